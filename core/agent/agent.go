@@ -1,0 +1,105 @@
+// Package agent is the vocabulary that every other package shares: an agent,
+// its state, its place, and the snapshot that lists them.
+package agent
+
+import (
+	"path/filepath"
+	"time"
+)
+
+// Agent is one row of the list. Its JSON is a contract: fields may be added,
+// never removed or retyped. All its text is one clean line.
+type Agent struct {
+	ID   ID     `json:"id"`
+	Name string `json:"name"`
+	// Named is set when the person chose Name, rather than the program.
+	Named bool `json:"named,omitempty"`
+	// Title is the task: the session's title, else its first prompt.
+	Title   string `json:"title,omitempty"`
+	Harness string `json:"harness"`
+
+	State State `json:"state"`
+	Need  Need  `json:"need,omitempty"`
+	// WaitID is new for each prompt, and empty unless the agent is waiting.
+	WaitID string `json:"wait_id,omitempty"`
+	// Detail is what it wants, its error, or the first line of its reply.
+	Detail string `json:"detail,omitempty"`
+	// Since is when the state began.
+	Since time.Time `json:"since,omitzero"`
+	Group Group     `json:"group"`
+
+	PID       int    `json:"pid,omitempty"`
+	SessionID string `json:"session_id,omitempty"`
+	Cwd       string `json:"cwd,omitempty"`
+	// Repo is the name of the repository that holds Cwd; a worktree gives its main repository's.
+	Repo   string `json:"repo,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// Account tells config folders apart, and is empty while only one is in use.
+	Account string `json:"account,omitempty"`
+	Parent  ID     `json:"parent,omitempty"`
+	Place   Place  `json:"place"`
+
+	// Hidden rows are listed by `ls --all` only.
+	Hidden bool `json:"hidden,omitempty"`
+
+	Local Local `json:"-"`
+}
+
+// Local is what perch knows of a row on this machine and does not publish.
+// It crosses the control socket, and never appears in `--json`.
+type Local struct {
+	// Start is the process's start stamp; with the pid it names one process.
+	Start uint64 `json:"start,omitempty"`
+	// Job is set for a background job.
+	Job *Job `json:"job,omitempty"`
+	// Finished is when the last turn ended in a reply or an error, seen or not.
+	Finished time.Time `json:"finished,omitzero"`
+	// Worked is how long that turn took.
+	Worked time.Duration `json:"worked,omitempty"`
+	// Gaze is kept only while the row calls for the person.
+	Gaze Gaze `json:"gaze,omitempty"`
+}
+
+// Job is a session that runs with no terminal of its own.
+type Job struct {
+	// ID is the program's own name for it.
+	ID string `json:"id"`
+	// Home is the config folder that it belongs to.
+	Home string `json:"home"`
+}
+
+// Gaze says whether the person is looking at an agent.
+type Gaze string
+
+const (
+	// GazeAway covers everything short of proof.
+	GazeAway Gaze = ""
+	// GazePending means that the answer is a few milliseconds off; a snapshot with it always follows.
+	GazePending Gaze = "pending"
+	// GazeOn means that the agent is provably in front of the person.
+	GazeOn Gaze = "on"
+)
+
+// Label is what a person knows the agent by: the name they gave it, else its task.
+func (a Agent) Label() string {
+	if a.Named || a.Title == "" {
+		return a.Name
+	}
+	return a.Title
+}
+
+// Folder is the short name of where the agent works.
+func (a Agent) Folder() string {
+	if a.Repo != "" {
+		return a.Repo
+	}
+	if a.Cwd == "" {
+		return ""
+	}
+	return filepath.Base(a.Cwd)
+}
+
+// Calls reports whether the row is worth a visit: it waits, or has an outcome nobody has seen.
+func (a Agent) Calls() bool {
+	return a.Group == GroupNeedsYou || a.Group == GroupFinished
+}

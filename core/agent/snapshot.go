@@ -1,0 +1,56 @@
+package agent
+
+import "time"
+
+// SnapshotVersion is the version of the JSON that `ls` and `watch` print.
+const SnapshotVersion = 1
+
+// Snapshot is the whole list at one moment, in order. Nobody changes one that has been published.
+type Snapshot struct {
+	Version  int       `json:"version"`
+	Agents   []Agent   `json:"agents"`
+	Problems []Problem `json:"problems"`
+	// Paused is set while notifications are paused; a snapshot follows when the pause runs out.
+	Paused bool `json:"paused,omitempty"`
+	// PausedUntil is zero for a pause that lasts until it is lifted.
+	PausedUntil time.Time `json:"paused_until,omitzero"`
+}
+
+// Problem is a lasting failure that makes the list less than the whole truth.
+type Problem struct {
+	Source  string `json:"source"`
+	Message string `json:"message"`
+}
+
+// Visible returns the snapshot without its hidden rows.
+func (s Snapshot) Visible() Snapshot {
+	shown := make([]Agent, 0, len(s.Agents))
+	for _, a := range s.Agents {
+		if !a.Hidden {
+			shown = append(shown, a)
+		}
+	}
+	s.Agents = shown
+	return s
+}
+
+// Find returns the row with that id.
+func (s Snapshot) Find(id ID) (Agent, bool) {
+	for _, a := range s.Agents {
+		if a.ID == id {
+			return a, true
+		}
+	}
+	return Agent{}, false
+}
+
+// In returns the visible rows of a group.
+func (s Snapshot) In(group Group) []Agent {
+	var rows []Agent
+	for _, a := range s.Agents {
+		if a.Group == group && !a.Hidden {
+			rows = append(rows, a)
+		}
+	}
+	return rows
+}

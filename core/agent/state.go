@@ -1,0 +1,58 @@
+package agent
+
+// State is what an agent is doing.
+type State string
+
+const (
+	// Waiting is blocked on the person.
+	Waiting State = "waiting"
+	// Failed means that the last turn or the job ended in an error.
+	Failed State = "failed"
+	// Done is a finished turn that the person has not looked at.
+	Done State = "done"
+	// Working is a turn under way.
+	Working State = "working"
+	// Idle is at its prompt, also after an interrupt or a refusal.
+	Idle State = "idle"
+	// Unknown is alive with no trustworthy signal.
+	Unknown State = "unknown"
+	// Stopped ended cleanly.
+	Stopped State = "stopped"
+	// Lost vanished.
+	Lost State = "lost"
+)
+
+// States returns every state, in the order of the list.
+func States() []State {
+	return []State{Waiting, Failed, Done, Working, Idle, Unknown, Stopped, Lost}
+}
+
+// Ended reports whether the agent is gone.
+func (s State) Ended() bool { return s == Stopped || s == Lost }
+
+// Need is what a waiting agent waits for.
+type Need string
+
+// The needs.
+const (
+	NeedApproval Need = "approval"
+	NeedQuestion Need = "question"
+	NeedPlan     Need = "plan"
+	NeedDialog   Need = "dialog"
+)
+
+// Group is the heading that a row stands under. Counts, alerts and `next` go by it.
+type Group string
+
+const (
+	// GroupNeedsYou holds the waiting and the unseen failures.
+	GroupNeedsYou Group = "needs_you"
+	// GroupFinished holds unseen finished turns, and unseen failed background jobs.
+	GroupFinished Group = "finished"
+	// GroupWorking holds turns under way.
+	GroupWorking Group = "working"
+	// GroupIdle holds the idle, the unknown and failures that were seen.
+	GroupIdle Group = "idle"
+	// GroupEarlier holds what has ended, and is outside every count.
+	GroupEarlier Group = "earlier"
+)

@@ -1,0 +1,70 @@
+// Package text makes what agents and users wrote safe to show.
+package text
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Line returns s as one line of valid UTF-8: runs of white space become one
+// space, and control characters and direction overrides are dropped.
+func Line(s string) string {
+	clean := strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r), r == '\uFEFF':
+			return -1
+		case unicode.Is(unicode.Noncharacter_Code_Point, r):
+			return utf8.RuneError
+		}
+		return r
+	}, s)
+	return strings.Join(strings.Fields(clean), " ")
+}
+
+// FirstLine returns the first line of s that holds anything, cleaned as by Line.
+func FirstLine(s string) string {
+	for line := range strings.Lines(s) {
+		if line = Line(line); line != "" {
+			return line
+		}
+	}
+	return ""
+}
+
+// Cut shortens a clean line to at most width terminal cells, marking the cut with an ellipsis.
+func Cut(line string, width int) string {
+	// Combining marks take no cells, so the bytes need a bound of their own.
+	if limit := width * 16; len(line) > limit {
+		line = strings.ToValidUTF8(line[:limit], "") + "…"
+	}
+	return ansi.Truncate(line, width, "…")
+}
+
+// Age is a duration in its largest unit: 5s, 3m, 2h, 4d.
+func Age(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", max(d, 0)/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < day:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	}
+	return fmt.Sprintf("%dd", d/day)
+}
+
+// Count is a number with its noun: "1 agent", "3 agents".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
