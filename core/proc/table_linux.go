@@ -1,0 +1,204 @@
+package proc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// System is this machine's process table.
+type System struct{}
+
+// clockTick is USER_HZ, which is 100 on every architecture that Go supports.
+const clockTick = 10 * time.Millisecond
+
+var ownUID = sync.OnceValue(os.Geteuid)
+
+func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+func gone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ESRCH) {
+		return ErrGone
+	}
+	return err
+}
+
+// readSmall reads the start of a /proc file with raw calls: os.Open costs five more, and this runs while idle.
+func readSmall(path string, buf []byte) (content []byte, owner int, err error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, 0, gone(err)
+	}
+	defer unix.Close(fd) //nolint:errcheck // read only
+	var info unix.Stat_t
+	if err := unix.Fstat(fd, &info); err != nil {
+		return nil, 0, gone(err)
+	}
+	n, err := unix.Read(fd, buf)
+	if err != nil {
+		return nil, 0, gone(err)
+	}
+	return buf[:n], int(info.Uid), nil
+}
+
+// Get implements Table.
+func (System) Get(pid int) (Process, error) {
+	var buf [1024]byte
+	stat, owner, err := readSmall(procPath(pid, "stat"), buf[:])
+	if err != nil {
+		return Process{}, err
+	}
+	p, err := parseStat(pid, stat)
+	if err != nil {
+		return Process{}, err
+	}
+	p.Mine = owner == ownUID()
+	p.Started = startTime(p.Start)
+	return p, nil
+}
+
+// startTime goes by the time since boot, so a step of the wall clock changes no process's age.
+func startTime(ticks uint64) time.Time {
+	var up unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_BOOTTIME, &up); err != nil {
+		return time.Time{}
+	}
+	return time.Now().Add(time.Duration(ticks)*clockTick - time.Duration(up.Nano())).Round(0) //nolint:gosec // ticks since boot fit
+}
+
+// Fields of /proc/<pid>/stat, counted from the one after the name.
+const (
+	statState      = 0
+	statParent     = 1
+	statGroup      = 2
+	statSession    = 3
+	statTTY        = 4
+	statForeground = 5
+	statUserTime   = 11
+	statSystemTime = 12
+	statStart      = 19
+	statExitSignal = 35
+)
+
+func parseStat(pid int, stat []byte) (Process, error) {
+	// The name may itself hold brackets and spaces.
+	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
+	fields := strings.Fields(string(stat[end+1:]))
+	if open < 0 || end < open || len(fields) <= statExitSignal {
+		return Process{}, fmt.Errorf("cannot read the status of process %d", pid)
+	}
+	number := func(i int) int {
+		n, _ := strconv.Atoi(fields[i])
+		return n
+	}
+	state := fields[statState]
+	// A thread's id answers under /proc too; only threads have no exit signal.
+	if state == "Z" || state == "X" || number(statExitSignal) == -1 {
+		return Process{}, ErrGone
+	}
+	start, _ := strconv.ParseUint(fields[statStart], 10, 64)
+	return Process{
+		Ref:        Ref{PID: pid, Start: start},
+		Name:       string(stat[open+1 : end]),
+		Parent:     number(statParent),
+		Group:      number(statGroup),
+		Session:    number(statSession),
+		TTY:        ttyPath(number(statTTY)),
+		Foreground: number(statForeground),
+		Suspended:  state == "T",
+		CPU:        time.Duration(number(statUserTime)+number(statSystemTime)) * clockTick,
+	}, nil
+}
+
+func ttyPath(device int) string {
+	const consoles, firstPty, lastPty = 4, 136, 143
+	major, minor := device>>8&0xfff, device&0xff|device>>12&0xfff00
+	switch {
+	case device == 0:
+		return ""
+	case major >= firstPty && major <= lastPty:
+		return "/dev/pts/" + strconv.Itoa((major-firstPty)<<8+minor)
+	case major == consoles && minor < 64:
+		return "/dev/tty" + strconv.Itoa(minor)
+	}
+	return fmt.Sprintf("/dev/char/%d:%d", major, minor)
+}
+
+// List implements Table.
+func (s System) List() ([]Process, error) {
+	dir, err := os.Open("/proc")
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close() //nolint:errcheck // read only
+	names, err := dir.Readdirnames(-1)
+	if err != nil {
+		return nil, err
+	}
+	var mine []Process
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil {
+			if p, err := s.Get(pid); err == nil && p.Mine {
+				mine = append(mine, p)
+			}
+		}
+	}
+	return mine, nil
+}
+
+// Args implements Table.
+func (System) Args(pid int) ([]string, error) {
+	line, err := os.ReadFile(procPath(pid, "cmdline"))
+	if err != nil {
+		return nil, gone(err)
+	}
+	return strings.Split(strings.TrimRight(string(line), "\x00"), "\x00"), nil
+}
+
+// Env implements Table.
+func (System) Env(pid int, names ...string) (map[string]string, error) {
+	block, err := os.ReadFile(procPath(pid, "environ"))
+	if err != nil {
+		return nil, gone(err)
+	}
+	defer clear(block) // it holds API keys
+	kept := map[string]string{}
+	for entry := range bytes.SplitSeq(block, []byte{0}) {
+		if name, value, ok := bytes.Cut(entry, []byte("=")); ok && slices.Contains(names, string(name)) {
+			kept[string(name)] = string(value)
+		}
+	}
+	return kept, nil
+}
+
+// Cwd implements Table.
+func (System) Cwd(pid int) (string, error) {
+	dir, err := os.Readlink(procPath(pid, "cwd"))
+	return strings.TrimSuffix(dir, " (deleted)"), gone(err)
+}
+
+// Exe implements Table.
+func (System) Exe(pid int) (string, error) {
+	link := procPath(pid, "exe")
+	path, err := os.Readlink(link)
+	if err != nil {
+		return "", gone(err)
+	}
+	running, err := os.Stat(link)
+	if err != nil {
+		return "", gone(err)
+	}
+	if onDisk, err := os.Stat(path); err == nil && os.SameFile(running, onDisk) {
+		return path, nil
+	}
+	return link, nil
+}

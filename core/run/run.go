@@ -1,0 +1,113 @@
+// Package run is the one way perch starts other programs: with no shell, and
+// under a deadline unless the program is meant to outlive perch.
+package run
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/text"
+)
+
+// DefaultTimeout keeps a wedged program from holding up the next click.
+const DefaultTimeout = 2 * time.Second
+
+// ErrTimeout is wrapped by the error for a program that outran its deadline.
+var ErrTimeout = errors.New("no answer in time")
+
+// Command is a program and how to start it.
+type Command struct {
+	// Argv starts with a path, or with a name for Look to find.
+	Argv []string
+	Dir  string
+	// Env holds NAME=value entries that go on top of perch's own environment.
+	Env []string
+	// Unset names variables that the program must not inherit.
+	Unset []string
+	Stdin []byte
+	// Timeout applies to Output; zero is DefaultTimeout.
+	Timeout time.Duration
+}
+
+// Runner starts programs. Tests pass a runtest.Runner.
+type Runner interface {
+	// Output runs a command to its end and returns its standard output.
+	Output(ctx context.Context, c Command) ([]byte, error)
+	// Start launches a command that outlives perch. It fails if the program fails at once.
+	Start(c Command) error
+	// Look returns the path of a program.
+	Look(name string) (string, error)
+}
+
+// ExitError is a program's own report of failure.
+type ExitError struct {
+	Program string
+	Code    int
+	// Message is the first line of its standard error.
+	Message string
+}
+
+func (e *ExitError) Error() string {
+	return e.Program + ": " + cmp.Or(e.Message, fmt.Sprintf("exit status %d", e.Code))
+}
+
+// System runs real programs.
+type System struct{}
+
+func (s System) prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
+	path, err := s.Look(c.Argv[0])
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, path, c.Argv[1:]...) //nolint:gosec // starting programs is this package's job
+	cmd.Dir = c.Dir
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(c.Unset, name)
+	}), c.Env...)
+	return cmd, nil
+}
+
+// Output implements Runner.
+func (s System) Output(ctx context.Context, c Command) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.Timeout, DefaultTimeout))
+	defer cancel()
+	cmd, err := s.prepare(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if c.Stdin != nil {
+		cmd.Stdin = bytes.NewReader(c.Stdin)
+	}
+	// A stopped tmux server keeps the pipes of a killed client open.
+	cmd.WaitDelay = 500 * time.Millisecond
+	err = cmd.Run()
+	switch {
+	case err == nil:
+		return stdout.Bytes(), nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return nil, fmt.Errorf("%s: %w", filepath.Base(c.Argv[0]), ErrTimeout)
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	}
+	return stdout.Bytes(), describe(c, err, stderr.String())
+}
+
+func describe(c Command, err error, stderr string) error {
+	program := filepath.Base(c.Argv[0])
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return &ExitError{Program: program, Code: exit.ExitCode(), Message: text.Cut(text.FirstLine(stderr), 300)}
+	}
+	return fmt.Errorf("%s: %w", program, err)
+}
