@@ -1,0 +1,114 @@
+// Package harness is what perch asks of an agent program. Each one is a
+// package below this, and knows no multiplexer.
+package harness
+
+import (
+	"context"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+// Observer finds one program's sessions. The watch loop owns every watcher and
+// timer, and calls it from one goroutine; it must not block.
+type Observer interface {
+	// Name is the `harness` of its rows.
+	Name() string
+	// Claims reports whether a process may be this program's. It sees every new process, so it is cheap.
+	Claims(p proc.Process) bool
+	// Observe takes in what has happened and reports the whole of what it now knows.
+	Observe(news News) Report
+}
+
+// News is what has happened since the last call of Observe.
+type News struct {
+	Now time.Time
+	// Started holds claimed processes. One can come more than once.
+	Started []proc.Process
+	// Exited holds those of Report.Processes that have ended.
+	Exited []proc.Ref
+	// Changed holds those of Report.Paths that may have changed.
+	Changed map[string]bool
+	// Screens holds the answers to Report.Screens.
+	Screens map[proc.Ref]Screen
+	// Outputs holds the answers to Report.Commands.
+	Outputs map[string]Output
+	// Homes are config folders from earlier runs.
+	Homes []string
+}
+
+// Screen is a process's terminal as plain text. Outside a multiplexer it is not readable.
+type Screen struct {
+	Readable bool
+	Text     string
+}
+
+// Output is what a command printed, or why it failed.
+type Output struct {
+	Stdout []byte
+	Err    error
+}
+
+// Report is all that an observer knows, and all that it wants to hear of.
+type Report struct {
+	Sightings []Sighting
+	// Endings explains sessions that are missing since the last report; any other has stopped cleanly.
+	Endings  map[agent.ID]Ending
+	Problems []string
+	// Homes are config folders to remember for later runs.
+	Homes []string
+
+	// Paths are files and folders to watch. They need not exist yet.
+	Paths []string
+	// Processes are those whose end matters.
+	Processes []proc.Ref
+	// Screens and Commands are each fetched once, off the loop.
+	Screens  []proc.Ref
+	Commands map[string]run.Command
+	// Again, if set, is when to call Observe even without news.
+	Again time.Time
+	// Unsettled is set while a verdict is moments away; a single listing waits for it.
+	Unsettled bool
+}
+
+// Ending is how a session left the list.
+type Ending string
+
+const (
+	// Vanished is a death with no goodbye.
+	Vanished Ending = "vanished"
+	// Moved is a conversation that carries on under another row.
+	Moved Ending = "moved"
+)
+
+// Sighting is one session as its program describes it, before the rules of the list.
+type Sighting struct {
+	// Agent has Done for any finished turn, seen or not, and PlaceTerminal for any terminal,
+	// in a multiplexer or not. Its text is raw.
+	agent.Agent
+	// Started is when the session began.
+	Started time.Time
+	// Launcher is the pid of an agent that is known to have started this one, or zero.
+	Launcher int
+}
+
+// Jobs is a program that has background jobs. It is safe for concurrent use.
+type Jobs interface {
+	// Attach returns the command that shows a job in a terminal. Closing that leaves the job running.
+	Attach(a agent.Agent) run.Command
+	// Viewers returns the processes that show a job in a terminal now.
+	Viewers(a agent.Agent) []proc.Process
+}
+
+// Replayer is a program that can give a background job's terminal output without attaching to it.
+type Replayer interface {
+	Replay(ctx context.Context, a agent.Agent) (Recording, error)
+}
+
+// Recording is raw terminal output, and the size of the terminal that it was drawn for.
+type Recording struct {
+	Output        []byte
+	Columns, Rows int
+}
