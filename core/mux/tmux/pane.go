@@ -1,0 +1,142 @@
+package tmux
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/mux"
+	"perch/core/run"
+)
+
+// pane is held by its id alone: its window and sessions are looked up at each use, since it can be moved.
+type pane struct {
+	server server
+	home   link
+}
+
+func (p *pane) Place() agent.Place {
+	return agent.Place{Kind: kind, Target: p.home.sessionName + ":" + p.home.pane}
+}
+
+func (p *pane) Server() string { return p.server.key() }
+
+// find returns the server's listing, and this pane's links in it.
+func (p *pane) find(ctx context.Context) (listing, []link, error) {
+	all, err := p.server.list(ctx)
+	if err != nil {
+		return listing{}, nil, err
+	}
+	links := all.where(func(l link) bool { return l.pane == p.home.pane })
+	if len(links) == 0 {
+		return listing{}, nil, mux.Closed(p.Place())
+	}
+	return all, links, nil
+}
+
+func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
+	if p.server.surelyDetached() && p.alive() {
+		return nil, nil
+	}
+	all, links, err := p.find(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var clients []mux.Client
+	for _, c := range all.clients {
+		clients = append(clients, mux.Client{
+			ID: c.name, PID: c.pid, LastInput: c.activity,
+			OnSession:   inSession(links, c.session) >= 0,
+			OnPane:      c.pane == p.home.pane && !links[0].inMode,
+			HostFocused: p.server.provablyFocused(c),
+		})
+	}
+	return clients, nil
+}
+
+func (p *pane) alive() bool {
+	first, err := p.server.table.Get(p.home.pid)
+	return err == nil && first.Parent == p.server.process.PID
+}
+
+func inSession(links []link, session string) int {
+	return slices.IndexFunc(links, func(l link) bool { return l.session == session })
+}
+
+// provablyFocused doubts the flag until it has been seen off: in a terminal that reports no focus it is on for ever.
+func (m *Mux) provablyFocused(c client) bool {
+	if !c.focusEvents {
+		return false
+	}
+	process, err := m.table.Get(c.pid)
+	if err != nil {
+		return false
+	}
+	if !c.focused {
+		m.blurred.Add(m.table, process.Ref)
+	}
+	return c.focused && m.blurred.Has(process.Ref)
+}
+
+func (p *pane) Focus(ctx context.Context, c mux.Client) error {
+	all, links, err := p.find(ctx)
+	if err != nil {
+		return err
+	}
+	moved, err := all.client(c.ID)
+	if err != nil {
+		return err
+	}
+	to := links[max(inSession(links, moved.session), 0)]
+	_, err = p.server.run(ctx, append(uncover(to), "switch-client", "-E", "-c", moved.name, "-t", to.target())...)
+	return err
+}
+
+// Attach passes -E, or a bare environment would unset the session's DISPLAY and SSH_AUTH_SOCK.
+func (p *pane) Attach(ctx context.Context) (run.Command, error) {
+	_, links, err := p.find(ctx)
+	if err != nil {
+		return run.Command{}, err
+	}
+	return p.server.command(append(uncover(links[0]), "attach-session", "-E", "-t", links[0].target())...), nil
+}
+
+// uncover returns the commands that clear away what hides a pane: its copy mode, and another pane's zoom.
+func uncover(l link) []string {
+	var args []string
+	if l.inMode {
+		args = append(args, "copy-mode", "-q", "-t", l.target(), ";")
+	}
+	if l.zoomed {
+		args = append(args, "select-pane", "-Z", "-t", l.target(), ";")
+	}
+	return args
+}
+
+// Capture implements mux.Capturer.
+func (p *pane) Capture(ctx context.Context) (string, error) {
+	screen, err := p.server.run(ctx, "capture-pane", "-p", "-e", "-t", p.home.pane)
+	if err != nil && !p.alive() {
+		return "", mux.Closed(p.Place())
+	}
+	return strings.TrimSuffix(screen, "\n"), err
+}
+
+// Showing implements mux.Tracker.
+func (p *pane) Showing(ctx context.Context, c mux.Client) (int, error) {
+	all, err := p.server.list(ctx)
+	if err != nil {
+		return 0, err
+	}
+	shown, err := all.client(c.ID)
+	if err != nil {
+		return 0, err
+	}
+	links := all.where(func(l link) bool { return l.pane == shown.pane })
+	if len(links) == 0 {
+		return 0, fmt.Errorf("the tmux client on %s shows no pane", c.ID)
+	}
+	return links[0].pid, nil
+}

@@ -1,0 +1,101 @@
+// Package tmux finds and focuses panes on every tmux server of the user.
+package tmux
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+const kind agent.PlaceKind = "tmux"
+
+// Mux implements mux.Mux.
+type Mux struct {
+	table    proc.Table
+	runner   run.Runner
+	listings mux.Shared[listing]
+	// blurred holds the clients seen without the focus, whose flag is thereby known to mean something.
+	blurred mux.Processes
+}
+
+// New returns the adapter. It runs nothing until a process turns out to be in tmux.
+func New(table proc.Table, runner run.Runner) *Mux { return &Mux{table: table, runner: runner} }
+
+// Kind implements mux.Mux.
+func (*Mux) Kind() agent.PlaceKind { return kind }
+
+// Locate implements mux.Mux.
+func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
+	holder, ok := proc.Holder(m.table, s.Process)
+	// The name is "tmux: server" on Linux, or a cut form of it for a binary such as tmux-3.6.
+	if !ok || !holder.Mine || !strings.HasPrefix(holder.Name, "tmux") {
+		return nil, mux.ErrOutside
+	}
+	srv := server{Mux: m, process: holder, socket: findSocket(m.table, holder, s.Process)}
+	// A shared listing may have begun before the pane was made; the second cannot have.
+	for range 2 {
+		all, err := srv.list(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if links := all.where(func(l link) bool { return l.pid == s.Process.Session }); len(links) > 0 {
+			return &pane{server: srv, home: links[0]}, nil
+		}
+	}
+	return nil, mux.ErrOutside // a popup has a terminal and is no pane
+}
+
+// server is one tmux server.
+type server struct {
+	*Mux
+	process proc.Process
+	socket  string
+}
+
+// command passes -u because with no locale tmux prints every character outside ASCII as "_".
+func (s server) command(args ...string) run.Command {
+	return run.Command{
+		Argv:  append([]string{mux.Program(s.table, kind, s.process.Ref), "-u", "-S", s.socket}, args...),
+		Unset: []string{"TMUX", "TMUX_PANE"},
+	}
+}
+
+func (s server) run(ctx context.Context, args ...string) (string, error) {
+	if err := mux.Awake(s.table, kind, s.process.Ref); err != nil {
+		return "", err
+	}
+	out, err := s.runner.Output(ctx, s.command(args...))
+	if err != nil {
+		if _, missing := os.Stat(s.socket); errors.Is(missing, os.ErrNotExist) {
+			return "", s.lostSocket("was deleted")
+		}
+	}
+	return string(out), err
+}
+
+func (s server) lostSocket(how string) error {
+	return fmt.Errorf("the tmux socket %s %s; `kill -USR1 %d` makes the server create it again", s.socket, how, s.process.PID)
+}
+
+func (s server) list(ctx context.Context) (listing, error) {
+	return s.listings.Do(ctx, s.key(), func(ctx context.Context) (listing, error) {
+		out, err := s.run(ctx, "list-panes", "-a", "-F", linkFormat, ";", "list-clients", "-F", clientFormat)
+		if err != nil {
+			return listing{}, err
+		}
+		all, err := parseListing(out)
+		if err == nil && all.serverPID != s.process.PID {
+			return listing{}, s.lostSocket("now belongs to another server")
+		}
+		return all, err
+	})
+}
+
+func (s server) key() string { return fmt.Sprintf("tmux/%d/%d", s.process.PID, s.process.Start) }
