@@ -1,0 +1,2 @@
+// Package tests holds the whole-program tests. See docs/testing.md.
+package tests

@@ -1,0 +1,124 @@
+package rig
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// InputBox is how the line that Claude Code takes a prompt on begins.
+const InputBox = "❯\u00a0"
+
+// Claude is a real Claude Code session in a terminal.
+type Claude struct {
+	Terminal
+	// Pane is the terminal, when that is a tmux pane.
+	Pane *Pane
+	PID  int
+
+	w      *World
+	launch Launch
+}
+
+// Claude starts a session in the project ~/name, in a new session of that name on the default tmux server.
+func (w *World) Claude(name string, args ...string) *Claude {
+	w.T.Helper()
+	return w.ClaudeIn(w.Tmux().NewSession(name), Launch{Dir: w.Project(name), Args: args})
+}
+
+// ClaudeIn types `claude` into the shell of a terminal, such as a Pane or w.OnPty(Shell()),
+// and waits for its input box or, in an untrusted folder, its dialog.
+func (w *World) ClaudeIn(term Terminal, l Launch) *Claude {
+	w.T.Helper()
+	c := &Claude{Terminal: term, w: w, launch: l}
+	c.Pane, _ = term.(*Pane)
+	pidFile := filepath.Join(w.T.TempDir(), "pid")
+	cmd := w.ClaudeCommand(l)
+	cmd.Argv = slices.Concat([]string{"sh", "-c", `echo $$ >"$0"; exec "$@"`, pidFile}, cmd.Argv)
+	term.Type("clear; " + cmd.ShellLine() + Enter)
+	w.Eventually("the shell to start claude", func() bool {
+		text, _ := os.ReadFile(pidFile)
+		c.PID, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+		return c.PID != 0
+	})
+	if l.Untrusted {
+		c.AwaitScreen("No, exit")
+		return c
+	}
+	c.AwaitStatus("idle")
+	c.AwaitScreen(InputBox)
+	return c
+}
+
+// AwaitScreen waits until the session shows text.
+func (c *Claude) AwaitScreen(text string) {
+	c.w.T.Helper()
+	c.w.AwaitScreen(c, text)
+}
+
+// Say submits one line: a slash command, or a prompt, which it follows as far as the model.
+// The model package lists the do:words that choose a reply.
+func (c *Claude) Say(line string) {
+	c.w.T.Helper()
+	before := c.w.Model.Heard(line)
+	c.Type("\x1b[200~" + line + "\x1b[201~")
+	c.Type(Enter)
+	if !strings.HasPrefix(line, "/") {
+		c.w.Eventually(fmt.Sprintf("%q to reach the model", line), func() bool { return c.w.Model.Heard(line) > before })
+	}
+}
+
+// Answer waits for a prompt and presses a key on it: "1" approves, Esc refuses.
+// Claude Code drops keys for a moment after drawing a prompt, so it repeats one that had no effect.
+func (c *Claude) Answer(key string) {
+	c.w.T.Helper()
+	c.AwaitStatus("waiting")
+	asked := c.Entry().StatusUpdatedAt
+	c.w.Eventually("the prompt to close", func() bool {
+		time.Sleep(keyGuard)
+		if c.Entry().StatusUpdatedAt != asked {
+			return true
+		}
+		c.Type(key)
+		return within(4*time.Second, func() bool { return c.Entry().StatusUpdatedAt != asked })
+	})
+}
+
+// keyGuard outlasts the drawing of a prompt and the moment after it in which keys are dropped.
+const keyGuard = 600 * time.Millisecond
+
+// Entry is a session's own record of itself.
+type Entry struct {
+	SessionID       string `json:"sessionId"`
+	Name            string `json:"name"`
+	Status          string `json:"status"`
+	StatusUpdatedAt int64  `json:"statusUpdatedAt"`
+	ParkedJobID     string `json:"parkedJobId"`
+}
+
+// EntryPath is the session's file in Claude Code's registry.
+func (c *Claude) EntryPath() string {
+	return filepath.Join(c.launch.configDir(), "sessions", fmt.Sprint(c.PID, ".json"))
+}
+
+// Entry reads that file, and is zero while there is none.
+func (c *Claude) Entry() Entry {
+	var entry Entry
+	// The file is rewritten in place, so a read can catch it torn.
+	within(time.Second, func() bool {
+		text, err := os.ReadFile(c.EntryPath())
+		return err != nil || json.Unmarshal(text, &entry) == nil
+	})
+	return entry
+}
+
+// AwaitStatus waits until Claude Code calls itself idle, busy, waiting or shell.
+func (c *Claude) AwaitStatus(status string) {
+	c.w.T.Helper()
+	c.w.Eventually(fmt.Sprintf("claude (pid %d) to be %s", c.PID, status), func() bool { return c.Entry().Status == status })
+}

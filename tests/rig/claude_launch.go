@@ -1,0 +1,122 @@
+package rig
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+const madeUpKey = "made-up-key-for-the-rig-0123456789"
+
+// Launch says how to start Claude Code.
+type Launch struct {
+	// Dir is the folder to work in; see World.Project.
+	Dir string
+	// Config is a config folder other than ~/.claude. It is made on first use.
+	Config string
+	Args   []string
+	Env    []string
+	// Untrusted leaves Dir to the folder-trust dialog.
+	Untrusted bool
+}
+
+func (l Launch) configDir() string { return cmp.Or(l.Config, filepath.Join(Home, ".claude")) }
+
+func (w *World) pointClaudeAtModel() {
+	w.T.Setenv("ANTHROPIC_BASE_URL", w.modelURL)
+	w.T.Setenv("ANTHROPIC_API_KEY", madeUpKey)
+	for _, name := range []string{
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
+		"DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_INSTALLATION_CHECKS",
+	} {
+		w.T.Setenv(name, "1")
+	}
+}
+
+// ClaudeCommand prepares the launch's config folder and returns `claude`, with the launch's arguments and then these.
+func (w *World) ClaudeCommand(l Launch, args ...string) Cmd {
+	w.T.Helper()
+	w.seedConfig(l)
+	cmd := Cmd{Argv: slices.Concat([]string{"claude"}, l.Args, args), Dir: l.Dir, Env: slices.Clone(l.Env)}
+	if l.Config != "" {
+		cmd.Env = append(cmd.Env, "CLAUDE_CONFIG_DIR="+l.Config)
+	}
+	return cmd
+}
+
+// seedConfig takes Claude Code past its first-run questions, and has it ask before it runs a command.
+func (w *World) seedConfig(l Launch) {
+	w.T.Helper()
+	settings := filepath.Join(l.configDir(), "settings.json")
+	if _, err := os.Stat(settings); err != nil {
+		w.WriteFile(settings, `{"permissions":{"defaultMode":"default"}}`)
+	}
+
+	// Running sessions rewrite this file too, under the same lock.
+	path := filepath.Join(cmp.Or(l.Config, Home), ".claude.json")
+	w.Eventually("the lock on "+path, func() bool { return os.Mkdir(path+".lock", 0o700) == nil })
+	defer os.Remove(path + ".lock")
+
+	config := map[string]any{
+		"hasCompletedOnboarding":  true,
+		"hasSeenAutoDefaultNudge": true,
+		"customApiKeyResponses":   map[string][]string{"approved": {madeUpKey[len(madeUpKey)-20:]}, "rejected": {}},
+		"projects":                map[string]any{},
+	}
+	if text, err := os.ReadFile(path); err == nil {
+		w.Check(json.Unmarshal(text, &config))
+	}
+	if projects, ok := config["projects"].(map[string]any); ok && l.Dir != "" && !l.Untrusted && projects[l.Dir] == nil {
+		projects[l.Dir] = map[string]bool{"hasTrustDialogAccepted": true}
+	}
+	text, err := json.Marshal(config)
+	w.Check(err)
+	w.WriteFile(path+".new", string(text))
+	w.Check(os.Rename(path+".new", path))
+}
+
+// ClaudePrint starts a scripted run, `claude --print`.
+func (w *World) ClaudePrint(l Launch, prompt string) *Process {
+	w.T.Helper()
+	return w.Start(w.ClaudeCommand(l, "--print", prompt))
+}
+
+var jobID = regexp.MustCompile(`\b[0-9a-f]{8}\b`)
+
+// ClaudeJob starts a background job, `claude --bg`, and returns its id.
+func (w *World) ClaudeJob(l Launch, prompt string) string {
+	w.T.Helper()
+	out := w.must(w.ClaudeCommand(l, "--bg", prompt))
+	id := jobID.FindString(out)
+	if id == "" {
+		w.T.Fatalf("claude --bg printed no job id: %q", out)
+	}
+	w.OnFailure("job "+id, func() string {
+		state, _ := os.ReadFile(filepath.Join(l.configDir(), "jobs", id, "state.json"))
+		return string(state)
+	})
+	return id
+}
+
+// Listed is a row of Claude Code's own listing.
+type Listed struct {
+	ID        string `json:"id"`
+	Kind      string `json:"kind"`
+	SessionID string `json:"sessionId"`
+	Name      string `json:"name"`
+	Cwd       string `json:"cwd"`
+	PID       int    `json:"pid"`
+	State     string `json:"state"`
+	Status    string `json:"status"`
+}
+
+// ClaudeListing runs `claude agents --json --all` under a config folder; "" is the default one.
+func (w *World) ClaudeListing(config string) []Listed {
+	w.T.Helper()
+	var listed []Listed
+	w.Check(json.Unmarshal([]byte(w.must(w.ClaudeCommand(Launch{Config: config}, "agents", "--json", "--all"))), &listed))
+	return listed
+}

@@ -1,0 +1,206 @@
+package rig
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/godbus/dbus/v5"
+)
+
+const (
+	trayHostName      = "org.kde.StatusNotifierWatcher"
+	notificationsName = "org.freedesktop.Notifications"
+)
+
+// Desktop is an X11 desktop: Xvfb, a session bus, openbox, dunst and xfce4-panel.
+// Everything started after it, and the test itself, has its DISPLAY and its bus.
+type Desktop struct {
+	// Bus is the test's own connection.
+	Bus *dbus.Conn
+
+	w       *World
+	panel   *Process
+	dunst   *Process
+	banners *bannerLog
+}
+
+// Desktop starts a desktop with a panel.
+func (w *World) Desktop() *Desktop {
+	w.T.Helper()
+	d := w.DesktopWithoutPanel()
+	d.StartPanel()
+	return d
+}
+
+// DesktopWithoutPanel starts a desktop that has no tray host, like stock GNOME.
+func (w *World) DesktopWithoutPanel() *Desktop {
+	w.T.Helper()
+	w.Check(os.CopyFS(Home, desktopConfig()))
+	x := w.Start(Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", "-extension", "GLX"))
+	d := &Desktop{w: w, Bus: w.SessionBus()}
+	w.Eventually("the X server", func() bool { return strings.HasSuffix(x.Stdout(), "\n") })
+	for name, value := range map[string]string{
+		"DISPLAY": ":" + strings.TrimSpace(x.Stdout()), "XDG_SESSION_TYPE": "x11", "XDG_CURRENT_DESKTOP": "XFCE",
+		"NO_AT_BRIDGE": "1", "GSETTINGS_BACKEND": "memory", "LIBGL_ALWAYS_SOFTWARE": "1",
+	} {
+		w.T.Setenv(name, value)
+	}
+	d.banners = w.monitorBanners()
+	w.start(Command("openbox", "--sm-disable", "--startup", "touch /tmp/openbox-is-up"))
+	d.StartNotifier()
+	w.Eventually("the window manager", func() bool {
+		_, err := os.Stat("/tmp/openbox-is-up")
+		return err == nil
+	})
+	w.OnFailure("the desktop", func() string {
+		d.Screenshot("failure.png")
+		return fmt.Sprintf("active: %+v\nwindows: %+v", d.ActiveWindow(), d.Windows())
+	})
+	return d
+}
+
+// SessionBus starts a session bus with nothing on it, and connects to it. A Desktop has its own.
+func (w *World) SessionBus() *dbus.Conn {
+	w.T.Helper()
+	config := filepath.Join(w.T.TempDir(), "bus.conf")
+	w.WriteFile(config, busConfig)
+	daemon := w.Start(Command("dbus-daemon", "--nofork", "--print-address", "--config-file", config))
+	w.Eventually("the session bus", func() bool { return strings.HasSuffix(daemon.Stdout(), "\n") })
+	w.T.Setenv("DBUS_SESSION_BUS_ADDRESS", strings.TrimSpace(daemon.Stdout()))
+	bus, err := dbus.ConnectSessionBus()
+	w.Check(err)
+	return bus
+}
+
+func (d *Desktop) owned(name string) bool {
+	var owned bool
+	return d.Bus.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, name).Store(&owned) == nil && owned
+}
+
+func (d *Desktop) startService(name string, argv ...string) *Process {
+	d.w.T.Helper()
+	p := d.w.start(Command(argv...))
+	d.w.Eventually(name, func() bool {
+		if !p.Running() {
+			d.w.T.Fatalf("%s ended: %v", argv[0], p.Wait())
+		}
+		return d.owned(name)
+	})
+	return p
+}
+
+func (d *Desktop) stopService(name string, p *Process) {
+	d.w.T.Helper()
+	p.Stop(syscall.SIGTERM)
+	d.w.Eventually(name+" to leave", func() bool { return !d.owned(name) })
+}
+
+// StartPanel starts the panel, and with it the tray host.
+func (d *Desktop) StartPanel() {
+	d.w.T.Helper()
+	if !d.owned("org.xfce.Xfconf") {
+		found, _ := filepath.Glob("/usr/lib/*/xfce4/xfconf/xfconfd")
+		d.startService("org.xfce.Xfconf", append(found, "xfconfd")[0])
+	}
+	d.panel = d.startService(trayHostName, "xfce4-panel", "--disable-wm-check", "--sm-client-disable")
+}
+
+// StopPanel takes the tray host away.
+func (d *Desktop) StopPanel() {
+	d.w.T.Helper()
+	d.stopService(trayHostName, d.panel)
+}
+
+// StartNotifier starts dunst; a new desktop has it running.
+func (d *Desktop) StartNotifier() {
+	d.w.T.Helper()
+	d.dunst = d.startService(notificationsName, "dunst")
+}
+
+// StopNotifier ends dunst, and what it shows.
+func (d *Desktop) StopNotifier() {
+	d.w.T.Helper()
+	d.stopService(notificationsName, d.dunst)
+	d.banners.clear()
+}
+
+// Window is an X11 window; the zero one is none.
+type Window struct {
+	ID, PID int
+	Title   string
+}
+
+func window(id string) Window {
+	var win Window
+	if win.ID, _ = strconv.Atoi(strings.TrimSpace(id)); win.ID != 0 {
+		win.PID, _ = strconv.Atoi(output("xdotool", "getwindowpid", strconv.Itoa(win.ID)))
+		win.Title = output("xdotool", "getwindowname", strconv.Itoa(win.ID))
+	}
+	return win
+}
+
+// ActiveWindow is the window that has the focus.
+func (d *Desktop) ActiveWindow() Window { return window(output("xdotool", "getactivewindow")) }
+
+// Windows lists the programs' windows on every workspace, oldest first and without the panel.
+func (d *Desktop) Windows() []Window {
+	var windows []Window
+	_, ids, _ := strings.Cut(output("xprop", "-root", "32c", "=$0+", "_NET_CLIENT_LIST"), "=")
+	for id := range strings.SplitSeq(ids, ",") {
+		if win := window(id); win.ID != 0 && win.Title != "xfce4-panel" {
+			windows = append(windows, win)
+		}
+	}
+	return windows
+}
+
+// Activate gives a window the focus.
+func (d *Desktop) Activate(win Window) {
+	d.w.T.Helper()
+	d.w.Eventually(fmt.Sprintf("%+v to take the focus", win), func() bool {
+		output("xdotool", "windowactivate", strconv.Itoa(win.ID))
+		return d.ActiveWindow().ID == win.ID
+	})
+}
+
+// Xterm runs a program in a new xterm, which takes the focus.
+func (d *Desktop) Xterm(c Cmd) Window {
+	d.w.T.Helper()
+	c.Argv = slices.Concat([]string{"xterm", "-geometry", fmt.Sprintf("%dx%d", columns, rows), "-e"}, c.Argv)
+	return d.Open(c)
+}
+
+// Open starts a program, waits for a new window, and gives that the focus.
+func (d *Desktop) Open(c Cmd) Window {
+	d.w.T.Helper()
+	before := d.Windows()
+	d.w.Start(c)
+	var fresh []Window
+	d.w.Eventually("a window of "+c.String(), func() bool {
+		fresh = slices.DeleteFunc(d.Windows(), func(win Window) bool {
+			return slices.ContainsFunc(before, func(old Window) bool { return old.ID == win.ID })
+		})
+		return len(fresh) > 0
+	})
+	d.Activate(fresh[0])
+	return fresh[0]
+}
+
+// ClickAt clicks the left mouse button at a point of the screen.
+func (d *Desktop) ClickAt(x, y int) {
+	d.w.T.Helper()
+	d.w.Must("xdotool", "mousemove", strconv.Itoa(x), strconv.Itoa(y), "sleep", "0.2", "click", "1")
+}
+
+// Screenshot saves the screen as an Artifact, and returns its path in the world.
+func (d *Desktop) Screenshot(name string) string {
+	d.w.T.Helper()
+	path := d.w.Artifact(name)
+	d.w.Must("import", "-silent", "-window", "root", path)
+	return path
+}

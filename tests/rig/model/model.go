@@ -1,0 +1,90 @@
+// Package model is a scripted language model for real agents to talk to.
+//
+// A do:word in the prompt picks the reply, and the rest of its line is the argument:
+//
+//	do:say TEXT        reply with TEXT; with no do:word, the reply is Greeting
+//	do:bash [COMMAND]  run COMMAND, by default `touch made.txt`, which needs approval
+//	do:two             run two such commands
+//	do:write [FILE]    write new.txt
+//	do:ask             ask Question
+//	do:plan            offer a plan; the agent must be in plan mode
+//	do:tool NAME JSON  call any tool
+//	do:err [STATUS]    fail with ErrorMessage and that HTTP status, by default 400
+//	do:slow ...        hold the reply until Release; a further do:word on the line picks it
+//
+// A tool's result is answered with AfterTool.
+package model
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Server serves the script over each API that it speaks, one file an API.
+type Server struct {
+	http.ServeMux
+
+	mu      sync.Mutex
+	prompts []string
+	held    map[chan struct{}]string
+}
+
+// New returns a model that has heard nothing yet.
+func New() *Server {
+	s := &Server{held: map[chan struct{}]string{}}
+	s.HandleFunc("POST /v1/messages", s.messages)
+	return s
+}
+
+// Prompts is every prompt that has arrived, oldest first. An agent's retry counts again.
+func (s *Server) Prompts() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.prompts)
+}
+
+// Heard counts the prompts that contained text.
+func (s *Server) Heard(text string) int {
+	return len(slices.DeleteFunc(s.Prompts(), func(p string) bool { return !strings.Contains(p, text) }))
+}
+
+// Release lets go of the replies now held for prompts that contain text, and reports whether there were any.
+func (s *Server) Release(text string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	released := false
+	for gate, prompt := range s.held {
+		if strings.Contains(prompt, text) {
+			close(gate)
+			delete(s.held, gate)
+			released = true
+		}
+	}
+	return released
+}
+
+// answer records a prompt and returns its reply, after holding a slow one.
+func (s *Server) answer(ctx context.Context, prompt string) reply {
+	r := script(prompt)
+	gate := make(chan struct{})
+	s.mu.Lock()
+	s.prompts = append(s.prompts, prompt)
+	if r.slow {
+		s.held[gate] = prompt
+	} else {
+		close(gate)
+	}
+	s.mu.Unlock()
+
+	select {
+	case <-gate:
+	case <-ctx.Done():
+		s.mu.Lock()
+		delete(s.held, gate)
+		s.mu.Unlock()
+	}
+	return r
+}

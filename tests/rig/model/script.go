@@ -1,0 +1,83 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// What the model says.
+const (
+	Greeting     = "Hello from the model."
+	AfterTool    = "The tool has run."
+	Question     = "Which colour should the button be?"
+	ErrorMessage = "the model was told to fail"
+)
+
+// reply is what the model does next, whatever the API.
+type reply struct {
+	text   string
+	calls  []call
+	status int // an HTTP error, when not zero
+	slow   bool
+}
+
+// call uses Claude Code's tool names; another agent's API translates them.
+type call struct {
+	tool  string
+	input any
+}
+
+type object = map[string]any
+
+var doWord = regexp.MustCompile(`\bdo:(\w+)(.*)`)
+
+func script(prompt string) reply {
+	match := doWord.FindStringSubmatch(prompt)
+	if match == nil {
+		return reply{text: Greeting}
+	}
+	word, arg := match[1], strings.TrimSpace(match[2])
+	switch word {
+	case "say":
+		return reply{text: arg}
+	case "bash":
+		return calling(bash(cmp.Or(arg, "touch made.txt")))
+	case "two":
+		return calling(bash("touch one.txt"), bash("touch two.txt"))
+	case "write":
+		return calling(call{"Write", object{"file_path": cmp.Or(arg, "new.txt"), "content": "hello\n"}})
+	case "ask":
+		return calling(ask(Question, "Green", "Blue"))
+	case "plan":
+		return calling(call{"ExitPlanMode", object{"plan": "# Split the parser\n\n1. Move the lexer\n2. Test it"}})
+	case "tool":
+		name, input, _ := strings.Cut(arg, " ")
+		return calling(call{name, json.RawMessage(input)})
+	case "err":
+		status, _ := strconv.Atoi(arg)
+		return reply{status: cmp.Or(status, http.StatusBadRequest)}
+	case "slow":
+		r := script(arg)
+		r.slow = true
+		return r
+	}
+	return reply{text: "The script has no do:" + word}
+}
+
+func calling(calls ...call) reply { return reply{calls: calls} }
+
+func bash(command string) call { return call{"Bash", object{"command": command}} }
+
+func ask(question string, answers ...string) call {
+	var options []object
+	for _, answer := range answers {
+		options = append(options, object{"label": answer, "description": "Go with " + answer})
+	}
+	return call{"AskUserQuestion", object{"questions": []object{
+		{"question": question, "header": "Choice", "multiSelect": false, "options": options},
+	}}}
+}

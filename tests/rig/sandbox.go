@@ -1,0 +1,148 @@
+package rig
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+const (
+	insideVar    = "PERCH_RIG_INSIDE"
+	toolsVar     = "PERCH_RIG_TOOLS"
+	artifactsVar = "PERCH_RIG_ARTIFACTS"
+
+	// Bin comes first on the world's PATH, and holds perch and claude.
+	Bin = Home + "/.local/bin"
+
+	testBinary   = "/rig/test"
+	artifactsDir = "/rig/artifacts"
+	systemPath   = "/usr/bin:/bin:/usr/sbin:/sbin"
+)
+
+// runInSandbox runs this one test again under bubblewrap, and takes its result.
+func runInSandbox(t *testing.T) {
+	t.Helper()
+	if runtime.GOOS != "linux" || testing.Short() {
+		t.Skip("whole-program tests need Linux, and are left out by -short")
+	}
+	t.Parallel()
+	cmd, err := sandboxCommand(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Bubblewrap ends with the thread that started it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	out, err := cmd.CombinedOutput()
+	for line := range strings.Lines(string(out)) {
+		if !framing.MatchString(line) {
+			fmt.Fprint(t.Output(), strings.TrimPrefix(line, "    "))
+		}
+	}
+	switch {
+	case err != nil:
+		t.Fatalf("in the sandbox: %v", err)
+	case strings.Contains(string(out), "--- SKIP: "+t.Name()+" "):
+		t.SkipNow()
+	case !strings.Contains(string(out), "--- PASS: "+t.Name()+" "):
+		t.Fatal("the test did not run in the sandbox")
+	}
+}
+
+// framing matches the lines of the inner run that the outer one prints for itself.
+var framing = regexp.MustCompile(`^\s*(=== |--- (PASS|FAIL|SKIP)|PASS\n|FAIL\n)`)
+
+func sandboxCommand(t *testing.T) (*exec.Cmd, error) {
+	bwrap, err := exec.LookPath("bwrap")
+	if err != nil {
+		return nil, notInstalled("bubblewrap")
+	}
+	artifacts := filepath.Join(cacheDir(), "perch-tests", "artifacts", t.Name())
+	mounts, err := mounts(t.TempDir(), artifacts)
+	if err != nil {
+		return nil, err
+	}
+	// The user is the same whoever runs the tests, and is not root, which some desktops refuse.
+	args := []string{"--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "rig", "--die-with-parent", "--new-session"}
+	args = append(args, mounts...)
+	args = append(args, "--", testBinary, "-test.v", "-test.timeout=8m", "-test.run="+onlyTest(t.Name()))
+	cmd := exec.CommandContext(t.Context(), bwrap, args...)
+	cmd.Env = append(loginEnv(),
+		"PATH="+Bin+":"+systemPath, "TERM=xterm-256color",
+		insideVar+"=1", toolsVar+"="+toolsDir(), artifactsVar+"="+artifacts)
+	return cmd, nil
+}
+
+// loginEnv is what even a login item is given.
+func loginEnv() []string {
+	return []string{"HOME=" + Home, "USER=user", "LOGNAME=user", "SHELL=/bin/bash", "LANG=C.UTF-8", "XDG_RUNTIME_DIR=/run/user/1000"}
+}
+
+// mounts lists all that a world can see of the machine: its system folders, the tools and
+// the source, read-only. Nothing else is there, so neither is anyone's home, socket or bus.
+func mounts(scratch, artifacts string) ([]string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	root, err := moduleRoot()
+	if err != nil {
+		return nil, err
+	}
+	claude, err := findTool("claude")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(artifacts, 0o755); err != nil {
+		return nil, err
+	}
+	var args []string
+	for _, dir := range []string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/sys", "/var/cache/fontconfig"} {
+		if target, err := os.Readlink(dir); err == nil {
+			args = append(args, "--symlink", target, dir)
+		} else {
+			args = append(args, "--ro-bind-try", dir, dir)
+		}
+	}
+	for name, content := range map[string]string{
+		"passwd": "root:x:0:0::/root:/bin/bash\nuser:x:1000:1000::" + Home + ":/bin/bash\n",
+		"group":  "root:x:0:\nuser:x:1000:\n",
+	} {
+		if err := os.WriteFile(filepath.Join(scratch, name), []byte(content), 0o644); err != nil {
+			return nil, err
+		}
+		args = append(args, "--ro-bind", filepath.Join(scratch, name), "/etc/"+name)
+	}
+	args = append(args,
+		"--dev", "/dev", "--proc", "/proc", "--tmpfs", "/usr/local",
+		"--perms", "1777", "--dir", "/tmp", "--perms", "1777", "--dir", "/tmp/.X11-unix", "--perms", "1777", "--dir", "/var/tmp",
+		"--perms", "0700", "--dir", "/run/user/1000", "--dir", Bin,
+		"--ro-bind", root, root, "--ro-bind", toolsDir(), toolsDir(), "--ro-bind", self, testBinary,
+		"--ro-bind", claude, Bin+"/claude", "--bind", artifacts, artifactsDir)
+	if _, err := os.Stat(filepath.Join(root, "cmd", "perch")); err != nil {
+		return args, nil
+	}
+	perch, err := perchBinary()
+	return append(args, "--ro-bind", perch, Bin+"/perch"), err
+}
+
+// onlyTest is the -run pattern that matches one test or subtest.
+func onlyTest(name string) string {
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
+	}
+	return strings.Join(parts, "/")
+}
+
+// Artifact returns the path for a file that outlives the world, and logs where to find it.
+func (w *World) Artifact(name string) string {
+	w.T.Helper()
+	w.T.Logf("saving %s", filepath.Join(os.Getenv(artifactsVar), name))
+	return filepath.Join(artifactsDir, name)
+}

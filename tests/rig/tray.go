@@ -1,0 +1,194 @@
+package rig
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+)
+
+// Tray is a process's icon and menu, as the panel sees them.
+type Tray struct {
+	*Process
+	d *Desktop
+}
+
+// MenuItem is a visible item of the menu. Separators are left out.
+type MenuItem struct {
+	ID int32
+	// Label is as the person reads it, with the escapes undone.
+	Label   string
+	Enabled bool
+	Checked bool
+	// Icon is a PNG, if the item has one.
+	Icon []byte
+	// Under is the label of the submenu that holds the item, and empty at the top level.
+	Under string
+}
+
+func (i MenuItem) String() string {
+	if i.Under == "" {
+		return i.Label
+	}
+	return i.Under + " > " + i.Label
+}
+
+// Tray starts perch with its tray, from the bare environment of a login item, and waits for its icon in the panel.
+func (d *Desktop) Tray() *Tray {
+	d.w.T.Helper()
+	cmd := PerchCommand()
+	cmd.Bare = true
+	tray := d.TrayOf(d.w.Serve(cmd))
+	d.w.Eventually("the icon in the panel", tray.InPanel)
+	return tray
+}
+
+// TrayOf is the tray of a process that the test started itself.
+func (d *Desktop) TrayOf(p *Process) *Tray {
+	tray := &Tray{p, d}
+	d.w.OnFailure("the menu", func() string { return strings.Join(tray.Labels(), "\n") })
+	return tray
+}
+
+func (t *Tray) busName() string { return fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", t.PID) }
+
+// InPanel reports whether the tray host lists the icon.
+func (t *Tray) InPanel() bool {
+	var owner string
+	var items []string
+	if t.d.Bus.BusObject().Call("org.freedesktop.DBus.GetNameOwner", 0, t.busName()).Store(&owner) != nil ||
+		t.d.Bus.Object(trayHostName, "/StatusNotifierWatcher").StoreProperty(trayHostName+".RegisteredStatusNotifierItems", &items) != nil {
+		return false
+	}
+	return slices.ContainsFunc(items, func(item string) bool {
+		name, _, _ := strings.Cut(item, "/")
+		return name == owner || name == t.busName()
+	})
+}
+
+func (t *Tray) property(name string, into any) {
+	t.w.T.Helper()
+	t.w.Check(t.d.Bus.Object(t.busName(), "/StatusNotifierItem").StoreProperty("org.kde.StatusNotifierItem."+name, into))
+}
+
+type pixmap struct {
+	Width, Height int32
+	ARGB          []byte
+}
+
+// Icon is the icon's pixels, four bytes each in the order ARGB.
+func (t *Tray) Icon() []byte {
+	t.w.T.Helper()
+	var sizes []pixmap
+	if t.property("IconPixmap", &sizes); len(sizes) == 0 {
+		return nil
+	}
+	return sizes[0].ARGB
+}
+
+// Tooltip is the text shown over the icon.
+func (t *Tray) Tooltip() string {
+	t.w.T.Helper()
+	var tip struct {
+		IconName           string
+		Icon               []pixmap
+		Title, Description string
+	}
+	t.property("ToolTip", &tip)
+	return tip.Title
+}
+
+func (t *Tray) callMenu(method string, args ...any) *dbus.Call {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	return t.d.Bus.Object(t.busName(), "/StatusNotifierItem/menu").CallWithContext(ctx, "com.canonical.dbusmenu."+method, 0, args...)
+}
+
+type menuNode struct {
+	ID         int32
+	Properties map[string]dbus.Variant
+	Children   []dbus.Variant
+}
+
+// Menu lists the items from top to bottom, each submenu's after its parent. It is empty while the menu cannot be read.
+func (t *Tray) Menu() []MenuItem {
+	var revision uint32
+	var root menuNode
+	// The library's first answer after a start has only one level.
+	for range 2 {
+		if t.callMenu("GetLayout", int32(0), int32(-1), []string{}).Store(&revision, &root) != nil {
+			return nil
+		}
+	}
+	return root.items("")
+}
+
+var mnemonic = regexp.MustCompile(`_(.)`)
+
+func (n menuNode) items(under string) []MenuItem {
+	var items []MenuItem
+	for _, variant := range n.Children {
+		var child menuNode
+		if variant.Store(&child) != nil {
+			continue
+		}
+		value := func(name string) any { return child.Properties[name].Value() }
+		label, ok := value("label").(string)
+		if !ok || value("visible") == false {
+			continue
+		}
+		item := MenuItem{
+			ID: child.ID, Label: mnemonic.ReplaceAllString(label, "$1"), Under: under,
+			Enabled: value("enabled") != false, Checked: fmt.Sprint(value("toggle-state")) == "1",
+		}
+		item.Icon, _ = value("icon-data").([]byte)
+		items = append(append(items, item), child.items(item.Label)...)
+	}
+	return items
+}
+
+// Labels is the menu as text, with "Submenu > " before an item of a submenu.
+func (t *Tray) Labels() []string {
+	var labels []string
+	for _, item := range t.Menu() {
+		labels = append(labels, item.String())
+	}
+	return labels
+}
+
+// Await waits for an item whose line in Labels contains all the texts.
+func (t *Tray) Await(texts ...string) MenuItem {
+	t.w.T.Helper()
+	var found []MenuItem
+	t.w.Eventually(fmt.Sprintf("a menu item with %q", texts), func() bool {
+		found = slices.DeleteFunc(t.Menu(), func(item MenuItem) bool { return !containsAll(item.String(), texts) })
+		return len(found) > 0
+	})
+	return found[0]
+}
+
+func containsAll(text string, parts []string) bool {
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) })
+}
+
+// Click clicks an item over the bus, as the panel does.
+func (t *Tray) Click(item MenuItem) {
+	t.w.T.Helper()
+	if !item.Enabled {
+		t.w.T.Fatalf("%q is disabled, so nobody could click it", item)
+	}
+	// A click on Quit may end the process before it replies.
+	if err := t.callMenu("Event", item.ID, "clicked", dbus.MakeVariant(""), uint32(0)).Err; err != nil && t.d.owned(t.busName()) {
+		t.w.T.Fatalf("click %q: %v", item, err)
+	}
+}
+
+// OpenMenu clicks the icon with the mouse.
+func (t *Tray) OpenMenu() {
+	t.w.T.Helper()
+	t.d.ClickAt(16, 16)
+}
