@@ -38,7 +38,7 @@ func readSmall(path string, buf []byte) (content []byte, owner int, err error) {
 	if err != nil {
 		return nil, 0, gone(err)
 	}
-	defer unix.Close(fd) //nolint:errcheck // read only
+	defer unix.Close(fd)
 	var info unix.Stat_t
 	if err := unix.Fstat(fd, &info); err != nil {
 		return nil, 0, gone(err)
@@ -72,7 +72,7 @@ func startTime(ticks uint64) time.Time {
 	if err := unix.ClockGettime(unix.CLOCK_BOOTTIME, &up); err != nil {
 		return time.Time{}
 	}
-	return time.Now().Add(time.Duration(ticks)*clockTick - time.Duration(up.Nano())).Round(0) //nolint:gosec // ticks since boot fit
+	return time.Now().Add(time.Duration(ticks)*clockTick - time.Duration(up.Nano())).Round(0)
 }
 
 // Fields of /proc/<pid>/stat, counted from the one after the name.
@@ -139,7 +139,7 @@ func (s System) List() ([]Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer dir.Close() //nolint:errcheck // read only
+	defer dir.Close()
 	names, err := dir.Readdirnames(-1)
 	if err != nil {
 		return nil, err

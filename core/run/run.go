@@ -68,7 +68,7 @@ func (s System) prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, path, c.Argv[1:]...) //nolint:gosec // starting programs is this package's job
+	cmd := exec.CommandContext(ctx, path, c.Argv[1:]...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")

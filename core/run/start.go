@@ -19,8 +19,8 @@ func (s System) Start(c Command) error {
 	// A pipe would break when perch quits, and take the program with it.
 	stderr, err := os.CreateTemp("", "perch-start-")
 	if err == nil {
-		defer os.Remove(stderr.Name()) //nolint:errcheck // Windows keeps an open file
-		defer stderr.Close()           //nolint:errcheck // nothing is written here
+		defer os.Remove(stderr.Name())
+		defer stderr.Close()
 		cmd.Stderr = stderr
 	}
 	if err := cmd.Start(); err != nil {

@@ -16,5 +16,5 @@ func become(cmd *exec.Cmd) error {
 			return err
 		}
 	}
-	return syscall.Exec(cmd.Path, cmd.Args, cmd.Environ()) //nolint:gosec // starting programs is this package's job
+	return syscall.Exec(cmd.Path, cmd.Args, cmd.Environ())
 }

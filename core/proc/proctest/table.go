@@ -34,7 +34,7 @@ func (t *Table) Add(e Entry) proc.Process {
 		t.entries = map[int]Entry{}
 	}
 	if e.Start == 0 {
-		e.Start = uint64(e.PID) //nolint:gosec // pids are positive
+		e.Start = uint64(e.PID)
 	}
 	e.Mine = !e.Foreign
 	t.entries[e.PID] = e
