@@ -71,6 +71,12 @@ type Tracker interface {
 	Showing(ctx context.Context, c Client) (pid int, err error)
 }
 
+// Usher is a pane whose Attach command shows its session, and not yet the pane.
+type Usher interface {
+	// Usher waits for the terminal that has just been opened on that command, and brings it to the pane.
+	Usher(ctx context.Context) error
+}
+
 // Error is a multiplexer that holds a process and does not answer.
 type Error struct {
 	Kind agent.PlaceKind
@@ -80,7 +86,8 @@ type Error struct {
 func (e *Error) Error() string { return e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
-// Set is every multiplexer that perch knows.
+// Set is every multiplexer that perch knows. One that may go by a record of its own comes last,
+// since its record can name the pane around another multiplexer.
 type Set []Mux
 
 // Locate returns the innermost pane that holds the subject. It fails with ErrOutside or an *Error.

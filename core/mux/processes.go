@@ -20,10 +20,7 @@ func (p *Processes) Add(t proc.Table, ref proc.Ref) {
 	if p.refs == nil {
 		p.refs = map[proc.Ref]bool{}
 	}
-	maps.DeleteFunc(p.refs, func(old proc.Ref, _ bool) bool {
-		_, err := proc.Find(t, old)
-		return err != nil
-	})
+	maps.DeleteFunc(p.refs, func(old proc.Ref, _ bool) bool { return ended(t, old) })
 	p.refs[ref] = true
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"perch/core/agent"
 	"perch/core/mux"
@@ -34,8 +33,7 @@ func (*Mux) Kind() agent.PlaceKind { return kind }
 // Locate implements mux.Mux.
 func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 	holder, ok := proc.Holder(m.table, s.Process)
-	// The name is "tmux: server" on Linux, or a cut form of it for a binary such as tmux-3.6.
-	if !ok || !holder.Mine || !strings.HasPrefix(holder.Name, "tmux") {
+	if !ok || !holder.Mine || !mux.Named(holder, "tmux") {
 		return nil, mux.ErrOutside
 	}
 	srv := server{Mux: m, process: holder, socket: findSocket(m.table, holder, s.Process)}

@@ -1,0 +1,136 @@
+package tuios
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"perch/core/mux"
+	"perch/core/proc"
+)
+
+type windowRow struct {
+	ID        string `json:"window_id"`
+	Minimized bool   `json:"minimized"`
+}
+
+type windowList struct {
+	Focused string      `json:"focused_window_id"`
+	Windows []windowRow `json:"windows"`
+}
+
+type clientRow struct {
+	ID      string `json:"client_id"`
+	PID     int    `json:"pid"`
+	Session string `json:"session"`
+	// guessed is set when Session comes from the client's arguments, which a change of session leaves stale.
+	guessed bool
+}
+
+func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
+	list, err := callOn[windowList](ctx, p, "list-windows", params{})
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(list.Windows, func(w windowRow) bool { return w.ID == p.Window })
+	if i < 0 {
+		return nil, mux.Closed(p.Place())
+	}
+	inFront := list.Focused == p.Window && !list.Windows[i].Minimized
+	rows, err := p.clientRows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hostFocused := len(rows) > 0 && p.hostFocused(ctx)
+	clients := p.viewers()
+	for _, row := range rows {
+		onSession := row.Session == p.Session
+		if !onSession && !p.daemon.verbs["switch-session"] {
+			continue
+		}
+		process, _ := p.table.Get(row.PID)
+		clients = append(clients, mux.Client{
+			ID: row.ID, PID: row.PID, LastInput: mux.LastInput(process.TTY),
+			OnSession: onSession, OnPane: onSession && inFront && !row.guessed, HostFocused: onSession && hostFocused,
+		})
+	}
+	return clients, nil
+}
+
+func (p *pane) hostFocused(ctx context.Context) bool {
+	info, err := callOn[struct {
+		HostFocus string `json:"host_focus"`
+	}](ctx, p, "session-info", params{})
+	return err == nil && info.HostFocus == "focused"
+}
+
+// clientRows returns the clients that show a session.
+func (p *pane) clientRows(ctx context.Context) ([]clientRow, error) {
+	if !p.daemon.verbs["list-clients"] {
+		return p.clientsFromTable(ctx)
+	}
+	list, err := call[struct{ Clients []clientRow }](ctx, p.daemon.socket, "list-clients", params{})
+	return slices.DeleteFunc(list.Clients, func(c clientRow) bool { return c.Session == "" }), err
+}
+
+// clientsFromTable serves the older daemon, which says only whether a session is attached.
+func (p *pane) clientsFromTable(ctx context.Context) ([]clientRow, error) {
+	sessions, err := p.daemon.sessions(ctx)
+	attached := slices.DeleteFunc(sessions, func(s sessionRow) bool { return !s.Attached })
+	if !slices.ContainsFunc(attached, func(s sessionRow) bool { return s.Name == p.Session }) {
+		return nil, err
+	}
+	var rows []clientRow
+	terminals, exact := p.connected()
+	certain := exact && len(attached) == 1
+	for _, t := range terminals {
+		args, _ := p.table.Args(t.PID)
+		if certain || slices.Contains(args, p.Session) {
+			rows = append(rows, clientRow{ID: strconv.Itoa(t.PID), PID: t.PID, Session: p.Session, guessed: !certain})
+		}
+	}
+	if len(rows) == 0 {
+		return []clientRow{{Session: p.Session}}, nil
+	}
+	return rows, nil
+}
+
+func (p *pane) connected() (terminals []proc.Process, exact bool) {
+	d, _ := p.table.Get(p.daemon.pid)
+	return p.terminals.Of(p.table, d.Ref, "tuios")
+}
+
+// viewers returns the terminals on `pane-view` for this pane. They attach to no session, so no verb lists them.
+func (p *pane) viewers() []mux.Client {
+	if !p.daemon.verbs["list-clients"] {
+		return nil
+	}
+	var viewers []mux.Client
+	terminals, _ := p.connected()
+	for _, t := range terminals {
+		if args, _ := p.table.Args(t.PID); slices.Contains(args, "pane-view") && slices.Contains(args, p.Window) {
+			viewers = append(viewers, mux.Client{
+				ID: "view-" + strconv.Itoa(t.PID), PID: t.PID, OnSession: true, OnPane: true, LastInput: mux.LastInput(t.TTY),
+			})
+		}
+	}
+	return viewers
+}
+
+// Showing implements mux.Tracker.
+func (p *pane) Showing(ctx context.Context, c mux.Client) (int, error) {
+	rows, err := p.clientRows(ctx)
+	if err != nil {
+		return 0, err
+	}
+	i := slices.IndexFunc(rows, func(row clientRow) bool { return row.ID == c.ID })
+	if i < 0 {
+		return 0, errors.New("the tuios client shows no session")
+	}
+	list, err := call[windowList](ctx, p.daemon.socket, "list-windows", params{Session: rows[i].Session})
+	if err != nil {
+		return 0, err
+	}
+	return mux.FirstProcess(p.table, proc.Ref{PID: p.daemon.pid}, paneVariable, list.Focused)
+}

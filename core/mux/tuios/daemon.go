@@ -1,0 +1,135 @@
+package tuios
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+
+	"perch/core/run"
+	"perch/core/text"
+)
+
+// maxAnswer is far above the largest answer, the list of verbs.
+const maxAnswer = 16 << 20
+
+// params holds every parameter that perch sends. A daemon refuses one that the verb does not take, so none is sent empty.
+type params struct {
+	Session     string `json:"session,omitempty"`
+	Window      string `json:"window,omitempty"`
+	AllSessions bool   `json:"all_sessions,omitempty"`
+	SID         int    `json:"sid,omitempty"`
+	PIDs        []int  `json:"pids,omitempty"`
+	Name        string `json:"name,omitempty"`
+	Client      string `json:"client,omitempty"`
+	Styled      bool   `json:"styled,omitempty"`
+	Minimized   *bool  `json:"minimized,omitempty"`
+}
+
+// refusal is a daemon's own report of failure.
+type refusal struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func (r *refusal) Error() string {
+	return "tuios: " + text.Cut(text.Line(cmp.Or(r.Message, r.Code)), 300)
+}
+
+// notFound reports whether the daemon said that there is no such pane.
+func notFound(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && (r.Code == "window_not_found" || r.Code == "session_not_found" || r.Code == "pty_not_found")
+}
+
+// call sends one verb over the socket. The command line would cost a hundred times as much, and can start a daemon.
+func call[Result any](ctx context.Context, socket, verb string, with params) (Result, error) {
+	var answer struct {
+		Result Result   `json:"result"`
+		Error  *refusal `json:"error"`
+	}
+	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
+	defer cancel()
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+	if err != nil {
+		return answer.Result, fmt.Errorf("cannot reach the tuios daemon: %w", err)
+	}
+	// Closing ends a read or a write that is under way. The deferred cancel brings it about in any case.
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	request := struct {
+		ID     int    `json:"id"`
+		Verb   string `json:"verb"`
+		Params params `json:"params"`
+	}{1, verb, with}
+	if err = json.NewEncoder(conn).Encode(request); err == nil {
+		err = json.NewDecoder(io.LimitReader(conn, maxAnswer)).Decode(&answer)
+	}
+	switch {
+	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return answer.Result, fmt.Errorf("tuios: %w", run.ErrTimeout)
+	case err != nil:
+		return answer.Result, fmt.Errorf("tuios gave no answer to %s: %w", verb, err)
+	case answer.Error != nil:
+		return answer.Result, answer.Error
+	}
+	return answer.Result, nil
+}
+
+// daemon is one run of a daemon.
+type daemon struct {
+	socket  string
+	pid     int
+	version string
+	verbs   map[string]bool
+}
+
+// greet learns what a daemon can do from its verbs, since a build from source has no version to go by.
+func (m *Mux) greet(ctx context.Context, socket string) (daemon, error) {
+	return m.greetings.Do(ctx, socket, func(ctx context.Context) (daemon, error) {
+		hello, err := call[struct {
+			PID     int    `json:"pid"`
+			Version string `json:"daemon_version"`
+		}](ctx, socket, "hello", params{})
+		if err != nil {
+			return daemon{}, err
+		}
+		m.mu.Lock()
+		d, met := m.daemons[socket]
+		m.mu.Unlock()
+		if met && d.pid == hello.PID && d.version == hello.Version {
+			return d, nil
+		}
+		list, err := call[struct{ Verbs []struct{ Verb string } }](ctx, socket, "list-verbs", params{})
+		if err != nil {
+			return daemon{}, err
+		}
+		d = daemon{socket: socket, pid: hello.PID, version: hello.Version, verbs: map[string]bool{}}
+		for _, v := range list.Verbs {
+			d.verbs[v.Verb] = true
+		}
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.daemons[socket] = d
+		return d, nil
+	})
+}
+
+type sessionRow struct {
+	Name     string
+	Attached bool
+	Windows  []struct{ ID string }
+}
+
+func (d daemon) sessions(ctx context.Context) ([]sessionRow, error) {
+	list, err := call[struct{ Sessions []sessionRow }](ctx, d.socket, "list-sessions", params{})
+	return list.Sessions, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

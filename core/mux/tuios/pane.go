@@ -1,0 +1,91 @@
+package tuios
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+type pane struct {
+	*Mux
+	address
+	daemon daemon
+	inside proc.Ref
+}
+
+func (p *pane) Place() agent.Place {
+	return agent.Place{Kind: kind, Target: p.Session + ":" + p.Window}
+}
+
+func (p *pane) Server() string { return fmt.Sprintf("tuios/%d/%s", p.daemon.pid, p.daemon.socket) }
+
+// callOn sends a verb about a pane's session. It checks the process first, because a restarted
+// daemon brings the same window ids back with fresh shells in them.
+func callOn[Result any](ctx context.Context, p *pane, verb string, with params) (Result, error) {
+	if inside, err := proc.Find(p.table, p.inside); err != nil || inside.TTY == "" {
+		var none Result
+		return none, mux.Closed(p.Place())
+	}
+	with.Session = p.Session
+	result, err := call[Result](ctx, p.daemon.socket, verb, with)
+	if notFound(err) {
+		err = mux.Closed(p.Place())
+	}
+	return result, err
+}
+
+// bringForward focuses the pane in its session, and so in every client that shows the session or will.
+func (p *pane) bringForward(ctx context.Context) error {
+	focused, err := callOn[struct{ Window windowRow }](ctx, p, "focus-window", params{Window: p.Window})
+	if err == nil && focused.Window.Minimized {
+		_, err = callOn[struct{}](ctx, p, "set-window", params{Window: p.Window, Minimized: new(false)})
+	}
+	return err
+}
+
+func (p *pane) Focus(ctx context.Context, c mux.Client) error {
+	if err := p.bringForward(ctx); err != nil || c.OnSession {
+		return err
+	}
+	if !p.daemon.verbs["switch-session"] {
+		return errors.New("this tuios cannot move a client to another session; 0.12 and later can")
+	}
+	_, err := call[struct{}](ctx, p.daemon.socket, "switch-session", params{Name: p.Session, Client: c.ID})
+	return err
+}
+
+// Attach has just heard from the daemon when it returns, which matters because `tuios attach` would start one.
+func (p *pane) Attach(ctx context.Context) (run.Command, error) {
+	if err := p.bringForward(ctx); err != nil {
+		return run.Command{}, err
+	}
+	help, err := p.runner.Output(ctx, p.command("pane-view", "--help"))
+	if err == nil && strings.Contains(string(help), "pane-view") {
+		return p.command("pane-view", "-s", p.Session, "-w", p.Window), nil
+	}
+	if strings.HasPrefix(p.Session, "-") {
+		return p.command("attach", "--", p.Session), nil
+	}
+	return p.command("attach", p.Session), nil
+}
+
+func (p *pane) command(args ...string) run.Command {
+	program := string(kind)
+	if d, err := p.table.Get(p.daemon.pid); err == nil && mux.Named(d, program) {
+		program = mux.Program(p.table, kind, d.Ref)
+	}
+	env, unset := selecting(p.daemon.socket)
+	return run.Command{Argv: append([]string{program}, args...), Env: env, Unset: unset}
+}
+
+// Capture implements mux.Capturer.
+func (p *pane) Capture(ctx context.Context) (string, error) {
+	screen, err := callOn[struct{ Content string }](ctx, p, "capture-pane", params{Window: p.Window, Styled: true})
+	return screen.Content, err
+}

@@ -1,0 +1,188 @@
+// Package tuios finds and focuses panes through the socket of a tuios daemon, of either generation.
+// It takes location from tuios and never state, and it never starts the daemon.
+package tuios
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+const (
+	kind         agent.PlaceKind = "tuios"
+	paneVariable                 = "TUIOS_WINDOW_ID"
+)
+
+// Mux implements mux.Mux.
+type Mux struct {
+	table     proc.Table
+	runner    run.Runner
+	terminals mux.Terminals
+	greetings mux.Shared[daemon]
+	// placed holds the processes that have been found in a pane, outside those that resolve-pane has ruled out.
+	placed, outside mux.Processes
+	// parents holds the daemons whose panes have been seen in the process table.
+	parents mux.Processes
+
+	mu      sync.Mutex
+	daemons map[string]daemon
+}
+
+// New returns the adapter.
+func New(table proc.Table, runner run.Runner) *Mux {
+	return &Mux{table: table, runner: runner, daemons: map[string]daemon{}}
+}
+
+// Kind implements mux.Mux.
+func (*Mux) Kind() agent.PlaceKind { return kind }
+
+// address is a pane. A window's id means something only within its session.
+type address struct {
+	Session string `json:"session"`
+	Window  string `json:"window_id"`
+}
+
+// Locate implements mux.Mux.
+func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
+	if s.Process.TTY == "" {
+		return nil, mux.ErrOutside
+	}
+	holder, _ := proc.Holder(m.table, s.Process)
+	// A tuios with a terminal of its own may be running without a daemon.
+	held := mux.Named(holder, "tuios") && holder.TTY == ""
+	socket := findSocket(m.table, s.Process)
+	switch {
+	case socket == "" && held:
+		return nil, errors.New("the socket of the tuios daemon is missing")
+	case socket == "", !held && m.ruledOut(recordedPID(socket), holder):
+		return nil, mux.ErrOutside
+	case held && holder.Suspended:
+		return nil, mux.Awake(m.table, kind, holder.Ref)
+	}
+	p, err := m.ask(ctx, socket, s, holder)
+	if err == nil {
+		m.placed.Add(m.table, s.Process.Ref)
+		return p, nil
+	}
+	if held || m.placed.Has(s.Process.Ref) {
+		return nil, err
+	}
+	return nil, mux.ErrOutside
+}
+
+// ruledOut reports whether the process tree shows that a terminal is none of a daemon's: its panes are
+// its children, and another program holds this one. The tree says nothing of a daemon whose panes are not in it.
+func (m *Mux) ruledOut(daemonPID int, holder proc.Process) bool {
+	d, err := m.table.Get(daemonPID)
+	if err != nil || d.PID == holder.PID || !mux.Named(d, "tuios") {
+		return false
+	}
+	if !m.parents.Has(d.Ref) {
+		all, _ := m.table.List()
+		if !slices.ContainsFunc(all, func(p proc.Process) bool { return p.Parent == d.PID && p.Session == p.PID && p.TTY != "" }) {
+			return false
+		}
+		m.parents.Add(m.table, d.Ref)
+	}
+	return true
+}
+
+func (m *Mux) ask(ctx context.Context, socket string, s mux.Subject, holder proc.Process) (*pane, error) {
+	d, err := m.greet(ctx, socket)
+	if err != nil {
+		return nil, err
+	}
+	if m.ruledOut(d.pid, holder) {
+		return nil, mux.ErrOutside
+	}
+	var given string // the id that the daemon gave to the process's pane
+	if holder.PID == d.pid {
+		given = mux.PaneEnv(m.table, s.Process, paneVariable)[paneVariable]
+	}
+	at, err := d.byRecord(ctx, s)
+	// A record outlasts its agent, so it can name the pane where a resumed session used to run.
+	if errors.Is(err, mux.ErrOutside) || err == nil && holder.PID == d.pid && at.Window != given {
+		if d.verbs["resolve-pane"] {
+			at, err = m.byProcess(ctx, d, s.Process)
+		} else {
+			at, err = d.byWindow(ctx, given)
+		}
+	}
+	return &pane{Mux: m, daemon: d, address: at, inside: s.Process.Ref}, err
+}
+
+// byRecord goes by what tuios's own hooks have told it since the process began.
+func (d daemon) byRecord(ctx context.Context, s mux.Subject) (address, error) {
+	if s.SessionID == "" || !d.verbs["list-agents"] {
+		return address{}, mux.ErrOutside
+	}
+	list, err := call[struct {
+		Agents []struct {
+			address
+			Harness   string `json:"harness_id"`
+			SessionID string `json:"agent_session_id"`
+			At        int64  `json:"agent_state_at"`
+		}
+	}](ctx, d.socket, "list-agents", params{AllSessions: true})
+	if err != nil {
+		return address{}, err
+	}
+	var found []address
+	for _, a := range list.Agents {
+		stale := a.At != 0 && time.Unix(0, a.At).Before(s.Process.Started)
+		if a.Harness == harnessID(s.Harness) && a.SessionID == s.SessionID && !stale {
+			found = append(found, a.address)
+		}
+	}
+	if len(found) != 1 {
+		return address{}, mux.ErrOutside
+	}
+	return found[0], nil
+}
+
+// harnessID is tuios's name for an agent program.
+func harnessID(harness string) string {
+	if harness == "claude" {
+		return "claude-code"
+	}
+	return harness
+}
+
+// byProcess sends no ancestor beyond the terminal's first process: one opened from a pane is not in it.
+func (m *Mux) byProcess(ctx context.Context, d daemon, p proc.Process) (address, error) {
+	if m.outside.Has(p.Ref) {
+		return address{}, mux.ErrOutside
+	}
+	at, err := call[address](ctx, d.socket, "resolve-pane", params{SID: p.Session, PIDs: slices.Compact([]int{p.PID, p.Session})})
+	if notFound(err) {
+		m.outside.Add(m.table, p.Ref)
+		return address{}, mux.ErrOutside
+	}
+	return at, err
+}
+
+// byWindow looks the session up, since the name in a pane's environment does not follow a renaming.
+func (d daemon) byWindow(ctx context.Context, id string) (address, error) {
+	if id == "" {
+		return address{}, mux.ErrOutside
+	}
+	sessions, err := d.sessions(ctx)
+	if err != nil {
+		return address{}, err
+	}
+	for _, s := range sessions {
+		for _, w := range s.Windows {
+			if w.ID == id {
+				return address{Session: s.Name, Window: id}, nil
+			}
+		}
+	}
+	return address{}, mux.ErrOutside
+}

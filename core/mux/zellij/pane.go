@@ -1,0 +1,141 @@
+package zellij
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+const terminalPrefix = "terminal_"
+
+var errNoClient = errors.New("no terminal is attached to the zellij session")
+
+type pane struct {
+	session
+	id     string
+	inside proc.Ref
+	byID   bool
+}
+
+func (p *pane) Place() agent.Place { return agent.Place{Kind: kind, Target: p.name() + ":" + p.id} }
+
+// fullID tells the pane from a plugin's, which has the same numbers.
+func (p *pane) fullID() string { return terminalPrefix + p.id }
+
+// check stands in for zellij, which exits 0 for a pane that is missing.
+func (p *pane) check() error {
+	if err := mux.Awake(p.table, kind, p.server.Ref); err != nil {
+		return err
+	}
+	if inside, err := proc.Find(p.table, p.inside); err != nil || inside.TTY == "" {
+		return mux.Closed(p.Place())
+	}
+	return nil
+}
+
+// Clients returns one at most. zellij moves its first client, and has no way to name another.
+func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	attached := p.attached()
+	if len(attached) == 0 {
+		return nil, nil
+	}
+	first := attached[0]
+	client := mux.Client{ID: strconv.Itoa(first.PID), PID: first.PID, OnSession: true, LastInput: mux.LastInput(first.TTY)}
+	// The file lags by up to a second, so it may rule a pane out, which spares a child process, but never in.
+	if layout, err := p.layout(); err == nil && !layout.mayHaveFocus(p.fullID()) {
+		return []mux.Client{client}, nil
+	}
+	panes, err := p.focuses.Do(ctx, p.Server(), p.focused)
+	if err != nil {
+		return nil, err
+	}
+	client.OnPane = len(panes) > 0 && !slices.ContainsFunc(panes, func(id string) bool { return id != p.fullID() })
+	return []mux.Client{client}, nil
+}
+
+// current returns the first client's pane.
+func (p *pane) current(ctx context.Context) (string, error) {
+	panes, err := p.focused(ctx)
+	if err != nil {
+		return "", err
+	}
+	if len(panes) == 0 {
+		return "", errNoClient
+	}
+	return panes[0], nil
+}
+
+func (p *pane) Focus(ctx context.Context, _ mux.Client) error {
+	if err := p.check(); err != nil {
+		return err
+	}
+	// Asking first matters: with no client, an action that moves the focus hangs.
+	at, err := p.current(ctx)
+	if err != nil || at == p.fullID() {
+		return err
+	}
+	if !p.byID {
+		return p.step(ctx, at)
+	}
+	_, err = p.action(ctx, "focus-pane-id", p.fullID())
+	if exit, ok := errors.AsType[*run.ExitError](err); ok && strings.Contains(exit.Message, "already focused") {
+		return nil
+	}
+	return err
+}
+
+func (p *pane) Attach(context.Context) (run.Command, error) {
+	return p.command("attach", "--", p.name()), p.check()
+}
+
+// Usher implements mux.Usher.
+func (p *pane) Usher(ctx context.Context) error {
+	return retry(ctx, 5*time.Second, errNoClient, func() error { return p.Focus(ctx, mux.Client{}) })
+}
+
+// retry repeats a try for as long as it fails with the given error and patience lasts.
+func retry(ctx context.Context, patience time.Duration, passing error, try func() error) error {
+	for deadline := time.Now().Add(patience); ; {
+		err := try()
+		if !errors.Is(err, passing) || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+// Showing implements mux.Tracker.
+func (p *pane) Showing(ctx context.Context, _ mux.Client) (int, error) {
+	at, err := p.current(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return mux.FirstProcess(p.table, p.server.Ref, paneVariable, strings.TrimPrefix(at, terminalPrefix))
+}
+
+// readablePane is a pane of a zellij that can dump a pane other than the focused one.
+type readablePane struct{ *pane }
+
+// Capture implements mux.Capturer.
+func (p readablePane) Capture(ctx context.Context) (string, error) {
+	if err := p.check(); err != nil {
+		return "", err
+	}
+	screen, err := p.action(ctx, "dump-screen", "--ansi", "--pane-id", p.fullID())
+	return strings.TrimSuffix(screen, "\n"), err
+}

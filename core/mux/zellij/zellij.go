@@ -1,0 +1,140 @@
+// Package zellij finds and focuses zellij's panes: by id where the program takes one, else by stepping.
+package zellij
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+const (
+	kind         agent.PlaceKind = "zellij"
+	paneVariable                 = "ZELLIJ_PANE_ID"
+)
+
+// Mux implements mux.Mux.
+type Mux struct {
+	table     proc.Table
+	runner    run.Runner
+	terminals mux.Terminals
+	focuses   mux.Shared[[]string]
+	// withIDs holds the servers whose program is known to take pane ids.
+	withIDs mux.Processes
+}
+
+// New returns the adapter.
+func New(table proc.Table, runner run.Runner) *Mux { return &Mux{table: table, runner: runner} }
+
+// Kind implements mux.Mux.
+func (*Mux) Kind() agent.PlaceKind { return kind }
+
+// Locate implements mux.Mux. It asks nothing of the server, which may be hung.
+func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
+	server, ok := proc.Holder(m.table, s.Process)
+	if !ok || !server.Mine || !mux.Named(server, "zellij") {
+		return nil, mux.ErrOutside
+	}
+	first := firstSocket(m.table, server)
+	if first == "" {
+		return nil, mux.ErrOutside
+	}
+	id := mux.PaneEnv(m.table, s.Process, paneVariable)[paneVariable]
+	if id == "" {
+		return nil, errors.New("its zellij pane cannot be told, because " + paneVariable + " was taken out of its environment")
+	}
+	// Renaming a session renames its socket, and changes no argument or variable.
+	in := session{Mux: m, server: server, socket: cmp.Or(mux.Listening(m.table, server.Ref), first)}
+	p := &pane{session: in, id: id, inside: s.Process.Ref, byID: in.takesIDs(ctx)}
+	if p.byID {
+		return readablePane{p}, nil
+	}
+	return p, nil
+}
+
+// firstSocket returns the socket that a server was started on, or "" for any other process.
+func firstSocket(t proc.Table, p proc.Process) string {
+	args, _ := t.Args(p.PID)
+	if i := slices.Index(args, "--server"); i >= 0 && i+1 < len(args) {
+		return args[i+1]
+	}
+	return ""
+}
+
+// session is one server, since each session has its own.
+type session struct {
+	*Mux
+	server proc.Process
+	// socket is <socket folder>/<version>/<name>.
+	socket string
+}
+
+func (s session) name() string    { return filepath.Base(s.socket) }
+func (s session) version() string { return filepath.Base(filepath.Dir(s.socket)) }
+
+func (s session) Server() string { return fmt.Sprintf("zellij/%d/%d", s.server.PID, s.server.Start) }
+
+func (s session) command(args ...string) run.Command {
+	return run.Command{
+		Argv:  append([]string{mux.Program(s.table, kind, s.server.Ref)}, args...),
+		Env:   []string{"ZELLIJ_SOCKET_DIR=" + filepath.Dir(filepath.Dir(s.socket))},
+		Unset: []string{"ZELLIJ", "ZELLIJ_SESSION_NAME", paneVariable},
+	}
+}
+
+func (s session) action(ctx context.Context, args ...string) (string, error) {
+	out, err := s.runner.Output(ctx, s.command(append([]string{"--session=" + s.name(), "action"}, args...)...))
+	return string(out), err
+}
+
+func (s session) takesIDs(ctx context.Context) bool {
+	if s.withIDs.Has(s.server.Ref) {
+		return true
+	}
+	if old, _ := regexp.MatchString(`^0\.([0-3]?\d|4[0-3])\.`, s.version()); old {
+		return false
+	}
+	if _, err := s.runner.Output(ctx, s.command("action", "focus-pane-id", "--help")); err != nil {
+		return false
+	}
+	s.withIDs.Add(s.table, s.server.Ref)
+	return true
+}
+
+// focused returns each client's pane, such as "terminal_3". The first is of the client that actions move.
+func (s session) focused(ctx context.Context) ([]string, error) {
+	out, err := s.action(ctx, "list-clients")
+	var panes []string
+	for line := range strings.Lines(out) {
+		if f := strings.Fields(line); len(f) >= 2 && f[0] != "CLIENT_ID" {
+			panes = append(panes, f[1])
+		}
+	}
+	return panes, err
+}
+
+// attached returns the session's clients, oldest first.
+func (s session) attached() []proc.Process {
+	clients, exact := s.terminals.Of(s.table, s.server.Ref, "zellij")
+	return slices.DeleteFunc(clients, func(p proc.Process) bool {
+		args, _ := s.table.Args(p.PID)
+		if slices.Contains(args, "action") || slices.Contains(args, "--server") {
+			return true
+		}
+		return !exact && !slices.Contains(args, s.name()) && !s.startedBy(p)
+	})
+}
+
+// startedBy guesses by age, for a client that let zellij choose the session's name.
+func (s session) startedBy(client proc.Process) bool {
+	return s.server.Started.Sub(client.Started).Abs().Seconds() < 1
+}
