@@ -1,0 +1,178 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+	"github.com/ebitengine/purego/objc"
+
+	"perch/core/agent"
+)
+
+// Values from the UserNotifications framework.
+const (
+	authorizeSoundAndAlert   uint = 1<<1 | 1<<2
+	presentSoundListBanner   uint = 1<<1 | 1<<3 | 1<<4
+	presentList              uint = 1 << 3
+	interruptionLevelPassive uint = 0
+
+	defaultActionIdentifier = "com.apple.UNNotificationDefaultActionIdentifier"
+)
+
+var errNotAllowed = errors.New("notifications are not allowed; turn them on for perch in System Settings")
+
+// centre is UNUserNotificationCenter.
+type centre struct {
+	id   objc.ID
+	open func(agent.ID)
+
+	mu   sync.Mutex
+	live map[key]post
+}
+
+// openCentre fails outside an app bundle, where asking for the centre would end the process.
+func openCentre(open func(agent.ID)) (*centre, bool) {
+	const framework = "/System/Library/Frameworks/UserNotifications.framework/UserNotifications"
+	if _, err := purego.Dlopen(framework, purego.RTLD_GLOBAL|purego.RTLD_LAZY); err != nil {
+		return nil, false
+	}
+	defer pool()()
+	if send(send(class("NSBundle"), "mainBundle"), "bundleIdentifier") == 0 {
+		return nil, false
+	}
+	c := &centre{open: open, live: map[key]post{}}
+	delegate, err := objc.RegisterClass("PerchNotificationDelegate", objc.GetClass("NSObject"), nil, nil, []objc.MethodDef{
+		{Cmd: objc.RegisterName("userNotificationCenter:didReceiveNotificationResponse:withCompletionHandler:"), Fn: c.didReceive},
+		{Cmd: objc.RegisterName("userNotificationCenter:willPresentNotification:withCompletionHandler:"), Fn: c.willPresent},
+	})
+	if err != nil {
+		return nil, false
+	}
+	c.id = send(class("UNUserNotificationCenter"), "currentNotificationCenter")
+	// The centre holds its delegate weakly, so this one is never released.
+	send(c.id, "setDelegate:", send(objc.ID(delegate), "new"))
+	// Whatever a crashed perch left behind is out of date.
+	send(c.id, "removeAllDeliveredNotifications")
+	c.allowed()
+	return c, true
+}
+
+// allowed asks the person the first time, and afterwards reports their setting at once.
+func (c *centre) allowed() bool {
+	answer := make(chan bool, 1)
+	block := objc.NewBlock(func(_ objc.Block, granted bool, _ objc.ID) { answer <- granted })
+	defer block.Release()
+	send(c.id, "requestAuthorizationWithOptions:completionHandler:", authorizeSoundAndAlert, block)
+	select {
+	case granted := <-answer:
+		return granted
+	case <-time.After(time.Second):
+		return false
+	}
+}
+
+func (c *centre) show(_ context.Context, p post) error {
+	defer pool()()
+	if !c.allowed() {
+		return errNotAllowed
+	}
+	c.mu.Lock()
+	_, showing := c.live[p.key]
+	if showing || p.news {
+		c.live[p.key] = p
+	}
+	c.mu.Unlock()
+	if !showing && !p.news {
+		return nil
+	}
+
+	content := send(send(class("UNMutableNotificationContent"), "new"), "autorelease")
+	send(content, "setTitle:", nsString(p.title))
+	send(content, "setBody:", nsString(p.body))
+	if p.sound {
+		send(content, "setSound:", send(class("UNNotificationSound"), "defaultSound"))
+	}
+	if !p.news && objc.Send[bool](content, objc.RegisterName("respondsToSelector:"), objc.RegisterName("setInterruptionLevel:")) {
+		send(content, "setInterruptionLevel:", interruptionLevelPassive)
+	}
+	request := send(class("UNNotificationRequest"), "requestWithIdentifier:content:trigger:", nsString(string(p.key)), content, objc.ID(0))
+	send(c.id, "addNotificationRequest:withCompletionHandler:", request, objc.ID(0))
+	return nil
+}
+
+func (c *centre) withdraw(_ context.Context, k key) error {
+	defer pool()()
+	c.take(k)
+	identifiers := send(class("NSArray"), "arrayWithObject:", nsString(string(k)))
+	send(c.id, "removePendingNotificationRequestsWithIdentifiers:", identifiers)
+	send(c.id, "removeDeliveredNotificationsWithIdentifiers:", identifiers)
+	return nil
+}
+
+func (c *centre) take(k key) post {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p := c.live[k]
+	delete(c.live, k)
+	return p
+}
+
+func (c *centre) didReceive(_ objc.ID, _ objc.SEL, _, response objc.ID, done unsafe.Pointer) {
+	p := c.take(keyOf(send(response, "notification")))
+	if p.opens != "" && goString(send(response, "actionIdentifier")) == defaultActionIdentifier {
+		go c.open(p.opens)
+	}
+	callBlock(done, 0)
+}
+
+// willPresent lets a banner show while perch is the active app, which a click on an earlier one makes it.
+func (c *centre) willPresent(_ objc.ID, _ objc.SEL, _, notification objc.ID, done unsafe.Pointer) {
+	k := keyOf(notification)
+	c.mu.Lock()
+	news := c.live[k].news
+	c.mu.Unlock()
+	if news {
+		callBlock(done, presentSoundListBanner)
+	} else {
+		callBlock(done, presentList)
+	}
+}
+
+func keyOf(notification objc.ID) key {
+	return key(goString(send(send(notification, "request"), "identifier")))
+}
+
+// callBlock calls a block of the system's, which purego's Invoke cannot: it knows only blocks made in Go.
+func callBlock(block unsafe.Pointer, argument uint) {
+	type layout struct {
+		_      uintptr
+		_, _   int32
+		invoke uintptr
+	}
+	purego.SyscallN((*layout)(block).invoke, uintptr(block), uintptr(argument))
+}
+
+// pool opens an autorelease pool, which belongs to one thread, and returns what drains it.
+func pool() (drain func()) {
+	runtime.LockOSThread()
+	p := send(class("NSAutoreleasePool"), "new")
+	return func() {
+		send(p, "drain")
+		runtime.UnlockOSThread()
+	}
+}
+
+func class(name string) objc.ID { return objc.ID(objc.GetClass(name)) }
+
+func send(receiver objc.ID, selector string, arguments ...any) objc.ID {
+	return receiver.Send(objc.RegisterName(selector), arguments...)
+}
+
+func nsString(s string) objc.ID { return send(class("NSString"), "stringWithUTF8String:", s) }
+
+func goString(s objc.ID) string { return objc.Send[string](s, objc.RegisterName("UTF8String")) }

@@ -1,0 +1,99 @@
+package notify
+
+import (
+	"context"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/run"
+)
+
+// farewell is how long withdrawing everything may hold up the exit.
+const farewell = time.Second
+
+// Options is what a Notifier needs from the rest of the program.
+type Options struct {
+	// Open goes to an agent. Each click calls it on a goroutine of its own.
+	Open func(agent.ID)
+	// Say is told, once, that notifications cannot be shown.
+	Say func(message string)
+	// Runner starts terminal-notifier on macOS.
+	Runner run.Runner
+}
+
+// Notifier keeps the desktop's notifications in step with the list.
+type Notifier struct {
+	options Options
+	notes   chan alert
+}
+
+// New returns a Notifier that does nothing until it is served.
+func New(options Options) *Notifier {
+	return &Notifier{options: options, notes: make(chan alert, 16)}
+}
+
+// Tell shows a one-off message, paused or not. It replaces an earlier one of the same title.
+// It never blocks, and may be called from any goroutine, also before Serve.
+func (n *Notifier) Tell(title, body string) {
+	note := alert{key: digestKey("note", title), kind: kindNote, title: fit(title, 2*labelWidth), body: fit(body, 2*detailWidth)}
+	select {
+	case n.notes <- note:
+	default: // The service has hung, and the queue already holds more than anyone will read.
+	}
+}
+
+// Serve alerts until ctx ends, and then withdraws all that it shows. Wait for it before exiting.
+func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
+	// Sending outlasts ctx: an alert that is cut off on its way could never be withdrawn.
+	sending, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, stop) })()
+
+	out := &outbox{sender: newSender(sending, n.options), say: n.options.Say, showing: map[key]bool{}}
+	var r rules
+	for {
+		select {
+		case s, ok := <-snapshots:
+			if !ok {
+				snapshots = nil
+				continue
+			}
+			posts, withdrawn := r.step(s, time.Now())
+			out.withdraw(sending, withdrawn...)
+			out.show(sending, posts...)
+		case note := <-n.notes:
+			out.show(sending, post{alert: note, news: true})
+		case <-ctx.Done():
+			for k := range out.showing {
+				out.withdraw(sending, k)
+			}
+			return
+		}
+	}
+}
+
+// outbox remembers what a sender was given, and reports its first failure.
+type outbox struct {
+	sender  sender
+	say     func(string)
+	said    bool
+	showing map[key]bool
+}
+
+func (o *outbox) show(ctx context.Context, posts ...post) {
+	for _, p := range posts {
+		o.showing[p.key] = true
+		if err := o.sender.show(ctx, p); err != nil && ctx.Err() == nil && !o.said {
+			o.said = true
+			o.say("Cannot show notifications: " + err.Error())
+		}
+	}
+}
+
+func (o *outbox) withdraw(ctx context.Context, keys ...key) {
+	for _, k := range keys {
+		delete(o.showing, k)
+		// Services answer with an error for a notification that has just closed by itself.
+		_ = o.sender.withdraw(ctx, k)
+	}
+}

@@ -1,0 +1,197 @@
+package notify
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"perch/core/agent"
+)
+
+const (
+	// A shorter turn ends before the person has gone anywhere.
+	longTurn = 30 * time.Second
+	// More than burstSize waits within burstWindow become one summary.
+	burstSize   = 3
+	burstWindow = 5 * time.Second
+	// Alerts closer together than this share one sound.
+	soundGap = 2 * time.Second
+
+	summaryKey  key = "waiting"
+	finishedKey key = "finished"
+)
+
+// occasion identifies one wait, or the end of one turn.
+type occasion struct {
+	kind     kind
+	waitID   string
+	finished int64
+}
+
+// call is an agent's current claim on the person.
+type call struct {
+	occasion
+	// backlog marks a call that was open at start-up or during a pause.
+	backlog bool
+	// announced is when the person was told, and zero until then.
+	announced time.Time
+	// summarised marks a wait that has no alert of its own.
+	summarised bool
+}
+
+// rules turns snapshots into changes to what is on screen. The zero value is ready.
+type rules struct {
+	started   time.Time
+	lastSound time.Time
+	calls     map[agent.ID]*call
+	shown     map[key]alert
+}
+
+// step takes the next snapshot. Snapshots may be skipped.
+func (r *rules) step(s agent.Snapshot, now time.Time) (posts []post, withdrawn []key) {
+	rows := r.track(s, now)
+	var fresh []agent.ID
+	if !s.Paused {
+		fresh = r.announce(rows, now)
+	}
+
+	wanted := map[key]alert{}
+	for _, group := range r.gather(rows) {
+		a := compose(group.key, group.kind, group.rows)
+		wanted[a.key] = a
+		news := slices.ContainsFunc(group.rows, func(row agent.Agent) bool { return slices.Contains(fresh, row.ID) })
+		if !news && a == r.shown[a.key] {
+			continue
+		}
+		sound := news && a.lasting() && now.Sub(r.lastSound) >= soundGap
+		if sound {
+			r.lastSound = now
+		}
+		posts = append(posts, post{alert: a, news: news, sound: sound})
+	}
+	for _, k := range slices.Sorted(maps.Keys(r.shown)) {
+		if _, ok := wanted[k]; !ok {
+			withdrawn = append(withdrawn, k)
+		}
+	}
+	r.shown = wanted
+	return posts, withdrawn
+}
+
+// track brings the calls up to date, and returns the rows that have one.
+func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
+	first := r.started.IsZero()
+	if first {
+		r.started = now
+	}
+	var rows []agent.Agent
+	calls := map[agent.ID]*call{}
+	for _, row := range s.Agents {
+		o, ok := occasionOf(row)
+		if !ok {
+			continue
+		}
+		c := r.calls[row.ID]
+		if first || s.Paused {
+			c = &call{occasion: o, backlog: true}
+		} else if c == nil || c.occasion != o {
+			c = &call{occasion: o}
+		}
+		calls[row.ID] = c
+		rows = append(rows, row)
+	}
+	r.calls = calls
+	return rows
+}
+
+func occasionOf(row agent.Agent) (occasion, bool) {
+	if row.Hidden || row.Parent != "" || row.Place.Kind == agent.PlaceHeadless || !row.Calls() {
+		return occasion{}, false
+	}
+	switch row.State {
+	case agent.Waiting:
+		return occasion{kind: kindWait, waitID: row.WaitID}, true
+	case agent.Failed:
+		return occasion{kind: kindFailure, finished: row.Local.Finished.UnixMilli()}, true
+	default:
+		return occasion{kind: kindFinish, finished: row.Local.Finished.UnixMilli()}, true
+	}
+}
+
+// announce marks the calls that the person is told of now, and returns their agents.
+func (r *rules) announce(rows []agent.Agent, now time.Time) (fresh []agent.ID) {
+	var recentWaits []*call
+	for _, row := range rows {
+		c := r.calls[row.ID]
+		if c.announced.IsZero() && row.Local.Gaze == agent.GazeAway && r.worthTelling(row, c) {
+			c.announced, c.summarised = now, c.backlog
+			fresh = append(fresh, row.ID)
+		}
+		if c.kind == kindWait && !c.backlog && now.Sub(c.announced) < burstWindow {
+			recentWaits = append(recentWaits, c)
+		}
+	}
+	if len(recentWaits) > burstSize {
+		for _, c := range recentWaits {
+			c.summarised = true
+		}
+	}
+	return fresh
+}
+
+func (r *rules) worthTelling(row agent.Agent, c *call) bool {
+	finished := row.Local.Finished
+	switch {
+	case c.kind == kindWait:
+		return true
+	case c.backlog, !finished.IsZero() && finished.Before(r.started):
+		// Old work also turns up later, in a config folder that has just been found.
+		return false
+	case c.kind == kindFailure:
+		return row.Local.Job == nil || row.PID != 0
+	default:
+		return row.Local.Worked >= longTurn
+	}
+}
+
+// group is the rows that share one alert.
+type group struct {
+	key  key
+	kind kind
+	rows []agent.Agent
+}
+
+func (r *rules) gather(rows []agent.Agent) []group {
+	var groups []group
+	for _, row := range rows {
+		c := r.calls[row.ID]
+		if c.announced.IsZero() {
+			continue
+		}
+		k := c.key(row)
+		i := slices.IndexFunc(groups, func(g group) bool { return g.key == k })
+		if i < 0 {
+			i, groups = len(groups), append(groups, group{key: k, kind: c.kind})
+		}
+		groups[i].rows = append(groups[i].rows, row)
+	}
+	return groups
+}
+
+func (c *call) key(row agent.Agent) key {
+	switch {
+	case c.kind == kindFinish:
+		return finishedKey
+	case c.kind == kindFailure:
+		return digestKey("failed", row.Detail)
+	case c.summarised:
+		return summaryKey
+	default:
+		return key("wait-" + row.ID)
+	}
+}
+
+// digestKey is the same for the same text, and holds none of it.
+func digestKey(prefix, text string) key {
+	return key(prefix + "-" + string(agent.NewID(text)))
+}

@@ -1,0 +1,71 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"git.sr.ht/~jackmordaunt/go-toast/wintoast"
+	"golang.org/x/sys/windows/registry"
+
+	"perch/assets"
+)
+
+// toasts shows Windows toasts. The library gives them no tag, so none is replaced or withdrawn.
+type toasts struct {
+	register func() error
+}
+
+func newSender(context.Context, Options) sender {
+	return toasts{register: sync.OnceValue(func() error { return errors.Join(registerApp(), registerLinks()) })}
+}
+
+func (t toasts) show(_ context.Context, p post) error {
+	if !p.news {
+		return nil
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	// Push takes no options here: they would let it paste the text into a PowerShell script.
+	return errors.Join(t.register(), wintoast.Push(toastXML(p)))
+}
+
+func (toasts) withdraw(context.Context, key) error { return nil }
+
+func registerApp() error {
+	app := wintoast.AppData{AppID: "perch"}
+	if cache, err := os.UserCacheDir(); err == nil {
+		icon := filepath.Join(cache, "perch", "perch.png")
+		if os.MkdirAll(filepath.Dir(icon), 0o700) == nil && os.WriteFile(icon, assets.App(), 0o600) == nil {
+			app.IconPath = icon
+		}
+	}
+	return wintoast.SetAppData(app)
+}
+
+// registerLinks makes Windows start `perch open` for a perch:// address.
+func registerLinks() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	const scheme = `Software\Classes\perch`
+	return errors.Join(
+		setValue(scheme, "", "URL:perch"),
+		setValue(scheme, "URL Protocol", ""),
+		// An address can close its own quotes; after -- it still cannot add a flag.
+		setValue(scheme+`\shell\open\command`, "", `"`+self+`" open -- "%1"`),
+	)
+}
+
+func setValue(path, name, value string) error {
+	k, _, err := registry.CreateKey(registry.CURRENT_USER, path, registry.SET_VALUE)
+	if err != nil {
+		return fmt.Errorf(`create HKCU\%s: %w`, path, err)
+	}
+	return errors.Join(k.SetStringValue(name, value), k.Close())
+}
