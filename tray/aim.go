@@ -1,0 +1,47 @@
+package tray
+
+import (
+	"maps"
+	"time"
+)
+
+// reaction is how long a person takes to notice that the line under the pointer has changed.
+const reaction = 700 * time.Millisecond
+
+// spot is a place that the pointer can rest on: a line of the menu, or of a submenu.
+type spot struct {
+	submenu *slot
+	line    int
+}
+
+// nowhere is the spot of an item that takes no clicks.
+var nowhere = spot{line: -1}
+
+// aim knows what each spot means and what it meant a moment ago, so that a click
+// meant for one line is never carried out on another that slid under the pointer.
+type aim struct {
+	commands map[spot]command
+	// displaced is when a spot last lost something that could be clicked.
+	displaced map[spot]time.Time
+}
+
+func (a *aim) move(commands map[spot]command, now time.Time) {
+	if a.displaced == nil {
+		a.displaced = map[spot]time.Time{}
+	}
+	maps.DeleteFunc(a.displaced, func(_ spot, at time.Time) bool { return now.Sub(at) > 2*reaction })
+	for at, was := range a.commands {
+		if was.verb != verbNone && was != commands[at] {
+			a.displaced[at] = now
+		}
+	}
+	a.commands = commands
+}
+
+func (a *aim) hit(at spot, when time.Time) command {
+	c := a.commands[at]
+	if c.verb != verbNone && when.Sub(a.displaced[at]) < reaction {
+		return command{verb: verbTell, title: "The menu changed as you clicked", body: "Nothing was done. Please click again."}
+	}
+	return c
+}

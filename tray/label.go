@@ -1,0 +1,116 @@
+package tray
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"perch/core/agent"
+	"perch/core/text"
+)
+
+// Widths are in terminal cells.
+const (
+	rowWidth       = 96
+	taskWidth      = 40
+	whereWidth     = 22
+	minDetailWidth = 28
+
+	dot = " · "
+)
+
+// labeller words rows so that they can be told apart, and says no more than that takes.
+type labeller struct {
+	now time.Time
+	// branched holds the folders whose rows are on different branches.
+	branched     map[string]bool
+	manyPrograms bool
+	// namesakes counts the rows that have each identity.
+	namesakes map[string]int
+}
+
+func newLabeller(live, earlier []agent.Agent, now time.Time) labeller {
+	l := labeller{now: now, branched: map[string]bool{}, namesakes: map[string]int{}}
+	rows := slices.Concat(live, earlier)
+	branches := map[string]string{}
+	for _, a := range rows {
+		l.manyPrograms = l.manyPrograms || a.Harness != rows[0].Harness
+		if a.Branch != "" {
+			branches[a.Folder()] = cmp.Or(branches[a.Folder()], a.Branch)
+			l.branched[a.Folder()] = l.branched[a.Folder()] || branches[a.Folder()] != a.Branch
+		}
+	}
+	for _, a := range live {
+		l.namesakes[l.identity(a)]++
+	}
+	return l
+}
+
+func (l labeller) label(a agent.Agent) string {
+	label := l.identity(a)
+	if l.namesakes[label] > 1 {
+		label += dot + fit(cmp.Or(a.Place.Target, string(a.ID)), whereWidth)
+	}
+	if !a.Since.IsZero() {
+		label += dot + age(l.now.Sub(a.Since))
+	}
+	if d := detail(a); d != "" {
+		label += " — " + fit(d, max(rowWidth-ansi.StringWidth(label), minDetailWidth))
+	}
+	return label
+}
+
+func (l labeller) identity(a agent.Agent) string {
+	where := fit(a.Folder(), whereWidth)
+	if l.branched[a.Folder()] && a.Branch != "" {
+		where += " (" + fit(a.Branch, whereWidth) + ")"
+	}
+	parts := []string{fit(a.Label(), taskWidth), where}
+	if l.manyPrograms {
+		parts = append(parts, fit(a.Harness, whereWidth))
+	}
+	parts = append(parts, fit(a.Account, whereWidth))
+	return strings.Join(slices.DeleteFunc(slices.Compact(parts), func(p string) bool { return p == "" }), dot)
+}
+
+// detail spells out the states that no heading names, since some panels draw no marks.
+func detail(a agent.Agent) string {
+	switch a.State {
+	case agent.Failed, agent.Unknown, agent.Stopped, agent.Lost:
+		return strings.TrimSuffix(string(a.State)+": "+a.Detail, ": ")
+	case agent.Waiting:
+		return cmp.Or(a.Detail, string(a.Need))
+	default:
+		return a.Detail
+	}
+}
+
+// age has no seconds, which would be out of date as soon as drawn.
+func age(d time.Duration) string {
+	if d < time.Minute {
+		return "now"
+	}
+	return text.Age(d)
+}
+
+// nextAgeChange is how long the ages in the menu may be left alone: a minute at least.
+func nextAgeChange(s agent.Snapshot, now time.Time) (wait time.Duration, ok bool) {
+	for _, a := range s.Agents {
+		if a.Hidden || a.Since.IsZero() {
+			continue
+		}
+		elapsed, unit := max(now.Sub(a.Since), 0), time.Minute
+		if elapsed >= time.Hour {
+			unit = time.Hour
+		}
+		if left := unit - elapsed%unit; !ok || left < wait {
+			wait, ok = left, true
+		}
+	}
+	return max(wait, time.Minute), ok
+}
+
+func fit(s string, width int) string { return text.Cut(text.Line(s), width) }

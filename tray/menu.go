@@ -1,0 +1,204 @@
+package tray
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/assets"
+	"perch/core/agent"
+	"perch/core/text"
+)
+
+const (
+	flatRows    = 25
+	submenuRows = 100
+	problemRows = 3
+	lookingFor  = "Claude Code sessions show up here as they start"
+)
+
+// picture is everything that the tray shows for one snapshot.
+type picture struct {
+	icon    assets.Icon
+	summary string
+	blocks  []block
+}
+
+// block is a stretch of the menu. Every picture has the same blocks in the same order,
+// because the tray library can only append items, and removing one is unsafe.
+type block struct {
+	separator bool
+	// submenu is the label of the submenu that holds the entries, if they are in one.
+	submenu string
+	// room is the most entries that a block outside a submenu ever has.
+	room    int
+	entries []entry
+}
+
+// entry is one line of the menu. It is greyed out if it does nothing.
+type entry struct {
+	label string
+	// mark is the state whose symbol leads the line.
+	mark agent.State
+	does command
+}
+
+// command is what a click means.
+type command struct {
+	verb        verb
+	agent       agent.ID
+	pause       time.Duration
+	title, body string
+}
+
+type verb int
+
+const (
+	verbNone verb = iota
+	verbOpen
+	verbMarkAllSeen
+	verbPause
+	verbResume
+	verbQuit
+	verbTell
+)
+
+var headings = [...]struct {
+	group agent.Group
+	label string
+}{
+	{agent.GroupNeedsYou, "Needs you"},
+	{agent.GroupFinished, "Finished"},
+	{agent.GroupWorking, "Working"},
+	{agent.GroupIdle, "Idle"},
+}
+
+func render(s agent.Snapshot, now time.Time) picture {
+	var live []agent.Agent
+	for _, h := range headings {
+		live = append(live, s.In(h.group)...)
+	}
+	earlier := s.In(agent.GroupEarlier)
+	l := newLabeller(live, earlier, now)
+
+	flat, more := split(live, flatRows)
+	rows := l.entries(flat)
+	if len(rows) == 0 {
+		rows = []entry{{label: lookingFor}}
+	}
+	seen := entry{label: "Mark all seen"}
+	if slices.ContainsFunc(live, func(a agent.Agent) bool { return a.Calls() && a.State != agent.Waiting }) {
+		seen.does.verb = verbMarkAllSeen
+	}
+	pause, resume := pauseEntries(s)
+	summary := summarise(s)
+	return picture{icon: iconFor(s), summary: summary, blocks: []block{
+		{room: 1, entries: []entry{{label: summary}}},
+		{separator: true},
+		{room: flatRows + len(headings), entries: rows},
+		{submenu: fmt.Sprintf("%d more", len(more)), entries: l.submenu(more)},
+		{submenu: "Earlier", entries: l.submenu(earlier)},
+		{separator: true},
+		{room: problemRows, entries: problemEntries(s.Problems)},
+		{room: 1, entries: []entry{seen}},
+		{submenu: "Pause notifications", entries: pause},
+		{room: 1, entries: resume},
+		{separator: true},
+		{room: 1, entries: []entry{{label: "Quit (agents keep running)", does: command{verb: verbQuit}}}},
+	}}
+}
+
+// entries gives rows their lines, with a heading wherever a group begins.
+func (l labeller) entries(rows []agent.Agent) []entry {
+	var entries []entry
+	for i, a := range rows {
+		for _, h := range headings {
+			if h.group == a.Group && (i == 0 || rows[i-1].Group != a.Group) {
+				entries = append(entries, entry{label: h.label})
+			}
+		}
+		entries = append(entries, entry{label: l.label(a), mark: a.State, does: command{verb: verbOpen, agent: a.ID}})
+	}
+	return entries
+}
+
+func (l labeller) submenu(rows []agent.Agent) []entry {
+	shown, rest := split(rows, submenuRows)
+	entries := l.entries(shown)
+	if len(rest) > 0 {
+		entries = append(entries, entry{label: fmt.Sprintf("and %d more: see perch ls", len(rest))})
+	}
+	return entries
+}
+
+// problemEntries shows the start of each problem; a click shows the whole of it.
+func problemEntries(problems []agent.Problem) []entry {
+	if len(problems) > problemRows {
+		rest := entry{label: fmt.Sprintf("and %d more problems: see perch ls", len(problems)-problemRows+1)}
+		return append(problemEntries(problems[:problemRows-1]), rest)
+	}
+	var entries []entry
+	for _, p := range problems {
+		entries = append(entries, entry{
+			label: fit("⚠ "+p.Source+": "+p.Message, rowWidth),
+			does:  command{verb: verbTell, title: "Problem with " + p.Source, body: p.Message},
+		})
+	}
+	return entries
+}
+
+func pauseEntries(s agent.Snapshot) (pause, resume []entry) {
+	if !s.Paused {
+		return []entry{
+			{label: "For an hour", does: command{verb: verbPause, pause: time.Hour}},
+			{label: "Until resumed", does: command{verb: verbPause}},
+		}, nil
+	}
+	label := "Resume notifications"
+	if !s.PausedUntil.IsZero() {
+		label += " (paused until " + s.PausedUntil.Local().Format("15:04") + ")"
+	}
+	return nil, []entry{{label: label, does: command{verb: verbResume}}}
+}
+
+func summarise(s agent.Snapshot) string {
+	var parts []string
+	for _, h := range headings {
+		switch n := len(s.In(h.group)); {
+		case n > 1 && h.group == agent.GroupNeedsYou:
+			parts = append(parts, fmt.Sprintf("%d need you", n))
+		case n > 0:
+			parts = append(parts, fmt.Sprintf("%d %s", n, strings.ToLower(h.label)))
+		}
+	}
+	summary := cmp.Or(strings.Join(parts, dot), "No agents running")
+	if len(s.Problems) > 0 {
+		summary += dot + text.Count(len(s.Problems), "problem")
+	}
+	if s.Paused {
+		summary += dot + "notifications paused"
+	}
+	return summary
+}
+
+func iconFor(s agent.Snapshot) assets.Icon {
+	icon := assets.Icon{Mood: assets.Empty, Count: len(s.In(agent.GroupNeedsYou)), Paused: s.Paused}
+	switch {
+	case icon.Count > 0:
+		icon.Mood = assets.Waiting
+	case len(s.In(agent.GroupFinished)) > 0:
+		icon.Mood = assets.Finished
+	case len(s.In(agent.GroupWorking)) > 0:
+		icon.Mood = assets.Working
+	case len(s.In(agent.GroupIdle)) > 0:
+		icon.Mood = assets.Idle
+	}
+	return icon
+}
+
+func split(rows []agent.Agent, n int) (head, tail []agent.Agent) {
+	n = min(n, len(rows))
+	return rows[:n], rows[n:]
+}

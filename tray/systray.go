@@ -1,0 +1,110 @@
+//go:build !darwin || cgo
+
+package tray
+
+import (
+	"runtime"
+	"strconv"
+	"sync"
+
+	"fyne.io/systray"
+
+	"perch/assets"
+	"perch/core/agent"
+)
+
+// runSystem hands the system's tray to serve, and takes it down when serve returns.
+func runSystem(serve func(surface)) {
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
+		// The main thread runs the event loop, and the callback must return.
+		systray.Run(func() {
+			go func() {
+				defer systray.Quit()
+				serve(system{publish: func() {}})
+			}()
+		}, nil)
+		return
+	}
+	// The title at start-up is the id that panels remember the icon's position by.
+	systray.SetTitle("perch")
+	start, end := systray.RunWithExternalLoop(nil, nil)
+	// Starting after the first picture spares the panel an empty icon and a menu that grows item by item.
+	serve(system{publish: sync.OnceFunc(start)})
+	withoutBusPanic(end)
+}
+
+// withoutBusPanic calls into the library where it panics if the session bus has gone.
+func withoutBusPanic(call func()) {
+	defer func() { _ = recover() }()
+	call()
+}
+
+type system struct {
+	publish func()
+}
+
+func (system) setIcon(icon assets.Icon) {
+	switch runtime.GOOS {
+	case "darwin":
+		systray.SetTemplateIcon(icon.Template(), nil)
+		title := ""
+		if icon.Count > 0 {
+			title = strconv.Itoa(icon.Count)
+		}
+		systray.SetTitle(title)
+	case "windows":
+		systray.SetIcon(icon.ICO())
+	default:
+		withoutBusPanic(func() { systray.SetIcon(icon.PNG()) })
+	}
+}
+
+// Windows has room for 127 characters, and does not end a longer tooltip.
+func (system) setTooltip(tooltip string) { systray.SetTooltip(fit(tooltip, 120)) }
+
+func (system) addSeparator() { systray.AddSeparator() }
+
+func (s system) drawn() { s.publish() }
+
+func (system) add(parent item) item {
+	if p, ok := parent.(*systemItem); ok {
+		return &systemItem{native: p.native.AddSubMenuItem("", "")}
+	}
+	return &systemItem{native: systray.AddMenuItem("", "")}
+}
+
+type systemItem struct {
+	native *systray.MenuItem
+	label  string
+	mark   agent.State
+}
+
+func (i *systemItem) setText(label string, mark agent.State) {
+	if runtime.GOOS == "windows" {
+		label = glyph(mark) + label
+	} else if mark != i.mark {
+		i.native.SetIcon(assets.Mark(mark))
+	}
+	if label != i.label {
+		i.native.SetTitle(escape(runtime.GOOS, label))
+	}
+	i.label, i.mark = label, mark
+}
+
+func (i *systemItem) setEnabled(enabled bool) {
+	if enabled {
+		i.native.Enable()
+	} else {
+		i.native.Disable()
+	}
+}
+
+func (i *systemItem) setVisible(visible bool) {
+	if visible {
+		i.native.Show()
+	} else {
+		i.native.Hide()
+	}
+}
+
+func (i *systemItem) clicked() <-chan struct{} { return i.native.ClickedCh }

@@ -1,0 +1,92 @@
+// Package tray shows the list as an icon and a menu.
+// What to show is a pure function of a snapshot; only systray.go calls the tray library.
+package tray
+
+import (
+	"context"
+	"time"
+
+	"perch/core/agent"
+)
+
+// redrawGap merges a flurry of snapshots into few redraws, each of which the panel pays for too.
+const redrawGap = 100 * time.Millisecond
+
+// Actions is what the menu asks of the rest of the program.
+// Each may block: none is called on the goroutine that owns the menu.
+type Actions struct {
+	Open        func(agent.ID)
+	MarkAllSeen func()
+	// Pause takes zero for a pause that lasts until Resume.
+	Pause  func(time.Duration)
+	Resume func()
+	Quit   func()
+	// Say prints a message, such as that there is no tray to show an icon in.
+	Say func(message string)
+	// Tell shows a message as a notification.
+	Tell func(title, body string)
+}
+
+// Run shows the icon until ctx ends. Call it once, on the main goroutine.
+// Where no icon can be shown it says so, and still returns only when ctx ends.
+func Run(ctx context.Context, snapshots <-chan agent.Snapshot, actions Actions) error {
+	if awaitHost(ctx, actions) {
+		runSystem(func(s surface) { serve(ctx, s, snapshots, actions) })
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// serve owns the menu until ctx ends.
+func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, actions Actions) {
+	v := newView(ctx, s)
+	var (
+		latest       agent.Snapshot
+		rested, aged <-chan time.Time
+		incoming     = snapshots
+	)
+	draw := func() {
+		now := time.Now()
+		v.draw(render(latest, now), now)
+		aged = nil
+		if wait, ok := nextAgeChange(latest, now); ok {
+			aged = time.After(wait)
+		}
+	}
+	for {
+		select {
+		case snapshot, ok := <-incoming:
+			incoming = nil
+			if ok {
+				latest, rested = snapshot, time.After(redrawGap)
+				draw()
+			}
+		case <-rested:
+			incoming = snapshots
+		case <-aged:
+			draw()
+		case c := <-v.clicks:
+			go actions.perform(v.meaning(c))
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (a Actions) perform(c command) {
+	switch c.verb {
+	case verbNone:
+	case verbOpen:
+		a.Open(c.agent)
+	case verbMarkAllSeen:
+		a.MarkAllSeen()
+	case verbPause:
+		a.Pause(c.pause)
+	case verbResume:
+		a.Resume()
+	case verbQuit:
+		a.Quit()
+	case verbTell:
+		a.Tell(c.title, c.body)
+	}
+}

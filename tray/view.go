@@ -1,0 +1,177 @@
+package tray
+
+import (
+	"context"
+	"time"
+
+	"perch/assets"
+	"perch/core/agent"
+)
+
+// surface is a system's tray. One goroutine calls it.
+type surface interface {
+	setIcon(icon assets.Icon)
+	setTooltip(tooltip string)
+	// add appends an item that shows, is enabled and has no label. A nil parent is the menu itself.
+	add(parent item) item
+	addSeparator()
+	// drawn follows each complete picture.
+	drawn()
+}
+
+// item is a line of the system's menu. Only one that shows may be edited: on Windows any edit shows it.
+type item interface {
+	setText(label string, mark agent.State)
+	setEnabled(enabled bool)
+	setVisible(visible bool)
+	clicked() <-chan struct{}
+}
+
+// slot is an item and what it shows. Slots are reused, and never removed.
+type slot struct {
+	item    item
+	label   string
+	mark    agent.State
+	enabled bool
+	visible bool
+	spot    spot
+}
+
+// pool is the slots of one block.
+type pool struct {
+	// submenu is nil for a block in the menu itself.
+	submenu *slot
+	slots   []*slot
+}
+
+type click struct {
+	slot *slot
+	at   time.Time
+}
+
+// view keeps a surface like the latest picture, with as few edits as it can.
+type view struct {
+	surface surface
+	clicks  chan click
+	done    <-chan struct{}
+
+	shown picture
+	pools []pool
+	aim   aim
+}
+
+func newView(ctx context.Context, s surface) *view {
+	return &view{surface: s, clicks: make(chan click), done: ctx.Done()}
+}
+
+func (v *view) draw(p picture, now time.Time) {
+	first := v.pools == nil
+	if first {
+		v.build(p.blocks)
+	}
+	if first || p.icon != v.shown.icon {
+		v.surface.setIcon(p.icon)
+	}
+	if p.summary != v.shown.summary {
+		v.surface.setTooltip("perch: " + p.summary)
+	}
+	commands := map[spot]command{}
+	line := 0
+	for i, b := range p.blocks {
+		switch pool := &v.pools[i]; {
+		case b.separator:
+			line++
+		case pool.submenu == nil:
+			v.fill(pool, b.entries, spot{line: line}, commands)
+			line += len(b.entries)
+		case len(b.entries) == 0:
+			pool.submenu.hide()
+		default:
+			pool.submenu.show(b.submenu, "", true)
+			v.fill(pool, b.entries, spot{submenu: pool.submenu}, commands)
+			line++
+		}
+	}
+	v.shown = p
+	v.aim.move(commands, now)
+	v.surface.drawn()
+}
+
+func (v *view) build(blocks []block) {
+	v.pools = make([]pool, len(blocks))
+	for i, b := range blocks {
+		switch pool := &v.pools[i]; {
+		case b.separator:
+			v.surface.addSeparator()
+		case b.submenu != "":
+			// An item becomes a submenu by its first child.
+			pool.submenu = v.newSlot(nil)
+			pool.slots = []*slot{v.newSlot(pool.submenu.item)}
+		default:
+			for range b.room {
+				pool.slots = append(pool.slots, v.newSlot(nil))
+			}
+		}
+	}
+}
+
+// fill shows entries from one spot downwards, and notes what a click on each would mean.
+func (v *view) fill(p *pool, entries []entry, at spot, commands map[spot]command) {
+	for i, e := range entries {
+		if i == len(p.slots) {
+			p.slots = append(p.slots, v.newSlot(p.submenu.item))
+		}
+		p.slots[i].show(e.label, e.mark, e.does.verb != verbNone)
+		p.slots[i].spot, commands[at] = at, e.does
+		at.line++
+	}
+	for _, s := range p.slots[len(entries):] {
+		s.hide()
+	}
+}
+
+func (v *view) newSlot(parent item) *slot {
+	s := &slot{item: v.surface.add(parent), enabled: true, visible: true, spot: nowhere}
+	// The library drops a click that nobody is waiting for.
+	go func(clicked <-chan struct{}) {
+		for {
+			select {
+			case <-clicked:
+			case <-v.done:
+				return
+			}
+			select {
+			case v.clicks <- click{slot: s, at: time.Now()}:
+			case <-v.done:
+			}
+		}
+	}(s.item.clicked())
+	return s
+}
+
+func (v *view) meaning(c click) command {
+	if c.slot.visible {
+		return v.aim.hit(c.slot.spot, c.at)
+	}
+	return command{}
+}
+
+func (s *slot) show(label string, mark agent.State, enabled bool) {
+	if !s.visible {
+		s.item.setVisible(true)
+	}
+	if s.label != label || s.mark != mark {
+		s.item.setText(label, mark)
+	}
+	if s.enabled != enabled {
+		s.item.setEnabled(enabled)
+	}
+	s.visible, s.label, s.mark, s.enabled = true, label, mark, enabled
+}
+
+func (s *slot) hide() {
+	if s.visible {
+		s.item.setVisible(false)
+		s.visible = false
+	}
+}
