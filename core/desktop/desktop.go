@@ -1,0 +1,128 @@
+// Package desktop finds the window and the tab that show a process, raises them,
+// and tells whether they are in front of the person. It knows no multiplexer.
+package desktop
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+// callTimeout bounds each exchange with a window system or an emulator.
+const callTimeout = time.Second
+
+// ErrNoDisplay means that no graphical session could be found.
+var ErrNoDisplay = errors.New("there is no graphical session")
+
+// Window is a top-level window.
+type Window struct {
+	// ID is the backend's own name for it.
+	ID     string
+	PID    int
+	Title  string
+	Active bool
+}
+
+// Backend is one window system. It holds no connection between calls, and each call has a deadline.
+type Backend interface {
+	Windows(ctx context.Context) ([]Window, error)
+	Raise(ctx context.Context, w Window) error
+}
+
+// System is what can be asked of one graphical session.
+type System struct {
+	// Backend is nil where windows can be neither listed nor raised, and Lack then says why and what would help.
+	Backend Backend
+	Lack    error
+	// Fallback knows only some windows, as Xwayland does. It is tried for raising when Backend is of no use.
+	Fallback Backend
+	// Away reports proof of a locked screen or of a long absence. It may be nil.
+	Away func(ctx context.Context) bool
+}
+
+// Desktop is the way to the person's windows. It is safe for concurrent use.
+type Desktop struct {
+	Procs  proc.Table
+	Runner run.Runner
+	// Own is this process's session, which is empty at login or over SSH.
+	Own Session
+	// SystemOf picks the backends for a session.
+	SystemOf func(Session) System
+}
+
+// New returns this machine's desktop. It connects to nothing yet.
+func New(procs proc.Table, runner run.Runner) *Desktop {
+	own := Session{}
+	for _, name := range sessionVariables() {
+		if value := os.Getenv(name); value != "" {
+			own[name] = value
+		}
+	}
+	return &Desktop{Procs: procs, Runner: runner, Own: own, SystemOf: systemOf}
+}
+
+// Survey is one look at the desktop: it asks each thing once, so it soon goes stale.
+// It is for one goroutine.
+type Survey struct {
+	*Desktop
+	screens map[string]*screen
+	tabs    map[int][]proc.Process
+	fronts  map[string]string
+}
+
+// Survey begins a look.
+func (d *Desktop) Survey() *Survey {
+	return &Survey{Desktop: d, screens: map[string]*screen{}, tabs: map[int][]proc.Process{}, fronts: map[string]string{}}
+}
+
+// screen is a session with the windows that it had when asked.
+type screen struct {
+	System
+	session Session
+	windows []Window
+	// err says why there is no list.
+	err  error
+	away *bool
+}
+
+func (s *Survey) screenOf(ctx context.Context, session Session) *screen {
+	if known, ok := s.screens[session.key()]; ok {
+		return known
+	}
+	sc := &screen{session: session, err: ErrNoDisplay}
+	if session.Graphical() {
+		sc.System = s.SystemOf(session)
+		sc.list(ctx)
+	}
+	s.screens[session.key()] = sc
+	return sc
+}
+
+func (sc *screen) list(ctx context.Context) {
+	if sc.err = sc.Lack; sc.Backend != nil {
+		sc.windows, sc.err = sc.Backend.Windows(ctx)
+	}
+}
+
+func (sc *screen) active() (Window, bool) {
+	for _, w := range sc.windows {
+		if w.Active {
+			return w, true
+		}
+	}
+	return Window{}, false
+}
+
+func (sc *screen) ownedBy(pid int) []Window {
+	var owned []Window
+	for _, w := range sc.windows {
+		if w.PID == pid {
+			owned = append(owned, w)
+		}
+	}
+	return owned
+}

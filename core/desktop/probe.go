@@ -1,0 +1,59 @@
+package desktop
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"perch/core/text"
+)
+
+const (
+	pushTitle = "\x1b[22;2t"
+	popTitle  = "\x1b[23;2t"
+	// probeWait is all spent only on a tab that is not in front, or a window with a fixed title.
+	probeWait = 250 * time.Millisecond
+)
+
+func setTitle(title string) string { return "\x1b]2;" + text.Line(title) + "\a" }
+
+// probe finds the window whose title the host's terminal controls, by changing it for a moment.
+// This is output, so the program in the terminal receives nothing.
+func (s *Survey) probe(ctx context.Context, h Host) (Window, bool) {
+	if h.Tab.TTY == "" || kindOf(h.App.Name) != emulatorApp {
+		return Window{}, false
+	}
+	tty, err := os.OpenFile(h.Tab.TTY, os.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return Window{}, false
+	}
+	defer tty.Close() //nolint:errcheck // nothing is buffered
+	write := func(sequence string) bool {
+		_ = tty.SetWriteDeadline(time.Now().Add(probeWait)) // Ctrl-S stops a terminal's output
+		_, err := tty.WriteString(sequence)
+		return err == nil
+	}
+	mark := "perch-" + rand.Text()[:8]
+	if !write(pushTitle + setTitle(mark)) {
+		return Window{}, false
+	}
+	var marked string
+	await(ctx, probeWait, func() bool {
+		windows, err := h.screen.Backend.Windows(ctx)
+		if i := slices.IndexFunc(windows, func(w Window) bool { return strings.Contains(w.Title, mark) }); i >= 0 {
+			marked = windows[i].ID
+		}
+		return marked != "" || err != nil
+	})
+	// The old title is written too, for emulators that keep no stack of titles.
+	var before Window
+	if i := slices.IndexFunc(h.screen.windows, func(w Window) bool { return w.ID == marked }); i >= 0 {
+		before = h.screen.windows[i]
+	}
+	write(setTitle(before.Title) + popTitle)
+	return before, before.ID != ""
+}

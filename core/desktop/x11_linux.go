@@ -1,0 +1,140 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+)
+
+// x11 speaks to any window manager that follows EWMH. A window's id is in decimal, as WINDOWID has it.
+type x11 struct{ session Session }
+
+type x11Conn struct {
+	*xgb.Conn
+	root  xproto.Window
+	atoms map[string]xproto.Atom
+}
+
+func (x x11) connect(ctx context.Context) (*x11Conn, error) {
+	conn, err := connectX11(ctx, x.session)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the X display %s: %w", x.session["DISPLAY"], err)
+	}
+	return &x11Conn{Conn: conn, root: xproto.Setup(conn).DefaultScreen(conn).Root, atoms: map[string]xproto.Atom{}}, nil
+}
+
+func (c *x11Conn) atom(name string) xproto.Atom {
+	if _, ok := c.atoms[name]; !ok {
+		if reply, err := xproto.InternAtom(c.Conn, true, uint16(len(name)), name).Reply(); err == nil && reply != nil { //nolint:gosec // short constants
+			c.atoms[name] = reply.Atom
+		}
+	}
+	return c.atoms[name]
+}
+
+// property is nil for one that is not set, or whose window has just closed.
+func (c *x11Conn) property(w xproto.Window, name string) []byte {
+	reply, err := xproto.GetProperty(c.Conn, false, w, c.atom(name), xproto.GetPropertyTypeAny, 0, 1<<16).Reply()
+	if err != nil || reply == nil || reply.Format == 0 {
+		return nil
+	}
+	return reply.Value
+}
+
+func (c *x11Conn) number(w xproto.Window, name string) (uint32, bool) {
+	value := c.property(w, name)
+	if len(value) < 4 {
+		return 0, false
+	}
+	return xgb.Get32(value), true
+}
+
+func (x x11) Windows(ctx context.Context) ([]Window, error) {
+	c, err := x.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	if _, managed := c.number(c.root, "_NET_SUPPORTING_WM_CHECK"); !managed {
+		return nil, fmt.Errorf("no window manager on %s lists its windows", x.session["DISPLAY"])
+	}
+	active, _ := c.number(c.root, "_NET_ACTIVE_WINDOW")
+	var windows []Window
+	for entry := range slices.Chunk(c.property(c.root, "_NET_CLIENT_LIST"), 4) {
+		if len(entry) < 4 {
+			break
+		}
+		id := xgb.Get32(entry)
+		pid, _ := c.number(xproto.Window(id), "_NET_WM_PID")
+		title := c.property(xproto.Window(id), "_NET_WM_NAME")
+		if title == nil {
+			title = c.property(xproto.Window(id), "WM_NAME")
+		}
+		windows = append(windows, Window{ID: strconv.Itoa(int(id)), PID: int(pid), Title: string(title), Active: id == active})
+	}
+	return windows, nil
+}
+
+func (x x11) Raise(ctx context.Context, w Window) error {
+	const fromPager, everyWorkspace = 2, 0xFFFFFFFF
+	number, err := strconv.ParseUint(w.ID, 10, 32)
+	if err != nil {
+		return err
+	}
+	c, err := x.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	id := xproto.Window(number)
+	// Some window managers ignore a window on another workspace, and others drag it to this one.
+	current, _ := c.number(c.root, "_NET_CURRENT_DESKTOP")
+	if workspace, ok := c.number(id, "_NET_WM_DESKTOP"); ok && workspace != everyWorkspace && workspace != current {
+		c.request(c.root, "_NET_CURRENT_DESKTOP", workspace)
+	}
+	c.request(id, "_NET_ACTIVE_WINDOW", fromPager)
+	if !await(ctx, callTimeout*3/4, func() bool {
+		active, _ := c.number(c.root, "_NET_ACTIVE_WINDOW")
+		return xproto.Window(active) == id
+	}) {
+		return errors.New("the window manager did not give its window the focus")
+	}
+	return nil
+}
+
+func (c *x11Conn) request(w xproto.Window, name string, value uint32) {
+	event := xproto.ClientMessageEvent{
+		Format: 32, Window: w, Type: c.atom(name),
+		Data: xproto.ClientMessageDataUnionData32New([]uint32{value, xproto.TimeCurrentTime, 0, 0, 0}),
+	}
+	xproto.SendEvent(c.Conn, false, c.root, xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify, string(event.Bytes()))
+}
+
+// idle sends MIT-SCREEN-SAVER's QueryInfo by hand: xgb's own package for it writes to unguarded globals.
+func (x x11) idle(ctx context.Context) bool {
+	const extension, queryInfo, saverOn = "MIT-SCREEN-SAVER", 1, 1
+	c, err := x.connect(ctx)
+	if err != nil {
+		return false
+	}
+	defer c.Close()
+	found, err := xproto.QueryExtension(c.Conn, uint16(len(extension)), extension).Reply()
+	if err != nil || found == nil || !found.Present {
+		return false
+	}
+	request := []byte{found.MajorOpcode, queryInfo, 2, 0, 0, 0, 0, 0}
+	xgb.Put32(request[4:], uint32(c.root))
+	cookie := c.NewCookie(true, true)
+	c.NewRequest(request, cookie)
+	info, err := cookie.Reply()
+	if err != nil || len(info) < 20 {
+		return false
+	}
+	return info[1] == saverOn || time.Duration(xgb.Get32(info[16:]))*time.Millisecond >= longAway
+}

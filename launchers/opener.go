@@ -1,0 +1,130 @@
+// Package launchers gets the person to an agent: it chooses the door, opens terminals,
+// and knows whether they are already there.
+package launchers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"perch/core/agent"
+	"perch/core/desktop"
+	"perch/core/harness"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/run"
+	"perch/core/trip"
+)
+
+var errEnded = errors.New("the agent has ended")
+
+// Opener opens agents' doors. It is safe for concurrent use.
+type Opener struct {
+	Procs   proc.Table
+	Runner  run.Runner
+	Muxes   mux.Set
+	Desktop *desktop.Desktop
+	// Jobs holds the programs that have background jobs, by harness name.
+	Jobs map[string]harness.Jobs
+	// Self is the absolute path of perch, which new terminals run.
+	Self string
+	// Caller is the pid of a command that the person typed, whose own multiplexer client is the one to move.
+	// It is zero in the tray, which says nothing of where they are even if a pane started it.
+	Caller int
+	// Terminal is the value of $TERMINAL.
+	Terminal string
+	// Dir is a private folder for what perch processes must agree on: which terminals are
+	// starting, and which advice was given.
+	Dir string
+}
+
+// Open takes the person to an agent. The note is empty for an exact landing, and otherwise says what
+// happened instead. All is the list, which shows what terminal the person uses.
+func (o *Opener) Open(ctx context.Context, a agent.Agent, all []agent.Agent) (note string, err error) {
+	_, note, err = o.Jump(ctx, a, all)
+	return note, err
+}
+
+// Jump is Open, and also returns what Return needs to undo it.
+func (o *Opener) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (t trip.Trip, note string, err error) {
+	if a.Place.Kind == agent.PlaceHeadless {
+		return t, "", errors.New("it is a scripted run, with no terminal to open")
+	}
+	v := o.visit()
+	d, err := v.doorOf(ctx, a)
+	if err != nil {
+		return t, "", err
+	}
+	routes, err := v.routesTo(ctx, d)
+	if err != nil {
+		return t, "", err
+	}
+	best, found := v.best(ctx, routes)
+	if !found || d.attachable() && !v.serves(ctx, best, a, all) {
+		t.From = v.here(ctx, route{}, pidsOf(a, all))
+		t.To, note, err = v.openTerminal(ctx, d, all)
+		return t, note, err
+	}
+	t.From = v.here(ctx, best, []int{best.host.Tab.PID, a.PID})
+	t.To, note, err = v.travel(ctx, best)
+	if err != nil && !d.attachable() && a.Harness == "claude" && a.Place.Kind == agent.PlaceTerminal {
+		err = fmt.Errorf("%w. %s", err, leftArrowAdvice)
+	}
+	return t, note, err
+}
+
+const leftArrowAdvice = "In Claude Code, the left arrow on an empty prompt moves the session to the background, where perch can open it"
+
+// Attach returns the command that shows the agent in the caller's own terminal.
+func (o *Opener) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
+	v := o.visit()
+	d, err := v.doorOf(ctx, a)
+	switch {
+	case err != nil:
+		return run.Command{}, err
+	case d.jobs != nil:
+		return d.jobs.Attach(a), nil
+	case a.Place.Kind == agent.PlaceHeadless:
+		return run.Command{}, errors.New("it is a scripted run, with no terminal to attach to")
+	case d.pane == nil:
+		return run.Command{}, fmt.Errorf("it runs in no multiplexer, so no other terminal can show it; `perch open %s` raises its own", a.ID)
+	case v.callerIsIn(ctx, d.pane.Server()):
+		return run.Command{}, fmt.Errorf("this terminal is already inside that %s; `perch open %s` switches to it", d.pane.Place().Kind, a.ID)
+	}
+	return d.pane.Attach(ctx)
+}
+
+// door is what leads to an agent: a job's viewers, a pane, or else just its process.
+type door struct {
+	agent   agent.Agent
+	jobs    harness.Jobs
+	pane    mux.Pane
+	process proc.Process
+}
+
+// attachable reports whether a new terminal can show the agent.
+func (d door) attachable() bool { return d.jobs != nil || d.pane != nil }
+
+func (v *visit) doorOf(ctx context.Context, a agent.Agent) (door, error) {
+	if a.Local.Job != nil {
+		jobs, ok := v.Jobs[a.Harness]
+		if !ok {
+			return door{}, fmt.Errorf("perch cannot open the background jobs of %s", a.Harness)
+		}
+		return door{agent: a, jobs: jobs}, nil
+	}
+	subject, err := mux.SubjectOf(v.Procs, a)
+	if err != nil {
+		return door{}, errEnded
+	}
+	pane, process, err := v.locate(ctx, subject)
+	return door{agent: a, pane: pane, process: process}, err
+}
+
+func pidsOf(first agent.Agent, all []agent.Agent) []int {
+	pids := []int{first.PID}
+	for _, a := range all {
+		pids = append(pids, a.PID)
+	}
+	return pids
+}
