@@ -59,15 +59,16 @@ func (r *rules) step(s agent.Snapshot, now time.Time) (posts []post, withdrawn [
 	for _, group := range r.gather(rows) {
 		a := compose(group.key, group.kind, group.rows)
 		wanted[a.key] = a
-		news := slices.ContainsFunc(group.rows, func(row agent.Agent) bool { return slices.Contains(fresh, row.ID) })
-		if !news && a == r.shown[a.key] {
+		joined := slices.ContainsFunc(group.rows, func(row agent.Agent) bool { return slices.Contains(fresh, row.ID) })
+		before, showing := r.shown[a.key]
+		if !joined && a == before {
 			continue
 		}
-		sound := news && a.lasting() && now.Sub(r.lastSound) >= soundGap
+		sound := joined && a.lasting() && now.Sub(r.lastSound) >= soundGap
 		if sound {
 			r.lastSound = now
 		}
-		posts = append(posts, post{alert: a, news: news, sound: sound})
+		posts = append(posts, post{alert: a, news: joined || !showing, sound: sound})
 	}
 	for _, k := range slices.Sorted(maps.Keys(r.shown)) {
 		if _, ok := wanted[k]; !ok {

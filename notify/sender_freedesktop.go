@@ -39,12 +39,15 @@ type freedesktop struct {
 	live   map[key]*bubble
 }
 
-// bubble is a notification that neither perch nor the person has closed.
+// bubble is a notification that perch has not withdrawn.
 type bubble struct {
 	post
 	posted time.Time
 	// id is zero while no service has it.
 	id uint32
+	// closed is set once it is off the screen. The service may still hold it in a history.
+	closed  bool
+	clicked bool
 }
 
 // nowhere is the sender for a session with no bus, which the tray reports.
@@ -78,10 +81,15 @@ func (f *freedesktop) show(ctx context.Context, p post) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	b := f.live[p.key]
-	if b == nil {
-		if !p.news {
+	if b != nil && b.closed {
+		// A shared alert comes back for the next agent once a click has dealt with the first.
+		if next := b.clicked && p.opens != b.opens; !p.news && !next {
 			return nil
 		}
+		_ = f.closeLocked(ctx, b) // It may be in no history.
+		b = nil
+	}
+	if b == nil {
 		b = &bubble{}
 		f.live[p.key] = b
 	}
@@ -92,7 +100,8 @@ func (f *freedesktop) show(ctx context.Context, p post) error {
 func (f *freedesktop) withdraw(ctx context.Context, k key) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.closeLocked(ctx, k)
+	defer delete(f.live, k)
+	return f.closeLocked(ctx, f.live[k])
 }
 
 func (f *freedesktop) sendLocked(ctx context.Context, b *bubble) error {
@@ -108,9 +117,7 @@ func (f *freedesktop) sendLocked(ctx context.Context, b *bubble) error {
 	return nil
 }
 
-func (f *freedesktop) closeLocked(ctx context.Context, k key) error {
-	b := f.live[k]
-	delete(f.live, k)
+func (f *freedesktop) closeLocked(ctx context.Context, b *bubble) error {
 	if b == nil || b.id == 0 {
 		return nil
 	}
@@ -143,15 +150,16 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 		return
 	}
 	id, _ := signal.Body[0].(uint32)
-	for k, b := range f.live {
+	for _, b := range f.live {
 		switch {
 		case id == 0 || b.id != id:
 		case signal.Name == service+".NotificationClosed":
-			delete(f.live, k)
+			b.closed = true
 		case signal.Name == service+".ActionInvoked" && signal.Body[1] == defaultAction && b.opens != "":
 			go f.open(b.opens)
+			b.closed, b.clicked = true, true
 			// Some services leave a clicked notification on screen.
-			_ = f.closeLocked(ctx, k)
+			_ = f.closeLocked(ctx, b)
 		}
 	}
 }
@@ -168,7 +176,7 @@ func (f *freedesktop) handOverLocked(ctx context.Context, from, to string) {
 	}
 	for k, b := range f.live {
 		switch {
-		case b.id != 0:
+		case b.id != 0 || b.closed:
 		case b.kind == kindNote && time.Since(b.posted) > noteShelfLife:
 			delete(f.live, k)
 		default:

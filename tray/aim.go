@@ -8,6 +8,8 @@ import (
 // reaction is how long a person takes to notice that the line under the pointer has changed.
 const reaction = 700 * time.Millisecond
 
+const menuChanged = "The menu changed as you clicked"
+
 // spot is a place that the pointer can rest on: a line of the menu, or of a submenu.
 type spot struct {
 	submenu *slot
@@ -41,7 +43,7 @@ func (a *aim) move(commands map[spot]command, now time.Time) {
 func (a *aim) hit(at spot, when time.Time) command {
 	c := a.commands[at]
 	if c.verb != verbNone && when.Sub(a.displaced[at]) < reaction {
-		return command{verb: verbTell, title: "The menu changed as you clicked", body: "Nothing was done. Please click again."}
+		return command{verb: verbTell, title: menuChanged, body: "Nothing was done. Please click again."}
 	}
 	return c
 }

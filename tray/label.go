@@ -96,21 +96,4 @@ func age(d time.Duration) string {
 	return text.Age(d)
 }
 
-// nextAgeChange is how long the ages in the menu may be left alone: a minute at least.
-func nextAgeChange(s agent.Snapshot, now time.Time) (wait time.Duration, ok bool) {
-	for _, a := range s.Agents {
-		if a.Hidden || a.Since.IsZero() {
-			continue
-		}
-		elapsed, unit := max(now.Sub(a.Since), 0), time.Minute
-		if elapsed >= time.Hour {
-			unit = time.Hour
-		}
-		if left := unit - elapsed%unit; !ok || left < wait {
-			wait, ok = left, true
-		}
-	}
-	return max(wait, time.Minute), ok
-}
-
 func fit(s string, width int) string { return text.Cut(text.Line(s), width) }

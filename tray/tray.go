@@ -49,8 +49,8 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 		now := time.Now()
 		v.draw(render(latest, now), now)
 		aged = nil
-		if wait, ok := nextAgeChange(latest, now); ok {
-			aged = time.After(wait)
+		if len(latest.Agents) > 0 {
+			aged = time.After(time.Minute)
 		}
 	}
 	for {

@@ -1,0 +1,101 @@
+package notify
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+)
+
+// A shared alert names every agent in a world this small, so the text says who has been told.
+var crowd = [listedAgents]string{"ant", "bee", "cat", "dog", "eel"}
+
+func TestEachWaitAlertsOnceAndIsAlwaysWithdrawn(t *testing.T) {
+	for seed := range uint64(150) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		rows := make([]agent.Agent, len(crowd))
+		for i, name := range crowd {
+			rows[i] = working(name)
+		}
+		s, _ := startWith(t)
+		told := map[string]bool{}
+		for step := range 80 {
+			// Several changes in one step are snapshots that were skipped.
+			for change := range 1 + random.IntN(4) {
+				i := random.IntN(len(rows))
+				rows[i] = mutate(random, rows[i], fmt.Sprint(step, "-", change), s.now)
+			}
+			if random.IntN(15) == 0 {
+				s.paused = !s.paused
+				clear(told)
+			}
+			posts := s.after(time.Duration(random.IntN(3000))*time.Millisecond, rows...)
+			if err := checkWaits(s, rows, posts, told); err != nil {
+				t.Fatalf("seed %d, step %d: %v\nposts %+v\nshowing %+v", seed, step, err, posts, s.showing)
+			}
+		}
+		s.see()
+		s.shows()
+	}
+}
+
+func mutate(random *rand.Rand, a agent.Agent, unique string, now time.Time) agent.Agent {
+	switch random.IntN(8) {
+	case 0, 1, 2:
+		a = waiting(a.Name, "Bash: ls")
+		a.WaitID = unique
+	case 3:
+		a = []agent.Agent{failed(a.Name, "Overloaded"), done(a.Name, time.Minute)}[random.IntN(2)]
+		a.Local.Finished = now
+	case 4:
+		a = working(a.Name)
+	case 5:
+		a.Detail = unique
+	}
+	return gazed(a, []agent.Gaze{agent.GazeAway, agent.GazeAway, agent.GazePending, agent.GazeOn}[random.IntN(4)])
+}
+
+// checkWaits holds one step to the promises; told is the waits that were due an alert before it.
+func checkWaits(s *screen, rows []agent.Agent, posts []post, told map[string]bool) error {
+	if s.paused {
+		if len(posts)+len(s.showing) > 0 {
+			return fmt.Errorf("alerts during a pause")
+		}
+		return nil
+	}
+	names := func(a alert, row agent.Agent) bool { return strings.Contains(a.title+a.body, row.Name+" · ") }
+	var due []agent.Agent
+	for _, row := range rows {
+		if row.State == agent.Waiting && row.Local.Gaze == agent.GazeAway && !told[row.WaitID] {
+			told[row.WaitID] = true
+			due = append(due, row)
+			if !slices.ContainsFunc(posts, func(p post) bool { return p.news && names(p.alert, row) }) {
+				return fmt.Errorf("%s began to wait with no alert", row.Name)
+			}
+		}
+		waits, others := 0, 0
+		for _, a := range s.showing {
+			if names(a, row) && a.kind == kindWait {
+				waits++
+			} else if names(a, row) {
+				others++
+			}
+		}
+		if open := told[row.WaitID]; waits > 1 || (waits == 1) != open {
+			return fmt.Errorf("%s (%s) is in %d alerts of a wait", row.Name, row.State, waits)
+		}
+		if others > 1 || others == 1 && row.State != agent.Failed && row.State != agent.Done {
+			return fmt.Errorf("%s (%s) is in %d alerts of an outcome", row.Name, row.State, others)
+		}
+	}
+	for _, p := range posts {
+		if p.kind == kindWait && (p.news || p.sound) && !slices.ContainsFunc(due, func(row agent.Agent) bool { return names(p.alert, row) }) {
+			return fmt.Errorf("%q was repeated", p.title)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,225 @@
+package notify
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+)
+
+var morning = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
+
+// screen runs the rules on a fake clock, and keeps what they leave showing.
+type screen struct {
+	t       *testing.T
+	rules   rules
+	now     time.Time
+	paused  bool
+	showing map[key]alert
+}
+
+func startWith(t *testing.T, rows ...agent.Agent) (*screen, []post) {
+	s := &screen{t: t, now: morning, showing: map[key]alert{}}
+	return s, s.after(0, rows...)
+}
+
+func (s *screen) after(d time.Duration, rows ...agent.Agent) []post {
+	s.now = s.now.Add(d)
+	posts, withdrawn := s.rules.step(agent.Snapshot{Agents: rows, Paused: s.paused}, s.now)
+	for _, k := range withdrawn {
+		delete(s.showing, k)
+	}
+	for _, p := range posts {
+		s.showing[p.key] = p.alert
+	}
+	return posts
+}
+
+func (s *screen) see(rows ...agent.Agent) []post { return s.after(time.Minute, rows...) }
+
+// shows takes "title: body" for each alert.
+func (s *screen) shows(want ...string) {
+	s.t.Helper()
+	var got []string
+	for a := range maps.Values(s.showing) {
+		got = append(got, a.title+": "+a.body)
+	}
+	if slices.Sort(got); !slices.Equal(got, want) {
+		s.t.Fatalf("showing %q, want %q", got, want)
+	}
+}
+
+// posted takes the manner of each post: "sound", "silent" or "reworded".
+func (s *screen) posted(posts []post, want ...string) {
+	s.t.Helper()
+	var got []string
+	for _, p := range posts {
+		got = append(got, map[[2]bool]string{{true, true}: "sound", {true, false}: "silent", {false, false}: "reworded"}[[2]bool{p.news, p.sound}])
+	}
+	if !slices.Equal(got, want) {
+		s.t.Fatalf("posted %q (%+v), want %q", got, posts, want)
+	}
+}
+
+func row(name string, state agent.State, group agent.Group, detail string) agent.Agent {
+	return agent.Agent{ID: agent.NewID(name), Name: name, Cwd: "/src/shop", PID: 42, State: state, Group: group, Detail: detail}
+}
+
+func waiting(name, command string) agent.Agent {
+	a := row(name, agent.Waiting, agent.GroupNeedsYou, command)
+	a.Need, a.WaitID = agent.NeedApproval, "first"
+	return a
+}
+
+func failed(name, message string) agent.Agent {
+	a := row(name, agent.Failed, agent.GroupNeedsYou, message)
+	a.Local.Finished = morning.Add(time.Second)
+	return a
+}
+
+func done(name string, worked time.Duration) agent.Agent {
+	a := row(name, agent.Done, agent.GroupFinished, "All green.")
+	a.Local.Finished, a.Local.Worked = morning.Add(time.Second), worked
+	return a
+}
+
+func working(name string) agent.Agent { return row(name, agent.Working, agent.GroupWorking, "") }
+
+func gazed(a agent.Agent, gaze agent.Gaze) agent.Agent {
+	a.Local.Gaze = gaze
+	return a
+}
+
+func TestAWaitAlertsOnceAndIsWithdrawn(t *testing.T) {
+	s, _ := startWith(t, working("api"))
+	s.posted(s.see(waiting("api", "Bash: make")), "sound")
+	s.shows("api · shop: Needs approval — Bash: make")
+	s.posted(s.see(waiting("api", "Bash: make")))
+	s.posted(s.see(waiting("api", "Bash: make all")), "reworded")
+
+	again := waiting("api", "Bash: make all")
+	again.WaitID = "second"
+	s.posted(s.see(again), "sound")
+	s.shows("api · shop: Needs approval — Bash: make all")
+
+	s.see(working("api"))
+	s.shows()
+}
+
+func TestAWaitInFrontOfThePersonAlertsWhenTheyLookAway(t *testing.T) {
+	s, _ := startWith(t)
+	api := waiting("api", "Bash: make")
+	s.posted(s.see(gazed(api, agent.GazePending)))
+	s.posted(s.see(gazed(api, agent.GazeOn)))
+	s.posted(s.see(api), "sound")
+	s.posted(s.see(gazed(api, agent.GazeOn)))
+	s.posted(s.see(api))
+}
+
+func TestSomeRowsNeverAlert(t *testing.T) {
+	child, headless, hidden := waiting("child", "x"), waiting("script", "x"), waiting("hidden", "x")
+	child.Parent, headless.Place.Kind, hidden.Hidden = "someone", agent.PlaceHeadless, true
+	deadJob := failed("job", "crashed")
+	deadJob.Group, deadJob.PID, deadJob.Local.Job = agent.GroupFinished, 0, &agent.Job{}
+	foundLate := done("old", time.Hour)
+	foundLate.Local.Finished = morning.Add(-time.Hour)
+	interrupted := row("esc", agent.Idle, agent.GroupIdle, "")
+
+	s, _ := startWith(t)
+	s.posted(s.see(child, headless, hidden, deadJob, foundLate, interrupted, done("quick", longTurn-time.Second)))
+}
+
+func TestStartUpSummarisesWaitsAndIgnoresOldWork(t *testing.T) {
+	api, web, old, broken := waiting("api", "Bash: make"), waiting("web", "Edit: app.css"), done("old", time.Hour), failed("broken", "overloaded")
+	s, posts := startWith(t, gazed(api, agent.GazePending), gazed(web, agent.GazePending), old, broken)
+	s.posted(posts)
+	s.posted(s.after(time.Millisecond, api, web, old, broken), "sound")
+	s.shows("2 agents need you: • api · shop — Bash: make\n• web · shop — Edit: app.css")
+
+	s.posted(s.see(web, old, broken), "reworded")
+	s.shows("web · shop: Needs approval — Edit: app.css")
+	if got := s.showing[summaryKey].opens; got != web.ID {
+		t.Errorf("a click opens %s, want %s", got, web.ID)
+	}
+}
+
+func TestABurstBecomesOneSummary(t *testing.T) {
+	s, _ := startWith(t)
+	var rows []agent.Agent
+	sounds := 0
+	for i := range 7 {
+		rows = append(rows, waiting(fmt.Sprint("a", i), ""))
+		if s.after(100*time.Millisecond, rows...)[0].sound {
+			sounds++
+		}
+	}
+	s.shows("7 agents need you: • a0 · shop\n• a1 · shop\n• a2 · shop\n• a3 · shop\n• a4 · shop\nand 2 more")
+	if sounds != 1 {
+		t.Errorf("%d sounds, want 1", sounds)
+	}
+	if s.see(append(rows, waiting("late", ""))...); len(s.showing) != 2 {
+		t.Errorf("a wait after the burst has no alert of its own: %v", s.showing)
+	}
+}
+
+func TestIdenticalErrorsShareAnAlertUntilSeen(t *testing.T) {
+	s, _ := startWith(t)
+	api, web, docs := failed("api", "API Error: 529"), failed("web", "API Error: 529"), failed("docs", "Please log in")
+	s.see(api)
+	s.see(api, web, docs)
+	s.shows("2 agents failed: API Error: 529\n• api · shop\n• web · shop", "docs · shop: Failed — Please log in")
+
+	api.Group, web.Group = agent.GroupIdle, agent.GroupIdle
+	docs.Detail = "Please log in again"
+	s.posted(s.see(api, web, docs), "silent")
+	s.shows("docs · shop: Failed — Please log in again")
+}
+
+func TestAJobThatFailsWhileAliveKeepsItsAlertWhenItsProcessEnds(t *testing.T) {
+	s, _ := startWith(t)
+	job := failed("job", "API Error: 400")
+	job.Group, job.Local.Job = agent.GroupFinished, &agent.Job{}
+	s.posted(s.see(job), "sound")
+	job.PID = 0
+	s.see(job)
+	s.shows("job · shop: Failed — API Error: 400")
+}
+
+func TestLongTurnsShareOneQuietBanner(t *testing.T) {
+	s, _ := startWith(t)
+	api, web := done("api", longTurn), done("web", time.Hour)
+	s.posted(s.see(api), "silent")
+	s.shows("api · shop: Finished — All green.")
+	s.posted(s.see(api, web), "silent")
+	s.shows("2 agents finished: • api · shop\n• web · shop")
+	s.see(row("api", agent.Idle, agent.GroupIdle, ""), row("web", agent.Idle, agent.GroupIdle, ""))
+	s.shows()
+}
+
+func TestAPauseClearsTheScreenAndResumingSummarises(t *testing.T) {
+	s, _ := startWith(t)
+	api, web, docs := waiting("api", ""), waiting("web", ""), done("docs", time.Hour)
+	s.see(api)
+	s.paused = true
+	s.posted(s.see(api, web, docs))
+	s.shows()
+	s.paused = false
+	s.posted(s.see(api, web, docs), "sound")
+	s.shows("2 agents need you: • api · shop\n• web · shop")
+}
+
+func TestAlertsAreShortAndClean(t *testing.T) {
+	a := waiting("api", "Bash: echo \x1b[31m\xff\x00"+strings.Repeat("é", 2000))
+	a.Title, a.Account = "Fix\nthe login", "work"
+	got := compose("k", kindWait, []agent.Agent{a})
+	if got.title != "Fix the login · shop · work" {
+		t.Errorf("title %q", got.title)
+	}
+	if !strings.HasPrefix(got.body, "Needs approval — Bash: echo [31m\uFFFDéé") || !strings.HasSuffix(got.body, "é…") || len(got.body) > 700 {
+		t.Errorf("body %q", got.body)
+	}
+}

@@ -1,0 +1,103 @@
+package notify
+
+import (
+	"context"
+	"encoding/xml"
+	"errors"
+	"slices"
+	"testing"
+
+	"perch/core/agent"
+	"perch/core/run/runtest"
+)
+
+func TestAToastKeepsTextAsText(t *testing.T) {
+	p := post{alert: alert{title: `<b>"a" & ]]>`, body: "$(date) `id`\n</text></toast>", opens: agent.NewID("api")}}
+	var toast struct {
+		Activation string   `xml:"activationType,attr"`
+		Launch     string   `xml:"launch,attr"`
+		Texts      []string `xml:"visual>binding>text"`
+		Audio      struct {
+			Silent bool `xml:"silent,attr"`
+		} `xml:"audio"`
+	}
+	if err := xml.Unmarshal([]byte(toastXML(p)), &toast); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(toast.Texts, []string{p.title, p.body}) || !toast.Audio.Silent || toast.Activation != "protocol" {
+		t.Errorf("read back %+v", toast)
+	}
+	if id, ok := ParseLink(toast.Launch); !ok || id != p.opens {
+		t.Errorf("%q opens %q, want %q", toast.Launch, id, p.opens)
+	}
+}
+
+func TestALinkHoldsAWholeIDAndNothingElse(t *testing.T) {
+	for address, want := range map[string]agent.ID{
+		"perch://open/k3f9x2md":         "k3f9x2md",
+		"perch://open/k3f9x2md/":        "k3f9x2md",
+		"k3f9x2md":                      "",
+		"perch://open/":                 "",
+		"perch://open/k3f":              "",
+		"perch://stop/k3f9x2md":         "",
+		"perch://open/k3f9x2md?force=1": "",
+		"perch://open/k3f9x2md/../abc":  "",
+		`perch://open/k3f9x2md" --json`: "",
+	} {
+		if got, ok := ParseLink(address); got != want || ok != (want != "") {
+			t.Errorf("ParseLink(%q) = %q, %v; want %q", address, got, ok, want)
+		}
+	}
+}
+
+func TestTerminalNotifierGetsTextAsArgumentsAndOnlyAnIDInItsShellLine(t *testing.T) {
+	runner := runtest.New(t)
+	runner.Expect("terminal-notifier", "-group", "perch-wait-1", "-title", `\-remove`, "-message", `\[x] $(date)`,
+		"-sound", "default", "-execute", `exec '/Users/o'\''brien/my bin/perch' open 'k3f9x2md'`)
+	runner.Expect("terminal-notifier", "-remove", "perch-wait-1")
+	s := terminalNotifier{runner: runner, self: "/Users/o'brien/my bin/perch"}
+	a := alert{key: "wait-1", title: "-remove", body: "[x] $(date)", opens: "k3f9x2md"}
+
+	err := errors.Join(
+		s.show(t.Context(), post{alert: a, news: true, sound: true}),
+		s.show(t.Context(), post{alert: a}),
+		s.withdraw(t.Context(), a.key),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+type fakeSender struct {
+	err     error
+	showing []key
+}
+
+func (f *fakeSender) show(_ context.Context, p post) error {
+	if f.err == nil && !slices.Contains(f.showing, p.key) {
+		f.showing = append(f.showing, p.key)
+	}
+	return f.err
+}
+
+func (f *fakeSender) withdraw(_ context.Context, k key) error {
+	f.showing = slices.DeleteFunc(f.showing, func(shown key) bool { return shown == k })
+	return nil
+}
+
+func TestAChainFallsBackAndWithdrawsFromTheSenderThatShowed(t *testing.T) {
+	best, fallback := &fakeSender{err: errors.New("not allowed yet")}, &fakeSender{}
+	c := newChain(best, fallback)
+	expect := func(err error, inBest, inFallback int) {
+		t.Helper()
+		if err != nil || len(best.showing) != inBest || len(fallback.showing) != inFallback {
+			t.Fatalf("error %v, best shows %v, fallback %v", err, best.showing, fallback.showing)
+		}
+	}
+	a := alert{key: "wait-1"}
+	expect(c.show(t.Context(), post{alert: a, news: true}), 0, 1)
+	best.err = nil
+	expect(c.show(t.Context(), post{alert: a}), 0, 1)
+	expect(c.show(t.Context(), post{alert: a, news: true}), 1, 0)
+	expect(c.withdraw(t.Context(), a.key), 0, 0)
+}
