@@ -1,0 +1,120 @@
+package grid
+
+import (
+	"fmt"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+type style struct {
+	foreground, background color
+	// attributes has bit n set when the SGR parameter n, from bold (1) to struck out (9), is in force.
+	attributes uint16
+}
+
+const (
+	bold      = 1
+	faint     = 2
+	underline = 4
+	blink     = 5
+	fastBlink = 6
+	reverse   = 7
+	struckOut = 9
+)
+
+// color keeps the form in which it was given in its top byte. Zero is the terminal's own.
+type color uint32
+
+const (
+	// named is one of the 16, as the distance of its parameter from 30 or 40.
+	named color = (iota + 1) << 24
+	indexed
+	direct
+	valueBits color = 1<<24 - 1
+)
+
+// apply takes the parameters of one SGR sequence.
+func (s *style) apply(params ansi.Params) {
+	if len(params) == 0 {
+		*s = style{}
+	}
+	for len(params) > 0 {
+		n := parameterLength(params)
+		s.applyOne(arg(params, 0, 0), params[1:n])
+		params = params[n:]
+	}
+}
+
+// parameterLength counts the first parameter with those that belong to it, after colons or, for a colour, semicolons.
+func parameterLength(params ansi.Params) int {
+	n := 1
+	for n < len(params) && params[n-1].HasMore() {
+		n++
+	}
+	if code := arg(params, 0, 0); n == 1 && (code == 38 || code == 48 || code == 58) {
+		if n = 3; arg(params, 1, 0) == 2 {
+			n = 5
+		}
+	}
+	return min(n, len(params))
+}
+
+func (s *style) applyOne(code int, rest ansi.Params) {
+	switch {
+	case code == 0:
+		*s = style{}
+	case code == underline && len(rest) > 0 && arg(rest, 0, 0) == 0:
+		s.attributes &^= 1 << underline
+	case code == fastBlink:
+		s.attributes |= 1 << blink
+	case code <= struckOut:
+		s.attributes |= 1 << code
+	case code == 21: // double
+		s.attributes |= 1 << underline
+	case code == 22:
+		s.attributes &^= 1<<bold | 1<<faint
+	case code >= 23 && code <= 29:
+		s.attributes &^= 1 << (code - 20)
+	case code >= 30 && code <= 39, code >= 90 && code <= 97:
+		s.foreground.set(code-30, rest)
+	case code >= 40 && code <= 49, code >= 100 && code <= 107:
+		s.background.set(code-40, rest)
+	}
+}
+
+func (c *color) set(offset int, rest ansi.Params) {
+	part := func(fromEnd int) color { return color(arg(rest, len(rest)-fromEnd, 0) & 0xff) }
+	switch form := arg(rest, 0, 0); {
+	case offset == 9:
+		*c = 0
+	case offset != 8:
+		*c = named | color(offset)
+	case form == 5 && len(rest) >= 2:
+		*c = indexed | part(1)
+	case form == 2 && len(rest) >= 4: // the colon form may put a colour space first
+		*c = direct | part(3)<<16 | part(2)<<8 | part(1)
+	}
+}
+
+// appendSGR writes a sequence that gives this style whatever came before.
+func (s style) appendSGR(b []byte) []byte {
+	b = append(b, "\x1b[0"...)
+	for code := byte(bold); code <= struckOut; code++ {
+		if s.attributes&(1<<code) != 0 {
+			b = append(b, ';', '0'+code)
+		}
+	}
+	return append(s.background.appendSGR(s.foreground.appendSGR(b, 30), 40), 'm')
+}
+
+func (c color) appendSGR(b []byte, base color) []byte {
+	switch value := c & valueBits; c &^ valueBits {
+	case named:
+		return fmt.Appendf(b, ";%d", base+value)
+	case indexed:
+		return fmt.Appendf(b, ";%d;5;%d", base+8, value)
+	case direct:
+		return fmt.Appendf(b, ";%d;2;%d;%d;%d", base+8, value>>16, value>>8&0xff, value&0xff)
+	}
+	return b
+}
