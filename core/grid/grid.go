@@ -18,6 +18,7 @@ type Grid struct {
 	parser *ansi.Parser
 	// partial holds the first bytes of a character that has not all arrived.
 	partial  []byte
+	scratch  [maxClusterBytes + utf8.UTFMax]byte
 	clusters clusters
 	columns  int
 	screen

@@ -26,8 +26,7 @@ func (g *Grid) print(r rune) {
 	if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || g.join(r) {
 		return
 	}
-	var buf [utf8.UTFMax]byte
-	if _, width := ansi.FirstGraphemeCluster(utf8.AppendRune(buf[:0], r), ansi.GraphemeWidth); width > 0 {
+	if _, width := ansi.FirstGraphemeCluster(utf8.AppendRune(g.scratch[:0], r), ansi.GraphemeWidth); width > 0 {
 		g.last = r
 		g.put(r, min(width, 2))
 	}
@@ -42,8 +41,7 @@ func (g *Grid) join(r rune) bool {
 	if x < 0 {
 		return false
 	}
-	var buf [maxClusterBytes + utf8.UTFMax]byte
-	text := utf8.AppendRune(g.clusters.appendText(buf[:0], line[x].char), r)
+	text := utf8.AppendRune(g.clusters.appendText(g.scratch[:0], line[x].char), r)
 	first, width := ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
 	if len(first) < len(text) {
 		return false
