@@ -55,6 +55,24 @@ func (w *World) ClaudeIn(term Terminal, l Launch) *Claude {
 	return c
 }
 
+// ClaudeAttach types `claude attach` into the shell of a terminal. The PID is that of the job's worker.
+func (w *World) ClaudeAttach(term Terminal, l Launch, job string) *Claude {
+	w.T.Helper()
+	c := &Claude{Terminal: term, w: w, launch: l}
+	c.Pane, _ = term.(*Pane)
+	term.Type("clear; " + w.ClaudeCommand(l, "attach", job).ShellLine() + Enter)
+	c.AwaitScreen("❯")
+	w.Eventually("a worker for job "+job, func() bool {
+		for _, row := range w.ClaudeListing(l.Config) {
+			if row.ID == job {
+				c.PID = row.PID
+			}
+		}
+		return c.PID != 0
+	})
+	return c
+}
+
 // AwaitScreen waits until the session shows text.
 func (c *Claude) AwaitScreen(text string) {
 	c.w.T.Helper()

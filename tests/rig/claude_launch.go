@@ -3,10 +3,13 @@ package rig
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 const madeUpKey = "made-up-key-for-the-rig-0123456789"
@@ -99,6 +102,24 @@ func (w *World) ClaudeJob(l Launch, prompt string) string {
 		return string(state)
 	})
 	return id
+}
+
+// KillClaudeDaemon kills the daemon that a config folder's jobs started, and all that it started in turn,
+// so that nothing gets to tidy up or restart anything. The default folder is "".
+func (w *World) KillClaudeDaemon(config string) {
+	w.T.Helper()
+	var daemon int
+	_, err := fmt.Sscanf(w.must(w.ClaudeCommand(Launch{Config: config}, "daemon", "status")), "pid: %d", &daemon)
+	w.Check(err)
+	family := []string{strconv.Itoa(daemon)}
+	for i := 0; i < len(family); i++ {
+		output("kill", "-STOP", family[i])
+		family = append(family, strings.Fields(output("ps", "-o", "pid=", "--ppid", family[i]))...)
+	}
+	// Children go first: a parent's death would wake a stopped child with SIGHUP.
+	slices.Reverse(family)
+	output(append([]string{"kill", "-KILL"}, family...)...)
+	w.Eventually("the daemon to die", func() bool { return !Alive(daemon) })
 }
 
 // Listed is a row of Claude Code's own listing.
