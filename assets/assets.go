@@ -71,12 +71,12 @@ func (i Icon) name(badge string) string {
 	return string(i.Mood) + badge
 }
 
-// Mark is the PNG that leads a row of the menu. It is blank for no state, or one that has no picture.
+// Mark is the PNG that leads a row of the menu. A state from a newer perch gets the mark of Unknown.
 func Mark(state agent.State) []byte {
 	if png := read(marks, "marks/"+string(state)+".png"); png != nil {
 		return png
 	}
-	return read(marks, "marks/none.png")
+	return read(marks, "marks/unknown.png")
 }
 
 // App is the program's icon, as a PNG that suits a notification.

@@ -70,23 +70,19 @@ func TestStatesDifferInShape(t *testing.T) {
 	}
 }
 
-func TestEveryStateHasAMarkAndAHeadingHasNone(t *testing.T) {
-	blank := func(state agent.State) bool {
-		return len(bytes.Trim(silhouette(t, string(state), Mark(state)), "\x00")) == 0
-	}
-	for _, state := range agent.States() {
-		if blank(state) {
-			t.Errorf("%s has no mark", state)
-		}
-	}
-	if !blank("") {
-		t.Error("a heading has a mark")
-	}
-}
-
 func TestTheAppIconHasThePixelLayoutThatNotificationsSend(t *testing.T) {
 	picture, err := png.Decode(bytes.NewReader(App()))
 	if _, ok := picture.(*image.NRGBA); !ok || picture.Bounds().Dx() != picture.Bounds().Dy() {
 		t.Errorf("decoded a %T, error %v", picture, err)
+	}
+}
+
+func TestEachStateHasItsOwnMark(t *testing.T) {
+	seen := map[string]bool{}
+	for _, state := range agent.States() {
+		if silhouette(t, string(state), Mark(state)); seen[string(Mark(state))] {
+			t.Errorf("%s shares its mark", state)
+		}
+		seen[string(Mark(state))] = true
 	}
 }

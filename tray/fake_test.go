@@ -65,6 +65,9 @@ func (f *fakeTray) add(parent item) item {
 }
 
 func (i *fakeItem) setText(label string, mark agent.State) {
+	if i.mark != "" && mark == "" {
+		i.tray.t.Errorf("%q keeps the mark of %q", label, i.label)
+	}
 	i.tray.edit(i, func() { i.label, i.mark = label, mark })
 }
 func (i *fakeItem) setEnabled(enabled bool)  { i.tray.edit(i, func() { i.disabled = !enabled }) }

@@ -37,7 +37,7 @@ type block struct {
 	entries []entry
 }
 
-// entry is one line of the menu. It is greyed out if it does nothing.
+// entry is one line of the menu. It is greyed out if it does nothing, and hidden if it has no label.
 type entry struct {
 	label string
 	// mark is the state whose symbol leads the line.
@@ -97,7 +97,7 @@ func render(s agent.Snapshot, now time.Time) picture {
 	return picture{icon: iconFor(s), summary: summary, blocks: []block{
 		{room: 1, entries: []entry{{label: summary}}},
 		{separator: true},
-		{room: flatRows + len(headings), entries: rows},
+		{room: 2 * flatRows, entries: rows},
 		{submenu: fmt.Sprintf("%d more", len(more)), entries: l.submenu(more)},
 		{submenu: "Earlier", entries: l.submenu(earlier)},
 		{separator: true},
@@ -110,16 +110,18 @@ func render(s agent.Snapshot, now time.Time) picture {
 	}}
 }
 
-// entries gives rows their lines, with a heading wherever a group begins.
+// entries gives each row two: a heading, hidden unless a group begins there, and its own line.
+// So no item is ever both, which matters because the library cannot take an item's mark away again.
 func (l labeller) entries(rows []agent.Agent) []entry {
 	var entries []entry
 	for i, a := range rows {
+		var heading entry
 		for _, h := range headings {
 			if h.group == a.Group && (i == 0 || rows[i-1].Group != a.Group) {
-				entries = append(entries, entry{label: h.label})
+				heading.label = h.label
 			}
 		}
-		entries = append(entries, entry{label: l.label(a), mark: a.State, does: command{verb: verbOpen, agent: a.ID}})
+		entries = append(entries, heading, entry{label: l.label(a), mark: a.State, does: command{verb: verbOpen, agent: a.ID}})
 	}
 	return entries
 }

@@ -82,8 +82,7 @@ func (v *view) draw(p picture, now time.Time) {
 		case b.separator:
 			line++
 		case pool.submenu == nil:
-			v.fill(pool, b.entries, spot{line: line}, commands)
-			line += len(b.entries)
+			line = v.fill(pool, b.entries, spot{line: line}, commands)
 		case len(b.entries) == 0:
 			pool.submenu.hide()
 		default:
@@ -115,11 +114,15 @@ func (v *view) build(blocks []block) {
 	}
 }
 
-// fill shows entries from one spot downwards, and notes what a click on each would mean.
-func (v *view) fill(p *pool, entries []entry, at spot, commands map[spot]command) {
+// fill shows entries from one spot downwards, notes what a click on each would mean, and returns the next free line.
+func (v *view) fill(p *pool, entries []entry, at spot, commands map[spot]command) int {
 	for i, e := range entries {
 		if i == len(p.slots) {
 			p.slots = append(p.slots, v.newSlot(p.submenu.item))
+		}
+		if e.label == "" {
+			p.slots[i].hide()
+			continue
 		}
 		p.slots[i].show(e.label, e.mark, e.does.verb != verbNone)
 		p.slots[i].spot, commands[at] = at, e.does
@@ -128,6 +131,7 @@ func (v *view) fill(p *pool, entries []entry, at spot, commands map[spot]command
 	for _, s := range p.slots[len(entries):] {
 		s.hide()
 	}
+	return at.line
 }
 
 func (v *view) newSlot(parent item) *slot {
