@@ -66,6 +66,10 @@ type Job struct {
 	ID string `json:"id"`
 	// Home is the config folder that it belongs to.
 	Home string `json:"home"`
+	// Program is where its program was last seen to run from, for when PATH does not say.
+	Program string `json:"program,omitempty"`
+	// Viewed is set while a terminal is attached to it.
+	Viewed bool `json:"viewed,omitempty"`
 }
 
 // Gaze says whether the person is looking at an agent.

@@ -50,6 +50,8 @@ type Table interface {
 	Cwd(pid int) (string, error)
 	// Exe returns a path that runs the process's own program, even after an upgrade replaced the file.
 	Exe(pid int) (string, error)
+	// Contained reports whether the process runs in a container, where its paths and pids are not ours.
+	Contained(pid int) bool
 }
 
 // Find returns the very process that ref names.

@@ -202,3 +202,10 @@ func (System) Exe(pid int) (string, error) {
 	}
 	return link, nil
 }
+
+// Contained implements Table.
+func (System) Contained(pid int) bool {
+	ours, _ := os.Readlink("/proc/self/ns/pid")
+	theirs, err := os.Readlink(procPath(pid, "ns/pid"))
+	return err == nil && theirs != ours
+}

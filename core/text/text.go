@@ -11,11 +11,13 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Line returns s as one line of valid UTF-8: runs of white space become one
-// space, and control characters and direction overrides are dropped.
-func Line(s string) string {
-	clean := strings.Map(func(r rune) rune {
+// Inert returns s as valid UTF-8 that cannot act on a terminal or a menu: line
+// breaks and tabs become spaces, and control characters and direction overrides are dropped.
+func Inert(s string) string {
+	return strings.Map(func(r rune) rune {
 		switch {
+		case r >= ' ' && r <= '~':
+			return r
 		case unicode.IsSpace(r):
 			return ' '
 		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r), r == '\uFEFF':
@@ -25,8 +27,10 @@ func Line(s string) string {
 		}
 		return r
 	}, s)
-	return strings.Join(strings.Fields(clean), " ")
 }
+
+// Line returns s inert, trimmed, and with each run of spaces made one.
+func Line(s string) string { return strings.Join(strings.Fields(Inert(s)), " ") }
 
 // FirstLine returns the first line of s that holds anything, cleaned as by Line.
 func FirstLine(s string) string {
@@ -40,6 +44,9 @@ func FirstLine(s string) string {
 
 // Cut shortens a clean line to at most width terminal cells, marking the cut with an ellipsis.
 func Cut(line string, width int) string {
+	if len(line) <= width {
+		return line
+	}
 	// Combining marks take no cells, so the bytes need a bound of their own.
 	if limit := width * 16; len(line) > limit {
 		line = strings.ToValidUTF8(line[:limit], "") + "…"

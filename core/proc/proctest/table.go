@@ -17,7 +17,8 @@ type Entry struct {
 	Cwd  string
 	Exe  string
 	// Foreign makes it another user's.
-	Foreign bool
+	Foreign   bool
+	Contained bool
 }
 
 // Table holds the processes that a test put in it. The zero value is empty and ready.
@@ -105,4 +106,10 @@ func (t *Table) Cwd(pid int) (string, error) {
 func (t *Table) Exe(pid int) (string, error) {
 	e, err := t.entry(pid)
 	return e.Exe, err
+}
+
+// Contained implements proc.Table.
+func (t *Table) Contained(pid int) bool {
+	e, _ := t.entry(pid)
+	return e.Contained
 }

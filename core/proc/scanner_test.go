@@ -1,0 +1,57 @@
+package proc
+
+import (
+	"slices"
+	"testing"
+)
+
+type countingTable struct {
+	Table
+	live     map[int]string
+	listings int
+}
+
+func (t *countingTable) Get(pid int) (Process, error) {
+	name, ok := t.live[pid]
+	if !ok {
+		return Process{}, ErrGone
+	}
+	return Process{Ref: Ref{PID: pid}, Name: name, Mine: true}, nil
+}
+
+func (t *countingTable) List() ([]Process, error) {
+	t.listings++
+	var all []Process
+	for pid := range t.live {
+		p, _ := t.Get(pid)
+		all = append(all, p)
+	}
+	return all, nil
+}
+
+func TestScannerFindsNewProcessesWithoutListing(t *testing.T) {
+	table := &countingTable{live: map[int]string{7: "old"}}
+	last := 5000
+	scanner := &Scanner{table: table, lastPID: func() (int, bool) { return last, true }}
+	expect := func(listings int, want ...string) {
+		t.Helper()
+		found, _ := scanner.Scan()
+		var names []string
+		for _, p := range found {
+			names = append(names, p.Name)
+		}
+		slices.Sort(names)
+		if !slices.Equal(names, want) || table.listings != listings {
+			t.Fatalf("found %q after %d listings, want %q after %d", names, table.listings, want, listings)
+		}
+	}
+	expect(1, "old")
+	last, table.live[5003] = 5004, "bash"
+	expect(1, "bash")
+	table.live[5003] = "claude"
+	expect(1, "claude")
+	expect(1)
+
+	last, table.live[300] = 301, "wrapped"
+	expect(2, "claude", "old", "wrapped")
+}
