@@ -1,0 +1,68 @@
+// Package marks is the state file: what the person did, and the little that perch must remember.
+package marks
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"perch/core/agent"
+)
+
+// Marks is the content of the state file. Fields may be added; anything else needs a new version and a migration.
+type Marks struct {
+	Version int `json:"version"`
+	// FirstRun is when perch first ran. Work that ended before it counts as seen.
+	FirstRun time.Time `json:"first_run"`
+	// Seen is when the person last opened, looked at or dismissed each agent.
+	Seen map[agent.ID]time.Time `json:"seen,omitempty"`
+	// Homes holds the config folders found so far, by harness.
+	Homes map[string][]string `json:"homes,omitempty"`
+	Pause *Pause              `json:"pause,omitempty"`
+	Round Round               `json:"round,omitzero"`
+}
+
+// Pause is a pause of notifications.
+type Pause struct {
+	// Until is zero for a pause that lasts until it is lifted.
+	Until time.Time `json:"until,omitzero"`
+}
+
+// Round is the run of `perch next` jumps under way.
+type Round struct {
+	Visited []agent.ID `json:"visited,omitempty"`
+	At      time.Time  `json:"at,omitzero"`
+}
+
+// See marks agents as seen.
+func (m *Marks) See(at time.Time, ids ...agent.ID) {
+	if m.Seen == nil {
+		m.Seen = map[agent.ID]time.Time{}
+	}
+	for _, id := range ids {
+		m.Seen[id] = at.UTC()
+	}
+}
+
+// HasSeen reports whether the person knows of what an agent did at that time.
+func (m *Marks) HasSeen(id agent.ID, event time.Time) bool {
+	return !event.After(m.FirstRun) || !event.After(m.Seen[id])
+}
+
+// Paused reports whether notifications are paused.
+func (m *Marks) Paused(now time.Time) bool {
+	return m.Pause != nil && (m.Pause.Until.IsZero() || now.Before(m.Pause.Until))
+}
+
+// Agents returns every agent that has a mark, some more than once.
+func (m *Marks) Agents() []agent.ID {
+	return slices.AppendSeq(slices.Clone(m.Round.Visited), maps.Keys(m.Seen))
+}
+
+// Forget drops all that is kept of these agents.
+func (m *Marks) Forget(ids ...agent.ID) {
+	for _, id := range ids {
+		delete(m.Seen, id)
+	}
+	m.Round.Visited = slices.DeleteFunc(m.Round.Visited, func(id agent.ID) bool { return slices.Contains(ids, id) })
+}

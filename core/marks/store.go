@@ -1,0 +1,102 @@
+package marks
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"perch/core/files"
+)
+
+const (
+	version   = 1
+	sizeLimit = 16 << 20
+	lockWait  = 5 * time.Second
+)
+
+var errDamaged = errors.New("it is damaged")
+
+// Store is the state file in a folder. Any number of processes may use it at once.
+type Store struct{ Dir string }
+
+// Path returns the state file's path.
+func (s Store) Path() string { return filepath.Join(s.Dir, "state.json") }
+
+// Load returns the marks, which are empty if there is no file yet.
+func (s Store) Load() (Marks, error) {
+	m, err := s.read()
+	if err != nil {
+		return Marks{}, fmt.Errorf("cannot use %s: %w", s.Path(), err)
+	}
+	return m, nil
+}
+
+func (s Store) read() (Marks, error) {
+	content, err := files.Read(s.Path(), sizeLimit)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Marks{}, nil
+	}
+	if err != nil {
+		return Marks{}, err
+	}
+	// The version is read first: a newer file's other fields may have any shape.
+	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
+	var header struct{ Version int }
+	if json.Unmarshal(content, &header) != nil || header.Version < 1 {
+		return Marks{}, errDamaged
+	}
+	if header.Version > version {
+		return Marks{}, fmt.Errorf("a newer perch wrote it (format %d); upgrade perch, or move the file away", header.Version)
+	}
+	var m Marks
+	if json.Unmarshal(content, &m) != nil {
+		return Marks{}, errDamaged
+	}
+	return m, nil
+}
+
+// Update changes the marks under a lock. A damaged file is kept aside, and a newer one is left alone.
+func (s Store) Update(change func(*Marks)) error {
+	if err := s.update(change); err != nil {
+		return fmt.Errorf("cannot save %s: %w", s.Path(), err)
+	}
+	return nil
+}
+
+func (s Store) update(change func(*Marks)) error {
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	lock := flock.New(filepath.Join(s.Dir, "state.lock"))
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return fmt.Errorf("take its lock: %w", err)
+	}
+	defer lock.Close()
+
+	m, err := s.read()
+	if errors.Is(err, errDamaged) {
+		err = os.Rename(s.Path(), s.Path()+".damaged-"+time.Now().UTC().Format("20060102-150405.000"))
+	}
+	if err != nil {
+		return err
+	}
+	if m.Version == 0 {
+		m.Version, m.FirstRun = version, time.Now().UTC()
+	}
+	change(&m)
+	content, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
+		return err
+	}
+	return files.Replace(s.Path(), append(content, '\n'), 0o600)
+}

@@ -1,0 +1,74 @@
+package marks
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+)
+
+func storeWith(t *testing.T, content string) Store {
+	t.Helper()
+	s := Store{Dir: t.TempDir()}
+	if err := os.WriteFile(s.Path(), []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestVersionOneOpensWhole(t *testing.T) {
+	released, err := os.ReadFile("testdata/version-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := storeWith(t, "\uFEFF"+strings.ReplaceAll(string(released), "\n", "\r\n"))
+	if err := s.Update(func(*Marks) {}); err != nil {
+		t.Fatal(err)
+	}
+	if saved, _ := os.ReadFile(s.Path()); string(saved) != string(released) {
+		t.Errorf("saved again, it reads:\n%s", saved)
+	}
+}
+
+func TestConcurrentWritersLoseNothing(t *testing.T) {
+	s := Store{Dir: filepath.Join(t.TempDir(), "new")}
+	var writers sync.WaitGroup
+	for i := range 8 {
+		writers.Go(func() {
+			if err := s.Update(func(m *Marks) { m.See(time.Now(), agent.ID(fmt.Sprint(i))) }); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	writers.Wait()
+	if m, _ := s.Load(); len(m.Seen) != 8 || m.FirstRun.IsZero() {
+		t.Errorf("got %+v", m)
+	}
+}
+
+func TestADamagedFileIsKeptAside(t *testing.T) {
+	s := storeWith(t, `{"version": 1, "seen": {`)
+	if err := s.Update(func(*Marks) {}); err != nil {
+		t.Fatal(err)
+	}
+	aside, _ := filepath.Glob(s.Path() + ".damaged-*")
+	if _, err := s.Load(); err != nil || len(aside) != 1 {
+		t.Errorf("load: %v; kept aside: %q", err, aside)
+	}
+}
+
+func TestANewerFileIsNeverOverwritten(t *testing.T) {
+	const newer = `{"version": 2, "seen": []}`
+	s := storeWith(t, newer)
+	if err := s.Update(func(*Marks) {}); err == nil || !strings.Contains(err.Error(), "newer perch") {
+		t.Errorf("update: %v", err)
+	}
+	if now, _ := os.ReadFile(s.Path()); string(now) != newer {
+		t.Errorf("the file became %s", now)
+	}
+}

@@ -1,0 +1,33 @@
+// Package paths says where perch keeps its own files.
+package paths
+
+import (
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+)
+
+// State returns the folder of the state file and the log.
+func State() (string, error) { return xdg("XDG_STATE_HOME", ".local", "state") }
+
+func xdg(variable string, fallback ...string) (string, error) {
+	// The XDG specification says to ignore a relative value.
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "perch"), nil
+	}
+	home, err := Home()
+	return filepath.Join(home, filepath.Join(fallback...), "perch"), err
+}
+
+// Home returns the user's home folder.
+func Home() (string, error) {
+	if home, err := os.UserHomeDir(); err == nil {
+		return home, nil
+	}
+	account, err := user.Current()
+	if err != nil {
+		return "", fmt.Errorf("cannot find your home folder; set HOME: %w", err)
+	}
+	return account.HomeDir, nil
+}
