@@ -1,0 +1,71 @@
+package claude
+
+import (
+	"os"
+	"path/filepath"
+
+	"perch/core/agent"
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+// Jobs implements harness.Jobs.
+type Jobs struct {
+	Table    proc.Table
+	UserHome string
+}
+
+// Attach implements harness.Jobs.
+func (Jobs) Attach(a agent.Agent) run.Command { return jobCommand(a, "attach") }
+
+// Viewers implements harness.Jobs.
+func (j Jobs) Viewers(a agent.Agent) []proc.Process {
+	all, _ := j.Table.List()
+	var viewers []proc.Process
+	for _, p := range all {
+		if !isClaude(p) {
+			continue
+		}
+		if args, _ := j.Table.Args(p.PID); !roleOf(args).views(a.Local.Job.ID) {
+			continue
+		}
+		if dir, err := folderOf(j.Table, p.PID, j.UserHome); err == nil && resolveFolder(dir) == a.Local.Job.Home {
+			viewers = append(viewers, p)
+		}
+	}
+	return viewers
+}
+
+func jobCommand(a agent.Agent, verb string) run.Command {
+	job := a.Local.Job
+	command := commandIn(job.Home, job.Program, verb, job.ID)
+	if info, err := os.Stat(a.Cwd); err == nil && info.IsDir() {
+		command.Dir = a.Cwd
+	}
+	return command
+}
+
+// enclosingMarkers would make Claude Code take itself for part of the session whose tool runs perch.
+var enclosingMarkers = []string{
+	"CLAUDECODE", "CLAUDE_PID", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT",
+	"CLAUDE_CODE_MESSAGING_TOKEN", "AI_AGENT",
+}
+
+// commandIn runs Claude Code on one config folder, whatever perch's own environment names.
+func commandIn(homeDir, program string, args ...string) run.Command {
+	if _, err := os.Stat(program); err != nil {
+		program = Name
+	}
+	command := run.Command{Argv: append([]string{program}, args...), Unset: append([]string{FolderVariable}, enclosingMarkers...)}
+	// Naming the default folder would move .claude.json into it, and start the first-run dialogs.
+	userHome, _ := os.UserHomeDir()
+	_, err := os.Stat(filepath.Join(homeDir, ".claude.json"))
+	switch {
+	case err != nil && homeDir == resolveFolder(filepath.Join(userHome, defaultFolder)):
+	case err != nil && filepath.Base(homeDir) == defaultFolder:
+		command.Env = []string{"HOME=" + filepath.Dir(homeDir)}
+	default:
+		command.Env = []string{FolderVariable + "=" + homeDir}
+	}
+	return command
+}

@@ -1,0 +1,152 @@
+// Package claude watches Claude Code through the files that it keeps for itself.
+// None of them is a published interface, so unknown fields and values are passed over.
+package claude
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+// Name is the harness of Claude Code's rows.
+const Name = "claude"
+
+// Observer implements harness.Observer.
+type Observer struct {
+	table    proc.Table
+	userHome string
+	// given are the config folders that are watched whether or not anything runs in them.
+	given []string
+	homes map[string]*home
+	// resolved saves following the same links on every call.
+	resolved  map[string]string
+	processes map[proc.Ref]*process
+	// program is where Claude Code was last seen to run from.
+	program string
+}
+
+// NewObserver watches the default config folder under userHome, the extra ones, and any that it finds.
+func NewObserver(table proc.Table, userHome string, extra ...string) *Observer {
+	return &Observer{
+		table: table, userHome: userHome, given: append([]string{filepath.Join(userHome, defaultFolder)}, extra...),
+		homes: map[string]*home{}, resolved: map[string]string{}, processes: map[proc.Ref]*process{},
+	}
+}
+
+// Name implements harness.Observer.
+func (*Observer) Name() string { return Name }
+
+// Claims implements harness.Observer.
+func (*Observer) Claims(p proc.Process) bool { return isClaude(p) }
+
+// pass is one call of Observe.
+type pass struct {
+	harness.News
+	harness.Report
+	table proc.Table
+}
+
+// again asks for another call by then.
+func (p *pass) again(at time.Time) {
+	if p.Again.IsZero() || at.Before(p.Again) {
+		p.Again = at
+	}
+}
+
+// within reports whether a grace that began then still lasts, and if so asks for a call when it ends.
+func (p *pass) within(grace time.Duration, began time.Time) bool {
+	// A time far ahead comes from a clock that has since been set back.
+	if age := p.Now.Sub(began); age >= grace || age < -time.Second {
+		return false
+	}
+	p.again(began.Add(grace))
+	return true
+}
+
+// Observe implements harness.Observer.
+func (o *Observer) Observe(news harness.News) harness.Report {
+	p := &pass{News: news, table: o.table}
+	p.Endings, p.Commands = map[agent.ID]harness.Ending{}, map[string]run.Command{}
+	for _, ref := range news.Exited {
+		delete(o.processes, ref)
+	}
+	for _, started := range news.Started {
+		o.notice(started)
+	}
+	for _, dir := range slices.Concat(o.given, news.Homes) {
+		o.home(dir)
+	}
+	for _, pr := range o.processes {
+		p.Processes = append(p.Processes, pr.Ref)
+	}
+
+	var accounts []string
+	byHome := map[string][]harness.Sighting{}
+	for _, dir := range slices.Sorted(maps.Keys(o.homes)) {
+		h := o.homes[dir]
+		h.refresh(p)
+		if byHome[dir] = h.sight(p, o.processesOf(h), o.program); len(byHome[dir]) > 0 {
+			accounts = append(accounts, dir)
+		}
+		if h.used {
+			p.Report.Homes = append(p.Report.Homes, dir)
+		}
+	}
+	for _, dir := range accounts {
+		for _, s := range byHome[dir] {
+			if len(accounts) > 1 {
+				s.Account = accountName(dir, accounts, o.home(o.given[0]).dir)
+			}
+			p.Sightings = append(p.Sightings, s)
+		}
+	}
+	return p.Report
+}
+
+// home returns the one home for a folder, by whichever link it is named.
+func (o *Observer) home(dir string) *home {
+	target, ok := o.resolved[dir]
+	if !ok {
+		target = resolveFolder(dir)
+		o.resolved[dir] = target
+	}
+	if o.homes[target] == nil {
+		o.homes[target] = newHome(target)
+	}
+	return o.homes[target]
+}
+
+func (o *Observer) notice(started proc.Process) {
+	pr := o.processes[started.Ref]
+	if pr == nil {
+		pr = &process{Process: started}
+		if err := pr.identify(o.table, o.userHome); err != nil {
+			return
+		}
+		pr.home = o.home(pr.folder).dir
+		o.processes[started.Ref] = pr
+		if exe := programOf(o.table, started); exe != "" {
+			o.program = exe
+		}
+	}
+	// A worker's and an attach client's arguments change as they run.
+	if args, err := o.table.Args(pr.PID); err == nil {
+		pr.role = roleOf(args)
+	}
+}
+
+func (o *Observer) processesOf(h *home) []*process {
+	var own []*process
+	for _, pr := range o.processes {
+		if pr.home == h.dir {
+			own = append(own, pr)
+		}
+	}
+	return own
+}

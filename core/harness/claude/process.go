@@ -1,0 +1,132 @@
+package claude
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/proc"
+)
+
+const (
+	// registerGrace is how long a start may take before it is looked into.
+	registerGrace = 2 * time.Second
+	// silenceGrace is how long a session with no dialog may go without an entry.
+	silenceGrace = 10 * time.Second
+	// A process at a dialog uses next to no processor time; one that is starting slowly does.
+	quietSpell = 400 * time.Millisecond
+	quietCPU   = 30 * time.Millisecond
+	// lookAgain paces the reading of a screen that has given its verdict.
+	lookAgain = 10 * time.Second
+)
+
+// process is a running Claude Code, in any role.
+type process struct {
+	proc.Process
+	folder, home string
+	role         role
+	// registered stays set, so that a session on its way out is not taken for one at a dialog.
+	registered bool
+	contained  bool
+	// child is set when it was told to keep no registry entry.
+	child bool
+
+	// What follows is for a session with no entry.
+	cwd      string
+	lookedAt time.Time
+	looking  bool
+	verdict  verdict
+	trouble  string
+}
+
+func (pr *process) identify(table proc.Table, userHome string) (err error) {
+	pr.contained = table.Contained(pr.PID)
+	pr.cwd, _ = table.Cwd(pr.PID)
+	env, _ := table.Env(pr.PID, "CLAUDE_CODE_CHILD_SESSION")
+	pr.child = len(env) > 0
+	if pr.contained {
+		pr.folder = filepath.Join(userHome, defaultFolder)
+		return nil
+	}
+	pr.folder, err = folderOf(table, pr.PID, userHome)
+	return err
+}
+
+func unregisteredName(cwd string, pid int) string {
+	return fmt.Sprintf("%s-%d", filepath.Base(cmp.Or(cwd, Name)), pid)
+}
+
+// sightUnregistered returns a session that has no registry entry, as one at a start-up dialog has not.
+func (pr *process) sightUnregistered(p *pass) (s harness.Sighting, trouble string, ok bool) {
+	if pr.registered || pr.role.command != "" || pr.TTY == "" || p.within(registerGrace, pr.Started) {
+		return s, "", false
+	}
+	// Between its fork and its exec, a session's child looks like the session.
+	if parent, err := p.table.Get(pr.Parent); err == nil && isClaude(parent) && parent.TTY == pr.TTY {
+		return s, "", false
+	}
+	if pr.look(p); pr.verdict.state == "" {
+		return s, "", false
+	}
+	s = harness.Sighting{
+		Agent: agent.Agent{
+			ID: processID(pr.Ref), Harness: Name, Name: unregisteredName(pr.cwd, pr.PID), PID: pr.PID, Cwd: pr.cwd,
+			Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start},
+		},
+		Started: pr.Started,
+	}
+	pr.verdict.applyTo(&s)
+	return s, pr.trouble, true
+}
+
+// look asks for the screen when a look is due, and judges by it when it comes.
+func (pr *process) look(p *pass) {
+	if screen, arrived := p.News.Screens[pr.Ref]; arrived {
+		pr.looking = false
+		pr.judge(p, screen)
+	}
+	pause := quietSpell
+	if pr.verdict.state != "" {
+		pause = lookAgain
+	}
+	if !pr.looking && !p.within(pause, pr.lookedAt) {
+		pr.looking = true
+		p.Report.Screens = append(p.Report.Screens, pr.Ref)
+	}
+	p.Unsettled = p.Unsettled || pr.verdict.state == ""
+}
+
+func (pr *process) judge(p *pass, screen harness.Screen) {
+	now, err := proc.Find(p.table, pr.Ref)
+	if err != nil {
+		return
+	}
+	quiet := !pr.lookedAt.IsZero() && now.CPU-pr.CPU <= quietCPU*max(p.Now.Sub(pr.lookedAt)/quietSpell, 1)
+	overdue := p.Now.Sub(pr.Started) >= silenceGrace
+	pr.Process, pr.lookedAt, pr.trouble = now, p.Now, ""
+	dialog := verdict{state: agent.Waiting, need: agent.NeedDialog, since: pr.Started.Truncate(time.Second), wait: "start-up"}
+	switch question := startupQuestion(screen.Text); {
+	case now.Suspended:
+		pr.verdict = verdict{state: agent.Unknown, detail: "Suspended before it had started"}
+	case question != "":
+		dialog.detail = question
+		pr.verdict = dialog
+	case pr.contained:
+		pr.verdict = verdict{state: agent.Unknown, detail: "It runs in a container, where perch cannot read its files"}
+	case pr.child:
+		pr.verdict = verdict{state: agent.Unknown, detail: "It was started from another session, so it reports no status"}
+	case showsInputBox(screen.Text):
+		if overdue {
+			pr.verdict, pr.trouble = verdict{state: agent.Unknown}, fmt.Sprintf("process %d keeps no file in %s", pr.PID, filepath.Join(pr.home, "sessions"))
+		}
+	case quiet && (!screen.Readable || strings.TrimSpace(screen.Text) != ""):
+		dialog.detail = "A start-up dialog needs an answer"
+		pr.verdict = dialog
+	case overdue && pr.verdict.state == "" && p.Now.Sub(pr.Started) >= restartGrace:
+		pr.verdict = verdict{state: agent.Unknown, detail: "It has not finished starting"}
+	}
+}

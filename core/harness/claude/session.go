@@ -1,0 +1,96 @@
+package claude
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/proc"
+)
+
+// session is a registry entry, its process, and what has been seen of it over time.
+type session struct {
+	document
+	entry   entry
+	process proc.Process
+	alive   bool
+	// launcher is the agent whose tool started it, by its environment.
+	launcher int
+
+	transcript *transcript
+	// before is the last status that was not a wait.
+	before status
+	// busySince is when the latest turn that was seen to begin did so.
+	busySince time.Time
+	// asked is the call that the latest wait was about, and that wait's time.
+	asked   string
+	askedAt millis
+	// verdict stands while the next one waits for the transcript.
+	verdict verdict
+}
+
+func newSession(path string) *session { return &session{document: document{path: path}} }
+
+func (s *session) refresh(p *pass) {
+	p.Paths = append(p.Paths, s.path)
+	if !s.tried || p.Changed[s.path] || slices.Contains(p.Exited, s.process.Ref) {
+		load(&s.document, p, &s.entry)
+		s.findProcess(p.table)
+		if s.entry.Status == statusBusy && s.before != statusBusy {
+			s.busySince = s.entry.StatusUpdatedAt.time()
+		}
+		if s.entry.Status != statusWaiting {
+			s.before = s.entry.Status
+		}
+	}
+	if s.alive {
+		p.Processes = append(p.Processes, s.process.Ref)
+	}
+}
+
+func (s *session) findProcess(table proc.Table) {
+	info, statErr := os.Stat(s.path)
+	if statErr != nil {
+		// The file has just been removed: a clean exit.
+		s.alive, s.process = false, proc.Process{}
+		return
+	}
+	pid, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(s.path), ".json"))
+	found, err := table.Get(pid)
+	if err != nil && !errors.Is(err, proc.ErrGone) {
+		return
+	}
+	if s.alive = err == nil && found.Mine && s.entry.describes(found, info.ModTime()); !s.alive {
+		return
+	}
+	if found.Ref != s.process.Ref {
+		*s = session{document: s.document, entry: s.entry, alive: true, launcher: launcherOf(table, found)}
+	}
+	s.process = found
+}
+
+func (s *session) sight(p *pass, homeDir string) harness.Sighting {
+	s.transcript = s.transcript.follow(p, homeDir, s.entry.Cwd, s.entry.SessionID, p.Changed[s.path] || s.entry.Status == statusBusy)
+	sighting := harness.Sighting{
+		Agent: agent.Agent{
+			ID: processID(s.process.Ref), Harness: Name,
+			Name: s.entry.Name, Named: s.entry.NameSource == "user", Title: s.transcript.title(),
+			PID: s.process.PID, SessionID: s.entry.SessionID, Cwd: s.entry.Cwd, Branch: s.transcript.branch,
+			Place: agent.Place{Kind: s.entry.place()}, Local: agent.Local{Start: s.process.Start},
+		},
+		Started: s.process.Started, Launcher: s.launcher,
+	}
+	if !s.understood {
+		sighting.Cwd, _ = p.table.Cwd(s.process.PID)
+		sighting.Name = unregisteredName(sighting.Cwd, s.process.PID)
+	}
+	// A resumed conversation's last turn is no news.
+	s.judge(p, homeDir, s.transcript, s.entry.StartedAt.time()).applyTo(&sighting)
+	return sighting
+}

@@ -1,0 +1,70 @@
+package claude
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"perch/core/files"
+)
+
+// tail follows a file of lines at a cost that does not depend on its size.
+type tail struct {
+	path string
+	file fs.FileInfo
+	// offset is where the next line starts, unless midLine is set.
+	offset  int64
+	midLine bool
+	// skipped is set when the last read began past the start of the file.
+	skipped bool
+}
+
+// read passes on the whole lines that are new. If the file was replaced, or more than
+// window bytes are unread, it calls restart and goes on from at most that far before the end.
+func (t *tail) read(window int64, restart func(), each func(line []byte)) error {
+	file, info, err := files.Open(t.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	size := info.Size()
+	if t.file == nil || !os.SameFile(t.file, info) || size < t.offset || size-t.offset > window {
+		// Starting a byte early keeps a line that begins right at the window's edge.
+		t.offset = max(size-window-1, 0)
+		t.midLine, t.skipped = t.offset > 0, t.offset > 0
+		restart()
+	}
+	t.file = info
+	return eachLine(io.NewSectionReader(file, t.offset, size-t.offset), func(line []byte) {
+		t.offset += int64(len(line))
+		if !t.midLine {
+			each(line)
+		}
+		t.midLine = false
+	})
+}
+
+// eachLine leaves out a last line with no newline: its writer has not finished.
+func eachLine(source *io.SectionReader, each func(line []byte)) error {
+	reader := bufio.NewReaderSize(source, int(min(source.Size(), 32<<10)))
+	var long []byte
+	for {
+		chunk, err := reader.ReadSlice('\n')
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+			long = append(long, chunk...)
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case len(long) > 0:
+			long = append(long, chunk...)
+			each(long)
+			long = long[:0]
+		default:
+			each(chunk)
+		}
+	}
+}

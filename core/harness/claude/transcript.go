@@ -1,0 +1,159 @@
+package claude
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/files"
+)
+
+const (
+	// firstWindow nearly always holds the last turn; widestWindow bounds the search and the length of a line.
+	firstWindow  = 256 << 10
+	widestWindow = 4 << 20
+)
+
+// A session id names a file, so it must not be able to name a path.
+var sessionIDForm = regexp.MustCompile(`^[0-9A-Za-z-]+$`)
+
+// transcript is a session's conversation, kept up to date from its file.
+type transcript struct {
+	conversation
+	sessionID string
+	tail      tail
+}
+
+// follow returns the transcript of that session, read up to now. The receiver may be nil or another session's.
+// No file exists before the first prompt, so it is looked for again when seek is set.
+func (t *transcript) follow(p *pass, homeDir, cwd, sessionID string, seek bool) *transcript {
+	if t == nil || t.sessionID != sessionID {
+		t, seek = &transcript{sessionID: sessionID}, true
+	}
+	if t.tail.path != "" && p.Changed[t.tail.path] && t.catchUp() != nil {
+		// Entering a worktree moves the file.
+		t.tail, seek = tail{}, true
+	}
+	if t.tail.path == "" && seek {
+		if t.tail.path = findTranscript(homeDir, cwd, sessionID); t.tail.path != "" {
+			_ = t.catchUp()
+		}
+	}
+	if t.tail.path != "" {
+		p.Paths = append(p.Paths, t.tail.path)
+	}
+	return t
+}
+
+func (t *transcript) catchUp() error {
+	restart := func() { t.conversation = conversation{} }
+	if t.tail.file != nil {
+		err := t.tail.read(widestWindow, restart, t.take)
+		t.readOpening()
+		return err
+	}
+	err := t.tail.read(firstWindow, restart, t.take)
+	if err == nil && t.tail.skipped && t.ending == turnNone {
+		t.tail.file = nil
+		err = t.tail.read(widestWindow, restart, t.take)
+	}
+	t.readOpening()
+	return err
+}
+
+// readOpening finds the first prompt, when the tail began past it.
+func (t *transcript) readOpening() {
+	if !t.tail.skipped {
+		return
+	}
+	t.tail.skipped = false
+	file, _, err := files.Open(t.tail.path)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	var opening conversation
+	_ = eachLine(io.NewSectionReader(file, 0, firstWindow), opening.take)
+	t.firstPrompt, t.aiTitle = cmp.Or(opening.firstPrompt, t.firstPrompt), cmp.Or(t.aiTitle, opening.aiTitle)
+}
+
+func findTranscript(homeDir, cwd, sessionID string) string {
+	if !sessionIDForm.MatchString(sessionID) {
+		return ""
+	}
+	projects := filepath.Join(homeDir, "projects")
+	in := func(project string) string {
+		path := filepath.Join(projects, project, sessionID+".jsonl")
+		if _, err := os.Stat(path); err != nil {
+			return ""
+		}
+		return path
+	}
+	// The usual name is only a guess: long paths are hashed, and a session can move.
+	if path := in(strings.Map(dashUnlessAlphanumeric, cwd)); path != "" {
+		return path
+	}
+	entries, _ := os.ReadDir(projects)
+	for _, entry := range entries {
+		if path := in(entry.Name()); path != "" {
+			return path
+		}
+	}
+	return ""
+}
+
+func dashUnlessAlphanumeric(r rune) rune {
+	if r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+		return r
+	}
+	return '-'
+}
+
+// awaited returns the call that a prompt on screen is about: the session's own, or a subagent's.
+func (t *transcript) awaited() (call, bool) {
+	if i := slices.IndexFunc(t.pending, func(c call) bool { return !c.delegates }); i >= 0 {
+		return t.pending[i], true
+	}
+	if calls := t.subagentCalls(); len(calls) == 1 {
+		return calls[0], true
+	} else if len(calls) > 1 {
+		// Nothing on disk says which of them is asking.
+		return call{id: calls[0].id + calls[1].id, summary: "A subagent asks for permission"}, true
+	}
+	if len(t.pending) > 0 {
+		return t.pending[0], true
+	}
+	return call{}, false
+}
+
+// subagentCalls returns the first pending call of each subagent that wrote lately.
+func (t *transcript) subagentCalls() []call {
+	const most = 8
+	if t.tail.path == "" {
+		return nil
+	}
+	dir := filepath.Join(strings.TrimSuffix(t.tail.path, ".jsonl"), "subagents")
+	entries, _ := os.ReadDir(dir)
+	written := map[string]time.Time{}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".jsonl" {
+			written[filepath.Join(dir, entry.Name())] = info.ModTime()
+		}
+	}
+	newest := slices.SortedFunc(maps.Keys(written), func(a, b string) int { return written[b].Compare(written[a]) })
+	var calls []call
+	for _, path := range newest[:min(len(newest), most)] {
+		sub := conversation{sidechain: true}
+		_ = (&tail{path: path}).read(firstWindow, func() {}, sub.take)
+		if len(sub.pending) > 0 {
+			calls = append(calls, sub.pending[0])
+		}
+	}
+	return calls
+}
