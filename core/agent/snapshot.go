@@ -54,3 +54,12 @@ func (s Snapshot) In(group Group) []Agent {
 	}
 	return rows
 }
+
+// Offer leaves the latest snapshot in a channel of capacity one. It never blocks its only sender.
+func Offer(latest chan Snapshot, s Snapshot) {
+	select {
+	case <-latest:
+	default:
+	}
+	latest <- s
+}

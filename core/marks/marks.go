@@ -66,3 +66,16 @@ func (m *Marks) Forget(ids ...agent.ID) {
 	}
 	m.Round.Visited = slices.DeleteFunc(m.Round.Visited, func(id agent.ID) bool { return slices.Contains(ids, id) })
 }
+
+// mostHomes bounds the folders kept for a harness, since scripts make throwaway ones.
+const mostHomes = 64
+
+// AddHomes remembers config folders that are in use. Past the limit, the oldest of the others are dropped.
+func (m *Marks) AddHomes(harness string, inUse []string) {
+	if m.Homes == nil {
+		m.Homes = map[string][]string{}
+	}
+	others := slices.DeleteFunc(slices.Clone(m.Homes[harness]), func(dir string) bool { return slices.Contains(inUse, dir) })
+	room := max(mostHomes-len(inUse), 0)
+	m.Homes[harness] = append(others[max(len(others)-room, 0):], inUse...)
+}

@@ -1,0 +1,89 @@
+package watch
+
+import (
+	"context"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/marks"
+)
+
+// gazeWait is how long an alert waits to hear whether the person is already looking.
+const gazeWait = 200 * time.Millisecond
+
+// occasion is one thing that calls for the person. An answer about one says nothing of the next.
+type occasion struct {
+	id    agent.ID
+	wait  string
+	since time.Time
+}
+
+func occasionOf(a agent.Agent) occasion { return occasion{id: a.ID, wait: a.WaitID, since: a.Since} }
+
+// gaze is what is known of where the person is looking.
+type gaze struct {
+	calling []agent.Agent
+	began   map[occasion]time.Time
+	answers map[occasion]bool
+	asking  bool
+}
+
+func canBeLookedAt(a agent.Agent) bool {
+	return a.Calls() && !a.Hidden && (a.Local.Job == nil || a.Local.Job.Viewed)
+}
+
+// applyGaze sets each row's gaze, asks about new occasions, and returns when the wait for an answer ends.
+func (w *Watcher) applyGaze(ctx context.Context, now time.Time, list []agent.Agent) (due time.Time) {
+	if w.Looking == nil {
+		return due
+	}
+	g := &w.gaze
+	began := map[occasion]time.Time{}
+	g.calling = nil
+	unanswered := false
+	for i, a := range list {
+		if !canBeLookedAt(a) {
+			continue
+		}
+		o := occasionOf(a)
+		if began[o] = g.began[o]; began[o].IsZero() {
+			began[o] = now
+		}
+		g.calling = append(g.calling, a)
+		looking, answered := g.answers[o]
+		unanswered = unanswered || !answered
+		if deadline := began[o].Add(gazeWait); !answered && now.Before(deadline) {
+			list[i].Local.Gaze, due = agent.GazePending, earliest(due, deadline)
+		} else if looking {
+			list[i].Local.Gaze = agent.GazeOn
+		}
+	}
+	if g.began = began; unanswered {
+		w.askGaze(ctx)
+	}
+	return due
+}
+
+func (w *Watcher) askGaze(ctx context.Context) {
+	g := &w.gaze
+	if g.asking || len(g.calling) == 0 {
+		return
+	}
+	g.asking = true
+	rows, askedAt := g.calling, time.Now()
+	go func() {
+		looking := w.Looking(ctx, rows)
+		w.post(func() {
+			g.asking, g.answers = false, map[occasion]bool{}
+			var seen []agent.ID
+			for _, a := range rows {
+				if g.answers[occasionOf(a)] = looking[a.ID]; looking[a.ID] && a.State != agent.Waiting {
+					seen = append(seen, a.ID)
+				}
+			}
+			if len(seen) > 0 {
+				w.save(func(m *marks.Marks) { m.See(askedAt, seen...) })
+			}
+		})
+	}()
+}

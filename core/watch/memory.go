@@ -1,0 +1,90 @@
+package watch
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"perch/core/marks"
+)
+
+// memory is the loop's copy of the marks.
+type memory struct {
+	marks marks.Marks
+	// unsaved are the loop's own changes that are not on disk yet, or could not be put there.
+	unsaved []func(*marks.Marks)
+	saving  bool
+	// writers lets a short command finish its write before it exits.
+	writers sync.WaitGroup
+	// readErr and writeErr are shown as problems.
+	readErr, writeErr error
+}
+
+// open makes the state file if there is none, which records the first run.
+func (m *memory) open(store marks.Store) {
+	if m.reload(store); m.readErr != nil || m.marks.Version == 0 {
+		m.writeErr = store.Update(func(*marks.Marks) {})
+		m.reload(store)
+	}
+}
+
+func (m *memory) reload(store marks.Store) {
+	loaded, err := store.Load()
+	if m.readErr = err; err == nil && loaded.Version != 0 {
+		m.marks = loaded
+		for _, change := range m.unsaved {
+			change(&m.marks)
+		}
+	} else if m.marks.FirstRun.IsZero() {
+		m.marks.FirstRun = time.Now()
+	}
+}
+
+// save applies a change at once and writes it off the loop, since a disk can be slow.
+// A change may be applied more than once.
+func (w *Watcher) save(change func(*marks.Marks)) {
+	const mostUnsaved = 1000
+	m := &w.memory
+	change(&m.marks)
+	if len(m.unsaved) < mostUnsaved {
+		m.unsaved = append(m.unsaved, change)
+	}
+	w.flush()
+}
+
+func (w *Watcher) flush() {
+	m := &w.memory
+	if m.saving || len(m.unsaved) == 0 {
+		return
+	}
+	m.saving = true
+	batch := slices.Clone(m.unsaved)
+	m.writers.Go(func() {
+		err := w.Marks.Update(func(stored *marks.Marks) {
+			for _, change := range batch {
+				change(stored)
+			}
+		})
+		go w.post(func() {
+			if m.saving, m.writeErr = false, err; err == nil {
+				m.unsaved = m.unsaved[len(batch):]
+				w.flush()
+			}
+		})
+	})
+}
+
+// remember stores the config folders in use, and sweeps the marks of agents that have left.
+func (w *Watcher) remember(homes map[string][]string, incomplete bool) {
+	for name, dirs := range homes {
+		if slices.ContainsFunc(dirs, func(dir string) bool { return !slices.Contains(w.memory.marks.Homes[name], dir) }) {
+			w.save(func(m *marks.Marks) { m.AddHomes(name, dirs) })
+		}
+	}
+	if !w.Resident || incomplete {
+		return
+	}
+	if left := slices.DeleteFunc(w.memory.marks.Agents(), w.roster.Has); len(left) > 0 {
+		w.save(func(m *marks.Marks) { m.Forget(left...) })
+	}
+}

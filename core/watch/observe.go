@@ -1,0 +1,167 @@
+package watch
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/mux"
+	"perch/core/proc"
+)
+
+// source is an observer, the news it has not heard, and its last report.
+type source struct {
+	observer harness.Observer
+	news     harness.News
+	due      bool
+	report   harness.Report
+}
+
+// findings is the reports of all observers together.
+type findings struct {
+	sightings []harness.Sighting
+	endings   map[agent.ID]harness.Ending
+	problems  []agent.Problem
+	homes     map[string][]string
+	paths     []string
+	processes []proc.Ref
+	again     time.Time
+	unsettled bool
+}
+
+// scan hands new processes to the observers that claim them, and reports whether any did.
+func (w *Watcher) scan() (claimed bool) {
+	fresh, err := w.Scan()
+	claimed = (err == nil) != (w.scanErr == nil)
+	w.scanErr = err
+	for _, p := range fresh {
+		for _, s := range w.sources {
+			if s.observer.Claims(p) {
+				s.news.Started, s.due, claimed = append(s.news.Started, p), true, true
+			}
+		}
+	}
+	return claimed
+}
+
+func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string]bool) findings {
+	found := findings{endings: map[agent.ID]harness.Ending{}, homes: map[string][]string{}}
+	for _, s := range w.sources {
+		name := s.observer.Name()
+		expired := !s.report.Again.IsZero() && !now.Before(s.report.Again)
+		if s.due || expired || slices.ContainsFunc(s.report.Paths, func(path string) bool { return changed[path] }) {
+			news := s.news
+			news.Now, news.Changed, news.Homes = now, changed, w.memory.marks.Homes[name]
+			s.news, s.due = harness.News{}, false
+			s.observe(news)
+			w.fetch(ctx, s)
+		}
+		r := s.report
+		found.sightings = append(found.sightings, r.Sightings...)
+		maps.Copy(found.endings, r.Endings)
+		for _, message := range r.Problems {
+			found.problems = append(found.problems, agent.Problem{Source: name, Message: message})
+		}
+		found.homes[name] = r.Homes
+		found.paths = append(found.paths, r.Paths...)
+		found.processes = append(found.processes, r.Processes...)
+		found.again = earliest(found.again, r.Again)
+		found.unsettled = found.unsettled || r.Unsettled
+	}
+	return found
+}
+
+// observe keeps a fault in one program's observer from taking down the list.
+func (s *source) observe(news harness.News) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			s.report.Problems = []string{fmt.Sprint("perch hit a fault of its own; please report it: ", fault)}
+			s.report.Screens, s.report.Commands, s.report.Again = nil, nil, news.Now.Add(5*tick)
+			for i := range s.report.Sightings {
+				a := &s.report.Sightings[i]
+				a.State, a.Need, a.WaitID, a.Detail = agent.Unknown, "", "", "Its files could not be read"
+			}
+		}
+	}()
+	s.report = s.observer.Observe(news)
+}
+
+// fetch gets the screens and the output that an observer asked for, off the loop.
+func (w *Watcher) fetch(ctx context.Context, s *source) {
+	for _, ref := range s.report.Screens {
+		go func() {
+			screen := w.readScreen(ctx, ref)
+			w.post(func() { s.news.Screens, s.due = with(s.news.Screens, ref, screen), true })
+		}()
+	}
+	for key, command := range s.report.Commands {
+		go func() {
+			var output harness.Output
+			output.Stdout, output.Err = w.Runner.Output(ctx, command)
+			w.post(func() { s.news.Outputs, s.due = with(s.news.Outputs, key, output), true })
+		}()
+	}
+}
+
+func with[K comparable, V harness.Screen | harness.Output](m map[K]V, key K, value V) map[K]V {
+	if m == nil {
+		m = map[K]V{}
+	}
+	m[key] = value
+	return m
+}
+
+func (w *Watcher) readScreen(ctx context.Context, ref proc.Ref) harness.Screen {
+	p, err := proc.Find(w.Table, ref)
+	if err != nil {
+		return harness.Screen{}
+	}
+	pane, _ := w.Muxes.Locate(ctx, mux.Subject{Process: p})
+	capturer, ok := pane.(mux.Capturer)
+	if !ok {
+		return harness.Screen{}
+	}
+	styled, err := capturer.Capture(ctx)
+	return harness.Screen{Readable: err == nil, Text: ansi.Strip(styled)}
+}
+
+// watchExits keeps one waiter for each process that an observer cares about.
+func (w *Watcher) watchExits(ctx context.Context, refs []proc.Ref) {
+	wanted := make(map[proc.Ref]context.CancelFunc, len(refs))
+	for _, ref := range refs {
+		if wanted[ref] != nil {
+			continue
+		}
+		if wanted[ref] = w.exits[ref]; wanted[ref] == nil {
+			wanted[ref] = w.awaitExit(ctx, ref)
+		}
+	}
+	for ref, cancel := range w.exits {
+		if wanted[ref] == nil {
+			cancel()
+		}
+	}
+	w.exits = wanted
+}
+
+func (w *Watcher) awaitExit(ctx context.Context, ref proc.Ref) context.CancelFunc {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		if !w.AwaitExit(ctx, ref) {
+			return
+		}
+		w.post(func() {
+			for _, s := range w.sources {
+				s.news.Exited, s.due = append(s.news.Exited, ref), true
+				s.news.Started = slices.DeleteFunc(s.news.Started, func(p proc.Process) bool { return p.Ref == ref })
+			}
+		})
+	}()
+	return cancel
+}

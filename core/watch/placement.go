@@ -1,0 +1,141 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/repo"
+)
+
+const (
+	// firstLocate bounds how long a new row waits for its place.
+	firstLocate = time.Second
+	// relocatePause spaces the looks that follow changes of state, which keep a renamed session's target fresh.
+	relocatePause = 2 * time.Second
+	retryPause    = 10 * time.Second
+	// terminalCheckEvery is the number of ticks between looks at whether an agent still has its terminal.
+	terminalCheckEvery = 3
+)
+
+// placement is where an agent is: its lineage, its repository and its pane.
+type placement struct {
+	process proc.Process
+	lineage []proc.Process
+	cwd     string
+	repo    repo.Info
+
+	// place is empty until the first answer.
+	place   agent.Place
+	err     *mux.Error
+	asking  bool
+	askedAt time.Time
+	// askedFor is the state and session at the last look; stale forces another.
+	askedFor string
+	stale    bool
+	ticks    int
+}
+
+func (w *Watcher) placementOf(s harness.Sighting) *placement {
+	pl := w.placements[s.ID]
+	if pl == nil {
+		pl = &placement{}
+		w.placements[s.ID] = pl
+	}
+	if ref := (proc.Ref{PID: s.PID, Start: s.Local.Start}); pl.process.Ref != ref {
+		pl.process, pl.lineage = proc.Process{Ref: ref}, nil
+		if p, err := proc.Find(w.Table, ref); err == nil {
+			pl.process, pl.lineage = p, proc.Ancestors(w.Table, p)
+		}
+	}
+	if pl.cwd != s.Cwd {
+		pl.cwd, pl.repo = s.Cwd, repo.Find(s.Cwd)
+	}
+	return pl
+}
+
+// place fills in each sighting's pane and repository. It holds back those whose first answer is still to come.
+func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.Sighting) (placed []harness.Sighting, pending bool) {
+	current := make(map[agent.ID]*placement, len(sightings))
+	for _, s := range sightings {
+		pl := w.placementOf(s)
+		current[s.ID] = pl
+		s.Repo, s.Branch = pl.repo.Name, cmp.Or(s.Branch, pl.repo.Branch)
+		if s.Place.Kind == agent.PlaceTerminal {
+			w.locate(ctx, now, s.Agent, pl)
+			if pl.place.Kind == "" {
+				pending = true
+				if !w.roster.Has(s.ID) {
+					continue
+				}
+			} else {
+				s.Place = pl.place
+			}
+		}
+		placed = append(placed, s)
+	}
+	w.placements = current
+	return placed, pending
+}
+
+func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *placement) {
+	occasion := string(a.State) + a.WaitID + a.SessionID
+	changed := occasion != pl.askedFor && a.State != agent.Working && now.Sub(pl.askedAt) >= relocatePause
+	if pl.asking || pl.place.Kind != "" && !changed && !pl.stale {
+		return
+	}
+	timeout := retryPause
+	if pl.place.Kind == "" {
+		timeout = firstLocate
+	}
+	pl.asking, pl.askedAt, pl.askedFor, pl.stale = true, now, occasion, false
+	go func() {
+		ctx, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+		var pane mux.Pane
+		subject, err := mux.SubjectOf(w.Table, a)
+		if err == nil {
+			pane, err = w.Muxes.Locate(ctx, subject)
+		}
+		w.post(func() { pl.settle(pane, err) })
+	}()
+}
+
+func (pl *placement) settle(pane mux.Pane, err error) {
+	pl.asking = false
+	pl.err, _ = errors.AsType[*mux.Error](err)
+	switch {
+	case err == nil:
+		pl.place = pane.Place()
+	case pl.err != nil:
+		if pl.place.Kind != pl.err.Kind {
+			pl.place = agent.Place{Kind: pl.err.Kind}
+		}
+	case errors.Is(err, mux.ErrOutside), pl.place.Kind == "":
+		pl.place = agent.Place{Kind: agent.PlaceTerminal}
+	}
+}
+
+// checkPlacements marks those that failed or whose terminal has changed, and reports whether there are any.
+func (w *Watcher) checkPlacements() (stale bool) {
+	for _, pl := range w.placements {
+		if pl.place.Kind == "" || pl.asking {
+			continue
+		}
+		pl.ticks++
+		if pl.err != nil {
+			pl.stale = pl.place.Target == "" && pl.ticks <= terminalCheckEvery || time.Since(pl.askedAt) >= retryPause
+		} else if pl.place.Kind != agent.PlaceTerminal && pl.ticks%terminalCheckEvery == 0 {
+			if p, err := proc.Find(w.Table, pl.process.Ref); err == nil && p.TTY != pl.process.TTY {
+				pl.process, pl.stale = p, true
+			}
+		}
+		stale = stale || pl.stale
+	}
+	return stale
+}

@@ -1,0 +1,34 @@
+package watch
+
+import (
+	"cmp"
+	"slices"
+
+	"perch/core/agent"
+	"perch/core/text"
+)
+
+// problems gathers the loop's own problems after the observers'.
+func (w *Watcher) problems(found []agent.Problem) []agent.Problem {
+	problems := append([]agent.Problem{}, found...)
+	add := func(source string, err error) {
+		if err != nil {
+			problems = append(problems, agent.Problem{Source: source, Message: err.Error()})
+		}
+	}
+	add("state", cmp.Or(w.memory.readErr, w.memory.writeErr))
+	add("files", w.files.Problem())
+	add("processes", w.scanErr)
+	for _, pl := range w.placements {
+		if pl.err != nil {
+			add(string(pl.err.Kind), pl.err)
+		}
+	}
+	for i := range problems {
+		problems[i].Message = text.Cut(text.Line(problems[i].Message), 500)
+	}
+	slices.SortFunc(problems, func(a, b agent.Problem) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(problems)
+}

@@ -1,0 +1,189 @@
+// Package watch is the loop that owns the list. It hears of changes, asks the
+// observers what they mean, and publishes snapshots that nobody changes again.
+package watch
+
+import (
+	"context"
+	"log"
+	"reflect"
+	"slices"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/changes"
+	"perch/core/harness"
+	"perch/core/marks"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/roster"
+	"perch/core/run"
+)
+
+const (
+	// tick paces all that has no event. It is the only timer that runs while idle.
+	tick = 2 * time.Second
+	// settleLimit is how long the first snapshot waits to be complete.
+	settleLimit = 2 * time.Second
+)
+
+// Config is the parts that a Watcher works with.
+type Config struct {
+	Observers []harness.Observer
+	Muxes     mux.Set
+	Table     proc.Table
+	// Scan returns the processes that are new since its last call.
+	Scan func() ([]proc.Process, error)
+	// AwaitExit blocks until a process or ctx has ended, and reports whether the process has.
+	AwaitExit func(context.Context, proc.Ref) bool
+	Runner    run.Runner
+	Marks     marks.Store
+	// Looking says which rows the person is provably looking at. Nil never asks.
+	Looking func(context.Context, []agent.Agent) map[agent.ID]bool
+	// Resident is set in the one instance that stays running. Only it sweeps the marks of agents that have left.
+	Resident bool
+	// Log receives each problem once. Nil logs nothing.
+	Log *log.Logger
+}
+
+// Watcher is the loop. Apart from Subscribe, all of it belongs to the goroutine of Run.
+type Watcher struct {
+	Config
+	// inbox is how other goroutines hand work to the loop.
+	inbox chan func()
+	done  chan struct{}
+
+	files      *changes.Watcher
+	sources    []*source
+	exits      map[proc.Ref]context.CancelFunc
+	placements map[agent.ID]*placement
+	gaze       gaze
+	memory     memory
+	roster     roster.Roster
+	scanErr    error
+
+	started     time.Time
+	snapshot    *agent.Snapshot
+	subscribers map[chan agent.Snapshot]bool
+}
+
+// New returns a watcher that does nothing until Run.
+func New(c Config) *Watcher {
+	w := &Watcher{
+		Config: c, inbox: make(chan func()), done: make(chan struct{}),
+		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
+		subscribers: map[chan agent.Snapshot]bool{},
+	}
+	for _, o := range c.Observers {
+		w.sources = append(w.sources, &source{observer: o, due: true})
+	}
+	return w
+}
+
+// Run watches until ctx ends.
+func (w *Watcher) Run(ctx context.Context) {
+	defer close(w.done)
+	defer w.memory.writers.Wait()
+	w.files = changes.New()
+	defer w.files.Close()
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	alarm := time.NewTimer(0)
+	defer alarm.Stop()
+
+	w.started = time.Now()
+	w.memory.open(w.Marks)
+	w.scan()
+	var due time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			// Timers stand still while the machine sleeps, so deadlines are also checked by the wall clock.
+			if !w.poll(ctx) && (due.IsZero() || time.Now().Round(0).Before(due)) {
+				continue
+			}
+		case <-w.files.Ready():
+		case <-alarm.C:
+		case job := <-w.inbox:
+			job()
+		}
+		if due = w.step(ctx); due.IsZero() {
+			alarm.Stop()
+		} else {
+			alarm.Reset(time.Until(due))
+		}
+		w.welcome()
+	}
+}
+
+// post hands work to the loop, from another goroutine.
+func (w *Watcher) post(job func()) {
+	select {
+	case w.inbox <- job:
+	case <-w.done:
+	}
+}
+
+// poll does what has no event, and reports whether it found anything.
+func (w *Watcher) poll(ctx context.Context) bool {
+	w.files.Poll()
+	w.askGaze(ctx)
+	moved := w.checkPlacements()
+	return w.scan() || moved
+}
+
+// step brings the snapshot up to date, and returns when the clock alone will next matter.
+func (w *Watcher) step(ctx context.Context) time.Time {
+	now := time.Now()
+	changed := w.files.Take()
+	if changed[w.Marks.Path()] || changed[w.Marks.Dir] {
+		w.memory.reload(w.Marks)
+	}
+	found := w.observe(ctx, now, changed)
+	w.files.Watch(append(found.paths, w.Marks.Dir, w.Marks.Path()))
+	w.watchExits(ctx, found.processes)
+
+	sightings, placing := w.place(ctx, now, w.linkParents(found.sightings))
+	w.roster.Update(now, sightings, found.endings)
+	list, listDue := w.roster.List(now, &w.memory.marks)
+	gazeDue := w.applyGaze(ctx, now, list)
+	due := earliest(found.again, listDue, gazeDue)
+
+	if w.snapshot == nil && (found.unsettled || placing) && now.Sub(w.started) < settleLimit {
+		return earliest(due, w.started.Add(settleLimit))
+	}
+	w.remember(found.homes, placing)
+	next := agent.Snapshot{Version: agent.SnapshotVersion, Agents: list, Problems: w.problems(found.problems)}
+	if next.Paused = w.memory.marks.Paused(now); next.Paused {
+		next.PausedUntil = w.memory.marks.Pause.Until
+	}
+	w.publish(next)
+	return earliest(due, next.PausedUntil)
+}
+
+// earliest passes over zero times.
+func earliest(times ...time.Time) (first time.Time) {
+	for _, t := range times {
+		if !t.IsZero() && (first.IsZero() || t.Before(first)) {
+			first = t
+		}
+	}
+	return first
+}
+
+func (w *Watcher) publish(next agent.Snapshot) {
+	if w.snapshot != nil && reflect.DeepEqual(*w.snapshot, next) {
+		return
+	}
+	for _, p := range next.Problems {
+		if w.Log != nil && (w.snapshot == nil || !slices.Contains(w.snapshot.Problems, p)) {
+			w.Log.Printf("%s: %s", p.Source, p.Message)
+		}
+	}
+	w.snapshot = &next
+	for subscriber := range w.subscribers {
+		w.subscribers[subscriber] = true
+		agent.Offer(subscriber, next)
+	}
+}
