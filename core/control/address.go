@@ -1,0 +1,48 @@
+// Package control is the socket on which the running perch serves its snapshots to this user's other processes.
+package control
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// longestSocketPath is the smallest limit among the systems.
+const longestSocketPath = 103
+
+// Address is where the socket is.
+type Address struct {
+	// Socket is where this process would listen.
+	Socket string
+	// Landmark is a path that any process of the user can work out. It is the socket or a link to it.
+	Landmark string
+}
+
+// AddressFor returns the address for a user's home folder and XDG_RUNTIME_DIR, which may be empty.
+func AddressFor(userHome, runtimeDir string) Address {
+	// One account can have several homes, each with a perch of its own.
+	sum := sha256.Sum256([]byte(filepath.Clean(userHome)))
+	landmark := filepath.Join(fallbackFolder(), hex.EncodeToString(sum[:4])+".sock")
+	socket := filepath.Join(runtimeDir, "perch", "control.sock")
+	if info, err := os.Stat(runtimeDir); err != nil || !filepath.IsAbs(runtimeDir) || !ownedByUs(info) || len(socket) > longestSocketPath {
+		socket = landmark
+	}
+	return Address{Socket: socket, Landmark: landmark}
+}
+
+// privateFolder makes a folder that only this user can enter, or says why the one that is there will not do.
+func privateFolder(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() || !ownedByUs(info) {
+		return fmt.Errorf("%s is not a folder of yours; remove it, or set XDG_RUNTIME_DIR to one that is", dir)
+	}
+	return os.Chmod(dir, 0o700)
+}
