@@ -1,0 +1,94 @@
+// Package act carries out what a person asks for, the same from every front end.
+package act
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/marks"
+	"perch/core/run"
+)
+
+// Opener gets the person to an agent.
+type Opener interface {
+	// Open returns a note when it could not land on the very pane.
+	Open(ctx context.Context, a agent.Agent, all []agent.Agent) (note string, err error)
+	Attach(ctx context.Context, a agent.Agent) (run.Command, error)
+}
+
+// Actor acts in the calling process, which knows its own pane and environment.
+type Actor struct {
+	Opener Opener
+	Marks  marks.Store
+}
+
+// Open goes to an agent, which counts as seeing it.
+func (x Actor) Open(ctx context.Context, list agent.Snapshot, a agent.Agent) (note string, err error) {
+	clicked := time.Now()
+	if err := reachable(a); err != nil {
+		return "", err
+	}
+	if note, err = x.Opener.Open(ctx, a, list.Agents); err != nil {
+		return "", fmt.Errorf("cannot open %s: %w", a.Name, err)
+	}
+	// The person has arrived. A state file that cannot be written shows as a problem.
+	_ = x.see(clicked, a)
+	return note, nil
+}
+
+// Attach returns the command that shows an agent in this terminal.
+func (x Actor) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
+	if err := reachable(a); err != nil {
+		return run.Command{}, err
+	}
+	command, err := x.Opener.Attach(ctx, a)
+	if err != nil {
+		return run.Command{}, fmt.Errorf("cannot attach to %s: %w", a.Name, err)
+	}
+	_ = x.see(time.Now(), a)
+	return command, nil
+}
+
+// A stopped job can be opened again; nothing else that has ended can.
+func reachable(a agent.Agent) error {
+	if a.State.Ended() && a.Local.Job == nil {
+		return fmt.Errorf("%s has ended, so there is nothing to open", a.Name)
+	}
+	return nil
+}
+
+// Dismiss marks an agent as seen, which also takes an ended one off the list.
+func (x Actor) Dismiss(a agent.Agent) error { return x.see(time.Now(), a) }
+
+// MarkAllSeen marks every outcome as seen. An agent at a prompt goes on waiting.
+func (x Actor) MarkAllSeen(list agent.Snapshot) error {
+	return x.see(time.Now(), slices.DeleteFunc(slices.Clone(list.Agents), func(a agent.Agent) bool { return !a.Calls() })...)
+}
+
+func (x Actor) see(at time.Time, agents ...agent.Agent) error {
+	return x.Marks.Update(func(m *marks.Marks) {
+		for _, a := range agents {
+			// After the clock is set back, what was seen can lie in the future.
+			if a.Since.After(at) {
+				m.See(a.Since, a.ID)
+			} else {
+				m.See(at, a.ID)
+			}
+		}
+	})
+}
+
+// Pause holds back notifications for a while or, with zero, until Resume.
+func (x Actor) Pause(d time.Duration) error {
+	pause := &marks.Pause{}
+	if d > 0 {
+		pause.Until = time.Now().Add(d).UTC()
+	}
+	return x.Marks.Update(func(m *marks.Marks) { m.Pause = pause })
+}
+
+// Resume lifts a pause.
+func (x Actor) Resume() error { return x.Marks.Update(func(m *marks.Marks) { m.Pause = nil }) }
