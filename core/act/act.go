@@ -3,7 +3,7 @@ package act
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"time"
 
@@ -32,7 +32,7 @@ func (x Actor) Open(ctx context.Context, list agent.Snapshot, a agent.Agent) (no
 		return "", err
 	}
 	if note, err = x.Opener.Open(ctx, a, list.Agents); err != nil {
-		return "", fmt.Errorf("cannot open %s: %w", a.Name, err)
+		return "", err
 	}
 	// The person has arrived. A state file that cannot be written shows as a problem.
 	_ = x.see(clicked, a)
@@ -46,7 +46,7 @@ func (x Actor) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
 	}
 	command, err := x.Opener.Attach(ctx, a)
 	if err != nil {
-		return run.Command{}, fmt.Errorf("cannot attach to %s: %w", a.Name, err)
+		return run.Command{}, err
 	}
 	_ = x.see(time.Now(), a)
 	return command, nil
@@ -55,7 +55,7 @@ func (x Actor) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
 // A stopped job can be opened again; nothing else that has ended can.
 func reachable(a agent.Agent) error {
 	if a.State.Ended() && a.Local.Job == nil {
-		return fmt.Errorf("%s has ended, so there is nothing to open", a.Name)
+		return errors.New("it has ended")
 	}
 	return nil
 }

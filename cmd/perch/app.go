@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"perch/core/act"
+	"perch/core/control"
+	"perch/core/desktop"
+	"perch/core/harness"
+	"perch/core/harness/claude"
+	"perch/core/marks"
+	"perch/core/mux"
+	"perch/core/mux/screen"
+	"perch/core/mux/tmux"
+	"perch/core/mux/tuios"
+	"perch/core/mux/zellij"
+	"perch/core/paths"
+	"perch/core/proc"
+	"perch/core/run"
+	"perch/core/text"
+	"perch/core/watch"
+	"perch/launchers"
+)
+
+// app is the parts of perch, wired together for one command.
+type app struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	// running holds the goroutines that must finish before the process exits.
+	running sync.WaitGroup
+
+	out, errOut io.Writer
+	home        string
+	address     control.Address
+	table       proc.System
+	runner      run.System
+	muxes       mux.Set
+	opener      *launchers.Opener
+	actor       act.Actor
+}
+
+func newApp(cmd *cobra.Command) (*app, error) {
+	home, err := paths.Home()
+	if err != nil {
+		return nil, err
+	}
+	stateDir, err := paths.State()
+	if err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("cannot find perch's own program: %w", err)
+	}
+	a := &app{
+		out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr(),
+		home: home, address: control.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),
+	}
+	a.ctx, a.cancel = context.WithCancel(cmd.Context())
+	a.muxes = mux.Set{
+		tmux.New(a.table, a.runner),
+		zellij.New(a.table, a.runner),
+		screen.New(a.table, a.runner),
+		tuios.New(a.table, a.runner),
+	}
+	a.opener = &launchers.Opener{
+		Procs: a.table, Runner: a.runner, Muxes: a.muxes, Desktop: desktop.New(a.table, a.runner),
+		Jobs: map[string]harness.Jobs{claude.Name: claude.Jobs{Table: a.table, UserHome: home}},
+		Self: self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
+	}
+	a.actor = act.Actor{Opener: a.opener, Marks: marks.Store{Dir: stateDir}}
+	return a, nil
+}
+
+func (a *app) watchConfig() watch.Config {
+	return watch.Config{
+		Observers: []harness.Observer{claude.NewObserver(a.table, a.home, a.ownClaudeFolder()...)},
+		Muxes:     a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
+		Runner: a.runner, Marks: a.actor.Marks, Looking: a.opener.Looking,
+	}
+}
+
+// ownClaudeFolder is the one that `claude` would use if it were typed where perch was.
+func (a *app) ownClaudeFolder() []string {
+	if dir := os.Getenv(claude.FolderVariable); filepath.IsAbs(dir) {
+		return []string{dir}
+	}
+	return nil
+}
+
+func (a *app) close() {
+	a.cancel()
+	a.running.Wait()
+}
+
+// say prints a remark that is not the command's output.
+func (a *app) say(message string) {
+	if message != "" {
+		fmt.Fprintln(a.errOut, text.Line(message))
+	}
+}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"perch/core/agent"
+)
+
+func attachCommand() *cobra.Command {
+	return agentCommand("attach", "Show an agent in this terminal", func(a *app, _ agent.Snapshot, target agent.Agent) error {
+		if !term.IsTerminal(int(os.Stdin.Fd())) {
+			return errors.New("attach needs a terminal; `perch open` finds or opens one")
+		}
+		command, err := a.actor.Attach(a.ctx, target)
+		if err != nil {
+			return cannot("attach to", target, err)
+		}
+		a.close()
+		fmt.Fprint(a.out, ansi.SetWindowTitle(target.Label()))
+		return a.runner.Become(command)
+	})
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"perch/core/act"
+	"perch/core/agent"
+	"perch/core/control"
+	"perch/core/watch"
+)
+
+var errInterrupted = errors.New("interrupted")
+
+// follow returns the latest snapshot from now on: the running perch's while there is one, then this process's own.
+func (a *app) follow(ctx context.Context, config watch.Config) <-chan agent.Snapshot {
+	latest := make(chan agent.Snapshot, 1)
+	a.running.Go(func() {
+		if client, err := control.Dial(a.address); err == nil {
+			_ = client.Watch(ctx, func(s agent.Snapshot) { agent.Offer(latest, s) })
+			client.Close()
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		watcher := watch.New(config)
+		a.running.Go(func() { watcher.Run(ctx) })
+		for own := watcher.Subscribe(ctx); ; {
+			select {
+			case s := <-own:
+				agent.Offer(latest, s)
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return latest
+}
+
+func first(ctx context.Context, snapshots <-chan agent.Snapshot) (agent.Snapshot, error) {
+	select {
+	case s := <-snapshots:
+		return s, nil
+	case <-ctx.Done():
+		return agent.Snapshot{}, errInterrupted
+	}
+}
+
+// list returns the present snapshot.
+func (a *app) list() (agent.Snapshot, error) {
+	ctx, cancel := context.WithCancel(a.ctx)
+	defer cancel()
+	config := a.watchConfig()
+	config.Looking = nil
+	return first(ctx, a.follow(ctx, config))
+}
+
+func (a *app) find(query string) (agent.Snapshot, agent.Agent, error) {
+	list, err := a.list()
+	if err != nil {
+		return list, agent.Agent{}, err
+	}
+	target, err := act.Resolve(list, query)
+	return list, target, err
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"perch/core/agent"
+)
+
+// listFormat is the flags that `ls` and `watch` share.
+type listFormat struct{ json, all bool }
+
+func (f *listFormat) bind(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON, one snapshot a line")
+	cmd.Flags().BoolVarP(&f.all, "all", "a", false, "add hidden rows, such as sessions under ten seconds old")
+}
+
+func (f *listFormat) print(out io.Writer, list agent.Snapshot, d display) error {
+	if !f.all {
+		list = list.Visible()
+	}
+	if f.json {
+		encoder := json.NewEncoder(out)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(list)
+	}
+	_, err := io.WriteString(out, renderTable(list, time.Now(), d))
+	return err
+}
+
+func lsCommand() *cobra.Command {
+	var format listFormat
+	cmd := &cobra.Command{
+		Use: "ls", Aliases: []string{"list"}, Short: "List the agents, the most urgent first", Args: takes(),
+		RunE: withApp(func(a *app, _ []string) error {
+			list, err := a.list()
+			if err != nil {
+				return err
+			}
+			return format.print(a.out, list, screenOf(a.out))
+		}),
+	}
+	format.bind(cmd)
+	return cmd
+}

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"perch/core/agent"
+)
+
+func openCommand() *cobra.Command {
+	return agentCommand("open", "Go to an agent, as a click does", func(a *app, list agent.Snapshot, target agent.Agent) error {
+		note, err := a.actor.Open(a.ctx, list, target)
+		a.say(note)
+		return cannot("open", target, err)
+	})
+}
+
+// cannot puts what was tried in front of the reason, if there is one.
+func cannot(verb string, target agent.Agent, reason error) error {
+	if reason == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot %s %s: %w", verb, target.Name, reason)
+}

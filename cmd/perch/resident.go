@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"path/filepath"
+	"runtime/debug"
+
+	"perch/core/agent"
+	"perch/core/control"
+	"perch/core/logfile"
+	"perch/core/text"
+	"perch/core/watch"
+)
+
+// reside runs the one instance that watches and serves the socket. Front runs until the app's context ends.
+func (a *app) reside(front func(*watch.Watcher) error) error {
+	server, err := control.Listen(a.address)
+	if errors.Is(err, control.ErrRunning) {
+		fmt.Fprintln(a.out, "perch is already running. `perch ls` lists its agents, and `perch quit` stops it.")
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("cannot open the control socket: %w", err)
+	}
+	// The lock is given up last, so that `perch quit` returns when all is withdrawn and saved.
+	defer server.Close()
+	defer a.close()
+
+	// The heap is a megabyte or two, so collecting early costs little and saves several.
+	debug.SetGCPercent(25)
+	// The pane that happened to start perch says nothing of where the person is later.
+	a.opener.Caller = 0
+	config := a.watchConfig()
+	config.Resident = true
+	config.Log = log.New(logfile.File(filepath.Join(config.Marks.Dir, "perch.log")), "", log.LstdFlags)
+	watcher := watch.New(config)
+	a.running.Go(func() { watcher.Run(a.ctx) })
+	go server.Serve(a.ctx, control.Service{Version: version(), Subscribe: watcher.Subscribe, Quit: a.cancel})
+
+	list, err := a.current(watcher)
+	if err != nil {
+		return nil // a quit during start-up is an ordinary end
+	}
+	fmt.Fprintln(a.out, greeting(list))
+	debug.FreeOSMemory()
+	return front(watcher)
+}
+
+// current returns a watcher's present snapshot.
+func (a *app) current(watcher *watch.Watcher) (agent.Snapshot, error) {
+	ctx, cancel := context.WithCancel(a.ctx)
+	defer cancel()
+	return first(ctx, watcher.Subscribe(ctx))
+}
+
+func greeting(list agent.Snapshot) string {
+	const quit = "To quit, press Ctrl-C or run `perch quit`; agents keep running."
+	count := len(list.Agents) - len(list.In(agent.GroupEarlier))
+	if count == 0 {
+		return "perch is watching for Claude Code sessions; none is running yet.\n" + quit
+	}
+	watching := "perch is watching " + text.Count(count, "agent")
+	if waiting := len(list.In(agent.GroupNeedsYou)); waiting > 0 {
+		watching += fmt.Sprintf(", %d waiting for you", waiting)
+	}
+	return watching + ", and will find any that start.\n" + quit
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/watch"
+	"perch/notify"
+	"perch/tray"
+)
+
+// desk is the tray and the notifications, which have no terminal to report to.
+type desk struct {
+	*app
+	watcher  *watch.Watcher
+	notifier *notify.Notifier
+}
+
+func runTray(a *app, _ []string) error {
+	return a.reside(func(watcher *watch.Watcher) error {
+		d := &desk{app: a, watcher: watcher}
+		d.notifier = notify.New(notify.Options{Open: d.open, Say: a.say, Runner: a.runner})
+		a.running.Go(func() { d.notifier.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
+		return tray.Run(a.ctx, watcher.Subscribe(a.ctx), tray.Actions{
+			Open:        d.open,
+			MarkAllSeen: d.markAllSeen,
+			Pause:       func(length time.Duration) { d.report("Cannot pause notifications", a.actor.Pause(length)) },
+			Resume:      func() { d.report("Cannot resume notifications", a.actor.Resume()) },
+			Quit:        a.cancel,
+			Say:         a.say,
+			Tell:        d.notifier.Tell,
+		})
+	})
+}
+
+func (d *desk) report(title string, err error) {
+	if err != nil && d.ctx.Err() == nil {
+		d.say(title + ": " + err.Error())
+		d.notifier.Tell(title, err.Error())
+	}
+}
+
+func (d *desk) open(id agent.ID) {
+	list, err := d.current(d.watcher)
+	if err != nil {
+		return
+	}
+	target, listed := list.Find(id)
+	if !listed {
+		d.report("Cannot open that agent", errors.New("it has ended"))
+		return
+	}
+	note, err := d.actor.Open(d.ctx, list, target)
+	d.report("Cannot open "+target.Label(), err)
+	if note != "" {
+		d.notifier.Tell(target.Label(), note)
+	}
+}
+
+func (d *desk) markAllSeen() {
+	if list, err := d.current(d.watcher); err == nil {
+		d.report("Cannot mark agents as seen", d.actor.MarkAllSeen(list))
+	}
+}
