@@ -71,10 +71,10 @@ type Tracker interface {
 	Showing(ctx context.Context, c Client) (pid int, err error)
 }
 
-// Usher is a pane whose Attach command shows its session, and not yet the pane.
-type Usher interface {
-	// Usher waits for the terminal that has just been opened on that command, and brings it to the pane.
-	Usher(ctx context.Context) error
+// Latecomer is a pane that cannot be focused until a client is attached. With none,
+// its Attach command shows the session, and a Focus has to follow.
+type Latecomer interface {
+	FocusFollowsAttach()
 }
 
 // Error is a multiplexer that holds a process and does not answer.

@@ -60,12 +60,8 @@ func PaneEnv(t proc.Table, inside proc.Process, names ...string) map[string]stri
 
 // FirstProcess returns the first process of the pane whose id the server put in a variable.
 func FirstProcess(t proc.Table, server proc.Ref, variable, id string) (int, error) {
-	all, err := t.List()
-	if err != nil {
-		return 0, err
-	}
-	for _, p := range all {
-		if p.Parent == server.PID && p.Session == p.PID {
+	for _, p := range proc.Children(t, server.PID) {
+		if p.Session == p.PID {
 			if env, _ := t.Env(p.PID, variable); env[variable] == id && id != "" {
 				return p.PID, nil
 			}

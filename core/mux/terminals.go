@@ -75,7 +75,7 @@ func peersOf(t proc.Table, server proc.Ref) (proc.Files, []string) {
 func candidates(t proc.Table, server proc.Ref, program string) []proc.Process {
 	all, _ := t.List()
 	all = slices.DeleteFunc(all, func(p proc.Process) bool {
-		return p.TTY == "" || p.PID == server.PID || !Named(p, program)
+		return p.TTY == "" || p.PID == server.PID || !ClientOf(p, program)
 	})
 	slices.SortStableFunc(all, func(a, b proc.Process) int { return cmp.Compare(a.Start, b.Start) })
 	return all
@@ -86,6 +86,9 @@ func candidates(t proc.Table, server proc.Ref, program string) []proc.Process {
 func Named(p proc.Process, program string) bool {
 	return strings.HasPrefix(strings.ToLower(strings.TrimPrefix(p.Name, ".")), program)
 }
+
+// ClientOf is Named for a client, which is called "exe" when it runs a server's binary that an upgrade has replaced.
+func ClientOf(p proc.Process, program string) bool { return Named(p, program) || p.Name == "exe" }
 
 func ended(t proc.Table, ref proc.Ref) bool {
 	_, err := proc.Find(t, ref)

@@ -120,7 +120,7 @@ func (w *window) attached(ctx context.Context) bool {
 // displays returns the clients whose terminals the server holds open or, where that is hidden,
 // the client that started it.
 func (w *window) displays() []proc.Process {
-	other := func(p proc.Process) bool { return p.TTY == "" || !mux.Named(p, "screen") }
+	other := func(p proc.Process) bool { return p.TTY == "" || !mux.ClientOf(p, "screen") }
 	if files, ok := w.table.(proc.Files); ok {
 		if open, err := files.Open(w.server.PID); err == nil {
 			all, _ := w.table.List()

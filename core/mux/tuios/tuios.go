@@ -85,8 +85,7 @@ func (m *Mux) ruledOut(daemonPID int, holder proc.Process) bool {
 		return false
 	}
 	if !m.parents.Has(d.Ref) {
-		all, _ := m.table.List()
-		if !slices.ContainsFunc(all, func(p proc.Process) bool { return p.Parent == d.PID && p.Session == p.PID && p.TTY != "" }) {
+		if !slices.ContainsFunc(proc.Children(m.table, d.PID), func(p proc.Process) bool { return p.Session == p.PID && p.TTY != "" }) {
 			return false
 		}
 		m.parents.Add(m.table, d.Ref)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"perch/core/agent"
 	"perch/core/mux"
@@ -15,8 +14,6 @@ import (
 )
 
 const terminalPrefix = "terminal_"
-
-var errNoClient = errors.New("no terminal is attached to the zellij session")
 
 type pane struct {
 	session
@@ -71,7 +68,7 @@ func (p *pane) current(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if len(panes) == 0 {
-		return "", errNoClient
+		return "", errors.New("no terminal is attached to the zellij session")
 	}
 	return panes[0], nil
 }
@@ -95,29 +92,17 @@ func (p *pane) Focus(ctx context.Context, _ mux.Client) error {
 	return err
 }
 
-func (p *pane) Attach(context.Context) (run.Command, error) {
-	return p.command("attach", "--", p.name()), p.check()
-}
-
-// Usher implements mux.Usher.
-func (p *pane) Usher(ctx context.Context) error {
-	return retry(ctx, 5*time.Second, errNoClient, func() error { return p.Focus(ctx, mux.Client{}) })
-}
-
-// retry repeats a try for as long as it fails with the given error and patience lasts.
-func retry(ctx context.Context, patience time.Duration, passing error, try func() error) error {
-	for deadline := time.Now().Add(patience); ; {
-		err := try()
-		if !errors.Is(err, passing) || time.Now().After(deadline) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(100 * time.Millisecond):
-		}
+// Attach moves a client that is there already, since a new one starts on that one's pane.
+func (p *pane) Attach(ctx context.Context) (run.Command, error) {
+	err := p.check()
+	if err == nil && len(p.attached()) > 0 {
+		err = p.Focus(ctx, mux.Client{})
 	}
+	return p.command("attach", "--", p.name()), err
 }
+
+// FocusFollowsAttach implements mux.Latecomer.
+func (*pane) FocusFollowsAttach() {}
 
 // Showing implements mux.Tracker.
 func (p *pane) Showing(ctx context.Context, _ mux.Client) (int, error) {

@@ -6,21 +6,31 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"perch/core/run"
 )
 
-var errUnlisted = errors.New("zellij has not listed the pane in its session metadata, which must be on to find the tab")
+// listedIn returns a layout that has the pane. The file is written once a second, so a new pane
+// or a new name for the session takes a moment to show in it.
+func (p *pane) listedIn(ctx context.Context) (layout, error) {
+	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
+	defer cancel()
+	for {
+		all, _ := p.layout()
+		if _, listed := all.panes[p.fullID()]; listed {
+			return all, nil
+		}
+		select {
+		case <-ctx.Done():
+			return all, errors.New("the pane's tab is unknown, because zellij writes no session metadata; take disable_session_metadata out of its settings")
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
 
 // step walks the focus from one pane to this one: to its tab, to its layer, and then from pane to pane.
 func (p *pane) step(ctx context.Context, at string) error {
-	var all layout
-	// The file is written once a second, so a new pane or a new name can be missing from it.
-	err := retry(ctx, 2*time.Second, errUnlisted, func() error {
-		all, _ = p.layout()
-		if _, listed := all.panes[p.fullID()]; !listed {
-			return errUnlisted
-		}
-		return nil
-	})
+	all, err := p.listedIn(ctx)
 	if err != nil {
 		return err
 	}

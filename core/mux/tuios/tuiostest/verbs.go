@@ -1,0 +1,137 @@
+package tuiostest
+
+import (
+	"maps"
+	"os"
+	"strings"
+	"time"
+)
+
+func verbs(g Generation) map[string]verb {
+	all := map[string]verb{
+		verbNew:           {"name", newSession},
+		verbShow:          {"session! window pid", func(*daemon, request) (Params, *Error) { return Params{}, nil }},
+		"hello":           {"client version protocol", hello},
+		"list-verbs":      {"", listVerbs},
+		"list-sessions":   {"", listSessions},
+		"list-windows":    {"session!", listWindows},
+		"session-info":    {"session!", sessionInfo},
+		"new-window":      {"session! focus command", newWindow},
+		"close-window":    {"session! window!", closeWindow},
+		"focus-window":    {"session! window!", focusWindow},
+		"set-window":      {"session! window! minimized", setWindow},
+		"capture-pane":    {"session! window! styled", capturePane},
+		"send-text":       {"session! window! text", sendText},
+		"set-agent-state": {"session! window! state harness", setAgentState},
+	}
+	if g != Older {
+		maps.Copy(all, laterVerbs())
+	}
+	return all
+}
+
+func newSession(d *daemon, r request) (Params, *Error) {
+	s := &session{name: r.Params.Name}
+	d.sessions = append(d.sessions, s)
+	_, refusal := d.openWindow(s, nil, true)
+	return Params{}, refusal
+}
+
+func hello(*daemon, request) (Params, *Error) {
+	return Params{"type": "hello", "daemon_version": "dev", "protocol": 1, "pid": os.Getpid()}, nil
+}
+
+func listVerbs(d *daemon, _ request) (Params, *Error) {
+	var list []Params
+	for name := range verbs(d.generation) {
+		if !strings.HasPrefix(name, "x-") {
+			list = append(list, Params{"verb": name})
+		}
+	}
+	return Params{"type": "verb_list", "verbs": list}, nil
+}
+
+func listSessions(d *daemon, _ request) (Params, *Error) {
+	list := []Params{}
+	for _, s := range d.sessions {
+		windows := []Params{}
+		for _, w := range s.windows {
+			windows = append(windows, Params{"id": w.id, "workspace": 1})
+		}
+		list = append(list, Params{"name": s.name, "attached": len(d.clientsOf(s)) > 0, "windows": windows})
+	}
+	return Params{"type": "session_list", "sessions": list}, nil
+}
+
+func listWindows(_ *daemon, r request) (Params, *Error) {
+	list, focused := []Params{}, ""
+	for _, w := range r.session.windows {
+		if list = append(list, r.session.row(w)); w == r.session.focused {
+			focused = w.id
+		}
+	}
+	return Params{"type": "window_list", "focused_window_id": focused, "windows": list}, nil
+}
+
+func sessionInfo(d *daemon, r request) (Params, *Error) {
+	clients := d.clientsOf(r.session)
+	info := Params{"type": "session_info", "session_name": r.session.name, "tui_attached": len(clients) > 0}
+	if d.generation != Older {
+		info["host_focus"] = "unknown"
+		for _, c := range clients {
+			if info["host_focus"] != "focused" {
+				info["host_focus"] = c.hostFocus
+			}
+		}
+	}
+	return info, nil
+}
+
+func newWindow(d *daemon, r request) (Params, *Error) {
+	w, refusal := d.openWindow(r.session, r.Params.Command, r.Params.Focus == nil || *r.Params.Focus)
+	if refusal != nil {
+		return nil, refusal
+	}
+	return Params{"type": "window_created", "window_id": w.id}, nil
+}
+
+func closeWindow(_ *daemon, r request) (Params, *Error) {
+	r.session.close(r.window)
+	return Params{"type": "ok"}, nil
+}
+
+// focusWindow succeeds with no client, and leaves a minimized window hidden.
+func focusWindow(_ *daemon, r request) (Params, *Error) {
+	r.session.focused = r.window
+	return Params{"focused_window_id": r.window.id, "window": r.session.row(r.window)}, nil
+}
+
+func setWindow(_ *daemon, r request) (Params, *Error) {
+	if r.Params.Minimized != nil {
+		r.window.minimized = *r.Params.Minimized
+	}
+	return r.session.row(r.window), nil
+}
+
+func capturePane(_ *daemon, r request) (Params, *Error) {
+	content := r.window.screen.Text()
+	if r.Params.Styled {
+		content = r.window.screen.Styled()
+	}
+	return Params{"type": "pane_content", "content": content, "source": "visible", "styled": r.Params.Styled}, nil
+}
+
+func sendText(_ *daemon, r request) (Params, *Error) {
+	if _, err := r.window.pty.WriteString(r.Params.Text); err != nil {
+		return nil, &Error{"pty_not_found", err.Error()}
+	}
+	return Params{"type": "ok"}, nil
+}
+
+func setAgentState(_ *daemon, r request) (Params, *Error) {
+	r.window.record = Params{
+		"session": r.session.name, "window_id": r.window.id, "state": r.Params.State, "harness_id": r.Params.Harness,
+		"agent_session_id": r.Params.AgentSessionID, "agent_state_at": time.Now().UnixNano(),
+	}
+	return Params{"type": "agent_state_set"}, nil
+}

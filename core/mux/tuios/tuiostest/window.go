@@ -1,0 +1,81 @@
+package tuiostest
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+
+	"github.com/creack/pty"
+
+	"perch/core/grid"
+)
+
+const columns, rows = 120, 40
+
+type session struct {
+	name    string
+	windows []*window
+	focused *window
+}
+
+type window struct {
+	id        string
+	process   *os.Process
+	pty       *os.File
+	screen    *grid.Grid
+	minimized bool
+	// record is what a hook has said of its agent. As in the real daemon, it can outlast the agent.
+	record Params
+}
+
+func (d *daemon) openWindow(s *session, argv []string, focus bool) (*window, *Error) {
+	if len(argv) == 0 {
+		argv = []string{"bash", "--norc", "--noprofile"}
+	}
+	var id [16]byte
+	_, _ = rand.Read(id[:])
+	w := &window{id: fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]), screen: grid.New(columns, rows)}
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Env = append(os.Environ(), "TERM=xterm-256color", "TERM_PROGRAM=TUIOS", "TUIOS_ENV=1",
+		"TUIOS_SOCKET="+Socket(), "TUIOS_SESSION="+s.name, "TUIOS_PANE_ID="+w.id, "TUIOS_WINDOW_ID="+w.id)
+	var err error
+	if w.pty, err = pty.StartWithSize(cmd, &pty.Winsize{Cols: columns, Rows: rows}); err != nil {
+		return nil, &Error{"command_failed", err.Error()}
+	}
+	w.process = cmd.Process
+	if s.windows = append(s.windows, w); focus {
+		s.focused = w
+	}
+	go func() {
+		for buf := make([]byte, 1<<15); ; {
+			n, err := w.pty.Read(buf)
+			if err != nil {
+				return
+			}
+			d.locked(func() { _, _ = w.screen.Write(buf[:n]) })
+		}
+	}()
+	go func() {
+		_ = cmd.Wait()
+		d.locked(func() { s.close(w) })
+	}()
+	return w, nil
+}
+
+func (s *session) close(w *window) {
+	_ = w.process.Signal(syscall.SIGHUP)
+	_ = w.pty.Close()
+	s.windows = slices.DeleteFunc(s.windows, func(other *window) bool { return other == w })
+	if s.focused == w {
+		if s.focused = nil; len(s.windows) > 0 {
+			s.focused = s.windows[0]
+		}
+	}
+}
+
+func (s *session) row(w *window) Params {
+	return Params{"window_id": w.id, "focused": s.focused == w, "minimized": w.minimized, "workspace": 1, "width": columns, "height": rows}
+}
