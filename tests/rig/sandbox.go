@@ -18,6 +18,8 @@ const (
 
 	// Bin comes first on the world's PATH, and holds perch and claude.
 	Bin = Home + "/.local/bin"
+	// RealTuios exists when the tests were started with a tuios on PATH. No package registry has one to install.
+	RealTuios = "/rig/tuios"
 
 	testBinary   = "/rig/test"
 	artifactsDir = "/rig/artifacts"
@@ -124,6 +126,9 @@ func mounts(scratch, artifacts string) ([]string, error) {
 		"--perms", "0700", "--dir", "/run/user/1000", "--dir", Bin,
 		"--ro-bind", root, root, "--ro-bind", toolsDir(), toolsDir(), "--ro-bind", self, testBinary,
 		"--ro-bind", claude, Bin+"/claude", "--bind", artifacts, artifactsDir)
+	if tuios, err := exec.LookPath("tuios"); err == nil {
+		args = append(args, "--ro-bind", tuios, RealTuios)
+	}
 	if _, err := os.Stat(filepath.Join(root, "cmd", "perch")); err != nil {
 		return args, nil
 	}

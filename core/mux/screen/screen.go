@@ -100,7 +100,7 @@ func (w *window) Clients(ctx context.Context) ([]mux.Client, error) {
 	}
 	var clients []mux.Client
 	for _, p := range w.displays() {
-		clients = append(clients, mux.Client{ID: p.TTY, PID: p.PID, OnSession: true, LastInput: mux.LastInput(p.TTY)})
+		clients = append(clients, mux.Client{ID: p.TTY, PID: p.PID, OnSession: true, LastInput: proc.LastInput(p.TTY)})
 	}
 	if len(clients) == 0 {
 		return []mux.Client{{OnSession: true}}, nil

@@ -51,7 +51,7 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 		}
 		process, _ := p.table.Get(row.PID)
 		clients = append(clients, mux.Client{
-			ID: row.ID, PID: row.PID, LastInput: mux.LastInput(process.TTY),
+			ID: row.ID, PID: row.PID, LastInput: proc.LastInput(process.TTY),
 			OnSession: onSession, OnPane: onSession && inFront && !row.guessed, HostFocused: onSession && hostFocused,
 		})
 	}
@@ -111,7 +111,7 @@ func (p *pane) viewers() []mux.Client {
 	for _, t := range terminals {
 		if args, _ := p.table.Args(t.PID); slices.Contains(args, "pane-view") && slices.Contains(args, p.Window) {
 			viewers = append(viewers, mux.Client{
-				ID: "view-" + strconv.Itoa(t.PID), PID: t.PID, OnSession: true, OnPane: true, LastInput: mux.LastInput(t.TTY),
+				ID: "view-" + strconv.Itoa(t.PID), PID: t.PID, OnSession: true, OnPane: true, LastInput: proc.LastInput(t.TTY),
 			})
 		}
 	}

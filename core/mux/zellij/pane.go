@@ -48,7 +48,7 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 		return nil, nil
 	}
 	first := attached[0]
-	client := mux.Client{ID: strconv.Itoa(first.PID), PID: first.PID, OnSession: true, LastInput: mux.LastInput(first.TTY)}
+	client := mux.Client{ID: strconv.Itoa(first.PID), PID: first.PID, OnSession: true, LastInput: proc.LastInput(first.TTY)}
 	// The file lags by up to a second, so it may rule a pane out, which spares a child process, but never in.
 	if layout, err := p.layout(); err == nil && !layout.mayHaveFocus(p.fullID()) {
 		return []mux.Client{client}, nil

@@ -5,6 +5,7 @@
 package tuiostest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -45,11 +46,11 @@ func Install(folder string, g Generation) error {
 // Main runs the program and exits if this binary is an installed copy. Otherwise it does nothing.
 func Main() {
 	self, _ := os.Executable()
-	g, err := os.ReadFile(self + ".generation")
-	if err != nil {
+	if filepath.Base(self) != "tuios" {
 		return
 	}
-	if err := execute(self, Generation(g), os.Args[1:]); err != nil {
+	g, _ := os.ReadFile(self + ".generation")
+	if err := execute(self, cmp.Or(Generation(g), Later), os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", err)
 		os.Exit(1)
 	}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"perch/core/act"
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/harness/claude"
+)
+
+func peekCommand() *cobra.Command {
+	var plain bool
+	cmd := agentCommand("peek", "Print an agent's screen", func(a *app, _ agent.Snapshot, target agent.Agent) error {
+		screen, err := a.peeker().Peek(a.ctx, target)
+		if err != nil {
+			return cannot("peek at", target, err)
+		}
+		render := screen.Styled
+		if plain || os.Getenv("NO_COLOR") != "" {
+			render = screen.Text
+		}
+		_, err = fmt.Fprint(a.out, render())
+		return err
+	})
+	cmd.Flags().BoolVar(&plain, "plain", false, "leave out colours, as NO_COLOR does")
+	return cmd
+}
+
+func (a *app) peeker() act.Peeker {
+	return act.Peeker{
+		Table: a.table, Muxes: a.muxes,
+		Replayers: map[string]harness.Replayer{claude.Name: claude.Replayer{Table: a.table, Runner: a.runner}},
+	}
+}
