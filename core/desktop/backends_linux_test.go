@@ -1,0 +1,201 @@
+package desktop
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+)
+
+func shortTempDir(t *testing.T) string {
+	dir, err := os.MkdirTemp("", "perch") // a socket's path holds 107 bytes
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	return dir
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func listen(t *testing.T, path string) net.Listener {
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	listener, err := net.Listen("unix", path)
+	must(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener
+}
+
+func fakeHyprland(t *testing.T, replies map[string]string) System {
+	s := Session{"WAYLAND_DISPLAY": "wayland-1", "XDG_RUNTIME_DIR": shortTempDir(t), "HYPRLAND_INSTANCE_SIGNATURE": "abc"}
+	listener := listen(t, s["XDG_RUNTIME_DIR"]+"/hypr/abc/.socket.sock")
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			request := make([]byte, 1023)
+			n, _ := conn.Read(request)
+			reply, known := replies[string(request[:n])]
+			if !known {
+				reply = "unknown request"
+			}
+			_, _ = conn.Write([]byte(reply))
+			_ = conn.Close()
+		}
+	}()
+	return systemOf(s)
+}
+
+func TestHyprland(t *testing.T) {
+	for _, dispatch := range []string{"/dispatch focuswindow address:0xa1", `/dispatch hl.dsp.focus({ window = "address:0xa1" })`} {
+		system := fakeHyprland(t, map[string]string{
+			"j/clients": `[{"address": "0xa1", "mapped": true, "pid": 7, "title": "one"}, {"address": "0xb2", "mapped": true, "pid": 8, "title": "two"},
+				{"address": "0xc3", "mapped": false, "pid": -1, "title": ""}]`,
+			"j/activewindow": `{"address": "0xb2"}`, "j/locked": "\n{\n\"locked\": true\n}\n", dispatch: "ok",
+		})
+		windows, err := system.Backend.Windows(t.Context())
+		if want := []Window{{"0xa1", 7, "one", false}, {"0xb2", 8, "two", true}}; err != nil || !slices.Equal(windows, want) {
+			t.Fatalf("%v, %v", windows, err)
+		}
+		must(t, system.Backend.Raise(t.Context(), windows[0]))
+		if system.Backend.Raise(t.Context(), windows[1]) == nil || !system.Away(t.Context()) {
+			t.Error("a refusal or the lock went unnoticed")
+		}
+	}
+}
+
+// fakeService starts a bus of the test's own, with one object on it.
+func fakeService(t *testing.T, service, path, iface string, methods map[string]any) Session {
+	if testing.Short() {
+		t.Skip("needs dbus-daemon")
+	}
+	dir := shortTempDir(t)
+	must(t, os.WriteFile(dir+"/conf", []byte(`<busconfig><listen>unix:path=`+dir+`/bus</listen>
+		<policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>`), 0o600))
+	daemon := exec.CommandContext(t.Context(), "dbus-daemon", "--nofork", "--print-address", "--config-file", dir+"/conf")
+	out, err := daemon.StdoutPipe()
+	must(t, err)
+	must(t, daemon.Start())
+	t.Cleanup(func() { _ = daemon.Wait() })
+	address, err := bufio.NewReader(out).ReadString('\n')
+	must(t, err)
+	conn, err := dbus.Connect(strings.TrimSpace(address), dbus.WithContext(t.Context()))
+	must(t, err)
+	must(t, conn.ExportMethodTable(methods, dbus.ObjectPath(path), iface))
+	_, err = conn.RequestName(service, 0)
+	must(t, err)
+	return Session{"WAYLAND_DISPLAY": "wayland-0", "XDG_RUNTIME_DIR": dir, "XDG_CURRENT_DESKTOP": "ubuntu:GNOME"}
+}
+
+func TestWindowCalls(t *testing.T) {
+	activated := make(chan uint32, 1)
+	gnome := systemOf(fakeService(t, "org.gnome.Shell", "/org/gnome/Shell/Extensions/Windows", "org.gnome.Shell.Extensions.Windows", map[string]any{
+		"List": func() (string, *dbus.Error) {
+			return `[{"in_current_workspace":true,"wm_class":"kgx","title":null,"pid":7,"id":3205525109,"focus":true}]`, nil
+		},
+		"Activate": func(id uint32) *dbus.Error {
+			activated <- id
+			return nil
+		},
+	})).Backend
+	windows, err := gnome.Windows(t.Context())
+	if err != nil || !slices.Equal(windows, []Window{{"3205525109", 7, "", true}}) {
+		t.Fatalf("%v, %v", windows, err)
+	}
+	must(t, gnome.Raise(t.Context(), windows[0]))
+	if id := <-activated; id != 3205525109 {
+		t.Errorf("activated %d", id)
+	}
+}
+
+func TestALockOrALongAbsenceIsAway(t *testing.T) {
+	for _, want := range []bool{true, false} {
+		lock := fakeService(t, "org.gnome.ScreenSaver", "/org/gnome/ScreenSaver", "org.gnome.ScreenSaver",
+			map[string]any{"GetActive": func() (bool, *dbus.Error) { return want, nil }})
+		idle := fakeService(t, "org.gnome.Mutter.IdleMonitor", "/org/gnome/Mutter/IdleMonitor/Core", "org.gnome.Mutter.IdleMonitor",
+			map[string]any{"GetIdletime": func() (uint64, *dbus.Error) { return map[bool]uint64{true: 600_000, false: 20_000}[want], nil }})
+		if systemOf(lock).Away(t.Context()) != want || systemOf(idle).Away(t.Context()) != want {
+			t.Errorf("away is not %v", want)
+		}
+	}
+}
+
+func TestAKonsoleTabThatLeftItsWindowIsNotChosen(t *testing.T) {
+	on := fakeService(t, "org.kde.konsole", "/Windows/1", "org.kde.konsole.Window", map[string]any{
+		"setCurrentSession": func(int32) *dbus.Error { return nil },
+		"currentSession":    func() (int32, *dbus.Error) { return 2, nil },
+	})
+	tab := konsoleTab{on: on, service: "org.kde.konsole", window: "/Windows/1", session: "/Sessions/2"}
+	must(t, tab.choose(t.Context()))
+	if tab.session = "/Sessions/5"; tab.choose(t.Context()) == nil {
+		t.Error("no error")
+	}
+}
+
+func TestAWindowSystemThatHangsIsGivenUpOn(t *testing.T) {
+	socket := shortTempDir(t) + "/bus"
+	listen(t, socket)
+	s := Session{"XDG_RUNTIME_DIR": filepath.Dir(socket)}
+	for _, backend := range []Backend{sway{socket}, hyprland{socket}, windowCalls{s}, kwin{s}} {
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		if _, err := backend.Windows(ctx); err == nil || errors.Is(err, ErrNoWindowCalls) {
+			t.Errorf("%T: %v", backend, err)
+		}
+		cancel()
+	}
+}
+
+func TestTheBackendFollowsTheSession(t *testing.T) {
+	dir := shortTempDir(t)
+	listen(t, dir+"/sway-ipc.1000.7.sock")
+	for want, s := range map[string]Session{
+		"x11":         {"DISPLAY": ":0", "XDG_CURRENT_DESKTOP": "GNOME"},
+		"windowCalls": {"WAYLAND_DISPLAY": "w", "XDG_CURRENT_DESKTOP": "GNOME", "HYPRLAND_INSTANCE_SIGNATURE": "old"},
+		"kwin":        {"WAYLAND_DISPLAY": "w", "DISPLAY": ":0", "XDG_CURRENT_DESKTOP": "KDE"},
+		"sway":        {"WAYLAND_DISPLAY": "w", "XDG_RUNTIME_DIR": dir, "SWAYSOCK": dir + "/old"},
+	} {
+		if got := reflect.TypeOf(systemOf(s).Backend).Name(); got != want {
+			t.Errorf("%v: %s", s, got)
+		}
+	}
+	if system := systemOf(Session{"WAYLAND_DISPLAY": "w", "XDG_RUNTIME_DIR": t.TempDir()}); system.Backend != nil || system.Lack == nil {
+		t.Errorf("%+v", system)
+	}
+}
+
+func TestTheCookieOfADisplay(t *testing.T) {
+	entry := func(family uint16, host, number, cookie string) []byte {
+		out := binary.BigEndian.AppendUint16(nil, family)
+		for _, field := range []string{host, number, cookieScheme, cookie} {
+			out = append(binary.BigEndian.AppendUint16(out, uint16(len(field))), field...)
+		}
+		return out
+	}
+	file := slices.Concat(entry(256, "old-name", "0", "renamed"), entry(256, "box", "0", "zero"), entry(256, "old-name", "1", "one"), entry(65535, "", "2", "two"))
+	for number, want := range map[string]string{"0": "zero", "1": "one", "2": "two", "3": ""} {
+		if got := findCookie(file, "box", number); string(got) != want {
+			t.Errorf("display %s: %q", number, got)
+		}
+	}
+	for cut := range file {
+		if got := findCookie(file[:cut], "box", "2"); got != nil {
+			t.Errorf("cut at %d: %q", cut, got)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package desktop_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"perch/core/desktop"
+	"perch/core/desktop/desktoptest"
+	"perch/core/proc"
+	"perch/core/proc/proctest"
+	"perch/core/run/runtest"
+)
+
+const appPID = 10
+
+// app is one program with windows and terminals.
+type app struct {
+	*desktop.Desktop
+	t      *testing.T
+	table  proctest.Table
+	screen desktoptest.Screen
+	runner *runtest.Runner
+	tabs   int
+}
+
+// newApp gives the program a window for each title, with ids from "1". The last is active.
+func newApp(t *testing.T, name string, titles ...string) *app {
+	a := &app{t: t, runner: runtest.New(t)}
+	a.Desktop = a.screen.Desktop(&a.table, a.runner)
+	a.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: appPID}, Name: name}})
+	for i, title := range titles {
+		a.screen.Add(desktop.Window{ID: fmt.Sprint(i + 1), PID: appPID, Title: title})
+	}
+	return a
+}
+
+func (a *app) tab(holder int, cwd string, env map[string]string) proc.Process {
+	a.tabs++
+	pid := 100 + a.tabs
+	return a.table.Add(proctest.Entry{
+		Process: proc.Process{Ref: proc.Ref{PID: pid}, Parent: holder, Session: pid, TTY: fmt.Sprint("/no/such/pts/", pid)},
+		Cwd:     cwd, Env: env,
+	})
+}
+
+func (a *app) raise(p proc.Process) desktop.Landing {
+	a.t.Helper()
+	s := a.Survey()
+	host, _ := s.Trace(a.t.Context(), p)
+	landing, err := s.Raise(a.t.Context(), host)
+	if err != nil {
+		a.t.Fatal(err)
+	}
+	return landing
+}
+
+func (a *app) focus(p proc.Process) desktop.Focus {
+	s := a.Survey()
+	host, _ := s.Trace(a.t.Context(), p)
+	return s.Focus(a.t.Context(), host)
+}
+
+func TestWindowIDTellsTheWindowsOfOneProcessApart(t *testing.T) {
+	a := newApp(t, "xfce4-terminal", "", "")
+	in := func(id string) proc.Process { return a.tab(appPID, "", map[string]string{"WINDOWID": id}) }
+	alone, shared := in("1"), in("2")
+	in("2")
+	if a.focus(alone) != desktop.Elsewhere || a.focus(shared) != desktop.Unknown {
+		t.Errorf("focus %v and %v", a.focus(alone), a.focus(shared))
+	}
+	if l := a.raise(alone); l.Note != "" || a.screen.Active() != "1" || a.focus(alone) != desktop.Here {
+		t.Errorf("%+v", l)
+	}
+	if l := a.raise(shared); !strings.Contains(l.Note, "cannot choose the tab") || a.screen.Active() != "2" {
+		t.Errorf("%+v", l)
+	}
+}
+
+func TestAWindowIDInheritedFromAnotherEmulatorIsIgnored(t *testing.T) {
+	a := newApp(t, "gnome-terminal-", "", "")
+	a.screen.Add(desktop.Window{ID: "77", PID: 7})
+	l := a.raise(a.tab(appPID, "", map[string]string{"WINDOWID": "77"}))
+	if l.Window.PID != appPID || !strings.Contains(l.Note, "gnome-terminal; perch cannot tell which") {
+		t.Errorf("%+v", l)
+	}
+}
+
+func TestAnEditorsWindowIsFoundByItsProject(t *testing.T) {
+	a := newApp(t, "code", "api.go - web - Visual Studio Code", "main.go - api - Visual Studio Code", "docs - Visual Studio Code", "a.md - docs - Visual Studio Code")
+	helper := a.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 11}, Parent: appPID, Name: "code"}})
+	if l := a.raise(a.tab(helper.PID, "/src/api/cmd", nil)); l.Window.ID != "2" || !strings.Contains(l.Note, "cannot choose the tab") {
+		t.Errorf("%+v", l)
+	}
+	if l := a.raise(a.tab(helper.PID, "/src/docs", nil)); !strings.Contains(l.Note, "cannot tell which") {
+		t.Errorf("%+v", l)
+	}
+	extension := a.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 12}, Parent: helper.PID, Name: "claude"}, Cwd: "/src/web"})
+	if l := a.raise(extension); l.Window.ID != "1" || l.Note != "" || a.focus(extension) != desktop.Unknown {
+		t.Errorf("%+v", l)
+	}
+}
+
+func TestXwaylandRaisesWhatTheCompositorWillNot(t *testing.T) {
+	a := newApp(t, "xterm", "")
+	a.screen.Activate("")
+	a.SystemOf = func(desktop.Session) desktop.System {
+		return desktop.System{Lack: desktop.ErrNoWindowCalls, Fallback: &a.screen}
+	}
+	if l := a.raise(a.tab(appPID, "", nil)); l.Note != "" || a.screen.Active() != "1" {
+		t.Errorf("%+v", l)
+	}
+}
+
+func TestWezTermPanes(t *testing.T) {
+	a := newApp(t, "wezterm-gui", "")
+	in := func(id string) proc.Process {
+		return a.tab(appPID, "", map[string]string{"WEZTERM_PANE": id, "WEZTERM_UNIX_SOCKET": "/run/gui-sock-10"})
+	}
+	first, second := in("0"), in("3")
+	a.runner.Expect("wezterm", "cli", "--no-auto-start", "activate-pane", "--pane-id", "3")
+	if l := a.raise(second); l.Note != "" || a.runner.Ran()[0].Env[0] != "WEZTERM_UNIX_SOCKET=/run/gui-sock-10" {
+		t.Errorf("%+v after %+v", l, a.runner.Ran())
+	}
+	for pane, want := range map[proc.Process]desktop.Focus{first: desktop.Here, second: desktop.Elsewhere} {
+		a.runner.Expect("wezterm", "cli", "--no-auto-start", "list-clients", "--format", "json").
+			Prints(`[{"pid": 99, "focused_pane_id": null}, {"pid": 10, "workspace": "default", "focused_pane_id": 0}]`)
+		if got := a.focus(pane); got != want {
+			t.Errorf("focus of %d is %v", pane.PID, got)
+		}
+	}
+}
+
+func TestAnotherEmulatorsVariablesChooseNoTab(t *testing.T) {
+	a := newApp(t, "xfce4-terminal", "")
+	inherited := map[string]string{"WEZTERM_PANE": "3", "WEZTERM_UNIX_SOCKET": "/run/gui-sock-7"}
+	a.tab(appPID, "", inherited)
+	if l := a.raise(a.tab(appPID, "", inherited)); l.TabChosen {
+		t.Errorf("%+v", l)
+	}
+}

@@ -1,0 +1,144 @@
+package launchers
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/desktop"
+)
+
+func TestEveryNestedLayerIsFocused(t *testing.T) {
+	m := newMachine(t)
+	outer, inner := m.daemon("tmux"), m.daemon("tmux")
+	terminal, outerPane, innerPane := m.xterm(), m.shell(outer), m.shell(inner)
+	outerClient, innerClient := m.attach(terminal, m.shell(outer)), m.attach(outerPane, m.shell(inner))
+	m.browser()
+
+	m.mustOpen(m.agentIn(innerPane))
+	if innerClient.on != innerPane || outerClient.on != outerPane {
+		t.Errorf("inner client on %d, outer on %d", innerClient.on.PID, outerClient.on.PID)
+	}
+	m.wantActive(windowOf(terminal))
+}
+
+func TestAWrapperLeadsToItsOwnTerminal(t *testing.T) {
+	m := newMachine(t)
+	server, terminal := m.daemon("tmux"), m.xterm()
+	pane := m.shell(server)
+	client := m.attach(terminal, m.shell(server))
+	m.browser()
+
+	m.mustOpen(m.agentIn(m.shell(m.child(pane, "script"))))
+	if client.on != pane {
+		t.Error("the client did not move to the wrapper's pane")
+	}
+	m.wantActive(windowOf(terminal))
+}
+
+func TestATerminalOpenedFromAPaneIsNotThatPane(t *testing.T) {
+	for _, emulator := range []string{"xterm", "unheard-of"} {
+		m := newMachine(t)
+		server := m.daemon("tmux")
+		elsewhere := m.shell(server)
+		client := m.attach(m.xterm(), elsewhere)
+		opened := m.window(m.child(m.shell(server), emulator))
+		m.browser()
+
+		m.mustOpen(m.agentIn(opened))
+		if client.on != elsewhere {
+			t.Errorf("%s: the client moved", emulator)
+		}
+		m.wantActive(windowOf(opened))
+	}
+}
+
+func TestWhichClientMoves(t *testing.T) {
+	type clients struct{ stale, recent, remote *fakeClient }
+	for name, arrange := range map[string]func(m *machine, c clients, target *fakeClient) *fakeClient{
+		"the last one used, of those with a window": func(_ *machine, c clients, _ *fakeClient) *fakeClient { return c.recent },
+		"one that is there already": func(_ *machine, c clients, target *fakeClient) *fakeClient {
+			c.stale.on = target.on
+			return c.stale
+		},
+		"the one in the active window": func(m *machine, c clients, _ *fakeClient) *fakeClient {
+			client, _ := m.table.Get(c.stale.pid)
+			shell, _ := m.table.Get(client.Session)
+			m.screen.Activate(windowOf(shell))
+			return c.stale
+		},
+		"the caller's own, even over SSH": func(m *machine, c clients, _ *fakeClient) *fakeClient {
+			m.Caller = m.child(c.remote.on, "perch").PID
+			return c.remote
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			server := m.daemon("tmux")
+			pane := m.shell(server)
+			c := clients{m.attach(m.xterm(), m.shell(server)), m.attach(m.xterm(), m.shell(server)), m.attach(m.shell(m.daemon("sshd")), m.shell(server))}
+			c.recent.lastInput, c.remote.lastInput = time.Now().Add(-time.Hour), time.Now()
+			m.browser()
+			want := arrange(m, c, &fakeClient{on: pane})
+
+			m.mustOpen(m.agentIn(pane))
+			for i, client := range m.clients {
+				if (client.on == pane) != (client == want) {
+					t.Errorf("client %d is on the pane: %v", i, client.on == pane)
+				}
+			}
+		})
+	}
+}
+
+func TestGNOMESwitchesTheClientAndSuggestsItsExtensionOnce(t *testing.T) {
+	m := newMachine(t)
+	m.screen.Lack = desktop.ErrNoWindowCalls
+	server := m.daemon("tmux")
+	pane := m.shell(server)
+	client := m.attach(m.xterm(), m.shell(server))
+	a := m.agentIn(pane)
+	for _, suggests := range []bool{true, false} {
+		note, err := m.Open(t.Context(), a, nil)
+		if err != nil || client.on != pane || !strings.Contains(note, "did not raise") || strings.Contains(note, "Window Calls") != suggests {
+			t.Errorf("note %q, error %v", note, err)
+		}
+	}
+}
+
+func TestADoorThatFailsSaysWhy(t *testing.T) {
+	m := newMachine(t)
+	ended, headless := m.agentIn(m.xterm()), m.agentIn(m.xterm())
+	m.table.Remove(ended.PID)
+	headless.Place.Kind = agent.PlaceHeadless
+	for want, a := range map[string]agent.Agent{
+		"has ended":         ended,
+		"scripted run":      headless,
+		"another machine":   m.agentIn(m.shell(m.daemon("sshd"))),
+		"left arrow":        m.agentIn(m.shell(m.daemon("login"))),
+		"belongs to expect": m.agentIn(m.shell(m.daemon("expect"))),
+	} {
+		if _, err := m.Open(t.Context(), a, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("error %v, want %q in it", err, want)
+		}
+	}
+}
+
+func TestAttach(t *testing.T) {
+	m := newMachine(t)
+	server := m.daemon("tmux")
+	inPane := m.agentIn(m.shell(server))
+	for program, a := range map[string]agent.Agent{"tmux": inPane, "claude": job()} {
+		if c, err := m.Attach(t.Context(), a); err != nil || !slices.Equal(c.Argv[:2], []string{program, "attach"}) {
+			t.Errorf("%q, %v", c.Argv, err)
+		}
+	}
+	m.Caller = m.child(m.shell(server), "perch").PID
+	for want, a := range map[string]agent.Agent{"already inside": inPane, "no multiplexer": m.agentIn(m.xterm())} {
+		if _, err := m.Attach(t.Context(), a); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("error %v, want %q in it", err, want)
+		}
+	}
+}
