@@ -32,7 +32,7 @@ func TestTheChoiceOfTerminal(t *testing.T) {
 				all = append(all, m.agentIn(m.shell(server)))
 			}
 			m.onStart = func() error { return errors.New("enough") }
-			_, err := m.Open(t.Context(), job(), all)
+			_, _, err := m.Jump(t.Context(), job(), all)
 			if len(m.started) != 1 || strings.Join(m.started[0].Argv, " ") != c.want+" /opt/perch attach job" {
 				t.Errorf("started %v, error %v", m.started, err)
 			}
@@ -43,11 +43,11 @@ func TestTheChoiceOfTerminal(t *testing.T) {
 func TestWithNoTerminalOrNoDisplayTheErrorSaysSo(t *testing.T) {
 	m := newMachine(t)
 	m.installed = nil
-	if _, err := m.Open(t.Context(), job(), nil); !errors.Is(err, errNoTerminal) {
+	if _, _, err := m.Jump(t.Context(), job(), nil); !errors.Is(err, errNoTerminal) {
 		t.Errorf("error %v", err)
 	}
 	clear(m.Desktop.Own)
-	if _, err := m.Open(t.Context(), job(), nil); err == nil || !strings.Contains(err.Error(), "no graphical session") {
+	if _, _, err := m.Jump(t.Context(), job(), nil); err == nil || !strings.Contains(err.Error(), "no graphical session") {
 		t.Errorf("error %v", err)
 	}
 }

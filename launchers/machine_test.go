@@ -107,7 +107,7 @@ func job() agent.Agent {
 
 func (m *machine) mustOpen(a agent.Agent) {
 	m.t.Helper()
-	if note, err := m.Open(m.t.Context(), a, []agent.Agent{a}); note != "" || err != nil {
+	if _, note, err := m.Jump(m.t.Context(), a, []agent.Agent{a}); note != "" || err != nil {
 		m.t.Fatalf("note %q, error %v", note, err)
 	}
 }

@@ -23,7 +23,7 @@ func TestClicksWhileATerminalStartsOpenNoSecond(t *testing.T) {
 	var clicks sync.WaitGroup
 	for i := range 4 {
 		clicks.Go(func() {
-			if note, err := m.Open(t.Context(), panes[i%2], nil); note != "" || err != nil {
+			if _, note, err := m.Jump(t.Context(), panes[i%2], nil); note != "" || err != nil {
 				t.Errorf("note %q, error %v", note, err)
 			}
 		})
@@ -71,7 +71,7 @@ func TestATerminalThatFailsCanBeTriedAgainAtOnce(t *testing.T) {
 	m := newMachine(t)
 	m.onStart = func() error { return errors.New("no such font") }
 	for range 2 {
-		if _, err := m.Open(t.Context(), job(), nil); err == nil || !strings.Contains(err.Error(), "no such font") || !strings.Contains(err.Error(), "perch attach job") {
+		if _, _, err := m.Jump(t.Context(), job(), nil); err == nil || !strings.Contains(err.Error(), "no such font") || !strings.Contains(err.Error(), "perch attach job") {
 			t.Errorf("error %v", err)
 		}
 	}
@@ -81,7 +81,7 @@ func TestATerminalThatNeverAttachesIsReported(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := newMachine(t)
 		m.onStart = func() error { return nil }
-		if note, err := m.Open(t.Context(), job(), nil); err != nil || !strings.Contains(note, "not attached yet") {
+		if _, note, err := m.Jump(t.Context(), job(), nil); err != nil || !strings.Contains(note, "not attached yet") {
 			t.Errorf("note %q, error %v", note, err)
 		}
 	})

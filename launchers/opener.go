@@ -38,14 +38,8 @@ type Opener struct {
 	Dir string
 }
 
-// Open takes the person to an agent. The note is empty for an exact landing, and otherwise says what
-// happened instead. All is the list, which shows what terminal the person uses.
-func (o *Opener) Open(ctx context.Context, a agent.Agent, all []agent.Agent) (note string, err error) {
-	_, note, err = o.Jump(ctx, a, all)
-	return note, err
-}
-
-// Jump is Open, and also returns what Return needs to undo it.
+// Jump takes the person to an agent, and returns what Return needs to undo that. The note is empty for an exact
+// landing, and otherwise says what happened instead. All is the list, which shows what terminal the person uses.
 func (o *Opener) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (t trip.Trip, note string, err error) {
 	if a.Place.Kind == agent.PlaceHeadless {
 		return t, "", errors.New("it is a scripted run, with no terminal to open")

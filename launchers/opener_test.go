@@ -101,7 +101,7 @@ func TestGNOMESwitchesTheClientAndSuggestsItsExtensionOnce(t *testing.T) {
 	client := m.attach(m.xterm(), m.shell(server))
 	a := m.agentIn(pane)
 	for _, suggests := range []bool{true, false} {
-		note, err := m.Open(t.Context(), a, nil)
+		_, note, err := m.Jump(t.Context(), a, nil)
 		if err != nil || client.on != pane || !strings.Contains(note, "did not raise") || strings.Contains(note, "Window Calls") != suggests {
 			t.Errorf("note %q, error %v", note, err)
 		}
@@ -120,7 +120,7 @@ func TestADoorThatFailsSaysWhy(t *testing.T) {
 		"left arrow":        m.agentIn(m.shell(m.daemon("login"))),
 		"belongs to expect": m.agentIn(m.shell(m.daemon("expect"))),
 	} {
-		if _, err := m.Open(t.Context(), a, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := m.Jump(t.Context(), a, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want %q in it", err, want)
 		}
 	}

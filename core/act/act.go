@@ -10,12 +10,14 @@ import (
 	"perch/core/agent"
 	"perch/core/marks"
 	"perch/core/run"
+	"perch/core/trip"
 )
 
 // Opener gets the person to an agent.
 type Opener interface {
-	// Open returns a note when it could not land on the very pane.
-	Open(ctx context.Context, a agent.Agent, all []agent.Agent) (note string, err error)
+	// Jump returns a note when it could not land on the very pane.
+	Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (made trip.Trip, note string, err error)
+	Return(ctx context.Context, made trip.Trip) (note string, err error)
 	Attach(ctx context.Context, a agent.Agent) (run.Command, error)
 }
 
@@ -27,15 +29,26 @@ type Actor struct {
 
 // Open goes to an agent, which counts as seeing it.
 func (x Actor) Open(ctx context.Context, list agent.Snapshot, a agent.Agent) (note string, err error) {
+	return x.jump(ctx, list, a, func(made trip.Trip, m *marks.Marks) { m.Trip, m.Round.Joined = made, false })
+}
+
+// jump calls remember, under the state file's lock, if the person has moved.
+func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, remember func(trip.Trip, *marks.Marks)) (note string, err error) {
 	clicked := time.Now()
 	if err := reachable(a); err != nil {
 		return "", err
 	}
-	if note, err = x.Opener.Open(ctx, a, list.Agents); err != nil {
+	made, note, err := x.Opener.Jump(ctx, a, list.Agents)
+	if err != nil {
 		return "", err
 	}
 	// The person has arrived. A state file that cannot be written shows as a problem.
-	_ = x.see(clicked, a)
+	_ = x.Marks.Update(func(m *marks.Marks) {
+		markSeen(m, clicked, a)
+		if made.Moved() {
+			remember(made, m)
+		}
+	})
 	return note, nil
 }
 
@@ -69,16 +82,18 @@ func (x Actor) MarkAllSeen(list agent.Snapshot) error {
 }
 
 func (x Actor) see(at time.Time, agents ...agent.Agent) error {
-	return x.Marks.Update(func(m *marks.Marks) {
-		for _, a := range agents {
-			// After the clock is set back, what was seen can lie in the future.
-			if a.Since.After(at) {
-				m.See(a.Since, a.ID)
-			} else {
-				m.See(at, a.ID)
-			}
+	return x.Marks.Update(func(m *marks.Marks) { markSeen(m, at, agents...) })
+}
+
+func markSeen(m *marks.Marks, at time.Time, agents ...agent.Agent) {
+	for _, a := range agents {
+		// After the clock is set back, what was seen can lie in the future.
+		if a.Since.After(at) {
+			m.See(a.Since, a.ID)
+		} else {
+			m.See(at, a.ID)
 		}
-	})
+	}
 }
 
 // Pause holds back notifications for a while or, with zero, until Resume.

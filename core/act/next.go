@@ -25,13 +25,13 @@ func (x Actor) Next(ctx context.Context, list agent.Snapshot) (a agent.Agent, no
 	// The turn is taken before the jump, so that a door which fails does not block the rest.
 	a = calling[0]
 	_ = x.Marks.Update(func(m *marks.Marks) { a = advance(&m.Round, calling, time.Now()) })
-	note, err = x.Open(ctx, list, a)
+	note, err = x.jump(ctx, list, a, extendRun)
 	return a, note, err
 }
 
 func advance(round *marks.Round, calling []agent.Agent, now time.Time) agent.Agent {
 	if now.Sub(round.At).Abs() > roundGap {
-		round.Visited = nil
+		round.Visited, round.Joined = nil, false
 	}
 	i := slices.IndexFunc(calling, func(a agent.Agent) bool { return !slices.Contains(round.Visited, a.ID) })
 	if i < 0 {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/trip"
 )
 
 // Marks is the content of the state file. Fields may be added; anything else needs a new version and a migration.
@@ -20,6 +21,8 @@ type Marks struct {
 	Homes map[string][]string `json:"homes,omitempty"`
 	Pause *Pause              `json:"pause,omitempty"`
 	Round Round               `json:"round,omitzero"`
+	// Trip is what `perch back` undoes.
+	Trip trip.Trip `json:"trip,omitzero"`
 }
 
 // Pause is a pause of notifications.
@@ -32,6 +35,8 @@ type Pause struct {
 type Round struct {
 	Visited []agent.ID `json:"visited,omitempty"`
 	At      time.Time  `json:"at,omitzero"`
+	// Joined is set while Marks.Trip is made of this run's jumps.
+	Joined bool `json:"joined,omitempty"`
 }
 
 // See marks agents as seen.

@@ -34,8 +34,10 @@ type Process struct {
 // Empty reports whether nothing is known of the spot.
 func (s Spot) Empty() bool { return s.Window == "" && len(s.Views) == 0 }
 
-// Moved reports whether the trip took the person anywhere.
-func (t Trip) Moved() bool { return t.To.Empty() || !t.From.agrees(t.To) }
+// Moved is false only if the person was provably there already.
+func (t Trip) Moved() bool {
+	return t.To.Empty() || t.From.Window != t.To.Window || t.From.Tab != t.To.Tab || !slices.Equal(t.From.Views, t.To.Views)
+}
 
 // Then joins the next jump to a run. If the person moved on by themselves in between, a new run begins.
 func (t Trip) Then(next Trip) Trip {
