@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -59,22 +60,24 @@ func mutate(random *rand.Rand, a agent.Agent, unique string, now time.Time) agen
 	return gazed(a, []agent.Gaze{agent.GazeAway, agent.GazeAway, agent.GazePending, agent.GazeOn}[random.IntN(4)])
 }
 
-// checkWaits holds one step to the promises; told is the waits that were due an alert before it.
+// checkWaits holds one step to the promises; told is the waits that have had their alert.
 func checkWaits(s *screen, rows []agent.Agent, posts []post, told map[string]bool) error {
 	if s.paused {
 		if len(posts)+len(s.showing) > 0 {
-			return fmt.Errorf("alerts during a pause")
+			return errors.New("alerts during a pause")
 		}
 		return nil
 	}
 	names := func(a alert, row agent.Agent) bool { return strings.Contains(a.title+a.body, row.Name+" · ") }
+	pending := slices.ContainsFunc(rows, func(row agent.Agent) bool { return row.Local.Gaze == agent.GazePending })
 	var due []agent.Agent
 	for _, row := range rows {
 		if row.State == agent.Waiting && row.Local.Gaze == agent.GazeAway && !told[row.WaitID] {
-			told[row.WaitID] = true
-			due = append(due, row)
-			if !slices.ContainsFunc(posts, func(p post) bool { return p.news && names(p.alert, row) }) {
-				return fmt.Errorf("%s began to wait with no alert", row.Name)
+			if slices.ContainsFunc(posts, func(p post) bool { return p.news && names(p.alert, row) }) {
+				told[row.WaitID] = true
+				due = append(due, row)
+			} else if !pending {
+				return fmt.Errorf("%s waits with no alert", row.Name)
 			}
 		}
 		waits, others := 0, 0

@@ -121,10 +121,15 @@ func occasionOf(row agent.Agent) (occasion, bool) {
 
 // announce marks the calls that the person is told of now, and returns their agents.
 func (r *rules) announce(rows []agent.Agent, now time.Time) (fresh []agent.ID) {
+	// The backlog goes out in one piece, though the answers about gaze come one by one.
+	unsettled := slices.ContainsFunc(rows, func(row agent.Agent) bool {
+		return r.calls[row.ID].backlog && row.Local.Gaze == agent.GazePending
+	})
 	var recentWaits []*call
 	for _, row := range rows {
 		c := r.calls[row.ID]
-		if c.announced.IsZero() && row.Local.Gaze == agent.GazeAway && r.worthTelling(row, c) {
+		held := row.Local.Gaze != agent.GazeAway || c.backlog && unsettled
+		if c.announced.IsZero() && !held && r.worthTelling(row, c) {
 			c.announced, c.summarised = now, c.backlog
 			fresh = append(fresh, row.ID)
 		}

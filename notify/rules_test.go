@@ -137,6 +137,7 @@ func TestStartUpSummarisesWaitsAndIgnoresOldWork(t *testing.T) {
 	api, web, old, broken := waiting("api", "Bash: make"), waiting("web", "Edit: app.css"), done("old", time.Hour), failed("broken", "overloaded")
 	s, posts := startWith(t, gazed(api, agent.GazePending), gazed(web, agent.GazePending), old, broken)
 	s.posted(posts)
+	s.posted(s.after(time.Millisecond, api, gazed(web, agent.GazePending), old, broken))
 	s.posted(s.after(time.Millisecond, api, web, old, broken), "sound")
 	s.shows("2 agents need you: • api · shop — Bash: make\n• web · shop — Edit: app.css")
 
