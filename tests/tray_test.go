@@ -1,0 +1,183 @@
+package tests
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"perch/tests/rig"
+	"perch/tests/rig/model"
+)
+
+// awaitStillMenu outlasts the moment in which perch ignores a click on a line that moved.
+func awaitStillMenu(w *rig.World, tray *rig.Tray) {
+	w.T.Helper()
+	var labels []string
+	var since time.Time
+	w.Eventually("the menu to stand still", func() bool {
+		if now := tray.Labels(); !slices.Equal(now, labels) {
+			labels, since = now, time.Now()
+		}
+		return time.Since(since) > time.Second
+	})
+}
+
+func choose(w *rig.World, tray *rig.Tray, label string) {
+	w.T.Helper()
+	tray.Await(label)
+	awaitStillMenu(w, tray)
+	tray.Click(tray.Await(label))
+}
+
+// clickLine opens the menu with the mouse and clicks a line of it, counted from zero.
+func clickLine(w *rig.World, tray *rig.Tray, line int) {
+	w.T.Helper()
+	awaitStillMenu(w, tray)
+	lines := len(slices.DeleteFunc(tray.Menu(), func(item rig.MenuItem) bool { return item.Under != "" }))
+	tray.OpenMenu()
+	var window, x, y, width, height int
+	w.Eventually("the menu to open", func() bool {
+		found := w.Exec(rig.Command("xdotool", "search", "--onlyvisible", "--class", "wrapper", "getwindowgeometry", "--shell", "%@"))
+		for _, geometry := range strings.SplitAfter(found.Stdout, "SCREEN=0\n") {
+			_, err := fmt.Sscanf(geometry, "WINDOW=%d\nX=%d\nY=%d\nWIDTH=%d\nHEIGHT=%d", &window, &x, &y, &width, &height)
+			if err == nil && height > 100 {
+				return true
+			}
+		}
+		return false
+	})
+	// GTK takes a release that comes soon after the menu opened for the end of the opening click.
+	w.Must("xdotool", "mousemove", fmt.Sprint(x+width/2), fmt.Sprint(y+height*(2*line+1)/(2*lines)), "sleep", "0.6", "click", "1")
+}
+
+// awaitMenu waits until each line of the menu holds the text given for it.
+func awaitMenu(w *rig.World, tray *rig.Tray, lines ...string) {
+	w.T.Helper()
+	w.Eventually("this menu:\n"+strings.Join(lines, "\n"), func() bool {
+		return slices.EqualFunc(tray.Labels(), lines, strings.Contains)
+	})
+}
+
+func TestTheMenuSortsAgentsAndAClickOpensOne(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		d := w.Desktop()
+		tray := d.Tray()
+		tray.Await("No agents running")
+		tray.Await("Claude Code sessions show up here")
+
+		api, docs, web := w.Claude("api", "--name", "fix_login"), w.Claude("docs"), w.Claude("web")
+		api.Say("do:bash touch a_b.txt")
+		docs.Say("do:say The guide is written.")
+		web.Say("do:slow")
+		awaitMenu(w, tray,
+			"1 needs you · 1 finished · 1 working",
+			"Needs you", "Bash: touch a_b.txt",
+			"Finished", "— The guide is written.",
+			"Working", "· web ·",
+			"Mark all seen", "Pause notifications", "For an hour", "Until resumed", "Quit (agents keep running)")
+		if row := tray.Await("fix_login · api"); len(row.Icon) == 0 {
+			t.Error("a row has no state mark")
+		}
+
+		clickLine(w, tray, 4)
+		w.Eventually("a terminal on the pane of docs", func() bool {
+			return len(d.Windows()) == 1 && docs.Pane.Format("#{session_attached}") == "1"
+		})
+		tray.Await("1 needs you · 1 working · 1 idle")
+
+		w.Signal(web.PID, syscall.SIGKILL)
+		tray.Await("Earlier > ", "web", "lost")
+
+		choose(w, tray, "Quit")
+		if result := tray.Wait(); result.Code != 0 {
+			t.Errorf("perch ended with %v", result)
+		}
+		d.AwaitNoNotification()
+		api.Answer("1")
+		api.AwaitScreen(model.AfterTool)
+	})
+}
+
+func TestTheIconSurvivesAPanelRestartAfterANotificationClosed(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		d := w.Desktop()
+		api := w.Claude("api")
+		tray := d.Tray()
+		api.Say("do:bash")
+		d.AwaitNotification("touch made.txt")
+		api.Answer("1")
+		d.AwaitNoNotification()
+
+		d.StopPanel()
+		api.Say("do:ask")
+		d.AwaitNotification(model.Question)
+		d.StartPanel()
+		w.Eventually("the icon back in the panel", tray.InPanel)
+		tray.Await(model.Question)
+	})
+}
+
+func TestWithNoTrayPerchSaysSoOnceAlertsAndTakesALatePanel(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		d := w.DesktopWithoutPanel()
+		tray := d.TrayOf(w.Serve(rig.PerchCommand()))
+		api := w.Claude("api")
+		d.AwaitNotification("No tray", "AppIndicator")
+		api.Say("do:bash")
+		d.AwaitNotification("touch made.txt")
+
+		d.StartPanel()
+		w.Eventually("the icon in the panel", tray.InPanel)
+		tray.Await("touch made.txt")
+		if said := tray.Stop(syscall.SIGTERM); strings.Count(said.Stderr, "No tray") != 1 || strings.Contains(said.Stderr, "systray") {
+			t.Errorf("perch ended with %v", said)
+		}
+	})
+}
+
+func TestWithNoBusPerchSaysSoOnceAndStillLists(t *testing.T) {
+	for name, env := range map[string][]string{
+		"no address":   nil,
+		"dead address": {"DBUS_SESSION_BUS_ADDRESS=unix:path=/run/user/1000/gone"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rig.Run(t, func(w *rig.World) {
+				cmd := rig.PerchCommand()
+				cmd.Env = env
+				perch := w.Serve(cmd)
+				api := w.Claude("api")
+				api.Say("do:bash")
+				w.Watch().Await(rig.PID(api.PID), rig.Detail("touch made.txt"))
+
+				if stray := w.Exec(rig.Command("pgrep", "-l", "dbus")); stray.Stdout != "" {
+					t.Errorf("perch started a bus: %v", stray)
+				}
+				if said := perch.Stop(syscall.SIGTERM); said.Code != 0 || strings.Count(said.Stderr, "no session bus") != 1 {
+					t.Errorf("perch ended with %v", said)
+				}
+			})
+		})
+	}
+}
+
+func TestPerchOutlivesItsBus(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		d := w.Desktop()
+		api := w.Claude("api")
+		tray := d.Tray()
+		list := w.Watch()
+		var bus uint32
+		w.Check(d.Bus.BusObject().Call("org.freedesktop.DBus.GetConnectionUnixProcessID", 0, "org.freedesktop.DBus").Store(&bus))
+		w.Signal(int(bus), syscall.SIGTERM)
+
+		api.Say("do:bash")
+		list.Await(rig.PID(api.PID), rig.Detail("touch made.txt"))
+		w.Throughout(time.Second, "perch runs", tray.Running)
+		if result := tray.Stop(syscall.SIGTERM); result.Code != 0 {
+			t.Errorf("perch ended with %v", result)
+		}
+	})
+}
