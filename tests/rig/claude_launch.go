@@ -29,13 +29,13 @@ type Launch struct {
 func (l Launch) configDir() string { return cmp.Or(l.Config, filepath.Join(Home, ".claude")) }
 
 func (w *World) pointClaudeAtModel() {
-	w.T.Setenv("ANTHROPIC_BASE_URL", w.modelURL)
-	w.T.Setenv("ANTHROPIC_API_KEY", madeUpKey)
+	w.Setenv("ANTHROPIC_BASE_URL", w.modelURL)
+	w.Setenv("ANTHROPIC_API_KEY", madeUpKey)
 	for _, name := range []string{
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
 		"DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_INSTALLATION_CHECKS",
 	} {
-		w.T.Setenv(name, "1")
+		w.Setenv(name, "1")
 	}
 }
 

@@ -48,7 +48,7 @@ func (w *World) DesktopWithoutPanel() *Desktop {
 		"DISPLAY": ":" + strings.TrimSpace(x.Stdout()), "XDG_SESSION_TYPE": "x11", "XDG_CURRENT_DESKTOP": "XFCE",
 		"NO_AT_BRIDGE": "1", "GSETTINGS_BACKEND": "memory", "LIBGL_ALWAYS_SOFTWARE": "1",
 	} {
-		w.T.Setenv(name, value)
+		w.Setenv(name, value)
 	}
 	d.banners = w.monitorBanners()
 	w.start(Command("openbox", "--sm-disable", "--startup", "touch /tmp/openbox-is-up"))
@@ -71,7 +71,7 @@ func (w *World) SessionBus() *dbus.Conn {
 	w.WriteFile(config, busConfig)
 	daemon := w.Start(Command("dbus-daemon", "--nofork", "--print-address", "--config-file", config))
 	w.Eventually("the session bus", func() bool { return strings.HasSuffix(daemon.Stdout(), "\n") })
-	w.T.Setenv("DBUS_SESSION_BUS_ADDRESS", strings.TrimSpace(daemon.Stdout()))
+	w.Setenv("DBUS_SESSION_BUS_ADDRESS", strings.TrimSpace(daemon.Stdout()))
 	bus, err := dbus.ConnectSessionBus()
 	w.Check(err)
 	return bus

@@ -129,9 +129,6 @@ func mounts(scratch, artifacts string) ([]string, error) {
 	if tuios, err := exec.LookPath("tuios"); err == nil {
 		args = append(args, "--ro-bind", tuios, RealTuios)
 	}
-	if _, err := os.Stat(filepath.Join(root, "cmd", "perch")); err != nil {
-		return args, nil
-	}
 	perch, err := perchBinary()
 	return append(args, "--ro-bind", perch, Bin+"/perch"), err
 }

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"syscall"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
+
+	"perch/core/grid"
 )
 
 // Terminal is something that a person looks at and types into.
@@ -61,16 +61,11 @@ func (w *World) OnPty(c Cmd) *Pty {
 	return p
 }
 
-// Full-screen programs move the cursor in place of printing a space or a newline.
-var (
-	movesAlong = regexp.MustCompile(`\x1b\[\d*[CG]`)
-	movesAway  = regexp.MustCompile(`\x1b\[[\d;]*[ABH]`)
-)
-
-// Screen is all the text printed so far, as nothing here erases any; a redraw may leave out the letters
-// that did not change. Use a Pane to read a screen exactly. Stdout has the raw bytes.
+// Screen implements Terminal. Stdout has the raw bytes, those that scrolled away too.
 func (p *Pty) Screen() string {
-	return ansi.Strip(movesAway.ReplaceAllString(movesAlong.ReplaceAllString(p.Stdout(), " "), "\n"))
+	screen := grid.New(columns, rows)
+	fmt.Fprint(screen, p.Stdout())
+	return screen.Text()
 }
 
 // Type implements Terminal.

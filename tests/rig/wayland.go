@@ -23,9 +23,9 @@ func (w *World) awaitSocket(pattern string) string {
 // joinWayland gives everything started from now on the compositor's session.
 func (w *World) joinWayland(desktop string) {
 	w.T.Helper()
-	w.T.Setenv("WAYLAND_DISPLAY", filepath.Base(w.awaitSocket("wayland-?")))
-	w.T.Setenv("XDG_SESSION_TYPE", "wayland")
-	w.T.Setenv("XDG_CURRENT_DESKTOP", desktop)
+	w.Setenv("WAYLAND_DISPLAY", filepath.Base(w.awaitSocket("wayland-?")))
+	w.Setenv("XDG_SESSION_TYPE", "wayland")
+	w.Setenv("XDG_CURRENT_DESKTOP", desktop)
 }
 
 // Sway is a headless sway. Everything started after it has its variables.
@@ -41,7 +41,7 @@ func (w *World) Sway() *Sway {
 		Env:  []string{"WLR_BACKENDS=headless", "WLR_RENDERER=pixman", "WLR_LIBINPUT_NO_DEVICES=1"},
 	})
 	w.joinWayland("sway")
-	w.T.Setenv("SWAYSOCK", w.awaitSocket("sway-ipc.*.sock"))
+	w.Setenv("SWAYSOCK", w.awaitSocket("sway-ipc.*.sock"))
 	return &Sway{w}
 }
 

@@ -130,6 +130,12 @@ func (w *World) Check(err error) {
 	}
 }
 
+// Setenv sets a variable for the test and for all that it starts from now on.
+func (w *World) Setenv(name, value string) {
+	w.T.Helper()
+	w.Check(os.Setenv(name, value))
+}
+
 // WriteFile writes a file and the folders above it. A script, starting "#!", is made executable.
 func (w *World) WriteFile(path, content string) {
 	w.T.Helper()

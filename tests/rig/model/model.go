@@ -71,8 +71,10 @@ func (s *Server) answer(ctx context.Context, prompt string) reply {
 	r := script(prompt)
 	gate := make(chan struct{})
 	s.mu.Lock()
+	// An agent tries again after an error, and that is not held a second time.
+	retry := r.status != 0 && slices.Contains(s.prompts, prompt)
 	s.prompts = append(s.prompts, prompt)
-	if r.slow {
+	if r.slow && !retry {
 		s.held[gate] = prompt
 	} else {
 		close(gate)
