@@ -12,6 +12,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/desktop"
+	"perch/core/mux"
 	"perch/core/run"
 	"perch/core/trip"
 )
@@ -35,10 +36,7 @@ func inherited() []string {
 
 // openTerminal opens a terminal on a door, unless one is starting for it, and sees the person into it.
 func (v *visit) openTerminal(ctx context.Context, d door, all []agent.Agent) (to trip.Spot, note string, err error) {
-	claim := "starting-" + string(d.agent.ID)
-	if d.pane != nil {
-		claim = "starting-" + string(agent.NewID(d.pane.Server()))
-	}
+	claim := d.startingClaim()
 	release := func() { _ = os.Remove(filepath.Join(v.Dir, claim)) } // it runs out by itself too
 	if v.claim(claim) {
 		// The terminal of an earlier click may have attached, and given up its claim, since the routes were sought.
@@ -63,6 +61,24 @@ func (v *visit) openTerminal(ctx context.Context, d door, all []agent.Agent) (to
 		}
 	}
 	return to, fmt.Sprintf("Started a terminal, but it has not attached yet. If none appears, `perch attach %s` says why.", d.agent.ID), nil
+}
+
+func (d door) startingClaim() string {
+	if d.pane != nil {
+		return "starting-" + string(agent.NewID(d.pane.Server()))
+	}
+	return "starting-" + string(d.agent.ID)
+}
+
+// followAttach leaves a `perch open` behind for a pane that can be focused only once the caller has become
+// its client. The claim makes that one wait for this terminal; a door that holds the claim does the same itself.
+func (v *visit) followAttach(ctx context.Context, d door) {
+	if _, late := d.pane.(mux.Latecomer); !late {
+		return
+	}
+	if clients, _ := d.pane.Clients(ctx); len(clients) == 0 && v.claim(d.startingClaim()) {
+		_ = v.Runner.Start(run.Command{Argv: []string{v.Self, "open", string(d.agent.ID)}}) // the session shows in any case
+	}
 }
 
 // claim reports whether it falls to this call to start the terminal. With no folder to agree in, it does.

@@ -85,7 +85,11 @@ func (o *Opener) Attach(ctx context.Context, a agent.Agent) (run.Command, error)
 	case v.callerIsIn(ctx, d.pane.Server()):
 		return run.Command{}, fmt.Errorf("this terminal is already inside that %s; `perch open %s` switches to it", d.pane.Place().Kind, a.ID)
 	}
-	return d.pane.Attach(ctx)
+	command, err := d.pane.Attach(ctx)
+	if err == nil {
+		v.followAttach(ctx, d)
+	}
+	return command, err
 }
 
 // door is what leads to an agent: a job's viewers, a pane, or else just its process.
