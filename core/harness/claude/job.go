@@ -132,7 +132,7 @@ func (j *job) sight(p *pass, homeDir string, c crew, processes []*process, progr
 		if w.entry.Name != "" && w.entry.Name != j.id {
 			s.Name = w.entry.Name
 		}
-		seek = seek || p.Changed[w.path] || w.entry.Status == statusBusy
+		seek = seek || w.stirring(p)
 	}
 	if c.worker != nil || !j.archived(p) {
 		j.transcript = j.transcript.follow(p, homeDir, s.Cwd, s.SessionID, seek)

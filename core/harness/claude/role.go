@@ -37,7 +37,8 @@ func roleOf(args []string) role {
 		words = append(strings.Fields(rest), words...)
 	}
 	for i, word := range words {
-		leading := i == 0 || strings.HasPrefix(words[i-1], "-") || filepath.Ext(words[i-1]) == ".js"
+		// Further on, a command's name is more likely a flag's value or the prompt. People's aliases put these flags first.
+		leading := i == 0 || filepath.Ext(words[i-1]) == ".js" || words[i-1] == "--verbose" || strings.HasSuffix(words[i-1], "-skip-permissions")
 		if leading && slices.Contains(subcommands, strings.TrimPrefix(word, "--")) || slices.Contains(sessionlessFlags, word) {
 			r := role{command: strings.TrimPrefix(word, "--")}
 			if i+1 < len(words) && r.command == "attach" {

@@ -76,7 +76,7 @@ func (s *session) findProcess(table proc.Table) {
 }
 
 func (s *session) sight(p *pass, homeDir string) harness.Sighting {
-	s.transcript = s.transcript.follow(p, homeDir, s.entry.Cwd, s.entry.SessionID, p.Changed[s.path] || s.entry.Status == statusBusy)
+	s.transcript = s.transcript.follow(p, homeDir, s.entry.Cwd, s.entry.SessionID, s.stirring(p))
 	sighting := harness.Sighting{
 		Agent: agent.Agent{
 			ID: processID(s.process.Ref), Harness: Name,
@@ -93,4 +93,9 @@ func (s *session) sight(p *pass, homeDir string) harness.Sighting {
 	// A resumed conversation's last turn is no news.
 	s.judge(p, homeDir, s.transcript, s.entry.StartedAt.time()).applyTo(&sighting)
 	return sighting
+}
+
+// stirring reports whether the status has just changed, when a first transcript may be about to appear.
+func (s *session) stirring(p *pass) bool {
+	return p.Changed[s.path] || p.Now.Sub(s.entry.StatusUpdatedAt.time()) <= 2*flushGrace
 }

@@ -31,7 +31,7 @@ type transcript struct {
 }
 
 // follow returns the transcript of that session, read up to now. The receiver may be nil or another session's.
-// No file exists before the first prompt, so it is looked for again when seek is set.
+// No file exists before the first prompt, so it is searched for again when seek is set.
 func (t *transcript) follow(p *pass, homeDir, cwd, sessionID string, seek bool) *transcript {
 	if t == nil || t.sessionID != sessionID {
 		t, seek = &transcript{sessionID: sessionID}, true
@@ -40,14 +40,20 @@ func (t *transcript) follow(p *pass, homeDir, cwd, sessionID string, seek bool) 
 		// Entering a worktree moves the file.
 		t.tail, seek = tail{}, true
 	}
-	if t.tail.path == "" && seek {
-		if t.tail.path = findTranscript(homeDir, cwd, sessionID); t.tail.path != "" {
+	if t.tail.path != "" {
+		p.Paths = append(p.Paths, t.tail.path)
+		return t
+	}
+	if !sessionIDForm.MatchString(sessionID) {
+		return t
+	}
+	usual := filepath.Join(homeDir, "projects", strings.Map(dashUnlessAlphanumeric, cwd), sessionID+".jsonl")
+	if seek || p.Changed[usual] {
+		if t.tail.path = findTranscript(usual); t.tail.path != "" {
 			_ = t.catchUp()
 		}
 	}
-	if t.tail.path != "" {
-		p.Paths = append(p.Paths, t.tail.path)
-	}
+	p.Paths = append(p.Paths, cmp.Or(t.tail.path, usual))
 	return t
 }
 
@@ -83,25 +89,16 @@ func (t *transcript) readOpening() {
 	t.firstPrompt, t.aiTitle = cmp.Or(opening.firstPrompt, t.firstPrompt), cmp.Or(t.aiTitle, opening.aiTitle)
 }
 
-func findTranscript(homeDir, cwd, sessionID string) string {
-	if !sessionIDForm.MatchString(sessionID) {
-		return ""
+// findTranscript tries every project's folder after the usual one: long paths are hashed, and a session can move.
+func findTranscript(usual string) string {
+	if _, err := os.Stat(usual); err == nil {
+		return usual
 	}
-	projects := filepath.Join(homeDir, "projects")
-	in := func(project string) string {
-		path := filepath.Join(projects, project, sessionID+".jsonl")
-		if _, err := os.Stat(path); err != nil {
-			return ""
-		}
-		return path
-	}
-	// The usual name is only a guess: long paths are hashed, and a session can move.
-	if path := in(strings.Map(dashUnlessAlphanumeric, cwd)); path != "" {
-		return path
-	}
+	projects := filepath.Dir(filepath.Dir(usual))
 	entries, _ := os.ReadDir(projects)
 	for _, entry := range entries {
-		if path := in(entry.Name()); path != "" {
+		path := filepath.Join(projects, entry.Name(), filepath.Base(usual))
+		if _, err := os.Stat(path); err == nil {
 			return path
 		}
 	}

@@ -1,0 +1,75 @@
+package claude
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/harness"
+	"perch/core/proc"
+	"perch/core/proc/proctest"
+)
+
+// show answers the observer's request for a screen.
+func (b *scene) show(p proc.Process, screen harness.Screen) {
+	b.Helper()
+	if b.observe(); len(b.report.Screens) != 1 {
+		b.Fatalf("no screen was asked for: %+v", b.report)
+	}
+	b.news.Screens = map[proc.Ref]harness.Screen{p.Ref: screen}
+}
+
+func TestTheTrustDialogIsAWaitUntilTheSessionRegisters(t *testing.T) {
+	for _, capture := range []string{"trust.50.txt", "trust.120.txt"} {
+		b := newScene(t)
+		p := b.start(270, b.longAgo())
+		b.show(p, harness.Screen{Readable: true, Text: string(b.sample("startup/" + capture))})
+		before := b.expect("waiting/dialog: Do you trust this folder?")
+		b.register(270, "idle")
+		if after := b.expect("idle"); after.ID != before.ID {
+			t.Error("the row changed its id")
+		}
+	}
+}
+
+func TestWithNoScreenASlowStartIsNotADialog(t *testing.T) {
+	b := newScene(t)
+	p := b.start(270, registerGrace)
+	for range 3 {
+		b.show(p, harness.Screen{})
+		p.CPU += 200 * time.Millisecond
+		b.table.Add(proctest.Entry{Process: p})
+		b.expectNone()
+		b.later(quietSpell)
+	}
+	b.show(p, harness.Screen{})
+	b.expect("waiting/dialog: A start-up dialog needs an answer")
+}
+
+func TestASessionAtItsPromptWithNoEntryIsAProblem(t *testing.T) {
+	b := newScene(t)
+	p := b.start(270, time.Minute)
+	b.show(p, harness.Screen{Readable: true, Text: string(b.sample("startup/idle.120.txt"))})
+	if s := b.observe(); len(s) != 1 || s[0].State != "unknown" || len(b.report.Problems) != 1 || len(b.report.Commands) != 1 {
+		t.Errorf("got %+v", b.report)
+	}
+}
+
+func TestRoles(t *testing.T) {
+	for line, want := range map[string]role{
+		"claude":                             {},
+		"claude|--model|opus|fix the daemon": {},
+		"claude|please|stop":                 {},
+		"claude|--name|update":               {},
+		"claude|-p|hello":                    {command: "-p"},
+		"claude|attach|7bb2da44":             {command: "attach", subject: "7bb2da44"},
+		"/usr/bin/claude|daemon|run":         {command: "daemon"},
+		"claude bg-spare|--bg-spare|/tmp/x":  {command: "bg-spare"},
+		"claude|--bg-pty-host|/tmp/x":        {command: "bg-pty-host"},
+		"node|/lib/cli.js|mcp|serve":         {command: "mcp"},
+	} {
+		if got := roleOf(strings.Split(line, "|")); got != want {
+			t.Errorf("%s: got %+v, want %+v", line, got, want)
+		}
+	}
+}

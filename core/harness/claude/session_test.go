@@ -1,0 +1,237 @@
+package claude
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+)
+
+// How many lines of the captured conversation lead up to each moment.
+const (
+	afterPrompt   = 1
+	atApproval    = 3
+	afterReply    = 10
+	afterRefusal  = 15
+	atQuestion    = 17
+	afterAPIError = 25
+)
+
+func toolUse(message, id, name, input string) string {
+	return fmt.Sprintf(`{"type":"assistant","message":{"id":%q,"stop_reason":"tool_use","content":[{"type":"tool_use","id":%q,"name":%q,"input":%s}]}}`, message, id, name, input)
+}
+
+func toolResult(id string) string {
+	return fmt.Sprintf(`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":%q}]}}`, id)
+}
+
+func TestTheStateOfASession(t *testing.T) {
+	for _, c := range []struct {
+		entry string
+		lines int
+		more  []string
+		want  string
+	}{
+		{"starting", 0, nil, "unknown: This session reports no status"},
+		{"idle", 0, nil, "idle"},
+		{"busy", afterPrompt, nil, "working"},
+		{"waiting-permission", atApproval, nil, "waiting/approval: Bash: touch made.txt"},
+		{"busy", atApproval, nil, "working: Bash: touch made.txt"},
+		{"idle", afterReply, nil, "done: Tool finished."},
+		{"shell", afterReply, nil, "done: A background shell is still running · Tool finished."},
+		{"idle", afterPrompt, nil, "idle"},
+		{"idle", afterRefusal, nil, "idle"},
+		{"waiting-question", atQuestion, nil, "waiting/question: Which database should we use?"},
+		{"idle", afterAPIError, nil, "failed: API Error: 400 mock error"},
+		{"waiting-permission", afterPrompt, []string{toolUse("m", "t", "ExitPlanMode", `{"plan":"# Plan\n\n1. Add a parser"}`)}, "waiting/plan: 1. Add a parser"},
+		{"waiting-permission", afterPrompt, []string{toolUse("m", "t", "Bash", `{"command":"ls\nrm -rf x"}`)}, "waiting/approval: Bash: ls ↵ rm -rf x"},
+		{"waiting-permission", afterPrompt, []string{toolUse("m", "t", "mcp__db__drop", `{"command":7,"query":"users"}`)}, "waiting/approval: db drop: users"},
+		{"waiting-permission", 0, nil, "waiting/approval"},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			b := newScene(t)
+			b.register(270, c.entry)
+			if c.lines > 0 {
+				b.transcribe(c.lines, c.more...)
+			}
+			b.expect(c.want)
+		})
+	}
+}
+
+func TestAnUnknownStatusIsUnknownAndAnUnknownFieldTypeIsPassedOver(t *testing.T) {
+	b := newScene(t)
+	b.register(270, "idle", fields{"status": `"dreaming"`, "name": `["retyped"]`})
+	b.expect(`unknown: Claude Code reports "dreaming", which perch does not know`)
+}
+
+func TestATurnIsNotIdleWhileItsReplyIsOnItsWayToDisk(t *testing.T) {
+	const busyAt, idleAt = 1798188462270, 1798188470220
+	b := newScene(t)
+	b.at(busyAt)
+	b.register(270, "busy", fields{"statusUpdatedAt": fmt.Sprint(busyAt)})
+	b.expect("working")
+
+	b.at(idleAt)
+	b.register(270, "idle")
+	b.expect("working")
+	if b.report.Again.IsZero() || !b.report.Unsettled {
+		t.Errorf("nothing asks for another look: %+v", b.report)
+	}
+	b.transcribe(afterReply)
+	if s := b.expect("done: Tool finished."); s.Title != "do:bash" || s.Branch != "main" || s.Local.Worked != 492*time.Millisecond {
+		t.Errorf("got %+v", s)
+	}
+
+	// An early Esc leaves no record at all, and the old reply is not this turn's.
+	b.register(270, "busy", fields{"statusUpdatedAt": fmt.Sprint(idleAt + 1000)})
+	b.expect("working")
+	b.register(270, "idle", fields{"statusUpdatedAt": fmt.Sprint(idleAt + 2000)})
+	b.at(idleAt + 2000)
+	b.later(flushGrace)
+	b.expect("idle")
+}
+
+func TestTheSecondOfTwoPromptsNeverShowsTheFirstOnesCommand(t *testing.T) {
+	b := newScene(t)
+	calls := []string{toolUse("m", "t1", "Bash", `{"command":"one"}`), toolUse("m", "t2", "Bash", `{"command":"two"}`)}
+	b.at(sampleTime)
+	b.transcribe(afterPrompt, calls...)
+	b.register(270, "waiting-permission")
+	first := b.expect("waiting/approval: Bash: one")
+
+	b.at(sampleTime + 900)
+	b.register(270, "waiting-permission", fields{"statusUpdatedAt": fmt.Sprint(sampleTime + 900)})
+	b.expect("working")
+	b.transcribe(afterPrompt, append(calls, toolResult("t1"))...)
+	if second := b.expect("waiting/approval: Bash: two"); second.WaitID == first.WaitID {
+		t.Error("two prompts share a wait id")
+	}
+}
+
+func TestASubagentsRequestNamesItsCommand(t *testing.T) {
+	b := newScene(t)
+	b.transcribe(afterPrompt, toolUse("m", "t", "Agent", `{"description":"explore"}`))
+	own := strings.Replace(toolUse("s", "u", "Bash", `{"command":"make"}`), "{", `{"isSidechain":true,`, 1)
+	b.write("projects/-home-user-proj/"+sampleSession+"/subagents/agent-1.jsonl", []byte(own+"\n"))
+	b.register(270, "waiting-permission")
+	b.expect("waiting/approval: Bash: make")
+}
+
+func TestAMenuIsNoWaitButTheProgramsOwnDialogIs(t *testing.T) {
+	b := newScene(t)
+	b.register(270, "waiting-dialog")
+	b.expect("waiting/dialog: A start-up dialog needs an answer")
+
+	dialog := fields{"status": `"waiting"`, "waitingFor": `"dialog open"`}
+	b.register(270, "idle", dialog)
+	b.expect("idle: A menu is open")
+
+	b.transcribe(atApproval)
+	b.register(270, "busy")
+	b.observe()
+	b.register(270, "busy", dialog)
+	b.expect("waiting/dialog: A dialog needs an answer")
+	b.write("history.jsonl", []byte(`{"display":"/status","timestamp":1798188488500,"sessionId":"`+sampleSession+`"}`+"\n"))
+	b.expect("working: Bash: touch made.txt")
+}
+
+func TestAResumedConversationsOldReplyIsNoNews(t *testing.T) {
+	b := newScene(t)
+	b.transcribe(afterReply)
+	b.register(270, "idle", fields{"startedAt": fmt.Sprint(sampleTime + 60_000)})
+	b.expect("idle")
+}
+
+func TestTheIDFollowsTheProcess(t *testing.T) {
+	b := newScene(t)
+	b.transcribe(afterReply)
+	b.register(270, "idle")
+	before := b.expect("done: Tool finished.")
+	b.register(270, "renamed", fields{"sessionId": `"cleared"`})
+	if after := b.expect("idle"); after.ID != before.ID || !after.Named || after.Title != "" {
+		t.Errorf("before %+v, after %+v", before, after)
+	}
+	b.register(271, "idle")
+	if both := b.observe(); len(both) != 2 || both[0].ID == both[1].ID {
+		t.Errorf("two sessions in one folder gave %+v", both)
+	}
+}
+
+func TestHowASessionLeaves(t *testing.T) {
+	for want, leave := range map[harness.Ending]func(*scene){
+		harness.Vanished: func(b *scene) { b.kill(270) },
+		harness.Moved:    func(b *scene) { b.register(270, "idle", fields{"parkedJobId": `"7b5cb7c2"`}) },
+		// The death is heard of before the removal of the file.
+		"": func(b *scene) { b.must(os.Remove(filepath.Join(b.dir, "sessions/270.json"))); b.kill(270) },
+	} {
+		b := newScene(t)
+		b.register(270, "idle")
+		id := b.expect("idle").ID
+		leave(b)
+		if b.expectNone(); b.report.Endings[id] != want {
+			t.Errorf("ending %q, want %q", b.report.Endings[id], want)
+		}
+	}
+}
+
+func TestARecycledPidAndASpareAreNoRows(t *testing.T) {
+	b := newScene(t)
+	b.start(270, time.Second, "--version")
+	b.register(270, "busy", fields{"procStart": `"1"`})
+	b.start(271, time.Second, "--version")
+	b.register(271, "busy", fields{"procStart": `null`})
+	b.register(272, "bg-spare")
+	b.expectNone()
+}
+
+func TestPlacesWithNoTerminal(t *testing.T) {
+	for entrypoint, want := range map[string]agent.PlaceKind{"sdk-cli": agent.PlaceHeadless, "claude-vscode": agent.PlaceApp, "cli": agent.PlaceTerminal} {
+		b := newScene(t)
+		b.register(270, "idle", fields{"entrypoint": `"` + entrypoint + `"`})
+		if got := b.expect("idle").Place.Kind; got != want {
+			t.Errorf("%s is in %s, want %s", entrypoint, got, want)
+		}
+	}
+}
+
+func TestAccountsAreNamedOnlyWhenThereAreSeveral(t *testing.T) {
+	b := newScene(t)
+	b.register(270, "idle")
+	if s := b.expect("idle"); s.Account != "" {
+		t.Errorf("a lone account is called %q", s.Account)
+	}
+	b.dir = filepath.Join(b.userHome, ".claude-work")
+	b.register(271, "idle")
+	if both := b.observe(); len(both) != 2 || both[0].Account != "default" || both[1].Account != "work" || len(b.report.Homes) != 2 {
+		t.Errorf("got %+v in %q", both, b.report.Homes)
+	}
+}
+
+func TestATornFileKeepsItsRowAndALastingFailureFallsBackOnTheListing(t *testing.T) {
+	b := newScene(t)
+	b.register(270, "busy")
+	b.expect("working")
+	b.write("sessions/270.json", []byte(`{"pid":270,"sessionId":"x"}old bytes`))
+	b.must(os.Chtimes(filepath.Join(b.dir, "sessions/270.json"), b.news.Now, b.news.Now))
+	b.expect("working")
+
+	b.later(tornGrace)
+	if s := b.observe(); len(s) != 1 || s[0].State != agent.Unknown || len(b.report.Problems) != 1 || len(b.report.Commands) != 1 {
+		t.Fatalf("got %+v", b.report)
+	}
+	b.news.Outputs = map[string]harness.Output{b.dir: {Stdout: b.sample("listing.json")}}
+	if b.expect("idle"); len(b.report.Problems) != 1 || len(b.report.Commands) != 0 {
+		t.Errorf("got %+v", b.report)
+	}
+
+	b.register(270, "busy")
+	if b.expect("working"); len(b.report.Problems) != 0 {
+		t.Errorf("still a problem: %q", b.report.Problems)
+	}
+}
