@@ -1,0 +1,167 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/marks"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/proc/proctest"
+)
+
+// puppet is an observer that reports what the test last gave it.
+type puppet struct{ report func() harness.Report }
+
+func (*puppet) Name() string                          { return "puppet" }
+func (*puppet) Claims(proc.Process) bool              { return false }
+func (p *puppet) Observe(harness.News) harness.Report { return p.report() }
+
+// locator is a multiplexer made of a function.
+type locator func(ctx context.Context, pid int) (mux.Pane, error)
+
+func (locator) Kind() agent.PlaceKind { return "tmux" }
+func (l locator) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
+	return l(ctx, s.Process.PID)
+}
+
+type somePane struct{ mux.Pane }
+
+func (somePane) Place() agent.Place { return agent.Place{Kind: "tmux", Target: "work:%1"} }
+
+type loop struct {
+	*testing.T
+	*Watcher
+	table     *proctest.Table
+	puppet    *puppet
+	snapshots <-chan agent.Snapshot
+}
+
+func startLoop(t *testing.T, c Config) *loop {
+	l := &loop{T: t, table: &proctest.Table{}, puppet: &puppet{func() harness.Report { return harness.Report{} }}}
+	c.Observers, c.Table, c.Marks, c.Resident = []harness.Observer{l.puppet}, l.table, marks.Store{Dir: t.TempDir()}, true
+	c.Scan = func() ([]proc.Process, error) { return nil, nil }
+	l.Watcher = New(c)
+	var running sync.WaitGroup
+	running.Go(func() { l.Watcher.Run(t.Context()) })
+	t.Cleanup(running.Wait)
+	l.snapshots = l.Subscribe(t.Context())
+	<-l.snapshots
+	return l
+}
+
+func (l *loop) running(id agent.ID, state agent.State, p proc.Process) harness.Sighting {
+	p = l.table.Add(proctest.Entry{Process: p})
+	return harness.Sighting{Agent: agent.Agent{
+		ID: id, State: state, Since: time.Now(), PID: p.PID, Local: agent.Local{Start: p.Start}, Place: agent.Place{Kind: agent.PlaceTerminal},
+	}}
+}
+
+func (l *loop) script(report func() harness.Report) {
+	l.post(func() { l.puppet.report, l.sources[0].due = report, true })
+}
+
+func (l *loop) sight(sightings ...harness.Sighting) {
+	l.script(func() harness.Report { return harness.Report{Sightings: sightings} })
+}
+
+func (l *loop) await(id agent.ID, holds func(agent.Agent) bool) (agent.Agent, agent.Snapshot) {
+	l.Helper()
+	var last agent.Snapshot
+	for {
+		select {
+		case last = <-l.snapshots:
+			if a, ok := last.Find(id); ok && holds(a) {
+				return a, last
+			}
+		case <-time.After(20 * time.Second):
+			l.Fatalf("%s never got there: %+v", id, last)
+		}
+	}
+}
+
+func in(state agent.State) func(agent.Agent) bool {
+	return func(a agent.Agent) bool { return a.State == state }
+}
+
+func onTTY(pid, parent int, tty string) proc.Process {
+	return proc.Process{Ref: proc.Ref{PID: pid}, Parent: parent, TTY: tty}
+}
+
+func TestAHungMultiplexerHoldsUpOnlyItsOwnRows(t *testing.T) {
+	hung := make(chan struct{})
+	l := startLoop(t, Config{Muxes: mux.Set{locator(func(_ context.Context, pid int) (mux.Pane, error) {
+		if pid == 1 {
+			<-hung
+			return nil, errors.New("no answer")
+		}
+		return somePane{}, nil
+	})}})
+	l.sight(l.running("stuck", agent.Idle, onTTY(1, 0, "a")), l.running("fine", agent.Idle, onTTY(2, 0, "b")))
+	if fine, list := l.await("fine", in(agent.Idle)); fine.Place.Target != "work:%1" || len(list.Agents) != 1 {
+		t.Errorf("got %+v", list)
+	}
+	close(hung)
+	if stuck, list := l.await("stuck", in(agent.Idle)); stuck.Place.Kind != "tmux" || len(list.Problems) != 1 {
+		t.Errorf("got %+v", list)
+	}
+}
+
+func TestAChildNeverTakesItsParentsPane(t *testing.T) {
+	l := startLoop(t, Config{Muxes: mux.Set{locator(func(context.Context, int) (mux.Pane, error) { return somePane{}, nil })}})
+	l.table.Add(proctest.Entry{Process: onTTY(2, 1, "")})
+	l.sight(l.running("parent", agent.Working, onTTY(1, 0, "a")), l.running("child", agent.Idle, onTTY(3, 2, "a")))
+	if child, _ := l.await("child", in(agent.Idle)); child.Parent != "parent" || child.Place.Kind != agent.PlaceHeadless {
+		t.Errorf("got %+v", child)
+	}
+}
+
+func TestLookingMarksATurnSeenAndTheMarkLeavesWithTheAgent(t *testing.T) {
+	var looking atomic.Bool
+	looking.Store(true)
+	l := startLoop(t, Config{Looking: func(context.Context, []agent.Agent) map[agent.ID]bool {
+		return map[agent.ID]bool{"a": looking.Load()}
+	}})
+	l.sight(l.running("a", agent.Done, onTTY(1, 0, "a")))
+	l.await("a", in(agent.Idle))
+
+	l.sight(l.running("a", agent.Waiting, onTTY(1, 0, "a")))
+	l.await("a", func(a agent.Agent) bool { return a.Local.Gaze == agent.GazeOn })
+	looking.Store(false)
+	l.await("a", func(a agent.Agent) bool { return a.State == agent.Waiting && a.Local.Gaze == agent.GazeAway })
+
+	l.script(func() harness.Report { return harness.Report{Endings: map[agent.ID]harness.Ending{"a": harness.Moved}} })
+	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+		if stored, _ := l.Marks.Load(); len(stored.Seen) == 0 {
+			break
+		} else if time.Now().After(deadline) {
+			t.Fatalf("still stored: %+v", stored)
+		}
+	}
+}
+
+func TestAnObserverThatPanicsKeepsItsRowsAsUnknown(t *testing.T) {
+	l := startLoop(t, Config{})
+	l.sight(l.running("a", agent.Working, onTTY(1, 0, "a")))
+	l.await("a", in(agent.Working))
+	l.script(func() harness.Report { panic("a bug") })
+	if _, list := l.await("a", in(agent.Unknown)); len(list.Problems) != 1 {
+		t.Errorf("got %+v", list)
+	}
+}
+
+func TestANewSubscriberSeesWhatAnotherProcessJustMarked(t *testing.T) {
+	l := startLoop(t, Config{})
+	if err := l.Marks.Update(func(m *marks.Marks) { m.Pause = &marks.Pause{} }); err != nil {
+		t.Fatal(err)
+	}
+	if !(<-l.Subscribe(t.Context())).Paused {
+		t.Error("not paused")
+	}
+}
