@@ -51,8 +51,8 @@ func (v *visit) openTerminal(ctx context.Context, d door, all []agent.Agent) (to
 		if fresh, r, ok := v.attached(ctx, d); ok {
 			release()
 			// A new window comes to the front by itself, so it is no news that perch cannot raise it.
-			to, _, _ = fresh.travel(ctx, r)
-			return to, "", nil
+			arrived, err := fresh.travel(ctx, r)
+			return arrived.at, "", err
 		}
 		select {
 		case <-ctx.Done():

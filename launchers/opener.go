@@ -60,14 +60,14 @@ func (o *Opener) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (t 
 		return t, note, err
 	}
 	t.From = v.here(ctx, best, []int{best.host.Tab.PID, a.PID})
-	t.To, note, err = v.travel(ctx, best)
-	if err != nil && !d.attachable() && a.Harness == "claude" && a.Place.Kind == agent.PlaceTerminal {
-		err = fmt.Errorf("%w. %s", err, leftArrowAdvice)
+	arrived, err := v.travel(ctx, best)
+	if err != nil {
+		return t, "", err
 	}
+	t.To = arrived.at
+	note, err = v.explain(ctx, d, best, arrived)
 	return t, note, err
 }
-
-const leftArrowAdvice = "In Claude Code, the left arrow on an empty prompt moves the session to the background, where perch can open it"
 
 // Attach returns the command that shows the agent in the caller's own terminal.
 func (o *Opener) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {

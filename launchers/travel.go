@@ -7,40 +7,61 @@ import (
 	"os"
 	"path/filepath"
 
+	"perch/core/agent"
 	"perch/core/desktop"
 	"perch/core/trip"
 )
 
+// arrival is how far a route took the person.
+type arrival struct {
+	desktop.Landing
+	at trip.Spot
+	// unraised is why the window did not come up.
+	unraised error
+}
+
 // travel switches every multiplexer on a route and raises its window.
-func (v *visit) travel(ctx context.Context, r route) (to trip.Spot, note string, err error) {
+func (v *visit) travel(ctx context.Context, r route) (a arrival, err error) {
 	for _, h := range r.hops {
 		if err := h.pane.Focus(ctx, h.client); err != nil {
-			return to, "", err
+			return a, err
 		}
-		to.Views = append(to.Views, v.view(h.client.PID, h.inside.Session)...)
+		a.at.Views = append(a.at.Views, v.view(h.client.PID, h.inside.Session)...)
 	}
-	landing, err := v.survey.Raise(ctx, r.host)
-	if landing.TabChosen {
-		to.Tab = trip.Process(r.host.Tab.Ref)
+	if a.Landing, a.unraised = v.survey.Raise(ctx, r.host); a.unraised == nil {
+		a.at.Window, a.at.App = a.Window.ID, trip.Process(r.host.App.Ref)
 	}
-	switch {
-	case err == nil:
-		to.Window, to.App = landing.Window.ID, trip.Process(r.host.App.Ref)
-		return to, landing.Note, nil
-	case v.isOwn(ctx, r):
-		return to, "", nil // the person has just typed there
-	case len(r.hops) > 0:
-		return to, fmt.Sprintf("Switched the attached %s client to it, but did not raise the window: %v.", r.hops[0].pane.Place().Kind, v.advise(err)), nil
-	case landing.TabChosen:
-		return to, fmt.Sprintf("Switched to its tab, but did not raise the window: %v.", v.advise(err)), nil
+	if a.TabChosen {
+		a.at.Tab = trip.Process(r.host.Tab.Ref)
 	}
-	return to, "", fmt.Errorf("cannot raise its window: %w", v.advise(err))
+	return a, nil
 }
+
+// explain says how an arrival fell short. It is an error only if nothing at all was done.
+func (v *visit) explain(ctx context.Context, d door, r route, a arrival) (note string, err error) {
+	switch {
+	case len(r.hops) > 0 && v.isOwn(ctx, r):
+		return "", nil // the person has just typed in that terminal
+	case a.unraised == nil:
+		return a.Note, nil
+	case len(r.hops) > 0:
+		return fmt.Sprintf("Switched the attached %s client to it, but did not raise the window: %v.", r.hops[0].pane.Place().Kind, v.advise(a.unraised)), nil
+	case a.TabChosen:
+		return fmt.Sprintf("Switched to its tab, but did not raise the window: %v.", v.advise(a.unraised)), nil
+	case d.attachable():
+		return "", fmt.Errorf("a terminal shows it already, but %w", v.advise(a.unraised))
+	case d.agent.Harness == "claude" && d.agent.Place.Kind == agent.PlaceTerminal:
+		return "", fmt.Errorf("%w. %s", v.advise(a.unraised), leftArrowAdvice)
+	}
+	return "", v.advise(a.unraised)
+}
+
+const leftArrowAdvice = "In Claude Code, the left arrow on an empty prompt moves the session to the background, where perch can open it"
 
 // advise suggests GNOME's extension, the first time that it would have helped.
 func (v *visit) advise(err error) error {
 	if errors.Is(err, desktop.ErrNoWindowCalls) && v.create("window-calls-suggested") == nil {
-		return fmt.Errorf("%w; with the Window Calls extension (extensions.gnome.org/extension/4724) perch can", err)
+		return fmt.Errorf("%w; the Window Calls extension (extensions.gnome.org/extension/4724) changes that", err)
 	}
 	return err
 }

@@ -139,7 +139,7 @@ func TestALockOrALongAbsenceIsAway(t *testing.T) {
 func TestAKonsoleTabThatLeftItsWindowIsNotChosen(t *testing.T) {
 	on := fakeService(t, "org.kde.konsole", "/Windows/1", "org.kde.konsole.Window", map[string]any{
 		"setCurrentSession": func(int32) *dbus.Error { return nil },
-		"currentSession":    func() (int32, *dbus.Error) { return 2, nil },
+		"sessionList":       func() ([]string, *dbus.Error) { return []string{"1", "2"}, nil },
 	})
 	tab := konsoleTab{on: on, service: "org.kde.konsole", window: "/Windows/1", session: "/Sessions/2"}
 	must(t, tab.choose(t.Context()))

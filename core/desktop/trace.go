@@ -138,12 +138,14 @@ func (s *Survey) alone(h Host) bool {
 	if h.Tab.PID == 0 || kindOf(h.App.Name) == editorApp {
 		return false
 	}
-	tabs, owned := s.Tabs(h.App), h.screen.ownedBy(h.App.PID)
-	if len(tabs) <= len(owned) {
-		return true
+	tabs := s.Tabs(h.App)
+	if len(tabs) <= 1 {
+		return len(tabs) == 1
 	}
 	id := s.variables(h, "WINDOWID")["WINDOWID"]
-	return len(owned) > 1 && !slices.ContainsFunc(tabs, func(tab proc.Process) bool {
-		return tab.PID != h.Tab.PID && s.variables(Host{Tab: tab}, "WINDOWID")["WINDOWID"] == id
-	})
+	owned := h.screen.ownedBy(h.App.PID)
+	return len(owned) > 1 && slices.ContainsFunc(owned, func(w Window) bool { return w.ID == id }) &&
+		!slices.ContainsFunc(tabs, func(tab proc.Process) bool {
+			return tab.PID != h.Tab.PID && s.variables(Host{Tab: tab}, "WINDOWID")["WINDOWID"] == id
+		})
 }

@@ -40,8 +40,19 @@ func (w *World) Desktop() *Desktop {
 // DesktopWithoutPanel starts a desktop that has no tray host, like stock GNOME.
 func (w *World) DesktopWithoutPanel() *Desktop {
 	w.T.Helper()
+	return w.startDesktop("-extension")
+}
+
+// DesktopWithOpenGL is DesktopWithoutPanel for programs that need OpenGL, such as kitty. It starts more slowly.
+func (w *World) DesktopWithOpenGL() *Desktop {
+	w.T.Helper()
+	return w.startDesktop("+extension")
+}
+
+func (w *World) startDesktop(glxFlag string) *Desktop {
+	w.T.Helper()
 	w.Check(os.CopyFS(Home, desktopConfig()))
-	x := w.Start(Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", "-extension", "GLX"))
+	x := w.Start(Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", glxFlag, "GLX"))
 	d := &Desktop{w: w, Bus: w.SessionBus()}
 	w.Eventually("the X server", func() bool { return strings.HasSuffix(x.Stdout(), "\n") })
 	for name, value := range map[string]string{

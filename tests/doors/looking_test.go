@@ -1,0 +1,39 @@
+package doors_test
+
+import (
+	"testing"
+	"time"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+)
+
+func TestNoAlertForThePaneInFrontUntilThePersonLooksAway(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		d := w.Desktop()
+		w.Serve(rig.PerchCommand())
+		list := w.Watch()
+		other := d.Xterm(rig.Shell())
+		api := w.Claude("api")
+		terminal := d.Xterm(api.Pane.Tmux.Command("attach"))
+		awaitClients(w, api.Pane.Tmux, api.Pane)
+		before := len(d.Sent())
+
+		api.Say("do:slow do:bash touch api.txt")
+		list.Await(rig.PID(api.PID), rig.State(agent.Working))
+		w.Release("do:slow")
+		waiting(list, "api")
+		w.Throughout(3*time.Second, "no alert", func() bool { return len(d.Sent()) == before })
+
+		d.Activate(other)
+		d.AwaitNotification("api.txt")
+		api.Answer("1")
+		list.Await(rig.PID(api.PID), rig.State(agent.Done))
+		w.Throughout(3*time.Second, "the turn is unseen", func() bool {
+			return len(rig.Rows(list.Now(), rig.PID(api.PID), rig.State(agent.Done))) == 1
+		})
+
+		d.Activate(terminal)
+		list.Await(rig.PID(api.PID), rig.State(agent.Idle))
+	})
+}
