@@ -55,7 +55,7 @@ func (l labeller) label(a agent.Agent) string {
 		label += dot + fit(cmp.Or(a.Place.Target, string(a.ID)), whereWidth)
 	}
 	if !a.Since.IsZero() {
-		label += dot + age(l.now.Sub(a.Since))
+		label += dot + age(a.Group, l.now.Sub(a.Since))
 	}
 	if d := detail(a); d != "" {
 		label += " — " + fit(d, max(rowWidth-ansi.StringWidth(label), minDetailWidth))
@@ -88,12 +88,20 @@ func detail(a agent.Agent) string {
 	}
 }
 
-// age has no seconds, which would be out of date as soon as drawn.
-func age(d time.Duration) string {
-	if d < time.Minute {
+// age has no seconds, which would be out of date as soon as drawn. A row at rest counts
+// in steps of five minutes, since each new label has the panel fetch the whole menu again.
+func age(group agent.Group, d time.Duration) string {
+	const restingStep = 5 * time.Minute
+	switch resting := group == agent.GroupIdle || group == agent.GroupEarlier; {
+	case resting && d < restingStep:
+		return "<5m"
+	case resting:
+		return text.Age(d.Truncate(restingStep))
+	case d < time.Minute:
 		return "now"
+	default:
+		return text.Age(d)
 	}
-	return text.Age(d)
 }
 
 func fit(s string, width int) string { return text.Cut(text.Line(s), width) }

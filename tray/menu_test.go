@@ -166,3 +166,12 @@ func TestTheIconTellsTheMostPressingThing(t *testing.T) {
 		}
 	}
 }
+
+func TestARowAtRestAgesInSteps(t *testing.T) {
+	for minutes, want := range map[time.Duration]string{0: "now <5m", 4: "4m <5m", 14: "14m 10m", 61: "1h 1h"} {
+		d := minutes * time.Minute
+		if got := age(agent.GroupNeedsYou, d) + " " + age(agent.GroupIdle, d); got != want {
+			t.Errorf("after %v: %q, want %q", d, got, want)
+		}
+	}
+}

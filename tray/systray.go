@@ -108,3 +108,25 @@ func (i *systemItem) setVisible(visible bool) {
 }
 
 func (i *systemItem) clicked() <-chan struct{} { return i.native.ClickedCh }
+
+// glyph stands in for a state's picture on Windows, where the library leaks a bitmap for each one set.
+func glyph(mark agent.State) string {
+	switch mark {
+	case agent.Waiting:
+		return "◆  "
+	case agent.Failed:
+		return "✕  "
+	case agent.Done:
+		return "✓  "
+	case agent.Working:
+		return "▸  "
+	case agent.Idle:
+		return "○  "
+	case agent.Unknown:
+		return "?  "
+	case agent.Stopped, agent.Lost:
+		return "▪  "
+	default:
+		return ""
+	}
+}
