@@ -1,25 +1,47 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 )
 
-// Look implements Runner. A login item's PATH is bare, so it also tries the folders that installers use.
-func (System) Look(name string) (string, error) {
+// Look implements Runner. A login item's PATH is bare, so it also tries the folders
+// that installers use, and last the login shell's PATH.
+func (s System) Look(name string) (string, error) {
+	path, _, err := s.look(name)
+	return path, err
+}
+
+// look also returns the PATH that the program must run with, if perch's own did not find it and the shell's did.
+func (s System) look(name string) (path, searched string, err error) {
+	if s.Pinned != nil {
+		name = cmp.Or(s.Pinned(name), name)
+	}
 	if path, err := exec.LookPath(name); err == nil {
-		return path, nil
+		return path, "", nil
 	}
 	if filepath.Base(name) == name {
-		for _, dir := range usualFolders() {
-			if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-				return path, nil
-			}
+		if path := lookIn(usualFolders(), name); path != "" {
+			return path, "", nil
+		}
+		searched = s.Shell.path()
+		if path := lookIn(filepath.SplitList(searched), name); path != "" {
+			return path, searched, nil
 		}
 	}
-	return "", fmt.Errorf("%s: %w", name, exec.ErrNotFound)
+	return "", "", fmt.Errorf("%s: %w", name, exec.ErrNotFound)
+}
+
+func lookIn(folders []string, name string) string {
+	for _, dir := range folders {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return path
+		}
+	}
+	return ""
 }
 
 func usualFolders() []string {

@@ -60,17 +60,27 @@ func (e *ExitError) Error() string {
 	return e.Program + ": " + cmp.Or(e.Message, fmt.Sprintf("exit status %d", e.Code))
 }
 
-// System runs real programs.
-type System struct{}
+// System runs real programs. The zero value is ready.
+type System struct {
+	// Pinned returns the path that the settings give for a program's name, or "".
+	Pinned func(name string) string
+	// Shell, if set, is asked for a program that is nowhere else.
+	Shell *LoginShell
+}
 
 func (s System) prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
-	path, err := s.Look(c.Argv[0])
+	path, searched, err := s.look(c.Argv[0])
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, path, c.Argv[1:]...)
 	cmd.Dir = c.Dir
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	environ := os.Environ()
+	if searched != "" {
+		// A script there needs its interpreter from there, as programs installed by npm do.
+		environ = append(environ, "PATH="+searched)
+	}
+	cmd.Env = append(slices.DeleteFunc(environ, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(c.Unset, name)
 	}), c.Env...)

@@ -1,0 +1,44 @@
+//go:build unix
+
+package run
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+func TestTheLoginShellIsAskedOnceAndLast(t *testing.T) {
+	home := t.TempDir()
+	for name, content := range map[string]string{
+		".profile":          "echo noise; echo >>~/asked\ncase $- in *i*) export PATH=~/odd:$PATH TWO='a\nb';; esac\n",
+		"odd/perch-script":  "#!/usr/bin/env perch-runtime\n",
+		"odd/perch-runtime": "#!/bin/sh\necho ran\n",
+	} {
+		path := filepath.Join(home, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("HOME", home)
+	t.Setenv("SHELL", "/bin/sh")
+	asked := func() int { lines, _ := os.ReadFile(filepath.Join(home, "asked")); return len(lines) }
+	s := System{Shell: &LoginShell{}, Pinned: func(name string) string { return map[string]string{"pinned": "/bin/sh"}[name] }}
+
+	if path, err := s.Look("pinned"); path != "/bin/sh" || asked() != 0 {
+		t.Errorf("a pinned program = %q, %v, after %d shells", path, err, asked())
+	}
+	if output, err := s.Output(t.Context(), Command{Argv: []string{"perch-script"}}); string(output) != "ran\n" {
+		t.Errorf("a script and its interpreter on the shell's PATH: %q, %v", output, err)
+	}
+	if _, err := s.Look("perch-absent"); err == nil {
+		t.Error("found a program that is nowhere")
+	}
+	if environ, err := s.Shell.Environ(); !slices.Contains(environ, "TWO=a\nb") || asked() != 1 {
+		t.Errorf("no variable of two lines after %d shells: %v", asked(), err)
+	}
+}
