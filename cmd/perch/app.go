@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/act"
+	"perch/core/config"
 	"perch/core/control"
 	"perch/core/desktop"
 	"perch/core/harness"
@@ -41,6 +42,8 @@ type app struct {
 	address     control.Address
 	table       proc.System
 	runner      run.System
+	shell       run.LoginShell
+	settings    *config.File
 	muxes       mux.Set
 	opener      *launchers.Opener
 	actor       act.Actor
@@ -64,6 +67,9 @@ func newApp(cmd *cobra.Command) (*app, error) {
 		home: home, address: control.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),
 	}
 	a.ctx, a.cancel = context.WithCancel(cmd.Context())
+	if err := a.openSettings(stateDir); err != nil {
+		return nil, err
+	}
 	a.muxes = mux.Set{
 		tmux.New(a.table, a.runner),
 		zellij.New(a.table, a.runner),
@@ -76,6 +82,7 @@ func newApp(cmd *cobra.Command) (*app, error) {
 		Self: self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
 	}
 	a.actor = act.Actor{Opener: a.opener, Marks: marks.Store{Dir: stateDir}}
+	a.settings.Names = a.settingNames()
 	return a, nil
 }
 

@@ -11,6 +11,9 @@ import (
 // State returns the folder of the state file and the log.
 func State() (string, error) { return xdg("XDG_STATE_HOME", ".local", "state") }
 
+// Config returns the folder of the settings.
+func Config() (string, error) { return xdg("XDG_CONFIG_HOME", ".config") }
+
 func xdg(variable string, fallback ...string) (string, error) {
 	// The XDG specification says to ignore a relative value.
 	if dir := os.Getenv(variable); filepath.IsAbs(dir) {

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/term"
+
+	"perch/core/config"
+	"perch/core/paths"
+	"perch/launchers"
+)
+
+// openSettings reads nothing yet. It comes before the parts that take the runner.
+func (a *app) openSettings(stateDir string) error {
+	dir, err := paths.Config()
+	if err != nil {
+		return err
+	}
+	a.settings = &config.File{
+		Path: filepath.Join(dir, "config.toml"), LastGood: filepath.Join(stateDir, "last-good.toml"), Home: a.home,
+	}
+	a.runner.Pinned = func(name string) string { return a.settings.Current().Paths[strings.ToLower(name)] }
+	// What was typed in a terminal has the shell's PATH already.
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		a.runner.Shell = &a.shell
+	}
+	return nil
+}
+
+// settingNames takes the words that the settings may use from the parts that are wired in.
+func (a *app) settingNames() config.Names {
+	names := config.Names{Terminals: launchers.TerminalNames()}
+	for _, observer := range a.watchConfig().Observers {
+		names.Programs = append(names.Programs, observer.Name())
+	}
+	for _, m := range a.muxes {
+		names.Multiplexers = append(names.Multiplexers, string(m.Kind()))
+	}
+	return names
+}
