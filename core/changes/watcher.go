@@ -32,6 +32,8 @@ type Watcher struct {
 	mu       sync.Mutex
 	changed  map[string]bool
 	detached map[string]bool
+	// arrivals is set when a path that did not exist may do so now.
+	arrivals bool
 	overflow bool
 }
 
@@ -117,8 +119,8 @@ func (w *Watcher) attach() {
 // Take returns the watched paths that changed since the last call.
 func (w *Watcher) Take() map[string]bool {
 	w.mu.Lock()
-	changed, detached, overflow := w.changed, w.detached, w.overflow
-	w.changed, w.detached, w.overflow = map[string]bool{}, map[string]bool{}, false
+	changed, detached, arrivals, overflow := w.changed, w.detached, w.arrivals, w.overflow
+	w.changed, w.detached, w.arrivals, w.overflow = map[string]bool{}, map[string]bool{}, false, false
 	w.mu.Unlock()
 
 	if overflow {
@@ -127,7 +129,7 @@ func (w *Watcher) Take() map[string]bool {
 	for path := range detached {
 		w.detach(path, changed)
 	}
-	if len(detached) > 0 {
+	if len(detached) > 0 || arrivals {
 		w.attach()
 	}
 	maps.DeleteFunc(changed, func(path string, _ bool) bool {
@@ -158,6 +160,14 @@ func (w *Watcher) report(path string, replaced bool) {
 	if replaced {
 		w.detached[path], w.changed[filepath.Dir(path)] = true, true
 	}
+	w.mu.Unlock()
+	w.wake()
+}
+
+// reportEntries is called by a source that does not say which of a folder's entries came or went.
+func (w *Watcher) reportEntries(folder string) {
+	w.mu.Lock()
+	w.changed[folder], w.arrivals = true, true
 	w.mu.Unlock()
 	w.wake()
 }

@@ -27,7 +27,7 @@ type Process struct {
 	Group  int
 	// Session is the pid of the session's leader: in a terminal or a pane, its first process.
 	Session int
-	// TTY is the path of its controlling terminal, or empty.
+	// TTY is the path of its controlling terminal, or empty. On Windows it names the console, and is no path.
 	TTY string
 	// Foreground is the process group that owns that terminal.
 	Foreground int

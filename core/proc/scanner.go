@@ -17,9 +17,6 @@ const (
 	longestProbe = 2000
 )
 
-// NewScanner returns a scanner of the system's table.
-func NewScanner() *Scanner { return &Scanner{table: System{}, lastPID: lastPID} }
-
 // Scan returns every process of this user that started since the last call, and some that did not.
 func (s *Scanner) Scan() ([]Process, error) {
 	last, known := s.lastPID()

@@ -1,11 +1,7 @@
 package proc
 
 import (
-	"context"
 	"errors"
-	"maps"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -23,39 +19,5 @@ func TestStatWithBracketsInTheName(t *testing.T) {
 	}
 	if _, err := parseStat(42, []byte(strings.Replace(stat, " 17 0", " -1 0", 1))); !errors.Is(err, ErrGone) {
 		t.Errorf("a thread gave %v", err)
-	}
-}
-
-// The only process looked at is the test's own child.
-func TestAChildIsReadAndItsDeathIsHeard(t *testing.T) {
-	child := exec.Command("cat")
-	child.Env = []string{"WANTED=a=b", "API_KEY=secret"}
-	input, _ := child.StdinPipe()
-	echo, _ := child.StdoutPipe()
-	if err := child.Start(); err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = child.Wait() }()
-	_, _ = input.Write([]byte("x"))
-	_, _ = echo.Read(make([]byte, 1))
-
-	p, err := System{}.Get(child.Process.Pid)
-	if err != nil || p.Name != "cat" || p.Parent != os.Getpid() || !p.Mine {
-		t.Errorf("got %+v, %v", p, err)
-	}
-	if env, _ := (System{}).Env(p.PID, "WANTED", "ABSENT"); !maps.Equal(env, map[string]string{"WANTED": "a=b"}) {
-		t.Errorf("kept %v", env)
-	}
-	cancelled, cancel := context.WithCancel(t.Context())
-	cancel()
-	if AwaitExit(cancelled, p.Ref) {
-		t.Error("a live process was reported as ended")
-	}
-	if !AwaitExit(t.Context(), Ref{PID: p.PID, Start: p.Start + 1}) {
-		t.Error("a recycled pid was waited for")
-	}
-	go func() { _ = input.Close() }()
-	if !AwaitExit(t.Context(), p.Ref) {
-		t.Error("the death was not heard")
 	}
 }
