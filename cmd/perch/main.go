@@ -12,12 +12,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"perch/core/steer"
 	"perch/core/text"
 )
 
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	exitRefused = 3
 )
 
 // usageError is a command line that makes no sense.
@@ -49,6 +51,9 @@ func execute() int {
 	if _, misused := errors.AsType[usageError](err); misused || !parsed {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
+	}
+	if steer.Refused(err) {
+		return exitRefused
 	}
 	return exitFailure
 }

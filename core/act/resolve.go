@@ -17,6 +17,15 @@ func Resolve(list agent.Snapshot, query string) (agent.Agent, error) {
 	})
 }
 
+// ResolveWhole is Resolve for whatever types or stops: a prefix could come to mean another agent.
+func ResolveWhole(list agent.Snapshot, query string) (agent.Agent, error) {
+	a, err := Resolve(list, query)
+	if err == nil && !sameID(a, query) && !strings.EqualFold(a.Name, query) {
+		return agent.Agent{}, fmt.Errorf("%q is only the start of %s (%s); give the whole name or id", query, a.Name, a.ID)
+	}
+	return a, err
+}
+
 type match func(a agent.Agent, query string) bool
 
 func equal(a, b string) bool { return a == b }

@@ -39,6 +39,9 @@ type Agent struct {
 	Parent  ID     `json:"parent,omitempty"`
 	Place   Place  `json:"place"`
 
+	// AcceptsInput is set when perch can reach its keyboard. A write is still checked when it is made.
+	AcceptsInput bool `json:"accepts_input"`
+
 	// Hidden rows are listed by `ls --all` only.
 	Hidden bool `json:"hidden,omitempty"`
 
@@ -56,6 +59,12 @@ type Local struct {
 	Finished time.Time `json:"finished,omitzero"`
 	// Worked is how long that turn took.
 	Worked time.Duration `json:"worked,omitempty"`
+	// Call is what a waiting agent asks about, if its records say.
+	Call Call `json:"call,omitzero"`
+	// AsksInWords is set for a wait that a message answers, with no prompt on the screen.
+	AsksInWords bool `json:"asks_in_words,omitempty"`
+	// Transcript is the file that holds its conversation.
+	Transcript string `json:"transcript,omitempty"`
 	// Gaze is kept only while the row calls for the person.
 	Gaze Gaze `json:"gaze,omitempty"`
 }

@@ -68,7 +68,8 @@ type System struct {
 	Shell *LoginShell
 }
 
-func (s System) prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
+// Prepare returns the command unstarted, for a caller that gives it a terminal.
+func (s System) Prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 	path, searched, err := s.look(c.Argv[0])
 	if err != nil {
 		return nil, err
@@ -91,7 +92,7 @@ func (s System) prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 func (s System) Output(ctx context.Context, c Command) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.Timeout, DefaultTimeout))
 	defer cancel()
-	cmd, err := s.prepare(ctx, c)
+	cmd, err := s.Prepare(ctx, c)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ const startGrace = 300 * time.Millisecond
 
 // Start implements Runner.
 func (s System) Start(c Command) error {
-	cmd, err := s.prepare(context.Background(), c)
+	cmd, err := s.Prepare(context.Background(), c)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (s System) Start(c Command) error {
 // Become hands this terminal to a command. It returns only when that fails or,
 // on Windows, when the command ends.
 func (s System) Become(c Command) error {
-	cmd, err := s.prepare(context.Background(), c)
+	cmd, err := s.Prepare(context.Background(), c)
 	if err != nil {
 		return err
 	}

@@ -13,20 +13,20 @@ import (
 
 // Inert returns s as valid UTF-8 that cannot act on a terminal or a menu: line
 // breaks and tabs become spaces, and control characters and direction overrides are dropped.
-func Inert(s string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r >= ' ' && r <= '~':
-			return r
-		case unicode.IsSpace(r):
-			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r), r == '\uFEFF':
-			return -1
-		case unicode.Is(unicode.Noncharacter_Code_Point, r):
-			return utf8.RuneError
-		}
+func Inert(s string) string { return strings.Map(inert, s) }
+
+func inert(r rune) rune {
+	switch {
+	case r >= ' ' && r <= '~':
 		return r
-	}, s)
+	case unicode.IsSpace(r):
+		return ' '
+	case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r), r == '\uFEFF':
+		return -1
+	case unicode.Is(unicode.Noncharacter_Code_Point, r):
+		return utf8.RuneError
+	}
+	return r
 }
 
 // Line returns s inert, trimmed, and with each run of spaces made one.

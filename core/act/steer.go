@@ -1,0 +1,154 @@
+package act
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/proc"
+	"perch/core/steer"
+	"perch/core/text"
+)
+
+// Steerer reads from and writes to agents on a caller's behalf. Each list is the snapshot that the
+// agent was resolved in; the gate takes a fresh one itself. steer.Refused tells a refusal from a failure.
+type Steerer struct {
+	Gate steer.Gate
+	// Caller is the pid that asks. It is zero for a person's click, and where it cannot be known.
+	Caller int
+}
+
+// CallingAgents returns the agents that the caller runs under, nearest first.
+func (x Steerer) CallingAgents(list agent.Snapshot) []agent.Agent {
+	if x.Caller == 0 {
+		return nil
+	}
+	caller, err := x.Gate.Table.Get(x.Caller)
+	if err != nil {
+		return nil
+	}
+	var callers []agent.Agent
+	for _, p := range proc.Ancestors(x.Gate.Table, caller) {
+		i := slices.IndexFunc(list.Agents, func(a agent.Agent) bool { return a.PID == p.PID && a.Local.Start == p.Start })
+		if i < 0 {
+			continue
+		}
+		// A job's worker descends from whichever session happened to start the daemon.
+		if callers = append(callers, list.Agents[i]); list.Agents[i].Local.Job != nil {
+			break
+		}
+	}
+	return callers
+}
+
+func (x Steerer) calledBy(list agent.Snapshot, id agent.ID) bool {
+	return slices.ContainsFunc(x.CallingAgents(list), func(caller agent.Agent) bool { return caller.ID == id })
+}
+
+func (x Steerer) notItself(list agent.Snapshot, a agent.Agent) error {
+	if x.calledBy(list, a.ID) {
+		return steer.Refuse("an agent cannot steer itself")
+	}
+	return nil
+}
+
+const launcherBar = "an agent cannot approve for an agent that it launched; a person has to"
+
+// launched reports whether the caller started a, directly or through other agents.
+func (x Steerer) launched(list agent.Snapshot, a agent.Agent) bool {
+	for range len(list.Agents) + 1 {
+		if a.Parent == "" {
+			return false
+		}
+		if x.calledBy(list, a.Parent) {
+			return true
+		}
+		a, _ = list.Find(a.Parent)
+	}
+	return false
+}
+
+// mayGrant is for what always lets an agent do more.
+func (x Steerer) mayGrant(list agent.Snapshot, a agent.Agent) error {
+	if x.launched(list, a) {
+		return steer.Refuse(launcherBar)
+	}
+	return x.notItself(list, a)
+}
+
+// Prompt returns what an agent asks.
+func (x Steerer) Prompt(ctx context.Context, a agent.Agent) (steer.Prompt, error) {
+	return x.Gate.Prompt(ctx, a)
+}
+
+// Answer answers the prompt that has the answer's fingerprint.
+func (x Steerer) Answer(ctx context.Context, list agent.Snapshot, a agent.Agent, answer steer.Answer) (steer.Answered, error) {
+	if err := x.notItself(list, a); err != nil {
+		return steer.Answered{}, err
+	}
+	if x.launched(list, a) {
+		answer.Barred = launcherBar
+	}
+	return x.Gate.Answer(ctx, a, answer)
+}
+
+// Decide is a click on Allow once or Deny, for the wait and the call that a had when the button was made.
+func (x Steerer) Decide(ctx context.Context, a agent.Agent, effect harness.Effect) error {
+	return x.Gate.Decide(ctx, a, effect)
+}
+
+// Trust accepts the folder-trust dialog, and nothing else. The agent needs only its ID, Harness, PID, Local.Start and Parent.
+func (x Steerer) Trust(ctx context.Context, list agent.Snapshot, a agent.Agent) error {
+	if err := x.mayGrant(list, a); err != nil {
+		return err
+	}
+	return x.Gate.Trust(ctx, a)
+}
+
+// Send submits a message. Queued says that a turn was under way.
+func (x Steerer) Send(ctx context.Context, list agent.Snapshot, a agent.Agent, m steer.Message) (queued bool, err error) {
+	// A raw message can run a command with no approval.
+	if err = x.notItself(list, a); m.Raw {
+		err = x.mayGrant(list, a)
+	}
+	if err != nil {
+		return false, err
+	}
+	return x.Gate.Send(ctx, a, m)
+}
+
+// Interrupt stops the turn. Withdrawn is the message that started it, if the agent gave that back.
+func (x Steerer) Interrupt(ctx context.Context, list agent.Snapshot, a agent.Agent) (withdrawn string, err error) {
+	if err := x.notItself(list, a); err != nil {
+		return "", err
+	}
+	return x.Gate.Interrupt(ctx, a)
+}
+
+// Stop ends an agent, by force once the grace is over.
+func (x Steerer) Stop(ctx context.Context, list agent.Snapshot, a agent.Agent, grace time.Duration) (forced bool, err error) {
+	if err := x.notItself(list, a); err != nil {
+		return false, err
+	}
+	return x.Gate.Stop(ctx, a, grace)
+}
+
+// Read returns an agent's last n turns, oldest first, as text that is safe to print.
+func (x Steerer) Read(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
+	reader := x.Gate.Programs[a.Harness].Reader
+	if reader == nil {
+		return nil, fmt.Errorf("perch cannot read the conversations of %s; `perch peek %s` shows its screen", a.Harness, a.ID)
+	}
+	turns, err := reader.Turns(ctx, a, n)
+	clean := make([]harness.Turn, len(turns))
+	for i, turn := range turns {
+		clean[i] = harness.Turn{Role: turn.Role, Text: text.Block(turn.Text), At: turn.At}
+		for _, tool := range turn.Tools {
+			clean[i].Tools = append(clean[i].Tools, text.Line(tool))
+		}
+	}
+	return clean, err
+}

@@ -1,0 +1,130 @@
+package harness
+
+import "perch/core/grid"
+
+// Driver is a program that perch can type into. It only reads and describes; core/steer does the typing.
+// The PID of such a program's rows is the process that reads the keyboard, not a wrapper around it.
+type Driver interface {
+	// View says what a screen shows. In any doubt it returns ShowsOther, and nothing is typed.
+	View(d Display) View
+	Keys() Keys
+}
+
+// Display is an agent's screen, with its styles.
+type Display struct {
+	*grid.Grid
+	// CursorKnown is unset where the multiplexer does not tell, and Cursor then means nothing.
+	CursorKnown bool
+}
+
+// Shows is what has the keyboard.
+type Shows int
+
+const (
+	// ShowsOther is an editor, a pager, a menu, or anything that perch does not know.
+	ShowsOther Shows = iota
+	// ShowsBox is the input box.
+	ShowsBox
+	// ShowsPrompt is an approval, a plan or a question.
+	ShowsPrompt
+	// ShowsDialog is a question of the program's own, as at start-up.
+	ShowsDialog
+)
+
+// View is what a screen shows.
+type View struct {
+	Shows Shows
+	// Box is set for ShowsBox.
+	Box Box
+	// Prompt is set for ShowsPrompt and ShowsDialog.
+	Prompt Prompt
+}
+
+// Box is the input box.
+type Box struct {
+	Field
+	// Busy is set when the screen says that a turn is under way.
+	Busy bool
+	// Holding is set when a prompt is about to take the box's place.
+	Holding bool
+}
+
+// Field is the content of something that takes text.
+type Field struct {
+	// Draft is what has been typed, as far as it shows. Ghost text is no draft.
+	Draft string
+	// Folded is set when Draft is only the program's stand-in for a long paste.
+	Folded bool
+}
+
+// Prompt is a block that asks for a choice.
+type Prompt struct {
+	// Text is the block without its options. It stays the same while the highlight moves, boxes are ticked or an answer is typed.
+	Text string
+	// Subject is the part of Text that is the command, the change or the plan.
+	Subject string
+	// Partial is set when some of the block is off the screen.
+	Partial bool
+	Options []Option
+	// Multiple is set when options are ticked. Advance then leaves the page, and LeaveField an option's field.
+	Multiple            bool
+	Advance, LeaveField Key
+}
+
+// Option is one choice of a prompt.
+type Option struct {
+	// Number is the one on the screen, or the place from 1 where there is none.
+	Number      int
+	Label       string
+	Description string
+	Effect      Effect
+	// Current is set on the highlighted one.
+	Current bool
+	// Tickable is set on those that a Multiple prompt takes several of.
+	Tickable, Ticked bool
+
+	// Key chooses or ticks it at once. With none, it is highlighted and Keys.Submit chooses it.
+	Key Key
+	// Toward moves the highlight one place nearer to it.
+	Toward Key
+
+	Text TextUse
+	// Open turns it into a field once it is Current. With none, being Current is enough.
+	Open Key
+	// Editing is set while it is a field that has the keyboard. Its Label may then be anything.
+	Editing bool
+	Field
+}
+
+// Effect is what choosing an option does. A driver tells it from the label, never from the place.
+type Effect string
+
+const (
+	// Widens allows more than this one step, as "always" and "auto mode" do. It is also what an unknown option counts as.
+	Widens Effect = ""
+	// Allows lets this one step go ahead.
+	Allows Effect = "allow"
+	// Denies refuses it.
+	Denies Effect = "deny"
+	// Answers replies to a question.
+	Answers Effect = "answer"
+	// Submits hands in a set of questions that all have their answer.
+	Submits Effect = "submit"
+	// Trusts accepts the folder-trust dialog.
+	Trusts Effect = "trust"
+)
+
+// Grants reports whether the effect lets the agent do something that it could not before.
+func (e Effect) Grants() bool { return e != Denies && e != Answers && e != Submits }
+
+// TextUse says whether an option goes with text.
+type TextUse int
+
+const (
+	// NoText is a plain choice.
+	NoText TextUse = iota
+	// MayHaveText is a choice that can be given a reason.
+	MayHaveText
+	// NeedsText is a free answer.
+	NeedsText
+)

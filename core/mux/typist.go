@@ -1,0 +1,23 @@
+package mux
+
+import "context"
+
+// Typist is a pane that takes input. Only core/steer calls it.
+type Typist interface {
+	// Look returns the screen as it is now, never a shared or an earlier answer.
+	// It fails for a pane that would not deliver input.
+	Look(ctx context.Context) (Screen, error)
+	// Type hands exactly these bytes to the program in this pane and in no other, whatever its clients show.
+	Type(ctx context.Context, input string) error
+}
+
+// Screen is a pane's own screen, not a copy mode that covers it.
+type Screen struct {
+	// Capture is as from a Capturer.
+	Capture string
+	// Cursor is nil where the multiplexer does not tell.
+	Cursor *Cursor
+}
+
+// Cursor is a place on the screen, counted from zero.
+type Cursor struct{ Column, Row int }

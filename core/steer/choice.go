@@ -1,0 +1,195 @@
+package steer
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/harness"
+)
+
+// choice is the keys that answer one page of a prompt. Each is typed only while that page is on show.
+type choice struct {
+	*hold
+	// prompt is as of the last look.
+	prompt harness.Prompt
+	// unlisted is set for a dialog that is known by the screen alone.
+	unlisted bool
+}
+
+// make chooses, and returns the page that follows in the same wait, if one does.
+func (c *choice) make(ctx context.Context, chosen []harness.Option, reply string) (next *harness.Prompt, err error) {
+	if err := c.settle(ctx); err != nil {
+		return nil, err
+	}
+	last := c.keys.Submit
+	switch o := chosen[0]; {
+	case o.Tickable:
+		last, err = c.tick(ctx, chosen, reply)
+	case reply != "":
+		err = c.fill(ctx, o.Number, reply)
+	case o.Key != "":
+		last = o.Key
+	default:
+		err = c.highlight(ctx, o.Number)
+	}
+	if err == nil {
+		err = c.commit(ctx, last)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.closed(ctx)
+}
+
+// settle waits out the moment in which a new prompt drops keys.
+func (c *choice) settle(ctx context.Context) error {
+	if slices.ContainsFunc(c.prompt.Options, func(o harness.Option) bool { return o.Editing || o.Draft != "" }) {
+		return toOpen(c.agent, "someone has begun to type an answer on it")
+	}
+	if err := sleep(ctx, c.keys.Settle); err != nil {
+		return err
+	}
+	return c.unchanged(ctx)
+}
+
+// unchanged checks the wait, and then that the screen is exactly as at the last look.
+func (c *choice) unchanged(ctx context.Context) error {
+	if !c.unlisted {
+		if err := c.sameWait(ctx); err != nil {
+			return err
+		}
+	}
+	view, err := c.look(ctx)
+	if err != nil {
+		return err
+	}
+	same := func(a, b harness.Option) bool {
+		return a.Label == b.Label && a.Current == b.Current && a.Ticked == b.Ticked && a.Editing == b.Editing && a.Field == b.Field
+	}
+	if !c.samePage(view) || !slices.EqualFunc(view.Prompt.Options, c.prompt.Options, same) {
+		return errChanged
+	}
+	return nil
+}
+
+// commit presses the key that cannot be taken back. It is never repeated, since the second could land on what follows.
+func (c *choice) commit(ctx context.Context, key harness.Key) error {
+	if c.typed {
+		if err := c.unchanged(ctx); err != nil {
+			return err
+		}
+	}
+	return c.press(ctx, key)
+}
+
+// samePage allows for a growing field, which pushes the top of a block off a short pane.
+func (c *choice) samePage(v harness.View) bool {
+	now, before := unwrapped(v.Prompt.Text), unwrapped(c.prompt.Text)
+	return asking(v) && (now == before || v.Prompt.Partial && c.editing() && now != "" && strings.HasSuffix(before, now))
+}
+
+func (c *choice) editing() bool {
+	return slices.ContainsFunc(c.prompt.Options, func(o harness.Option) bool { return o.Editing })
+}
+
+// step presses a key that decides nothing, and waits until an option shows its effect.
+func (c *choice) step(ctx context.Context, key harness.Key, number int, done func(harness.Option) bool) error {
+	if err := c.press(ctx, key); err != nil {
+		return err
+	}
+	view, met, err := c.await(ctx, effectWait, func(v harness.View) bool {
+		o, found := numbered(v.Prompt, number)
+		return c.samePage(v) && found && done(o)
+	})
+	if err == nil && !met {
+		err = toOpen(c.agent, "its prompt did not react as expected, so the answer was left unfinished")
+	}
+	c.prompt = view.Prompt
+	return err
+}
+
+// highlight goes key by key, since a program may take a burst of them for one.
+func (c *choice) highlight(ctx context.Context, number int) error {
+	for range len(c.prompt.Options) {
+		o, _ := numbered(c.prompt, number)
+		if o.Current {
+			return nil
+		}
+		from := slices.IndexFunc(c.prompt.Options, func(o harness.Option) bool { return o.Current })
+		if from < 0 || o.Toward == "" {
+			break
+		}
+		if err := c.step(ctx, o.Toward, c.prompt.Options[from].Number, func(left harness.Option) bool { return !left.Current }); err != nil {
+			return err
+		}
+	}
+	return toOpen(c.agent, "perch cannot move to that option")
+}
+
+// fill leaves the reply in an option's field, with the keyboard on it.
+func (c *choice) fill(ctx context.Context, number int, reply string) error {
+	if err := c.highlight(ctx, number); err != nil {
+		return err
+	}
+	if o, _ := numbered(c.prompt, number); !o.Editing {
+		if o.Open == "" {
+			return toOpen(c.agent, "that option shows no field for the text")
+		}
+		if err := c.step(ctx, o.Open, number, func(o harness.Option) bool { return o.Editing }); err != nil {
+			return err
+		}
+	}
+	err := c.step(ctx, paste(reply, c.keys), number, func(o harness.Option) bool { return o.Editing && holds(o.Field, reply) })
+	return errors.Join(err, sleep(ctx, c.keys.Pause))
+}
+
+// tick leaves exactly the chosen options ticked, and returns the key that leaves the page.
+func (c *choice) tick(ctx context.Context, chosen []harness.Option, reply string) (harness.Key, error) {
+	field := 0
+	for _, o := range c.prompt.Options {
+		wanted := slices.ContainsFunc(chosen, func(w harness.Option) bool { return w.Number == o.Number })
+		if wanted && o.Text == harness.NeedsText {
+			field = o.Number
+		} else if o.Tickable && o.Ticked != wanted {
+			if err := c.step(ctx, o.Key, o.Number, func(o harness.Option) bool { return o.Ticked == wanted }); err != nil {
+				return "", err
+			}
+		}
+	}
+	if field != 0 {
+		if err := c.fill(ctx, field, reply); err != nil {
+			return "", err
+		}
+		if err := c.step(ctx, c.prompt.LeaveField, field, func(o harness.Option) bool { return o.Ticked && !o.Editing }); err != nil {
+			return "", err
+		}
+	}
+	return c.prompt.Advance, nil
+}
+
+// closed waits for the page to go. The next prompt can look just the same, and is then told by its wait.
+func (c *choice) closed(ctx context.Context) (*harness.Prompt, error) {
+	gone := func(v harness.View) bool { return known(v) && !c.samePage(v) }
+	for deadline := time.Now().Add(effectWait); time.Now().Before(deadline); {
+		view, met, err := c.await(ctx, drawWait/4, gone)
+		switch {
+		case errors.Is(c.listening(), errEnded), met && !asking(view), met && c.unlisted:
+			return nil, nil
+		case err != nil:
+			return nil, err
+		case c.unlisted:
+			continue
+		}
+		if err := c.sameWait(ctx); errors.Is(err, errChanged) || errors.Is(err, errEnded) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		} else if met {
+			return &view.Prompt, nil
+		}
+	}
+	return nil, toOpen(c.agent, "the answer was typed, and its prompt did not close")
+}

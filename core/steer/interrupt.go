@@ -1,0 +1,109 @@
+package steer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/text"
+)
+
+// Interrupt stops the turn, and returns once it has. A program may put the interrupted message
+// back in its box, where it would block the next: that one is erased, and returned.
+func (g Gate) Interrupt(ctx context.Context, a agent.Agent) (withdrawn string, err error) {
+	err = g.write(ctx, a, func(h *hold) error {
+		if err := h.begin(ctx); err != nil {
+			return err
+		}
+		before, err := h.interrupt(ctx)
+		if err != nil {
+			return err
+		}
+		shown := h.screen
+		if err := h.awaitRest(ctx); err != nil {
+			return err
+		}
+		if before.Shows == harness.ShowsBox && before.Box.Draft == "" && h.keys.Erase != "" {
+			withdrawn = h.withdraw(ctx, shown)
+		}
+		return nil
+	})
+	return withdrawn, err
+}
+
+func (h *hold) midTurn() bool {
+	return h.agent.State == agent.Working || h.agent.State == agent.Waiting && h.agent.Need != agent.NeedDialog && !h.agent.Local.AsksInWords
+}
+
+func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
+	if !h.midTurn() {
+		return harness.View{}, fmt.Errorf("it is %s, with no turn to interrupt", h.agent.State)
+	}
+	// A draft can hide the sign of a turn.
+	running := func(v harness.View) bool { return v.Shows == harness.ShowsBox && (v.Box.Busy || v.Box.Draft != "") }
+	view, _, err := h.await(ctx, drawWait, func(v harness.View) bool { return running(v) || asking(v) })
+	if err == nil && view.Shows == harness.ShowsPrompt {
+		if err = sleep(ctx, h.keys.Settle); err == nil {
+			view, err = h.look(ctx)
+		}
+	}
+	switch {
+	case err != nil:
+		return view, err
+	case view.Shows == harness.ShowsPrompt && h.keys.Cancel != "":
+		return view, h.press(ctx, h.keys.Cancel)
+	case view.Shows != harness.ShowsBox:
+		return view, h.unknownScreen()
+	case !running(view):
+		return view, toOpen(h.agent, "its screen shows no turn to interrupt")
+	}
+	for i, key := range h.keys.Interrupt {
+		if i > 0 {
+			if err := sleep(ctx, h.keys.Pause); err != nil {
+				return view, err
+			}
+			if now, err := h.look(ctx); err != nil || !running(now) {
+				return view, err
+			}
+		}
+		if err := h.press(ctx, key); err != nil {
+			return view, err
+		}
+	}
+	return view, nil
+}
+
+// awaitRest also takes a new turn for the end of the old one: a queued message starts one at once.
+func (h *hold) awaitRest(ctx context.Context) error {
+	before := h.agent
+	for deadline := time.Now().Add(effectWait); time.Now().Before(deadline); {
+		if err := errors.Join(sleep(ctx, 4*pollEvery), h.refresh(ctx)); err != nil {
+			return err
+		}
+		if !h.midTurn() || h.agent.State == before.State && h.agent.Since.After(before.Since) {
+			return nil
+		}
+	}
+	return toOpen(h.agent, "it was told to stop, and has not")
+}
+
+// withdraw erases only text that was on the screen before the interrupt, and so is nobody's new draft.
+func (h *hold) withdraw(ctx context.Context, shownBefore string) string {
+	view, err := h.look(ctx)
+	message := view.Box.Draft
+	for err == nil && view.Box.Draft != "" {
+		left := view.Box.Draft
+		if !strings.Contains(unwrapped(shownBefore), unwrapped(left)) || h.press(ctx, h.keys.Erase) != nil {
+			return ""
+		}
+		var shrunk bool
+		if view, shrunk, err = h.await(ctx, drawWait, func(v harness.View) bool { return v.Box.Draft != left }); !shrunk {
+			return ""
+		}
+	}
+	return text.Block(message)
+}
