@@ -70,7 +70,7 @@ func (v *visit) ownRoute(ctx context.Context) route {
 	if err != nil || caller.TTY == "" {
 		return *v.own
 	}
-	routes := slices.DeleteFunc(v.routesFrom(ctx, caller, nil), func(r route) bool {
+	routes := slices.DeleteFunc(v.routesFrom(ctx, caller, route{}), func(r route) bool {
 		return len(r.hops) > 0 && !r.hops[0].client.OnSession
 	})
 	typedIn := func(r route) []int64 {
@@ -90,6 +90,6 @@ func (v *visit) callerIsIn(ctx context.Context, server string) bool {
 	if err != nil {
 		return false
 	}
-	pane, _, _ := v.locate(ctx, mux.Subject{Process: caller})
-	return pane != nil && pane.Server() == server
+	at, _ := v.locate(ctx, mux.Subject{Process: caller})
+	return at.pane != nil && at.pane.Server() == server
 }

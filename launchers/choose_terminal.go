@@ -1,42 +1,30 @@
 package launchers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"perch/core/agent"
 	"perch/core/desktop"
-	"perch/core/mux"
 	"perch/core/proc"
 )
 
-// habitsBudget is all the time that other agents' multiplexers get: a hung one must not hold up this door.
-const habitsBudget = 300 * time.Millisecond
-
 var errNoTerminal = errors.New("found no terminal emulator; install one, or name yours in $TERMINAL")
 
-// hostsInUse returns what shows the person's agents, and the caller, now.
+// hostsInUse returns what shows the caller, the person's agents and their multiplexer clients now, newest first.
+// It asks no multiplexer, so one that hangs cannot hold up this door.
 func (v *visit) hostsInUse(ctx context.Context, all []agent.Agent) []desktop.Host {
 	hosts := []desktop.Host{v.ownRoute(ctx).host}
-	ctx, cancel := context.WithTimeout(ctx, habitsBudget)
-	defer cancel()
-	asked := map[proc.Ref]bool{}
-	for _, a := range all {
-		if s, err := mux.SubjectOf(v.Procs, a); err == nil && a.Local.Job == nil {
-			holder, _ := proc.Holder(v.Procs, s.Process)
-			if s.Process.TTY == "" || asked[holder.Ref] {
-				continue
-			}
-			asked[holder.Ref] = true
-		}
-		if d, err := v.doorOf(ctx, a); err == nil {
-			routes, _ := v.routesTo(ctx, d)
-			for _, r := range routes {
-				hosts = append(hosts, r.host)
-			}
+	processes, _ := v.Procs.List()
+	slices.SortFunc(processes, func(a, b proc.Process) int { return cmp.Compare(b.Start, a.Start) })
+	for _, p := range processes {
+		_, viewer := v.Jobs[p.Name]
+		if p.TTY != "" && (viewer || v.mayBeClient(p) || slices.ContainsFunc(all, func(a agent.Agent) bool { return a.PID == p.PID })) {
+			host, _ := v.survey.Trace(ctx, p)
+			hosts = append(hosts, host)
 		}
 	}
 	return slices.DeleteFunc(hosts, func(h desktop.Host) bool { return h.Tab.PID == 0 || h.Reach == desktop.Remote })

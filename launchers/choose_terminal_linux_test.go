@@ -4,8 +4,6 @@ import (
 	"errors"
 	"strings"
 	"testing"
-
-	"perch/core/agent"
 )
 
 func TestTheChoiceOfTerminal(t *testing.T) {
@@ -25,14 +23,11 @@ func TestTheChoiceOfTerminal(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			m := newMachine(t)
 			m.installed, m.Terminal, m.Desktop.Own["XDG_CURRENT_DESKTOP"] = strings.Split(c.installed, ","), c.variable, c.desktop
-			var all []agent.Agent
 			if c.inUse != "" {
-				server := m.daemon("tmux")
-				m.attach(m.window(m.daemon(c.inUse)), m.shell(server))
-				all = append(all, m.agentIn(m.shell(server)))
+				m.attach(m.window(m.daemon(c.inUse)), m.shell(m.daemon("tmux")))
 			}
 			m.onStart = func() error { return errors.New("enough") }
-			_, _, err := m.Jump(t.Context(), job(), all)
+			_, _, err := m.Jump(t.Context(), job(), nil)
 			if len(m.started) != 1 || strings.Join(m.started[0].Argv, " ") != c.want+" /opt/perch attach job" {
 				t.Errorf("started %v, error %v", m.started, err)
 			}

@@ -43,8 +43,8 @@ func (o *Opener) Looking(ctx context.Context, rows []agent.Agent) map[agent.ID]b
 // gaze is one call of Looking.
 type gaze struct {
 	*visit
-	// noTerminals is set when the active window holds no terminal, noClients when it holds no multiplexer's client.
-	noTerminals, noClients bool
+	// noTerminals is set when the active window holds no terminal.
+	noTerminals bool
 	// crowded counts the rows of each multiplexer server. For one with several, shown holds the first
 	// process of each pane that a client is on, which spares asking about every row.
 	crowded map[proc.Ref]int
@@ -53,28 +53,37 @@ type gaze struct {
 
 // ruleOut learns what it can from the active window and the process table, which start no program.
 func (g *gaze) ruleOut(ctx context.Context, pids []int) {
-	if _, app, ok := g.survey.Active(ctx, pids...); ok && app.PID != 0 {
-		tabs := g.survey.Tabs(app)
-		g.noTerminals = len(tabs) == 0
-		g.noClients = !slices.ContainsFunc(tabs, func(tab proc.Process) bool { return g.holdsClient(tab, maxWrappers) })
+	_, app, ok := g.survey.Active(ctx, pids...)
+	if !ok || app.PID == 0 {
+		return
+	}
+	tabs := g.survey.Tabs(app)
+	g.noTerminals = len(tabs) == 0
+	if !slices.ContainsFunc(tabs, func(tab proc.Process) bool { return g.holdsClient(tab, maxWrappers) }) {
+		withoutMuxes := *g.Opener
+		withoutMuxes.Muxes = nil
+		g.Opener = &withoutMuxes
 	}
 }
 
-// holdsClient goes by names. A server's binary that an upgrade replaced runs as "exe".
 func (g *gaze) holdsClient(p proc.Process, depth int) bool {
-	if p.Name == "exe" || p.Name == filepath.Base(g.Self) ||
-		slices.ContainsFunc(g.Muxes, func(m mux.Mux) bool { return strings.HasPrefix(strings.ToLower(p.Name), string(m.Kind())) }) {
-		return true
-	}
-	return depth > 0 && slices.ContainsFunc(proc.Children(g.Procs, p.PID), func(child proc.Process) bool { return g.holdsClient(child, depth-1) })
+	return g.mayBeClient(p) ||
+		depth > 0 && slices.ContainsFunc(proc.Children(g.Procs, p.PID), func(child proc.Process) bool { return g.holdsClient(child, depth-1) })
+}
+
+// mayBeClient goes by a process's name. A server's binary that an upgrade replaced runs as "exe".
+func (o *Opener) mayBeClient(p proc.Process) bool {
+	return p.Name == "exe" || p.Name == filepath.Base(o.Self) ||
+		slices.ContainsFunc(o.Muxes, func(m mux.Mux) bool { return strings.HasPrefix(p.Name, string(m.Kind())) })
 }
 
 // subjectsOf returns the processes that may be showing a row in the active window.
 func (g *gaze) subjectsOf(a agent.Agent) []mux.Subject {
-	var subjects []mux.Subject
-	if jobs, ok := g.Jobs[a.Harness]; g.noTerminals || a.Place.Kind == agent.PlaceHeadless {
+	if g.noTerminals || a.Place.Kind == agent.PlaceHeadless {
 		return nil
-	} else if ok && a.Local.Job != nil {
+	}
+	var subjects []mux.Subject
+	if jobs, ok := g.Jobs[a.Harness]; ok && a.Local.Job != nil {
 		for _, viewer := range jobs.Viewers(a) {
 			subjects = append(subjects, mux.Subject{Process: viewer})
 		}
@@ -86,23 +95,18 @@ func (g *gaze) subjectsOf(a agent.Agent) []mux.Subject {
 }
 
 func (g *gaze) sees(ctx context.Context, s mux.Subject) bool {
-	if g.noClients {
-		host, wrapper := g.survey.Trace(ctx, s.Process)
-		return wrapper == nil && g.proven(ctx, route{host: host})
-	}
 	server, _ := proc.Holder(g.Procs, s.Process)
 	if shown, known := g.shown[server.Ref]; known && !slices.Contains(shown, s.Process.Session) {
 		return false
 	}
-	// A wrapper may be an editor that shows something else, so it is not looked through.
-	pane, err := g.Muxes.Locate(ctx, s)
-	if _, broken := err.(*mux.Error); broken { //nolint:errorlint // Locate returns it bare
+	at, err := g.locate(ctx, s)
+	if err != nil {
 		g.shown[server.Ref] = nil
 		return false
 	}
-	routes, _ := g.routesOut(ctx, pane, s.Process, nil)
-	if _, known := g.shown[server.Ref]; !known && pane != nil && g.crowded[server.Ref] > 1 {
-		g.noteShown(ctx, server.Ref, pane, routes)
+	routes, _ := g.routesOut(ctx, at, route{})
+	if _, known := g.shown[server.Ref]; !known && at.process.Ref == s.Process.Ref && g.crowded[server.Ref] > 1 {
+		g.noteShown(ctx, server.Ref, at.pane, routes)
 	}
 	return slices.ContainsFunc(routes, func(r route) bool { return g.proven(ctx, r) })
 }
@@ -130,16 +134,9 @@ func (g *gaze) proven(ctx context.Context, r route) bool {
 	if !r.showing() {
 		return false
 	}
-	switch g.survey.Focus(ctx, r.host) {
-	case desktop.Elsewhere:
-		return false
-	case desktop.Unknown:
-		if !r.vouchedFor() {
-			return false
-		}
-	case desktop.Here:
-	}
-	return !g.survey.Away(ctx, r.host)
+	focus := g.survey.Focus(ctx, r.host)
+	inFront := focus == desktop.Here && !r.veiled || focus != desktop.Elsewhere && r.vouchedFor()
+	return inFront && !g.survey.Away(ctx, r.host)
 }
 
 // vouchedFor reports whether a multiplexer on the way has proof of its own that the person is there.
@@ -147,5 +144,5 @@ func (r route) vouchedFor() bool {
 	if len(r.hops) == 0 {
 		return false
 	}
-	return r.hops[len(r.hops)-1].client.HostFocused || time.Since(r.hops[0].client.LastInput) < recentKey
+	return r.hops[len(r.hops)-1].client.HostFocused && !r.veiled || time.Since(r.hops[0].client.LastInput) < recentKey
 }

@@ -81,6 +81,16 @@ func TestLookingAtAPlainTerminal(t *testing.T) {
 	}
 }
 
+func TestOnlyAWrapperThatHidesNothingIsLookedThrough(t *testing.T) {
+	for wrapper, want := range map[string]bool{"script": true, "nvim": false} {
+		d := newDesk(t)
+		inPane := d.agentIn(d.shell(d.child(d.client.on, wrapper)))
+		if d.sees(inPane) != want || d.sees(d.agentIn(d.shell(d.child(d.xterm(), wrapper)))) != want {
+			t.Errorf("%s: looking is not %v", wrapper, want)
+		}
+	}
+}
+
 func TestLookingIsCheap(t *testing.T) {
 	d := newDesk(t)
 	var rows []agent.Agent

@@ -94,10 +94,9 @@ func (o *Opener) Attach(ctx context.Context, a agent.Agent) (run.Command, error)
 
 // door is what leads to an agent: a job's viewers, a pane, or else just its process.
 type door struct {
-	agent   agent.Agent
-	jobs    harness.Jobs
-	pane    mux.Pane
-	process proc.Process
+	seat
+	agent agent.Agent
+	jobs  harness.Jobs
 }
 
 // attachable reports whether a new terminal can show the agent.
@@ -115,8 +114,8 @@ func (v *visit) doorOf(ctx context.Context, a agent.Agent) (door, error) {
 	if err != nil {
 		return door{}, errEnded
 	}
-	pane, process, err := v.locate(ctx, subject)
-	return door{agent: a, pane: pane, process: process}, err
+	at, err := v.locate(ctx, subject)
+	return door{agent: a, seat: at}, err
 }
 
 func pidsOf(first agent.Agent, all []agent.Agent) []int {

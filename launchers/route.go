@@ -18,6 +18,16 @@ type route struct {
 	// hops are the multiplexers on the way, innermost first.
 	hops []hop
 	host desktop.Host
+	// veiled is set when it passes through a program that may be showing something else, such as an editor.
+	veiled bool
+}
+
+// seat is where a process sits: in a pane, or else in a terminal or an app.
+type seat struct {
+	pane mux.Pane
+	// process is the outermost wrapper that has a terminal of its own, or else the process itself.
+	process proc.Process
+	veiled  bool
 }
 
 // hop is a pane, and a client that can show it.
@@ -38,64 +48,73 @@ type visit struct {
 
 func (o *Opener) visit() *visit { return &visit{Opener: o, survey: o.Desktop.Survey()} }
 
-// locate returns the pane that shows a process, if any, looking through wrappers that have a terminal
-// of their own. It also returns the outermost of those, or else the process.
-func (v *visit) locate(ctx context.Context, s mux.Subject) (mux.Pane, proc.Process, error) {
+func (v *visit) locate(ctx context.Context, s mux.Subject) (seat, error) {
+	at := seat{process: s.Process}
 	for range maxWrappers {
-		pane, err := v.Muxes.Locate(ctx, s)
-		if !errors.Is(err, mux.ErrOutside) {
-			return pane, s.Process, err
+		var err error
+		if at.pane, err = v.Muxes.Locate(ctx, s); !errors.Is(err, mux.ErrOutside) {
+			return at, err
 		}
-		_, wrapper := v.survey.Trace(ctx, s.Process)
+		_, wrapper := v.survey.Trace(ctx, at.process)
 		if wrapper == nil {
 			break
 		}
+		at.process, at.veiled = *wrapper, at.veiled || !transparent(wrapper.Name)
 		s = mux.Subject{Process: *wrapper}
 	}
-	return nil, s.Process, nil
+	return at, nil
+}
+
+// transparent reports whether a wrapper always shows the terminal that it wraps.
+func transparent(name string) bool {
+	return slices.Contains([]string{"script", "sudo", "su", "asciinema", "rlwrap"}, name)
 }
 
 // routesTo returns every way to a door. There is none to a pane or a job that no terminal is attached to.
 func (v *visit) routesTo(ctx context.Context, d door) ([]route, error) {
 	if d.jobs == nil {
-		return v.routesOut(ctx, d.pane, d.process, nil)
+		return v.routesOut(ctx, d.seat, route{})
 	}
 	var routes []route
 	for _, viewer := range d.jobs.Viewers(d.agent) {
-		routes = append(routes, v.routesFrom(ctx, viewer, nil)...)
+		routes = append(routes, v.routesFrom(ctx, viewer, route{})...)
 	}
 	return routes, nil
 }
 
 // routesFrom drops errors: a viewer or a client inside a multiplexer that does not answer leads nowhere.
-func (v *visit) routesFrom(ctx context.Context, p proc.Process, behind []hop) []route {
+func (v *visit) routesFrom(ctx context.Context, p proc.Process, behind route) []route {
 	if p.Suspended {
 		return nil
 	}
-	pane, p, err := v.locate(ctx, mux.Subject{Process: p})
+	at, err := v.locate(ctx, mux.Subject{Process: p})
 	if err != nil {
 		return nil
 	}
-	routes, _ := v.routesOut(ctx, pane, p, behind)
+	routes, _ := v.routesOut(ctx, at, behind)
 	return routes
 }
 
-func (v *visit) routesOut(ctx context.Context, pane mux.Pane, p proc.Process, behind []hop) ([]route, error) {
-	if pane == nil {
-		host, _ := v.survey.Trace(ctx, p)
-		return []route{{hops: behind, host: host}}, nil
+// routesOut returns each way to carry on from a seat, after the part of a route that led to it.
+func (v *visit) routesOut(ctx context.Context, at seat, behind route) ([]route, error) {
+	behind.veiled = behind.veiled || at.veiled
+	if at.pane == nil {
+		behind.host, _ = v.survey.Trace(ctx, at.process)
+		return []route{behind}, nil
 	}
-	if slices.ContainsFunc(behind, func(h hop) bool { return h.pane.Server() == pane.Server() }) {
+	if slices.ContainsFunc(behind.hops, func(h hop) bool { return h.pane.Server() == at.pane.Server() }) {
 		return nil, nil // a server attached inside itself; its outer client is a route of its own
 	}
-	clients, err := pane.Clients(ctx)
+	clients, err := at.pane.Clients(ctx)
 	var routes []route
 	for _, client := range clients {
-		hops := append(slices.Clone(behind), hop{pane: pane, client: client, inside: p})
+		r := behind
+		r.hops = append(slices.Clone(r.hops), hop{pane: at.pane, client: client, inside: at.process})
 		if process, err := v.Procs.Get(client.PID); err == nil {
-			routes = append(routes, v.routesFrom(ctx, process, hops)...)
+			routes = append(routes, v.routesFrom(ctx, process, r)...)
 		} else if client.PID == 0 {
-			routes = append(routes, route{hops: hops, host: desktop.Unfound()})
+			r.host = desktop.Unfound()
+			routes = append(routes, r)
 		}
 	}
 	return routes, err
