@@ -51,7 +51,7 @@ func (v *visit) serves(ctx context.Context, r route, a agent.Agent, all []agent.
 func (v *visit) isOwn(ctx context.Context, r route) bool {
 	own := v.ownRoute(ctx)
 	return r.host.Tab.PID != 0 && own.host.Tab.Ref == r.host.Tab.Ref ||
-		slices.ContainsFunc(r.hops, func(h hop) bool { return own.uses(h) })
+		slices.ContainsFunc(r.hops, own.uses)
 }
 
 func (r route) uses(other hop) bool {

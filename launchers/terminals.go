@@ -46,6 +46,6 @@ func terminalFrom(value string, isProgram func(string) bool) (terminal, bool) {
 	if slices.Contains([]string{"-e", "-x", "--"}, words[len(words)-1]) {
 		flags = nil
 	}
-	t.command = append(words, flags...)
+	t.command = slices.Concat(words, flags)
 	return t, true
 }

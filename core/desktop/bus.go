@@ -24,7 +24,7 @@ func onBus(ctx context.Context, s Session, exchange func(context.Context, bus) e
 	if err != nil {
 		return fmt.Errorf("cannot reach the session bus: %w", err)
 	}
-	defer conn.Close() //nolint:errcheck // the exchange is over
+	defer conn.Close()
 	return exchange(ctx, bus{conn})
 }
 

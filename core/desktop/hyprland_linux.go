@@ -26,11 +26,11 @@ func hyprlandOf(s Session) hyprland {
 }
 
 func (h hyprland) ask(ctx context.Context, request string) (string, error) {
-	conn, err := dial(ctx, "unix", h.socket)
+	conn, err := dial(ctx, h.socket)
 	if err != nil {
 		return "", fmt.Errorf("cannot reach Hyprland: %w", err)
 	}
-	defer conn.Close() //nolint:errcheck // the exchange is over
+	defer conn.Close()
 	var reply []byte
 	if _, err = io.WriteString(conn, request); err == nil {
 		reply, err = io.ReadAll(io.LimitReader(conn, replyLimit))

@@ -31,11 +31,11 @@ func (k kittyTab) ask(ctx context.Context, command, match string) (string, error
 	if !local {
 		return "", fmt.Errorf("kitty listens on %s, which is not a local socket", k.address)
 	}
-	conn, err := dial(ctx, "unix", path)
+	conn, err := dial(ctx, path)
 	if err != nil {
 		return "", err
 	}
-	defer conn.Close() //nolint:errcheck // the exchange is over
+	defer conn.Close()
 	request := kittyRequest{Command: command, Version: [3]int{0, 14, 2}}
 	request.Payload.Match = match
 	encoded, err := json.Marshal(request)

@@ -55,7 +55,7 @@ func (k kwin) run(ctx context.Context, raise string) ([]Window, error) {
 		if err != nil {
 			return err
 		}
-		defer os.Remove(script) //nolint:errcheck // the folder is emptied at logout
+		defer os.Remove(script)
 		defer b.call(ctx, "org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting.unloadScript", filepath.Base(script))
 		if err := startKWinScript(ctx, b, script); err != nil {
 			return err

@@ -31,7 +31,7 @@ func (s *Survey) probe(ctx context.Context, h Host) (Window, bool) {
 	if err != nil {
 		return Window{}, false
 	}
-	defer tty.Close() //nolint:errcheck // nothing is buffered
+	defer tty.Close()
 	write := func(sequence string) bool {
 		_ = tty.SetWriteDeadline(time.Now().Add(probeWait)) // Ctrl-S stops a terminal's output
 		_, err := tty.WriteString(sequence)

@@ -13,12 +13,12 @@ import (
 const replyLimit = 16 << 20
 
 // dial returns a connection for one exchange, with its deadline set.
-func dial(ctx context.Context, network, address string) (net.Conn, error) {
+func dial(ctx context.Context, socket string) (net.Conn, error) {
 	deadline := time.Now().Add(callTimeout)
 	if sooner, ok := ctx.Deadline(); ok && sooner.Before(deadline) {
 		deadline = sooner
 	}
-	conn, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, network, address)
+	conn, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, "unix", socket)
 	if err != nil {
 		return nil, err
 	}

@@ -34,11 +34,11 @@ func swaySocket(s Session) string {
 }
 
 func askSway[Reply any](ctx context.Context, socket string, kind uint32, payload string) (reply Reply, err error) {
-	conn, err := dial(ctx, "unix", socket)
+	conn, err := dial(ctx, socket)
 	if err != nil {
 		return reply, fmt.Errorf("cannot reach sway: %w", err)
 	}
-	defer conn.Close() //nolint:errcheck // the exchange is over
+	defer conn.Close()
 
 	header := binary.NativeEndian.AppendUint32([]byte(swayMagic), uint32(len(payload))) //nolint:gosec // a short command
 	header = binary.NativeEndian.AppendUint32(header, kind)

@@ -28,10 +28,10 @@ func dialDisplay(ctx context.Context, display string) (net.Conn, error) {
 		return nil, fmt.Errorf("%q is not a display of this machine", display)
 	}
 	socket := "/tmp/.X11-unix/X" + number
-	if conn, err := dial(ctx, "unix", socket); err == nil {
+	if conn, err := dial(ctx, socket); err == nil {
 		return conn, nil
 	}
-	return dial(ctx, "unix", "@"+socket)
+	return dial(ctx, "@"+socket)
 }
 
 func displayNumber(display string) (string, bool) {

@@ -4,6 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+
 	"perch/core/agent"
 	"perch/tests/rig"
 )
@@ -29,11 +32,21 @@ func TestNoAlertForThePaneInFrontUntilThePersonLooksAway(t *testing.T) {
 		d.AwaitNotification("api.txt")
 		api.Answer("1")
 		list.Await(rig.PID(api.PID), rig.State(agent.Done))
+		screenSaver(w, xproto.ScreenSaverActive)
+		d.Activate(terminal)
 		w.Throughout(3*time.Second, "the turn is unseen", func() bool {
 			return len(rig.Rows(list.Now(), rig.PID(api.PID), rig.State(agent.Done))) == 1
 		})
 
-		d.Activate(terminal)
+		screenSaver(w, xproto.ScreenSaverReset)
 		list.Await(rig.PID(api.PID), rig.State(agent.Idle))
 	})
+}
+
+func screenSaver(w *rig.World, mode byte) {
+	w.T.Helper()
+	x, err := xgb.NewConn()
+	w.Check(err)
+	defer x.Close()
+	w.Check(xproto.ForceScreenSaverChecked(x, mode).Check())
 }
