@@ -16,7 +16,7 @@ const (
 	pushTitle = "\x1b[22;2t"
 	popTitle  = "\x1b[23;2t"
 	// probeWait is all spent only on a tab that is not in front, or a window with a fixed title.
-	probeWait = 250 * time.Millisecond
+	probeWait = 500 * time.Millisecond
 )
 
 func setTitle(title string) string { return "\x1b]2;" + text.Line(title) + "\a" }

@@ -32,6 +32,9 @@ func (s *Survey) Raise(ctx context.Context, h Host) (Landing, error) {
 		return landing, h.unreachable()
 	}
 	window, certain := s.window(h)
+	if certain && !exact {
+		_ = h.screen.Backend.Raise(ctx, window) // so that nobody waits for the probe; a failure shows below
+	}
 	if !certain || !exact {
 		if found, ok := s.probe(ctx, h); ok {
 			window, certain, exact = found, true, true // only the front tab names a window

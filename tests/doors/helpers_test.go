@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"perch/core/agent"
@@ -32,6 +31,14 @@ func waiting(list *rig.Watcher, project string) agent.Agent {
 func exactly(w *rig.World, c rig.Cmd) {
 	w.T.Helper()
 	if result := w.Exec(c); result.Code != 0 || result.Stderr != "" {
+		w.T.Fatalf("%v: %v", c, result)
+	}
+}
+
+// succeeds is for a command that opens a terminal, which remarks on one that is slow to start.
+func succeeds(w *rig.World, c rig.Cmd) {
+	w.T.Helper()
+	if result := w.Exec(c); result.Code != 0 {
 		w.T.Fatalf("%v: %v", c, result)
 	}
 }
@@ -83,11 +90,4 @@ func environ(w *rig.World, pid int, name string) string {
 		}
 	}
 	return ""
-}
-
-func atoi(w *rig.World, digits string) int {
-	w.T.Helper()
-	n, err := strconv.Atoi(digits)
-	w.Check(err)
-	return n
 }

@@ -17,8 +17,10 @@ func TestAJobOpensOnceAndOutlivesItsWindow(t *testing.T) {
 		click := open(row)
 		click.Bare, click.Env = true, []string{"TERMINAL=xterm"}
 
-		exactly(w, click)
-		w.Eventually("a window", func() bool { return len(d.Windows()) == 1 })
+		succeeds(w, click)
+		w.Eventually("a terminal on the job", func() bool {
+			return len(d.Windows()) == 1 && w.Exec(rig.Command("pgrep", "-f", "claude attach "+job)).Code == 0
+		})
 		viewer := d.Windows()[0]
 		d.Xterm(rig.Shell())
 		exactly(w, click)

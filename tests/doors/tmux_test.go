@@ -2,7 +2,6 @@ package doors_test
 
 import (
 	"strings"
-	"syscall"
 	"testing"
 
 	"perch/tests/rig"
@@ -108,9 +107,9 @@ func TestADoorThatFailsSaysWhy(t *testing.T) {
 		d.AwaitNotification("cannot load the font", "perch attach "+string(row.ID))
 		d.Screenshot("failed.png")
 
-		server := atoi(w, pane.Format("#{pid}"))
-		w.Signal(server, syscall.SIGSTOP)
-		defer w.Signal(server, syscall.SIGCONT)
+		server := pane.Format("#{pid}")
+		w.Must("kill", "-STOP", server)
+		defer w.Must("kill", "-CONT", server)
 		if result := w.Exec(open(row)); result.Code != 1 || !strings.Contains(result.Stderr, "tmux") {
 			t.Errorf("%v", result)
 		}

@@ -28,7 +28,7 @@ func TestSwayWithFoot(t *testing.T) {
 		exactly(w, withNoDesktop(rig.PerchCommand("back")))
 		awaitActive(w, sway, first)
 
-		exactly(w, withNoDesktop(open(waiting(list, "web"))))
+		succeeds(w, withNoDesktop(open(waiting(list, "web"))))
 		awaitClients(w, tmux, pane)
 		w.Eventually("a new foot", func() bool {
 			active := sway.ActiveWindow()
@@ -81,7 +81,7 @@ func TestGNOMEWithNoExtension(t *testing.T) {
 		w.Start(inside(asker(w, "web"), "foot"))
 		row := waiting(list, "api")
 
-		exactly(w, open(row))
+		succeeds(w, open(row))
 		awaitClients(w, tmux, pane)
 
 		for _, suggests := range []bool{true, false} {

@@ -91,8 +91,8 @@ func TestADisplayThatOnlyTheTerminalHasTheKeyTo(t *testing.T) {
 		terminal := w.Start(inside(asker(w, "api"), "xterm", "-iconic", "-e"))
 
 		exactly(w, withNoDesktop(open(waiting(list, "api"))))
-		if got := atoi(w, strings.TrimSpace(active())); got != terminal.PID {
-			t.Errorf("the window of %d is active, not that of %d", got, terminal.PID)
+		if got := strings.TrimSpace(active()); got != strconv.Itoa(terminal.PID) {
+			t.Errorf("the window of %s is active, not that of %d", got, terminal.PID)
 		}
 	})
 }

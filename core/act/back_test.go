@@ -1,0 +1,60 @@
+package act
+
+import (
+	"context"
+	"testing"
+
+	"perch/core/agent"
+	"perch/core/marks"
+	"perch/core/trip"
+)
+
+// windows is a desktop where each agent has a window named by its id.
+type windows struct {
+	Opener
+	active string
+}
+
+func (w *windows) Jump(_ context.Context, a agent.Agent, _ []agent.Agent) (trip.Trip, string, error) {
+	made := trip.Trip{From: trip.Spot{Window: w.active}, To: trip.Spot{Window: string(a.ID)}}
+	w.active = string(a.ID)
+	return made, "", nil
+}
+
+func (w *windows) Return(_ context.Context, made trip.Trip) (string, error) {
+	w.active = made.From.Window
+	return "", nil
+}
+
+func TestWhereBackLeads(t *testing.T) {
+	list := agent.Snapshot{Agents: []agent.Agent{{ID: "a", Group: agent.GroupNeedsYou}, {ID: "b", Group: agent.GroupNeedsYou}, {ID: "c"}}}
+	for _, c := range []struct {
+		steps []string
+		want  string
+	}{
+		{[]string{"next", "next", "next"}, "editor"},
+		{[]string{"open", "open"}, "editor"},
+		{[]string{"open", "next", "next"}, "c"},
+		{[]string{"next", "open"}, "a"},
+		{[]string{"next", "browser", "next"}, "browser"},
+	} {
+		desk := &windows{active: "editor"}
+		x := Actor{Opener: desk, Marks: marks.Store{Dir: t.TempDir()}}
+		for _, step := range c.steps {
+			switch step {
+			case "next":
+				_, _, _ = x.Next(t.Context(), list)
+			case "open":
+				_, _ = x.Open(t.Context(), list, list.Agents[2])
+			default:
+				desk.active = step
+			}
+		}
+		if _, err := x.Back(t.Context()); err != nil || desk.active != c.want {
+			t.Errorf("%v: back in %s, error %v", c.steps, desk.active, err)
+		}
+		if _, err := x.Back(t.Context()); err == nil {
+			t.Errorf("%v: went back twice", c.steps)
+		}
+	}
+}
