@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const madeUpKey = "made-up-key-for-the-rig-0123456789"
@@ -60,7 +61,13 @@ func (w *World) seedConfig(l Launch) {
 
 	// Running sessions rewrite this file too, under the same lock.
 	path := filepath.Join(cmp.Or(l.Config, Home), ".claude.json")
-	w.Eventually("the lock on "+path, func() bool { return os.Mkdir(path+".lock", 0o700) == nil })
+	w.Eventually("the lock on "+path, func() bool {
+		// A killed session leaves its lock behind.
+		if lock, err := os.Stat(path + ".lock"); err == nil && time.Since(lock.ModTime()) > 10*time.Second {
+			return true
+		}
+		return os.Mkdir(path+".lock", 0o700) == nil
+	})
 	defer os.Remove(path + ".lock")
 
 	config := map[string]any{
