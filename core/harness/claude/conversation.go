@@ -39,6 +39,10 @@ type conversation struct {
 	reply     string
 	messageID string
 	pending   []call
+
+	// queued counts the prompts that wait for the turn to end.
+	queued     int
+	dequeuedAt time.Time
 }
 
 func (c *conversation) title() string { return cmp.Or(c.customTitle, c.aiTitle, c.firstPrompt) }
@@ -68,6 +72,8 @@ func (c *conversation) take(line []byte) {
 		}
 	case "assistant":
 		c.takeAssistant(r)
+	case "queue-operation":
+		c.takeQueue(r)
 	case "system":
 		if r.Subtype == "turn_duration" {
 			c.worked = time.Duration(r.DurationMS) * time.Millisecond
@@ -81,6 +87,28 @@ func (c *conversation) take(line []byte) {
 	} else if r.GitBranch != "" {
 		c.branch = r.GitBranch
 	}
+}
+
+func (c *conversation) takeQueue(r record) {
+	switch r.Operation {
+	case "enqueue":
+		c.queued++
+	case "dequeue":
+		c.queued, c.dequeuedAt = max(c.queued-1, 0), r.Timestamp.Time
+	case "remove":
+		c.queued = max(c.queued-1, 0)
+	default:
+		c.queued = 0
+	}
+}
+
+// goesOn reports whether another turn follows a rest that began then, and when that became due.
+func (c *conversation) goesOn(rest time.Time) (due time.Time, ok bool) {
+	if c.ending == turnOpen {
+		return c.startedAt, c.startedAt.After(rest)
+	}
+	// A prompt's leaving the queue can be written before the reply that it waited for.
+	return rest, c.queued > 0 || c.ending != turnNone && c.dequeuedAt.After(c.endedAt)
 }
 
 func (c *conversation) takeUser(r record) {

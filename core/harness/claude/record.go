@@ -11,6 +11,7 @@ import (
 type record struct {
 	Type      string    `json:"type"`
 	Subtype   string    `json:"subtype"`
+	Operation string    `json:"operation"`
 	Timestamp timestamp `json:"timestamp"`
 	GitBranch string    `json:"gitBranch"`
 	Message   struct {

@@ -97,6 +97,36 @@ func TestATurnIsNotIdleWhileItsReplyIsOnItsWayToDisk(t *testing.T) {
 	b.expect("idle")
 }
 
+func TestTheGapBetweenTwoTurnsIsWork(t *testing.T) {
+	const idleAt = 1798188470220
+	stamp := time.UnixMilli(idleAt + 50).UTC().Format(time.RFC3339Nano)
+	queue := func(operation string) string {
+		return fmt.Sprintf(`{"type":"queue-operation","operation":%q,"timestamp":%q}`, operation, stamp)
+	}
+	prompt := fmt.Sprintf(`{"type":"user","timestamp":%q,"message":{"content":"next"}}`, stamp)
+	const done = "done: Tool finished."
+	for name, c := range map[string]struct {
+		more             []string
+		first, ifItStays string
+	}{
+		"a prompt in the queue":      {[]string{queue("enqueue")}, "working", done},
+		"one that has just left it":  {[]string{queue("enqueue"), queue("dequeue")}, "working", done},
+		"one taken back for editing": {[]string{queue("enqueue"), queue("popAll")}, done, done},
+		"one that joined the turn":   {[]string{queue("enqueue"), queue("remove")}, done, done},
+		"one ahead of the registry":  {[]string{prompt}, "working", "idle"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newScene(t)
+			b.at(idleAt + 2*flushGrace.Milliseconds())
+			b.register(270, "idle")
+			b.transcribe(afterReply, c.more...)
+			b.expect(c.first)
+			b.later(turnGrace)
+			b.expect(c.ifItStays)
+		})
+	}
+}
+
 func TestTheSecondOfTwoPromptsNeverShowsTheFirstOnesCommand(t *testing.T) {
 	b := newScene(t)
 	calls := []string{toolUse("m", "t1", "Bash", `{"command":"one"}`), toolUse("m", "t2", "Bash", `{"command":"two"}`)}

@@ -13,6 +13,8 @@ import (
 const (
 	// flushGrace is how long the transcript may trail the registry. An early Esc writes nothing, and takes this long to show.
 	flushGrace = 500 * time.Millisecond
+	// turnGrace is how long the registry may go on saying idle once the next turn is due.
+	turnGrace = 3 * time.Second
 	// offerWindow is how soon after a start a dialog is taken for the program's own offer.
 	offerWindow = 2 * time.Second
 )
@@ -61,6 +63,10 @@ func (s *session) judge(p *pass, homeDir string, t *transcript, newsSince time.T
 // read is unsure when the transcript has not caught up with the registry.
 func (s *session) read(p *pass, homeDir string, t *transcript, newsSince time.Time) (v verdict, sure bool) {
 	since := s.entry.StatusUpdatedAt.time()
+	resting := s.entry.Status == statusIdle || s.entry.Status == statusShell
+	if due, ok := t.goesOn(since); ok && resting && p.within(turnGrace, due) {
+		return verdict{state: agent.Working, since: due}, true
+	}
 	switch s.entry.Status {
 	case statusBusy:
 		return s.atWork(t), true
