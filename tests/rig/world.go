@@ -61,6 +61,7 @@ func Run(t *testing.T, story func(w *World)) {
 	w.pointClaudeAtModel()
 	w.OnFailure("prompts that reached the model", func() string { return strings.Join(w.Model.Prompts(), "\n") })
 	w.OnFailure("perch's log", perchLog)
+	w.OnFailure("Claude Code's files", claudeFiles)
 	w.OnFailure("processes", func() string { return output("ps", "-eo", "pid,ppid,stat,tty,args", "--cols", "160") })
 	defer w.printEvidence()
 	story(w)
