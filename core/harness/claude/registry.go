@@ -19,6 +19,8 @@ const (
 	statusWaiting status = "waiting"
 )
 
+func (s status) resting() bool { return s == statusIdle || s == statusShell }
+
 type waitingFor string
 
 const (

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -28,6 +29,8 @@ type session struct {
 	before status
 	// busySince is when the latest turn that was seen to begin did so.
 	busySince time.Time
+	// restedAt is when it was last seen to come to rest. What ended before staleBefore is not the latest turn's.
+	restedAt, staleBefore time.Time
 	// asked is the call that the latest wait was about, and that wait's time.
 	asked   string
 	askedAt millis
@@ -44,6 +47,11 @@ func (s *session) refresh(p *pass) {
 		s.findProcess(p.table)
 		if s.entry.Status == statusBusy && s.before != statusBusy {
 			s.busySince = s.entry.StatusUpdatedAt.time()
+			// Busy can be stamped after a quick reply, so it is the rest before it that parts the turns.
+			s.staleBefore = cmp.Or(s.restedAt, s.busySince.Add(-turnGrace))
+		}
+		if s.entry.Status.resting() {
+			s.restedAt = s.entry.StatusUpdatedAt.time()
 		}
 		if s.entry.Status != statusWaiting {
 			s.before = s.entry.Status

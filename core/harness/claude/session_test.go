@@ -97,6 +97,18 @@ func TestATurnIsNotIdleWhileItsReplyIsOnItsWayToDisk(t *testing.T) {
 	b.expect("idle")
 }
 
+func TestAReplyThatBeatsTheRegistryIsStillDone(t *testing.T) {
+	const idleAt = 1798188470220
+	b := newScene(t)
+	b.register(270, "idle", fields{"statusUpdatedAt": fmt.Sprint(sampleTime - 2000)})
+	b.expect("idle")
+	b.transcribe(afterReply)
+	b.register(270, "busy", fields{"statusUpdatedAt": fmt.Sprint(idleAt - 1)})
+	b.expect("working")
+	b.register(270, "idle")
+	b.expect("done: Tool finished.")
+}
+
 func TestTheGapBetweenTwoTurnsIsWork(t *testing.T) {
 	const idleAt = 1798188470220
 	stamp := time.UnixMilli(idleAt + 50).UTC().Format(time.RFC3339Nano)

@@ -63,8 +63,7 @@ func (s *session) judge(p *pass, homeDir string, t *transcript, newsSince time.T
 // read is unsure when the transcript has not caught up with the registry.
 func (s *session) read(p *pass, homeDir string, t *transcript, newsSince time.Time) (v verdict, sure bool) {
 	since := s.entry.StatusUpdatedAt.time()
-	resting := s.entry.Status == statusIdle || s.entry.Status == statusShell
-	if due, ok := t.goesOn(since); ok && resting && p.within(turnGrace, due) {
+	if due, ok := t.goesOn(since); ok && s.entry.Status.resting() && p.within(turnGrace, due) {
 		return verdict{state: agent.Working, since: due}, true
 	}
 	switch s.entry.Status {
@@ -99,7 +98,7 @@ func (s *session) atWork(t *transcript) verdict {
 
 func (s *session) atRest(t *transcript, newsSince time.Time) (verdict, bool) {
 	idle := verdict{state: agent.Idle, since: s.entry.StatusUpdatedAt.time()}
-	if t.ending == turnOpen || t.endedAt.Before(s.busySince) {
+	if t.ending == turnOpen || t.endedAt.Before(s.staleBefore) {
 		return idle, false
 	}
 	if v, ok := t.outcome(); ok && !t.endedAt.Before(newsSince) {
@@ -141,7 +140,7 @@ func (s *session) atPrompt(t *transcript) (verdict, bool) {
 // atDialog tells a menu that the person opened from a dialog that the program raised; the registry calls both the same.
 func (s *session) atDialog(p *pass, homeDir string, t *transcript, newsSince time.Time) (verdict, bool) {
 	opened := s.entry.StatusUpdatedAt.time()
-	midTurn := t.ending == turnOpen && s.before != statusIdle && s.before != statusShell
+	midTurn := t.ending == turnOpen && !s.before.resting()
 	atStart := opened.Sub(s.entry.StartedAt.time()) < offerWindow && !t.endedAt.After(s.entry.StartedAt.time())
 	if (midTurn || atStart) && !typedCommand(homeDir, s.entry.SessionID, opened) {
 		v := s.waiting(agent.NeedDialog, "A dialog needs an answer")
