@@ -34,6 +34,8 @@ type Command struct {
 	// Unset names variables that the program must not inherit.
 	Unset []string
 	Stdin []byte
+	// Outlives is for a command that leaves something running, such as a multiplexer's server. Start implies it.
+	Outlives bool
 	// Timeout applies to Output; zero is DefaultTimeout.
 	Timeout time.Duration
 }
@@ -74,7 +76,11 @@ func (s System) Prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, path, c.Argv[1:]...)
+	argv := append([]string{path}, c.Argv[1:]...)
+	if c.Outlives {
+		argv = s.scoped(ctx, argv)
+	}
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir = c.Dir
 	environ := os.Environ()
 	if searched != "" {

@@ -11,6 +11,7 @@ const startGrace = 300 * time.Millisecond
 
 // Start implements Runner.
 func (s System) Start(c Command) error {
+	c.Outlives = true
 	cmd, err := s.Prepare(context.Background(), c)
 	if err != nil {
 		return err
