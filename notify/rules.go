@@ -106,7 +106,7 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 }
 
 func occasionOf(row agent.Agent) (occasion, bool) {
-	if row.Hidden || row.Parent != "" || row.Place.Kind == agent.PlaceHeadless || !row.Calls() {
+	if row.Hidden || row.Muted || row.Parent != "" || row.Place.Kind == agent.PlaceHeadless || !row.Calls() {
 		return occasion{}, false
 	}
 	switch row.State {

@@ -44,6 +44,12 @@ func tableColumns(now time.Time) []column {
 		{"STATE", 8, false, func(a agent.Agent) string { return string(a.State) }},
 		{"AGE", 5, false, func(a agent.Agent) string { return text.Age(now.Sub(a.Since)) }},
 		{"NAME", 22, false, func(a agent.Agent) string { return a.Name }},
+		{"ALERTS", 6, false, func(a agent.Agent) string {
+			if a.Muted {
+				return "muted"
+			}
+			return ""
+		}},
 		{"ACCOUNT", 12, true, func(a agent.Agent) string { return a.Account }},
 		{"PLACE", 22, true, func(a agent.Agent) string { return a.Place.String() }},
 		{"TASK", 30, true, func(a agent.Agent) string {

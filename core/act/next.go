@@ -18,7 +18,7 @@ var ErrNobody = errors.New("no agent needs you")
 
 // Next opens the most urgent agent that this round of jumps has not visited.
 func (x Actor) Next(ctx context.Context, list agent.Snapshot) (a agent.Agent, note string, err error) {
-	calling := slices.DeleteFunc(list.Visible().Agents, func(a agent.Agent) bool { return !a.Calls() })
+	calling := slices.DeleteFunc(list.Visible().Agents, func(a agent.Agent) bool { return !a.Calls() || a.Muted })
 	if len(calling) == 0 {
 		return a, "", ErrNobody
 	}

@@ -44,6 +44,8 @@ type Agent struct {
 
 	// Hidden rows are listed by `ls --all` only.
 	Hidden bool `json:"hidden,omitempty"`
+	// Muted rows are listed, but never alert, and `next` skips them.
+	Muted bool `json:"muted,omitempty"`
 
 	Local Local `json:"-"`
 }

@@ -14,6 +14,8 @@ type Snapshot struct {
 	Paused bool `json:"paused,omitempty"`
 	// PausedUntil is zero for a pause that lasts until it is lifted.
 	PausedUntil time.Time `json:"paused_until,omitzero"`
+	// AtLogin is set while perch starts at login. Only the tray in the same process hears of it.
+	AtLogin bool `json:"-"`
 }
 
 // Problem is a lasting failure that makes the list less than the whole truth.

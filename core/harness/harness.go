@@ -35,7 +35,7 @@ type News struct {
 	Screens map[proc.Ref]Screen
 	// Outputs holds the answers to Report.Commands.
 	Outputs map[string]Output
-	// Homes are config folders from earlier runs.
+	// Homes are config folders from earlier runs and from the settings.
 	Homes []string
 }
 

@@ -17,6 +17,8 @@ type Marks struct {
 	FirstRun time.Time `json:"first_run"`
 	// Seen is when the person last opened, looked at or dismissed each agent.
 	Seen map[agent.ID]time.Time `json:"seen,omitempty"`
+	// Muted holds the agents that the person muted or, as false, unmuted.
+	Muted map[agent.ID]bool `json:"muted,omitempty"`
 	// Homes holds the config folders found so far, by harness.
 	Homes map[string][]string `json:"homes,omitempty"`
 	Pause *Pause              `json:"pause,omitempty"`
@@ -54,6 +56,22 @@ func (m *Marks) HasSeen(id agent.ID, event time.Time) bool {
 	return !event.After(m.FirstRun) || !event.After(m.Seen[id])
 }
 
+// Mute records the person's word on an agent's alerts.
+func (m *Marks) Mute(id agent.ID, muted bool) {
+	if m.Muted == nil {
+		m.Muted = map[agent.ID]bool{}
+	}
+	m.Muted[id] = muted
+}
+
+// IsMuted puts the person's word on an agent before what their rules say.
+func (m *Marks) IsMuted(id agent.ID, byRule bool) bool {
+	if muted, marked := m.Muted[id]; marked {
+		return muted
+	}
+	return byRule
+}
+
 // Paused reports whether notifications are paused.
 func (m *Marks) Paused(now time.Time) bool {
 	return m.Pause != nil && (m.Pause.Until.IsZero() || now.Before(m.Pause.Until))
@@ -61,13 +79,14 @@ func (m *Marks) Paused(now time.Time) bool {
 
 // Agents returns every agent that has a mark, some more than once.
 func (m *Marks) Agents() []agent.ID {
-	return slices.AppendSeq(slices.Clone(m.Round.Visited), maps.Keys(m.Seen))
+	return slices.Concat(m.Round.Visited, slices.Collect(maps.Keys(m.Seen)), slices.Collect(maps.Keys(m.Muted)))
 }
 
 // Forget drops all that is kept of these agents.
 func (m *Marks) Forget(ids ...agent.ID) {
 	for _, id := range ids {
 		delete(m.Seen, id)
+		delete(m.Muted, id)
 	}
 	m.Round.Visited = slices.DeleteFunc(m.Round.Visited, func(id agent.ID) bool { return slices.Contains(ids, id) })
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/config"
 	"perch/core/harness"
 	"perch/core/marks"
 	"perch/core/text"
@@ -25,7 +26,11 @@ const (
 )
 
 // Roster remembers what sightings alone cannot tell. The zero value is empty and ready.
-type Roster struct{ rows map[agent.ID]*row }
+type Roster struct {
+	// Hide and Mute are the person's rules.
+	Hide, Mute config.Rules
+	rows       map[agent.ID]*row
+}
 
 type row struct {
 	harness.Sighting
@@ -90,7 +95,8 @@ func (r *Roster) List(now time.Time, m *marks.Marks) (list []agent.Agent, next t
 			continue
 		}
 		a := clean(row.Agent)
-		a.Hidden = !row.admitted
+		a.Hidden = !row.admitted || r.Hide.Match(a)
+		a.Muted = m.IsMuted(a.ID, r.Mute.Match(a))
 		a.State, a.Group = judge(a, now, m)
 		list = append(list, a)
 		if due := row.due(); due.After(now) && (next.IsZero() || due.Before(next)) {

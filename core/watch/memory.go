@@ -77,6 +77,8 @@ func (w *Watcher) flush() {
 // remember stores the config folders in use, and sweeps the marks of agents that have left.
 func (w *Watcher) remember(homes map[string][]string, incomplete bool) {
 	for name, dirs := range homes {
+		// One that the settings name is forgotten when they no longer do.
+		dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return slices.Contains(w.settings.Folders[name], dir) })
 		if slices.ContainsFunc(dirs, func(dir string) bool { return !slices.Contains(w.memory.marks.Homes[name], dir) }) {
 			w.save(func(m *marks.Marks) { m.AddHomes(name, dirs) })
 		}

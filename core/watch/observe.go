@@ -57,7 +57,7 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 		expired := !s.report.Again.IsZero() && !now.Before(s.report.Again)
 		if s.due || expired || slices.ContainsFunc(s.report.Paths, func(path string) bool { return changed[path] }) {
 			news := s.news
-			news.Now, news.Changed, news.Homes = now, changed, w.memory.marks.Homes[name]
+			news.Now, news.Changed, news.Homes = now, changed, slices.Concat(w.memory.marks.Homes[name], w.settings.Folders[name])
 			s.news, s.due = harness.News{}, false
 			s.observe(news)
 			w.fetch(ctx, s)

@@ -17,6 +17,9 @@ func (w *Watcher) problems(found []agent.Problem) []agent.Problem {
 		}
 	}
 	add("state", cmp.Or(w.memory.readErr, w.memory.writeErr))
+	for _, message := range w.settings.Problems() {
+		problems = append(problems, agent.Problem{Source: "settings", Message: message})
+	}
 	add("files", w.files.Problem())
 	add("processes", w.scanErr)
 	for _, pl := range w.placements {

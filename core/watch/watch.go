@@ -11,6 +11,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/changes"
+	"perch/core/config"
 	"perch/core/harness"
 	"perch/core/marks"
 	"perch/core/mux"
@@ -37,6 +38,10 @@ type Config struct {
 	AwaitExit func(context.Context, proc.Ref) bool
 	Runner    run.Runner
 	Marks     marks.Store
+	// Settings is reloaded on save. Nil is the defaults.
+	Settings *config.File
+	// Login may be nil.
+	Login LoginItem
 	// Looking says which rows the person is provably looking at. Nil never asks.
 	Looking func(context.Context, []agent.Agent) map[agent.ID]bool
 	// Resident is set in the one instance that stays running. Only it sweeps the marks of agents that have left.
@@ -58,6 +63,7 @@ type Watcher struct {
 	placements map[agent.ID]*placement
 	gaze       gaze
 	memory     memory
+	settings   settings
 	roster     roster.Roster
 	scanErr    error
 
@@ -92,6 +98,7 @@ func (w *Watcher) Run(ctx context.Context) {
 
 	w.started = time.Now()
 	w.memory.open(w.Marks)
+	w.takeSettings()
 	w.scan()
 	var due time.Time
 	for {
@@ -140,21 +147,23 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	if changed[w.Marks.Path()] || changed[w.Marks.Dir] {
 		w.memory.reload(w.Marks)
 	}
+	followed := w.followSettings(now, changed)
 	found := w.observe(ctx, now, changed)
-	w.files.Watch(append(found.paths, w.Marks.Dir, w.Marks.Path()))
+	w.files.Watch(slices.Concat(found.paths, followed, []string{w.Marks.Dir, w.Marks.Path()}))
 	w.watchExits(ctx, found.processes)
 
 	sightings, placing := w.place(ctx, now, w.linkParents(found.sightings))
 	w.roster.Update(now, sightings, found.endings)
+	w.roster.Hide, w.roster.Mute = w.settings.Hide, w.settings.Mute
 	list, listDue := w.roster.List(now, &w.memory.marks)
 	gazeDue := w.applyGaze(ctx, now, list)
-	due := earliest(found.again, listDue, gazeDue)
+	due := earliest(found.again, listDue, gazeDue, w.settings.due)
 
 	if w.snapshot == nil && (found.unsettled || placing) && now.Sub(w.started) < settleLimit {
 		return earliest(due, w.started.Add(settleLimit))
 	}
 	w.remember(found.homes, placing)
-	next := agent.Snapshot{Version: agent.SnapshotVersion, Agents: list, Problems: w.problems(found.problems)}
+	next := agent.Snapshot{Version: agent.SnapshotVersion, Agents: list, Problems: w.problems(found.problems), AtLogin: w.settings.atLogin}
 	if next.Paused = w.memory.marks.Paused(now); next.Paused {
 		next.PausedUntil = w.memory.marks.Pause.Until
 	}
@@ -173,9 +182,10 @@ func earliest(times ...time.Time) (first time.Time) {
 }
 
 func (w *Watcher) publish(next agent.Snapshot) {
-	if w.snapshot != nil && reflect.DeepEqual(*w.snapshot, next) {
+	if w.snapshot != nil && reflect.DeepEqual(*w.snapshot, next) && !w.settings.changed {
 		return
 	}
+	w.settings.changed = false
 	for _, p := range next.Problems {
 		if w.Log != nil && (w.snapshot == nil || !slices.Contains(w.snapshot.Problems, p)) {
 			w.Log.Printf("%s: %s", p.Source, p.Message)
