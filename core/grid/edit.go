@@ -59,14 +59,6 @@ func fillRows(rows []row, with cell) {
 
 func (g *Grid) inRegion() bool { return g.y >= g.top && g.y <= g.bottom }
 
-// lastPushed is the last row that inserting or deleting rows at the cursor moves.
-func (g *Grid) lastPushed() int {
-	if g.inRegion() {
-		return g.bottom
-	}
-	return len(g.rows) - 1
-}
-
 // The parts of a row or of the screen that can be erased.
 const (
 	toEnd = iota
@@ -143,11 +135,16 @@ func (g *Grid) useAlternate(on, withCursor bool) {
 	switch {
 	case on && g.main == nil:
 		g.main, g.rows = g.rows, blankRows(g.columns, len(g.rows))
-		g.savedOnMain = g.cursor
-	case !on && g.main != nil:
-		g.rows, g.main = g.main, nil
 		if withCursor {
-			g.restore(g.savedOnMain)
+			g.savedOnMain = new(g.cursor)
 		}
+	case !on:
+		if g.main != nil {
+			g.rows, g.main = g.main, nil
+		}
+		if withCursor && g.savedOnMain != nil {
+			g.cursor = *g.savedOnMain
+		}
+		g.goToColumn(g.x)
 	}
 }

@@ -1,5 +1,5 @@
 // Package grid is a terminal's screen: it takes a program's output and says what that leaves on show.
-// It answers no queries, so writing never blocks. Where terminals differ it does as tmux does.
+// It answers no queries, so writing never blocks.
 package grid
 
 import (
@@ -30,7 +30,8 @@ type screen struct {
 	// main holds the main screen while the alternate one is on show.
 	main []row
 	cursor
-	saved, savedOnMain cursor
+	saved       cursor
+	savedOnMain *cursor
 	// top and bottom are the first and last rows of the scroll region.
 	top, bottom    int
 	tabs           []bool

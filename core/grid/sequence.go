@@ -118,9 +118,13 @@ func (g *Grid) edit(final byte, params ansi.Params) {
 	case 'K':
 		g.eraseInRow(arg(params, 0, 0))
 	case 'L':
-		g.scrollDown(g.y, g.lastPushed(), n)
+		if g.inRegion() {
+			g.scrollDown(g.y, g.bottom, n)
+		}
 	case 'M':
-		g.scrollUp(g.y, g.lastPushed(), n, g.erased())
+		if g.inRegion() {
+			g.scrollUp(g.y, g.bottom, n, g.erased())
+		}
 	case 'P':
 		line.remove(g.x, n, g.erased())
 	case 'S':

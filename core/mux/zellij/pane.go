@@ -1,6 +1,7 @@
 package zellij
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -61,16 +62,18 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 	return []mux.Client{client}, nil
 }
 
-// current returns the first client's pane.
+// current returns the first client's pane. A busy zellij may list no client though it has one.
 func (p *pane) current(ctx context.Context) (string, error) {
-	panes, err := p.focused(ctx)
-	if err != nil {
-		return "", err
-	}
+	var panes []string
+	var err error
+	persist(ctx, func() bool {
+		panes, err = p.focused(ctx)
+		return err != nil || len(panes) > 0 || len(p.attached()) == 0
+	})
 	if len(panes) == 0 {
-		return "", errors.New("no terminal is attached to the zellij session")
+		return "", cmp.Or(err, errors.New("no terminal is attached to the zellij session"))
 	}
-	return panes[0], nil
+	return panes[0], err
 }
 
 func (p *pane) Focus(ctx context.Context, _ mux.Client) error {

@@ -5,48 +5,33 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
-
-	"perch/core/run"
 )
+
+// crossings allows for a step that zellij drops, and for a layout that was out of date.
+const crossings = 3
 
 // listedIn returns a layout that has the pane. The file is written once a second, so a new pane
 // or a new name for the session takes a moment to show in it.
-func (p *pane) listedIn(ctx context.Context) (layout, error) {
-	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
-	defer cancel()
-	for {
-		all, _ := p.layout()
-		if _, listed := all.panes[p.fullID()]; listed {
-			return all, nil
-		}
-		select {
-		case <-ctx.Done():
-			return all, errors.New("the pane's tab is unknown, because zellij writes no session metadata; take disable_session_metadata out of its settings")
-		case <-time.After(100 * time.Millisecond):
-		}
+func (p *pane) listedIn(ctx context.Context) (all layout, err error) {
+	if !persist(ctx, func() bool {
+		all, _ = p.layout()
+		_, listed := all.panes[p.fullID()]
+		return listed
+	}) {
+		err = errors.New("the pane's tab is unknown, because zellij writes no session metadata; take disable_session_metadata out of its settings")
 	}
+	return all, err
 }
 
-// step walks the focus from one pane to this one: to its tab, to its layer, and then from pane to pane.
+// step walks the focus from one pane to this one.
 func (p *pane) step(ctx context.Context, at string) error {
-	all, err := p.listedIn(ctx)
-	if err != nil {
-		return err
-	}
-	goal := all.panes[p.fullID()]
 	w := walk{pane: p, at: at}
-	w.do(ctx, "go-to-tab", strconv.Itoa(goal.tab+1))
-	if all.panes[w.at].floating != goal.floating {
-		w.do(ctx, "toggle-floating-panes")
-	}
-	if goal.floating {
-		// focus-next-pane leaves floating panes out.
-		for _, direction := range []string{"left", "right", "up", "down"} {
-			w.repeat(ctx, "move-focus", direction)
+	for try := 0; try < crossings && !w.over(); try++ {
+		all, err := p.listedIn(ctx)
+		if err != nil {
+			return err
 		}
-	} else {
-		w.repeat(ctx, "focus-next-pane")
+		w.cross(ctx, all)
 	}
 	if !w.over() {
 		return fmt.Errorf("this zellij cannot focus pane %s, which is hidden behind another; 0.44 and later can", p.id)
@@ -62,6 +47,22 @@ type walk struct {
 }
 
 func (w *walk) over() bool { return w.err != nil || w.at == w.pane.fullID() }
+
+// cross goes to the pane's tab, to its layer, and then from pane to pane.
+func (w *walk) cross(ctx context.Context, all layout) {
+	goal := all.panes[w.pane.fullID()]
+	w.do(ctx, "go-to-tab", strconv.Itoa(goal.tab+1))
+	if all.panes[w.at].floating != goal.floating {
+		w.do(ctx, "toggle-floating-panes")
+	}
+	if !goal.floating {
+		w.repeat(ctx, "focus-next-pane") // which leaves floating panes out
+		return
+	}
+	for _, direction := range []string{"left", "right", "up", "down"} {
+		w.repeat(ctx, "move-focus", direction)
+	}
+}
 
 func (w *walk) do(ctx context.Context, action ...string) {
 	if w.over() {

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/mux"
@@ -91,9 +92,30 @@ func (s session) command(args ...string) run.Command {
 	}
 }
 
-func (s session) action(ctx context.Context, args ...string) (string, error) {
-	out, err := s.runner.Output(ctx, s.command(append([]string{"--session=" + s.name(), "action"}, args...)...))
-	return string(out), err
+// action persists because a busy zellij, such as one that is loading a tab, overlooks its own session for a moment.
+func (s session) action(ctx context.Context, args ...string) (out string, err error) {
+	persist(ctx, func() bool {
+		var printed []byte
+		printed, err = s.runner.Output(ctx, s.command(append([]string{"--session=" + s.name(), "action"}, args...)...))
+		out = string(printed)
+		exit, failed := errors.AsType[*run.ExitError](err)
+		return !failed || !strings.Contains(strings.ToLower(exit.Message), "session")
+	})
+	return out, err
+}
+
+// persist repeats a try until it is done, for as long as one call may take.
+func persist(ctx context.Context, try func() (done bool)) bool {
+	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
+	defer cancel()
+	for !try() {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	return true
 }
 
 func (s session) takesIDs(ctx context.Context) bool {

@@ -1,0 +1,228 @@
+package tuios
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/proc/proctest"
+	"perch/core/run"
+	"perch/core/run/runtest"
+)
+
+// The daemon and the pane of the captures.
+const (
+	daemonPID = 1213
+	window    = "be455112-0bdd-4215-8a06-c9892d61cc3b"
+)
+
+// replay answers each verb with a fixed line, at first the captured one. To a verb with none it says nothing.
+type replay struct {
+	t       *testing.T
+	socket  string
+	mu      sync.Mutex
+	answers map[string]string
+	asked   []string
+}
+
+func capture(t *testing.T, name string) string {
+	line, err := os.ReadFile("testdata/" + name + ".json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(line)
+}
+
+func newReplay(t *testing.T) *replay {
+	dir, err := os.MkdirTemp("", "t") // a socket's path is short
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &replay{t: t, socket: filepath.Join(dir, socketFile), answers: map[string]string{
+		"session-info": capture(t, "session-info-no-client"), "capture-pane": capture(t, "capture-styled"),
+	}}
+	for _, verb := range []string{"hello", "list-verbs", "list-sessions", "list-windows"} {
+		r.answers[verb] = capture(t, verb)
+	}
+	listener, err := net.Listen("unix", r.socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close(); os.RemoveAll(dir) })
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			var request struct{ Verb string }
+			_ = json.NewDecoder(conn).Decode(&request)
+			r.mu.Lock()
+			r.asked = append(r.asked, request.Verb)
+			fmt.Fprint(conn, r.answers[request.Verb])
+			r.mu.Unlock()
+			context.AfterFunc(t.Context(), func() { conn.Close() })
+		}
+	}()
+	return r
+}
+
+func (r *replay) says(verb, line string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.answers[verb] = line
+}
+
+func (r *replay) gives(verb, result string) { r.says(verb, `{"id":1,"result":`+result+"}\n") }
+
+func (r *replay) times(verb string) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(slices.DeleteFunc(slices.Clone(r.asked), func(v string) bool { return v != verb }))
+}
+
+// later makes it a daemon of 0.12 that has one record, and that resolves no process.
+func (r *replay) later(recordedAt time.Time) {
+	r.gives("list-verbs", `{"verbs":[{"verb":"list-agents"},{"verb":"resolve-pane"},{"verb":"list-clients"}]}`)
+	r.gives("list-agents", fmt.Sprintf(`{"agents":[{"session":"work","window_id":%q,"harness_id":"claude-code",
+		"agent_session_id":"s1","agent_state_at":%d}]}`, window, recordedAt.UnixNano()))
+	r.says("resolve-pane", capture(r.t, "bad-window"))
+}
+
+// world has an agent on a terminal that the named program holds, with a pane's variables.
+func world(r *replay, holderPID int, holder string) (*Mux, *proctest.Table, mux.Subject) {
+	table := &proctest.Table{}
+	table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: holderPID}, Name: holder}})
+	p := table.Add(proctest.Entry{
+		Process: proc.Process{Ref: proc.Ref{PID: 2000}, Parent: holderPID, Session: 2000, TTY: "/dev/pts/900", Started: time.Now()},
+		Env:     map[string]string{"TUIOS_SOCKET": r.socket, "TUIOS_SESSION": "its-first-name", paneVariable: window},
+	})
+	return New(table, runtest.New(r.t)), table, mux.Subject{Process: p, Harness: "claude", SessionID: "s1"}
+}
+
+func mustLocate(t *testing.T, m *Mux, s mux.Subject) mux.Pane {
+	t.Helper()
+	pane, err := m.Locate(t.Context(), s)
+	if err != nil || pane.Place().Target != "work:"+window {
+		t.Fatalf("got %v, %v", pane, err)
+	}
+	return pane
+}
+
+func wantOutside(t *testing.T, m *Mux, s mux.Subject) {
+	t.Helper()
+	if pane, err := m.Locate(t.Context(), s); !errors.Is(err, mux.ErrOutside) {
+		t.Errorf("got %v, %v", pane, err)
+	}
+}
+
+func TestTheCapturedDaemon(t *testing.T) {
+	r := newReplay(t)
+	m, _, s := world(r, daemonPID, "tuios")
+	mustLocate(t, m, s)
+	pane := mustLocate(t, m, s)
+	if n := r.times("list-verbs"); n != 1 {
+		t.Errorf("asked for the verbs %d times", n)
+	}
+	if clients, err := pane.Clients(t.Context()); err != nil || len(clients) != 0 {
+		t.Errorf("clients: %v, %v", clients, err)
+	}
+	if screen, err := pane.(mux.Capturer).Capture(t.Context()); err != nil || !strings.Contains(screen, "\x1b[1mClaude Code") {
+		t.Errorf("capture: %q, %v", screen, err)
+	}
+	r.says("focus-window", capture(t, "bad-window"))
+	if err := pane.Focus(t.Context(), mux.Client{}); err == nil || !strings.Contains(err.Error(), "has closed") {
+		t.Errorf("focus: %v", err)
+	}
+}
+
+func TestInheritedVariablesPlaceNothing(t *testing.T) {
+	m, _, s := world(newReplay(t), 1500, "xterm")
+	wantOutside(t, m, s)
+}
+
+func TestTheRecordComesFirst(t *testing.T) {
+	r := newReplay(t)
+	m, _, s := world(r, 1500, "relay")
+	r.later(time.Now())
+	mustLocate(t, m, s)
+	if r.times("resolve-pane") != 0 {
+		t.Error("asked by process too")
+	}
+	s.Harness = "codex"
+	wantOutside(t, m, s)
+}
+
+func TestAProcessOutsideEveryPaneIsAskedAboutOnce(t *testing.T) {
+	r := newReplay(t)
+	m, _, s := world(r, 1500, "xterm")
+	r.later(time.Now().Add(-time.Hour)) // from before the process began
+	wantOutside(t, m, s)
+	wantOutside(t, m, s)
+	if n := r.times("resolve-pane"); n != 1 {
+		t.Errorf("asked %d times", n)
+	}
+}
+
+func TestAFailedCallIsMadeAgain(t *testing.T) {
+	r := newReplay(t)
+	m, _, s := world(r, daemonPID, "tuios")
+	r.later(time.Now().Add(-time.Hour))
+	for answer, reason := range map[string]string{
+		`{"id":1,"error":{"code":"internal","message":"out of\nluck"}}`: "tuios: out of luck",
+		"nonsense\n": "no answer to resolve-pane",
+		"":           run.ErrTimeout.Error(),
+	} {
+		r.says("resolve-pane", answer)
+		if _, err := m.Locate(t.Context(), s); err == nil || !strings.Contains(err.Error(), reason) {
+			t.Errorf("after %q: %v", answer, err)
+		}
+	}
+	r.gives("resolve-pane", `{"session":"work","window_id":"`+window+`"}`)
+	mustLocate(t, m, s)
+}
+
+func TestHostFocusCountsForTheSessionsClientsOnly(t *testing.T) {
+	r := newReplay(t)
+	m, _, s := world(r, daemonPID, "tuios")
+	r.later(time.Now())
+	r.gives("list-verbs", `{"verbs":[{"verb":"list-agents"},{"verb":"list-clients"},{"verb":"switch-session"}]}`)
+	r.gives("list-clients", `{"clients":[{"client_id":"a","session":"work"},{"client_id":"b","session":"other"},{"client_id":"me"}]}`)
+	pane := mustLocate(t, m, s)
+	for _, focus := range []string{"focused", "unfocused", "unknown"} {
+		r.gives("session-info", `{"host_focus":"`+focus+`"}`)
+		want := []mux.Client{{ID: "a", OnSession: true, HostFocused: focus == "focused"}, {ID: "b"}}
+		if got, err := pane.Clients(t.Context()); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %+v, %v", focus, got, err)
+		}
+	}
+}
+
+func TestAPaneWhoseProcessHasEndedIsClosedThoughItsIDIsBack(t *testing.T) {
+	m, table, s := world(newReplay(t), daemonPID, "tuios")
+	pane := mustLocate(t, m, s)
+	table.Remove(s.Process.PID)
+	if _, err := pane.Attach(t.Context()); err == nil || !strings.Contains(err.Error(), "has closed") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSelectingADaemon(t *testing.T) {
+	for socket, want := range map[string]string{
+		"/run/me/tuios/tuios.sock":             "XDG_RUNTIME_DIR=/run/me",
+		"/run/me/tuios/servers/lab/tuios.sock": "TUIOS_SERVER=lab XDG_RUNTIME_DIR=/run/me",
+		"/tmp/tuios-1000/tuios.sock":           "",
+	} {
+		env, unset := selecting(socket)
+		if strings.Join(env, " ") != want || slices.Contains(unset, "XDG_RUNTIME_DIR") != (want == "") {
+			t.Errorf("%s: sets %q and unsets %q", socket, env, unset)
+		}
+	}
+}
