@@ -92,16 +92,26 @@ func (s session) command(args ...string) run.Command {
 	}
 }
 
-// action persists because a busy zellij, such as one that is loading a tab, overlooks its own session for a moment.
-func (s session) action(ctx context.Context, args ...string) (out string, err error) {
-	persist(ctx, func() bool {
-		var printed []byte
-		printed, err = s.runner.Output(ctx, s.command(append([]string{"--session=" + s.name(), "action"}, args...)...))
-		out = string(printed)
-		exit, failed := errors.AsType[*run.ExitError](err)
-		return !failed || !strings.Contains(strings.ToLower(exit.Message), "session")
-	})
-	return out, err
+// action persists because a busy zellij overlooks its own session now and then.
+func (s session) action(ctx context.Context, args ...string) (string, error) {
+	var out []byte
+	var err error
+	if !persist(ctx, func() bool {
+		out, err = s.runner.Output(ctx, s.command(append([]string{"--session=" + s.name(), "action"}, args...)...))
+		return !overlooked(string(out), err)
+	}) {
+		return "", fmt.Errorf("zellij does not find its session %s", s.name())
+	}
+	return string(out), err
+}
+
+// overlooked reports whether zellij did nothing for want of the session. It then lists those that it finds, and may exit 0.
+func overlooked(out string, err error) bool {
+	if exit, failed := errors.AsType[*run.ExitError](err); failed {
+		return strings.Contains(strings.ToLower(exit.Message), "session")
+	}
+	first, _, _ := strings.Cut(out, "\n")
+	return strings.HasPrefix(first, "\x1b[32;1m") && strings.Contains(first, "\x1b[m [Created ")
 }
 
 // persist repeats a try until it is done, for as long as one call may take.

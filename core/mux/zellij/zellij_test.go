@@ -79,6 +79,7 @@ func TestNothingIsMovedWithNoClient(t *testing.T) {
 func TestADroppedCallIsMadeAgain(t *testing.T) {
 	runner := runtest.New(t)
 	expect(runner, "list-clients").Fails(&run.ExitError{Code: 1, Message: "Session 'work' not found. The following sessions are active:"})
+	expect(runner, "list-clients").Prints("\x1b[32;1mwork\x1b[m [Created \x1b[35;1m5s\x1b[m ago] \n")
 	expect(runner, "list-clients").Prints(header)
 	expect(runner, "list-clients").Prints(header + "1 terminal_3 claude\n")
 	pane := locate(t, runner, "0.43.1", "work")
