@@ -42,6 +42,9 @@ type Agent struct {
 	// AcceptsInput is set when perch can reach its keyboard. A write is still checked when it is made.
 	AcceptsInput bool `json:"accepts_input"`
 
+	// Owned is set for an agent that perch launched. It is listed until it is forgotten.
+	Owned bool `json:"owned"`
+
 	// Hidden rows are listed by `ls --all` only.
 	Hidden bool `json:"hidden,omitempty"`
 	// Muted rows are listed, but never alert, and `next` skips them.

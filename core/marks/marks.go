@@ -25,6 +25,10 @@ type Marks struct {
 	Round Round               `json:"round,omitzero"`
 	// Trip is what `perch back` undoes.
 	Trip trip.Trip `json:"trip,omitzero"`
+	// Owned holds the agents that perch launched, until they are forgotten.
+	Owned map[agent.ID]Owned `json:"owned,omitempty"`
+	// Folders holds the folders that agents were last launched in, the latest first.
+	Folders []string `json:"folders,omitempty"`
 }
 
 // Pause is a pause of notifications.

@@ -30,7 +30,7 @@ func judge(a agent.Agent, now time.Time, m *marks.Marks) (agent.State, agent.Gro
 		return state, agent.GroupIdle
 	case state == agent.Waiting:
 		return state, agent.GroupNeedsYou
-	case state == agent.Failed && !seen && a.Place.Kind != agent.PlaceBackground:
+	case state == agent.Failed && !seen && (a.Owned || a.Place.Kind != agent.PlaceBackground):
 		return state, agent.GroupNeedsYou
 	case state == agent.Done, state == agent.Failed && !seen:
 		return state, agent.GroupFinished

@@ -72,7 +72,7 @@ func (r *Roster) Update(now time.Time, sightings []harness.Sighting, endings map
 }
 
 func admits(s harness.Sighting, now time.Time) bool {
-	return s.Place.Kind == agent.PlaceBackground || s.State == agent.Waiting || now.Sub(s.Started) >= probation
+	return s.Owned || s.Place.Kind == agent.PlaceBackground || s.State == agent.Waiting || now.Sub(s.Started) >= probation
 }
 
 func (r *row) end(now time.Time, how harness.Ending) {

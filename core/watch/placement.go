@@ -70,7 +70,9 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 			w.locate(ctx, now, s.Agent, pl)
 			if pl.place.Kind == "" {
 				pending = true
-				if !w.roster.Has(s.ID) {
+				if s.Owned {
+					s.Place.Kind = w.memory.marks.Owned[s.ID].Run.Place
+				} else if !w.roster.Has(s.ID) {
 					continue
 				}
 			} else {

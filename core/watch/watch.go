@@ -66,6 +66,8 @@ type Watcher struct {
 	settings   settings
 	roster     roster.Roster
 	scanErr    error
+	// ownedRows holds the id under which an observer last reported each owned agent.
+	ownedRows map[agent.ID]agent.ID
 
 	started     time.Time
 	snapshot    *agent.Snapshot
@@ -149,6 +151,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	}
 	followed := w.followSettings(now, changed)
 	found := w.observe(ctx, now, changed)
+	w.own(now, &found)
 	w.files.Watch(slices.Concat(found.paths, followed, []string{w.Marks.Dir, w.Marks.Path()}))
 	w.watchExits(ctx, found.processes)
 

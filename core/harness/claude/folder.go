@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -55,4 +56,9 @@ func accountName(dir string, all []string, defaultDir string) string {
 		}
 	}
 	return short(dir)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -104,6 +104,8 @@ func (h *home) sight(p *pass, processes []*process, program string) []harness.Si
 		case !s.alive:
 			if s.process.PID != 0 {
 				p.Endings[processID(s.process.Ref)] = harness.Vanished
+			} else if writer, ok := s.entry.writer(); ok && exists(s.path) {
+				p.Endings[processID(writer)] = harness.Vanished
 			}
 		case s.entry.ParkedJobID != "":
 			p.Endings[processID(s.process.Ref)] = harness.Moved

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/harness"
 	"perch/core/proc"
 )
 
@@ -66,8 +67,8 @@ const startSlack = 5 * time.Second
 
 // describes reports whether the entry was written by this very process, and not by an earlier one with its pid.
 func (e entry) describes(p proc.Process, written time.Time) bool {
-	if ticks, err := strconv.ParseUint(e.ProcStart, 10, 64); err == nil && runtime.GOOS == "linux" {
-		return ticks == p.Start
+	if writer, ok := e.writer(); ok {
+		return writer.Start == p.Start
 	}
 	if p.Started.IsZero() {
 		return true
@@ -92,6 +93,10 @@ func (e entry) place() agent.PlaceKind {
 	return agent.PlaceTerminal
 }
 
-func processID(ref proc.Ref) agent.ID {
-	return agent.NewID("process", strconv.Itoa(ref.PID), strconv.FormatUint(ref.Start, 10))
+func processID(ref proc.Ref) agent.ID { return harness.ProcessID(ref) }
+
+// writer is the process that wrote the entry, where its start stamp is one that perch can compare.
+func (e entry) writer() (proc.Ref, bool) {
+	ticks, err := strconv.ParseUint(e.ProcStart, 10, 64)
+	return proc.Ref{PID: e.PID, Start: ticks}, err == nil && runtime.GOOS == "linux"
 }

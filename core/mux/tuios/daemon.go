@@ -19,15 +19,17 @@ const maxAnswer = 16 << 20
 
 // params holds every parameter that perch sends. A daemon refuses one that the verb does not take, so none is sent empty.
 type params struct {
-	Session     string `json:"session,omitempty"`
-	Window      string `json:"window,omitempty"`
-	AllSessions bool   `json:"all_sessions,omitempty"`
-	SID         int    `json:"sid,omitempty"`
-	PIDs        []int  `json:"pids,omitempty"`
-	Name        string `json:"name,omitempty"`
-	Client      string `json:"client,omitempty"`
-	Styled      bool   `json:"styled,omitempty"`
-	Minimized   *bool  `json:"minimized,omitempty"`
+	Session     string   `json:"session,omitempty"`
+	Window      string   `json:"window,omitempty"`
+	AllSessions bool     `json:"all_sessions,omitempty"`
+	SID         int      `json:"sid,omitempty"`
+	PIDs        []int    `json:"pids,omitempty"`
+	Name        string   `json:"name,omitempty"`
+	Client      string   `json:"client,omitempty"`
+	Styled      bool     `json:"styled,omitempty"`
+	Minimized   *bool    `json:"minimized,omitempty"`
+	Focus       *bool    `json:"focus,omitempty"`
+	Command     []string `json:"command,omitempty"`
 }
 
 // refusal is a daemon's own report of failure.

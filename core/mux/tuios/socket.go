@@ -14,7 +14,10 @@ const socketFile = "tuios.sock"
 
 // findSocket returns the socket of the one daemon that could hold a process, or "" when there is none.
 func findSocket(t proc.Table, inside proc.Process) string {
-	env := mux.PaneEnv(t, inside, "TUIOS_SOCKET", "XDG_RUNTIME_DIR")
+	return socketIn(mux.PaneEnv(t, inside, "TUIOS_SOCKET", "XDG_RUNTIME_DIR"))
+}
+
+func socketIn(env map[string]string) string {
 	uid := strconv.Itoa(os.Getuid())
 	candidates := []string{env["TUIOS_SOCKET"]}
 	for _, dir := range []string{env["XDG_RUNTIME_DIR"], os.Getenv("XDG_RUNTIME_DIR"), "/run/user/" + uid} {

@@ -16,7 +16,7 @@ func verbs(g Generation) map[string]verb {
 		"list-sessions":   {"", listSessions},
 		"list-windows":    {"session!", listWindows},
 		"session-info":    {"session!", sessionInfo},
-		"new-window":      {"session! focus command", newWindow},
+		"new-window":      {"session! name focus command", newWindow},
 		"close-window":    {"session! window!", closeWindow},
 		"focus-window":    {"session! window!", focusWindow},
 		"set-window":      {"session! window! minimized", setWindow},

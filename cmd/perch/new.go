@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"perch/core/act"
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/harness/claude"
+	"perch/core/launch"
+	"perch/core/mux"
+	"perch/core/run"
+)
+
+func newCommand() *cobra.Command {
+	var r launch.Request
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "new DIR [PROMPT]", Short: "Start an agent in a folder, and print its id",
+		Long: `Start an agent in a folder, in a window of its own that takes nobody's focus, and
+print its id. PROMPT is its first instruction; - reads that from standard input.`,
+		Example: "  perch new --name api ~/api 'Fix the flaky login test'\n  perch open \"$(perch new .)\"",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 2 {
+				return errors.New("new takes DIR and one PROMPT; put the prompt in quotes")
+			}
+			return takes("DIR")(cmd, args[:min(len(args), 1)])
+		},
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+	}
+	cmd.RunE = withApp(func(a *app, args []string) error {
+		if r.Dir = args[0]; len(args) > 1 {
+			r.Prompt = args[1]
+		}
+		if r.Prompt == "-" {
+			piped, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), launch.MaxPrompt+1))
+			if err != nil {
+				return err
+			}
+			r.Prompt = string(piped)
+		}
+		row, note, err := a.starter(os.Environ()).New(a.ctx, r)
+		if _, invalid := errors.AsType[launch.Invalid](err); invalid {
+			return usageError{err}
+		} else if err != nil {
+			return fmt.Errorf("cannot launch: %w", err)
+		}
+		defer a.say(note)
+		if asJSON {
+			encoder := json.NewEncoder(a.out)
+			encoder.SetEscapeHTML(false)
+			return encoder.Encode(row)
+		}
+		_, err = fmt.Fprintln(a.out, row.ID)
+		return err
+	})
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; put -- before a prompt that starts with a dash", err)
+	})
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&r.Place), "in", "", "the `PLACE`: tmux, tuios or background (default: the first of those that is there)")
+	flags.StringVar(&r.Name, "name", "", "the `NAME` to know it by")
+	flags.StringVar(&r.Harness, "agent", "", "the agent `PROGRAM` (default: claude)")
+	flags.StringArrayVar(&r.Env, "env", nil, "set `NAME=VALUE`, or pass on NAME; can be repeated")
+	flags.BoolVar(&r.CleanEnv, "clean-env", false, "pass on only HOME, PATH, the locale and the like, and --env")
+	flags.BoolVar(&r.Confirm, "confirm", false, "accept the folder-trust dialog, if it shows")
+	flags.BoolVar(&asJSON, "json", false, "print its row as JSON")
+	return cmd
+}
+
+func paneCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: launch.PaneCommand + " SOCKET", Hidden: true, Args: takes("SOCKET"),
+		RunE: func(_ *cobra.Command, args []string) error { return launch.Become(args[0], run.System{}.Become) },
+	}
+}
+
+// launcher starts programs from an environment: this process's own, or for the tray the login shell's.
+func (a *app) launcher(environ []string) launch.Launcher {
+	l := launch.Launcher{
+		Starters: []harness.Starter{claude.Starter{Runner: a.runner, UserHome: a.home}},
+		Table:    a.table, Runner: a.runner, Marks: a.actor.Marks, Self: a.opener.Self, Home: a.home, Environ: environ,
+	}
+	for _, m := range a.muxes {
+		if opener, ok := m.(mux.Opener); ok {
+			l.Openers = append(l.Openers, opener)
+		}
+	}
+	return l
+}
+
+func (a *app) starter(environ []string) act.Starter {
+	return act.Starter{Launcher: a.launcher(environ), Steerer: a.steerer(), Feed: a.feed}
+}
+
+// feed is an act.Feed.
+func (a *app) feed(ctx context.Context) <-chan agent.Snapshot {
+	config := a.watchConfig()
+	config.Looking = nil
+	return a.follow(ctx, config)
+}

@@ -1,0 +1,111 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/run"
+	"perch/core/text"
+)
+
+// jobStartLimit allows for the first job, which also starts Claude Code's service.
+const jobStartLimit = time.Minute
+
+// Starter implements harness.Starter and harness.JobStarter.
+type Starter struct {
+	Runner   run.Runner
+	UserHome string
+}
+
+// Name implements harness.Starter.
+func (Starter) Name() string { return Name }
+
+// Program implements harness.Starter.
+func (Starter) Program() string { return Name }
+
+// Markers implements harness.Starter.
+func (Starter) Markers() []string {
+	return append([]string{
+		"CLAUDE_CODE_CHILD_NOTES_DIR", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_HOST_SHORT_TEMP_DIRS", "CLAUDE_CODE_MESSAGING_SOCKET",
+		"CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_SESSION_KIND", "CLAUDE_EFFORT", "CLAUDE_JOB_DIR", "CLAUDE_PROJECT_DIR",
+		"CLAUDE_BG_SESSION_CREDENTIAL", "GIT_EDITOR=true", "BROWSER=true",
+	}, enclosingMarkers...)
+}
+
+// Plan implements harness.Starter.
+func (x Starter) Plan(s harness.Session) harness.Plan {
+	id := newUUID()
+	argv := append([]string{s.Program, "--session-id=" + id}, nameFlag(s)...)
+	if s.Prompt != "" {
+		argv = append(argv, "--", firstPrompt(s.Prompt))
+	}
+	return harness.Plan{Argv: argv, Home: x.folderFor(s), SessionID: id}
+}
+
+// StartJob implements harness.JobStarter.
+func (x Starter) StartJob(ctx context.Context, s harness.Session) (agent.Job, agent.ID, error) {
+	command := run.Command{Argv: append([]string{s.Program, "--bg"}, nameFlag(s)...), Dir: s.Dir, Timeout: jobStartLimit, Outlives: true}
+	if s.Prompt != "" {
+		command.Stdin = []byte(firstPrompt(s.Prompt))
+	}
+	out, err := x.Runner.Output(ctx, command.WithOnly(s.Env))
+	if err != nil {
+		return agent.Job{}, "", err
+	}
+	found := regexp.MustCompile(`(?m)^backgrounded\W+([0-9A-Za-z_-]+)`).FindStringSubmatch(ansi.Strip(string(out)))
+	if found == nil {
+		return agent.Job{}, "", fmt.Errorf("`claude --bg` named no job, and said %q; `perch ls` shows one if it started", text.Cut(text.Line(string(out)), 200))
+	}
+	job := agent.Job{ID: found[1], Home: x.folderFor(s), Program: s.Program}
+	return job, jobRowID(job.Home, job.ID), nil
+}
+
+func jobRowID(homeDir, job string) agent.ID { return agent.NewID(Name, homeDir, job) }
+
+func nameFlag(s harness.Session) []string {
+	if s.Name == "" {
+		return nil
+	}
+	return []string{"--name=" + s.Name}
+}
+
+func (x Starter) folderFor(s harness.Session) string {
+	dir := cmp.Or(s.Env[FolderVariable], filepath.Join(cmp.Or(s.Env["HOME"], x.UserHome), defaultFolder))
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(s.Dir, dir)
+	}
+	return resolveFolder(dir)
+}
+
+// firstPrompt changes a prompt as little as keeps it one. Even after "--", Claude Code
+// runs `update` as a subcommand and `/init` as a command, and leaves on `exit`.
+func firstPrompt(prompt string) string {
+	prompt = strings.TrimSpace(prompt)
+	switch {
+	case regexp.MustCompile(`^/[^/\s]*(\s|$)`).MatchString(prompt):
+		return `\` + prompt
+	case slices.Contains([]string{"exit", "quit", ":q", ":q!", ":wq", ":wq!"}, strings.ToLower(prompt)):
+		return " " + prompt + "."
+	case !strings.Contains(prompt, " "), strings.HasPrefix(prompt, "-"), strings.HasPrefix(prompt, "!"):
+		return " " + prompt
+	}
+	return prompt
+}
+
+func newUUID() string {
+	var b [16]byte
+	_, _ = rand.Read(b[:]) // it cannot fail
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}

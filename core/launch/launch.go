@@ -1,0 +1,173 @@
+// Package launch starts agents and layouts, each with exactly the environment that was declared for it.
+package launch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/marks"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/run"
+	"perch/core/text"
+)
+
+// Launcher launches from the calling process. What it starts outlives that process.
+type Launcher struct {
+	// Starters and Openers are in order of preference.
+	Starters []harness.Starter
+	Openers  []mux.Opener
+	Table    proc.Table
+	Runner   run.Runner
+	Marks    marks.Store
+	// Self is perch's own program, and Home the user's home folder.
+	Self, Home string
+	// Environ is the environment to start from.
+	Environ []string
+}
+
+// Launch starts an agent and records it as owned. The list is for refusing a name that is taken.
+func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (agent.ID, error) {
+	starter, err := l.starter(r.Harness)
+	if err != nil {
+		return "", err
+	}
+	if err := checkName(r.Name, list); err != nil {
+		return "", err
+	}
+	s := harness.Session{Name: r.Name}
+	if s.Prompt, err = cleanPrompt(r.Prompt); err != nil {
+		return "", err
+	}
+	if s.Dir, err = l.folder("", r.Dir); err != nil {
+		return "", err
+	}
+	opener, err := l.place(ctx, starter, r)
+	if err != nil {
+		return "", err
+	}
+	var paneVariables []string
+	if opener != nil {
+		paneVariables = opener.PaneVariables()
+	}
+	if s.Env, err = l.declare(s.Dir, r.CleanEnv, r.Env, paneVariables); err != nil {
+		return "", err
+	}
+	if s.Program, err = run.LookOn(l.Runner, s.Env["PATH"], starter.Program()); err != nil {
+		return "", fmt.Errorf("%s is not installed, or not on the PATH", starter.Program())
+	}
+	record := marks.Owned{
+		Harness: starter.Name(), Program: s.Program, Dir: s.Dir, Parent: r.Parent,
+		Name: cmp.Or(r.Name, text.Line(filepath.Base(s.Dir))), Named: r.Name != "",
+	}
+	if opener == nil {
+		return l.inBackground(ctx, starter.(harness.JobStarter), s, record)
+	}
+	return l.inPane(ctx, opener, starter.Plan(s), s.Env, record)
+}
+
+func (l Launcher) starter(name string) (harness.Starter, error) {
+	var names []string
+	for _, s := range l.Starters {
+		if name == "" || strings.EqualFold(name, s.Name()) {
+			return s, nil
+		}
+		names = append(names, s.Name())
+	}
+	return nil, Invalid(fmt.Sprintf("perch cannot launch %.40q; it can launch %s", name, strings.Join(names, ", ")))
+}
+
+// place returns no opener for the background.
+func (l Launcher) place(ctx context.Context, starter harness.Starter, r Request) (mux.Opener, error) {
+	wanted := agent.PlaceKind(strings.ToLower(string(r.Place)))
+	var kinds []string
+	var reasons []error
+	for _, opener := range l.Openers {
+		kinds = append(kinds, string(opener.Kind()))
+		if wanted != "" && wanted != opener.Kind() {
+			continue
+		}
+		err := opener.Ready(ctx, l.unmarked())
+		if err == nil || wanted != "" {
+			return opener, err
+		}
+		reasons = append(reasons, err)
+	}
+	if wanted != "" && wanted != agent.PlaceBackground {
+		return nil, Invalid(fmt.Sprintf("%.40q is no place to launch in; the places are %s and background", r.Place, strings.Join(kinds, ", ")))
+	}
+	if err := fitForBackground(starter, r); err != nil {
+		return nil, errors.Join(append(reasons, err)...)
+	}
+	return nil, nil
+}
+
+func fitForBackground(starter harness.Starter, r Request) error {
+	switch _, can := starter.(harness.JobStarter); {
+	case !can:
+		return Invalid(starter.Name() + " has no background jobs; launch it in a multiplexer")
+	case len(r.Env) > 0 || r.CleanEnv:
+		return Invalid("a background job takes the environment of the service that runs it, so --env and --clean-env need a multiplexer")
+	case r.Confirm:
+		return Invalid("a background job shows no trust dialog, so --confirm needs a multiplexer")
+	}
+	return nil
+}
+
+func (l Launcher) inBackground(ctx context.Context, starter harness.JobStarter, s harness.Session, record marks.Owned) (agent.ID, error) {
+	// Nothing is started that could not be recorded.
+	if err := l.Marks.Update(func(*marks.Marks) {}); err != nil {
+		return "", err
+	}
+	job, id, err := starter.StartJob(ctx, s)
+	if err != nil {
+		return "", err
+	}
+	record.Home, record.Run = job.Home, marks.Run{Row: id, Place: agent.PlaceBackground}
+	return id, l.own(record)
+}
+
+func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Plan, env map[string]string, record marks.Owned) (id agent.ID, err error) {
+	h, err := newHandover()
+	if err != nil {
+		return "", err
+	}
+	defer h.close()
+	if err := opener.Open(ctx, l.unmarked(), record.Name, h.argv(l.Self)); err != nil {
+		return "", err
+	}
+	// The record comes first, so that the agent is owned from its first moment.
+	err = h.serve(ctx, programOf(record.Dir, plan.Argv, env, opener.PaneVariables()), func(pid int) error {
+		p, err := l.Table.Get(pid)
+		if err != nil {
+			return fmt.Errorf("the new pane: %w", err)
+		}
+		id = harness.ProcessID(p.Ref)
+		record.Home, record.SessionID = plan.Home, plan.SessionID
+		record.Run = marks.Run{Row: id, Place: opener.Kind(), PID: pid, Start: p.Start}
+		return l.own(record)
+	})
+	if err != nil && id != "" {
+		_ = l.Marks.Update(func(m *marks.Marks) { m.Disown(id) })
+		return "", err
+	}
+	return id, err
+}
+
+func (l Launcher) own(record marks.Owned) error {
+	record.Run.Began = time.Now().UTC()
+	return l.Marks.Update(func(m *marks.Marks) {
+		m.Own(record.Run.Row, record)
+		m.AddFolder(record.Dir)
+		if record.Home != "" {
+			m.AddHomes(record.Harness, []string{record.Home})
+		}
+	})
+}

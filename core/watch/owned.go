@@ -1,0 +1,131 @@
+package watch
+
+import (
+	"errors"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/marks"
+	"perch/core/proc"
+)
+
+// jobGrace is how long a job that was just launched may go unsighted.
+const jobGrace = 10 * time.Second
+
+// own gives the agents that perch launched their stored ids, and stands in for those that no observer reports.
+func (w *Watcher) own(now time.Time, found *findings) {
+	sighted := make(map[agent.ID]agent.ID, len(w.memory.marks.Owned))
+	for id, record := range w.memory.marks.Owned {
+		run := record.Run
+		row, known := w.ownedRows[id]
+		at := w.sightingOf(record, found.sightings)
+		switch {
+		case at >= 0:
+			s := &found.sightings[at]
+			if row, known = s.ID, true; row != id {
+				found.endings[row] = harness.Moved
+			}
+			s.ID, s.Owned, s.Parent = id, true, record.Parent
+			if s.SessionID == "" {
+				s.Name, s.Named = record.Name, record.Named
+			} else {
+				record.SessionID, record.Name, record.Named = s.SessionID, s.Name, s.Named
+			}
+			record.Run.Outcome, record.Run.Ended = "", time.Time{}
+		case found.endings[run.Row] == harness.Moved && run.Outcome == "":
+			// The conversation carries on under a row that its own program keeps.
+			found.endings[id] = harness.Moved
+			w.save(func(m *marks.Marks) { m.Disown(id) })
+			continue
+		case run.Outcome == "" && w.underWay(now, run, known, found):
+			found.sightings = append(found.sightings, standIn(id, record, known))
+		default:
+			if run.Outcome == "" {
+				record.Run.Outcome, record.Run.Ended = agent.Stopped, now.UTC()
+				if found.endings[run.Row] == harness.Vanished || found.endings[row] == harness.Vanished {
+					record.Run.Outcome = agent.Lost
+				}
+			}
+			found.sightings = append(found.sightings, standIn(id, record, known))
+		}
+		if known {
+			sighted[id] = row
+		}
+		w.amend(id, record)
+	}
+	w.ownedRows = sighted
+}
+
+// sightingOf also finds a session that a wrapper started: the launched process leads its terminal.
+func (w *Watcher) sightingOf(record marks.Owned, sightings []harness.Sighting) int {
+	run, at := record.Run, -1
+	for i, s := range sightings {
+		if s.ID == run.Row && !s.Owned {
+			return i
+		}
+	}
+	if run.Outcome != "" || !w.alive(run) {
+		return -1
+	}
+	for i, s := range sightings {
+		if s.Owned || s.Harness != record.Harness || s.Place.Kind != agent.PlaceTerminal || at >= 0 && sightings[at].Started.Before(s.Started) {
+			continue
+		}
+		if p, err := w.Table.Get(s.PID); err == nil && p.Session == run.PID {
+			at = i
+		}
+	}
+	return at
+}
+
+func (w *Watcher) alive(run marks.Run) bool {
+	if run.PID == 0 {
+		return false
+	}
+	_, err := proc.Find(w.Table, proc.Ref{PID: run.PID, Start: run.Start})
+	return !errors.Is(err, proc.ErrGone)
+}
+
+// underWay reports whether an unsighted run goes on, and if so arranges to hear of its end.
+func (w *Watcher) underWay(now time.Time, run marks.Run, sightedBefore bool, found *findings) bool {
+	if w.alive(run) {
+		found.processes = append(found.processes, proc.Ref{PID: run.PID, Start: run.Start})
+		return true
+	}
+	if due := run.Began.Add(jobGrace); run.PID == 0 && !sightedBefore && now.Before(due) {
+		found.again = earliest(found.again, due)
+		return true
+	}
+	return false
+}
+
+func standIn(id agent.ID, record marks.Owned, sightedBefore bool) harness.Sighting {
+	run := record.Run
+	a := agent.Agent{
+		ID: id, Owned: true, Parent: record.Parent, Harness: record.Harness, Name: record.Name, Named: record.Named,
+		SessionID: record.SessionID, Cwd: record.Dir, Place: agent.Place{Kind: run.Place}, State: run.Outcome, Since: run.Ended,
+	}
+	if run.Outcome == "" {
+		a.State, a.Detail, a.PID, a.Local.Start = agent.Unknown, "Starting", run.PID, run.Start
+		if run.PID != 0 {
+			a.Place.Kind = agent.PlaceTerminal
+		}
+		if sightedBefore {
+			a.Detail = "It has stopped reporting its state"
+		}
+	}
+	return harness.Sighting{Agent: a, Started: run.Began}
+}
+
+// amend stores what has been learnt, unless the agent was forgotten or resumed meanwhile.
+func (w *Watcher) amend(id agent.ID, record marks.Owned) {
+	if w.memory.marks.Owned[id] == record {
+		return
+	}
+	w.save(func(m *marks.Marks) {
+		if stored, ok := m.Owned[id]; ok && stored.Run.Began.Equal(record.Run.Began) {
+			m.Owned[id] = record
+		}
+	})
+}
