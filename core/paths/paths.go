@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"runtime"
 )
 
 // State returns the folder of the state file and the log.
@@ -23,6 +24,14 @@ func xdg(variable string, fallback ...string) (string, error) {
 	return filepath.Join(home, filepath.Join(fallback...), "perch"), err
 }
 
+// HomeVariable names the variable by which programs find the home folder. On Windows, Git's shell sets HOME too, and few read it.
+func HomeVariable() string {
+	if runtime.GOOS == "windows" {
+		return "USERPROFILE"
+	}
+	return "HOME"
+}
+
 // Home returns the user's home folder.
 func Home() (string, error) {
 	if home, err := os.UserHomeDir(); err == nil {
@@ -30,7 +39,7 @@ func Home() (string, error) {
 	}
 	account, err := user.Current()
 	if err != nil {
-		return "", fmt.Errorf("cannot find your home folder; set HOME: %w", err)
+		return "", fmt.Errorf("cannot find your home folder; set %s: %w", HomeVariable(), err)
 	}
 	return account.HomeDir, nil
 }

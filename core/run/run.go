@@ -81,6 +81,9 @@ func (s System) Prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 		argv = s.scoped(ctx, argv)
 	}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	if err := adapt(cmd); err != nil {
+		return nil, err
+	}
 	cmd.Dir = c.Dir
 	environ := os.Environ()
 	if searched != "" {

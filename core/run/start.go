@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"os"
 	"time"
 )
 
@@ -18,9 +17,8 @@ func (s System) Start(c Command) error {
 	}
 	detach(cmd)
 	// A pipe would break when perch quits, and take the program with it.
-	stderr, err := os.CreateTemp("", "perch-start-")
+	stderr, err := scratchFile()
 	if err == nil {
-		defer os.Remove(stderr.Name())
 		defer stderr.Close()
 		cmd.Stderr = stderr
 	}

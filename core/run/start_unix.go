@@ -10,6 +10,17 @@ import (
 
 func detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
+func adapt(*exec.Cmd) error { return nil }
+
+// scratchFile returns a file that goes when its last user closes it.
+func scratchFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "perch-start-")
+	if err == nil {
+		_ = os.Remove(file.Name())
+	}
+	return file, err
+}
+
 func become(cmd *exec.Cmd) error {
 	if cmd.Dir != "" {
 		if err := os.Chdir(cmd.Dir); err != nil {

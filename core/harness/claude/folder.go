@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"perch/core/paths"
 	"perch/core/proc"
 )
 
@@ -17,11 +18,11 @@ const (
 
 // folderOf returns the config folder that a process uses.
 func folderOf(table proc.Table, pid int, userHome string) (string, error) {
-	env, err := table.Env(pid, FolderVariable, "HOME")
+	env, err := table.Env(pid, FolderVariable, paths.HomeVariable())
 	if err != nil {
 		return "", err
 	}
-	dir := cmp.Or(env[FolderVariable], filepath.Join(cmp.Or(env["HOME"], userHome), defaultFolder))
+	dir := cmp.Or(env[FolderVariable], filepath.Join(cmp.Or(env[paths.HomeVariable()], userHome), defaultFolder))
 	if filepath.IsAbs(dir) {
 		return dir, nil
 	}

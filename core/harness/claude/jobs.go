@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"perch/core/agent"
+	"perch/core/paths"
 	"perch/core/proc"
 	"perch/core/run"
 )
@@ -63,7 +64,7 @@ func commandIn(homeDir, program string, args ...string) run.Command {
 	switch {
 	case err != nil && homeDir == resolveFolder(filepath.Join(userHome, defaultFolder)):
 	case err != nil && filepath.Base(homeDir) == defaultFolder:
-		command.Env = []string{"HOME=" + filepath.Dir(homeDir)}
+		command.Env = []string{paths.HomeVariable() + "=" + filepath.Dir(homeDir)}
 	default:
 		command.Env = []string{FolderVariable + "=" + homeDir}
 	}

@@ -43,7 +43,7 @@ func NewObserver(table proc.Table, userHome string, extra ...string) *Observer {
 func (*Observer) Name() string { return Name }
 
 // Claims implements harness.Observer.
-func (*Observer) Claims(p proc.Process) bool { return isClaude(p) }
+func (o *Observer) Claims(p proc.Process) bool { return isClaude(p) && !isDesktopApp(o.table, p) }
 
 // pass is one call of Observe.
 type pass struct {
