@@ -23,10 +23,11 @@ func compose(k key, kind kind, rows []agent.Agent) alert {
 	a := alert{key: k, kind: kind, opens: first.ID}
 	switch {
 	case len(rows) == 1:
-		a.title, a.body = who(first), withDetail(verdict(first), first.Detail, detailWidth)
+		// A command is easier to read on a line of its own; the colon is for desktops that join lines.
+		a.title, a.body = who(first), join(verdict(first), ":\n", fit(first.Detail, detailWidth))
 	case kind == kindWait:
 		a.title = fmt.Sprintf("%d agents need you", len(rows))
-		a.body = list(rows, func(row agent.Agent) string { return withDetail(who(row), row.Detail, labelWidth) })
+		a.body = list(rows, func(row agent.Agent) string { return join(who(row), " — ", fit(row.Detail, labelWidth)) })
 	case kind == kindFailure:
 		a.title = fmt.Sprintf("%d agents failed", len(rows))
 		a.body = strings.TrimSpace(fit(first.Detail, detailWidth) + "\n" + list(rows, who))
@@ -65,11 +66,11 @@ func verdict(row agent.Agent) string {
 	}
 }
 
-func withDetail(lead, detail string, width int) string {
+func join(lead, separator, detail string) string {
 	if detail == "" {
 		return lead
 	}
-	return lead + " — " + fit(detail, width)
+	return lead + separator + detail
 }
 
 func list(rows []agent.Agent, line func(agent.Agent) string) string {

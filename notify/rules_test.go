@@ -97,14 +97,14 @@ func gazed(a agent.Agent, gaze agent.Gaze) agent.Agent {
 func TestAWaitAlertsOnceAndIsWithdrawn(t *testing.T) {
 	s, _ := startWith(t, working("api"))
 	s.posted(s.see(waiting("api", "Bash: make")), "sound")
-	s.shows("api · shop: Needs approval — Bash: make")
+	s.shows("api · shop: Needs approval:\nBash: make")
 	s.posted(s.see(waiting("api", "Bash: make")))
 	s.posted(s.see(waiting("api", "Bash: make all")), "reworded")
 
 	again := waiting("api", "Bash: make all")
 	again.WaitID = "second"
 	s.posted(s.see(again), "sound")
-	s.shows("api · shop: Needs approval — Bash: make all")
+	s.shows("api · shop: Needs approval:\nBash: make all")
 
 	s.see(working("api"))
 	s.shows()
@@ -142,7 +142,7 @@ func TestStartUpSummarisesWaitsAndIgnoresOldWork(t *testing.T) {
 	s.shows("2 agents need you: • api · shop — Bash: make\n• web · shop — Edit: app.css")
 
 	s.posted(s.see(web, old, broken), "reworded")
-	s.shows("web · shop: Needs approval — Edit: app.css")
+	s.shows("web · shop: Needs approval:\nEdit: app.css")
 	if got := s.showing[summaryKey].opens; got != web.ID {
 		t.Errorf("a click opens %s, want %s", got, web.ID)
 	}
@@ -172,12 +172,12 @@ func TestIdenticalErrorsShareAnAlertUntilSeen(t *testing.T) {
 	api, web, docs := failed("api", "API Error: 529"), failed("web", "API Error: 529"), failed("docs", "Please log in")
 	s.see(api)
 	s.see(api, web, docs)
-	s.shows("2 agents failed: API Error: 529\n• api · shop\n• web · shop", "docs · shop: Failed — Please log in")
+	s.shows("2 agents failed: API Error: 529\n• api · shop\n• web · shop", "docs · shop: Failed:\nPlease log in")
 
 	api.Group, web.Group = agent.GroupIdle, agent.GroupIdle
 	docs.Detail = "Please log in again"
 	s.posted(s.see(api, web, docs), "silent")
-	s.shows("docs · shop: Failed — Please log in again")
+	s.shows("docs · shop: Failed:\nPlease log in again")
 }
 
 func TestAJobThatFailsWhileAliveKeepsItsAlertWhenItsProcessEnds(t *testing.T) {
@@ -187,14 +187,14 @@ func TestAJobThatFailsWhileAliveKeepsItsAlertWhenItsProcessEnds(t *testing.T) {
 	s.posted(s.see(job), "sound")
 	job.PID = 0
 	s.see(job)
-	s.shows("job · shop: Failed — API Error: 400")
+	s.shows("job · shop: Failed:\nAPI Error: 400")
 }
 
 func TestLongTurnsShareOneQuietBanner(t *testing.T) {
 	s, _ := startWith(t)
 	api, web := done("api", longTurn), done("web", time.Hour)
 	s.posted(s.see(api), "silent")
-	s.shows("api · shop: Finished — All green.")
+	s.shows("api · shop: Finished:\nAll green.")
 	s.posted(s.see(api, web), "silent")
 	s.shows("2 agents finished: • api · shop\n• web · shop")
 	s.see(row("api", agent.Idle, agent.GroupIdle, ""), row("web", agent.Idle, agent.GroupIdle, ""))
@@ -220,7 +220,7 @@ func TestAlertsAreShortAndClean(t *testing.T) {
 	if got.title != "Fix the login · shop · work" {
 		t.Errorf("title %q", got.title)
 	}
-	if !strings.HasPrefix(got.body, "Needs approval — Bash: echo [31m\uFFFDéé") || !strings.HasSuffix(got.body, "é…") || len(got.body) > 700 {
+	if !strings.HasPrefix(got.body, "Needs approval:\nBash: echo [31m\uFFFDéé") || !strings.HasSuffix(got.body, "é…") || len(got.body) > 700 {
 		t.Errorf("body %q", got.body)
 	}
 }

@@ -158,7 +158,7 @@ func TestALongTurnGetsAQuietBannerAndADoorThatFailsSaysWhy(t *testing.T) {
 		windowless.Say("do:slow do:say The guide is written.")
 		w.Throughout(31*time.Second, "no notification while it works", func() bool { return len(d.Sent()) == 0 })
 		w.Release("The guide")
-		banner := d.AwaitNotification("Finished — The guide is written.")
+		banner := d.AwaitNotification("Finished:\nThe guide is written.")
 		if banner.Hints["suppress-sound"].Value() != true || banner.Timeout == 0 {
 			t.Errorf("%v is not quiet", banner)
 		}

@@ -12,14 +12,16 @@ import (
 
 const screenshotDunst = `[global]
 origin = top-right
-offset = 120x52
+offset = 214x52
 width = 380
 font = Sans 10
 markup = full
 show_indicators = no
 corner_radius = 10
 frame_width = 0
-gap_size = 10
+separator_height = 1
+separator_color = "#d5d3d1"
+show_age_threshold = -1
 padding = 12
 horizontal_padding = 14
 min_icon_size = 48
@@ -63,7 +65,7 @@ func TestScreenshot(t *testing.T) {
 		limits.Say("do:slow")
 		time.Sleep(time.Minute)
 		guide.Say("do:say Done: docs/v2.md covers all nine changes.")
-		login.Say("do:bash go test -race -count=20 ./auth/...")
+		login.Say("do:bash go test -race ./auth/...")
 		time.Sleep(time.Minute)
 		upgrade.Say("do:slow")
 		time.Sleep(time.Minute)
@@ -74,6 +76,6 @@ func TestScreenshot(t *testing.T) {
 
 		tray.OpenMenu()
 		w.Must("xdotool", "sleep", "1", "mousemove", "300", "100", "sleep", "1")
-		w.Must("convert", d.Screenshot("desktop.png"), "-crop", "1180x420+0+0", "+repage", "-strip", w.Artifact("menu.png"))
+		w.Must("convert", d.Screenshot("desktop.png"), "-crop", "1090x416+0+0", "+repage", "-strip", w.Artifact("menu.png"))
 	})
 }
