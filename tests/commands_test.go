@@ -187,6 +187,7 @@ func TestTheJSONKeepsItsFields(t *testing.T) {
 			}
 			want[field] = row[field]
 		}
+		want["accepts_input"] = row["accepts_input"] == true
 		want["place"] = map[string]any{"kind": "tmux", "target": "api:%0"}
 		if !reflect.DeepEqual(row, want) {
 			t.Errorf("the row is\n%v, want\n%v", row, want)

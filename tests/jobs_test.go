@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"path/filepath"
 	"strconv"
 	"syscall"
 	"testing"
@@ -156,5 +157,35 @@ func TestOldJobsMakeNoGraveyard(t *testing.T) {
 		}
 		// perch removed neither job.
 		agreesWithTheListing(w, 2)
+	})
+}
+
+func TestAnUnseenJobMovesToEarlierAfterADay(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		backdate := func(pattern, day string) {
+			paths, _ := filepath.Glob(filepath.Join(rig.Home, pattern))
+			if len(paths) == 0 {
+				t.Fatalf("nothing matches %s", pattern)
+			}
+			w.Must(append([]string{"sed", "-Ei", `s/"[0-9]{4}-[0-9]{2}-[0-9]{2}T/"` + day + `T/g`}, paths...)...)
+		}
+		perch := w.Daemon()
+		job := rig.Job(w.ClaudeJob(rig.Launch{Dir: w.Project("api")}, "do:say needs input: which region?"))
+		list := w.Watch()
+		list.Await(job, rig.State(agent.Waiting))
+		list.Stop(syscall.SIGTERM)
+		perch.Stop(syscall.SIGTERM)
+		w.KillClaudeDaemon("")
+		if rows := rig.Rows(w.Ls(), job, rig.Group(agent.GroupNeedsYou)); len(rows) != 1 {
+			t.Fatalf("on the day itself, the list is %+v", w.Ls())
+		}
+
+		// perch had first run before the job asked, so only age can put it away.
+		backdate(".local/state/perch/*.json", "2020-01-01")
+		backdate(".claude/jobs/*/state.json", "2020-01-03")
+		backdate(".claude/projects/*/*.jsonl", "2020-01-03")
+		if rows := rig.Rows(w.Ls(), job, rig.Group(agent.GroupEarlier)); len(rows) != 1 {
+			t.Errorf("years later, the list is %+v", w.Ls())
+		}
 	})
 }

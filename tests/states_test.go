@@ -22,17 +22,7 @@ func listedSession(w *rig.World) (*rig.Claude, *rig.Watcher, rig.Match) {
 	return claude, list, row
 }
 
-// callsSince reports whether the row called for the person in any snapshot from that one on.
-func callsSince(list *rig.Watcher, first int, row rig.Match) bool {
-	for _, snapshot := range list.History()[first:] {
-		for _, a := range rig.Rows(snapshot, row) {
-			if a.Calls() {
-				return true
-			}
-		}
-	}
-	return false
-}
+var calling = rig.Match{Words: "a call for the person", Holds: agent.Agent.Calls}
 
 // untilFileExists is a command that needs approval, and runs until the test writes the file.
 func untilFileExists(path string) string {
@@ -109,32 +99,32 @@ func TestAPlanWaitsAsAPlan(t *testing.T) {
 func TestEscLeavesASessionIdleAndCallsNobody(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		api, list, row := listedSession(w)
-		endsQuietly := func(after string) {
+		endsQuietly := func(what string, press func(key string)) {
 			t.Helper()
 			from := len(list.History())
+			press(rig.Esc)
 			list.Await(row, rig.State(agent.Idle), rig.Group(agent.GroupIdle))
-			w.Throughout(time.Second, "no call after "+after, func() bool { return !callsSince(list, from, row) })
+			w.Throughout(time.Second, what+" is neither done nor failed", func() bool {
+				return !list.EverSince(from, row, rig.State(agent.Done)) && !list.EverSince(from, row, rig.State(agent.Failed))
+			})
 		}
 
 		api.Say("do:bash touch refused.txt")
 		list.Await(row, rig.Need(agent.NeedApproval))
-		api.Answer(rig.Esc)
-		endsQuietly("a refusal")
+		endsQuietly("a refusal", api.Answer)
 
 		api.Say("do:bash " + untilFileExists("/tmp/never"))
 		api.Answer("1")
 		w.Eventually("the command to start", func() bool { return w.Exec(rig.Command("test", "-e", "api/started")).Code == 0 })
 		list.Await(row, rig.State(agent.Working))
-		api.Type(rig.Esc)
-		endsQuietly("an interrupted command")
+		endsQuietly("an interrupted command", api.Type)
 
 		// The earlier reply is still the last one in the transcript, and must not pass for this turn's.
 		api.Say("do:say All done.")
 		list.Await(row, rig.State(agent.Done), rig.Detail("All done."))
 		api.Say("do:slow")
 		list.Await(row, rig.State(agent.Working))
-		api.Type(rig.Esc)
-		endsQuietly("an interrupt before any reply")
+		endsQuietly("an interrupt before any reply", api.Type)
 	})
 }
 
@@ -147,10 +137,8 @@ func TestAnAPIErrorIsAFailureUntilTheNextTurn(t *testing.T) {
 		from := len(list.History())
 		w.Release("do:err")
 		list.Await(row, rig.State(agent.Failed), rig.Detail(model.ErrorMessage), rig.Group(agent.GroupNeedsYou))
-		for _, snapshot := range list.History()[from:] {
-			if len(rig.Rows(snapshot, row, rig.State(agent.Done))) > 0 {
-				t.Error("the failed turn showed as done first")
-			}
+		if list.EverSince(from, row, rig.State(agent.Done)) {
+			t.Error("the failed turn showed as done first")
 		}
 
 		w.Must("perch", "dismiss", api.Entry().Name)
@@ -185,7 +173,7 @@ func TestAMenuThatThePersonOpenedCallsNobody(t *testing.T) {
 		api.Answer(rig.Esc)
 		list.AwaitNone(row, rig.Detail("menu"))
 
-		w.Throughout(time.Second, "no call", func() bool { return !callsSince(list, from, row) })
+		w.Throughout(time.Second, "no call", func() bool { return !list.EverSince(from, row, calling) })
 	})
 }
 
@@ -211,7 +199,7 @@ func TestAQueuedPromptCarriesOnWithNoDoneBetween(t *testing.T) {
 		w.Release("first")
 		w.Eventually("the queued prompt to reach the model", func() bool { return w.Model.Heard("second") > 0 })
 		list.Await(row, rig.State(agent.Working))
-		if callsSince(list, from, row) {
+		if list.EverSince(from, row, calling) {
 			t.Error("the session showed as finished between the two")
 		}
 	})

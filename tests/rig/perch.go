@@ -143,5 +143,11 @@ func (r *Watcher) AwaitNone(conditions ...Match) {
 // Ever reports whether any snapshot so far had such a row.
 func (r *Watcher) Ever(conditions ...Match) bool {
 	r.w.T.Helper()
-	return slices.ContainsFunc(r.History(), func(s agent.Snapshot) bool { return len(Rows(s, conditions...)) > 0 })
+	return r.EverSince(0, conditions...)
+}
+
+// EverSince is Ever for the snapshots from that index of History on.
+func (r *Watcher) EverSince(first int, conditions ...Match) bool {
+	r.w.T.Helper()
+	return slices.ContainsFunc(r.History()[first:], func(s agent.Snapshot) bool { return len(Rows(s, conditions...)) > 0 })
 }

@@ -111,14 +111,21 @@ func mounts(scratch, artifacts string) ([]string, error) {
 			args = append(args, "--ro-bind-try", dir, dir)
 		}
 	}
-	for name, content := range map[string]string{
-		"passwd": "root:x:0:0::/root:/bin/bash\nuser:x:1000:1000::" + Home + ":/bin/bash\n",
-		"group":  "root:x:0:\nuser:x:1000:\n",
+	for path, content := range map[string]string{
+		"/etc/passwd": "root:x:0:0::/root:/bin/bash\nuser:x:1000:1000::" + Home + ":/bin/bash\n",
+		"/etc/group":  "root:x:0:\nuser:x:1000:\n",
+		// D-Bus looks here on a machine with no /etc/machine-id.
+		"/var/lib/dbus/machine-id": strings.Repeat("1", 32) + "\n",
 	} {
-		if err := os.WriteFile(filepath.Join(scratch, name), []byte(content), 0o644); err != nil {
+		source := filepath.Join(scratch, filepath.Base(path))
+		if err := os.WriteFile(source, []byte(content), 0o644); err != nil {
 			return nil, err
 		}
-		args = append(args, "--ro-bind", filepath.Join(scratch, name), "/etc/"+name)
+		args = append(args, "--ro-bind", source, path)
+	}
+	// An organisation's settings for Claude Code would override the rig's.
+	if _, err := os.Stat("/etc/claude-code"); err == nil {
+		args = append(args, "--tmpfs", "/etc/claude-code")
 	}
 	args = append(args,
 		"--dev", "/dev", "--proc", "/proc", "--tmpfs", "/usr/local",
