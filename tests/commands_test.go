@@ -158,6 +158,7 @@ func TestAnAmbiguousNameListsTheCandidatesAndDoesNothing(t *testing.T) {
 }
 
 // Scripts rely on these names and types, so they are spelled out here rather than taken from the Go types.
+// A new field breaks nobody.
 func TestTheJSONKeepsItsFields(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		api := w.Claude("api")
@@ -177,7 +178,8 @@ func TestTheJSONKeepsItsFields(t *testing.T) {
 			"name": "billing", "named": true, "harness": "claude",
 			"state": "waiting", "need": "approval", "detail": "Bash: touch made.txt", "group": "needs_you",
 			"pid": float64(api.PID), "session_id": api.Entry().SessionID,
-			"cwd": "/home/user/api", "repo": "api", "branch": "main",
+			"cwd": "/home/user/api", "repo": "api", "branch": "main", "owned": false,
+			"place": map[string]any{"kind": "tmux", "target": "api:%0"},
 		}
 		for field, pattern := range map[string]string{
 			"id": `^[0-9a-z]{8,}$`, "wait_id": `.`, "title": `.`, "since": `^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$`,
@@ -185,12 +187,14 @@ func TestTheJSONKeepsItsFields(t *testing.T) {
 			if text, _ := row[field].(string); !regexp.MustCompile(pattern).MatchString(text) {
 				t.Errorf("%s is %#v, want a match for %s", field, row[field], pattern)
 			}
-			want[field] = row[field]
 		}
-		want["accepts_input"] = row["accepts_input"] == true
-		want["place"] = map[string]any{"kind": "tmux", "target": "api:%0"}
-		if !reflect.DeepEqual(row, want) {
-			t.Errorf("the row is\n%v, want\n%v", row, want)
+		if _, ok := row["accepts_input"].(bool); !ok {
+			t.Errorf("accepts_input is %#v", row["accepts_input"])
+		}
+		for field, value := range want {
+			if !reflect.DeepEqual(row[field], value) {
+				t.Errorf("%s is %#v, want %#v", field, row[field], value)
+			}
 		}
 	})
 }
