@@ -70,7 +70,7 @@ func TestStyles(t *testing.T) {
 		"\x1b[58;2;1;3;7;92;103ma":            "\x1b[0;92;103ma\x1b[0m\n",
 		"\x1b[>4;2ma\x1b[38mb\x1b[38;2;1mc":   "abc\n",
 		"\x1b[44m\x1b[K":                      "\x1b[0;44m    \x1b[0m\n",
-		"\x1b[2ma\r\nb \x1b[7m ":              "\x1b[0;2ma\x1b[0m\n\x1b[0;2mb \x1b[0;2;7m \x1b[0m\n",
+		"\x1b[2ma\r\nb \x1b[7m \r":            "\x1b[0;2ma\x1b[0m\n\x1b[0;2mb \x1b[0;2;7m \x1b[0m\n",
 	} {
 		if got := draw(4, 2, output).Styled(); got != want {
 			t.Errorf("%q: got %q, want %q", output, got, want)

@@ -67,7 +67,7 @@ func askAboutSocket(inode uint32) ([]byte, bool) {
 	if err != nil {
 		return nil, false
 	}
-	defer unix.Close(fd) //nolint:errcheck // nothing is pending
+	defer unix.Close(fd)
 	request := struct {
 		unix.NlMsghdr
 		Family              uint8

@@ -15,10 +15,10 @@ import (
 	"perch/core/run"
 )
 
-const (
-	kind         agent.PlaceKind = "tuios"
-	paneVariable                 = "TUIOS_WINDOW_ID"
-)
+const kind agent.PlaceKind = "tuios"
+
+// paneVariable holds the id of a pane in its environment.
+const paneVariable = "TUIOS_WINDOW_ID"
 
 // Mux implements mux.Mux.
 type Mux struct {

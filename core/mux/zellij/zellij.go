@@ -18,10 +18,10 @@ import (
 	"perch/core/run"
 )
 
-const (
-	kind         agent.PlaceKind = "zellij"
-	paneVariable                 = "ZELLIJ_PANE_ID"
-)
+const kind agent.PlaceKind = "zellij"
+
+// paneVariable holds the id of a pane in its environment.
+const paneVariable = "ZELLIJ_PANE_ID"
 
 // Mux implements mux.Mux.
 type Mux struct {
