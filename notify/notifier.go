@@ -50,7 +50,19 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, stop) })()
 
 	out := &outbox{sender: newSender(sending, n.options), say: n.options.Say, showing: map[key]bool{}}
-	var r rules
+	var (
+		r      rules
+		latest agent.Snapshot
+		due    <-chan time.Time
+	)
+	step := func() {
+		posts, withdrawn := r.step(latest, time.Now())
+		out.withdraw(sending, withdrawn...)
+		out.show(sending, posts...)
+		if due = nil; !r.due.IsZero() {
+			due = time.After(time.Until(r.due))
+		}
+	}
 	for {
 		select {
 		case s, ok := <-snapshots:
@@ -58,9 +70,10 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 				snapshots = nil
 				continue
 			}
-			posts, withdrawn := r.step(s, time.Now())
-			out.withdraw(sending, withdrawn...)
-			out.show(sending, posts...)
+			latest = s
+			step()
+		case <-due:
+			step()
 		case note := <-n.notes:
 			out.show(sending, post{alert: note, news: true})
 		case <-ctx.Done():

@@ -16,9 +16,8 @@ const (
 	burstWindow = 5 * time.Second
 	// Alerts closer together than this share one sound.
 	soundGap = 2 * time.Second
-
-	summaryKey  key = "waiting"
-	finishedKey key = "finished"
+	// An agent may say that it waits a moment before it says what for, and some systems cannot reword an alert.
+	detailGrace = 500 * time.Millisecond
 )
 
 // occasion identifies one wait, or the end of one turn.
@@ -33,6 +32,7 @@ type call struct {
 	occasion
 	// backlog marks a call that was open at start-up or during a pause.
 	backlog bool
+	began   time.Time
 	// announced is when the person was told, and zero until then.
 	announced time.Time
 	// summarised marks a wait that has no alert of its own.
@@ -43,13 +43,16 @@ type call struct {
 type rules struct {
 	started   time.Time
 	lastSound time.Time
-	calls     map[agent.ID]*call
-	shown     map[key]alert
+	// due is when to step again though no snapshot has come, and zero for never.
+	due   time.Time
+	calls map[agent.ID]*call
+	shown map[key]alert
 }
 
 // step takes the next snapshot. Snapshots may be skipped.
 func (r *rules) step(s agent.Snapshot, now time.Time) (posts []post, withdrawn []key) {
 	rows := r.track(s, now)
+	r.due = time.Time{}
 	var fresh []agent.ID
 	if !s.Paused {
 		fresh = r.announce(rows, now)
@@ -96,7 +99,7 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 		if first || s.Paused {
 			c = &call{occasion: o, backlog: true}
 		} else if c == nil || c.occasion != o {
-			c = &call{occasion: o}
+			c = &call{occasion: o, began: now}
 		}
 		calls[row.ID] = c
 		rows = append(rows, row)
@@ -129,7 +132,7 @@ func (r *rules) announce(rows []agent.Agent, now time.Time) (fresh []agent.ID) {
 	for _, row := range rows {
 		c := r.calls[row.ID]
 		held := row.Local.Gaze != agent.GazeAway || c.backlog && unsettled
-		if c.announced.IsZero() && !held && r.worthTelling(row, c) {
+		if c.announced.IsZero() && !held && r.worthTelling(row, c) && !r.awaitsDetail(row, c, now) {
 			c.announced, c.summarised = now, c.backlog
 			fresh = append(fresh, row.ID)
 		}
@@ -145,6 +148,17 @@ func (r *rules) announce(rows []agent.Agent, now time.Time) (fresh []agent.ID) {
 	return fresh
 }
 
+func (r *rules) awaitsDetail(row agent.Agent, c *call, now time.Time) bool {
+	until := c.began.Add(detailGrace)
+	if row.Detail != "" || !now.Before(until) {
+		return false
+	}
+	if r.due.IsZero() || until.Before(r.due) {
+		r.due = until
+	}
+	return true
+}
+
 func (r *rules) worthTelling(row agent.Agent, c *call) bool {
 	finished := row.Local.Finished
 	switch {
@@ -158,46 +172,4 @@ func (r *rules) worthTelling(row agent.Agent, c *call) bool {
 	default:
 		return row.Local.Worked >= longTurn
 	}
-}
-
-// group is the rows that share one alert.
-type group struct {
-	key  key
-	kind kind
-	rows []agent.Agent
-}
-
-func (r *rules) gather(rows []agent.Agent) []group {
-	var groups []group
-	for _, row := range rows {
-		c := r.calls[row.ID]
-		if c.announced.IsZero() {
-			continue
-		}
-		k := c.key(row)
-		i := slices.IndexFunc(groups, func(g group) bool { return g.key == k })
-		if i < 0 {
-			i, groups = len(groups), append(groups, group{key: k, kind: c.kind})
-		}
-		groups[i].rows = append(groups[i].rows, row)
-	}
-	return groups
-}
-
-func (c *call) key(row agent.Agent) key {
-	switch {
-	case c.kind == kindFinish:
-		return finishedKey
-	case c.kind == kindFailure:
-		return digestKey("failed", row.Detail)
-	case c.summarised:
-		return summaryKey
-	default:
-		return key("wait-" + row.ID)
-	}
-}
-
-// digestKey is the same for the same text, and holds none of it.
-func digestKey(prefix, text string) key {
-	return key(prefix + "-" + string(agent.NewID(text)))
 }

@@ -120,6 +120,17 @@ func TestAWaitInFrontOfThePersonAlertsWhenTheyLookAway(t *testing.T) {
 	s.posted(s.see(api))
 }
 
+func TestAnAlertWaitsAMomentForItsDetail(t *testing.T) {
+	s, _ := startWith(t)
+	s.posted(s.see(waiting("api", ""), waiting("web", "")))
+	s.posted(s.after(time.Millisecond, waiting("api", "Bash: make"), waiting("web", "")), "sound")
+	s.posted(s.after(s.rules.due.Sub(s.now), waiting("api", "Bash: make"), waiting("web", "")), "silent")
+	s.shows("api · shop: Needs approval:\nBash: make", "web · shop: Needs approval")
+	if !s.rules.due.IsZero() {
+		t.Errorf("a timer is still due at %v", s.rules.due)
+	}
+}
+
 func TestSomeRowsNeverAlert(t *testing.T) {
 	child, headless, hidden := waiting("child", "x"), waiting("script", "x"), waiting("hidden", "x")
 	child.Parent, headless.Place.Kind, hidden.Hidden = "someone", agent.PlaceHeadless, true
@@ -153,16 +164,16 @@ func TestABurstBecomesOneSummary(t *testing.T) {
 	var rows []agent.Agent
 	sounds := 0
 	for i := range 7 {
-		rows = append(rows, waiting(fmt.Sprint("a", i), ""))
+		rows = append(rows, waiting(fmt.Sprint("a", i), "ls"))
 		if s.after(100*time.Millisecond, rows...)[0].sound {
 			sounds++
 		}
 	}
-	s.shows("7 agents need you: • a0 · shop\n• a1 · shop\n• a2 · shop\n• a3 · shop\n• a4 · shop\nand 2 more")
+	s.shows("7 agents need you: • a0 · shop — ls\n• a1 · shop — ls\n• a2 · shop — ls\n• a3 · shop — ls\n• a4 · shop — ls\nand 2 more")
 	if sounds != 1 {
 		t.Errorf("%d sounds, want 1", sounds)
 	}
-	if s.see(append(rows, waiting("late", ""))...); len(s.showing) != 2 {
+	if s.see(append(rows, waiting("late", "ls"))...); len(s.showing) != 2 {
 		t.Errorf("a wait after the burst has no alert of its own: %v", s.showing)
 	}
 }
@@ -203,14 +214,14 @@ func TestLongTurnsShareOneQuietBanner(t *testing.T) {
 
 func TestAPauseClearsTheScreenAndResumingSummarises(t *testing.T) {
 	s, _ := startWith(t)
-	api, web, docs := waiting("api", ""), waiting("web", ""), done("docs", time.Hour)
+	api, web, docs := waiting("api", "ls"), waiting("web", ""), done("docs", time.Hour)
 	s.see(api)
 	s.paused = true
 	s.posted(s.see(api, web, docs))
 	s.shows()
 	s.paused = false
 	s.posted(s.see(api, web, docs), "sound")
-	s.shows("2 agents need you: • api · shop\n• web · shop")
+	s.shows("2 agents need you: • api · shop — ls\n• web · shop")
 }
 
 func TestAlertsAreShortAndClean(t *testing.T) {

@@ -82,6 +82,8 @@ func TestAnAlertIsRewordedInPlaceButNeverBroughtBack(t *testing.T) {
 			t.Errorf("showing %v, want only the note", showing)
 		}
 
+		n.waits("mute")
+		d.AwaitNotification("mute", "Needs you")
 		n.stop()
 		d.AwaitNoNotification()
 	})
