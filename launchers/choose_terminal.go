@@ -12,7 +12,7 @@ import (
 	"perch/core/proc"
 )
 
-var errNoTerminal = errors.New("found no terminal emulator; install one, or name yours in $TERMINAL")
+var errNoTerminal = errors.New("found no terminal emulator; install one, or name yours in the settings or in $TERMINAL")
 
 // hostsInUse returns what shows the caller, the person's agents and their multiplexer clients now, newest first.
 // It asks no multiplexer, so one that hangs cannot hold up this door.
@@ -30,8 +30,11 @@ func (v *visit) hostsInUse(ctx context.Context, all []agent.Agent) []desktop.Hos
 	return slices.DeleteFunc(hosts, func(h desktop.Host) bool { return h.Tab.PID == 0 || h.Reach == desktop.Remote })
 }
 
-// chooseTerminal takes the first that is installed of: one in use, $TERMINAL, the system's choice, the desktop's own, any.
+// chooseTerminal takes the one in the settings, or else the first that is installed of: one in use, $TERMINAL, the system's choice, the desktop's own, any.
 func (o *Opener) chooseTerminal(session desktop.Session, inUse []desktop.Host) (terminal, error) {
+	if t, set, err := o.setTerminal(); set {
+		return t, err
+	}
 	var candidates []terminal
 	for _, host := range inUse {
 		if t, ok := terminalNamed(host.App.Name); ok {

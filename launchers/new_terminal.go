@@ -95,7 +95,9 @@ func (v *visit) attached(ctx context.Context, d door) (*visit, route, bool) {
 	fresh := v.visit()
 	fresh.own = v.own
 	routes, _ := fresh.routesTo(ctx, d)
-	r, ok := fresh.best(ctx, slices.DeleteFunc(routes, func(r route) bool { return r.host.Reach == desktop.Remote }))
+	r, ok := fresh.best(ctx, slices.DeleteFunc(routes, func(r route) bool {
+		return r.host.Reach == desktop.Remote || slices.Contains(v.passedOver, r.host.Tab.Ref)
+	}))
 	return fresh, r, ok
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"perch/core/agent"
+	"perch/core/config"
 	"perch/core/desktop"
 	"perch/core/harness"
 	"perch/core/mux"
@@ -31,6 +32,8 @@ type Opener struct {
 	// Caller is the pid of a command that the person typed, whose own multiplexer client is the one to move.
 	// It is zero in the tray, which says nothing of where they are even if a pane started it.
 	Caller int
+	// Settings may be nil, for the defaults.
+	Settings *config.File
 	// Terminal is the value of $TERMINAL.
 	Terminal string
 	// Dir is a private folder for what perch processes must agree on: which terminals are
@@ -54,7 +57,7 @@ func (o *Opener) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (t 
 		return t, "", err
 	}
 	best, found := v.best(ctx, routes)
-	if !found || d.attachable() && !v.serves(ctx, best, a, all) {
+	if !found || d.attachable() && (v.insistsOnWindow(a, all, routes) || !v.serves(ctx, best, a, all)) {
 		t.From = v.here(ctx, route{}, pidsOf(a, all))
 		t.To, note, err = v.openTerminal(ctx, d, all)
 		return t, note, err

@@ -41,7 +41,9 @@ type hop struct {
 // visit is one use of the Opener, and remembers what it has asked.
 type visit struct {
 	*Opener
-	survey *desktop.Survey
+	// passedOver holds the terminals that will not do, when a new one is wanted.
+	passedOver []proc.Ref
+	survey     *desktop.Survey
 	// own is the way from the caller out to the screen, once it has been sought.
 	own *route
 }

@@ -22,7 +22,7 @@ func (r *rules) gather(rows []agent.Agent) []group {
 	var groups []group
 	for _, row := range rows {
 		c := r.calls[row.ID]
-		if c.announced.IsZero() {
+		if c.announced.IsZero() || c.inherited {
 			continue
 		}
 		k := c.key(row)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/config"
 	"perch/core/run"
 )
 
@@ -19,6 +20,10 @@ type Options struct {
 	Say func(message string)
 	// Runner starts terminal-notifier on macOS.
 	Runner run.Runner
+	// Settings is asked at each snapshot. Nil is the defaults.
+	Settings *config.File
+	// Told is the last list of the perch that this one took over from, if any.
+	Told agent.Snapshot
 }
 
 // Notifier keeps the desktop's notifications in step with the list.
@@ -51,11 +56,12 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 
 	out := &outbox{sender: newSender(sending, n.options), say: n.options.Say, showing: map[key]bool{}}
 	var (
-		r      rules
+		r      = rules{told: n.options.Told}
 		latest agent.Snapshot
 		due    <-chan time.Time
 	)
 	step := func() {
+		r.wishes = n.options.Settings.Current().Notify
 		posts, withdrawn := r.step(latest, time.Now())
 		out.withdraw(sending, withdrawn...)
 		out.show(sending, posts...)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/config"
 )
 
 const (
@@ -37,10 +38,16 @@ type call struct {
 	announced time.Time
 	// summarised marks a wait that has no alert of its own.
 	summarised bool
+	reminded   bool
+	// inherited marks a wait that the perch before this one told of. It has no alert until its reminder.
+	inherited bool
 }
 
-// rules turns snapshots into changes to what is on screen. The zero value is ready.
+// rules turns snapshots into changes to what is on screen.
 type rules struct {
+	wishes config.Notify
+	// told is the last list of the perch that this one took over from.
+	told      agent.Snapshot
 	started   time.Time
 	lastSound time.Time
 	// due is when to step again though no snapshot has come, and zero for never.
@@ -54,9 +61,10 @@ func (r *rules) step(s agent.Snapshot, now time.Time) (posts []post, withdrawn [
 	rows := r.track(s, now)
 	r.due = time.Time{}
 	var fresh []agent.ID
-	if !s.Paused {
-		fresh = r.announce(rows, now)
+	if !r.paused(s, now) {
+		fresh = append(r.announce(rows, now), r.remind(rows, now)...)
 	}
+	r.setAlarm(now)
 
 	wanted := map[key]alert{}
 	for _, group := range r.gather(rows) {
@@ -67,7 +75,7 @@ func (r *rules) step(s agent.Snapshot, now time.Time) (posts []post, withdrawn [
 		if !joined && a == before {
 			continue
 		}
-		sound := joined && a.lasting() && now.Sub(r.lastSound) >= soundGap
+		sound := r.wishes.Sound && joined && a.lasting() && now.Sub(r.lastSound) >= soundGap
 		if sound {
 			r.lastSound = now
 		}
@@ -92,11 +100,11 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 	calls := map[agent.ID]*call{}
 	for _, row := range s.Agents {
 		o, ok := occasionOf(row)
-		if !ok {
+		if !ok || !r.wanted(o.kind) {
 			continue
 		}
 		c := r.calls[row.ID]
-		if first || s.Paused {
+		if first || r.paused(s, now) {
 			c = &call{occasion: o, backlog: true}
 		} else if c == nil || c.occasion != o {
 			c = &call{occasion: o, began: now}
@@ -104,7 +112,9 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 		calls[row.ID] = c
 		rows = append(rows, row)
 	}
-	r.calls = calls
+	if r.calls = calls; first && !r.paused(s, now) {
+		r.inherit(now)
+	}
 	return rows
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/config"
 )
 
 var morning = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
@@ -22,8 +23,12 @@ type screen struct {
 	showing map[key]alert
 }
 
+func newScreen(t *testing.T) *screen {
+	return &screen{t: t, rules: rules{wishes: config.Defaults().Notify}, now: morning, showing: map[key]alert{}}
+}
+
 func startWith(t *testing.T, rows ...agent.Agent) (*screen, []post) {
-	s := &screen{t: t, now: morning, showing: map[key]alert{}}
+	s := newScreen(t)
 	return s, s.after(0, rows...)
 }
 

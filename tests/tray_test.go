@@ -77,7 +77,8 @@ func TestTheMenuSortsAgentsAndAClickOpensOne(t *testing.T) {
 			"Needs you", "Bash: touch a_b.txt",
 			"Finished", "— The guide is written.",
 			"Working", "· web ·",
-			"Mark all seen", "Pause notifications", "For an hour", "Until resumed", "Quit (agents keep running)")
+			"Mark all seen", "Pause notifications", "For an hour", "Until resumed",
+			"Launch at login", "Settings…", "About perch", "Quit (agents keep running)")
 		if row := tray.Await("fix_login · api"); len(row.Icon) == 0 {
 			t.Error("a row has no state mark")
 		}

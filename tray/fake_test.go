@@ -25,6 +25,7 @@ type fakeItem struct {
 	label            string
 	mark             agent.State
 	hidden, disabled bool
+	ticked           bool
 	clicks           chan struct{}
 }
 
@@ -41,6 +42,8 @@ func (f *fakeTray) edit(target *fakeItem, change func()) {
 func (f *fakeTray) setIcon(assets.Icon) { f.edit(nil, func() {}) }
 func (f *fakeTray) setTooltip(string)   { f.edit(nil, func() {}) }
 func (f *fakeTray) addSeparator()       { f.add(nil).setText("---", "") }
+
+func (f *fakeTray) addTickable() item { return f.add(nil) }
 
 func (f *fakeTray) drawn() {
 	f.mu.Lock()
@@ -72,6 +75,7 @@ func (i *fakeItem) setText(label string, mark agent.State) {
 }
 func (i *fakeItem) setEnabled(enabled bool)  { i.tray.edit(i, func() { i.disabled = !enabled }) }
 func (i *fakeItem) setVisible(visible bool)  { i.tray.edit(nil, func() { i.hidden = !visible }) }
+func (i *fakeItem) setTicked(ticked bool)    { i.tray.edit(i, func() { i.ticked = ticked }) }
 func (i *fakeItem) clicked() <-chan struct{} { return i.clicks }
 
 func (f *fakeTray) walk(visit func(line string, i *fakeItem)) {
@@ -83,6 +87,9 @@ func (f *fakeTray) walk(visit func(line string, i *fakeItem)) {
 			line := i.label
 			if i.mark != "" {
 				line = "[" + string(i.mark) + "] " + line
+			}
+			if i.ticked {
+				line = "✓ " + line
 			}
 			if i.disabled {
 				line = "(" + line + ")"

@@ -17,8 +17,8 @@ const (
 	panelGrace = 3 * time.Second
 
 	noHost     = "No tray to show an icon in"
-	noHostCure = "Notifications and the perch command still work, and the icon will appear if a tray starts. " +
-		"On GNOME, turn on the AppIndicator extension; elsewhere, add a status notifier tray to the panel."
+	noHostCure = "Notifications and the perch command still work, and the icon will appear if a tray starts. " + hostCure
+	hostCure   = "On GNOME, turn on the AppIndicator extension; elsewhere, add a status notifier tray to the panel."
 )
 
 // awaitHost reports, as soon as it knows, whether there is a tray.

@@ -57,6 +57,9 @@ func (l labeller) label(a agent.Agent) string {
 	if !a.Since.IsZero() {
 		label += dot + age(a.Group, l.now.Sub(a.Since))
 	}
+	if a.Muted {
+		label += dot + "muted"
+	}
 	if d := detail(a); d != "" {
 		label += " — " + fit(d, max(rowWidth-ansi.StringWidth(label), minDetailWidth))
 	}

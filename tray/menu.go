@@ -35,14 +35,17 @@ type block struct {
 	// room is the most entries that a block outside a submenu ever has.
 	room    int
 	entries []entry
+	// tickable marks a block whose items can have a tick, which an item must know from its start.
+	tickable bool
 }
 
 // entry is one line of the menu. It is greyed out if it does nothing, and hidden if it has no label.
 type entry struct {
 	label string
 	// mark is the state whose symbol leads the line.
-	mark agent.State
-	does command
+	mark   agent.State
+	does   command
+	ticked bool
 }
 
 // command is what a click means.
@@ -61,6 +64,10 @@ const (
 	verbMarkAllSeen
 	verbPause
 	verbResume
+	verbLoginOn
+	verbLoginOff
+	verbSettings
+	verbAbout
 	verbQuit
 	verbTell
 )
@@ -106,6 +113,8 @@ func render(s agent.Snapshot, now time.Time) picture {
 		{submenu: "Pause notifications", entries: pause},
 		{room: 1, entries: resume},
 		{separator: true},
+		{room: 1, tickable: true, entries: []entry{loginEntry(s.AtLogin)}},
+		{room: 2, entries: []entry{{label: "Settings…", does: command{verb: verbSettings}}, {label: "About perch", does: command{verb: verbAbout}}}},
 		{room: 1, entries: []entry{{label: "Quit (agents keep running)", does: command{verb: verbQuit}}}},
 	}}
 }
@@ -163,6 +172,14 @@ func pauseEntries(s agent.Snapshot) (pause, resume []entry) {
 		label += " (paused until " + s.PausedUntil.Local().Format("15:04") + ")"
 	}
 	return nil, []entry{{label: label, does: command{verb: verbResume}}}
+}
+
+func loginEntry(on bool) entry {
+	e := entry{label: "Launch at login", ticked: on, does: command{verb: verbLoginOn}}
+	if on {
+		e.does.verb = verbLoginOff
+	}
+	return e
 }
 
 func summarise(s agent.Snapshot) string {

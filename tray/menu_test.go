@@ -78,6 +78,7 @@ func TestTheMenuListsAgentsUnderTheirHeadings(t *testing.T) {
 		"  For an hour",
 		"  Until resumed",
 		"---",
+		"Launch at login", "Settings…", "About perch",
 		"Quit (agents keep running)",
 	)
 }
@@ -91,6 +92,7 @@ func TestAnEmptyPausedMenuSaysWhatItLooksFor(t *testing.T) {
 		"(Mark all seen)",
 		"Resume notifications (paused until 13:00)",
 		"---",
+		"Launch at login", "Settings…", "About perch",
 		"Quit (agents keep running)",
 	)
 }

@@ -73,6 +73,10 @@ func (system) add(parent item) item {
 	return &systemItem{native: systray.AddMenuItem("", "")}
 }
 
+func (system) addTickable() item {
+	return &systemItem{native: systray.AddMenuItemCheckbox("", "", false)}
+}
+
 type systemItem struct {
 	native *systray.MenuItem
 	label  string
@@ -104,6 +108,14 @@ func (i *systemItem) setVisible(visible bool) {
 		i.native.Show()
 	} else {
 		i.native.Hide()
+	}
+}
+
+func (i *systemItem) setTicked(ticked bool) {
+	if ticked {
+		i.native.Check()
+	} else {
+		i.native.Uncheck()
 	}
 }
 

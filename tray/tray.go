@@ -18,9 +18,12 @@ type Actions struct {
 	Open        func(agent.ID)
 	MarkAllSeen func()
 	// Pause takes zero for a pause that lasts until Resume.
-	Pause  func(time.Duration)
-	Resume func()
-	Quit   func()
+	Pause    func(time.Duration)
+	Resume   func()
+	SetLogin func(on bool)
+	Settings func()
+	About    func()
+	Quit     func()
 	// Say prints a message, such as that there is no tray to show an icon in.
 	Say func(message string)
 	// Tell shows a message as a notification.
@@ -84,6 +87,12 @@ func (a Actions) perform(c command) {
 		a.Pause(c.pause)
 	case verbResume:
 		a.Resume()
+	case verbLoginOn, verbLoginOff:
+		a.SetLogin(c.verb == verbLoginOn)
+	case verbSettings:
+		a.Settings()
+	case verbAbout:
+		a.About()
 	case verbQuit:
 		a.Quit()
 	case verbTell:

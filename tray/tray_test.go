@@ -81,7 +81,7 @@ func TestAClickNeverGoesToWhatJustSlidUnderThePointer(t *testing.T) {
 		time.Sleep(reaction)
 		d.click(web, "open docs")
 
-		d.show(list(idlers(6)...))
+		d.show(list(idlers(9)...))
 		time.Sleep(reaction)
 		d.show(list(idlers(1)...))
 		d.click(d.find("Quit"), menuChanged)

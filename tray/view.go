@@ -14,6 +14,8 @@ type surface interface {
 	setTooltip(tooltip string)
 	// add appends an item that shows, is enabled and has no label. A nil parent is the menu itself.
 	add(parent item) item
+	// addTickable is add for an item of the menu itself that can have a tick.
+	addTickable() item
 	addSeparator()
 	// drawn follows each complete picture.
 	drawn()
@@ -24,6 +26,7 @@ type item interface {
 	setText(label string, mark agent.State)
 	setEnabled(enabled bool)
 	setVisible(visible bool)
+	setTicked(ticked bool)
 	clicked() <-chan struct{}
 }
 
@@ -34,6 +37,7 @@ type slot struct {
 	mark    agent.State
 	enabled bool
 	visible bool
+	ticked  bool
 	spot    spot
 }
 
@@ -106,6 +110,8 @@ func (v *view) build(blocks []block) {
 			// An item becomes a submenu by its first child.
 			pool.submenu = v.newSlot(nil)
 			pool.slots = []*slot{v.newSlot(pool.submenu.item)}
+		case b.tickable:
+			pool.slots = []*slot{v.slotOf(v.surface.addTickable())}
 		default:
 			for range b.room {
 				pool.slots = append(pool.slots, v.newSlot(nil))
@@ -125,6 +131,7 @@ func (v *view) fill(p *pool, entries []entry, at spot, commands map[spot]command
 			continue
 		}
 		p.slots[i].show(e.label, e.mark, e.does.verb != verbNone)
+		p.slots[i].tick(e.ticked)
 		p.slots[i].spot, commands[at] = at, e.does
 		at.line++
 	}
@@ -134,8 +141,10 @@ func (v *view) fill(p *pool, entries []entry, at spot, commands map[spot]command
 	return at.line
 }
 
-func (v *view) newSlot(parent item) *slot {
-	s := &slot{item: v.surface.add(parent), enabled: true, visible: true, spot: nowhere}
+func (v *view) newSlot(parent item) *slot { return v.slotOf(v.surface.add(parent)) }
+
+func (v *view) slotOf(added item) *slot {
+	s := &slot{item: added, enabled: true, visible: true, spot: nowhere}
 	// The library drops a click that nobody is waiting for.
 	go func(clicked <-chan struct{}) {
 		for {
@@ -171,6 +180,13 @@ func (s *slot) show(label string, mark agent.State, enabled bool) {
 		s.item.setEnabled(enabled)
 	}
 	s.visible, s.label, s.mark, s.enabled = true, label, mark, enabled
+}
+
+func (s *slot) tick(ticked bool) {
+	if s.ticked != ticked {
+		s.item.setTicked(ticked)
+		s.ticked = ticked
+	}
 }
 
 func (s *slot) hide() {

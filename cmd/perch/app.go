@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/act"
+	"perch/core/agent"
 	"perch/core/config"
 	"perch/core/control"
 	"perch/core/desktop"
@@ -47,6 +48,8 @@ type app struct {
 	muxes       mux.Set
 	opener      *launchers.Opener
 	actor       act.Actor
+	// told is the last list of the tray that this perch took over from.
+	told agent.Snapshot
 }
 
 func newApp(cmd *cobra.Command) (*app, error) {
@@ -78,8 +81,9 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	}
 	a.opener = &launchers.Opener{
 		Procs: a.table, Runner: a.runner, Muxes: a.muxes, Desktop: desktop.New(a.table, a.runner),
-		Jobs: map[string]harness.Jobs{claude.Name: claude.Jobs{Table: a.table, UserHome: home}},
-		Self: self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
+		Jobs:     map[string]harness.Jobs{claude.Name: claude.Jobs{Table: a.table, UserHome: home}},
+		Settings: a.settings,
+		Self:     self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
 	}
 	a.actor = act.Actor{Opener: a.opener, Marks: marks.Store{Dir: stateDir}}
 	a.settings.Names = a.settingNames()

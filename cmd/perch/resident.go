@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"path/filepath"
@@ -16,14 +15,13 @@ import (
 )
 
 // reside runs the one instance that watches and serves the socket. Front runs until the app's context ends.
-func (a *app) reside(front func(*watch.Watcher) error) error {
-	server, err := control.Listen(a.address)
-	if errors.Is(err, control.ErrRunning) {
-		fmt.Fprintln(a.out, "perch is already running. `perch ls` lists its agents, and `perch quit` stops it.")
-		return nil
-	}
+func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
+	server, err := a.claim(control.Instance{Version: version(), Tray: withTray})
 	if err != nil {
 		return fmt.Errorf("cannot open the control socket: %w", err)
+	}
+	if server == nil {
+		return nil
 	}
 	// The lock is given up last, so that `perch quit` returns when all is withdrawn and saved.
 	defer server.Close()
@@ -35,10 +33,13 @@ func (a *app) reside(front func(*watch.Watcher) error) error {
 	a.opener.Caller = 0
 	config := a.watchConfig()
 	config.Resident = true
+	if withTray {
+		config.Login = a.loginItem()
+	}
 	config.Log = log.New(logfile.File(filepath.Join(config.Marks.Dir, "perch.log")), "", log.LstdFlags)
 	watcher := watch.New(config)
 	a.running.Go(func() { watcher.Run(a.ctx) })
-	go server.Serve(a.ctx, control.Service{Version: version(), Subscribe: watcher.Subscribe, Quit: a.cancel})
+	go server.Serve(a.ctx, control.Service{Version: version(), Tray: withTray, Subscribe: watcher.Subscribe, Quit: a.cancel})
 
 	list, err := a.current(watcher)
 	if err != nil {

@@ -75,6 +75,7 @@ func (s *Server) Close() {
 // Service is what the socket offers.
 type Service struct {
 	Version   string
+	Tray      bool
 	Subscribe func(context.Context) <-chan agent.Snapshot
 	Quit      func()
 }
@@ -103,7 +104,7 @@ func (s *Server) answer(ctx context.Context, conn *net.UnixConn, service Service
 	_ = conn.SetDeadline(time.Now().Add(patience))
 	out := json.NewEncoder(conn)
 	var asked request
-	if out.Encode(Instance{PID: os.Getpid(), Version: service.Version}) != nil ||
+	if out.Encode(Instance{PID: os.Getpid(), Version: service.Version, Tray: service.Tray}) != nil ||
 		json.NewDecoder(io.LimitReader(conn, requestLimit)).Decode(&asked) != nil {
 		return
 	}

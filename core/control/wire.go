@@ -9,6 +9,8 @@ import "perch/core/agent"
 type Instance struct {
 	PID     int    `json:"pid"`
 	Version string `json:"version"`
+	// Tray is unset in a daemon.
+	Tray bool `json:"tray,omitempty"`
 }
 
 type operation string

@@ -75,9 +75,14 @@ func (w *World) startDesktop(glxFlag string) *Desktop {
 	return d
 }
 
+// Welcomed is the file that keeps the tray from sending its first banner. A session bus comes with it.
+const Welcomed = Home + "/.local/state/perch/welcomed"
+
 // SessionBus starts a session bus with nothing on it, and connects to it. A Desktop has its own.
 func (w *World) SessionBus() *dbus.Conn {
 	w.T.Helper()
+	w.Check(os.MkdirAll(filepath.Dir(Welcomed), 0o700))
+	w.WriteFile(Welcomed, "")
 	config := filepath.Join(w.T.TempDir(), "bus.conf")
 	w.WriteFile(config, busConfig)
 	daemon := w.Start(Command("dbus-daemon", "--nofork", "--print-address", "--config-file", config))

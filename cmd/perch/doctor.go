@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"perch/core/agent"
+	"perch/core/doctor"
+	"perch/notify"
+	"perch/tray"
+)
+
+func doctorCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "doctor", Short: "Say what perch found and what is missing; safe to paste into a bug report", Args: takes(),
+		RunE: withApp(func(a *app, _ []string) error {
+			list, err := a.list()
+			if err != nil {
+				return err
+			}
+			report := doctor.Run(a.ctx, a.redactor(), a.sections(list)...)
+			if !asJSON {
+				_, err = fmt.Fprint(a.out, report)
+				return err
+			}
+			encoder := json.NewEncoder(a.out)
+			encoder.SetEscapeHTML(false)
+			return encoder.Encode(report)
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (a *app) sections(list agent.Snapshot) []doctor.Section {
+	count := func(match func(agent.Agent) bool) int {
+		return len(slices.DeleteFunc(slices.Clone(list.Agents), func(row agent.Agent) bool { return row.Group == agent.GroupEarlier || !match(row) }))
+	}
+	var programs, muxes []doctor.Check
+	for _, observer := range a.watchConfig().Observers {
+		name := observer.Name()
+		inUse := count(func(row agent.Agent) bool { return row.Harness == name })
+		programs = append(programs, doctor.Part(a.runner, name, observer, inUse), a.examineFolders(name))
+	}
+	for _, m := range a.muxes {
+		inUse := count(func(row agent.Agent) bool { return row.Place.Kind == m.Kind() })
+		muxes = append(muxes, doctor.Part(a.runner, string(m.Kind()), m, inUse))
+	}
+	return []doctor.Section{
+		{Name: "perch", Checks: []doctor.Check{a.examineInstance, a.examineSettings, a.examineLogin, a.examineShell, examineProblems(list)}},
+		{Name: "Agent programs", Checks: programs},
+		{Name: "Multiplexers", Checks: muxes},
+		{Name: "Desktop", Checks: []doctor.Check{
+			tray.Examine,
+			func(ctx context.Context) []doctor.Finding { return []doctor.Finding{notify.Examine(ctx, a.runner)} },
+			func(ctx context.Context) []doctor.Finding { return a.opener.ExamineTerminal(ctx, list.Agents) },
+			a.opener.Desktop.Examine,
+		}},
+	}
+}
+
+func (a *app) redactor() doctor.Redactor {
+	resolved, _ := filepath.EvalSymlinks(a.home)
+	r := doctor.Redactor{Homes: []string{resolved, a.home}, Users: []string{os.Getenv("USER"), os.Getenv("USERNAME"), filepath.Base(a.home)}}
+	if account, err := user.Current(); err == nil {
+		r.Homes, r.Users = append(r.Homes, account.HomeDir), append(r.Users, filepath.Base(account.Username))
+	}
+	return r
+}

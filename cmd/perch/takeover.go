@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"perch/core/agent"
+	"perch/core/control"
+)
+
+// claim opens the socket, after stopping an older perch that holds it. It returns no server, and
+// says so, if one of this version or a later one does.
+func (a *app) claim(self control.Instance) (*control.Server, error) {
+	server, err := control.Listen(a.address)
+	if !errors.Is(err, control.ErrRunning) {
+		return server, err
+	}
+	// One that does not answer is starting or suspended, and is left alone.
+	client, err := control.Dial(a.address)
+	if err != nil {
+		fmt.Fprintln(a.out, alreadyRunning)
+		return nil, nil
+	}
+	defer client.Close()
+	switch {
+	case client.OlderThan(self.Version):
+		return a.takeOver(client)
+	case self.Tray && !client.Tray:
+		fmt.Fprintln(a.out, "perch is already running as a daemon, which has no tray. To get one, run `perch quit` and then `perch`.")
+	default:
+		fmt.Fprintln(a.out, alreadyRunning)
+	}
+	return nil, nil
+}
+
+const alreadyRunning = "perch is already running. `perch ls` lists its agents, and `perch quit` stops it."
+
+func (a *app) takeOver(older *control.Client) (*control.Server, error) {
+	if older.Tray {
+		a.told = a.lastList()
+	}
+	if err := a.stop(older); err != nil {
+		return nil, err
+	}
+	server, err := control.Listen(a.address)
+	if errors.Is(err, control.ErrRunning) {
+		fmt.Fprintln(a.out, alreadyRunning)
+		return nil, nil
+	}
+	if err == nil {
+		fmt.Fprintf(a.out, "perch %s has taken over from %s.\n", version(), older.Version)
+	}
+	return server, err
+}
+
+// lastList returns the running perch's list, or an empty one.
+func (a *app) lastList() (list agent.Snapshot) {
+	client, err := control.Dial(a.address)
+	if err != nil {
+		return list
+	}
+	defer client.Close()
+	ctx, cancel := context.WithCancel(a.ctx)
+	defer cancel()
+	_ = client.Watch(ctx, func(s agent.Snapshot) {
+		list = s
+		cancel()
+	})
+	return list
+}

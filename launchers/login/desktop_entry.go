@@ -1,0 +1,58 @@
+package login
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// desktopEntry is XDG autostart.
+type desktopEntry struct{}
+
+func (desktopEntry) compose(program string) ([]byte, error) {
+	// These can be escaped, but GLib or systemd then fails to start the program.
+	if strings.ContainsAny(program, `%\=`) || strings.ContainsFunc(program, unicode.IsControl) {
+		return nil, fmt.Errorf(`desktops cannot start a program with %%, \ or = in its path; move %s, or link to it from ~/.local/bin`, program)
+	}
+	// One backslash quotes the character, and the file's own escaping doubles it.
+	quoted := strings.NewReplacer(`"`, `\\"`, "`", "\\\\`", "$", `\\$`).Replace(program)
+	return fmt.Appendf(nil, `[Desktop Entry]
+Type=Application
+Name=perch
+Comment=See which coding agent needs you
+Exec="%s"
+Icon=perch
+Terminal=false
+StartupNotify=false
+`, quoted), nil
+}
+
+func (desktopEntry) program(content []byte) (string, error) {
+	values := map[string]string{}
+	for line := range strings.Lines(string(content)) {
+		key, value, _ := strings.Cut(line, "=")
+		if key = strings.TrimSpace(key); values[key] == "" {
+			values[key] = strings.TrimSpace(value)
+		}
+	}
+	// Desktops' own settings switch an entry off in these two ways.
+	if strings.EqualFold(values["Hidden"], "true") || strings.EqualFold(values["X-GNOME-Autostart-enabled"], "false") {
+		return "", nil
+	}
+	command := strings.ReplaceAll(values["Exec"], `\\`, `\`)
+	if command == "" {
+		return "", errors.New("it names no program")
+	}
+	if command[0] != '"' {
+		return strings.Fields(command)[0], nil
+	}
+	var program []byte
+	for i := 1; i < len(command) && command[i] != '"'; i++ {
+		if command[i] == '\\' && i+1 < len(command) {
+			i++
+		}
+		program = append(program, command[i])
+	}
+	return string(program), nil
+}

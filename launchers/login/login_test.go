@@ -1,0 +1,77 @@
+package login
+
+import (
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const awkward = "/home/me/my \"odd\" $tools/`it's` <a&b>/perch"
+
+func TestAnItemKeepsAnAwkwardPath(t *testing.T) {
+	for _, f := range []format{desktopEntry{}, launchAgent{}} {
+		item := fileItem{filepath.Join(t.TempDir(), "new", "item"), f}
+		for _, step := range []struct {
+			do   func() error
+			want string
+		}{{item.TurnOff, ""}, {func() error { return item.TurnOn(awkward) }, awkward}, {item.TurnOff, ""}} {
+			if err := step.do(); err != nil {
+				t.Fatal(err)
+			}
+			if got, err := item.Program(); got != step.want || err != nil {
+				t.Errorf("%T starts %q, %v; want %q", f, got, err, step.want)
+			}
+		}
+	}
+}
+
+func TestTheLaunchAgentIsAPropertyList(t *testing.T) {
+	content, _ := launchAgent{}.compose(awkward)
+	var list struct {
+		Strings []string `xml:"dict>array>string"`
+	}
+	if err := xml.Unmarshal(content, &list); err != nil || list.Strings[len(list.Strings)-1] != awkward {
+		t.Errorf("%v, %q", err, list.Strings)
+	}
+}
+
+func TestAnEntryThatADesktopSwitchedOffIsOff(t *testing.T) {
+	for rest, want := range map[string]string{"": "perch", "Hidden=true": "", "X-GNOME-Autostart-enabled = false\r\n": ""} {
+		if got, err := (desktopEntry{}).program([]byte("[Desktop Entry]\nExec=perch --flag\n" + rest)); got != want || err != nil {
+			t.Errorf("with %q: %q, %v", rest, got, err)
+		}
+	}
+	if _, err := (desktopEntry{}).compose("/100%/perch"); err == nil {
+		t.Error("took a path that no desktop starts")
+	}
+}
+
+func TestStablePath(t *testing.T) {
+	dir := t.TempDir()
+	versioned, alias, other := filepath.Join(dir, "perch-1.0"), filepath.Join(dir, "perch"), filepath.Join(dir, "other")
+	for _, err := range []error{os.WriteFile(versioned, nil, 0o700), os.WriteFile(other, nil, 0o700), os.Link(versioned, alias)} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := StablePath(versioned, "", other, alias); got != alias {
+		t.Errorf("got %q, %v", got, err)
+	}
+	for _, temporary := range []string{"/tmp/go-build123/b001/exe/perch", "/cache/4f/" + strings.Repeat("4f", 32) + "-d/perch"} {
+		if _, err := StablePath(temporary); err == nil || !strings.Contains(err.Error(), "go install") {
+			t.Errorf("%s: %v", temporary, err)
+		}
+	}
+}
+
+func TestAdviceIsForCompositorsThatNeedIt(t *testing.T) {
+	for desktop, want := range map[string]string{"sway:wlroots": `exec '/a b/perch'`, "Hyprland": `exec-once = '/a b/perch'`, "GNOME": ""} {
+		// A service manager keeps the sockets of an earlier login.
+		env := map[string]string{"XDG_CURRENT_DESKTOP": desktop, "SWAYSOCK": "/stale"}
+		if _, line, _ := strings.Cut(Advice(func(name string) string { return env[name] }, "/a b/perch"), "\n"); line != want {
+			t.Errorf("%s: %q", desktop, line)
+		}
+	}
+}
