@@ -53,7 +53,7 @@ func (o *Opener) chooseTerminal(session desktop.Session, inUse []desktop.Host) (
 		}
 	}
 	for _, t := range append(candidates, terminals()...) {
-		if (!t.waylandOnly || session.Wayland()) && o.installed(t.program()) {
+		if (!t.waylandOnly || session.Wayland()) && o.has(t) {
 			return t, nil
 		}
 	}

@@ -118,8 +118,8 @@ func (v *visit) launch(ctx context.Context, d door, all []agent.Agent) error {
 	if err != nil {
 		return err
 	}
-	return v.Runner.Start(run.Command{
-		Argv:  slices.Concat(t.command, []string{v.Self, "attach", string(d.agent.ID)}),
+	return t.start(ctx, v.Opener, run.Command{
+		Argv:  []string{v.Self, "attach", string(d.agent.ID)},
 		Env:   session.Environ(),
 		Unset: inherited(),
 	})

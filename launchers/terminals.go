@@ -1,8 +1,11 @@
 package launchers
 
 import (
+	"context"
 	"slices"
 	"strings"
+
+	"perch/core/run"
 )
 
 // terminal is an emulator, and how it opens a window on a command. None is given a title or a
@@ -15,6 +18,28 @@ type terminal struct {
 	// desktops lists those that have it as their own.
 	desktops    []string
 	waylandOnly bool
+	// bundled is the program of a macOS app, below a folder of applications. Command is then only a name.
+	bundled string
+	// open is for one that takes a command in some other way than as its last arguments.
+	open opening
+}
+
+// opening opens a window on a command.
+type opening func(ctx context.Context, o *Opener, c run.Command) error
+
+func (t terminal) start(ctx context.Context, o *Opener, c run.Command) error {
+	if t.open != nil {
+		return t.open(ctx, o, c)
+	}
+	c.Argv = slices.Concat(t.command, c.Argv)
+	return o.Runner.Start(c)
+}
+
+func (o *Opener) has(t terminal) bool {
+	if t.bundled != "" {
+		return o.hasApp(t.bundled)
+	}
+	return o.installed(t.program())
 }
 
 func (t terminal) program() string { return t.command[0] }

@@ -65,6 +65,7 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find perch's own program: %w", err)
 	}
+	self = paths.WithConsole(self)
 	a := &app{
 		out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr(),
 		home: home, address: control.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),

@@ -9,11 +9,13 @@ import (
 )
 
 func openCommand() *cobra.Command {
-	return agentCommand("open", "Go to an agent, as a click does", func(a *app, list agent.Snapshot, target agent.Agent) error {
-		note, err := a.actor.Open(a.ctx, list, target)
-		a.say(note)
-		return cannot("open", target, err)
-	})
+	return withLinks(agentCommand("open", "Go to an agent, as a click does", openAgent))
+}
+
+func openAgent(a *app, list agent.Snapshot, target agent.Agent) error {
+	note, err := a.actor.Open(a.ctx, list, target)
+	a.say(note)
+	return cannot("open", target, err)
 }
 
 // cannot puts what was tried in front of the reason, if there is one.

@@ -18,9 +18,10 @@ func kindOf(name string) appKind {
 	switch strings.ToLower(name) {
 	case "xterm", "uxterm", "kitty", "alacritty", "foot", "wezterm-gui", "ghostty", "konsole", "yakuake",
 		"gnome-terminal-", "kgx", "ptyxis", "xfce4-terminal", "mate-terminal", "lxterminal", "qterminal",
-		"tilix", "terminator", "guake", "cosmic-term", "urxvt", "urxvtd", "st", "rio", "warp":
+		"tilix", "terminator", "guake", "cosmic-term", "urxvt", "urxvtd", "st", "rio", "warp",
+		"terminal", "iterm2", "windowsterminal":
 		return emulatorApp
-	case "code", "code-insiders", "code-oss", "codium", "cursor", "windsurf", "zed", "zed-editor",
+	case "code", "code-insiders", "code-oss", "codium", "cursor", "windsurf", "zed", "zed-editor", "visual studio code",
 		"idea", "goland", "pycharm", "webstorm", "clion", "rustrover":
 		return editorApp
 	case "sshd", "sshd-session", "dropbear", "mosh-server", "tailscaled", "etterminal":

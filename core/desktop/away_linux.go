@@ -5,9 +5,6 @@ import (
 	"time"
 )
 
-// longAway is how long without a key or a movement makes a focused window no proof that anyone reads it.
-const longAway = 3 * time.Minute
-
 // screenSaver asks the services that lock a desktop.
 type screenSaver struct{ session Session }
 

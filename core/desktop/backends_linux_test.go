@@ -70,7 +70,7 @@ func TestHyprland(t *testing.T) {
 			"j/activewindow": `{"address": "0xb2"}`, "j/locked": "\n{\n\"locked\": true\n}\n", dispatch: "ok",
 		})
 		windows, err := system.Backend.Windows(t.Context())
-		if want := []Window{{"0xa1", 7, "one", false}, {"0xb2", 8, "two", true}}; err != nil || !slices.Equal(windows, want) {
+		if want := []Window{{ID: "0xa1", PID: 7, Title: "one"}, {ID: "0xb2", PID: 8, Title: "two", Active: true}}; err != nil || !reflect.DeepEqual(windows, want) {
 			t.Fatalf("%v, %v", windows, err)
 		}
 		must(t, system.Backend.Raise(t.Context(), windows[0]))
@@ -115,7 +115,7 @@ func TestWindowCalls(t *testing.T) {
 		},
 	})).Backend
 	windows, err := gnome.Windows(t.Context())
-	if err != nil || !slices.Equal(windows, []Window{{"3205525109", 7, "", true}}) {
+	if err != nil || !reflect.DeepEqual(windows, []Window{{ID: "3205525109", PID: 7, Active: true}}) {
 		t.Fatalf("%v, %v", windows, err)
 	}
 	must(t, gnome.Raise(t.Context(), windows[0]))

@@ -15,6 +15,9 @@ import (
 // callTimeout bounds each exchange with a window system or an emulator.
 const callTimeout = time.Second
 
+// longAway is how long without a key or a movement makes a focused window no proof that anyone reads it.
+const longAway = 3 * time.Minute
+
 // ErrNoDisplay means that no graphical session could be found.
 var ErrNoDisplay = errors.New("there is no graphical session")
 
@@ -25,6 +28,8 @@ type Window struct {
 	PID    int
 	Title  string
 	Active bool
+	// Consoles has a process from each console that it holds, on Windows.
+	Consoles []int
 }
 
 // Backend is one window system. It holds no connection between calls, and each call has a deadline.
@@ -40,6 +45,8 @@ type System struct {
 	Lack    error
 	// Fallback knows only some windows, as Xwayland does. It is tried for raising when Backend is of no use.
 	Fallback Backend
+	// AppsOnly is set where each Window stands for a whole app, and has no title.
+	AppsOnly bool
 	// Away reports proof of a locked screen or of a long absence. It may be nil.
 	Away func(ctx context.Context) bool
 }
@@ -62,7 +69,7 @@ func New(procs proc.Table, runner run.Runner) *Desktop {
 			own[name] = value
 		}
 	}
-	return &Desktop{Procs: procs, Runner: runner, Own: own, SystemOf: systemOf}
+	return &Desktop{Procs: procs, Runner: runner, Own: own, SystemOf: systems(procs, runner)}
 }
 
 // Survey is one look at the desktop: it asks each thing once, so it soon goes stale.

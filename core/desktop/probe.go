@@ -24,10 +24,15 @@ func setTitle(title string) string { return "\x1b]2;" + text.Line(title) + "\a" 
 // probe finds the window whose title the host's terminal controls, by changing it for a moment.
 // This is output, so the program in the terminal receives nothing.
 func (s *Survey) probe(ctx context.Context, h Host) (Window, bool) {
-	if h.Tab.TTY == "" || kindOf(h.App.Name) != emulatorApp {
+	if h.Tab.TTY == "" || kindOf(h.App.Name) != emulatorApp || h.screen.AppsOnly {
 		return Window{}, false
 	}
-	tty, err := os.OpenFile(h.Tab.TTY, os.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
+	return probeTitle(ctx, h.Tab.TTY, h.screen.windows, func() ([]Window, error) { return h.screen.Backend.Windows(ctx) })
+}
+
+// probeTitle returns the one of the known windows that takes its title from a terminal.
+func probeTitle(ctx context.Context, path string, known []Window, list func() ([]Window, error)) (Window, bool) {
+	tty, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return Window{}, false
 	}
@@ -43,7 +48,7 @@ func (s *Survey) probe(ctx context.Context, h Host) (Window, bool) {
 	}
 	var marked string
 	await(ctx, probeWait, func() bool {
-		windows, err := h.screen.Backend.Windows(ctx)
+		windows, err := list()
 		if i := slices.IndexFunc(windows, func(w Window) bool { return strings.Contains(w.Title, mark) }); i >= 0 {
 			marked = windows[i].ID
 		}
@@ -51,8 +56,8 @@ func (s *Survey) probe(ctx context.Context, h Host) (Window, bool) {
 	})
 	// The old title is written too, for emulators that keep no stack of titles.
 	var before Window
-	if i := slices.IndexFunc(h.screen.windows, func(w Window) bool { return w.ID == marked }); i >= 0 {
-		before = h.screen.windows[i]
+	if i := slices.IndexFunc(known, func(w Window) bool { return w.ID == marked }); i >= 0 {
+		before = known[i]
 	}
 	write(setTitle(before.Title) + popTitle)
 	return before, before.ID != ""

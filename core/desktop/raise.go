@@ -24,15 +24,17 @@ func (s *Survey) Raise(ctx context.Context, h Host) (Landing, error) {
 		h = h.throughFallback(ctx)
 	}
 	exact := s.alone(h)
+	var refusal error
 	if tab := s.tabOf(h); tab != nil && !exact {
-		landing.TabChosen = tab.choose(ctx) == nil
+		refusal = tab.choose(ctx)
+		landing.TabChosen = refusal == nil
 		exact = landing.TabChosen
 	}
 	if h.Reach != Windowed {
 		return landing, h.unreachable()
 	}
 	window, certain := s.window(h)
-	if certain && !exact {
+	if certain && !exact && !h.screen.AppsOnly {
 		_ = h.screen.Backend.Raise(ctx, window) // so that nobody waits for the probe; a failure shows below
 	}
 	if !certain || !exact {
@@ -47,7 +49,7 @@ func (s *Survey) Raise(ctx context.Context, h Host) (Landing, error) {
 	case !certain:
 		landing.Note = fmt.Sprintf("Raised a window of %s; perch cannot tell which of them holds the agent.", h.appName())
 	case !exact && h.Tab.PID != 0:
-		landing.Note = fmt.Sprintf("Raised the window of %s; perch cannot choose the tab there.%s", h.appName(), tabAdvice(h))
+		landing.Note = fmt.Sprintf("Raised the window of %s; perch cannot choose the tab there.%s", h.appName(), tabAdvice(h, refusal))
 	}
 	landing.Window = window
 	return landing, h.screen.Backend.Raise(ctx, window)

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"perch/core/proc"
+	"perch/core/run"
 )
 
 // Graphical reports whether the session names a display.
@@ -23,6 +26,8 @@ func (s Session) running() bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
+
+func systems(proc.Table, run.Runner) func(Session) System { return systemOf }
 
 func systemOf(s Session) System {
 	saver := screenSaver{s}

@@ -1,6 +1,11 @@
 package desktop
 
-import "context"
+import (
+	"context"
+	"errors"
+
+	"perch/core/applescript"
+)
 
 // tab is a terminal in an emulator that can be told to show it.
 type tab interface {
@@ -36,6 +41,10 @@ func (s *Survey) tabOf(h Host) tab {
 		if env := s.variables(h, "KONSOLE_DBUS_SERVICE", "KONSOLE_DBUS_WINDOW", "KONSOLE_DBUS_SESSION"); len(env) == 3 {
 			return konsoleTab{on: h.screen.session, service: env["KONSOLE_DBUS_SERVICE"], window: env["KONSOLE_DBUS_WINDOW"], session: env["KONSOLE_DBUS_SESSION"]}
 		}
+	default:
+		if m, ok := h.screen.Backend.(*mac); ok {
+			return m.tabOf(s, h)
+		}
 	}
 	return nil
 }
@@ -59,7 +68,10 @@ func (s *Survey) tabFocus(ctx context.Context, t tab, inWindow bool) Focus {
 	return Here
 }
 
-func tabAdvice(h Host) string {
+func tabAdvice(h Host, refusal error) string {
+	if errors.Is(refusal, applescript.ErrDenied) {
+		return " " + refusal.Error() + "."
+	}
 	if h.App.Name == "kitty" {
 		return " It can once kitty.conf sets allow_remote_control and listen_on."
 	}

@@ -55,6 +55,14 @@ func (s *Survey) Trace(ctx context.Context, p proc.Process) (host Host, wrapper 
 		return host, nil
 	}
 	host.screen = s.screenOf(ctx, s.sessionOf(host.Tab.PID, p.PID, host.App.PID))
+	if window, ok := s.consoleWindow(host); ok {
+		host.App, _ = s.Procs.Get(window.PID)
+		host.Reach = Windowed
+		return host, nil
+	}
+	if app, ok := s.appOfHelper(host.screen, host.App); ok {
+		line[0] = app
+	}
 	for i, candidate := range line {
 		kind := kindOf(candidate.Name)
 		switch {
@@ -101,7 +109,9 @@ func (s *Survey) variables(h Host, names ...string) map[string]string {
 func (s *Survey) Tabs(app proc.Process) []proc.Process {
 	tabs, ok := s.tabs[app.PID]
 	if !ok {
-		tabs = s.leadersBelow(app, 3)
+		if tabs = s.consoleTabs(app); tabs == nil {
+			tabs = s.leadersBelow(app, 3)
+		}
 		s.tabs[app.PID] = tabs
 	}
 	return tabs
@@ -122,6 +132,9 @@ func (s *Survey) leadersBelow(parent proc.Process, depth int) []proc.Process {
 // window returns the host's window where that is certain without a probe. WINDOWID counts only if it
 // names a window of this very app, since one emulator inherits it from another.
 func (s *Survey) window(h Host) (Window, bool) {
+	if window, ok := s.consoleWindow(h); ok {
+		return window, true
+	}
 	owned := h.screen.ownedBy(h.App.PID)
 	if len(owned) == 1 {
 		return owned[0], true
@@ -138,9 +151,12 @@ func (s *Survey) alone(h Host) bool {
 	if h.Tab.PID == 0 || kindOf(h.App.Name) == editorApp {
 		return false
 	}
+	if window, ok := s.consoleWindow(h); ok {
+		return len(window.Consoles) == 1
+	}
 	tabs := s.Tabs(h.App)
 	if len(tabs) <= 1 {
-		return len(tabs) == 1
+		return len(tabs) == 1 && tabs[0].TTY == h.Tab.TTY
 	}
 	id := s.variables(h, "WINDOWID")["WINDOWID"]
 	owned := h.screen.ownedBy(h.App.PID)

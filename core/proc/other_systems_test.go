@@ -36,20 +36,21 @@ func TestProcArgsOfMacOS(t *testing.T) {
 	}
 }
 
-func TestAProgramNamedByItsVersion(t *testing.T) {
+func TestAProgramWithAVagueName(t *testing.T) {
 	for execPath, want := range map[string]string{
 		"/Users/a/.local/bin/claude":                    "claude",
 		"/Users/a/.local/share/claude/versions/2.1.328": "claude",
+		"/Applications/Warp.app/Contents/MacOS/stable":  "Warp",
 		"/opt/other/2.1.328":                            "2.1.328",
 		"":                                              "2.1.328",
 	} {
-		if got := nameBehindVersion("2.1.328", execPath); got != want {
+		if got := nameByPath("2.1.328", execPath); got != want {
 			t.Errorf("%q is %q, want %q", execPath, got, want)
 		}
 	}
-	for name, want := range map[string]bool{"2.1.328": true, "2.2.0-dev.4": true, "python3.12.1": false, "7z": false, "": false} {
-		if isVersion(name) != want {
-			t.Errorf("isVersion(%q) is not %v", name, want)
+	for name, want := range map[string]bool{"2.1.328": true, "2.2.0-dev.4": true, "python3.12.1": false, "stable": true, "7z": false, "": false} {
+		if isVague(name) != want {
+			t.Errorf("isVague(%q) is not %v", name, want)
 		}
 	}
 }

@@ -44,8 +44,8 @@ func (System) Get(pid int) (Process, error) {
 	if p.Mine {
 		p.CPU = processorTime(pid)
 	}
-	if p.Mine && isVersion(p.Name) {
-		p.Name, _ = readArgs(pid, func(a procArgs) string { return nameBehindVersion(p.Name, a.execPath()) })
+	if p.Mine && isVague(p.Name) {
+		p.Name, _ = readArgs(pid, func(a procArgs) string { return nameByPath(p.Name, a.execPath()) })
 	}
 	return p, nil
 }

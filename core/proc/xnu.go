@@ -66,17 +66,22 @@ func isVersion(name string) bool {
 	return strings.Count(number, ".") == 2 && strings.Trim(number, "0123456789.") == ""
 }
 
-// nameBehindVersion names a program that is installed as <name>/versions/<version>, as Claude Code is.
-// The kernel calls it by the version, even when it was started through a link.
-func nameBehindVersion(version, execPath string) string {
+// isVague reports a kernel's name that does not say which program it is: Claude Code's file is called
+// by its version, even when a link started it, Warp's by its channel, and some editors' by their toolkit.
+func isVague(name string) bool { return isVersion(name) || name == "stable" || name == "Electron" }
+
+// nameByPath names a program after its link, its app, or the folder <name>/versions that it lies in.
+func nameByPath(vague, execPath string) string {
 	folder, file := path.Split(execPath)
-	switch {
+	switch app, bundled := strings.CutSuffix(folder, ".app/Contents/MacOS/"); {
+	case bundled:
+		return path.Base(app)
 	case file != "" && !isVersion(file):
 		return file
 	case path.Base(folder) == "versions":
 		return path.Base(path.Dir(path.Clean(folder)))
 	}
-	return version
+	return vague
 }
 
 func xnuTTY(device int32) string {

@@ -1,0 +1,24 @@
+-- "front" gives the tty that has the keyboard. "show" TTY brings that session forward.
+on run argv
+	set verb to item 1 of argv
+	set wanted to item -1 of argv
+	tell application id "com.googlecode.iterm2"
+		if verb is "front" then return tty of current session of current window
+		repeat with aWindow in windows
+			repeat with aTab in tabs of aWindow
+				repeat with aSession in sessions of aTab
+					if tty of aSession is wanted then
+						-- The window comes last, since that renumbers the windows.
+						select aSession
+						select aTab
+						set miniaturized of aWindow to false
+						select aWindow
+						activate
+						return "shown"
+					end if
+				end repeat
+			end repeat
+		end repeat
+	end tell
+	return "absent"
+end run

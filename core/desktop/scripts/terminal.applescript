@@ -1,0 +1,25 @@
+-- "front" gives the tty that has the keyboard. "show" TTY brings that tab forward.
+on run argv
+	set verb to item 1 of argv
+	set wanted to item -1 of argv
+	tell application id "com.apple.Terminal"
+		if verb is "front" then return tty of selected tab of front window
+		repeat with aWindow in windows
+			-- A window of settings has no tabs.
+			set itsTabs to {}
+			try
+				set itsTabs to tabs of aWindow
+			end try
+			repeat with aTab in itsTabs
+				if tty of aTab is wanted then
+					set miniaturized of aWindow to false
+					set selected of aTab to true
+					set index of aWindow to 1
+					activate
+					return "shown"
+				end if
+			end repeat
+		end repeat
+	end tell
+	return "absent"
+end run

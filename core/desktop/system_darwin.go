@@ -1,0 +1,121 @@
+package desktop
+
+import (
+	"runtime"
+	"sync"
+
+	"github.com/ebitengine/purego"
+	"github.com/ebitengine/purego/objc"
+
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+func systems(procs proc.Table, runner run.Runner) func(Session) System {
+	// Loading AppKit takes longer than all of `perch ls` may.
+	system := sync.OnceValue(func() System {
+		g, err := openGraphics()
+		if err != nil {
+			return System{Lack: err}
+		}
+		return macSystem(g, procs, runner)
+	})
+	return func(Session) System { return system() }
+}
+
+// From CGWindow.h, CGEventTypes.h and NSRunningApplication.h.
+const (
+	listOnScreen       = 1 << 0
+	listWithoutDesktop = 1 << 4
+
+	sessionEvents     = 0
+	eventLeftMouseUp  = 2
+	eventFlagsChanged = 12
+	eventAny          = ^uint32(0)
+
+	activateIgnoringOthers uint = 1 << 1
+)
+
+// graphics is Core Graphics. Its arrays and dictionaries answer to Foundation's messages.
+// NSWorkspace is of no use: what it knows is kept up only by a run loop, which a command lacks.
+type graphics struct {
+	windowList   func(options, relativeTo uint32) objc.ID
+	session      func() objc.ID
+	eventCount   func(source int32, event uint32) uint32
+	secondsSince func(source int32, event uint32) float64
+}
+
+func openGraphics() (*graphics, error) {
+	appKit, err := purego.Dlopen("/System/Library/Frameworks/AppKit.framework/AppKit", purego.RTLD_GLOBAL|purego.RTLD_LAZY)
+	if err != nil {
+		return nil, err
+	}
+	var g graphics
+	purego.RegisterLibFunc(&g.windowList, appKit, "CGWindowListCopyWindowInfo")
+	purego.RegisterLibFunc(&g.session, appKit, "CGSessionCopyCurrentDictionary")
+	purego.RegisterLibFunc(&g.eventCount, appKit, "CGEventSourceCounterForEventType")
+	purego.RegisterLibFunc(&g.secondsSince, appKit, "CGEventSourceSecondsSinceLastEventType")
+	return &g, nil
+}
+
+func send(to objc.ID, selector string, args ...any) objc.ID {
+	return to.Send(objc.RegisterName(selector), args...)
+}
+
+func class(name string) objc.ID { return objc.ID(objc.GetClass(name)) }
+
+// pool returns what frees the objects made since. A pool belongs to its thread.
+func pool() (drain func()) {
+	runtime.LockOSThread()
+	p := send(class("NSAutoreleasePool"), "new")
+	return func() {
+		send(p, "drain")
+		runtime.UnlockOSThread()
+	}
+}
+
+// numberIn gives zero for a missing key, as any message to nil does.
+func numberIn(dictionary objc.ID, key string) int {
+	value := send(dictionary, "objectForKey:", send(class("NSString"), "stringWithUTF8String:", key))
+	return int(send(value, "integerValue"))
+}
+
+func (g *graphics) windows(onScreen bool) []quartzWindow {
+	defer pool()()
+	options := uint32(listWithoutDesktop)
+	if onScreen {
+		options |= listOnScreen
+	}
+	list := send(g.windowList(options, 0), "autorelease")
+	var windows []quartzWindow
+	for i := range uint(send(list, "count")) {
+		if w := send(list, "objectAtIndex:", i); numberIn(w, "kCGWindowLayer") == 0 {
+			windows = append(windows, quartzWindow{number: numberIn(w, "kCGWindowNumber"), pid: numberIn(w, "kCGWindowOwnerPID")})
+		}
+	}
+	return windows
+}
+
+func runningApp(pid int) objc.ID {
+	return send(class("NSRunningApplication"), "runningApplicationWithProcessIdentifier:", int32(pid))
+}
+
+func (*graphics) isActive(pid int) bool {
+	defer pool()()
+	return objc.Send[bool](runningApp(pid), objc.RegisterName("isActive"))
+}
+
+func (*graphics) activate(pid int) {
+	defer pool()()
+	send(runningApp(pid), "activateWithOptions:", activateIgnoringOthers)
+}
+
+func (g *graphics) gestures() uint32 {
+	return g.eventCount(sessionEvents, eventLeftMouseUp) + g.eventCount(sessionEvents, eventFlagsChanged)
+}
+
+func (g *graphics) away() bool {
+	defer pool()()
+	locked := numberIn(send(g.session(), "autorelease"), "CGSSessionScreenIsLocked") != 0
+	return locked || g.secondsSince(sessionEvents, eventAny) >= longAway.Seconds()
+}
