@@ -17,7 +17,8 @@ func rootCommand() *cobra.Command {
 tray, notifies you when one waits, and takes you to its terminal.
 
 With no command it starts the tray. Every command works with or without it.
-AGENT is an id or a name from 'perch ls', or the start of one.`,
+AGENT is an id or a name from 'perch ls', or the start of one; a command that
+types or stops takes the whole of it.`,
 		Version:       version(),
 		RunE:          withApp(runTray),
 		SilenceErrors: true,
@@ -32,7 +33,13 @@ AGENT is an id or a name from 'perch ls', or the start of one.`,
 		backCommand(),
 		attachCommand(),
 		peekCommand(),
+		readCommand(),
 		waitCommand(),
+		promptCommand(),
+		answerCommand(),
+		sendCommand(),
+		interruptCommand(),
+		stopCommand(),
 		dismissCommand(),
 		muteCommand(),
 		unmuteCommand(),

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 
+	"github.com/spf13/cobra"
+
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/harness/claude"
@@ -15,9 +17,14 @@ import (
 func (a *app) programs() map[string]steer.Program {
 	jobs := claude.Jobs{Table: a.table, UserHome: a.home}
 	return map[string]steer.Program{
-		claude.Name: {Jobs: jobs, Replayer: claude.Replayer{Table: a.table, Runner: a.runner}},
+		claude.Name: {
+			Driver: claude.Driver{}, Reader: claude.Reader{},
+			Jobs: jobs, Stopper: jobs, Replayer: claude.Replayer{Table: a.table, Runner: a.runner},
+		},
 	}
 }
+
+func (a *app) drives(harness string) bool { return a.programs()[harness].Driver != nil }
 
 // steerer acts for this process, and so for any agent that it runs under. A server of others' requests clears Caller.
 func (a *app) steerer() act.Steerer {
@@ -36,4 +43,27 @@ func (a *app) freshList(ctx context.Context) (agent.Snapshot, error) {
 	watcher := watch.New(config)
 	a.running.Go(func() { watcher.Run(ctx) })
 	return first(ctx, watcher.Subscribe(ctx))
+}
+
+func (a *app) findWhole(query string) (agent.Snapshot, agent.Agent, error) {
+	list, err := a.list()
+	if err != nil {
+		return list, agent.Agent{}, err
+	}
+	target, err := act.ResolveWhole(list, query)
+	return list, target, err
+}
+
+// writeCommand is a command that types into or stops one agent.
+func writeCommand(name, short string, body func(*app, agent.Snapshot, agent.Agent) error) *cobra.Command {
+	return &cobra.Command{
+		Use: name + " AGENT", Short: short, Args: takes("AGENT"), ValidArgsFunction: completeAgent,
+		RunE: withApp(func(a *app, args []string) error {
+			list, target, err := a.findWhole(args[0])
+			if err != nil {
+				return err
+			}
+			return body(a, list, target)
+		}),
+	}
 }

@@ -47,6 +47,9 @@ type Box struct {
 	Busy bool
 	// Holding is set when a prompt is about to take the box's place.
 	Holding bool
+	// Littered is set when the box is known to be empty and shows text all the same, as where a
+	// terminal has spilled a title into it. Some of that may stay among what is typed.
+	Littered bool
 }
 
 // Field is the content of something that takes text.

@@ -8,6 +8,7 @@ type Typist interface {
 	// It fails for a pane that would not deliver input.
 	Look(ctx context.Context) (Screen, error)
 	// Type hands exactly these bytes to the program in this pane and in no other, whatever its clients show.
+	// A Look always comes first.
 	Type(ctx context.Context, input string) error
 }
 

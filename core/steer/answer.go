@@ -40,7 +40,7 @@ func (g Gate) Answer(ctx context.Context, a agent.Agent, answer Answer) (done An
 			if h.fingerprint(v.Prompt) != strings.TrimSpace(answer.Fingerprint) {
 				return nil, errChanged
 			}
-			if v.Shows == harness.ShowsDialog && !answer.Dialogs {
+			if (v.Shows == harness.ShowsDialog || h.agent.Need == agent.NeedDialog) && !answer.Dialogs {
 				return nil, toOpen(a, "this dialog is for a person to answer")
 			}
 			return answer.pick(v.Prompt)

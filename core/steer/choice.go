@@ -88,21 +88,18 @@ func (c *choice) commit(ctx context.Context, key harness.Key) error {
 // samePage allows for a growing field, which pushes the top of a block off a short pane.
 func (c *choice) samePage(v harness.View) bool {
 	now, before := unwrapped(v.Prompt.Text), unwrapped(c.prompt.Text)
-	return asking(v) && (now == before || v.Prompt.Partial && c.editing() && now != "" && strings.HasSuffix(before, now))
+	shifted := (v.Prompt.Partial || c.prompt.Partial) && slices.ContainsFunc(v.Prompt.Options, func(o harness.Option) bool { return o.Editing })
+	return asking(v) && (now == before || shifted && (strings.HasSuffix(before, now) || strings.HasSuffix(now, before)))
 }
 
-func (c *choice) editing() bool {
-	return slices.ContainsFunc(c.prompt.Options, func(o harness.Option) bool { return o.Editing })
-}
-
-// step presses a key that decides nothing, and waits until an option shows its effect.
+// step presses a key that decides nothing, and waits until an option shows its effect. One that has scrolled away is passed as zero.
 func (c *choice) step(ctx context.Context, key harness.Key, number int, done func(harness.Option) bool) error {
 	if err := c.press(ctx, key); err != nil {
 		return err
 	}
 	view, met, err := c.await(ctx, effectWait, func(v harness.View) bool {
-		o, found := numbered(v.Prompt, number)
-		return c.samePage(v) && found && done(o)
+		o, _ := numbered(v.Prompt, number)
+		return c.samePage(v) && done(o)
 	})
 	if err == nil && !met {
 		err = toOpen(c.agent, "its prompt did not react as expected, so the answer was left unfinished")
@@ -113,7 +110,8 @@ func (c *choice) step(ctx context.Context, key harness.Key, number int, done fun
 
 // highlight goes key by key, since a program may take a burst of them for one.
 func (c *choice) highlight(ctx context.Context, number int) error {
-	for range len(c.prompt.Options) {
+	const farthest = 20
+	for range farthest {
 		o, _ := numbered(c.prompt, number)
 		if o.Current {
 			return nil
@@ -154,7 +152,7 @@ func (c *choice) tick(ctx context.Context, chosen []harness.Option, reply string
 		if wanted && o.Text == harness.NeedsText {
 			field = o.Number
 		} else if o.Tickable && o.Ticked != wanted {
-			if err := c.step(ctx, o.Key, o.Number, func(o harness.Option) bool { return o.Ticked == wanted }); err != nil {
+			if err := c.step(ctx, o.Key, o.Number, func(o harness.Option) bool { return o.Tickable && o.Ticked == wanted }); err != nil {
 				return "", err
 			}
 		}

@@ -40,12 +40,7 @@ func (h *hold) midTurn() bool {
 }
 
 func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
-	if !h.midTurn() {
-		return harness.View{}, fmt.Errorf("it is %s, with no turn to interrupt", h.agent.State)
-	}
-	// A draft can hide the sign of a turn.
-	running := func(v harness.View) bool { return v.Shows == harness.ShowsBox && (v.Box.Busy || v.Box.Draft != "") }
-	view, _, err := h.await(ctx, drawWait, func(v harness.View) bool { return running(v) || asking(v) })
+	view, _, err := h.await(ctx, drawWait, known)
 	if err == nil && view.Shows == harness.ShowsPrompt {
 		if err = sleep(ctx, h.keys.Settle); err == nil {
 			view, err = h.look(ctx)
@@ -54,19 +49,19 @@ func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
 	switch {
 	case err != nil:
 		return view, err
+	case !h.midTurn() && !(h.agent.State == agent.Unknown && view.Box.Busy):
+		return view, fmt.Errorf("it is %s, with no turn to interrupt", h.agent.State)
 	case view.Shows == harness.ShowsPrompt && h.keys.Cancel != "":
 		return view, h.press(ctx, h.keys.Cancel)
 	case view.Shows != harness.ShowsBox:
 		return view, h.unknownScreen()
-	case !running(view):
-		return view, toOpen(h.agent, "its screen shows no turn to interrupt")
 	}
 	for i, key := range h.keys.Interrupt {
 		if i > 0 {
 			if err := sleep(ctx, h.keys.Pause); err != nil {
 				return view, err
 			}
-			if now, err := h.look(ctx); err != nil || !running(now) {
+			if now, err := h.look(ctx); err != nil || now.Shows != harness.ShowsBox {
 				return view, err
 			}
 		}

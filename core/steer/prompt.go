@@ -117,7 +117,9 @@ func (h *hold) prompt(ctx context.Context) (harness.View, error) {
 
 func (h *hold) describe(p harness.Prompt) Prompt {
 	told := Prompt{Text: p.Text, Fingerprint: h.fingerprint(p), Multiple: p.Multiple, Partial: p.Partial}
-	if whole := h.agent.Local.Call.Text; p.Partial && letters(p.Subject) != "" && strings.Contains(letters(whole), letters(p.Subject)) {
+	// The records have what the pane cuts off or wraps, once the screen shows that they are of the same call.
+	whole := h.agent.Local.Call.Text
+	if letters(p.Subject) != "" && (unwrapped(whole) == unwrapped(p.Subject) || p.Partial && strings.Contains(letters(whole), letters(p.Subject))) {
 		told.Text, told.Partial = strings.Replace(p.Text, p.Subject, whole, 1), false
 	}
 	told.Text = text.Block(told.Text)

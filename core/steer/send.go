@@ -26,23 +26,26 @@ func (g Gate) Send(ctx context.Context, a agent.Agent, m Message) (queued bool, 
 		if err := h.begin(ctx); err != nil {
 			return err
 		}
-		queued = h.agent.State == agent.Working
-		return h.submit(ctx, clean)
+		box, err := h.emptyBox(ctx)
+		if err != nil {
+			return err
+		}
+		queued = h.agent.State == agent.Working || box.Busy
+		return h.submit(ctx, box, clean)
 	})
 	return queued, err
 }
 
-func (h *hold) submit(ctx context.Context, clean string) error {
-	if err := h.emptyBox(ctx); err != nil {
-		return err
-	}
+func (h *hold) submit(ctx context.Context, empty harness.Box, clean string) error {
 	if err := h.press(ctx, paste(clean, h.keys)); err != nil {
 		return err
 	}
 	if err := sleep(ctx, h.keys.Pause); err != nil {
 		return err
 	}
-	inBox := func(v harness.View) bool { return v.Shows == harness.ShowsBox && holds(v.Box.Field, clean) }
+	inBox := func(v harness.View) bool {
+		return v.Shows == harness.ShowsBox && (holds(v.Box.Field, clean) || empty.Littered && among(v.Box.Field, clean))
+	}
 	view, _, err := h.await(ctx, effectWait, func(v harness.View) bool { return inBox(v) || asking(v) })
 	switch {
 	case err != nil:
@@ -67,17 +70,17 @@ func (h *hold) submit(ctx context.Context, clean string) error {
 	return toOpen(h.agent, "it did not take the text, which is still in its box")
 }
 
-func (h *hold) emptyBox(ctx context.Context) error {
+func (h *hold) emptyBox(ctx context.Context) (harness.Box, error) {
 	view, _, err := h.await(ctx, drawWait, known)
 	switch {
 	case err != nil:
-		return err
+		return view.Box, err
 	case asking(view), view.Box.Holding, h.agent.State == agent.Waiting && !h.agent.Local.AsksInWords:
-		return fmt.Errorf("it is waiting at a prompt, where text and Enter would answer it; `perch prompt %s` shows it", h.agent.ID)
+		return view.Box, fmt.Errorf("it is waiting at a prompt, where text and Enter would answer it; `perch prompt %s` shows it", h.agent.ID)
 	case view.Shows != harness.ShowsBox:
-		return h.unknownScreen()
+		return view.Box, h.unknownScreen()
 	case view.Box.Draft != "":
-		return toOpen(h.agent, "its input box holds a draft")
+		return view.Box, toOpen(h.agent, "its input box holds a draft")
 	}
-	return nil
+	return view.Box, nil
 }

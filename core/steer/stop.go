@@ -54,8 +54,10 @@ func (h *hold) stopJob(ctx context.Context) error {
 }
 
 func (h *hold) askToEnd(ctx context.Context) {
-	if h.keys.Quit != "" && h.reach(ctx) == nil && h.submit(ctx, h.keys.Quit) == nil {
-		return
+	if h.keys.Quit != "" && h.reach(ctx) == nil {
+		if box, err := h.emptyBox(ctx); err == nil && h.submit(ctx, box, h.keys.Quit) == nil {
+			return
+		}
 	}
 	// Where there is no such signal, the grace passes and force follows.
 	_ = h.signal(syscall.SIGTERM)

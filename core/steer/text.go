@@ -13,8 +13,11 @@ import (
 // MaxText is the most bytes that a message or an answer may have.
 const MaxText = 100 << 10
 
-// mostPastes bounds the splitting of text; more than that goes as one paste.
-const mostPastes = 64
+// Text past either bound is not split, and goes as one paste.
+const (
+	mostPastes   = 64
+	longestSplit = 8000
+)
 
 // prepare returns text as it may be pasted. With command set, text that the program would run is let through.
 func prepare(raw string, keys harness.Keys, command bool) (string, error) {
@@ -53,7 +56,7 @@ func paste(clean string, keys harness.Keys) harness.Key {
 			}
 		}
 	}
-	if pieces = append(pieces, clean[start:]); len(pieces) > mostPastes {
+	if pieces = append(pieces, clean[start:]); len(pieces) > mostPastes || len(clean) > longestSplit {
 		pieces = []string{clean}
 	}
 	return harness.Key(begin + strings.Join(pieces, end+begin) + end)
@@ -63,6 +66,18 @@ func paste(clean string, keys harness.Keys) harness.Key {
 func holds(f harness.Field, pasted string) bool {
 	shown, whole := skeleton(f.Draft), skeleton(pasted)
 	return f.Folded || f.Draft != "" && strings.HasSuffix(whole, shown) && (shown != "" || whole == "")
+}
+
+// among reports whether a field has all of that text in order, with anything in between.
+func among(f harness.Field, pasted string) bool {
+	rest := skeleton(f.Draft)
+	for _, r := range skeleton(pasted) {
+		var found bool
+		if _, rest, found = strings.Cut(rest, string(r)); !found {
+			return false
+		}
+	}
+	return f.Draft != ""
 }
 
 // skeleton is what survives wrapping and a terminal's handling of accents and emoji: the plain ASCII marks.

@@ -31,10 +31,12 @@ type placement struct {
 	repo    repo.Info
 
 	// place is empty until the first answer.
-	place   agent.Place
-	err     *mux.Error
-	asking  bool
-	askedAt time.Time
+	place agent.Place
+	err   *mux.Error
+	// typable is set when the pane takes input, and listening while the agent has its keyboard.
+	typable, listening bool
+	asking             bool
+	askedAt            time.Time
 	// askedFor is the state and session at the last look; stale forces another.
 	askedFor string
 	stale    bool
@@ -79,6 +81,7 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 				s.Place = pl.place
 			}
 		}
+		s.AcceptsInput = w.acceptsInput(s.Agent, pl)
 		placed = append(placed, s)
 	}
 	w.placements = current
@@ -110,6 +113,7 @@ func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *
 
 func (pl *placement) settle(pane mux.Pane, err error) {
 	pl.asking = false
+	_, pl.typable = pane.(mux.Typist)
 	pl.err, _ = errors.AsType[*mux.Error](err)
 	switch {
 	case err == nil:
@@ -135,6 +139,8 @@ func (w *Watcher) checkPlacements() (stale bool) {
 		} else if pl.place.Kind != agent.PlaceTerminal && pl.ticks%terminalCheckEvery == 0 {
 			if p, err := proc.Find(w.Table, pl.process.Ref); err == nil && p.TTY != pl.process.TTY {
 				pl.process, pl.stale = p, true
+			} else if err == nil && pl.typable && p.InForeground() != pl.listening {
+				stale = true
 			}
 		}
 		stale = stale || pl.stale

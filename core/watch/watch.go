@@ -44,6 +44,8 @@ type Config struct {
 	Login LoginItem
 	// Looking says which rows the person is provably looking at. Nil never asks.
 	Looking func(context.Context, []agent.Agent) map[agent.ID]bool
+	// Drives reports whether perch can type into a harness. Nil is for none.
+	Drives func(harness string) bool
 	// Resident is set in the one instance that stays running. Only it sweeps the marks of agents that have left.
 	Resident bool
 	// Log receives each problem once. Nil logs nothing.

@@ -13,6 +13,9 @@ import (
 type call struct {
 	id      string
 	summary string
+	// whole is the command or the plan, and command is set when that says all that the call does.
+	whole   string
+	command bool
 	// need is set when a prompt about the call is more than an approval.
 	need agent.Need
 	// delegates is set for a subagent, whose own calls are in another file.
@@ -31,6 +34,7 @@ type toolInput struct {
 	Skill        string `json:"skill"`
 	Description  string `json:"description"`
 	Plan         string `json:"plan"`
+	Unsandboxed  bool   `json:"dangerouslyDisableSandbox"`
 	Questions    []struct {
 		Question string `json:"question"`
 	} `json:"questions"`
@@ -56,6 +60,9 @@ func describeCall(b block) call {
 			// On one line, a command of several must not read as a single one.
 			c.summary += ": " + strings.ReplaceAll(strings.TrimSpace(subject), "\n", " ↵ ")
 		}
+	}
+	if whole := cmp.Or(in.Command, in.Plan); len(whole) <= firstWindow {
+		c.whole, c.command = whole, b.Name == "Bash" && !in.Unsandboxed
 	}
 	c.summary = keep(text.Line(c.summary))
 	return c

@@ -92,7 +92,7 @@ func (j *job) recorded() (verdict, bool) {
 		if j.transcript.ending == turnReplied {
 			v.since = j.transcript.endedAt
 		}
-		v.wait = cmp.Or(j.file.NeedsAsk.ID, v.detail)
+		v.wait, v.inWords = cmp.Or(j.file.NeedsAsk.ID, v.detail), true
 		return v, true
 	}
 	return verdict{}, false

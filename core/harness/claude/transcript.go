@@ -47,7 +47,7 @@ func (t *transcript) follow(p *pass, homeDir, cwd, sessionID string, seek bool) 
 	if !sessionIDForm.MatchString(sessionID) {
 		return t
 	}
-	usual := filepath.Join(homeDir, "projects", strings.Map(dashUnlessAlphanumeric, cwd), sessionID+".jsonl")
+	usual := usualTranscript(homeDir, cwd, sessionID)
 	if seek || p.Changed[usual] {
 		if t.tail.path = findTranscript(usual); t.tail.path != "" {
 			_ = t.catchUp()
@@ -87,6 +87,10 @@ func (t *transcript) readOpening() {
 	var opening conversation
 	_ = eachLine(io.NewSectionReader(file, 0, firstWindow), opening.take)
 	t.firstPrompt, t.aiTitle = cmp.Or(opening.firstPrompt, t.firstPrompt), cmp.Or(t.aiTitle, opening.aiTitle)
+}
+
+func usualTranscript(homeDir, cwd, sessionID string) string {
+	return filepath.Join(homeDir, "projects", strings.Map(dashUnlessAlphanumeric, cwd), sessionID+".jsonl")
 }
 
 // findTranscript tries every project's folder after the usual one: long paths are hashed, and a session can move.

@@ -26,7 +26,10 @@ type verdict struct {
 	detail string
 	since  time.Time
 	// wait tells this wait from the agent's others.
-	wait     string
+	wait string
+	call agent.Call
+	// inWords is set for a wait with no prompt.
+	inWords  bool
 	finished time.Time
 	worked   time.Duration
 }
@@ -34,6 +37,7 @@ type verdict struct {
 func (v verdict) applyTo(s *harness.Sighting) {
 	s.State, s.Need, s.Detail, s.Since, s.WaitID = v.state, v.need, v.detail, v.since, ""
 	s.Local.Finished, s.Local.Worked = v.finished, v.worked
+	s.Local.Call, s.Local.AsksInWords = v.call, v.inWords
 	if v.state == agent.Waiting {
 		s.WaitID = string(agent.NewID(string(s.ID), v.wait))
 	}
@@ -125,7 +129,7 @@ func (s *session) atPrompt(t *transcript) (verdict, bool) {
 	if !found {
 		return v, false
 	}
-	v.detail = c.summary
+	v.detail, v.call = c.summary, agent.Call{ID: c.id, Text: c.whole, Command: c.command}
 	if v.need == agent.NeedApproval {
 		v.need = cmp.Or(c.need, v.need)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"perch/core/agent"
 	"perch/core/mux"
@@ -15,6 +16,8 @@ import (
 type pane struct {
 	server server
 	home   link
+	// escapesPastes is learnt by Look. From 3.7, tmux spells out the control characters of a paste unless given -S.
+	escapesPastes atomic.Bool
 }
 
 func (p *pane) Place() agent.Place {

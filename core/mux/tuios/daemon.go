@@ -26,6 +26,7 @@ type params struct {
 	PIDs        []int    `json:"pids,omitempty"`
 	Name        string   `json:"name,omitempty"`
 	Client      string   `json:"client,omitempty"`
+	Text        string   `json:"text,omitempty"`
 	Styled      bool     `json:"styled,omitempty"`
 	Minimized   *bool    `json:"minimized,omitempty"`
 	Focus       *bool    `json:"focus,omitempty"`

@@ -1,0 +1,83 @@
+package claude
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/harness"
+)
+
+// farthestRead bounds the search for turns, which are a small part of a transcript's bytes.
+const farthestRead = 256 << 20
+
+// Reader implements harness.Reader.
+type Reader struct{}
+
+// Turns implements harness.Reader. It reads from the end, and no further back than it needs.
+func (Reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
+	path := a.Local.Transcript
+	if job := a.Local.Job; job != nil && sessionIDForm.MatchString(a.SessionID) {
+		path = findTranscript(usualTranscript(job.Home, a.Cwd, a.SessionID))
+	}
+	for window := int64(widestWindow); path != ""; window *= 4 {
+		var found turns
+		file := tail{path: path}
+		if err := file.read(window, func() {}, found.take); errors.Is(err, fs.ErrNotExist) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot read its transcript: %w", err)
+		}
+		// The first turn of a window may have lost its start.
+		if len(found) > n || !file.skipped || window >= farthestRead || ctx.Err() != nil {
+			return found[max(len(found)-n, 0):], ctx.Err()
+		}
+	}
+	return nil, nil
+}
+
+type turns []harness.Turn
+
+func (t *turns) take(line []byte) {
+	r, ok := parseRecord(line)
+	if !ok || r.IsSidechain || r.IsMeta || r.IsCompactSummary {
+		return
+	}
+	switch {
+	case r.Type == "user":
+		t.takeUser(r)
+	case r.Type == "assistant" && (r.Message.Model != "<synthetic>" || r.IsAPIError):
+		t.takeAssistant(r)
+	}
+}
+
+func (t *turns) takeUser(r record) {
+	var said []string
+	for _, b := range r.Message.Content {
+		// Text that the program adds is in tags.
+		if b.Type == "text" && (r.Origin.Kind == "human" || r.Origin.Kind == "" && !strings.HasPrefix(b.Text, "<")) {
+			said = append(said, b.Text)
+		}
+	}
+	if len(said) > 0 {
+		*t = append(*t, harness.Turn{Role: harness.User, Text: strings.Join(said, "\n"), At: r.Timestamp.Time})
+	}
+}
+
+func (t *turns) takeAssistant(r record) {
+	if len(*t) == 0 || (*t)[len(*t)-1].Role != harness.Assistant {
+		*t = append(*t, harness.Turn{Role: harness.Assistant, At: r.Timestamp.Time})
+	}
+	turn := &(*t)[len(*t)-1]
+	for _, b := range r.Message.Content {
+		switch b.Type {
+		case "text":
+			turn.Text = strings.TrimSpace(turn.Text + "\n\n" + b.Text)
+		case "tool_use":
+			turn.Tools = append(turn.Tools, describeCall(b).summary)
+		}
+	}
+}

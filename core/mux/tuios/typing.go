@@ -1,0 +1,26 @@
+package tuios
+
+import (
+	"context"
+	"errors"
+
+	"perch/core/mux"
+	"perch/core/proc"
+)
+
+// Look implements mux.Typist. tuios does not tell where the cursor is.
+func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
+	// A pane can be known by tuios's own record alone, which does not prove whose terminal it is.
+	inside, _ := proc.Find(p.table, p.inside)
+	if holder, held := proc.Holder(p.table, inside); held && holder.PID != p.daemon.pid {
+		return mux.Screen{}, errors.New("its terminal is not the tuios pane's own")
+	}
+	capture, err := p.Capture(ctx)
+	return mux.Screen{Capture: capture}, err
+}
+
+// Type implements mux.Typist. It never uses send-keys, which some versions give to the focused pane.
+func (p *pane) Type(ctx context.Context, input string) error {
+	_, err := callOn[struct{}](ctx, p, "send-text", params{Window: p.Window, Text: input})
+	return err
+}

@@ -1,0 +1,14 @@
+package watch
+
+import (
+	"perch/core/agent"
+	"perch/core/proc"
+)
+
+// acceptsInput says whether a write could reach the agent. Suspending it gives no event, so this can be a few seconds old.
+func (w *Watcher) acceptsInput(a agent.Agent, pl *placement) bool {
+	p, err := proc.Find(w.Table, pl.process.Ref)
+	pl.listening = err == nil && p.InForeground()
+	reachable := a.Local.Job != nil || pl.typable && a.Place.Kind == pl.place.Kind
+	return reachable && pl.listening && w.Drives != nil && w.Drives(a.Harness)
+}
