@@ -8,8 +8,9 @@ import (
 	"perch/core/marks"
 )
 
-// gazeWait is how long an alert waits to hear whether the person is already looking.
-const gazeWait = 200 * time.Millisecond
+// gazeWait is the longest that an alert waits to hear whether the person is already looking.
+// The answer takes some 30 ms, and ten times that on a machine that agents keep busy.
+const gazeWait = 750 * time.Millisecond
 
 // occasion is one thing that calls for the person. An answer about one says nothing of the next.
 type occasion struct {
