@@ -45,16 +45,25 @@ type Loaded struct {
 func (l *Loaded) Problems() []string {
 	const most = 5
 	if l.Err != nil {
-		return []string{l.Err.Error() + ". The last good settings stay in force"}
+		return []string{brief(l.Err) + ". The last good settings stay in force"}
 	}
 	var problems []string
 	for _, fault := range l.Skipped[:min(len(l.Skipped), most)] {
-		problems = append(problems, fault.Error())
+		problems = append(problems, brief(fault))
 	}
 	if more := len(l.Skipped) - most; more > 0 {
 		problems = append(problems, fmt.Sprintf("%d more entries were skipped; `perch config check` lists them", more))
 	}
 	return problems
+}
+
+// brief leaves out the folder, so that the line and the cure fit in a menu.
+func brief(err error) string {
+	if fault, ok := errors.AsType[tomlfile.Fault](err); ok {
+		fault.Path = filepath.Base(fault.Path)
+		return fault.Error()
+	}
+	return err.Error()
 }
 
 // Current returns the settings in force.
