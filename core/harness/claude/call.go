@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"perch/core/agent"
+	"perch/core/harness"
 	"perch/core/text"
 )
 
@@ -64,7 +65,7 @@ func describeCall(b block) call {
 	if whole := cmp.Or(in.Command, in.Plan); len(whole) <= firstWindow {
 		c.whole, c.command = whole, b.Name == "Bash" && !in.Unsandboxed
 	}
-	c.summary = keep(text.Line(c.summary))
+	c.summary = harness.Keep(text.Line(c.summary))
 	return c
 }
 

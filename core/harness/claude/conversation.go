@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/harness"
 	"perch/core/text"
 )
 
@@ -21,8 +22,6 @@ const (
 	// turnDropped is an interrupt, a refusal, or a command that the program ran itself.
 	turnDropped
 )
-
-const keptWidth = 2000
 
 // conversation is what the records so far add up to.
 type conversation struct {
@@ -49,9 +48,9 @@ func (c *conversation) title() string { return cmp.Or(c.customTitle, c.aiTitle, 
 
 // outcome is the verdict on a turn that ended in a reply or an error.
 func (c *conversation) outcome() (verdict, bool) {
-	v := verdict{state: agent.Done, detail: c.reply, since: c.endedAt, finished: c.endedAt, worked: c.worked}
+	v := verdict{State: agent.Done, Detail: c.reply, Since: c.endedAt, Finished: c.endedAt, Worked: c.worked}
 	if c.ending == turnFailed {
-		v.state = agent.Failed
+		v.State = agent.Failed
 	}
 	return v, c.ending == turnReplied || c.ending == turnFailed
 }
@@ -127,7 +126,7 @@ func (c *conversation) takeUser(r record) {
 			c.ending, c.reply = turnOpen, ""
 			// Text that the program adds is in tags.
 			if c.firstPrompt == "" && (r.Origin.Kind == "human" || r.Origin.Kind == "") && !strings.HasPrefix(b.Text, "<") {
-				c.firstPrompt = keep(text.FirstLine(b.Text))
+				c.firstPrompt = harness.Keep(text.FirstLine(b.Text))
 			}
 		}
 	}
@@ -146,7 +145,7 @@ func (c *conversation) takeAssistant(r record) {
 	for _, b := range r.Message.Content {
 		switch b.Type {
 		case "text":
-			c.reply = cmp.Or(c.reply, keep(text.FirstLine(b.Text)))
+			c.reply = cmp.Or(c.reply, harness.Keep(text.FirstLine(b.Text)))
 		case "tool_use":
 			c.pending = append(c.pending, describeCall(b))
 		}
@@ -165,6 +164,3 @@ func (c *conversation) end(how turnEnding, r record) {
 		c.worked = c.endedAt.Sub(c.startedAt)
 	}
 }
-
-// keep bounds a piece of text and lets go of the line that it came from.
-func keep(line string) string { return strings.Clone(text.Cut(line, keptWidth)) }

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"perch/core/files"
+	"perch/core/harness"
 )
 
 const (
@@ -40,7 +40,7 @@ func load[T interface{ complete() bool }](d *document, p *pass, content *T) {
 	}
 	var fresh T
 	if err == nil {
-		if decode(bytes.TrimPrefix(raw, byteOrderMark), &fresh) != nil || !fresh.complete() {
+		if harness.Decode(bytes.TrimPrefix(raw, byteOrderMark), &fresh) != nil || !fresh.complete() {
 			err = fmt.Errorf("%s is not in a form that perch knows", d.path)
 		}
 	}
@@ -56,18 +56,9 @@ func load[T interface{ complete() bool }](d *document, p *pass, content *T) {
 	d.err = err
 }
 
-// decode passes over a field whose type has changed, and keeps the rest.
-func decode[T any](raw []byte, into *T) error {
-	err := json.Unmarshal(raw, into)
-	if _, retyped := errors.AsType[*json.UnmarshalTypeError](err); retyped {
-		return nil
-	}
-	return err
-}
-
 // trouble is the reason, once a failure to read has lasted.
 func (d *document) trouble(p *pass) string {
-	if d.err == nil || p.within(tornGrace, d.failedAt) {
+	if d.err == nil || p.Within(tornGrace, d.failedAt) {
 		return ""
 	}
 	return d.err.Error()

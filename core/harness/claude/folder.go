@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"perch/core/paths"
+	"perch/core/harness"
 	"perch/core/proc"
 )
 
@@ -18,28 +18,7 @@ const (
 
 // folderOf returns the config folder that a process uses.
 func folderOf(table proc.Table, pid int, userHome string) (string, error) {
-	env, err := table.Env(pid, FolderVariable, paths.HomeVariable())
-	if err != nil {
-		return "", err
-	}
-	dir := cmp.Or(env[FolderVariable], filepath.Join(cmp.Or(env[paths.HomeVariable()], userHome), defaultFolder))
-	if filepath.IsAbs(dir) {
-		return dir, nil
-	}
-	cwd, err := table.Cwd(pid)
-	return filepath.Join(cwd, dir), err
-}
-
-// resolveFolder follows links as far as the path exists, so a folder has one name before and after it is made.
-func resolveFolder(dir string) string {
-	dir = filepath.Clean(dir)
-	if target, err := filepath.EvalSymlinks(dir); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(dir); parent != dir {
-		return filepath.Join(resolveFolder(parent), filepath.Base(dir))
-	}
-	return dir
+	return harness.Folder{Variable: FolderVariable, Default: defaultFolder}.Of(table, pid, userHome)
 }
 
 // accountName goes by the folder's name, since the login itself is in files that hold secrets.

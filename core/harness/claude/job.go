@@ -141,7 +141,7 @@ func (j *job) sight(p *pass, homeDir string, c crew, processes []*process, progr
 	}
 	s.Title = cmp.Or(j.transcript.title(), j.file.Name, text.FirstLine(j.file.Intent))
 	s.Branch = j.transcript.branch
-	j.judge(p, homeDir, c).applyTo(&s)
+	j.judge(p, homeDir, c).ApplyTo(&s)
 	return s
 }
 

@@ -30,7 +30,7 @@ func (j Jobs) Viewers(a agent.Agent) []proc.Process {
 		if args, _ := j.Table.Args(p.PID); !roleOf(args).views(a.Local.Job.ID) {
 			continue
 		}
-		if dir, err := folderOf(j.Table, p.PID, j.UserHome); err == nil && resolveFolder(dir) == a.Local.Job.Home {
+		if dir, err := folderOf(j.Table, p.PID, j.UserHome); err == nil && paths.Resolve(dir) == a.Local.Job.Home {
 			viewers = append(viewers, p)
 		}
 	}
@@ -62,7 +62,7 @@ func commandIn(homeDir, program string, args ...string) run.Command {
 	userHome, _ := os.UserHomeDir()
 	_, err := os.Stat(filepath.Join(homeDir, ".claude.json"))
 	switch {
-	case err != nil && homeDir == resolveFolder(filepath.Join(userHome, defaultFolder)):
+	case err != nil && homeDir == paths.Resolve(filepath.Join(userHome, defaultFolder)):
 	case err != nil && filepath.Base(homeDir) == defaultFolder:
 		command.Env = []string{paths.HomeVariable() + "=" + filepath.Dir(homeDir)}
 	default:

@@ -21,25 +21,25 @@ func (j *job) judge(p *pass, homeDir string, c crew) verdict {
 		return j.unstaffed(p, c)
 	}
 	live := c.worker.judge(p, homeDir, j.transcript, time.Time{})
-	if live.state == agent.Waiting && live.detail == "" {
-		live.detail = strings.TrimPrefix(strings.TrimPrefix(j.file.Needs, "approve "), "answer: ")
+	if live.State == agent.Waiting && live.Detail == "" {
+		live.Detail = strings.TrimPrefix(strings.TrimPrefix(j.file.Needs, "approve "), "answer: ")
 	}
-	if live.state == agent.Waiting || live.state == agent.Working {
+	if live.State == agent.Waiting || live.State == agent.Working {
 		return live
 	}
 	if j.file.Tempo == tempoActive {
 		// The file has yet to say whether the reply asks for something.
-		if live.state == agent.Done && p.within(flushGrace, c.worker.entry.StatusUpdatedAt.time()) {
+		if live.State == agent.Done && p.Within(flushGrace, c.worker.entry.StatusUpdatedAt.time()) {
 			p.Unsettled = true
-			return verdict{state: agent.Working, since: c.worker.busySince}
+			return verdict{State: agent.Working, Since: c.worker.busySince}
 		}
 	} else if v, ok := j.recorded(); ok {
 		return v
 	}
-	noOutcome := live.state == agent.Idle || live.state == agent.Unknown
+	noOutcome := live.State == agent.Idle || live.State == agent.Unknown
 	switch {
 	case j.file.justMoved():
-		return verdict{state: agent.Idle, since: j.file.CreatedAt.Time, detail: "Moved to the background"}
+		return verdict{State: agent.Idle, Since: j.file.CreatedAt.Time, Detail: "Moved to the background"}
 	case !noOutcome, j.transcript.ending == turnDropped:
 		return live
 	case j.file.State == jobWorking && j.file.Tempo != tempoActive:
@@ -47,15 +47,15 @@ func (j *job) judge(p *pass, homeDir string, c crew) verdict {
 			return live
 		}
 		return j.ended(agent.Done, j.file.Detail)
-	case c.worker.busySince.IsZero() && p.within(restartGrace/2, cmp.Or(j.file.UpdatedAt.Time, c.worker.process.Started)):
+	case c.worker.busySince.IsZero() && p.Within(restartGrace/2, cmp.Or(j.file.UpdatedAt.Time, c.worker.process.Started)):
 		// A worker registers as idle before it takes up its prompt.
-		return verdict{state: agent.Working, detail: "Starting"}
+		return verdict{State: agent.Working, Detail: "Starting"}
 	}
 	return live
 }
 
 func (j *job) unstaffed(p *pass, c crew) verdict {
-	if v, ok := j.recorded(); ok && (j.file.Tempo != tempoActive || v.state == agent.Stopped) {
+	if v, ok := j.recorded(); ok && (j.file.Tempo != tempoActive || v.State == agent.Stopped) {
 		return v
 	}
 	changed := j.file.UpdatedAt.Time
@@ -64,17 +64,17 @@ func (j *job) unstaffed(p *pass, c crew) verdict {
 	}
 	fresh := !c.died && j.staffedAt.IsZero()
 	switch {
-	case c.supervised && p.within(restartGrace, changed), fresh && p.within(launchGrace, j.file.CreatedAt.Time),
-		j.file.State == "crashed" && p.within(restartGrace, j.file.UpdatedAt.Time):
+	case c.supervised && p.Within(restartGrace, changed), fresh && p.Within(launchGrace, j.file.CreatedAt.Time),
+		j.file.State == "crashed" && p.Within(restartGrace, j.file.UpdatedAt.Time):
 		if j.file.justMoved() {
-			return verdict{state: agent.Idle, since: j.file.CreatedAt.Time, detail: "Moved to the background"}
+			return verdict{State: agent.Idle, Since: j.file.CreatedAt.Time, Detail: "Moved to the background"}
 		}
 		if fresh && j.file.State != "crashed" {
-			return verdict{state: agent.Working, detail: "Starting"}
+			return verdict{State: agent.Working, Detail: "Starting"}
 		}
-		return verdict{state: agent.Working, detail: "Restarting after a crash"}
+		return verdict{State: agent.Working, Detail: "Restarting after a crash"}
 	}
-	return verdict{state: agent.Failed, detail: "Its process ended before the job did", since: j.file.UpdatedAt.Time}
+	return verdict{State: agent.Failed, Detail: "Its process ended before the job did", Since: j.file.UpdatedAt.Time}
 }
 
 // recorded returns the end that the file gives for the last turn, if it gives one.
@@ -86,13 +86,13 @@ func (j *job) recorded() (verdict, bool) {
 	case jobFailed:
 		return j.ended(agent.Failed, j.file.Detail), true
 	case jobStopped:
-		return verdict{state: agent.Stopped, since: j.endedAt()}, true
+		return verdict{State: agent.Stopped, Since: j.endedAt()}, true
 	case jobBlocked:
-		v := verdict{state: agent.Waiting, need: agent.NeedQuestion, detail: cmp.Or(j.file.Needs, j.file.Detail), since: j.file.UpdatedAt.Time}
+		v := verdict{State: agent.Waiting, Need: agent.NeedQuestion, Detail: cmp.Or(j.file.Needs, j.file.Detail), Since: j.file.UpdatedAt.Time}
 		if j.transcript.ending == turnReplied {
-			v.since = j.transcript.endedAt
+			v.Since = j.transcript.endedAt
 		}
-		v.wait, v.inWords = cmp.Or(j.file.NeedsAsk.ID, v.detail), true
+		v.Wait, v.InWords = cmp.Or(j.file.NeedsAsk.ID, v.Detail), true
 		return v, true
 	}
 	return verdict{}, false
@@ -101,10 +101,10 @@ func (j *job) recorded() (verdict, bool) {
 // ended takes the time from the transcript where it can, so that the file catching up is not a second event.
 func (j *job) ended(state agent.State, detail string) verdict {
 	v, ok := j.transcript.outcome()
-	if !ok || v.state != state {
-		v = verdict{state: state, since: j.endedAt(), finished: j.endedAt()}
+	if !ok || v.State != state {
+		v = verdict{State: state, Since: j.endedAt(), Finished: j.endedAt()}
 	}
-	v.detail = cmp.Or(detail, v.detail)
+	v.Detail = cmp.Or(detail, v.Detail)
 	return v
 }
 

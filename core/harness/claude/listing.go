@@ -56,7 +56,7 @@ func (l *listing) settle(p *pass, homeDir, program string, sightings []harness.S
 		l.rows, l.err, l.waits = nil, nil, nil
 		return
 	}
-	if !l.asking && !p.within(listingPace, l.askedAt) {
+	if !l.asking && !p.Within(listingPace, l.askedAt) {
 		l.asking, l.askedAt = true, p.Now
 		command := commandIn(homeDir, program, "agents", "--json", "--all")
 		command.Timeout = 20 * time.Second
@@ -66,7 +66,7 @@ func (l *listing) settle(p *pass, homeDir, program string, sightings []harness.S
 
 	for _, d := range doubts {
 		s := &sightings[d.index]
-		v := verdict{state: agent.Unknown, detail: "Its status cannot be read: " + d.reason}
+		v := verdict{State: agent.Unknown, Detail: "Its status cannot be read: " + d.reason}
 		if i := slices.IndexFunc(l.rows, func(row listed) bool { return row.is(s.Agent) }); i >= 0 {
 			row := l.rows[i]
 			s.Name, s.Cwd, s.SessionID = cmp.Or(row.Name, s.Name), cmp.Or(row.Cwd, s.Cwd), cmp.Or(row.SessionID, s.SessionID)
@@ -75,11 +75,11 @@ func (l *listing) settle(p *pass, homeDir, program string, sightings []harness.S
 		if l.waits == nil {
 			l.waits = map[agent.ID]int{}
 		}
-		if v.state != agent.Waiting {
+		if v.State != agent.Waiting {
 			l.waits[s.ID]++
 		}
-		v.wait = fmt.Sprint("listed ", l.waits[s.ID])
-		v.applyTo(s)
+		v.Wait = fmt.Sprint("listed ", l.waits[s.ID])
+		v.ApplyTo(s)
 	}
 	reason := slices.MinFunc(doubts, func(a, b doubt) int { return strings.Compare(a.reason, b.reason) }).reason
 	if l.err != nil {
@@ -101,19 +101,19 @@ func (row listed) verdict(otherwise verdict) verdict {
 	case row.Status == statusWaiting && row.WaitingFor == forDialog:
 		return otherwise
 	case row.Status == statusWaiting && row.WaitingFor == forPermission:
-		return verdict{state: agent.Waiting, need: agent.NeedApproval}
+		return verdict{State: agent.Waiting, Need: agent.NeedApproval}
 	case row.Status == statusWaiting, row.Status != statusBusy && row.State == jobBlocked:
-		return verdict{state: agent.Waiting, need: agent.NeedQuestion}
+		return verdict{State: agent.Waiting, Need: agent.NeedQuestion}
 	case row.Status == statusBusy:
-		return verdict{state: agent.Working}
+		return verdict{State: agent.Working}
 	case row.State == jobDone:
-		return verdict{state: agent.Done}
+		return verdict{State: agent.Done}
 	case row.State == jobFailed:
-		return verdict{state: agent.Failed}
+		return verdict{State: agent.Failed}
 	case row.State == jobStopped:
-		return verdict{state: agent.Stopped}
+		return verdict{State: agent.Stopped}
 	case row.Status == statusIdle, row.Status == statusShell:
-		return verdict{state: agent.Idle}
+		return verdict{State: agent.Idle}
 	}
 	return otherwise
 }

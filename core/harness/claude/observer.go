@@ -6,10 +6,10 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/paths"
 	"perch/core/proc"
 	"perch/core/run"
 )
@@ -47,31 +47,13 @@ func (o *Observer) Claims(p proc.Process) bool { return isClaude(p) && !isDeskto
 
 // pass is one call of Observe.
 type pass struct {
-	harness.News
-	harness.Report
+	harness.Pass
 	table proc.Table
-}
-
-// again asks for another call by then.
-func (p *pass) again(at time.Time) {
-	if p.Again.IsZero() || at.Before(p.Again) {
-		p.Again = at
-	}
-}
-
-// within reports whether a grace that began then still lasts, and if so asks for a call when it ends.
-func (p *pass) within(grace time.Duration, began time.Time) bool {
-	// A time far ahead comes from a clock that has since been set back.
-	if age := p.Now.Sub(began); age >= grace || age < -time.Second {
-		return false
-	}
-	p.again(began.Add(grace))
-	return true
 }
 
 // Observe implements harness.Observer.
 func (o *Observer) Observe(news harness.News) harness.Report {
-	p := &pass{News: news, table: o.table}
+	p := &pass{Pass: harness.Pass{News: news}, table: o.table}
 	p.Endings, p.Commands = map[agent.ID]harness.Ending{}, map[string]run.Command{}
 	for _, ref := range news.Exited {
 		delete(o.processes, ref)
@@ -113,7 +95,7 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 func (o *Observer) home(dir string) *home {
 	target, ok := o.resolved[dir]
 	if !ok {
-		target = resolveFolder(dir)
+		target = paths.Resolve(dir)
 		o.resolved[dir] = target
 	}
 	if o.homes[target] == nil {

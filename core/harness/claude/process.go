@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -56,30 +55,26 @@ func (pr *process) identify(table proc.Table, userHome string) (err error) {
 	return err
 }
 
-func unregisteredName(cwd string, pid int) string {
-	return fmt.Sprintf("%s-%d", filepath.Base(cmp.Or(cwd, Name)), pid)
-}
-
 // sightUnregistered returns a session that has no registry entry, as one at a start-up dialog has not.
 func (pr *process) sightUnregistered(p *pass) (s harness.Sighting, trouble string, ok bool) {
-	if pr.registered || pr.role.command != "" || pr.TTY == "" || p.within(registerGrace, pr.Started) {
+	if pr.registered || pr.role.command != "" || pr.TTY == "" || p.Within(registerGrace, pr.Started) {
 		return s, "", false
 	}
 	// Between its fork and its exec, a session's child looks like the session.
 	if parent, err := p.table.Get(pr.Parent); err == nil && isClaude(parent) && parent.TTY == pr.TTY {
 		return s, "", false
 	}
-	if pr.look(p); pr.verdict.state == "" {
+	if pr.look(p); pr.verdict.State == "" {
 		return s, "", false
 	}
 	s = harness.Sighting{
 		Agent: agent.Agent{
-			ID: processID(pr.Ref), Harness: Name, Name: unregisteredName(pr.cwd, pr.PID), PID: pr.PID, Cwd: pr.cwd,
+			ID: processID(pr.Ref), Harness: Name, Name: harness.Nameless(Name, pr.cwd, pr.PID), PID: pr.PID, Cwd: pr.cwd,
 			Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start},
 		},
 		Started: pr.Started,
 	}
-	pr.verdict.applyTo(&s)
+	pr.verdict.ApplyTo(&s)
 	return s, pr.trouble, true
 }
 
@@ -90,14 +85,14 @@ func (pr *process) look(p *pass) {
 		pr.judge(p, screen)
 	}
 	pause := quietSpell
-	if pr.verdict.state != "" {
+	if pr.verdict.State != "" {
 		pause = lookAgain
 	}
-	if !pr.looking && !p.within(pause, pr.lookedAt) {
+	if !pr.looking && !p.Within(pause, pr.lookedAt) {
 		pr.looking = true
 		p.Report.Screens = append(p.Report.Screens, pr.Ref)
 	}
-	p.Unsettled = p.Unsettled || pr.verdict.state == ""
+	p.Unsettled = p.Unsettled || pr.verdict.State == ""
 }
 
 func (pr *process) judge(p *pass, screen harness.Screen) {
@@ -108,25 +103,25 @@ func (pr *process) judge(p *pass, screen harness.Screen) {
 	quiet := !pr.lookedAt.IsZero() && now.CPU-pr.CPU <= quietCPU*max(p.Now.Sub(pr.lookedAt)/quietSpell, 1)
 	overdue := p.Now.Sub(pr.Started) >= silenceGrace
 	pr.Process, pr.lookedAt, pr.trouble = now, p.Now, ""
-	dialog := verdict{state: agent.Waiting, need: agent.NeedDialog, since: pr.Started.Truncate(time.Second), wait: "start-up"}
+	dialog := verdict{State: agent.Waiting, Need: agent.NeedDialog, Since: pr.Started.Truncate(time.Second), Wait: "start-up"}
 	switch question := startupQuestion(screen.Text); {
 	case now.Suspended:
-		pr.verdict = verdict{state: agent.Unknown, detail: "Suspended before it had started"}
+		pr.verdict = verdict{State: agent.Unknown, Detail: "Suspended before it had started"}
 	case question != "":
-		dialog.detail = question
+		dialog.Detail = question
 		pr.verdict = dialog
 	case pr.contained:
-		pr.verdict = verdict{state: agent.Unknown, detail: "It runs in a container, where perch cannot read its files"}
+		pr.verdict = verdict{State: agent.Unknown, Detail: "It runs in a container, where perch cannot read its files"}
 	case pr.child:
-		pr.verdict = verdict{state: agent.Unknown, detail: "It was started from another session, so it reports no status"}
+		pr.verdict = verdict{State: agent.Unknown, Detail: "It was started from another session, so it reports no status"}
 	case showsInputBox(screen.Text):
 		if overdue {
-			pr.verdict, pr.trouble = verdict{state: agent.Unknown}, fmt.Sprintf("process %d keeps no file in %s", pr.PID, filepath.Join(pr.home, "sessions"))
+			pr.verdict, pr.trouble = verdict{State: agent.Unknown}, fmt.Sprintf("process %d keeps no file in %s", pr.PID, filepath.Join(pr.home, "sessions"))
 		}
 	case quiet && (!screen.Readable || strings.TrimSpace(screen.Text) != ""):
-		dialog.detail = "A start-up dialog needs an answer"
+		dialog.Detail = "A start-up dialog needs an answer"
 		pr.verdict = dialog
-	case overdue && pr.verdict.state == "" && p.Now.Sub(pr.Started) >= restartGrace:
-		pr.verdict = verdict{state: agent.Unknown, detail: "It has not finished starting"}
+	case overdue && pr.verdict.State == "" && p.Now.Sub(pr.Started) >= restartGrace:
+		pr.verdict = verdict{State: agent.Unknown, Detail: "It has not finished starting"}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"perch/core/harness"
 )
 
 // record is one line of a transcript.
@@ -51,7 +53,7 @@ func (b *blocks) UnmarshalJSON(raw []byte) error {
 		*b = blocks{{Type: "text", Text: plain}}
 		return nil
 	}
-	return decode(raw, (*[]block)(b))
+	return harness.Decode(raw, (*[]block)(b))
 }
 
 // timestamp is an ISO 8601 time, or zero for anything else.
@@ -73,5 +75,5 @@ func parseRecord(line []byte) (r record, ok bool) {
 	if bytes.Contains(line[:min(len(line), 160)], []byte(`,"attachment":{`)) {
 		return r, false
 	}
-	return r, decode(bytes.TrimPrefix(line, byteOrderMark), &r) == nil
+	return r, harness.Decode(bytes.TrimPrefix(line, byteOrderMark), &r) == nil
 }

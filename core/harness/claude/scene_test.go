@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"perch/core/harness"
+	"perch/core/paths"
 	"perch/core/proc"
 	"perch/core/proc/proctest"
 )
@@ -36,7 +37,7 @@ type scene struct {
 }
 
 func newScene(t *testing.T) *scene {
-	b := &scene{T: t, table: &proctest.Table{}, userHome: resolveFolder(t.TempDir())}
+	b := &scene{T: t, table: &proctest.Table{}, userHome: paths.Resolve(t.TempDir())}
 	b.dir = filepath.Join(b.userHome, defaultFolder)
 	b.observer = NewObserver(b.table, b.userHome)
 	b.news = harness.News{Now: time.UnixMilli(sampleTime).Add(time.Hour), Changed: map[string]bool{}}

@@ -90,16 +90,16 @@ func (s *session) sight(p *pass, homeDir string) harness.Sighting {
 			ID: processID(s.process.Ref), Harness: Name,
 			Name: s.entry.Name, Named: s.entry.NameSource == "user", Title: s.transcript.title(),
 			PID: s.process.PID, SessionID: s.entry.SessionID, Cwd: s.entry.Cwd, Branch: s.transcript.branch,
-			Place: agent.Place{Kind: s.entry.place()}, Local: agent.Local{Start: s.process.Start, Transcript: s.transcript.tail.path},
+			Place: agent.Place{Kind: s.entry.place()}, Local: agent.Local{Start: s.process.Start, Transcript: s.transcript.tail.Path},
 		},
 		Started: s.process.Started, Launcher: s.launcher,
 	}
 	if !s.understood {
 		sighting.Cwd, _ = p.table.Cwd(s.process.PID)
-		sighting.Name = unregisteredName(sighting.Cwd, s.process.PID)
+		sighting.Name = harness.Nameless(Name, sighting.Cwd, s.process.PID)
 	}
 	// A resumed conversation's last turn is no news.
-	s.judge(p, homeDir, s.transcript, s.entry.StartedAt.time()).applyTo(&sighting)
+	s.judge(p, homeDir, s.transcript, s.entry.StartedAt.time()).ApplyTo(&sighting)
 	return sighting
 }
 

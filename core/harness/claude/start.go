@@ -1,11 +1,9 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,11 +79,7 @@ func nameFlag(s harness.Session) []string {
 }
 
 func (x Starter) folderFor(s harness.Session) string {
-	dir := cmp.Or(s.Env[FolderVariable], filepath.Join(cmp.Or(s.Env["HOME"], x.UserHome), defaultFolder))
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(s.Dir, dir)
-	}
-	return resolveFolder(dir)
+	return harness.Folder{Variable: FolderVariable, Default: defaultFolder}.For(s, x.UserHome)
 }
 
 // firstPrompt changes a prompt as little as keeps it one. Even after "--", Claude Code

@@ -27,7 +27,7 @@ var sessionIDForm = regexp.MustCompile(`^[0-9A-Za-z-]+$`)
 type transcript struct {
 	conversation
 	sessionID string
-	tail      tail
+	tail      files.Tail
 }
 
 // follow returns the transcript of that session, read up to now. The receiver may be nil or another session's.
@@ -36,12 +36,12 @@ func (t *transcript) follow(p *pass, homeDir, cwd, sessionID string, seek bool) 
 	if t == nil || t.sessionID != sessionID {
 		t, seek = &transcript{sessionID: sessionID}, true
 	}
-	if t.tail.path != "" && p.Changed[t.tail.path] && t.catchUp() != nil {
+	if t.tail.Path != "" && p.Changed[t.tail.Path] && t.catchUp() != nil {
 		// Entering a worktree moves the file.
-		t.tail, seek = tail{}, true
+		t.tail, seek = files.Tail{}, true
 	}
-	if t.tail.path != "" {
-		p.Paths = append(p.Paths, t.tail.path)
+	if t.tail.Path != "" {
+		p.Paths = append(p.Paths, t.tail.Path)
 		return t
 	}
 	if !sessionIDForm.MatchString(sessionID) {
@@ -49,25 +49,25 @@ func (t *transcript) follow(p *pass, homeDir, cwd, sessionID string, seek bool) 
 	}
 	usual := usualTranscript(homeDir, cwd, sessionID)
 	if seek || p.Changed[usual] {
-		if t.tail.path = findTranscript(usual); t.tail.path != "" {
+		if t.tail.Path = findTranscript(usual); t.tail.Path != "" {
 			_ = t.catchUp()
 		}
 	}
-	p.Paths = append(p.Paths, cmp.Or(t.tail.path, usual))
+	p.Paths = append(p.Paths, cmp.Or(t.tail.Path, usual))
 	return t
 }
 
 func (t *transcript) catchUp() error {
 	restart := func() { t.conversation = conversation{} }
-	if t.tail.file != nil {
-		err := t.tail.read(widestWindow, restart, t.take)
+	if t.tail.Begun() {
+		err := t.tail.Read(widestWindow, restart, t.take)
 		t.readOpening()
 		return err
 	}
-	err := t.tail.read(firstWindow, restart, t.take)
-	if err == nil && t.tail.skipped && t.ending == turnNone {
-		t.tail.file = nil
-		err = t.tail.read(widestWindow, restart, t.take)
+	err := t.tail.Read(firstWindow, restart, t.take)
+	if err == nil && t.tail.Skipped && t.ending == turnNone {
+		t.tail.Rewind()
+		err = t.tail.Read(widestWindow, restart, t.take)
 	}
 	t.readOpening()
 	return err
@@ -75,17 +75,17 @@ func (t *transcript) catchUp() error {
 
 // readOpening finds the first prompt, when the tail began past it.
 func (t *transcript) readOpening() {
-	if !t.tail.skipped {
+	if !t.tail.Skipped {
 		return
 	}
-	t.tail.skipped = false
-	file, _, err := files.Open(t.tail.path)
+	t.tail.Skipped = false
+	file, _, err := files.Open(t.tail.Path)
 	if err != nil {
 		return
 	}
 	defer file.Close()
 	var opening conversation
-	_ = eachLine(io.NewSectionReader(file, 0, firstWindow), opening.take)
+	_ = files.EachLine(io.NewSectionReader(file, 0, firstWindow), opening.take)
 	t.firstPrompt, t.aiTitle = cmp.Or(opening.firstPrompt, t.firstPrompt), cmp.Or(t.aiTitle, opening.aiTitle)
 }
 
@@ -136,10 +136,10 @@ func (t *transcript) awaited() (call, bool) {
 // subagentCalls returns the first pending call of each subagent that wrote lately.
 func (t *transcript) subagentCalls() []call {
 	const most = 8
-	if t.tail.path == "" {
+	if t.tail.Path == "" {
 		return nil
 	}
-	dir := filepath.Join(strings.TrimSuffix(t.tail.path, ".jsonl"), "subagents")
+	dir := filepath.Join(strings.TrimSuffix(t.tail.Path, ".jsonl"), "subagents")
 	entries, _ := os.ReadDir(dir)
 	written := map[string]time.Time{}
 	for _, entry := range entries {
@@ -151,7 +151,7 @@ func (t *transcript) subagentCalls() []call {
 	var calls []call
 	for _, path := range newest[:min(len(newest), most)] {
 		sub := conversation{sidechain: true}
-		_ = (&tail{path: path}).read(firstWindow, func() {}, sub.take)
+		_ = (&files.Tail{Path: path}).Read(firstWindow, func() {}, sub.take)
 		if len(sub.pending) > 0 {
 			calls = append(calls, sub.pending[0])
 		}

@@ -2,17 +2,11 @@ package claude
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"strings"
 
 	"perch/core/agent"
 	"perch/core/harness"
 )
-
-// farthestRead bounds the search for turns, which are a small part of a transcript's bytes.
-const farthestRead = 256 << 20
 
 // Reader implements harness.Reader.
 type Reader struct{}
@@ -23,20 +17,7 @@ func (Reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, 
 	if job := a.Local.Job; job != nil && sessionIDForm.MatchString(a.SessionID) {
 		path = findTranscript(usualTranscript(job.Home, a.Cwd, a.SessionID))
 	}
-	for window := int64(widestWindow); path != ""; window *= 4 {
-		var found turns
-		file := tail{path: path}
-		if err := file.read(window, func() {}, found.take); errors.Is(err, fs.ErrNotExist) {
-			break
-		} else if err != nil {
-			return nil, fmt.Errorf("cannot read its transcript: %w", err)
-		}
-		// The first turn of a window may have lost its start.
-		if len(found) > n || !file.skipped || window >= farthestRead || ctx.Err() != nil {
-			return found[max(len(found)-n, 0):], ctx.Err()
-		}
-	}
-	return nil, nil
+	return harness.LastTurns(ctx, path, n, func(found *[]harness.Turn, line []byte) { (*turns)(found).take(line) })
 }
 
 type turns []harness.Turn

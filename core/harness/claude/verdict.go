@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"strconv"
-	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -19,44 +18,17 @@ const (
 	offerWindow = 2 * time.Second
 )
 
-// verdict is a state with all that goes with it.
-type verdict struct {
-	state  agent.State
-	need   agent.Need
-	detail string
-	since  time.Time
-	// wait tells this wait from the agent's others.
-	wait string
-	call agent.Call
-	// inWords is set for a wait with no prompt.
-	inWords  bool
-	finished time.Time
-	worked   time.Duration
-}
-
-func (v verdict) applyTo(s *harness.Sighting) {
-	s.State, s.Need, s.Detail, s.Since, s.WaitID = v.state, v.need, v.detail, v.since, ""
-	s.Local.Finished, s.Local.Worked = v.finished, v.worked
-	s.Local.Call, s.Local.AsksInWords = v.call, v.inWords
-	if v.state == agent.Waiting {
-		s.WaitID = string(agent.NewID(string(s.ID), v.wait))
-	}
-}
-
-func (v verdict) noting(note string) verdict {
-	v.detail = strings.TrimSuffix(note+" · "+v.detail, " · ")
-	return v
-}
+type verdict = harness.Verdict
 
 // judge gives a live session's state. Turns that ended before newsSince count as idle.
 func (s *session) judge(p *pass, homeDir string, t *transcript, newsSince time.Time) verdict {
 	v, sure := s.read(p, homeDir, t, newsSince)
-	if !sure && p.within(flushGrace, s.entry.StatusUpdatedAt.time()) {
+	if !sure && p.Within(flushGrace, s.entry.StatusUpdatedAt.time()) {
 		// A file that does not exist yet gives no event.
-		p.again(p.Now.Add(flushGrace / 20))
+		p.AgainBy(p.Now.Add(flushGrace / 20))
 		p.Unsettled = true
-		if s.verdict.state == "" || s.verdict.state == agent.Waiting {
-			s.verdict = verdict{state: agent.Working, since: s.entry.StatusUpdatedAt.time()}
+		if s.verdict.State == "" || s.verdict.State == agent.Waiting {
+			s.verdict = verdict{State: agent.Working, Since: s.entry.StatusUpdatedAt.time()}
 		}
 		return s.verdict
 	}
@@ -67,8 +39,8 @@ func (s *session) judge(p *pass, homeDir string, t *transcript, newsSince time.T
 // read is unsure when the transcript has not caught up with the registry.
 func (s *session) read(p *pass, homeDir string, t *transcript, newsSince time.Time) (v verdict, sure bool) {
 	since := s.entry.StatusUpdatedAt.time()
-	if due, ok := t.goesOn(since); ok && s.entry.Status.resting() && p.within(turnGrace, due) {
-		return verdict{state: agent.Working, since: due}, true
+	if due, ok := t.goesOn(since); ok && s.entry.Status.resting() && p.Within(turnGrace, due) {
+		return verdict{State: agent.Working, Since: due}, true
 	}
 	switch s.entry.Status {
 	case statusBusy:
@@ -82,26 +54,26 @@ func (s *session) read(p *pass, homeDir string, t *transcript, newsSince time.Ti
 		return s.atRest(t, newsSince)
 	case statusShell:
 		v, sure = s.atRest(t, newsSince)
-		return v.noting("A background shell is still running"), sure
+		return v.Noting("A background shell is still running"), sure
 	case "":
-		if p.within(10*time.Second, s.entry.StartedAt.time()) {
-			return verdict{state: agent.Unknown, detail: "Starting"}, true
+		if p.Within(10*time.Second, s.entry.StartedAt.time()) {
+			return verdict{State: agent.Unknown, Detail: "Starting"}, true
 		}
-		return verdict{state: agent.Unknown, detail: "This session reports no status"}, true
+		return verdict{State: agent.Unknown, Detail: "This session reports no status"}, true
 	}
-	return verdict{state: agent.Unknown, since: since, detail: "Claude Code reports " + strconv.Quote(string(s.entry.Status)) + ", which perch does not know"}, true
+	return verdict{State: agent.Unknown, Since: since, Detail: "Claude Code reports " + strconv.Quote(string(s.entry.Status)) + ", which perch does not know"}, true
 }
 
 func (s *session) atWork(t *transcript) verdict {
-	v := verdict{state: agent.Working, since: s.entry.StatusUpdatedAt.time()}
+	v := verdict{State: agent.Working, Since: s.entry.StatusUpdatedAt.time()}
 	if len(t.pending) > 0 {
-		v.detail = t.pending[0].summary
+		v.Detail = t.pending[0].summary
 	}
 	return v
 }
 
 func (s *session) atRest(t *transcript, newsSince time.Time) (verdict, bool) {
-	idle := verdict{state: agent.Idle, since: s.entry.StatusUpdatedAt.time()}
+	idle := verdict{State: agent.Idle, Since: s.entry.StatusUpdatedAt.time()}
 	if t.ending == turnOpen || t.endedAt.Before(s.staleBefore) {
 		return idle, false
 	}
@@ -113,7 +85,7 @@ func (s *session) atRest(t *transcript, newsSince time.Time) (verdict, bool) {
 
 func (s *session) waiting(need agent.Need, detail string) verdict {
 	at := s.entry.StatusUpdatedAt
-	return verdict{state: agent.Waiting, need: need, detail: detail, since: at.time(), wait: strconv.FormatInt(int64(at), 10)}
+	return verdict{State: agent.Waiting, Need: need, Detail: detail, Since: at.time(), Wait: strconv.FormatInt(int64(at), 10)}
 }
 
 func (s *session) atPrompt(t *transcript) (verdict, bool) {
@@ -121,7 +93,7 @@ func (s *session) atPrompt(t *transcript) (verdict, bool) {
 	switch s.entry.WaitingFor {
 	case forPermission:
 	case forInput:
-		v.need = agent.NeedQuestion
+		v.Need = agent.NeedQuestion
 	default:
 		return s.waiting(agent.NeedDialog, string(s.entry.WaitingFor)), true
 	}
@@ -129,9 +101,9 @@ func (s *session) atPrompt(t *transcript) (verdict, bool) {
 	if !found {
 		return v, false
 	}
-	v.detail, v.call = c.summary, agent.Call{ID: c.id, Text: c.whole, Command: c.command}
-	if v.need == agent.NeedApproval {
-		v.need = cmp.Or(c.need, v.need)
+	v.Detail, v.Call = c.summary, agent.Call{ID: c.id, Text: c.whole, Command: c.command}
+	if v.Need == agent.NeedApproval {
+		v.Need = cmp.Or(c.need, v.Need)
 	}
 	// Of two prompts in a row, the second can be up before the first one's result is on disk.
 	if c.id == s.asked && s.askedAt != s.entry.StatusUpdatedAt {
@@ -149,7 +121,7 @@ func (s *session) atDialog(p *pass, homeDir string, t *transcript, newsSince tim
 	if (midTurn || atStart) && !typedCommand(homeDir, s.entry.SessionID, opened) {
 		v := s.waiting(agent.NeedDialog, "A dialog needs an answer")
 		if atStart {
-			v.detail = "A start-up dialog needs an answer"
+			v.Detail = "A start-up dialog needs an answer"
 		}
 		// The record of a typed command trails the registry too.
 		return v, p.Now.Sub(opened) >= flushGrace
@@ -158,8 +130,8 @@ func (s *session) atDialog(p *pass, homeDir string, t *transcript, newsSince tim
 		return s.atWork(t), true
 	}
 	v, _ := s.atRest(t, newsSince)
-	if v.state == agent.Failed {
+	if v.State == agent.Failed {
 		return v, true
 	}
-	return verdict{state: agent.Idle, since: opened, detail: "A menu is open"}, true
+	return verdict{State: agent.Idle, Since: opened, Detail: "A menu is open"}, true
 }

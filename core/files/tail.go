@@ -1,4 +1,4 @@
-package claude
+package files
 
 import (
 	"bufio"
@@ -6,25 +6,23 @@ import (
 	"io"
 	"io/fs"
 	"os"
-
-	"perch/core/files"
 )
 
-// tail follows a file of lines at a cost that does not depend on its size.
-type tail struct {
-	path string
+// Tail follows a file of lines at a cost that does not depend on its size.
+type Tail struct {
+	Path string
 	file fs.FileInfo
 	// offset is where the next line starts, unless midLine is set.
 	offset  int64
 	midLine bool
-	// skipped is set when the last read began past the start of the file.
-	skipped bool
+	// Skipped is set when the last read began past the start of the file.
+	Skipped bool
 }
 
-// read passes on the whole lines that are new. If the file was replaced, or more than
+// Read passes on the whole lines that are new. If the file was replaced, or more than
 // window bytes are unread, it calls restart and goes on from at most that far before the end.
-func (t *tail) read(window int64, restart func(), each func(line []byte)) error {
-	file, info, err := files.Open(t.path)
+func (t *Tail) Read(window int64, restart func(), each func(line []byte)) error {
+	file, info, err := Open(t.Path)
 	if err != nil {
 		return err
 	}
@@ -33,11 +31,11 @@ func (t *tail) read(window int64, restart func(), each func(line []byte)) error 
 	if t.file == nil || !os.SameFile(t.file, info) || size < t.offset || size-t.offset > window {
 		// Starting a byte early keeps a line that begins right at the window's edge.
 		t.offset = max(size-window-1, 0)
-		t.midLine, t.skipped = t.offset > 0, t.offset > 0
+		t.midLine, t.Skipped = t.offset > 0, t.offset > 0
 		restart()
 	}
 	t.file = info
-	return eachLine(io.NewSectionReader(file, t.offset, size-t.offset), func(line []byte) {
+	return EachLine(io.NewSectionReader(file, t.offset, size-t.offset), func(line []byte) {
 		t.offset += int64(len(line))
 		if !t.midLine {
 			each(line)
@@ -46,8 +44,14 @@ func (t *tail) read(window int64, restart func(), each func(line []byte)) error 
 	})
 }
 
-// eachLine leaves out a last line with no newline: its writer has not finished.
-func eachLine(source *io.SectionReader, each func(line []byte)) error {
+// Begun reports whether the file has been read before.
+func (t *Tail) Begun() bool { return t.file != nil }
+
+// Rewind makes the next Read start afresh.
+func (t *Tail) Rewind() { t.file = nil }
+
+// EachLine leaves out a last line with no newline: its writer has not finished.
+func EachLine(source *io.SectionReader, each func(line []byte)) error {
 	reader := bufio.NewReaderSize(source, int(min(source.Size(), 32<<10)))
 	var long []byte
 	for {
