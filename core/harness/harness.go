@@ -33,6 +33,8 @@ type News struct {
 	Changed map[string]bool
 	// Screens holds the answers to Report.Screens.
 	Screens map[proc.Ref]Screen
+	// Titles holds the latest answers to Report.Titles, changed or not.
+	Titles map[proc.Ref]Title
 	// Outputs holds the answers to Report.Commands.
 	Outputs map[string]Output
 	// Homes are config folders from earlier runs and from the settings.
@@ -43,6 +45,16 @@ type News struct {
 type Screen struct {
 	Readable bool
 	Text     string
+}
+
+// Title is the title of a process's terminal. An emulator may have added words around it, or the person replaced it.
+type Title struct {
+	Readable bool
+	Text     string
+	// Why says why it is not readable, as a clause: "screen does not tell a pane's title".
+	Why string
+	// At is a moment that the title is no older than.
+	At time.Time
 }
 
 // Output is what a command printed, or why it failed.
@@ -67,6 +79,8 @@ type Report struct {
 	// Screens and Commands are each fetched once, off the loop.
 	Screens  []proc.Ref
 	Commands map[string]run.Command
+	// Titles are fetched when first listed, and then every second for as long as they stay listed.
+	Titles []proc.Ref
 	// Again, if set, is when to call Observe even without news.
 	Again time.Time
 	// Unsettled is set while a verdict is moments away; a single listing waits for it.

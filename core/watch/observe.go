@@ -82,7 +82,7 @@ func (s *source) observe(news harness.News) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			s.report.Problems = []string{fmt.Sprint("perch hit a fault of its own; please report it: ", fault)}
-			s.report.Screens, s.report.Commands, s.report.Again = nil, nil, news.Now.Add(5*tick)
+			s.report.Screens, s.report.Titles, s.report.Commands, s.report.Again = nil, nil, nil, news.Now.Add(5*tick)
 			for i := range s.report.Sightings {
 				a := &s.report.Sightings[i]
 				a.State, a.Need, a.WaitID, a.Detail = agent.Unknown, "", "", "Its files could not be read"
@@ -109,7 +109,7 @@ func (w *Watcher) fetch(ctx context.Context, s *source) {
 	}
 }
 
-func with[K comparable, V harness.Screen | harness.Output](m map[K]V, key K, value V) map[K]V {
+func with[K comparable, V harness.Screen | harness.Title | harness.Output](m map[K]V, key K, value V) map[K]V {
 	if m == nil {
 		m = map[K]V{}
 	}

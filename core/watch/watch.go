@@ -12,6 +12,7 @@ import (
 	"perch/core/agent"
 	"perch/core/changes"
 	"perch/core/config"
+	"perch/core/desktop"
 	"perch/core/harness"
 	"perch/core/marks"
 	"perch/core/mux"
@@ -46,6 +47,8 @@ type Config struct {
 	Looking func(context.Context, []agent.Agent) map[agent.ID]bool
 	// Drives reports whether perch can type into a harness. Nil is for none.
 	Drives func(harness string) bool
+	// WindowTitles reads the titles of processes that are in no pane. Nil reads none.
+	WindowTitles func(context.Context, []proc.Process) map[proc.Ref]desktop.Title
 	// Resident is set in the one instance that stays running. Only it sweeps the marks of agents that have left.
 	Resident bool
 	// Log receives each problem once. Nil logs nothing.
@@ -63,6 +66,7 @@ type Watcher struct {
 	sources    []*source
 	exits      map[proc.Ref]context.CancelFunc
 	placements map[agent.ID]*placement
+	titles     titles
 	gaze       gaze
 	memory     memory
 	settings   settings
@@ -81,7 +85,7 @@ func New(c Config) *Watcher {
 	w := &Watcher{
 		Config: c, inbox: make(chan func()), done: make(chan struct{}),
 		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
-		subscribers: map[chan agent.Snapshot]bool{},
+		subscribers: map[chan agent.Snapshot]bool{}, titles: titles{busy: map[string]bool{}},
 	}
 	for _, o := range c.Observers {
 		w.sources = append(w.sources, &source{observer: o, due: true})
@@ -162,7 +166,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.roster.Hide, w.roster.Mute = w.settings.Hide, w.settings.Mute
 	list, listDue := w.roster.List(now, &w.memory.marks)
 	gazeDue := w.applyGaze(ctx, now, list)
-	due := earliest(found.again, listDue, gazeDue, w.settings.due)
+	due := earliest(found.again, listDue, gazeDue, w.followTitles(ctx, now), w.settings.due)
 
 	if w.snapshot == nil && (found.unsettled || placing) && now.Sub(w.started) < settleLimit {
 		return earliest(due, w.started.Add(settleLimit))
