@@ -96,6 +96,7 @@ func (a *app) watchConfig() watch.Config {
 		Observers: []harness.Observer{claude.NewObserver(a.table, a.home, a.ownClaudeFolder()...)},
 		Muxes:     a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
 		Runner: a.runner, Marks: a.actor.Marks, Settings: a.settings, Looking: a.opener.Looking, Drives: a.drives,
+		WindowTitles: a.opener.Desktop.Titles,
 	}
 }
 

@@ -137,7 +137,7 @@ func (w *Watcher) readTitles(ctx context.Context, batch []title) map[proc.Ref]ha
 		p, err := proc.Find(w.Table, t.ref)
 		switch {
 		case err != nil:
-		case p.Suspended || p.Group != p.Foreground:
+		case p.Suspended || !p.InForeground():
 			err = errors.New("another program has its terminal")
 		case t.pane == nil && w.WindowTitles != nil:
 			windowed = append(windowed, p)

@@ -124,7 +124,7 @@ func (m *Mux) greet(ctx context.Context, socket string) (daemon, error) {
 type sessionRow struct {
 	Name     string
 	Attached bool
-	Windows  []struct{ ID string }
+	Windows  []struct{ ID, Title string }
 }
 
 func (d daemon) sessions(ctx context.Context) ([]sessionRow, error) {

@@ -42,7 +42,7 @@ func sessionFor(ctx context.Context, env map[string]string) (socket, session str
 		return "", "", errors.New("tuios has no session; make one with `tuios new`")
 	}
 	at := slices.IndexFunc(sessions, func(s sessionRow) bool {
-		return slices.ContainsFunc(s.Windows, func(w struct{ ID string }) bool { return w.ID == env[paneVariable] })
+		return slices.ContainsFunc(s.Windows, func(w struct{ ID, Title string }) bool { return w.ID == env[paneVariable] })
 	})
 	if at < 0 {
 		at = slices.IndexFunc(sessions, func(s sessionRow) bool { return s.Attached })

@@ -13,6 +13,7 @@ import (
 type layout struct {
 	// panes is keyed by full id.
 	panes      map[string]position
+	titles     map[string]string
 	activeTabs map[int]bool
 }
 
@@ -40,7 +41,7 @@ func (s session) layout() (layout, error) {
 
 // parseLayout reads KDL only as zellij writes it: one node a line, with newlines in titles escaped.
 func parseLayout(kdl string) layout {
-	l := layout{panes: map[string]position{}, activeTabs: map[int]bool{}}
+	l := layout{panes: map[string]position{}, titles: map[string]string{}, activeTabs: map[int]bool{}}
 	var block string
 	node := map[string]string{}
 	for line := range strings.Lines(kdl) {
@@ -70,6 +71,7 @@ func (l layout) add(block string, node map[string]string) {
 			prefix = "plugin_"
 		}
 		tab, _ := strconv.Atoi(node["tab_position"])
+		l.titles[prefix+node["id"]] = unquote(node["title"])
 		l.panes[prefix+node["id"]] = position{tab: tab, floating: node["is_floating"] == "true", focused: node["is_focused"] == "true"}
 	}
 }
