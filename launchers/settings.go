@@ -23,7 +23,7 @@ func (o *Opener) setTerminal() (t terminal, set bool, err error) {
 	if t, set = terminalNamed(chosen.Preset); !set {
 		t, set = terminal{command: chosen.Command}, chosen.Command != nil
 	}
-	if set && !o.installed(t.program()) {
+	if set && !o.has(t) {
 		err = fmt.Errorf("%s, the terminal in the settings, is not installed", filepath.Base(t.program()))
 	}
 	return t, set, err

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/marks"
+	"perch/core/paths"
 	"perch/launchers/login"
 )
 
@@ -53,7 +54,7 @@ func (a *app) setLogin(on bool) error {
 	if err != nil {
 		return err
 	}
-	return a.loginItem().TurnOn(program)
+	return a.loginItem().TurnOn(paths.WithoutConsole(program))
 }
 
 // loginState returns what starts at login, which is empty for nothing, and why that would not work.
