@@ -1,0 +1,69 @@
+package packages_test
+
+import (
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"perch/tests/rig"
+)
+
+// Apple's tools and Go are stand-ins here, which note their calls and make the files that the real ones would.
+func TestTheMacInstaller(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		const tools, bin, calls = "/tmp/tools", "/tmp/bin", "/tmp/calls"
+		const apps = "/tmp/Zoë's $apps"
+		const app = apps + "/perch.app"
+		write := func(path, content string) {
+			w.Check(os.MkdirAll(filepath.Dir(path), 0o755))
+			w.Check(os.WriteFile(path, []byte(content), 0o755))
+		}
+		standIn := func(name, body string) {
+			write(tools+"/"+name, "#!/bin/bash\necho \""+name+" $*\" >>"+calls+"\n"+body+"\n")
+		}
+		standIn("uname", "echo Darwin")
+		standIn("xcode-select", "")
+		standIn("go", `[ "$CGO_ENABLED" = 1 ] && [ -d "${@: -1}" ] && cp `+rig.Bin+`/perch "${@: -2:1}"`)
+		standIn("sips", `cp "$4" "$6"`)
+		standIn("codesign", `cd "${@: -1}/Contents" && ls Info.plist MacOS/perch Resources/perch.icns`)
+		standIn("open", "")
+		script, err := filepath.Abs("../../packaging/macos/install")
+		w.Check(err)
+		install := func() rig.Result {
+			return w.Exec(rig.Command("env", "PATH="+tools+":"+bin+":/usr/bin:/bin", "PERCH_APPS="+apps, "PERCH_BIN="+bin, script))
+		}
+		works := func() {
+			w.T.Helper()
+			if left, _ := os.ReadDir(apps); len(left) != 1 || w.Must(bin+"/perch", "version") != w.Must("perch", "version") {
+				w.T.Errorf("%s holds %v", apps, left)
+			}
+		}
+
+		write(app+"/Contents/Info.plist", "<string>com.example.perch</string>")
+		expectIn(w, install().Stderr, "some other app")
+		w.Check(os.RemoveAll(app))
+		write(bin+"/perch", "someone's own")
+		expectIn(w, install().Stderr, "not put there by this script")
+		w.Check(os.Remove(bin + "/perch"))
+
+		for range 2 {
+			if result := install(); result.Code != 0 {
+				w.T.Fatalf("%+v", result)
+			}
+			works()
+		}
+		expectIn(w, w.Must("cat", calls), "codesign --force --sign - ", "open "+app)
+		plist := w.Must("cat", app+"/Contents/Info.plist")
+		w.Check(xml.Unmarshal([]byte(plist), new(struct{})))
+		version, _, _ := strings.Cut(strings.TrimPrefix(w.Must("perch", "version"), "perch "), "-")
+		expectIn(w, plist, "<key>CFBundleVersion</key><string>"+version+"<", "<key>LSUIElement</key><true/>", "NSAppleEventsUsageDescription")
+
+		standIn("codesign", "exit 1")
+		if install().Code == 0 {
+			w.T.Error("an app that could not be signed was installed")
+		}
+		works()
+	})
+}
