@@ -2,6 +2,7 @@ package launchers
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -12,7 +13,7 @@ import (
 
 // Edit opens a text file in the desktop's editor or, failing that, in the shell's, in a new terminal.
 // Environ returns the login shell's environment.
-func (o *Opener) Edit(path string, environ func() ([]string, error)) error {
+func (o *Opener) Edit(ctx context.Context, path string, environ func() ([]string, error)) error {
 	viewer := []string{"xdg-open"}
 	switch runtime.GOOS {
 	case "darwin":
@@ -36,7 +37,7 @@ func (o *Opener) Edit(path string, environ func() ([]string, error)) error {
 			continue
 		}
 		if program, err := o.Runner.Look(words[0]); err == nil {
-			return o.Runner.Start(run.Command{Argv: slices.Concat(t.command, []string{program}, words[1:], []string{path}), Unset: inherited()})
+			return t.start(ctx, o, run.Command{Argv: slices.Concat([]string{program}, words[1:], []string{path}), Unset: inherited()})
 		}
 	}
 	return fmt.Errorf("found no editor to open it with; the file is %s", path)

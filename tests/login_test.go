@@ -67,8 +67,6 @@ func TestTheFirstStartWelcomesOnceAndItsMenuSetsPerchUp(t *testing.T) {
 		perchSays(w, rig.PerchCommand("login", "status"), 0, "starts "+rig.Bin+"/perch")
 		tray.Click(tray.Await("About perch"))
 		d.AwaitNotification(w.Must("perch", "version"))
-		tray.OpenMenu()
-		d.Screenshot("first-start.png")
 		w.Must("perch", "login", "off")
 		w.Eventually("the tick to go", func() bool { return !tray.Await("Launch at login").Checked })
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/text"
+	"perch/core/tomlfile"
 )
 
 // groupCommand is a command that only holds others.
@@ -17,7 +18,10 @@ func groupCommand(name, short string, members ...*cobra.Command) *cobra.Command 
 	}
 	group := &cobra.Command{
 		Use: name, Short: short,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usageError{fmt.Errorf("%s has no command %q; %s", name, args[0], tomlfile.Suggest(args[0], names))}
+			}
 			return usageError{fmt.Errorf("%s needs one of %s", name, strings.Join(names, ", "))}
 		},
 	}

@@ -26,6 +26,8 @@ func doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// With no perch running, the config folders that the list found are still being saved.
+			a.running.Wait()
 			report := doctor.Run(a.ctx, a.redactor(), a.sections(list)...)
 			if !asJSON {
 				_, err = fmt.Fprint(a.out, report)

@@ -24,7 +24,7 @@ func (d *desk) launchAtLogin(on bool) {
 func (d *desk) editSettings() {
 	_, err := d.settings.Init()
 	if err == nil {
-		err = d.opener.Edit(d.settings.Path, d.shell.Environ)
+		err = d.opener.Edit(d.ctx, d.settings.Path, d.shell.Environ)
 	}
 	d.report("Cannot open the settings", err)
 }
@@ -55,7 +55,7 @@ func (d *desk) welcome() {
 	if list.AtLogin {
 		body += "It starts at each login; to change that, untick Launch at login in its " + place + " menu."
 	} else {
-		body += "To keep it running, tick Launch at login in its " + place + " menu."
+		body += "To have it start by itself, tick Launch at login in its " + place + " menu."
 	}
 	d.notifier.Tell(title, body)
 }

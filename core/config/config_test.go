@@ -65,6 +65,7 @@ func TestVersionOneReadsTheSameHoweverItIsSaved(t *testing.T) {
 		"ANSI":            retyped("é", "\xe9", "22:30-", "22:30\x96"),
 		"letter case":     retyped("[notify]", "[Notify]", "sound = false", "SOUND = False", "new-window", "New-Window", "claude\"", "Claude\"", "tmux =", "Tmux =", "hide]]\nprogram", "Hide]]\nprogram"),
 		"quotes":          retyped("= 10", `= "10"`, "false", `"no"`),
+		"a bare word":     retyped("false", "Off # hush"),
 		"curly quotes":    retyped(`"new-window"`, "“new-window”"),
 		"dashes":          retyped("quiet_hours", "quiet-hours", "22:30-07:00", "10:30 PM to 7am"),
 		"single brackets": retyped("[[mute]]", "[mute]", "~/scratch", "$HOME/scratch/"),
@@ -106,6 +107,7 @@ name = "bot"
 folder = "src"
 [paths]
 tmux = "~/nowhere"
+[notifications]
 `)
 	want := []string{
 		`:1: terminal cannot be "kity"; did you mean "kitty"?`,
@@ -118,6 +120,7 @@ tmux = "~/nowhere"
 		`:14: this rule would match every agent`,
 		`:16: folder must be a full path`,
 		`:18: tmux must be the path of a program`,
+		`:19: unknown key "notifications"; did you mean "notify"?`,
 	}
 	if len(got.Skipped) != len(want) {
 		t.Fatalf("skipped %q", got.Skipped)

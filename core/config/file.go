@@ -28,6 +28,8 @@ type File struct {
 
 	mu     sync.Mutex
 	loaded *Loaded
+	// content is what loaded was made of.
+	content []byte
 }
 
 // Loaded is the outcome of reading the file.
@@ -52,7 +54,7 @@ func (l *Loaded) Problems() []string {
 		problems = append(problems, brief(fault))
 	}
 	if more := len(l.Skipped) - most; more > 0 {
-		problems = append(problems, fmt.Sprintf("%d more entries were skipped; `perch config check` lists them", more))
+		problems = append(problems, fmt.Sprintf("skipped %d more entries; `perch config check` lists them", more))
 	}
 	return problems
 }
@@ -96,6 +98,11 @@ func (f *File) load() *Loaded {
 			return &Loaded{Settings: Defaults()}
 		}
 	}
+	// A fault may have been cured outside the file, by installing a program.
+	if err == nil && f.loaded != nil && f.loaded.Found && len(f.loaded.Problems()) == 0 && bytes.Equal(content, f.content) {
+		return f.loaded
+	}
+	f.content = content
 	loaded := &Loaded{Found: true, Err: err}
 	if err == nil {
 		loaded.Settings, loaded.Skipped, loaded.Err = f.parse(content)

@@ -3,6 +3,8 @@ package tomlfile
 import (
 	"errors"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -80,12 +82,12 @@ func (s statement) parse() (map[string]any, []toml.Key, error) {
 	return nil, nil, err
 }
 
-// mend undoes a word processor's quotes and spaces, and the capitals of True and False.
+// mend undoes a word processor's quotes and spaces, and quotes a bare True, yes or off.
 func mend(s string) string {
 	s = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'", "\u00A0", " ").Replace(s)
 	key, value, _ := strings.Cut(s, "=")
-	if word, _, _ := strings.Cut(value, "#"); strings.EqualFold(strings.TrimSpace(word), "true") || strings.EqualFold(strings.TrimSpace(word), "false") {
-		return key + "=" + strings.ToLower(word)
+	if word, _, _ := strings.Cut(value, "#"); slices.Contains([]string{"true", "false", "yes", "no", "on", "off"}, fold(word)) {
+		return key + "=" + strconv.Quote(fold(word))
 	}
 	return s
 }
@@ -103,9 +105,12 @@ func (s statement) explain(err error) (int, string) {
 	case regexp.MustCompile(`^[^=]*=\s*\[?\s*[^\s"'\[{]`).MatchString(s.text):
 		message += "; text goes in quotes"
 	}
-	// A bracket that is never closed takes in the lines after it, and the fault is where it opened.
+	// A bracket or a long string that is never closed takes in the lines after it, and the fault is where it opened.
 	if strings.Count(s.text, "[") != strings.Count(s.text, "]") {
 		return s.line, message + "; a bracket is not closed"
+	}
+	if strings.Contains(message, "EOF") {
+		return s.line, message
 	}
 	return s.line + min(max(failure.Position.Line-1, 0), strings.Count(s.text, "\n")-1), message
 }

@@ -41,7 +41,8 @@ func Suggest(wrong string, valid []string) string {
 	best, least := "", len(word)/3+2
 	for _, candidate := range valid {
 		steps := distance(word, []rune(fold(candidate)))
-		if len(word) > 2 && (strings.Contains(fold(candidate), string(word)) || strings.HasPrefix(string(word), fold(candidate))) {
+		// A part of the word, or another word with its stem, is near too.
+		if stem := string(word[:min(len(word), 5)]); len(word) > 2 && (strings.Contains(fold(candidate), string(word)) || strings.HasPrefix(fold(candidate), stem)) {
 			steps = min(steps, 2)
 		}
 		if steps < least {

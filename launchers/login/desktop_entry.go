@@ -7,6 +7,8 @@ import (
 	"unicode"
 )
 
+const wrapper = "/usr/bin/env "
+
 // desktopEntry is XDG autostart.
 type desktopEntry struct{}
 
@@ -17,15 +19,20 @@ func (desktopEntry) compose(program string) ([]byte, error) {
 	}
 	// One backslash quotes the character, and the file's own escaping doubles it.
 	quoted := strings.NewReplacer(`"`, `\\"`, "`", "\\\\`", "$", `\\$`).Replace(program)
+	command := `"` + quoted + `"`
+	if strings.ContainsAny(program, `"'`) {
+		// systemd, which starts the entries of some desktops, allows quotes in an argument but not in a program's path.
+		command = wrapper + command
+	}
 	return fmt.Appendf(nil, `[Desktop Entry]
 Type=Application
 Name=perch
 Comment=See which coding agent needs you
-Exec="%s"
+Exec=%s
 Icon=perch
 Terminal=false
 StartupNotify=false
-`, quoted), nil
+`, command), nil
 }
 
 func (desktopEntry) program(content []byte) (string, error) {
@@ -40,7 +47,7 @@ func (desktopEntry) program(content []byte) (string, error) {
 	if strings.EqualFold(values["Hidden"], "true") || strings.EqualFold(values["X-GNOME-Autostart-enabled"], "false") {
 		return "", nil
 	}
-	command := strings.ReplaceAll(values["Exec"], `\\`, `\`)
+	command := strings.ReplaceAll(strings.TrimPrefix(values["Exec"], wrapper), `\\`, `\`)
 	if command == "" {
 		return "", errors.New("it names no program")
 	}

@@ -48,6 +48,14 @@ func TestAnEntryThatADesktopSwitchedOffIsOff(t *testing.T) {
 	}
 }
 
+func TestAPathWithQuotesIsAnArgumentForSystemdsSake(t *testing.T) {
+	for program, want := range map[string]string{"/a b/perch": `Exec="/a b/perch"`, "/o'neil/perch": `Exec=/usr/bin/env "/o'neil/perch"`} {
+		if content, _ := (desktopEntry{}).compose(program); !strings.Contains(string(content), want) {
+			t.Errorf("no %s in\n%s", want, content)
+		}
+	}
+}
+
 func TestStablePath(t *testing.T) {
 	dir := t.TempDir()
 	versioned, alias, other := filepath.Join(dir, "perch-1.0"), filepath.Join(dir, "perch"), filepath.Join(dir, "other")

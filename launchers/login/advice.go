@@ -2,11 +2,12 @@ package login
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 )
 
-// Advice returns the line to add for a compositor that ignores autostart entries, and empty for any other desktop.
+// Advice says what else it takes to start a program at login, such as a line for a compositor that ignores autostart entries.
 func Advice(getenv func(string) string, program string) string {
 	if strings.ContainsAny(program, " \"'`$&;,|<>()*?[]{}#!~") {
 		program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
@@ -22,6 +23,9 @@ func Advice(getenv func(string) string, program string) string {
 		if slices.Contains(desktops, strings.ToLower(c.name)) || desktops[0] == "" && getenv(c.socket) != "" {
 			return fmt.Sprintf("%s does not read autostart entries by itself. Add this line to ~/.config/%s:\n"+c.line, c.name, c.file, program)
 		}
+	}
+	if runtime.GOOS == "linux" && strings.ContainsAny(program, "$`") {
+		return "Desktops that start programs through systemd cannot start a path with $ or a backtick. Link to perch from ~/.local/bin, and run `perch login on` again."
 	}
 	return ""
 }
