@@ -15,13 +15,12 @@ import (
 const settingsPath = rig.Home + "/.config/perch/config.toml"
 
 // perchSays runs a command, which must end with that code and print each of the texts.
-func perchSays(w *rig.World, c rig.Cmd, code int, texts ...string) string {
+func perchSays(w *rig.World, c rig.Cmd, code int, texts ...string) {
 	w.T.Helper()
 	r := w.Exec(c)
 	if r.Code != code || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(r.Stdout+r.Stderr, text) }) {
 		w.T.Fatalf("%v: want exit %d and %q, got %v", c, code, texts, r)
 	}
-	return r.Stdout
 }
 
 func TestSettingsApplyOnEachKindOfSave(t *testing.T) {

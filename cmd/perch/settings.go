@@ -30,6 +30,7 @@ func (a *app) openSettings(stateDir string) error {
 }
 
 // settingNames takes the words that the settings may use from the parts that are wired in.
+// So no observer or multiplexer may read the settings while it is being made: hand it the File.
 func (a *app) settingNames() config.Names {
 	names := config.Names{Terminals: launchers.TerminalNames()}
 	for _, observer := range a.watchConfig().Observers {
