@@ -99,17 +99,18 @@ func TestANewerPerchTakesOverAndRepeatsNoAlert(t *testing.T) {
 		w.Must("perch", "mute", "bot")
 		api.Say("do:bash touch one.txt")
 		bot.Say("do:ask")
-		d.AwaitNotification("one.txt")
+		d.AwaitNotification("Bash: touch one.txt")
 		old.Await("2 need you")
 		perchSays(w, rig.PerchCommand(), 0, "already running")
 
+		sent := len(d.Sent())
 		tray := d.TrayOf(w.Serve(rig.Cmd{Argv: []string{newer}, Bare: true}))
 		if ended := old.Wait(); ended.Code != 0 {
 			t.Errorf("the older perch: %v", ended)
 		}
 		tray.Await("bot", "muted")
 		tray.Await("2 need you")
-		staysSilent(w, d, 1)
+		staysSilent(w, d, sent)
 		perchSays(w, rig.PerchCommand(), 0, "already running")
 
 		list := w.Watch()
