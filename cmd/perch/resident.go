@@ -39,6 +39,7 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	config.Log = log.New(logfile.File(filepath.Join(config.Marks.Dir, "perch.log")), "", log.LstdFlags)
 	watcher := watch.New(config)
 	a.running.Go(func() { watcher.Run(a.ctx) })
+	a.running.Go(func() { a.serveMCPAsSet(watcher) })
 	go server.Serve(a.ctx, control.Service{Version: version(), Tray: withTray, Subscribe: watcher.Subscribe, Quit: a.cancel})
 
 	list, err := a.current(watcher)

@@ -26,6 +26,7 @@ type Settings struct {
 	Folders map[string][]string
 	// Paths says where outside programs are, by name.
 	Paths map[string]string
+	MCP   MCP
 }
 
 // Terminal is the emulator to open. At most one field is set; with neither, perch chooses.
@@ -82,6 +83,7 @@ func (s *Settings) read(t *tomlfile.Table, names Names) {
 	s.Hide = tomlfile.Each(t, "hide", names.rule)
 	s.Mute = tomlfile.Each(t, "mute", names.rule)
 	t.Table("config_folders", func(t *tomlfile.Table) { s.Folders = names.folders(t) })
+	t.Table("mcp", s.MCP.read)
 	t.Table("paths", func(t *tomlfile.Table) { s.Paths = programPaths(t) })
 }
 

@@ -4,7 +4,6 @@ package launch
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -82,43 +81,6 @@ func (l Launcher) starter(name string) (harness.Starter, error) {
 		names = append(names, s.Name())
 	}
 	return nil, Invalid(fmt.Sprintf("perch cannot launch %.40q; it can launch %s", name, strings.Join(names, ", ")))
-}
-
-// place returns no opener for the background.
-func (l Launcher) place(ctx context.Context, starter harness.Starter, r Request) (mux.Opener, error) {
-	wanted := agent.PlaceKind(strings.ToLower(string(r.Place)))
-	var kinds []string
-	var reasons []error
-	for _, opener := range l.Openers {
-		kinds = append(kinds, string(opener.Kind()))
-		if wanted != "" && wanted != opener.Kind() {
-			continue
-		}
-		err := opener.Ready(ctx, l.unmarked())
-		if err == nil || wanted != "" {
-			return opener, err
-		}
-		reasons = append(reasons, err)
-	}
-	if wanted != "" && wanted != agent.PlaceBackground {
-		return nil, Invalid(fmt.Sprintf("%.40q is no place to launch in; the places are %s and background", r.Place, strings.Join(kinds, ", ")))
-	}
-	if err := fitForBackground(starter, r); err != nil {
-		return nil, errors.Join(append(reasons, err)...)
-	}
-	return nil, nil
-}
-
-func fitForBackground(starter harness.Starter, r Request) error {
-	switch _, can := starter.(harness.JobStarter); {
-	case !can:
-		return Invalid(starter.Name() + " has no background jobs; launch it in a multiplexer")
-	case len(r.Env) > 0 || r.CleanEnv:
-		return Invalid("a background job takes the environment of the service that runs it, so --env and --clean-env need a multiplexer")
-	case r.Confirm:
-		return Invalid("a background job shows no trust dialog, so --confirm needs a multiplexer")
-	}
-	return nil
 }
 
 func (l Launcher) inBackground(ctx context.Context, starter harness.JobStarter, s harness.Session, record marks.Owned) (agent.ID, error) {

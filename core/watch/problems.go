@@ -22,6 +22,9 @@ func (w *Watcher) problems(found []agent.Problem) []agent.Problem {
 	}
 	add("files", w.files.Problem())
 	add("processes", w.scanErr)
+	for source, failure := range w.reported {
+		add(source, failure)
+	}
 	for _, pl := range w.placements {
 		if pl.err != nil {
 			add(string(pl.err.Kind), pl.err)

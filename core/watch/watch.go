@@ -72,6 +72,8 @@ type Watcher struct {
 	settings   settings
 	roster     roster.Roster
 	scanErr    error
+	// reported holds the failures of other parts of perch, by source.
+	reported map[string]error
 	// ownedRows holds the id under which an observer last reported each owned agent.
 	ownedRows map[agent.ID]agent.ID
 

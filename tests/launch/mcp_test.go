@@ -1,0 +1,288 @@
+package launch
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+)
+
+var (
+	readingTools = []string{
+		"check_claude_session_status(session) reads",
+		"list_claude_sessions(all) reads",
+		"read_claude_prompt(session) reads",
+		"read_claude_session(screen session turns) reads",
+		"smoke_test_tmux() reads",
+		"wait_for_claude_session(session states timeout_seconds) reads",
+	}
+	otherTools = []string{
+		"answer_claude_prompt(fingerprint option options session text) destroys",
+		"interrupt_claude_session(session) destroys",
+		"launch_claude_session(agent directory name place prompt) destroys",
+		"open_claude_session(session)",
+		"send_to_claude_session(message session) destroys",
+	}
+)
+
+func (c client) offers(want ...string) {
+	c.w.T.Helper()
+	var got []string
+	for _, tool := range c.try("", nil).Tools {
+		line := fmt.Sprintf("%s(%s)", tool.Name, strings.Join(slices.Sorted(maps.Keys(tool.InputSchema.Properties)), " "))
+		if tool.Annotations.ReadOnlyHint {
+			line += " reads"
+		}
+		if tool.Annotations.DestructiveHint {
+			line += " destroys"
+		}
+		got = append(got, line)
+	}
+	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		c.w.T.Errorf("the tools are\n%s", strings.Join(got, "\n"))
+	}
+}
+
+func serveHTTP(w *rig.World, flags ...string) string {
+	server := w.Start(rig.PerchCommand(append([]string{"mcp", "--http"}, flags...)...))
+	w.Eventually("the URL", func() bool { return strings.HasSuffix(server.Stdout(), "\n") })
+	return strings.TrimSpace(server.Stdout())
+}
+
+func TestAnAssistantRunsAnAgentOverMCP(t *testing.T) {
+	t.Run("stdio", func(t *testing.T) {
+		rig.Run(t, func(w *rig.World) { assistantStory(w, connect(w, "perch", "mcp")) })
+	})
+	t.Run("http", func(t *testing.T) {
+		rig.Run(t, func(w *rig.World) {
+			w.Daemon()
+			assistantStory(w, connect(w, serveHTTP(w)))
+		})
+	})
+}
+
+func assistantStory(w *rig.World, c client) {
+	showPanes(w)
+	t, dir, api := w.T, trusted(w, "api"), args{"session": "api"}
+	c.offers(slices.Concat(readingTools, otherTools)...)
+	c.call("smoke_test_tmux", nil, "sees 0 agents. tmux is ready. tuios is not available.")
+	c.call("list_claude_sessions", nil, "No agents are running.")
+	c.fails("check_claude_session_status", api, "no agent matches")
+	c.fails("launch_claude_session", args{"directory": "api"}, "full path")
+	c.fails("launch_claude_session", args{"directory": dir, "confirm": true}, "confirm")
+
+	c.call("launch_claude_session", args{"directory": "~/api", "name": "api", "prompt": "do:bash touch made"}, "Started api in the folder api.")
+	c.call("wait_for_claude_session", args{"session": "api", "states": []string{"waiting"}}, "api is waiting for approval")
+	c.call("list_claude_sessions", nil, "1 agent, and 1 needs you. api is waiting for approval")
+	prompt := c.call("read_claude_prompt", api, "Option 1: Yes.").Data
+	if !strings.Contains(prompt.Summary, "touch made") || len(prompt.Options) < 2 {
+		t.Errorf("the prompt is %+v", prompt)
+	}
+	c.fails("send_to_claude_session", args{"session": "api", "message": "hello"}, "Refused")
+	c.fails("answer_claude_prompt", args{"session": "api", "option": 1, "fingerprint": "stale"}, "Refused")
+	c.fails("answer_claude_prompt", args{"session": "ap", "option": 1, "fingerprint": prompt.Fingerprint}, "whole name")
+	if exists(dir + "/made") {
+		t.Fatal("a refused call approved the command")
+	}
+	c.call("answer_claude_prompt", args{"session": "api", "option": 1, "fingerprint": prompt.Fingerprint}, "Answered api: Yes.")
+	if done := c.call("wait_for_claude_session", api, "api has finished").Data; !done.Reached || !exists(dir+"/made") {
+		t.Errorf("after the approval: %+v", done)
+	}
+
+	c.fails("send_to_claude_session", args{"session": "api", "message": "/clear"}, "Refused")
+	c.fails("send_to_claude_session", args{"session": "api", "message": "/clear", "raw": true}, "raw")
+	c.call("send_to_claude_session", args{"session": "api", "message": "do:say Grüße aus Köln"}, "api took the message.")
+	c.call("wait_for_claude_session", api, "api has finished: Grüße aus Köln.")
+	if turns := c.call("read_claude_session", args{"session": "api", "turns": 2}, "api last said: Grüße aus Köln.").Data.Turns; len(turns) != 2 {
+		t.Errorf("the last two turns are %+v", turns)
+	}
+	if screen := c.call("read_claude_session", args{"session": "api", "screen": true}, "api").Data.Screen; !strings.Contains(screen, rig.InputBox) {
+		t.Errorf("the screen is %q", screen)
+	}
+
+	c.call("send_to_claude_session", args{"session": "api", "message": "do:slow think"}, "took")
+	if c.call("wait_for_claude_session", args{"session": "api", "timeout_seconds": 0.5}, "The time ran out. api is working").Data.Reached {
+		t.Error("a wait that timed out counts as reached")
+	}
+	c.call("interrupt_claude_session", api, "Interrupted api.")
+	c.call("wait_for_claude_session", api, "api is idle")
+
+	tmux := w.Tmux()
+	tmux.NewSession("elsewhere")
+	viewer := tmux.Attach("elsewhere")
+	c.call("open_claude_session", api, "Opened api.")
+	if place := c.call("check_claude_session_status", api, "api is idle").Data.Agent.Place; "perch:"+tmux.Clients()[viewer.PID] != place.Target {
+		t.Errorf("the client is on %v, not %s", tmux.Clients(), place)
+	}
+}
+
+func TestHTTPServesOnlyLocalCallersWithTheToken(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		for _, address := range []string{"0.0.0.0:7392", "[::]:7392", "example.invalid:7392", "port"} {
+			fails(w, 2, "loopback", rig.PerchCommand("mcp", "--http", address))
+		}
+		printed := serveHTTP(w, "127.0.0.1:0", "--read-only")
+		parsed, err := url.Parse(printed)
+		w.Check(err)
+		base, token := "http://"+parsed.Host, parsed.Query().Get("token")
+		file := rig.Home + "/.local/state/perch/mcp-token"
+		if info, err := os.Stat(file); err != nil || info.Mode() != 0o600 {
+			t.Errorf("the token's file: %v, %v", info, err)
+		}
+
+		for _, try := range []struct {
+			address, header, value string
+			status                 int
+		}{
+			{base + "/health", "", "", http.StatusOK},
+			{printed, "", "", http.StatusOK},
+			{printed, "Origin", "http://localhost:6274", http.StatusOK},
+			{base + "/mcp", "", "", http.StatusUnauthorized},
+			{base + "/mcp?token=", "Authorization", "Bearer ", http.StatusUnauthorized},
+			{base + "/mcp", "Authorization", "Bearer " + token[1:], http.StatusUnauthorized},
+			{printed + "x", "", "", http.StatusUnauthorized},
+			{printed, "Host", "localhost.example.invalid", http.StatusForbidden},
+			{base + "/health", "Host", "example.invalid", http.StatusForbidden},
+			{printed, "Origin", "http://127.0.0.1.example.invalid", http.StatusForbidden},
+			{printed, "Origin", "null", http.StatusForbidden},
+		} {
+			if got := ping(w, try.address, try.header, try.value); got != try.status {
+				t.Errorf("%+v: got %d", try, got)
+			}
+		}
+		if result := w.Exec(clientCommand(w, base+"/mcp", "wrong")); result.Code == 0 || !strings.Contains(result.Stderr, "token is missing or wrong") {
+			t.Errorf("with a wrong token: %s", result)
+		}
+		for _, c := range []client{connect(w, base+"/mcp", token), connect(w, "perch", "mcp", "--read-only")} {
+			c.offers(readingTools...)
+			c.fails("launch_claude_session", args{"directory": "~"}, "unknown tool")
+		}
+
+		w.Check(os.Chmod(file, 0o644))
+		fails(w, 1, "other users can open", rig.PerchCommand("mcp", "--http"))
+	})
+}
+
+// ping returns the status of a request to the test's own server, or zero if nothing listens.
+func ping(w *rig.World, address, header, value string) int {
+	r, err := http.NewRequest(http.MethodPost, address, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"ping"}`))
+	w.Check(err)
+	r.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	if header == "Host" {
+		r.Host = value
+	} else if header != "" {
+		r.Header.Set(header, value)
+	}
+	response, err := http.DefaultClient.Do(r)
+	if err != nil {
+		return 0
+	}
+	defer response.Body.Close()
+	return response.StatusCode
+}
+
+func TestTheRunningPerchServesHTTPOnlyWhenTheSettingsAsk(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		settings := rig.Home + "/.config/perch/config.toml"
+		w.WriteFile(settings, "")
+		w.Daemon()
+		address := w.Must("perch", "mcp", "--url")
+		if !strings.HasPrefix(address, "http://127.0.0.1:7392/mcp?token=") || ping(w, address, "", "") != 0 {
+			t.Fatalf("with no setting, %s answers", address)
+		}
+
+		w.WriteFile(settings, "[mcp]\nhttp = true\nread_only = true\n")
+		w.Eventually("the server", func() bool { return ping(w, address, "", "") == http.StatusOK })
+		connect(w, address).offers(readingTools...)
+		fails(w, 1, "perch mcp --url", rig.PerchCommand("mcp", "--http"))
+
+		serveHTTP(w, ":7400")
+		w.WriteFile(settings, "[mcp]\nhttp = 7400\n")
+		w.Eventually("the taken port to be a problem", func() bool {
+			problems := w.Ls().Problems
+			return len(problems) == 1 && problems[0].Source == "mcp" && ping(w, address, "", "") == 0
+		})
+		w.WriteFile(settings, "[mcp]\nhttp = false\n")
+		w.Eventually("the problem to go", func() bool { return len(w.Ls().Problems) == 0 })
+	})
+}
+
+func TestAnAgentSteersNeitherItselfNorItsChildsApprovals(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		showPanes(w)
+		dir := trusted(w, "child")
+		w.Daemon()
+		list := w.Watch()
+		boss := w.Claude("boss", "--name=boss", "--allowedTools=Bash")
+		bossID := list.Await(rig.PID(boss.PID)).ID
+
+		// runs has the agent's own shell tool run a command, and returns what it printed.
+		turn := 0
+		runs := func(line string) string {
+			turn++
+			script := fmt.Sprintf("%s/turn%d", rig.Home, turn)
+			w.WriteFile(script, fmt.Sprintf("#!/bin/sh\n{ %s; } >%s.tmp 2>&1\nmv %[2]s.tmp %[2]s.out\n", line, script))
+			boss.Say("do:bash " + script)
+			w.Eventually("the agent to run "+line, func() bool { return exists(script + ".out") })
+			boss.AwaitStatus("idle")
+			out, _ := os.ReadFile(script + ".out")
+			return string(out)
+		}
+		calls := func(requests ...request) (replies []reply) {
+			var lines strings.Builder
+			for _, r := range requests {
+				w.Check(json.NewEncoder(&lines).Encode(r))
+			}
+			w.WriteFile(rig.Home+"/requests", lines.String())
+			for line := range strings.Lines(runs(clientCommand(w, "perch", "mcp").ShellLine() + " <~/requests")) {
+				var r reply
+				w.Check(json.Unmarshal([]byte(line), &r))
+				replies = append(replies, r)
+			}
+			return replies
+		}
+
+		got := calls(
+			request{"list_claude_sessions", nil},
+			request{"send_to_claude_session", args{"session": "boss", "message": "to myself"}},
+			request{"answer_claude_prompt", args{"session": "boss", "option": 1, "fingerprint": "any"}},
+			request{"interrupt_claude_session", args{"session": "boss"}},
+			request{"launch_claude_session", args{"directory": dir, "name": "child", "prompt": "do:bash touch made"}})
+		for _, r := range got[1:4] {
+			if !r.IsError || !strings.Contains(r.sentence(), "cannot steer itself") {
+				t.Errorf("on itself: %+v", r)
+			}
+		}
+		child := list.Await(rig.ID(got[4].Data.Agent.ID), rig.Need(agent.NeedApproval))
+		if got[0].Data.You != bossID || child.Parent != bossID || child.Place.Kind != "tmux" {
+			t.Errorf("%s is told that it is %s, and its child is %+v", bossID, got[0].Data.You, child)
+		}
+		for name := range environOf(w, child.PID) {
+			if _, inherited := os.LookupEnv(name); !inherited && strings.Contains(name, "CLAUDE") {
+				t.Errorf("the child has its parent's %s", name)
+			}
+		}
+
+		person := connect(w, "perch", "mcp")
+		approval := args{"session": "child", "option": 1, "fingerprint": person.call("read_claude_prompt", args{"session": "child"}, "touch made").Data.Fingerprint}
+		if r := calls(request{"answer_claude_prompt", approval})[0]; !r.IsError || !strings.Contains(r.sentence(), "a person has to") {
+			t.Errorf("approving for its child: %+v", r)
+		}
+		if said := runs("perch new --confirm ~; echo $?"); !strings.HasSuffix(said, "a person will be asked\n3\n") {
+			t.Errorf("confirming for a child: %q", said)
+		}
+		if exists(dir+"/made") || w.Model.Heard("to myself") > 0 || len(w.Ls("--all").Agents) != 2 {
+			t.Fatal("a refused call had an effect")
+		}
+		person.call("answer_claude_prompt", approval, "Answered child")
+		w.Eventually("the person's approval to count", func() bool { return exists(dir + "/made") })
+	})
+}
