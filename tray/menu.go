@@ -54,6 +54,7 @@ type command struct {
 	agent       agent.ID
 	pause       time.Duration
 	title, body string
+	dir         string
 }
 
 type verb int
@@ -61,6 +62,7 @@ type verb int
 const (
 	verbNone verb = iota
 	verbOpen
+	verbNew
 	verbMarkAllSeen
 	verbPause
 	verbResume
@@ -109,6 +111,7 @@ func render(s agent.Snapshot, now time.Time) picture {
 		{submenu: "Earlier", entries: l.submenu(earlier)},
 		{separator: true},
 		{room: problemRows, entries: problemEntries(s.Problems)},
+		{submenu: "New agent", entries: folderEntries(s.Folders)},
 		{room: 1, entries: []entry{seen}},
 		{submenu: "Pause notifications", entries: pause},
 		{room: 1, entries: resume},

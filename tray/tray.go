@@ -16,6 +16,7 @@ const redrawGap = 100 * time.Millisecond
 // Each may block: none is called on the goroutine that owns the menu.
 type Actions struct {
 	Open        func(agent.ID)
+	New         func(dir string)
 	MarkAllSeen func()
 	// Pause takes zero for a pause that lasts until Resume.
 	Pause    func(time.Duration)
@@ -81,6 +82,8 @@ func (a Actions) perform(c command) {
 	case verbNone:
 	case verbOpen:
 		a.Open(c.agent)
+	case verbNew:
+		a.New(c.dir)
 	case verbMarkAllSeen:
 		a.MarkAllSeen()
 	case verbPause:

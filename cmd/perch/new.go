@@ -106,3 +106,18 @@ func (a *app) feed(ctx context.Context) <-chan agent.Snapshot {
 	config.Looking = nil
 	return a.follow(ctx, config)
 }
+
+// newAgent also opens the agent, since it has no instruction yet.
+func (d *desk) newAgent(dir string) {
+	starter := d.starter(d.loginEnviron())
+	starter.Steerer.Caller = 0
+	row, note, err := starter.New(d.ctx, launch.Request{Dir: dir})
+	switch {
+	case err != nil:
+		d.report("Cannot start an agent", err)
+	case note != "":
+		d.notifier.Tell(row.Label(), note)
+	default:
+		d.open(row.ID)
+	}
+}

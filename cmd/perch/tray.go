@@ -25,6 +25,7 @@ func runTray(a *app, _ []string) error {
 		go d.welcome()
 		return tray.Run(a.ctx, watcher.Subscribe(a.ctx), tray.Actions{
 			Open:        d.open,
+			New:         d.newAgent,
 			MarkAllSeen: d.markAllSeen,
 			Pause:       func(length time.Duration) { d.report("Cannot pause notifications", a.actor.Pause(length)) },
 			Resume:      func() { d.report("Cannot resume notifications", a.actor.Resume()) },

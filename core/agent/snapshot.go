@@ -16,6 +16,8 @@ type Snapshot struct {
 	PausedUntil time.Time `json:"paused_until,omitzero"`
 	// AtLogin is set while perch starts at login. Only the tray in the same process hears of it.
 	AtLogin bool `json:"-"`
+	// Folders holds those that agents have lately worked in. It too is for the tray alone.
+	Folders []string `json:"-"`
 }
 
 // Problem is a lasting failure that makes the list less than the whole truth.

@@ -127,7 +127,6 @@ func (l Launcher) own(record marks.Owned) error {
 	record.Run.Began = time.Now().UTC()
 	return l.Marks.Update(func(m *marks.Marks) {
 		m.Own(record.Run.Row, record)
-		m.AddFolder(record.Dir)
 		if record.Home != "" {
 			m.AddHomes(record.Harness, []string{record.Home})
 		}

@@ -27,8 +27,6 @@ type Marks struct {
 	Trip trip.Trip `json:"trip,omitzero"`
 	// Owned holds the agents that perch launched, until they are forgotten.
 	Owned map[agent.ID]Owned `json:"owned,omitempty"`
-	// Folders holds the folders that agents were last launched in, the latest first.
-	Folders []string `json:"folders,omitempty"`
 }
 
 // Pause is a pause of notifications.

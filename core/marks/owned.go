@@ -1,7 +1,6 @@
 package marks
 
 import (
-	"slices"
 	"time"
 
 	"perch/core/agent"
@@ -48,12 +47,4 @@ func (m *Marks) Own(id agent.ID, o Owned) {
 func (m *Marks) Disown(id agent.ID) {
 	delete(m.Owned, id)
 	m.Forget(id)
-}
-
-const mostFolders = 10
-
-// AddFolder puts a folder first among the recent ones.
-func (m *Marks) AddFolder(dir string) {
-	others := slices.DeleteFunc(slices.Clone(m.Folders), func(other string) bool { return other == dir })
-	m.Folders = append([]string{dir}, others[:min(len(others), mostFolders-1)]...)
 }

@@ -72,6 +72,7 @@ type Watcher struct {
 	settings   settings
 	roster     roster.Roster
 	scanErr    error
+	folders    folders
 	// reported holds the failures of other parts of perch, by source.
 	reported map[string]error
 	// ownedRows holds the id under which an observer last reported each owned agent.
@@ -87,7 +88,7 @@ func New(c Config) *Watcher {
 	w := &Watcher{
 		Config: c, inbox: make(chan func()), done: make(chan struct{}),
 		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
-		subscribers: map[chan agent.Snapshot]bool{}, titles: titles{busy: map[string]bool{}},
+		subscribers: map[chan agent.Snapshot]bool{}, folders: folders{}, titles: titles{busy: map[string]bool{}},
 	}
 	for _, o := range c.Observers {
 		w.sources = append(w.sources, &source{observer: o, due: true})
@@ -175,6 +176,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	}
 	w.remember(found.homes, placing)
 	next := agent.Snapshot{Version: agent.SnapshotVersion, Agents: list, Problems: w.problems(found.problems), AtLogin: w.settings.atLogin}
+	next.Folders = w.folders.take(list)
 	if next.Paused = w.memory.marks.Paused(now); next.Paused {
 		next.PausedUntil = w.memory.marks.Pause.Until
 	}

@@ -229,7 +229,7 @@ func TestAnAgentSteersNeitherItselfNorItsChildsApprovals(t *testing.T) {
 		runs := func(line string) string {
 			turn++
 			script := fmt.Sprintf("%s/turn%d", rig.Home, turn)
-			w.WriteFile(script, fmt.Sprintf("#!/bin/sh\n{ %s; } >%s.tmp 2>&1\nmv %[2]s.tmp %[2]s.out\n", line, script))
+			w.WriteFile(script, fmt.Sprintf("#!/bin/bash\n{ %s; } >%s.tmp 2>&1\nmv %[2]s.tmp %[2]s.out\n", line, script))
 			boss.Say("do:bash " + script)
 			w.Eventually("the agent to run "+line, func() bool { return exists(script + ".out") })
 			boss.AwaitStatus("idle")
@@ -246,6 +246,9 @@ func TestAnAgentSteersNeitherItselfNorItsChildsApprovals(t *testing.T) {
 				var r reply
 				w.Check(json.Unmarshal([]byte(line), &r))
 				replies = append(replies, r)
+			}
+			if len(replies) != len(requests) {
+				t.Fatalf("%v got %+v", requests, replies)
 			}
 			return replies
 		}

@@ -1,0 +1,44 @@
+package launch
+
+import (
+	"os"
+	"syscall"
+	"testing"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+)
+
+func TestTheMenuStartsAnAgentWithTheLoginShellsEnvironment(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		showPanes(w)
+		profile := "export FROM_PROFILE=1\n"
+		for _, entry := range os.Environ() {
+			profile += "export '" + entry + "'\n"
+		}
+		w.WriteFile(rig.Home+"/.bash_profile", profile)
+		desktop := w.Desktop()
+		tray := desktop.Tray()
+		list := w.Watch()
+
+		// The folder is still offered once nothing else is left of its agent.
+		first := list.Await(rig.ID(launched(w, perchNew(trusted(w, "api")))), rig.State(agent.Idle))
+		w.Signal(first.PID, syscall.SIGTERM)
+		list.Await(rig.ID(first.ID), rig.State(agent.Stopped))
+		w.Must("perch", "forget", string(first.ID))
+		tray.Await("No agents running")
+
+		item := tray.Await("New agent > api · " + rig.Home)
+		tray.Click(item)
+		row := list.Await(rig.State(agent.Idle), rig.Place("tmux"))
+		if !row.Owned || row.Cwd != first.Cwd || environOf(w, row.PID)["FROM_PROFILE"] != "1" {
+			t.Errorf("the menu started %+v, with %q", row, environOf(w, row.PID))
+		}
+		w.Eventually("a terminal that shows it", func() bool { return len(w.Tmux().Clients()) == 1 })
+
+		tray.Stop(syscall.SIGTERM)
+		if now := listed(w, row.ID); now.State != agent.Idle {
+			t.Errorf("after the tray quit, it is %s", now.State)
+		}
+	})
+}
