@@ -9,46 +9,8 @@ import (
 	"perch/core/steer"
 )
 
-const (
-	// placeLimit is how long a launch waits to be able to name its pane.
-	placeLimit = 3 * time.Second
-	// startLimit is how long it waits to learn whether the trust dialog shows.
-	startLimit = time.Minute
-)
-
-// Feed returns a channel that holds the latest snapshot, from the present one on, until ctx ends.
-type Feed func(ctx context.Context) <-chan agent.Snapshot
-
-// Now returns the present snapshot.
-func (f Feed) Now(ctx context.Context) (agent.Snapshot, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	select {
-	case list := <-f(ctx):
-		return list, nil
-	case <-ctx.Done():
-		return agent.Snapshot{}, context.Cause(ctx)
-	}
-}
-
-// until follows an agent until a condition holds or the time is up, and returns it as it last was.
-func (f Feed) until(ctx context.Context, limit time.Duration, a agent.Agent, holds func(agent.Agent) bool) (agent.Snapshot, agent.Agent) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	var list agent.Snapshot
-	for snapshots := f(ctx); ; {
-		select {
-		case <-ctx.Done():
-			return list, a
-		case list = <-snapshots:
-			if now, listed := list.Find(a.ID); listed {
-				if a = now; holds(a) || a.State.Ended() {
-					return list, a
-				}
-			}
-		}
-	}
-}
+// startLimit is how long a launch waits to learn whether the trust dialog shows.
+const startLimit = time.Minute
 
 // Starter launches agents on a caller's behalf.
 type Starter struct {
@@ -74,7 +36,7 @@ func (x Starter) New(ctx context.Context, r launch.Request) (a agent.Agent, note
 		return a, "", err
 	}
 	a = agent.Agent{ID: id, Name: string(id), Owned: true, State: agent.Unknown}
-	_, a = x.Feed.until(ctx, placeLimit, a, func(a agent.Agent) bool { return a.Place.Target != "" })
+	_, a = x.Feed.until(ctx, listLag, a, func(a agent.Agent) bool { return a.Place.Target != "" })
 	if r.Confirm {
 		list, a = x.Feed.until(ctx, startLimit, a, func(a agent.Agent) bool { return a.State != agent.Unknown })
 		if a.Need == agent.NeedDialog || a.State == agent.Unknown {
@@ -82,7 +44,7 @@ func (x Starter) New(ctx context.Context, r launch.Request) (a agent.Agent, note
 				return a, "Nothing was confirmed: " + err.Error(), nil
 			}
 			trusted := a.WaitID
-			_, a = x.Feed.until(ctx, placeLimit, a, func(a agent.Agent) bool { return a.WaitID != trusted })
+			_, a = x.Feed.until(ctx, listLag, a, func(a agent.Agent) bool { return a.WaitID != trusted })
 		}
 	}
 	if a.State.Ended() {

@@ -64,7 +64,7 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 	}
 	record := marks.Owned{
 		Harness: starter.Name(), Program: s.Program, Dir: s.Dir, Parent: r.Parent,
-		Name: cmp.Or(r.Name, text.Line(filepath.Base(s.Dir))), Named: r.Name != "",
+		Name: cmp.Or(r.Name, text.Line(filepath.Base(s.Dir))), Named: r.Name != "", Run: marks.Run{Prompted: s.Prompt != ""},
 	}
 	if opener == nil {
 		return l.inBackground(ctx, starter.(harness.JobStarter), s, record)
@@ -113,7 +113,7 @@ func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Pl
 		}
 		id = harness.ProcessID(p.Ref)
 		record.Home, record.SessionID = plan.Home, plan.SessionID
-		record.Run = marks.Run{Row: id, Place: opener.Kind(), PID: pid, Start: p.Start}
+		record.Run = marks.Run{Row: id, Place: opener.Kind(), PID: pid, Start: p.Start, Prompted: record.Run.Prompted}
 		return l.own(record)
 	})
 	if err != nil && id != "" {

@@ -30,6 +30,8 @@ type Run struct {
 	PID   int       `json:"pid,omitempty"`
 	Start uint64    `json:"start,omitempty"`
 	Began time.Time `json:"began"`
+	// Prompted is set until the agent has been seen to take its first instruction.
+	Prompted bool `json:"prompted,omitempty"`
 	// Outcome, stopped or lost, is set with Ended once the run is known to be over.
 	Outcome agent.State `json:"outcome,omitempty"`
 	Ended   time.Time   `json:"ended,omitzero"`

@@ -49,10 +49,14 @@ func (s Service) send(ctx context.Context, in sendParams) (sent, error) {
 		return sent{}, err
 	}
 	queued, err := s.Steerer.Send(ctx, list, a, steer.Message{Text: in.Message})
-	if queued {
-		return sent{did(a, a.Name+" is working, and has queued the message."), true}, err
+	if err != nil {
+		return sent{}, err
 	}
-	return sent{did(a, a.Name+" took the message."), false}, err
+	if queued {
+		return sent{did(a, a.Name+" is working, and has queued the message."), true}, nil
+	}
+	s.Feed.CatchUp(ctx, a)
+	return sent{did(a, a.Name+" took the message."), false}, nil
 }
 
 type answerParams struct {
@@ -84,6 +88,8 @@ func (s Service) answer(ctx context.Context, in answerParams) (answered, error) 
 	sentence := fmt.Sprintf("Answered %s: %s", a.Name, spoken(strings.Join(result.Labels, ", "), detailWidth))
 	if result.Next != nil {
 		sentence += " Next it asks: " + sayPrompt(*result.Next)
+	} else if err == nil {
+		s.Feed.CatchUp(ctx, a)
 	}
 	return answered{did(a, sentence), result.Labels, result.Next}, err
 }
@@ -99,6 +105,9 @@ func (s Service) interrupt(ctx context.Context, in target) (interrupted, error) 
 		return interrupted{}, err
 	}
 	withdrawn, err := s.Steerer.Interrupt(ctx, list, a)
+	if err == nil {
+		s.Feed.CatchUp(ctx, a)
+	}
 	return interrupted{did(a, "Interrupted "+a.Name+". Its session is still open."), withdrawn}, err
 }
 

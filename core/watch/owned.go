@@ -10,8 +10,13 @@ import (
 	"perch/core/proc"
 )
 
-// jobGrace is how long a job that was just launched may go unsighted.
-const jobGrace = 10 * time.Second
+const (
+	starting = "Starting"
+	// jobGrace is how long a job that was just launched may go unsighted.
+	jobGrace = 10 * time.Second
+	// promptGrace is how long a new agent may be idle before it takes its first instruction.
+	promptGrace = 10 * time.Second
+)
 
 // own gives the agents that perch launched their stored ids, and stands in for those that no observer reports.
 func (w *Watcher) own(now time.Time, found *findings) {
@@ -26,13 +31,8 @@ func (w *Watcher) own(now time.Time, found *findings) {
 			if row, known = s.ID, true; row != id {
 				found.endings[row] = harness.Moved
 			}
-			s.ID, s.Owned, s.Parent = id, true, record.Parent
-			if s.SessionID == "" {
-				s.Name, s.Named = record.Name, record.Named
-			} else {
-				record.SessionID, record.Name, record.Named = s.SessionID, s.Name, s.Named
-			}
-			record.Run.Outcome, record.Run.Ended = "", time.Time{}
+			s.ID = id
+			found.again = earliest(found.again, claim(now, s, &record))
 		case found.endings[run.Row] == harness.Moved && run.Outcome == "":
 			// The conversation carries on under a row that its own program keeps.
 			found.endings[id] = harness.Moved
@@ -55,6 +55,27 @@ func (w *Watcher) own(now time.Time, found *findings) {
 		w.amend(id, record)
 	}
 	w.ownedRows = sighted
+}
+
+// claim brings a sighting and its record up to date with each other, and returns when the clock will next matter.
+func claim(now time.Time, s *harness.Sighting, record *marks.Owned) (due time.Time) {
+	s.Owned, s.Parent = true, record.Parent
+	record.Run.Outcome, record.Run.Ended = "", time.Time{}
+	if s.SessionID == "" {
+		s.Name, s.Named = record.Name, record.Named
+	} else {
+		record.SessionID, record.Name, record.Named = s.SessionID, s.Name, s.Named
+	}
+	switch {
+	case !record.Run.Prompted, s.State == agent.Unknown, s.Need == agent.NeedDialog:
+	case s.State == agent.Idle && now.Sub(s.Since) < promptGrace:
+		// Whoever waits for the outcome would take this for it.
+		s.State, s.Detail = agent.Unknown, starting
+		return s.Since.Add(promptGrace)
+	default:
+		record.Run.Prompted = false
+	}
+	return time.Time{}
 }
 
 // sightingOf also finds a session that a wrapper started: the launched process leads its terminal.
@@ -107,7 +128,7 @@ func standIn(id agent.ID, record marks.Owned, sightedBefore bool) harness.Sighti
 		SessionID: record.SessionID, Cwd: record.Dir, Place: agent.Place{Kind: run.Place}, State: run.Outcome, Since: run.Ended,
 	}
 	if run.Outcome == "" {
-		a.State, a.Detail, a.PID, a.Local.Start = agent.Unknown, "Starting", run.PID, run.Start
+		a.State, a.Detail, a.PID, a.Local.Start = agent.Unknown, starting, run.PID, run.Start
 		if run.PID != 0 {
 			a.Place.Kind = agent.PlaceTerminal
 		}

@@ -80,7 +80,7 @@ func assistantStory(w *rig.World, c client) {
 	c.fails("launch_claude_session", args{"directory": dir, "confirm": true}, "confirm")
 
 	c.call("launch_claude_session", args{"directory": "~/api", "name": "api", "prompt": "do:bash touch made"}, "Started api in the folder api.")
-	c.call("wait_for_claude_session", args{"session": "api", "states": []string{"waiting"}}, "api is waiting for approval")
+	c.call("wait_for_claude_session", api, "api is waiting for approval")
 	c.call("list_claude_sessions", nil, "1 agent, and 1 needs you. api is waiting for approval")
 	prompt := c.call("read_claude_prompt", api, "Option 1: Yes.").Data
 	if !strings.Contains(prompt.Summary, "touch made") || len(prompt.Options) < 2 {
@@ -113,7 +113,7 @@ func assistantStory(w *rig.World, c client) {
 		t.Error("a wait that timed out counts as reached")
 	}
 	c.call("interrupt_claude_session", api, "Interrupted api.")
-	c.call("wait_for_claude_session", api, "api is idle")
+	c.call("wait_for_claude_session", args{"session": "api", "states": []string{"Idle"}}, "api is idle")
 
 	tmux := w.Tmux()
 	tmux.NewSession("elsewhere")

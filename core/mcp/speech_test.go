@@ -1,0 +1,45 @@
+package mcp
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/steer"
+)
+
+func TestTheListIsSpokenMostUrgentFirstAndBriefly(t *testing.T) {
+	now := time.Now()
+	row := func(name string, state agent.State, group agent.Group, age time.Duration, detail string) agent.Agent {
+		return agent.Agent{Name: name, State: state, Group: group, Since: now.Add(-age), Detail: detail}
+	}
+	list := agent.Snapshot{
+		Agents: []agent.Agent{
+			row("api", agent.Waiting, agent.GroupNeedsYou, 3*time.Minute, "Which database?"),
+			row("web", agent.Failed, agent.GroupNeedsYou, time.Hour, "API Error: 529"),
+			row("docs", agent.Done, agent.GroupFinished, 0, "A long reply"),
+			row("cli", agent.Working, agent.GroupWorking, time.Hour, ""),
+			row("ops", agent.Idle, agent.GroupIdle, time.Second, ""),
+			row("odd", agent.Unknown, agent.GroupIdle, 0, ""),
+			row("old", agent.Lost, agent.GroupEarlier, 0, ""),
+		},
+		Problems: []agent.Problem{{Message: "tmux does not answer"}},
+	}
+	const want = "6 agents, and 2 need you. api has been waiting for an answer for 3 minutes: Which database? web has failed: API Error: 529. " +
+		"docs has finished. cli has been working for 1 hour. ops is idle. And 1 more. perch has 1 problem: tmux does not answer."
+	if got := sayList(list, now); got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestASpokenPromptSaysWhenItIsCutShort(t *testing.T) {
+	for _, p := range []steer.Prompt{{Text: strings.Repeat("echo a; ", 100)}, {Text: "rm b", Partial: true}} {
+		if got := sayPrompt(p); !strings.HasSuffix(got, "That is not all of it.") {
+			t.Errorf("got %q", got)
+		}
+	}
+	if got := sayPrompt(steer.Prompt{Text: "ls\nProceed?", Options: []steer.Option{{Number: 1, Label: "Yes"}}}); got != "ls Proceed? Option 1: Yes." {
+		t.Errorf("got %q", got)
+	}
+}
