@@ -30,6 +30,8 @@ type alert struct {
 	body  string
 	// opens is the agent that a click goes to; a note has none.
 	opens agent.ID
+	// asks is the approval that its buttons answer, if it has any.
+	asks agent.Ask
 }
 
 // lasting reports whether the alert should stay on screen until it is withdrawn.

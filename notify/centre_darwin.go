@@ -28,15 +28,16 @@ var errNotAllowed = errors.New("notifications are not allowed; turn them on for 
 
 // centre is UNUserNotificationCenter.
 type centre struct {
-	id   objc.ID
-	open func(agent.ID)
+	id     objc.ID
+	open   func(agent.ID)
+	decide func(agent.Ask, bool)
 
 	mu   sync.Mutex
 	live map[key]post
 }
 
 // openCentre fails outside an app bundle, where asking for the centre would end the process.
-func openCentre(open func(agent.ID)) (*centre, bool) {
+func openCentre(options Options) (*centre, bool) {
 	const framework = "/System/Library/Frameworks/UserNotifications.framework/UserNotifications"
 	if _, err := purego.Dlopen(framework, purego.RTLD_GLOBAL|purego.RTLD_LAZY); err != nil {
 		return nil, false
@@ -45,7 +46,7 @@ func openCentre(open func(agent.ID)) (*centre, bool) {
 	if send(send(class("NSBundle"), "mainBundle"), "bundleIdentifier") == 0 {
 		return nil, false
 	}
-	c := &centre{open: open, live: map[key]post{}}
+	c := &centre{open: options.Open, decide: options.Decide, live: map[key]post{}}
 	delegate, err := objc.RegisterClass("PerchNotificationDelegate", objc.GetClass("NSObject"), nil, nil, []objc.MethodDef{
 		{Cmd: objc.RegisterName("userNotificationCenter:didReceiveNotificationResponse:withCompletionHandler:"), Fn: c.didReceive},
 		{Cmd: objc.RegisterName("userNotificationCenter:willPresentNotification:withCompletionHandler:"), Fn: c.willPresent},
@@ -56,6 +57,7 @@ func openCentre(open func(agent.ID)) (*centre, bool) {
 	c.id = send(class("UNUserNotificationCenter"), "currentNotificationCenter")
 	// The centre holds its delegate weakly, so this one is never released.
 	send(c.id, "setDelegate:", send(objc.ID(delegate), "new"))
+	declareButtons(c.id)
 	// Whatever a crashed perch left behind is out of date.
 	send(c.id, "removeAllDeliveredNotifications")
 	c.allowed()
@@ -94,6 +96,7 @@ func (c *centre) show(_ context.Context, p post) error {
 	content := send(send(class("UNMutableNotificationContent"), "new"), "autorelease")
 	send(content, "setTitle:", nsString(p.title))
 	send(content, "setBody:", nsString(p.body))
+	addButtons(content, p.alert)
 	if p.sound {
 		send(content, "setSound:", send(class("UNNotificationSound"), "defaultSound"))
 	}
@@ -127,6 +130,7 @@ func (c *centre) didReceive(_ objc.ID, _ objc.SEL, _, response objc.ID, done uns
 	if p.opens != "" && goString(send(response, "actionIdentifier")) == defaultActionIdentifier {
 		go c.open(p.opens)
 	}
+	p.press(actionOf(response), c.decide)
 	callBlock(done, 0)
 }
 

@@ -25,6 +25,7 @@ func compose(k key, kind kind, rows []agent.Agent) alert {
 	case len(rows) == 1:
 		// A command is easier to read on a line of its own; the colon is for desktops that join lines.
 		a.title, a.body = who(first), join(verdict(first), ":\n", fit(first.Detail, detailWidth))
+		a.asks, _ = first.Ask()
 	case kind == kindWait:
 		a.title = fmt.Sprintf("%d agents need you", len(rows))
 		a.body = list(rows, func(row agent.Agent) string { return join(who(row), " — ", fit(row.Detail, labelWidth)) })

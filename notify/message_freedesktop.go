@@ -33,7 +33,7 @@ type pixmap struct {
 }
 
 // notifyArguments is the body of a Notify call. Urgency is never critical, which would override do-not-disturb.
-func notifyArguments(p post, replaces uint32, markup bool) []any {
+func notifyArguments(p post, replaces uint32, markup, buttons bool) []any {
 	body := p.body
 	if markup {
 		body = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(body)
@@ -41,6 +41,11 @@ func notifyArguments(p post, replaces uint32, markup bool) []any {
 	var actions []string
 	if p.opens != "" {
 		actions = []string{defaultAction, "Open"}
+	}
+	if buttons {
+		for _, b := range p.buttons() {
+			actions = append(actions, b.action, b.label)
+		}
 	}
 	hints := map[string]dbus.Variant{
 		"desktop-entry": dbus.MakeVariant("perch"),

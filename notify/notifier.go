@@ -16,6 +16,8 @@ const farewell = time.Second
 type Options struct {
 	// Open goes to an agent. Each click calls it on a goroutine of its own.
 	Open func(agent.ID)
+	// Decide allows once or denies. Each click on a button calls it on a goroutine of its own.
+	Decide func(ask agent.Ask, allow bool)
 	// Say is told, once, that notifications cannot be shown.
 	Say func(message string)
 	// Runner starts terminal-notifier on macOS.

@@ -11,7 +11,7 @@ import (
 
 func newSender(_ context.Context, options Options) sender {
 	var senders []sender
-	if c, ok := openCentre(options.Open); ok {
+	if c, ok := openCentre(options); ok {
 		senders = append(senders, c)
 	}
 	if self, err := os.Executable(); err == nil {

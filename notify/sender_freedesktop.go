@@ -29,14 +29,16 @@ var errNoService = errors.New("no notification service is running; start your de
 // Calls have no deadline. A service that hangs shows the alert when it wakes, and only
 // its answer holds the id to withdraw that by; one that dies is answered for by the bus.
 type freedesktop struct {
-	conn *dbus.Conn
-	open func(agent.ID)
+	conn   *dbus.Conn
+	open   func(agent.ID)
+	decide func(agent.Ask, bool)
 
 	mu sync.Mutex
 	// owner is the service's unique name, since ids mean nothing to its successor.
-	owner  string
-	markup bool
-	live   map[key]*bubble
+	owner   string
+	markup  bool
+	buttons bool
+	live    map[key]*bubble
 }
 
 // bubble is a notification that perch has not withdrawn.
@@ -68,7 +70,7 @@ func newSender(ctx context.Context, options Options) sender {
 		conn.AddMatchSignal(dbus.WithMatchSender(service), dbus.WithMatchInterface(service)) != nil {
 		return nowhere{}
 	}
-	f := &freedesktop{conn: conn, open: options.Open, live: map[key]*bubble{}}
+	f := &freedesktop{conn: conn, open: options.Open, decide: options.Decide, live: map[key]*bubble{}}
 	go func() {
 		for signal := range signals {
 			f.hear(ctx, signal)
@@ -110,7 +112,7 @@ func (f *freedesktop) sendLocked(ctx context.Context, b *bubble) error {
 			return err
 		}
 	}
-	if err := f.call(ctx, f.owner, "Notify", notifyArguments(b.post, b.id, f.markup)...).Store(&b.id); err != nil {
+	if err := f.call(ctx, f.owner, "Notify", notifyArguments(b.post, b.id, f.markup, f.buttons)...).Store(&b.id); err != nil {
 		return err
 	}
 	b.sound = false
@@ -131,7 +133,7 @@ func (f *freedesktop) meetLocked(ctx context.Context) error {
 		f.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetNameOwner", 0, service).Store(&f.owner) != nil {
 		return errNoService
 	}
-	f.markup = slices.Contains(abilities, "body-markup")
+	f.markup, f.buttons = slices.Contains(abilities, "body-markup"), slices.Contains(abilities, "actions")
 	return nil
 }
 
@@ -150,13 +152,17 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 		return
 	}
 	id, _ := signal.Body[0].(uint32)
+	action, _ := signal.Body[1].(string)
 	for _, b := range f.live {
 		switch {
 		case id == 0 || b.id != id:
 		case signal.Name == service+".NotificationClosed":
 			b.closed = true
-		case signal.Name == service+".ActionInvoked" && signal.Body[1] == defaultAction && b.opens != "":
+		case signal.Name != service+".ActionInvoked":
+		case action == defaultAction && b.opens != "":
 			go f.open(b.opens)
+			fallthrough
+		case b.press(action, f.decide):
 			b.closed, b.clicked = true, true
 			// Some services leave a clicked notification on screen.
 			_ = f.closeLocked(ctx, b)

@@ -8,6 +8,9 @@ import (
 // reaction is how long a person takes to notice that the line under the pointer has changed.
 const reaction = 700 * time.Millisecond
 
+// answerReaction is the same for an answer, which cannot be taken back.
+const answerReaction = time.Second
+
 const menuChanged = "The menu changed as you clicked"
 
 // spot is a place that the pointer can rest on: a line of the menu, or of a submenu.
@@ -23,7 +26,7 @@ var nowhere = spot{line: -1}
 // meant for one line is never carried out on another that slid under the pointer.
 type aim struct {
 	commands map[spot]command
-	// displaced is when a spot last lost something that could be clicked.
+	// displaced is when a spot last lost something that could be clicked, or gained an answer.
 	displaced map[spot]time.Time
 }
 
@@ -37,12 +40,17 @@ func (a *aim) move(commands map[spot]command, now time.Time) {
 			a.displaced[at] = now
 		}
 	}
+	for at, is := range commands {
+		if is.verb == verbAnswer && is != a.commands[at] {
+			a.displaced[at] = now
+		}
+	}
 	a.commands = commands
 }
 
 func (a *aim) hit(at spot, when time.Time) command {
 	c := a.commands[at]
-	if c.verb != verbNone && when.Sub(a.displaced[at]) < reaction {
+	if since := when.Sub(a.displaced[at]); c.verb != verbNone && since < reaction || c.verb == verbAnswer && since < answerReaction {
 		return command{verb: verbTell, title: menuChanged, body: "Nothing was done. Please click again."}
 	}
 	return c

@@ -9,6 +9,7 @@ import (
 
 	"perch/assets"
 	"perch/core/agent"
+	"perch/core/steer"
 	"perch/core/text"
 )
 
@@ -54,6 +55,8 @@ type command struct {
 	agent       agent.ID
 	pause       time.Duration
 	title, body string
+	fingerprint string
+	option      int
 	dir         string
 }
 
@@ -62,6 +65,7 @@ type verb int
 const (
 	verbNone verb = iota
 	verbOpen
+	verbAnswer
 	verbNew
 	verbMarkAllSeen
 	verbPause
@@ -84,7 +88,7 @@ var headings = [...]struct {
 	{agent.GroupIdle, "Idle"},
 }
 
-func render(s agent.Snapshot, now time.Time) picture {
+func render(s agent.Snapshot, prompts map[wait]*steer.Prompt, now time.Time) picture {
 	var live []agent.Agent
 	for _, h := range headings {
 		live = append(live, s.In(h.group)...)
@@ -111,6 +115,7 @@ func render(s agent.Snapshot, now time.Time) picture {
 		{submenu: "Earlier", entries: l.submenu(earlier)},
 		{separator: true},
 		{room: problemRows, entries: problemEntries(s.Problems)},
+		{submenu: "Answer", entries: l.answerEntries(s.In(agent.GroupNeedsYou), prompts)},
 		{submenu: "New agent", entries: folderEntries(s.Folders)},
 		{room: 1, entries: []entry{seen}},
 		{submenu: "Pause notifications", entries: pause},

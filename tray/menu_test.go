@@ -35,7 +35,7 @@ func list(rows ...agent.Agent) agent.Snapshot { return agent.Snapshot{Agents: ro
 // drawn is the menu for a snapshot, as a fake tray shows it.
 func drawn(t *testing.T, s agent.Snapshot) []string {
 	tray := &fakeTray{t: t}
-	newView(t.Context(), tray).draw(render(s, noon), noon)
+	newView(t.Context(), tray).draw(render(s, nil, noon), noon)
 	return tray.lines()
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/steer"
 )
 
 // redrawGap merges a flurry of snapshots into few redraws, each of which the panel pays for too.
@@ -15,7 +16,10 @@ const redrawGap = 100 * time.Millisecond
 // Actions is what the menu asks of the rest of the program.
 // Each may block: none is called on the goroutine that owns the menu.
 type Actions struct {
-	Open        func(agent.ID)
+	Open func(agent.ID)
+	// Prompt reads what a waiting agent asks, and Answer chooses one of its options.
+	Prompt      func(agent.Agent) (steer.Prompt, error)
+	Answer      func(id agent.ID, fingerprint string, option int)
 	New         func(dir string)
 	MarkAllSeen func()
 	// Pause takes zero for a pause that lasts until Resume.
@@ -48,10 +52,13 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 		latest       agent.Snapshot
 		rested, aged <-chan time.Time
 		incoming     = snapshots
+		asked        = newPrompts(actions.Prompt)
+		answered     = make(chan agent.ID)
 	)
 	draw := func() {
 		now := time.Now()
-		v.draw(render(latest, now), now)
+		asked.follow(ctx, latest)
+		v.draw(render(latest, asked.known, now), now)
 		aged = nil
 		if len(latest.Agents) > 0 {
 			aged = time.After(time.Minute)
@@ -68,9 +75,24 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 		case <-rested:
 			incoming = snapshots
 		case <-aged:
+			asked.forget(func(_ wait, p steer.Prompt) bool { return len(p.Options) == 0 })
+			draw()
+		case r := <-asked.arrived:
+			asked.known[r.wait] = &r.prompt
+			draw()
+		case id := <-answered:
+			// A set of questions has its next page in the same wait.
+			asked.forget(func(w wait, _ steer.Prompt) bool { return w.agent == id })
 			draw()
 		case c := <-v.clicks:
-			go actions.perform(v.meaning(c))
+			go func(does command) {
+				if actions.perform(does); does.verb == verbAnswer {
+					select {
+					case answered <- does.agent:
+					case <-ctx.Done():
+					}
+				}
+			}(v.meaning(c))
 		case <-ctx.Done():
 			return
 		}
@@ -82,6 +104,8 @@ func (a Actions) perform(c command) {
 	case verbNone:
 	case verbOpen:
 		a.Open(c.agent)
+	case verbAnswer:
+		a.Answer(c.agent, c.fingerprint, c.option)
 	case verbNew:
 		a.New(c.dir)
 	case verbMarkAllSeen:

@@ -138,7 +138,7 @@ func TestAnEditedMenuEqualsAFreshOne(t *testing.T) {
 		for i := range random.IntN(1 + random.IntN(80)) {
 			s.Agents = append(s.Agents, row(fmt.Sprint("a", i), agent.States()[random.IntN(8)], groups[random.IntN(len(groups))]))
 		}
-		v.draw(render(s, noon), noon)
+		v.draw(render(s, nil, noon), noon)
 		if sameLines(t, tray.lines(), drawn(t, s)...); t.Failed() {
 			return
 		}

@@ -95,9 +95,9 @@ func (x Steerer) Answer(ctx context.Context, list agent.Snapshot, a agent.Agent,
 	return x.Gate.Answer(ctx, a, answer)
 }
 
-// Decide is a click on Allow once or Deny, for the wait and the call that a had when the button was made.
-func (x Steerer) Decide(ctx context.Context, a agent.Agent, effect harness.Effect) error {
-	return x.Gate.Decide(ctx, a, effect)
+// Decide is a click on Allow once or Deny, for the approval that the button was made for.
+func (x Steerer) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow bool) error {
+	return x.Gate.Decide(ctx, a, ask, allow)
 }
 
 // Trust accepts the folder-trust dialog, and nothing else. The agent needs only its ID, Harness, PID, Local.Start and Parent.

@@ -78,18 +78,21 @@ func (a Answer) pick(p harness.Prompt) (chosen []harness.Option, err error) {
 	return chosen, nil
 }
 
-// Decide allows once or denies the call that a was waiting about, and no later one. The effect is Allows or Denies.
-func (g Gate) Decide(ctx context.Context, a agent.Agent, effect harness.Effect) error {
+// Decide allows once or denies that approval, and no later one.
+func (g Gate) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow bool) error {
 	return g.write(ctx, a, func(h *hold) error {
 		_, err := h.answer(ctx, "", func(v harness.View) ([]harness.Option, error) {
-			if h.agent.WaitID != a.WaitID || h.agent.Local.Call != a.Local.Call || a.Local.Call.ID == "" {
+			if now, asks := h.agent.Ask(); !asks || now != ask {
 				return nil, errors.New("it has moved on to another prompt")
 			}
-			command, brief := a.Local.Call.Brief()
-			if effect != harness.Denies && (!brief || v.Prompt.Partial) || brief && unwrapped(v.Prompt.Subject) != unwrapped(command) {
+			command, brief := ask.Call.Brief()
+			if allow && (!brief || v.Prompt.Partial) || brief && !wraps(v.Prompt.Subject, command) {
 				return nil, toOpen(a, "its screen does not show that very command")
 			}
-			return only(v.Prompt, effect)
+			if allow {
+				return only(v.Prompt, harness.Allows)
+			}
+			return only(v.Prompt, harness.Denies)
 		})
 		return err
 	})

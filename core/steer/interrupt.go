@@ -40,6 +40,12 @@ func (h *hold) midTurn() bool {
 }
 
 func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
+	// The record of a turn that has only just begun trails it.
+	if !h.midTurn() {
+		if err := errors.Join(sleep(ctx, recordLag), h.refresh(ctx)); err != nil {
+			return harness.View{}, err
+		}
+	}
 	view, _, err := h.await(ctx, drawWait, known)
 	if err == nil && view.Shows == harness.ShowsPrompt {
 		if err = sleep(ctx, h.keys.Settle); err == nil {
@@ -49,7 +55,7 @@ func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
 	switch {
 	case err != nil:
 		return view, err
-	case !h.midTurn() && !(h.agent.State == agent.Unknown && view.Box.Busy):
+	case !h.midTurn() && !view.Box.Busy:
 		return view, fmt.Errorf("it is %s, with no turn to interrupt", h.agent.State)
 	case view.Shows == harness.ShowsPrompt && h.keys.Cancel != "":
 		return view, h.press(ctx, h.keys.Cancel)
@@ -75,11 +81,16 @@ func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
 // awaitRest also takes a new turn for the end of the old one: a queued message starts one at once.
 func (h *hold) awaitRest(ctx context.Context) error {
 	before := h.agent
-	for deadline := time.Now().Add(effectWait); time.Now().Before(deadline); {
+	for began := time.Now(); time.Since(began) < effectWait; {
 		if err := errors.Join(sleep(ctx, 4*pollEvery), h.refresh(ctx)); err != nil {
 			return err
 		}
-		if !h.midTurn() || h.agent.State == before.State && h.agent.Since.After(before.Since) {
+		view, err := h.look(ctx)
+		if err != nil {
+			return err
+		}
+		nextTurn := h.agent.State == agent.Working && h.agent.Since.After(before.Since) && time.Since(began) > drawWait
+		if !h.midTurn() && !view.Box.Busy || nextTurn {
 			return nil
 		}
 	}

@@ -119,7 +119,11 @@ func (h *hold) describe(p harness.Prompt) Prompt {
 	told := Prompt{Text: p.Text, Fingerprint: h.fingerprint(p), Multiple: p.Multiple, Partial: p.Partial}
 	// The records have what the pane cuts off or wraps, once the screen shows that they are of the same call.
 	whole := h.agent.Local.Call.Text
-	if letters(p.Subject) != "" && (unwrapped(whole) == unwrapped(p.Subject) || p.Partial && strings.Contains(letters(whole), letters(p.Subject))) {
+	core := letters
+	if h.agent.Local.Call.Command {
+		core = unwrapped
+	}
+	if shown := core(p.Subject); shown != "" && (wraps(p.Subject, whole) || p.Partial && strings.Contains(core(whole), shown)) {
 		told.Text, told.Partial = strings.Replace(p.Text, p.Subject, whole, 1), false
 	}
 	told.Text = text.Block(told.Text)
@@ -132,9 +136,9 @@ func (h *hold) describe(p harness.Prompt) Prompt {
 	return told
 }
 
-// letters leaves out the marks that rendering adds and removes.
+// letters leaves out the marks and numbers that the rendering of prose changes.
 func letters(s string) string {
-	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
+	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) }), "")
 }
 
 func (h *hold) fingerprint(p harness.Prompt) string {

@@ -61,9 +61,7 @@ func (h *hold) askToEnd(ctx context.Context) {
 	}
 	// Where there is no such signal, the grace passes and force follows.
 	_ = h.signal(syscall.SIGTERM)
-	if p, err := proc.Find(h.Table, h.ref()); err == nil && p.Suspended {
-		_ = h.signal(resume)
-	}
+	_ = h.signal(resume)
 }
 
 // signal takes its handle before the check, so that where the system has handles a recycled pid gets nothing.

@@ -95,5 +95,16 @@ func skeleton(s string) string {
 	return string(kept)
 }
 
+// wraps reports whether shown is whole with nothing changed but where its lines break.
+func wraps(shown, whole string) bool {
+	for line := range strings.Lines(shown) {
+		var found bool
+		if whole, found = strings.CutPrefix(strings.TrimSpace(whole), strings.TrimSpace(line)); !found {
+			return false
+		}
+	}
+	return strings.TrimSpace(whole) == ""
+}
+
 // unwrapped is text whatever the width of the pane.
 func unwrapped(s string) string { return strings.Join(strings.Fields(s), "") }

@@ -23,7 +23,9 @@ func (s screen) approval(l list, numbered bool) harness.View {
 		view.Shows = harness.ShowsDialog
 	}
 	// Other options can be fields, which would take a digit as text while they are highlighted.
-	digitsChoose := numbered && slices.ContainsFunc(l.rows, func(r row) bool { return r.current && (r.number == 1 || r.text() == "No") })
+	digitsChoose := numbered && slices.ContainsFunc(l.rows, func(r row) bool {
+		return r.current && (r.number == 1 || r.text() == "No") && !approvalOption(r, l.footer).Editing
+	})
 	for _, r := range l.rows {
 		o := approvalOption(r, l.footer)
 		if digitsChoose && o.Text != harness.NeedsText {
@@ -38,7 +40,7 @@ func approvalOption(r row, footer string) harness.Option {
 	o := harness.Option{Number: r.number, Label: r.text(), Current: r.current}
 	// Tab turns a plain Yes or No into a field, and takes its own hint out of the footer.
 	amendable := strings.Contains(footer, "Tab to amend")
-	amending := r.current && !amendable && strings.HasPrefix(footer, "Esc to cancel")
+	amending := r.current && !amendable && strings.Contains(footer, "Esc to cancel") && !strings.Contains(footer, "Enter to confirm")
 	switch feedback, _, isFeedback := strings.Cut(o.Label, feedbackHint); {
 	case isFeedback:
 		o.Effect, o.Text = harness.Denies, harness.NeedsText

@@ -133,7 +133,7 @@ func (s screen) list(mark, column int, start starter) (l list, ok bool) {
 		}
 	}
 	l.footer = words(s.lines[end:])
-	return l, len(l.rows) > 1 && end > mark && len(s.lines)-end <= tallestFooter && l.inOrder()
+	return l, len(l.rows) > 1 && end > mark && s.nearBottom(end) && l.inOrder()
 }
 
 func (l list) inOrder() bool {
@@ -160,7 +160,8 @@ func digit(number int) harness.Key { return harness.Key(strconv.Itoa(number)) }
 // asField makes an option of a field that shows a placeholder while it is empty.
 func asField(o *harness.Option, shown, placeholder string) {
 	o.Label, o.Description, o.Editing = placeholder, "", o.Current
-	if strings.TrimSuffix(shown, ".") != strings.TrimSuffix(placeholder, ".") {
+	start, cut := strings.CutSuffix(shown, "…")
+	if strings.TrimSuffix(shown, ".") != strings.TrimSuffix(placeholder, ".") && !(cut && strings.HasPrefix(placeholder, start)) {
 		o.Draft = shown
 	}
 }

@@ -41,11 +41,16 @@ func (s screen) above(y int, matches func(string) bool) int {
 	return max(y, -1)
 }
 
+// nearBottom counts no empty lines, since a named session ends with a rule far below a prompt.
+func (s screen) nearBottom(y int) bool {
+	return len(slices.DeleteFunc(slices.Clone(s.lines[y:]), func(line string) bool { return line == "" })) <= tallestFooter
+}
+
 // box finds the input box: a rule, a marked line and those it runs on to, a rule, and a footer.
 func (s screen) box() (box harness.Box, found bool) {
 	bottom := s.above(len(s.lines), isRule)
 	top := s.above(bottom, func(line string) bool { return line != "" && indent(line) < markWidth })
-	if top < 0 || len(s.lines)-bottom > tallestFooter {
+	if top < 0 || !s.nearBottom(bottom) {
 		return box, false
 	}
 	first := s.lines[top]

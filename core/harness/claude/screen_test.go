@@ -101,6 +101,7 @@ func TestScreens(t *testing.T) {
 		"write-tall.ansi":             strings.Replace(edit, "prompt", "prompt partial", 1),
 		"fetch.ansi":                  "prompt | 1 Yes =allow current | 2 Yes, and don't a = | 3 No, and tell Cla =deny",
 		"deny-open.ansi":              amending + " current editing nokey reason",
+		"deny-open-tall.txt":          strings.Replace(amending, "prompt", "prompt partial", 1) + " current editing nokey reason",
 		"deny-typed.ansi":             amending + ` "use another name because this one is taken already second line" current editing nokey reason`,
 
 		"plan-approval.50.ansi":       "prompt" + plan,

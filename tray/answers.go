@@ -1,0 +1,100 @@
+package tray
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/steer"
+)
+
+// optionIndent is not made of plain spaces, which some panels trim.
+const optionIndent = "\u2003"
+
+// wait names what one agent asks.
+type wait struct {
+	agent      agent.ID
+	id, callID string
+}
+
+// waitOf returns the wait of an agent whose prompt the menu could answer.
+func waitOf(a agent.Agent) (wait, bool) {
+	answerable := a.State == agent.Waiting && a.Need != agent.NeedDialog && a.AcceptsInput && !a.Local.AsksInWords
+	return wait{a.ID, a.WaitID, a.Local.Call.ID}, answerable
+}
+
+// reading is a prompt as it was read from the screen. It has no options if that failed.
+type reading struct {
+	wait   wait
+	prompt steer.Prompt
+}
+
+// prompts reads the screen once for each wait. The goroutine that owns the menu owns it too.
+type prompts struct {
+	read func(agent.Agent) (steer.Prompt, error)
+	// known has nil for a reading that is under way.
+	known   map[wait]*steer.Prompt
+	arrived chan reading
+}
+
+func newPrompts(read func(agent.Agent) (steer.Prompt, error)) *prompts {
+	return &prompts{read: read, known: map[wait]*steer.Prompt{}, arrived: make(chan reading)}
+}
+
+// follow starts to read each new wait, and forgets those that are over.
+func (p *prompts) follow(ctx context.Context, s agent.Snapshot) {
+	current := map[wait]*steer.Prompt{}
+	for _, a := range s.In(agent.GroupNeedsYou) {
+		w, answerable := waitOf(a)
+		if !answerable {
+			continue
+		}
+		prompt, asked := p.known[w]
+		if current[w] = prompt; !asked {
+			go func() {
+				prompt, _ := p.read(a) // The row still opens it.
+				select {
+				case p.arrived <- reading{w, prompt}:
+				case <-ctx.Done():
+				}
+			}()
+		}
+	}
+	p.known = current
+}
+
+// forget has prompts read again at the next follow.
+func (p *prompts) forget(stale func(wait, steer.Prompt) bool) {
+	maps.DeleteFunc(p.known, func(w wait, prompt *steer.Prompt) bool { return prompt != nil && stale(w, *prompt) })
+}
+
+// answerEntries gives each prompt: who asks, what, the options that are safe to choose at a glance, and a way to the rest.
+func (l labeller) answerEntries(rows []agent.Agent, known map[wait]*steer.Prompt) []entry {
+	var entries []entry
+	for _, a := range rows {
+		w, _ := waitOf(a)
+		prompt := known[w]
+		if prompt == nil || len(prompt.Options) == 0 {
+			continue
+		}
+		asks := fit(a.Detail, rowWidth)
+		shown, brief := a.Local.Call.Brief()
+		if brief = brief && slices.Contains(strings.Split(prompt.Text, "\n"), shown) && !prompt.Partial; brief {
+			asks = shown
+		} else if a.Need == agent.NeedQuestion {
+			asks = fit(prompt.Text, rowWidth)
+		}
+		entries = append(entries, entry{label: l.identity(a) + " asks:"}, entry{label: optionIndent + asks})
+		for _, o := range prompt.Options {
+			if !o.NeedsText && (o.Effect == harness.Denies || o.Effect == harness.Answers && !prompt.Multiple || o.Effect == harness.Allows && brief) {
+				does := command{verb: verbAnswer, agent: a.ID, fingerprint: prompt.Fingerprint, option: o.Number}
+				entries = append(entries, entry{label: optionIndent + fit(o.Label, rowWidth), does: does})
+			}
+		}
+		entries = append(entries, entry{label: optionIndent + "Open it to answer…", does: command{verb: verbOpen, agent: a.ID}})
+	}
+	return entries
+}
