@@ -21,7 +21,11 @@ func atDesk(t *testing.T, story func(d desk)) {
 	synctest.Test(t, func(t *testing.T) {
 		d := desk{&fakeTray{t: t}, make(chan agent.Snapshot), make(chan string)}
 		go serve(t.Context(), d.fakeTray, d.snapshots, Actions{
-			Open:        func(id agent.ID) { d.did <- "open " + string(id) },
+			Open:   func(id agent.ID) { d.did <- "open " + string(id) },
+			Prompt: approvalOf,
+			Answer: func(id agent.ID, fingerprint string, option int) {
+				d.did <- fmt.Sprintf("answer %s %s %d", id, fingerprint, option)
+			},
 			MarkAllSeen: func() { d.did <- "seen" },
 			Pause:       func(span time.Duration) { d.did <- fmt.Sprint("pause ", span) },
 			Resume:      func() { d.did <- "resume" },

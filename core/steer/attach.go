@@ -52,7 +52,7 @@ func (h *hold) attach(ctx context.Context) error {
 		end()
 		return fmt.Errorf("cannot attach to the job: %w", err)
 	}
-	t := &attached{master: master, screen: grid.New(columns, rows), ended: make(chan struct{})}
+	t := &attached{master: master, hangUp: end, screen: grid.New(columns, rows), ended: make(chan struct{})}
 	go func() {
 		_, _ = io.Copy(t, master)
 		close(t.ended)
@@ -69,6 +69,7 @@ func (h *hold) attach(ctx context.Context) error {
 // attached is a terminal that only perch sees. It implements mux.Typist.
 type attached struct {
 	master *os.File
+	hangUp func()
 	ended  chan struct{}
 
 	mu     sync.Mutex
@@ -94,6 +95,8 @@ func (t *attached) Look(context.Context) (mux.Screen, error) {
 }
 
 func (t *attached) Type(_ context.Context, input string) error {
+	// A client that reads nothing would hold the write, and the lock, for ever.
+	defer time.AfterFunc(effectWait, t.hangUp).Stop()
 	_, err := io.WriteString(t.master, input)
 	return err
 }

@@ -1,0 +1,46 @@
+package notify
+
+import (
+	"testing"
+
+	"perch/core/agent"
+)
+
+func asking(wait, command string) agent.Agent {
+	a := waiting("api", "Bash: "+command)
+	a.WaitID, a.AcceptsInput, a.Local.Call = wait, true, agent.Call{ID: "call", Text: command, Command: true}
+	return a
+}
+
+func TestWhichAlertsHaveButtons(t *testing.T) {
+	unreachable, question, cut := asking("1", "ls"), asking("1", "ls"), asking("1", "ls -l")
+	unreachable.AcceptsInput, question.Need, cut.Detail = false, agent.NeedQuestion, "Bash: ls"
+	for i, c := range []struct {
+		rows []agent.Agent
+		want string
+	}{
+		{[]agent.Agent{asking("1", "ls")}, "Allow once;Deny;"},
+		{[]agent.Agent{asking("1", "ls\nrm x")}, "Deny;"},
+		{[]agent.Agent{cut}, "Deny;"},
+		{[]agent.Agent{unreachable}, ""},
+		{[]agent.Agent{question}, ""},
+		{[]agent.Agent{asking("1", "ls"), asking("2", "ls")}, ""},
+	} {
+		got := ""
+		for _, b := range compose("k", kindWait, c.rows).buttons() {
+			got += b.label + ";"
+		}
+		if got != c.want {
+			t.Errorf("case %d has the buttons %q, want %q", i, got, c.want)
+		}
+	}
+}
+
+func TestAButtonOfAnEarlierWaitDoesNothing(t *testing.T) {
+	earlier, now := compose("k", kindWait, []agent.Agent{asking("1", "ls")}), compose("k", kindWait, []agent.Agent{asking("2", "ls")})
+	decided := make(chan agent.Ask, 2)
+	decide := func(ask agent.Ask, _ bool) { decided <- ask }
+	if now.press(earlier.buttons()[0].action, decide) || !now.press(now.buttons()[0].action, decide) || (<-decided).WaitID != "2" {
+		t.Error("only the present button should answer, and for its own wait")
+	}
+}

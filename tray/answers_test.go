@@ -1,0 +1,54 @@
+package tray
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/steer"
+)
+
+func asking(wait, command string) agent.Snapshot {
+	a := row("api", agent.Waiting, agent.GroupNeedsYou)
+	a.Need, a.WaitID, a.AcceptsInput, a.Local.Call = agent.NeedApproval, wait, true, agent.Call{ID: "call", Text: command, Command: true}
+	return list(a)
+}
+
+func approvalOf(a agent.Agent) (steer.Prompt, error) {
+	return steer.Prompt{Text: "Run?\n" + a.Local.Call.Text, Fingerprint: a.WaitID, Options: []steer.Option{
+		{Number: 1, Label: "Always", Effect: harness.Widens},
+		{Number: 2, Label: "Go on", Effect: harness.Allows},
+		{Number: 3, Label: "Leave it", Effect: harness.Denies},
+	}}, nil
+}
+
+func TestAnAnswerTakesNoClickInItsFirstSecond(t *testing.T) {
+	atDesk(t, func(d desk) {
+		for _, wait := range []string{"first", "second"} {
+			d.show(asking(wait, "ls"))
+			time.Sleep(time.Second - time.Millisecond)
+			d.click(d.find("Go on"), menuChanged)
+			time.Sleep(time.Millisecond)
+			d.click(d.find("Go on"), "answer api "+wait+" 2")
+			synctest.Wait()
+		}
+	})
+}
+
+func TestTheMenuAllowsOnlyWhatItShowsWhole(t *testing.T) {
+	atDesk(t, func(d desk) {
+		offers := func(label string) bool {
+			return slices.ContainsFunc(d.lines(), func(line string) bool { return strings.Contains(line, label) })
+		}
+		for command, allowed := range map[string]bool{"ls": true, "ls\nrm x": false, strings.Repeat("x", 81): false} {
+			d.show(asking(command, command))
+			if offers("Go on") != allowed || offers("Always") || !offers("Leave it") {
+				t.Errorf("for %q the menu is %q", command, d.lines())
+			}
+		}
+	})
+}
