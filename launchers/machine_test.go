@@ -46,6 +46,7 @@ func newMachine(t *testing.T) *machine {
 	m.Opener = &Opener{
 		Procs: &m.table, Runner: m, Muxes: mux.Set{m}, Desktop: m.screen.Desktop(&m.table, m),
 		Jobs: map[string]harness.Jobs{"claude": fakeJobs{m}}, Self: "/opt/perch", Dir: t.TempDir(),
+		Terminal: "xterm", // which only Linux would choose by itself
 	}
 	return m
 }

@@ -39,6 +39,9 @@ func (s Session) Wayland() bool { return s["WAYLAND_DISPLAY"] != "" }
 
 // sessionOf returns the session that the first of these processes to have one started in, else perch's own.
 func (d *Desktop) sessionOf(pids ...int) Session {
+	if (Session{}).Graphical() {
+		return d.Own // a system that needs no variables has only the one
+	}
 	for _, pid := range pids {
 		env, _ := d.Procs.Env(pid, sessionVariables()...)
 		maps.DeleteFunc(env, func(_, value string) bool { return value == "" })

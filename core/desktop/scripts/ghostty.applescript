@@ -6,7 +6,8 @@ on run argv
 	set listing to ""
 	tell application id "com.mitchellh.ghostty"
 		if verb is "front" then return tty of focused terminal of selected tab of front window
-		repeat with aWindow in windows
+		-- The list is fetched, so that its entries go by id and outlast a change of order.
+		repeat with aWindow in (get windows)
 			repeat with aTerminal in terminals of aWindow
 				set itsID to id of aTerminal
 				if verb is "titles" then

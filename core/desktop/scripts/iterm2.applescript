@@ -4,11 +4,11 @@ on run argv
 	set wanted to item -1 of argv
 	tell application id "com.googlecode.iterm2"
 		if verb is "front" then return tty of current session of current window
-		repeat with aWindow in windows
+		-- The list is fetched, so that its entries go by id and outlast a change of order.
+		repeat with aWindow in (get windows)
 			repeat with aTab in tabs of aWindow
 				repeat with aSession in sessions of aTab
 					if tty of aSession is wanted then
-						-- The window comes last, since that renumbers the windows.
 						select aSession
 						select aTab
 						set miniaturized of aWindow to false

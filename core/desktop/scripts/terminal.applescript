@@ -4,7 +4,8 @@ on run argv
 	set wanted to item -1 of argv
 	tell application id "com.apple.Terminal"
 		if verb is "front" then return tty of selected tab of front window
-		repeat with aWindow in windows
+		-- The list is fetched, so that its entries go by id and outlast a change of order.
+		repeat with aWindow in (get windows)
 			-- A window of settings has no tabs.
 			set itsTabs to {}
 			try
