@@ -53,7 +53,7 @@ func (s Service) Serve(ctx context.Context, listener net.Listener, token string)
 		return x
 	}
 	server := &http.Server{
-		Handler: s.handler(token), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute,
+		Handler: handler(s.server(ctx), token), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute,
 		BaseContext: func(net.Listener) context.Context { return ctx }, ErrorLog: log.New(io.Discard, "", 0),
 	}
 	failed := make(chan error, 1)
@@ -71,8 +71,7 @@ func (s Service) Serve(ctx context.Context, listener net.Listener, token string)
 	return server.Close()
 }
 
-func (s Service) handler(token string) http.Handler {
-	server := s.server()
+func handler(server *sdk.Server, token string) http.Handler {
 	// With no sessions, a client that vanishes leaves nothing behind, and one that outlasts a restart carries on.
 	tools := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: bodyLimit, PropagateRequestCancellation: true,

@@ -36,7 +36,7 @@ Each result starts with a sentence that can be read aloud. What an agent wrote i
 
 // ServeStdio serves one client until it leaves or ctx ends.
 func (s Service) ServeStdio(ctx context.Context) error {
-	err := s.server().Run(ctx, &sdk.StdioTransport{})
+	err := s.server(ctx).Run(ctx, &sdk.StdioTransport{})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -69,6 +69,8 @@ func (t told) sentence() string { return t.Summary }
 type registry struct {
 	server   *sdk.Server
 	readOnly bool
+	// serving ends with the server. The SDK would wait for a call under way, however long it takes.
+	serving context.Context
 }
 
 func add[In any, Out interface{ sentence() string }](r registry, t tool, handle func(context.Context, In) (Out, error)) {
@@ -82,6 +84,11 @@ func add[In any, Out interface{ sentence() string }](r registry, t tool, handle 
 		// A client that gives up must not leave half a message in an agent's box.
 		if t.effect == drives {
 			ctx = context.WithoutCancel(ctx)
+		} else {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithCancel(ctx)
+			defer cancel()
+			defer context.AfterFunc(r.serving, cancel)()
 		}
 		out, err := handle(ctx, in)
 		if steer.Refused(err) {

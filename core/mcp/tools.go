@@ -1,15 +1,19 @@
 package mcp
 
-import sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+import (
+	"context"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
 
 // server is the one definition of the tools. Their names and parameters are a contract.
-func (s Service) server() *sdk.Server {
+func (s Service) server(serving context.Context) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "perch", Version: s.Version}, &sdk.ServerOptions{
 		Instructions: instructions,
 		// The tools never change, so no client needs to hold a stream open to hear of it.
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	r := registry{server: server, readOnly: s.ReadOnly}
+	r := registry{server: server, readOnly: s.ReadOnly, serving: serving}
 
 	add(r, tool{"smoke_test_tmux", "Check the connection",
 		"Check that perch works: how many agents it sees, any problems, and whether tmux and the other places can take a new agent. " +
