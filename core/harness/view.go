@@ -47,6 +47,8 @@ type Box struct {
 	Busy bool
 	// Holding is set when a prompt is about to take the box's place.
 	Holding bool
+	// LeaveMode is set when a mode of the box, such as vim's, would take the interrupt for itself.
+	LeaveMode Key
 	// Littered is set when the box is known to be empty and shows text all the same, as where a
 	// terminal has spilled a title into it. Some of that may stay among what is typed.
 	Littered bool

@@ -27,7 +27,7 @@ type Answer struct {
 
 // Answered is an answer that the agent took.
 type Answered struct {
-	// Labels are those of the chosen options.
+	// Labels are those of the chosen options, or the start of a free answer.
 	Labels []string
 	// Next is the following question of the same set, if there is one.
 	Next *Prompt
@@ -139,6 +139,9 @@ func (h *hold) answer(ctx context.Context, reply string, pick func(harness.View)
 		return done, err
 	}
 	for _, o := range chosen {
+		if o.Text == harness.NeedsText {
+			o.Label = text.Cut(text.Line(reply), 80)
+		}
 		done.Labels = append(done.Labels, text.Line(o.Label))
 	}
 	c := choice{hold: h, prompt: view.Prompt}

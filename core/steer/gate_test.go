@@ -22,7 +22,7 @@ func TestEnterFollowsOnlyTheTextItself(t *testing.T) {
 	} {
 		stage(t, func(s *scene) {
 			s.onType = func(string) { s.view = after }
-			s.came(s.send("hello"), words, hello)
+			s.came(s.sendHello(), words, hello)
 		})
 	}
 }
@@ -30,7 +30,7 @@ func TestEnterFollowsOnlyTheTextItself(t *testing.T) {
 func TestTextThatIsNotTakenIsReportedAndNotRepeated(t *testing.T) {
 	stage(t, func(s *scene) {
 		s.onType = func(string) { s.view = box("hello") }
-		s.came(s.send("hello"), "did not take", hello, "\r")
+		s.came(s.sendHello(), "did not take", hello, "\r")
 	})
 }
 
@@ -42,11 +42,11 @@ func TestTheProcessIsCheckedAtEachWrite(t *testing.T) {
 	} {
 		stage(t, func(s *scene) {
 			s.onLook = func(int) { s.run(now) }
-			s.came(s.send("hello"), words)
+			s.came(s.sendHello(), words)
 		})
 		stage(t, func(s *scene) {
 			s.onType = func(string) { s.view = box("hello"); s.run(now) }
-			s.came(s.send("hello"), words, hello)
+			s.came(s.sendHello(), words, hello)
 		})
 	}
 }
@@ -54,7 +54,7 @@ func TestTheProcessIsCheckedAtEachWrite(t *testing.T) {
 func TestAWaitThatTheScreenDoesNotShowYetTakesNoText(t *testing.T) {
 	stage(t, func(s *scene) {
 		s.agent.State = agent.Waiting
-		s.came(s.send("hello"), "waiting at a prompt")
+		s.came(s.sendHello(), "waiting at a prompt")
 	})
 }
 

@@ -62,20 +62,34 @@ func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
 	case view.Shows != harness.ShowsBox:
 		return view, h.unknownScreen()
 	}
+	return view, h.interruptFrom(ctx, view.Box)
+}
+
+// interruptFrom types no further once the box has gone. Whether the turn stopped is for the caller to see.
+func (h *hold) interruptFrom(ctx context.Context, box harness.Box) error {
+	if box.LeaveMode != "" {
+		if err := h.press(ctx, box.LeaveMode); err != nil {
+			return err
+		}
+		now, left, err := h.await(ctx, effectWait, func(v harness.View) bool { return v.Box.LeaveMode == "" })
+		if err != nil || !left || now.Shows != harness.ShowsBox {
+			return err
+		}
+	}
 	for i, key := range h.keys.Interrupt {
 		if i > 0 {
 			if err := sleep(ctx, h.keys.Pause); err != nil {
-				return view, err
+				return err
 			}
 			if now, err := h.look(ctx); err != nil || now.Shows != harness.ShowsBox {
-				return view, err
+				return err
 			}
 		}
 		if err := h.press(ctx, key); err != nil {
-			return view, err
+			return err
 		}
 	}
-	return view, nil
+	return nil
 }
 
 // awaitRest also takes a new turn for the end of the old one: a queued message starts one at once.

@@ -93,8 +93,8 @@ func (s *scene) asks(wait, command string) string {
 	return prompt.Fingerprint
 }
 
-func (s *scene) send(text string) error {
-	_, err := s.gate.Send(s.t.Context(), s.agent, Message{Text: text})
+func (s *scene) sendHello() error {
+	_, err := s.gate.Send(s.t.Context(), s.agent, Message{Text: "hello"})
 	return err
 }
 

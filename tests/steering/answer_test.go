@@ -48,7 +48,7 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 		if slices.Sort(codes); typed != "1" || !slices.Equal(codes, []int{0, 3, 3}) {
 			w.T.Fatalf("three answers at once typed %q and exited with %v", typed, codes)
 		}
-		awaitFile(w, "api", "count.txt")
+		awaitFile(w, "count.txt")
 		api.AwaitStatus("idle")
 
 		api.Say(command)
@@ -77,13 +77,13 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 		api.AwaitScreen("Tab to amend")
 		tap.types("4", answering(w, id, two, "No")...)
 		api.AwaitStatus("idle")
-		if !exists("api", "one.txt") || exists("api", "two.txt") {
+		if !exists("one.txt") || exists("two.txt") {
 			w.T.Fatal("only one.txt was approved")
 		}
 
 		api.Say("do:write")
 		tap.types("1", answering(w, id, promptOf(w, id, "create new.txt"), "Yes")...)
-		awaitFile(w, "api", "new.txt")
+		awaitFile(w, "new.txt")
 		api.AwaitStatus("idle")
 		api.Say(`do:tool Edit {"file_path":"/home/user/api/new.txt","old_string":"hello","new_string":"goodbye"}`)
 		tap.types("1", answering(w, id, promptOf(w, id, "+goodbye"), "Yes")...)
@@ -126,7 +126,7 @@ func TestASmallPaneAndAPromptHeldBack(t *testing.T) {
 			w.T.Fatalf("typed %q\nanswer: %v\nsend: %v", typed, answer, send)
 		}
 		tap.types("1", answering(w, id, promptOf(w, id, "touch held.txt"), "Yes")...)
-		awaitFile(w, "api", "held.txt")
+		awaitFile(w, "held.txt")
 		api.AwaitStatus("idle")
 		api.AwaitScreen("a draftZ")
 		api.Type(rig.CtrlC)

@@ -60,7 +60,7 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 
 		api.Say("do:bash touch yes.txt")
 		awaitButtons(w, d, "touch yes.txt", "Open", "Allow once", "Deny")
-		pressing("Allow once", "1", func() { awaitFile(w, "api", "yes.txt") })
+		pressing("Allow once", "1", func() { awaitFile(w, "yes.txt") })
 		api.AwaitStatus("idle")
 		d.AwaitNoNotification()
 
@@ -131,7 +131,7 @@ func TestTheAnswerSubmenu(t *testing.T) {
 
 		typed := tap.during(func() {
 			clickAnswer(w, d, tray, "Yes")
-			awaitFile(w, "api", "yes.txt")
+			awaitFile(w, "yes.txt")
 			tray.Await("1 needs you · 1 finished")
 			clickAnswer(w, d, tray, "Blue")
 			awaitRecorded(w, shop, `be?":"Blue"`)

@@ -134,7 +134,7 @@ func idOf(w *rig.World, c *rig.Claude) string { return string(row(w, rig.PID(c.P
 func promptOf(w *rig.World, id, text string) (prompt steer.Prompt) {
 	w.T.Helper()
 	var last rig.Result
-	w.OnFailure("the last `perch prompt` for "+text, func() string { return last.String() })
+	w.OnFailure("the last `perch prompt` for "+text, func() string { return fmt.Sprint(last) })
 	w.Eventually("a prompt with "+text, func() bool {
 		last, prompt = w.Perch("prompt", id, "--json"), steer.Prompt{}
 		return json.Unmarshal([]byte(last.Stdout), &prompt) == nil && strings.Contains(prompt.Text, text)
@@ -158,14 +158,15 @@ func answering(w *rig.World, id string, prompt steer.Prompt, labels ...string) [
 
 func withText(answer []string, text string) []string { return append(answer, "--text", text) }
 
-func exists(project, name string) bool {
-	_, err := os.Stat(filepath.Join(rig.Home, project, name))
+// exists looks in the project that every story calls api.
+func exists(name string) bool {
+	_, err := os.Stat(filepath.Join(rig.Home, "api", name))
 	return err == nil
 }
 
-func awaitFile(w *rig.World, project, name string) {
+func awaitFile(w *rig.World, name string) {
 	w.T.Helper()
-	w.Eventually(name+" to be made", func() bool { return exists(project, name) })
+	w.Eventually(name+" to be made", func() bool { return exists(name) })
 }
 
 func awaitHeard(w *rig.World, text string) {

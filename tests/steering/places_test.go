@@ -45,7 +45,7 @@ func TestABackgroundJobIsSteeredAtItsOwnSize(t *testing.T) {
 		if result, typed := traced(w, answering(w, job, prompt, "Yes")...); result.Code != 0 || typed != "1" {
 			w.T.Fatalf("typed %q: %v", typed, result)
 		}
-		awaitFile(w, "api", "job.txt")
+		awaitFile(w, "job.txt")
 
 		perch(w, "send", job, "do:say needs input: which port?")
 		row(w, rig.Job(job), rig.Need(agent.NeedQuestion))
@@ -106,7 +106,7 @@ func TestATuiosPaneThatIsNotInFocus(t *testing.T) {
 
 		tap.types(pasted("do:bash")+rig.Enter, "send", id, "do:bash")
 		tap.types("1", answering(w, id, promptOf(w, id, "touch made.txt"), "Yes")...)
-		awaitFile(w, "api", "made.txt")
+		awaitFile(w, "made.txt")
 		api.AwaitStatus("idle")
 
 		// Some builds of tuios spill the title where the cursor is.

@@ -46,7 +46,7 @@ func TestAMessageArrivesWholeAndAsText(t *testing.T) {
 		arrives("/tmp/notes is a path", "/tmp/notes is a path")
 		large := "!touch ran.txt\n" + strings.Repeat("a line of a long text\n", 4600) + "the end"
 		arrives(large, large)
-		if exists("api", "ran.txt") {
+		if exists("ran.txt") {
 			w.T.Fatal("a message ran as a command")
 		}
 
@@ -65,7 +65,7 @@ func TestAMessageArrivesWholeAndAsText(t *testing.T) {
 		}
 
 		perch(w, "send", id, "--raw", "!touch raw.txt")
-		awaitFile(w, "api", "raw.txt")
+		awaitFile(w, "raw.txt")
 		api.AwaitStatus("idle")
 		perch(w, "send", id, "--raw", "/rename gateway")
 		api.AwaitScreen("renamed to: gateway")

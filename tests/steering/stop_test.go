@@ -48,9 +48,30 @@ func TestInterruptLeavesTheSessionOpenAndStopEndsIt(t *testing.T) {
 		api.AwaitScreen("person's draft")
 
 		tap.types("", "stop", id)
-		if _, err := os.Stat(api.EntryPath()); rig.Alive(api.PID) || err == nil || exists("api", "later.txt") {
+		if _, err := os.Stat(api.EntryPath()); rig.Alive(api.PID) || err == nil || exists("later.txt") {
 			w.T.Fatal("it should have ended cleanly, with nothing approved")
 		}
+	})
+}
+
+func TestInlineWithVimKeysAndAStatusLine(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		tap := tappedTmux(w)
+		w.WriteFile(rig.Home+"/.claude/settings.json",
+			`{"permissions":{"defaultMode":"default"},"editorMode":"vim","statusLine":{"type":"command","command":"echo '❯ main'"}}`)
+		api := w.ClaudeIn(w.Tmux().NewSession("api"), rig.Launch{Dir: w.Project("api"), Env: []string{"CLAUDE_CODE_NO_FLICKER=0"}})
+		id := idOf(w, api)
+		api.AwaitScreen("❯ main")
+
+		perch(w, "send", id, "do:bash touch begun.txt; tail -f a.txt")
+		tap.types("1", answering(w, id, promptOf(w, id, "tail -f"), "Yes")...)
+		awaitFile(w, "begun.txt")
+		api.AwaitScreen("-- INSERT --")
+		tap.types(rig.Esc+rig.Esc, "interrupt", id)
+
+		// In vim's other mode, typed letters would be commands.
+		perch(w, "send", id, "dd is still text")
+		awaitHeard(w, "dd is still text")
 	})
 }
 

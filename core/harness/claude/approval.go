@@ -65,7 +65,7 @@ func approvalOption(r row, footer string) harness.Option {
 
 // request reads the block above the options. What it is about stands between dashed rules.
 func (s screen) request(l list) (p harness.Prompt) {
-	top := s.above(l.first, func(line string) bool { return isRule(line) || strings.HasPrefix(line, "▔▔") })
+	top := s.above(l.first, isTopEdge)
 	lines, margin := s.lines[top+1:l.first], 1
 	if strings.HasPrefix(s.lines[l.first], "   ") && slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, "  ──") }) {
 		margin = 3 // a plan
@@ -96,7 +96,7 @@ func (s screen) request(l list) (p harness.Prompt) {
 			parts = append(parts, part)
 		}
 	}
-	p.Text = strings.Join(parts, "\n")
+	p.Text = strings.Join(parts, "\n\n")
 	p.Partial = p.Partial || top < 0 || strings.Contains(l.footer, "more line")
 	return p
 }

@@ -133,12 +133,15 @@ func (s screen) list(mark, column int, start starter) (l list, ok bool) {
 		}
 	}
 	l.footer = words(s.lines[end:])
-	return l, len(l.rows) > 1 && end > mark && s.nearBottom(end) && l.inOrder()
+	// A rule with anything under it begins another part of the screen, and makes this a quotation.
+	quoted := slices.ContainsFunc(s.lines[end:max(end, len(s.lines)-1)], isTopEdge)
+	return l, !quoted && len(l.rows) > 1 && end > mark && s.nearBottom(end) && l.inOrder()
 }
 
 func (l list) inOrder() bool {
 	for i, r := range l.rows {
-		if r.number != i+1 && !(l.scrolled && (i == 0 || r.number > l.rows[i-1].number)) {
+		rising := i == 0 || r.number > l.rows[i-1].number
+		if !rising || !l.scrolled && r.number != i+1 {
 			return false
 		}
 	}
@@ -161,7 +164,7 @@ func digit(number int) harness.Key { return harness.Key(strconv.Itoa(number)) }
 func asField(o *harness.Option, shown, placeholder string) {
 	o.Label, o.Description, o.Editing = placeholder, "", o.Current
 	start, cut := strings.CutSuffix(shown, "…")
-	if strings.TrimSuffix(shown, ".") != strings.TrimSuffix(placeholder, ".") && !(cut && strings.HasPrefix(placeholder, start)) {
+	if empty := strings.TrimSuffix(shown, ".") == strings.TrimSuffix(placeholder, ".") || cut && strings.HasPrefix(placeholder, start); !empty {
 		o.Draft = shown
 	}
 }

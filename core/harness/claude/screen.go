@@ -25,6 +25,9 @@ const (
 
 func isRule(line string) bool { return strings.HasPrefix(line, "──") }
 
+// isTopEdge is a line that a prompt or a menu begins with.
+func isTopEdge(line string) bool { return isRule(line) || strings.HasPrefix(line, "▔▔") }
+
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
 // words joins lines that a narrow pane may have wrapped anywhere.
@@ -36,9 +39,12 @@ func containsAny(text string, phrases ...string) bool {
 
 // above returns the nearest line before that one which matches, or -1.
 func (s screen) above(y int, matches func(string) bool) int {
-	for y--; y >= 0 && !matches(s.lines[y]); y-- {
+	for y--; y >= 0; y-- {
+		if matches(s.lines[y]) {
+			return y
+		}
 	}
-	return max(y, -1)
+	return -1
 }
 
 // nearBottom counts no empty lines, since a named session ends with a rule far below a prompt.
@@ -59,7 +65,8 @@ func (s screen) box() (box harness.Box, found bool) {
 		top--
 	}
 	// The top rule can hold the session's name, and says when a tall draft has scrolled.
-	if top < 0 || !strings.HasSuffix(s.lines[top], "─") || !marked && !(isRule(first) && strings.Contains(first, "↑")) {
+	scrolled := isRule(first) && strings.Contains(first, "↑")
+	if top < 0 || !strings.HasSuffix(s.lines[top], "─") || !marked && !scrolled {
 		return box, false
 	}
 	footer := words(s.lines[bottom+1:])
@@ -69,10 +76,13 @@ func (s screen) box() (box harness.Box, found bool) {
 	}
 	// The list of agents has a box too, which starts a new session. A mark under the box has the keyboard.
 	if containsAny(footer, "ctrl+x to remove", "enter to return", "enter to open") || strings.Contains(first, "describe a task") ||
-		strings.Contains(footer, "❯") && !strings.HasPrefix(box.Draft, "/") || !marked && box.Draft == "" {
+		slices.ContainsFunc(s.lines[bottom:], func(line string) bool { return strings.HasPrefix(line, "❯") }) || !marked && box.Draft == "" {
 		return box, false
 	}
 	box.Busy = strings.Contains(footer, "esc to interrupt")
+	if strings.Contains(footer, "-- INSERT --") {
+		box.LeaveMode = harness.Escape
+	}
 	box.Holding = slices.ContainsFunc(s.lines[max(top-2, 0):top], func(line string) bool { return line == "  Waiting for permission…" })
 	box.Folded = containsAny(words([]string{box.Draft}), "[Pasted text #", "[Image #")
 	if box.Draft != "" && strings.HasPrefix(first, boxMark) && bottom-top == 2 && s.surelyEmpty(top+1, footer) {

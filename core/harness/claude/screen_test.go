@@ -42,7 +42,7 @@ func sketch(v harness.View) string {
 		return "other"
 	case harness.ShowsBox:
 		b := v.Box
-		return fmt.Sprintf("box %q", b.Draft) + flags(map[string]bool{"busy": b.Busy, "folded": b.Folded, "holding": b.Holding, "littered": b.Littered})
+		return fmt.Sprintf("box %q", b.Draft) + flags(map[string]bool{"busy": b.Busy, "folded": b.Folded, "holding": b.Holding, "vim": b.LeaveMode != "", "littered": b.Littered})
 	}
 	p := v.Prompt
 	line := map[harness.Shows]string{harness.ShowsPrompt: "prompt", harness.ShowsDialog: "dialog"}[v.Shows] + flags(map[string]bool{"partial": p.Partial, "multiple": p.Multiple})
@@ -70,6 +70,7 @@ func TestScreens(t *testing.T) {
 		"idle-placeholder.50.ansi":  `box ""`,
 		"idle-suggestion.120.ansi":  `box ""`,
 		"idle-after-error.120.ansi": `box ""`,
+		"status-line.ansi":          `box "" vim`,
 		"idle-named.120.txt":        `box ""`,
 		"idle-suggestion.120.txt":   `box "" littered`,
 		"idle-inline.120.txt":       `box "" littered`,
@@ -100,6 +101,7 @@ func TestScreens(t *testing.T) {
 		"permission-write.120.txt":    edit,
 		"write-tall.ansi":             strings.Replace(edit, "prompt", "prompt partial", 1),
 		"fetch.ansi":                  "prompt | 1 Yes =allow current | 2 Yes, and don't a = | 3 No, and tell Cla =deny",
+		"prefix-field.ansi":           "prompt | 1 Yes =allow nokey | 2 Yes, and don’t a = current nokey | 3 Yes, and switch  = nokey | 4 No =deny nokey",
 		"deny-open.ansi":              amending + " current editing nokey reason",
 		"deny-open-tall.txt":          strings.Replace(amending, "prompt", "prompt partial", 1) + " current editing nokey reason",
 		"deny-typed.ansi":             amending + ` "use another name because this one is taken already second line" current editing nokey reason`,
@@ -172,6 +174,13 @@ func TestAQuotedScreenChangesNothing(t *testing.T) {
 				t.Errorf("%s quoted above %s: got %s, want %s", quoted, actual, got, want)
 			}
 		}
+	}
+}
+
+func TestAQuotedPromptJustAboveAnUnknownScreenIsNoPrompt(t *testing.T) {
+	quote := "  Do you want to proceed?\n  ❯ 1. Yes\n    2. No\n"
+	if got := sketch(viewOf(quote + "──────────\n  Showing detailed transcript\n")); got != "other" {
+		t.Error(got)
 	}
 }
 
