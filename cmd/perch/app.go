@@ -17,6 +17,7 @@ import (
 	"perch/core/desktop"
 	"perch/core/harness"
 	"perch/core/harness/claude"
+	"perch/core/harness/gemini"
 	"perch/core/marks"
 	"perch/core/mux"
 	"perch/core/mux/screen"
@@ -93,8 +94,11 @@ func newApp(cmd *cobra.Command) (*app, error) {
 
 func (a *app) watchConfig() watch.Config {
 	return watch.Config{
-		Observers: []harness.Observer{claude.NewObserver(a.table, a.home, a.ownClaudeFolder()...)},
-		Muxes:     a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
+		Observers: []harness.Observer{
+			claude.NewObserver(a.table, a.home, a.ownClaudeFolder()...),
+			gemini.NewObserver(a.table, a.home),
+		},
+		Muxes: a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
 		Runner: a.runner, Marks: a.actor.Marks, Settings: a.settings, Looking: a.opener.Looking, Drives: a.drives,
 		WindowTitles: a.opener.Desktop.Titles,
 	}

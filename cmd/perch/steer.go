@@ -9,6 +9,7 @@ import (
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/harness/claude"
+	"perch/core/harness/gemini"
 	"perch/core/steer"
 	"perch/core/watch"
 )
@@ -21,6 +22,7 @@ func (a *app) programs() map[string]steer.Program {
 			Driver: claude.Driver{}, Reader: claude.Reader{},
 			Jobs: jobs, Stopper: jobs, Replayer: claude.Replayer{Table: a.table, Runner: a.runner},
 		},
+		gemini.Name: {Driver: gemini.Driver{}, Reader: gemini.Reader{}},
 	}
 }
 

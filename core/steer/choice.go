@@ -46,7 +46,9 @@ func (c *choice) make(ctx context.Context, chosen []harness.Option, reply string
 
 // settle waits out the moment in which a new prompt drops keys.
 func (c *choice) settle(ctx context.Context) error {
-	if slices.ContainsFunc(c.prompt.Options, func(o harness.Option) bool { return o.Editing || o.Draft != "" }) {
+	// A question that takes only text has its field open from the start.
+	begun := func(o harness.Option) bool { return o.Editing && len(c.prompt.Options) > 1 || o.Draft != "" }
+	if slices.ContainsFunc(c.prompt.Options, begun) {
 		return toOpen(c.agent, "someone has begun to type an answer on it")
 	}
 	if err := sleep(ctx, c.keys.Settle); err != nil {

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"regexp"
 	"slices"
@@ -43,7 +42,7 @@ func (Starter) Markers() []string {
 
 // Plan implements harness.Starter.
 func (x Starter) Plan(s harness.Session) harness.Plan {
-	id := newUUID()
+	id := harness.NewUUID()
 	argv := append([]string{s.Program, "--session-id=" + id}, nameFlag(s)...)
 	if s.Prompt != "" {
 		argv = append(argv, "--", firstPrompt(s.Prompt))
@@ -95,11 +94,4 @@ func firstPrompt(prompt string) string {
 		return " " + prompt
 	}
 	return prompt
-}
-
-func newUUID() string {
-	var b [16]byte
-	_, _ = rand.Read(b[:]) // it cannot fail
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }

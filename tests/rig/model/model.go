@@ -36,6 +36,7 @@ type Server struct {
 func New() *Server {
 	s := &Server{held: map[chan struct{}]string{}}
 	s.HandleFunc("POST /v1/messages", s.messages)
+	s.HandleFunc("POST /v1beta/models/", s.generateContent)
 	return s
 }
 

@@ -1,0 +1,80 @@
+package gemini
+
+import (
+	"io"
+	"time"
+
+	"perch/core/files"
+	"perch/core/harness"
+	"perch/core/text"
+)
+
+const (
+	// tailWindow holds the copy of a long history, and the cancel before it.
+	tailWindow = 8 << 20
+	headWindow = 128 << 10
+)
+
+// turn is how far the latest turn has come.
+type turn struct {
+	last event
+	// id, at and text are those of the record that said so.
+	id, text  string
+	at, began time.Time
+}
+
+// chat follows one conversation's file.
+type chat struct {
+	tail files.Tail
+	decoder
+	turn
+	// sure is the turn before any prompt that may be a copy.
+	sure  turn
+	title string
+	err   error
+}
+
+func (c *chat) read() {
+	c.err = c.tail.Read(tailWindow, func() { c.decoder, c.turn, c.sure = decoder{}, turn{}, turn{} }, c.take)
+	if c.title == "" && c.last != nothing {
+		c.title = firstPrompt(c.tail.Path)
+	}
+}
+
+func (c *chat) take(line []byte) {
+	switch e, r := c.decode(line); {
+	case e == nothing:
+	case e == undone:
+		c.turn = c.sure
+	case e == prompted:
+		c.turn = turn{last: e, id: r.ID, at: r.Timestamp, began: r.Timestamp}
+	// A command such as /mcp records its errors too, and is no turn.
+	case e == failed && c.last == nothing:
+	default:
+		if e == failed {
+			r.Content.text = reason(r.Content.text)
+		}
+		c.turn = turn{last: e, id: r.ID, at: r.Timestamp, began: c.began, text: harness.Keep(text.FirstLine(r.Content.text))}
+		c.sure = c.turn
+	}
+}
+
+func firstPrompt(path string) (prompt string) {
+	var d decoder
+	eachAtStart(path, headWindow, func(line []byte) {
+		if prompt != "" {
+			return
+		}
+		if e, r := d.decode(line); e == prompted {
+			prompt = harness.Keep(text.FirstLine(r.Content.text))
+		}
+	})
+	return prompt
+}
+
+func eachAtStart(path string, window int64, each func(line []byte)) {
+	if file, _, err := files.Open(path); err == nil {
+		defer file.Close()
+		_ = files.EachLine(io.NewSectionReader(file, 0, window), each) // what could be read will do
+	}
+}

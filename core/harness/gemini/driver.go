@@ -1,0 +1,67 @@
+package gemini
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"perch/core/harness"
+	"perch/core/paths"
+)
+
+// Driver implements harness.Driver.
+type Driver struct{}
+
+// View implements harness.Driver.
+func (Driver) View(d harness.Display) harness.View { return read(d.Text()) }
+
+// Keys implements harness.Driver.
+func (Driver) Keys() harness.Keys {
+	return harness.Keys{
+		Submit: harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape,
+		// An Enter that comes right after a paste is taken for a new line.
+		Settle: 200 * time.Millisecond, Pause: 300 * time.Millisecond,
+		Rules: []harness.TextRule{
+			{Command: true, Matches: isSlashCommand, Refusal: "Gemini CLI would run text that starts with /word as a command"},
+			{Matches: capturesEnter, After: " "},
+		},
+	}
+}
+
+// isSlashCommand lets a path through, which has a second slash.
+func isSlashCommand(text string) bool {
+	name, slashed := strings.CutPrefix(strings.Fields(text)[0], "/")
+	return slashed && !strings.Contains(name, "/")
+}
+
+// capturesEnter is an ending that makes Enter a new line, or has a list of completions open.
+func capturesEnter(text string) bool {
+	words := strings.Fields(text)
+	return strings.HasSuffix(text, `\`) || strings.Contains(words[len(words)-1], "@")
+}
+
+// Starter implements harness.Starter.
+type Starter struct{ UserHome string }
+
+// Name implements harness.Starter.
+func (Starter) Name() string { return Name }
+
+// Program implements harness.Starter.
+func (Starter) Program() string { return Name }
+
+// Markers implements harness.Starter.
+func (Starter) Markers() []string { return []string{"GEMINI_CLI", relaunched} }
+
+// Plan implements harness.Starter. A given id also tells the session's chat from those of others that start with it.
+func (x Starter) Plan(s harness.Session) harness.Plan {
+	home := harness.Folder{Variable: homeVariable}.For(s, x.UserHome)
+	plan := harness.Plan{Home: paths.Resolve(filepath.Join(home, ".gemini")), SessionID: harness.NewUUID()}
+	plan.Argv = []string{s.Program, "--session-id=" + plan.SessionID}
+	if prompt := strings.TrimSpace(s.Prompt); prompt != "" {
+		if isSlashCommand(prompt) {
+			prompt = `\` + prompt
+		}
+		plan.Argv = append(plan.Argv, "--prompt-interactive="+prompt)
+	}
+	return plan
+}

@@ -1,0 +1,100 @@
+package gemini
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"perch/core/harness"
+	"perch/core/paths"
+	"perch/core/proc"
+)
+
+const (
+	// homeVariable names the folder that holds .gemini, not that folder itself.
+	homeVariable = "GEMINI_CLI_HOME"
+	// relaunched is set for the second of Gemini CLI's two processes, which does the work.
+	relaunched = "GEMINI_CLI_NO_RELAUNCH"
+)
+
+// process is one of Gemini CLI's processes.
+type process struct {
+	proc.Process
+	// wrapper is set for the first of the pair, which only waits for the second and starts it again.
+	wrapper  bool
+	headless bool
+	home     string
+	cwd      string
+	// sessionID is set when its arguments give one.
+	sessionID string
+}
+
+func mayBeGemini(p proc.Process) bool {
+	name := strings.TrimSuffix(p.Name, ".exe")
+	// Node 24 names its main thread, and so the process.
+	return slices.Contains([]string{"node", "nodejs", "bun", "MainThread", "node-MainThread", Name}, name)
+}
+
+// ownArgs returns the arguments after the program, if that is Gemini CLI.
+func ownArgs(argv []string) ([]string, bool) {
+	for i, arg := range argv {
+		path := strings.ReplaceAll(arg, `\`, "/")
+		base := strings.TrimSuffix(filepath.Base(path), ".exe")
+		switch {
+		case base == Name, strings.Contains(path, "/gemini-cli/") && (base == "gemini.js" || base == "index.js"):
+			return argv[i+1:], true
+		case i > 0 && !strings.HasPrefix(arg, "-"):
+			return nil, false
+		}
+	}
+	return nil, false
+}
+
+// option returns the value of the first of these options that is given.
+func option(args []string, names ...string) (value string, given bool) {
+	for i, arg := range args {
+		name, value, joined := strings.Cut(arg, "=")
+		switch {
+		case arg == "--":
+			return "", false
+		case !slices.Contains(names, name):
+		case !joined && i+1 < len(args):
+			return args[i+1], true
+		default:
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func isSession(args []string) bool {
+	commands := []string{"mcp", "extensions", "extension", "skills", "skill", "hooks", "hook", "gemma"}
+	_, other := option(args, "--acp", "--experimental-acp", "--version", "-v", "--help", "-h",
+		"--list-extensions", "-l", "--list-sessions", "--delete-session")
+	return !other && (len(args) == 0 || !slices.Contains(commands, args[0]))
+}
+
+// identify returns nil for anything but a session's process.
+func identify(table proc.Table, p proc.Process, userHome string) *process {
+	argv, _ := table.Args(p.PID)
+	args, ok := ownArgs(argv)
+	if !ok || !isSession(args) {
+		return nil
+	}
+	env, err := table.Env(p.PID, relaunched, "SANDBOX", "CI")
+	if err != nil {
+		return nil
+	}
+	home, err := harness.Folder{Variable: homeVariable}.Of(table, p.PID, userHome)
+	if err != nil {
+		return nil
+	}
+	_, oneShot := option(args, "-p", "--prompt")
+	pr := &process{
+		Process: p, home: paths.Resolve(filepath.Join(home, ".gemini")),
+		wrapper: env[relaunched] == "" && env["SANDBOX"] == "", headless: oneShot || p.TTY == "" || env["CI"] == "true",
+	}
+	pr.cwd, _ = table.Cwd(p.PID)
+	pr.sessionID, _ = option(args, "--session-id")
+	return pr
+}

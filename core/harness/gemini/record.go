@@ -1,0 +1,108 @@
+package gemini
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"perch/core/harness"
+)
+
+// record is one line of a chat file.
+type record struct {
+	ID        string    `json:"id"`
+	Type      string    `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	Content   content   `json:"content"`
+	ToolCalls []struct {
+		Name string `json:"name"`
+		Args struct {
+			Command string `json:"command"`
+			Path    string `json:"file_path"`
+		} `json:"args"`
+	} `json:"toolCalls"`
+}
+
+// content is a string, or a list of parts.
+type content struct {
+	text  string
+	parts bool
+}
+
+func (c *content) UnmarshalJSON(raw []byte) error {
+	var parts []struct{ Text string }
+	if c.parts = bytes.HasPrefix(raw, []byte("[")); !c.parts {
+		return harness.Decode(raw, &c.text)
+	}
+	err := harness.Decode(raw, &parts)
+	// Further parts hold the files that a prompt names.
+	if len(parts) > 0 && !strings.HasPrefix(parts[0].Text, "<session_context>") {
+		c.text = parts[0].Text
+	}
+	return err
+}
+
+// event is what a record means.
+type event int
+
+const (
+	nothing event = iota
+	// prompted may yet be undone.
+	prompted
+	// replied is the model's words, which look the same whether or not a tool call follows.
+	replied
+	toolsRan
+	cancelled
+	failed
+	// undone says that the prompts since the last event of any other kind were copies.
+	undone
+)
+
+// decoder tells new records from the copy of the whole history that follows a cancelled turn.
+// A copy has new ids and times. It shows by its replies, which are lists, and ends in a patch of the messages.
+type decoder struct{ copying, afterCancel bool }
+
+func (d *decoder) decode(line []byte) (event, record) {
+	var r record
+	if bytes.HasPrefix(line, []byte(`{"$set":{"messages"`)) {
+		copied := d.copying || d.afterCancel
+		if *d = (decoder{}); copied {
+			return undone, r
+		}
+		return nothing, r
+	}
+	if bytes.HasPrefix(line, []byte(`{"$set"`)) || harness.Decode(line, &r) != nil {
+		return nothing, r
+	}
+	switch {
+	case r.Type == "user" && r.Content.text != "" && !d.copying:
+		return prompted, r
+	case r.Type == "gemini" && r.Content.parts:
+		d.copying = true
+		return undone, r
+	case r.Type == "gemini" && len(r.ToolCalls) > 0:
+		*d = decoder{}
+		return toolsRan, r
+	case r.Type == "gemini":
+		*d = decoder{}
+		return replied, r
+	case r.Type == "info" && (r.Content.text == "Request cancelled." || r.Content.text == "User cancelled the request."):
+		d.afterCancel = true
+		return cancelled, r
+	case r.Type == "error":
+		return failed, r
+	}
+	return nothing, r
+}
+
+// reason takes the message out of `[API Error: {"error":{"message":"…"}}]`.
+func reason(message string) string {
+	var body struct{ Error struct{ Message string } }
+	if start := strings.IndexByte(message, '{'); start >= 0 {
+		if json.NewDecoder(strings.NewReader(message[start:])).Decode(&body) == nil && body.Error.Message != "" {
+			return "API error: " + body.Error.Message
+		}
+	}
+	return message
+}

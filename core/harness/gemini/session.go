@@ -1,0 +1,116 @@
+package gemini
+
+import (
+	"cmp"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/files"
+	"perch/core/harness"
+	"perch/core/proc"
+)
+
+const (
+	// A title that says Ready counts only this long after the prompt, and after the last record, since it lags behind both.
+	promptLag, recordLag = time.Second, 250 * time.Millisecond
+	// afterglow is how long after a reply the title is still followed, in case Ready was a flicker.
+	afterglow = 2 * time.Second
+	// unendedGrace is how long Ready must last to end a turn that has no end in the chat.
+	unendedGrace = 3 * time.Second
+	// startGrace is how long a start may still bring up a dialog, or go without a chat.
+	startGrace = 10 * time.Second
+)
+
+// session is a process, its chat and its terminal.
+type session struct {
+	process
+	terminal
+	chatID string
+	chat   chat
+	// verdict stands while the next waits for the terminal. It is final for the turn that is settled.
+	verdict harness.Verdict
+	settled turn
+	// blockedAt is when the title was first seen to ask for the person.
+	blockedAt time.Time
+	// restedAt is when the title last said Ready to a turn with no end. It takes two such titles to stop asking.
+	restedAt time.Time
+	// stirredAt is when something was last typed in any session of its folder. One with no chat of its own goes by that.
+	stirredAt time.Time
+	// started is set once no start-up dialog can come.
+	started bool
+	// told is set once the terminal has shown a state.
+	told bool
+}
+
+func (s *session) follow(f chatFile) {
+	if f.path != s.chat.tail.Path {
+		s.chatID, s.chat = f.SessionID, chat{tail: files.Tail{Path: f.path}}
+	}
+}
+
+func (s *session) judge(p *harness.Pass, table proc.Table) harness.Verdict {
+	if path := s.chat.tail.Path; path != "" {
+		if p.Paths = append(p.Paths, path); !s.chat.tail.Begun() || p.Changed[path] {
+			s.chat.read()
+		}
+	}
+	s.hear(p, s.Ref)
+	if next, known := s.next(p, table); known {
+		s.verdict = next
+	} else {
+		p.Unsettled = true
+	}
+	if s.verdict.State == "" {
+		return harness.Verdict{State: agent.Unknown, Detail: "Starting"}
+	}
+	return s.verdict
+}
+
+func (s *session) next(p *harness.Pass, table proc.Table) (v harness.Verdict, known bool) {
+	t := s.chat.turn
+	// A resumed conversation's last turn is no news.
+	if t.at.Before(s.Started) {
+		t = turn{}
+	}
+	switch {
+	case s.wrapper:
+		return harness.Verdict{State: agent.Unknown, Detail: "Starting"}, true
+	case s.headless:
+		return harness.Verdict{State: agent.Working, Since: s.Started.Truncate(time.Second)}, true
+	case t.last == nothing && !s.started:
+		return s.starting(p, table)
+	case s.chatID == "" || s.chat.err != nil:
+		if s.verdict.Detail == s.whyNoChat() && !p.Within(afterglow, s.stirredAt) {
+			return s.verdict, true
+		}
+		return s.underWay(p, table, turn{})
+	case t.last == failed:
+		return harness.Verdict{State: agent.Failed, Detail: t.text, Since: t.at, Finished: t.at, Worked: t.worked()}, true
+	case t.last == nothing, t.last == cancelled:
+		return harness.Verdict{State: agent.Idle, Since: cmp.Or(t.at, s.Started.Truncate(time.Second))}, true
+	case t == s.settled:
+		return s.verdict, true
+	}
+	return s.underWay(p, table, t)
+}
+
+func (t turn) worked() time.Duration { return t.at.Sub(cmp.Or(t.began, t.at)) }
+
+// starting goes by the screen, since the title says Ready at a start-up dialog.
+func (s *session) starting(p *harness.Pass, table proc.Table) (harness.Verdict, bool) {
+	since, young := s.Started.Truncate(time.Second), p.Within(startGrace, s.Started)
+	if !s.look(p, table, s.Ref, s.Started) {
+		return s.verdict, false
+	}
+	switch question := startupQuestion(s.screen.Text); {
+	case question != "":
+		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: question, Wait: question, Since: since}, true
+	case s.screen.Readable && s.view.Shows != harness.ShowsBox && s.verdict.State != agent.Idle && p.Within(longestStart, s.Started),
+		young && s.chatID == "":
+		return harness.Verdict{State: agent.Unknown, Detail: "Starting"}, true
+	case young:
+		return harness.Verdict{State: agent.Idle, Since: since}, true
+	}
+	s.started = true
+	return s.next(p, table)
+}

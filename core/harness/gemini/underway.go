@@ -1,0 +1,86 @@
+package gemini
+
+import (
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/proc"
+	"perch/core/text"
+)
+
+// underWay judges a turn that the chat does not show to be over. With no chat, t is zero and the terminal is all there is.
+func (s *session) underWay(p *harness.Pass, table proc.Table, t turn) (harness.Verdict, bool) {
+	p.Report.Titles = append(p.Report.Titles, s.Ref)
+	says, at := titleSign(s.title), s.title.At
+	if says == silent {
+		if says = unheard; s.look(p, table, s.Ref, t.at) {
+			// A screen is read again when it changes, so the last is still true.
+			says, at = s.screenSign(), p.Now.Add(-lookPause)
+		}
+	}
+	if s.told = s.told || says >= ready; says != blocked {
+		s.blockedAt = time.Time{}
+	}
+	working := harness.Verdict{State: agent.Working, Since: t.began}
+	switch {
+	case says == blocked && !at.Before(t.at):
+		return s.waiting(p, table, t, working)
+	case t.last == nothing && (says == ready || says == silent):
+		return harness.Verdict{State: agent.Unknown, Detail: s.whyNoChat()}, true
+	case says == busy, says == silent && t.last != replied:
+		return working, true
+	case says == silent:
+		// Where the terminal has never told anything, asking on would cost for ever.
+		if !s.told && !p.Within(startGrace, t.at) && s.verdict.State == agent.Unknown {
+			s.settled = t
+		}
+		return harness.Verdict{State: agent.Unknown, Detail: "It has finished or needs you; " + s.whySilent(), Since: t.at}, true
+	case says == ready && t.last == replied && at.After(t.began.Add(promptLag)) && at.After(t.at.Add(recordLag)):
+		if at.After(t.at.Add(afterglow)) {
+			s.settled = t
+		}
+		return harness.Verdict{State: agent.Done, Detail: t.text, Since: t.at, Finished: t.at, Worked: t.worked()}, true
+	case says == ready && t.last != replied && at.After(t.at.Add(unendedGrace)):
+		if s.verdict.State == agent.Idle && at.After(s.restedAt) {
+			s.settled = t
+		}
+		s.restedAt = at
+		return harness.Verdict{State: agent.Idle, Since: t.at}, true
+	}
+	// The terminal has not caught up. A single listing waits for it, and a row that is already there says what the chat does.
+	p.Unsettled = true
+	return working, t.last != nothing
+}
+
+func (s *session) whyNoChat() string {
+	if s.chat.err != nil {
+		return "Its chat file cannot be read"
+	}
+	return "perch cannot tell which chat file is its own, as when two sessions start together in one folder"
+}
+
+func (s *session) waiting(p *harness.Pass, table proc.Table, t turn, working harness.Verdict) (harness.Verdict, bool) {
+	if s.blockedAt.IsZero() || s.blockedAt.Before(t.at) {
+		s.blockedAt = p.Now
+	}
+	if !s.look(p, table, s.Ref, s.blockedAt) {
+		return s.verdict, false
+	}
+	v := harness.Verdict{State: agent.Waiting, Need: agent.NeedApproval, Detail: "It needs an approval or an answer", Wait: t.id, Since: t.at}
+	switch asked := s.view.Prompt; {
+	case s.view.Shows == harness.ShowsPrompt:
+		v.Need, v.Detail, v.Call = describe(asked)
+		// One reply can bring several approvals, with no record between them. A set of questions is one wait.
+		if v.Need == agent.NeedApproval || t.id == "" {
+			v.Wait += strings.Join(strings.Fields(asked.Text), "")
+		}
+		v.Call.ID, v.Detail = string(agent.NewID(v.Wait)), text.Line(v.Detail)
+	case s.awaitsInput():
+		v.Need, v.Detail = agent.NeedDialog, "A command that it runs may be waiting for input"
+	case s.view.Shows == harness.ShowsBox:
+		return working, true
+	}
+	return v, true
+}
