@@ -24,6 +24,13 @@ type Mux interface {
 	Locate(ctx context.Context, s Subject) (Pane, error)
 }
 
+// Recorder is a multiplexer that keeps a record of its own of which agent is in which pane.
+type Recorder interface {
+	// Opaque reports whether a server runs whose panes are not in the process table, so that
+	// only Locate can tell that an agent has entered or left one. It asks the server nothing.
+	Opaque() bool
+}
+
 // Subject is a process to locate.
 type Subject struct {
 	Process proc.Process
@@ -107,5 +114,9 @@ func (set Set) Locate(ctx context.Context, s Subject) (Pane, error) {
 // SubjectOf returns the subject for an agent's process, or proc.ErrGone.
 func SubjectOf(t proc.Table, a agent.Agent) (Subject, error) {
 	p, err := proc.Find(t, proc.Ref{PID: a.PID, Start: a.Local.Start})
+	// An editor started from a pane passes on its variables, and so leaves a record that names it.
+	if a.Place.Kind == agent.PlaceApp || a.Place.Kind == agent.PlaceHeadless {
+		return Subject{Process: p}, err
+	}
 	return Subject{Process: p, Harness: a.Harness, SessionID: a.SessionID}, err
 }

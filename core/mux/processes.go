@@ -24,6 +24,13 @@ func (p *Processes) Add(t proc.Table, ref proc.Ref) {
 	p.refs[ref] = true
 }
 
+// Remove takes a process out of the set.
+func (p *Processes) Remove(ref proc.Ref) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.refs, ref)
+}
+
 // Has reports whether a process was added.
 func (p *Processes) Has(ref proc.Ref) bool {
 	p.mu.Lock()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"perch/core/agent"
@@ -129,13 +130,18 @@ func (pl *placement) settle(pane mux.Pane, err error) {
 
 // checkPlacements marks those that failed or whose terminal has changed, and reports whether there are any.
 func (w *Watcher) checkPlacements() (stale bool) {
+	for _, m := range w.Muxes {
+		if recorder, ok := m.(mux.Recorder); ok {
+			w.doubt(m.Kind(), recorder)
+		}
+	}
 	for _, pl := range w.placements {
 		if pl.place.Kind == "" || pl.asking {
 			continue
 		}
 		pl.ticks++
 		if pl.err != nil {
-			pl.stale = pl.place.Target == "" && pl.ticks <= terminalCheckEvery || time.Since(pl.askedAt) >= retryPause
+			pl.stale = pl.stale || pl.place.Target == "" && pl.ticks <= terminalCheckEvery || time.Since(pl.askedAt) >= retryPause
 		} else if pl.place.Kind != agent.PlaceTerminal && pl.ticks%terminalCheckEvery == 0 {
 			if p, err := proc.Find(w.Table, pl.process.Ref); err == nil && p.TTY != pl.process.TTY {
 				pl.process, pl.stale = p, true
@@ -146,4 +152,14 @@ func (w *Watcher) checkPlacements() (stale bool) {
 		stale = stale || pl.stale
 	}
 	return stale
+}
+
+// doubt marks the agents that may have entered or left a multiplexer's panes with no sign in the process table.
+func (w *Watcher) doubt(kind agent.PlaceKind, recorder mux.Recorder) {
+	opaque := sync.OnceValue(recorder.Opaque)
+	for _, pl := range w.placements {
+		if (pl.place.Kind == kind || pl.place.Kind == agent.PlaceTerminal) && !pl.asking && opaque() {
+			pl.stale = true
+		}
+	}
 }

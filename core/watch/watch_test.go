@@ -113,6 +113,26 @@ func TestAHungMultiplexerHoldsUpOnlyItsOwnRows(t *testing.T) {
 	}
 }
 
+type opaque struct{ locator }
+
+func (opaque) Opaque() bool { return true }
+
+func TestAnAgentEntersAndLeavesAnOpaqueServersPaneWithNoChangeOfState(t *testing.T) {
+	t.Parallel()
+	var inside atomic.Bool
+	l := startLoop(t, Config{Muxes: mux.Set{opaque{func(context.Context, int) (mux.Pane, error) {
+		if inside.Load() {
+			return somePane{}, nil
+		}
+		return nil, mux.ErrOutside
+	}}}})
+	l.sight(l.running("a", agent.Working, onTTY(1, 0, "a")))
+	for _, kind := range []agent.PlaceKind{agent.PlaceTerminal, "tmux", agent.PlaceTerminal} {
+		inside.Store(kind == "tmux")
+		l.await("a", func(a agent.Agent) bool { return a.Place.Kind == kind })
+	}
+}
+
 func TestAChildNeverTakesItsParentsPane(t *testing.T) {
 	l := startLoop(t, Config{Muxes: mux.Set{locator(func(context.Context, int) (mux.Pane, error) { return somePane{}, nil })}})
 	l.table.Add(proctest.Entry{Process: onTTY(2, 1, "")})

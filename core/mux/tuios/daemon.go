@@ -97,13 +97,14 @@ func (m *Mux) greet(ctx context.Context, socket string) (daemon, error) {
 			PID     int    `json:"pid"`
 			Version string `json:"daemon_version"`
 		}](ctx, socket, "hello", params{})
-		if err != nil {
+		// The protocol needs no greeting, so a daemon may refuse one.
+		if _, refused := errors.AsType[*refusal](err); err != nil && !refused {
 			return daemon{}, err
 		}
 		m.mu.Lock()
 		d, met := m.daemons[socket]
 		m.mu.Unlock()
-		if met && d.pid == hello.PID && d.version == hello.Version {
+		if met && d.pid != 0 && d.pid == hello.PID && d.version == hello.Version {
 			return d, nil
 		}
 		list, err := call[struct{ Verbs []struct{ Verb string } }](ctx, socket, "list-verbs", params{})

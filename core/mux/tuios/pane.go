@@ -17,6 +17,8 @@ type pane struct {
 	address
 	daemon daemon
 	inside proc.Ref
+	// tty is the terminal that the process had when it was found.
+	tty string
 }
 
 func (p *pane) Place() agent.Place {
@@ -28,7 +30,7 @@ func (p *pane) Server() string { return fmt.Sprintf("tuios/%d/%s", p.daemon.pid,
 // callOn sends a verb about a pane's session. It checks the process first, because a restarted
 // daemon brings the same window ids back with fresh shells in them.
 func callOn[Result any](ctx context.Context, p *pane, verb string, with params) (Result, error) {
-	if inside, err := proc.Find(p.table, p.inside); err != nil || inside.TTY == "" {
+	if inside, err := proc.Find(p.table, p.inside); err != nil || inside.TTY != p.tty {
 		var none Result
 		return none, mux.Closed(p.Place())
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"time"
 
 	"perch/core/agent"
 	"perch/core/mux"
@@ -26,7 +25,7 @@ type Mux struct {
 	runner    run.Runner
 	terminals mux.Terminals
 	greetings mux.Shared[daemon]
-	// placed holds the processes that have been found in a pane, outside those that resolve-pane has ruled out.
+	// placed holds the processes that only the daemon's word puts in a pane, outside those that resolve-pane has ruled out.
 	placed, outside mux.Processes
 	// parents holds the daemons whose panes have been seen in the process table.
 	parents mux.Processes
@@ -51,7 +50,7 @@ type address struct {
 
 // Locate implements mux.Mux.
 func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
-	if s.Process.TTY == "" {
+	if s.Process.TTY == "" && s.SessionID == "" {
 		return nil, mux.ErrOutside
 	}
 	holder, _ := proc.Holder(m.table, s.Process)
@@ -67,21 +66,41 @@ func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 		return nil, mux.Awake(m.table, kind, holder.Ref)
 	}
 	p, err := m.ask(ctx, socket, s, holder)
-	if err == nil {
-		m.placed.Add(m.table, s.Process.Ref)
+	switch {
+	case err == nil:
+		if !held {
+			m.placed.Add(m.table, s.Process.Ref)
+		}
 		return p, nil
-	}
-	if held || m.placed.Has(s.Process.Ref) {
+	case errors.Is(err, mux.ErrOutside):
+		m.placed.Remove(s.Process.Ref)
+	case held, m.placed.Has(s.Process.Ref):
 		return nil, err
 	}
 	return nil, mux.ErrOutside
+}
+
+// Opaque implements mux.Recorder.
+func (m *Mux) Opaque() bool {
+	socket := socketIn(nil)
+	if socket == "" {
+		return false
+	}
+	pid := recordedPID(socket)
+	d, err := m.table.Get(pid)
+	// A daemon that was killed leaves its socket and its pid behind.
+	return pid == 0 || err == nil && !m.showsPanes(d)
 }
 
 // ruledOut reports whether the process tree shows that a terminal is none of a daemon's: its panes are
 // its children, and another program holds this one. The tree says nothing of a daemon whose panes are not in it.
 func (m *Mux) ruledOut(daemonPID int, holder proc.Process) bool {
 	d, err := m.table.Get(daemonPID)
-	if err != nil || d.PID == holder.PID || !mux.Named(d, "tuios") {
+	return err == nil && d.PID != holder.PID && m.showsPanes(d)
+}
+
+func (m *Mux) showsPanes(d proc.Process) bool {
+	if !mux.Named(d, "tuios") {
 		return false
 	}
 	if !m.parents.Has(d.Ref) {
@@ -102,22 +121,22 @@ func (m *Mux) ask(ctx context.Context, socket string, s mux.Subject, holder proc
 		return nil, mux.ErrOutside
 	}
 	var given string // the id that the daemon gave to the process's pane
-	if holder.PID == d.pid {
+	if holder.PID == d.pid && d.pid != 0 {
 		given = mux.PaneEnv(m.table, s.Process, paneVariable)[paneVariable]
 	}
 	at, err := d.byRecord(ctx, s)
 	// A record outlasts its agent, so it can name the pane where a resumed session used to run.
-	if errors.Is(err, mux.ErrOutside) || err == nil && holder.PID == d.pid && at.Window != given {
+	if errors.Is(err, mux.ErrOutside) || err == nil && given != "" && at.Window != given {
 		if d.verbs["resolve-pane"] {
 			at, err = m.byProcess(ctx, d, s.Process)
 		} else {
 			at, err = d.byWindow(ctx, given)
 		}
 	}
-	return &pane{Mux: m, daemon: d, address: at, inside: s.Process.Ref}, err
+	return &pane{Mux: m, daemon: d, address: at, inside: s.Process.Ref, tty: s.Process.TTY}, err
 }
 
-// byRecord goes by what tuios's own hooks have told it since the process began.
+// byRecord goes by what tuios's own hooks have told it.
 func (d daemon) byRecord(ctx context.Context, s mux.Subject) (address, error) {
 	if s.SessionID == "" || !d.verbs["list-agents"] {
 		return address{}, mux.ErrOutside
@@ -127,7 +146,6 @@ func (d daemon) byRecord(ctx context.Context, s mux.Subject) (address, error) {
 			address
 			Harness   string `json:"harness_id"`
 			SessionID string `json:"agent_session_id"`
-			At        int64  `json:"agent_state_at"`
 		}
 	}](ctx, d.socket, "list-agents", params{AllSessions: true})
 	if err != nil {
@@ -135,8 +153,7 @@ func (d daemon) byRecord(ctx context.Context, s mux.Subject) (address, error) {
 	}
 	var found []address
 	for _, a := range list.Agents {
-		stale := a.At != 0 && time.Unix(0, a.At).Before(s.Process.Started)
-		if a.Harness == harnessID(s.Harness) && a.SessionID == s.SessionID && !stale {
+		if a.Harness == harnessID(s.Harness) && a.SessionID == s.SessionID {
 			found = append(found, a.address)
 		}
 	}
@@ -159,7 +176,13 @@ func (m *Mux) byProcess(ctx context.Context, d daemon, p proc.Process) (address,
 	if m.outside.Has(p.Ref) {
 		return address{}, mux.ErrOutside
 	}
-	at, err := call[address](ctx, d.socket, "resolve-pane", params{SID: p.Session, PIDs: slices.Compact([]int{p.PID, p.Session})})
+	pids := []int{p.PID}
+	for _, ancestor := range proc.Ancestors(m.table, p) {
+		if ancestor.Session == p.Session {
+			pids = append(pids, ancestor.PID)
+		}
+	}
+	at, err := call[address](ctx, d.socket, "resolve-pane", params{SID: p.Session, PIDs: slices.Compact(append(pids, p.Session))})
 	if notFound(err) {
 		m.outside.Add(m.table, p.Ref)
 		return address{}, mux.ErrOutside

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
+	"perch/core/agent"
 	"perch/core/mux"
 	"perch/core/proc"
 	"perch/core/proc/proctest"
@@ -91,10 +91,10 @@ func (r *replay) times(verb string) int {
 }
 
 // later makes it a daemon of 0.12 that has one record, and that resolves no process.
-func (r *replay) later(recordedAt time.Time) {
+func (r *replay) later(sessionID string) {
 	r.gives("list-verbs", `{"verbs":[{"verb":"list-agents"},{"verb":"resolve-pane"},{"verb":"list-clients"}]}`)
 	r.gives("list-agents", fmt.Sprintf(`{"agents":[{"session":"work","window_id":%q,"harness_id":"claude-code",
-		"agent_session_id":"s1","agent_state_at":%d}]}`, window, recordedAt.UnixNano()))
+		"agent_session_id":%q,"agent_state_at":1}]}`, window, sessionID))
 	r.says("resolve-pane", capture(r.t, "bad-window"))
 }
 
@@ -103,7 +103,7 @@ func world(r *replay, holderPID int, holder string) (*Mux, *proctest.Table, mux.
 	table := &proctest.Table{}
 	table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: holderPID}, Name: holder}})
 	p := table.Add(proctest.Entry{
-		Process: proc.Process{Ref: proc.Ref{PID: 2000}, Parent: holderPID, Session: 2000, TTY: "/dev/pts/900", Started: time.Now()},
+		Process: proc.Process{Ref: proc.Ref{PID: 2000}, Parent: holderPID, Session: 2000, TTY: "/dev/pts/900"},
 		Env:     map[string]string{"TUIOS_SOCKET": r.socket, "TUIOS_SESSION": "its-first-name", paneVariable: window},
 	})
 	return New(table, runtest.New(r.t)), table, mux.Subject{Process: p, Harness: "claude", SessionID: "s1"}
@@ -153,7 +153,7 @@ func TestInheritedVariablesPlaceNothing(t *testing.T) {
 func TestTheRecordComesFirst(t *testing.T) {
 	r := newReplay(t)
 	m, _, s := world(r, 1500, "relay")
-	r.later(time.Now())
+	r.later("s1")
 	mustLocate(t, m, s)
 	if r.times("resolve-pane") != 0 {
 		t.Error("asked by process too")
@@ -165,7 +165,7 @@ func TestTheRecordComesFirst(t *testing.T) {
 func TestAProcessOutsideEveryPaneIsAskedAboutOnce(t *testing.T) {
 	r := newReplay(t)
 	m, _, s := world(r, 1500, "xterm")
-	r.later(time.Now().Add(-time.Hour)) // from before the process began
+	r.later("another")
 	wantOutside(t, m, s)
 	wantOutside(t, m, s)
 	if n := r.times("resolve-pane"); n != 1 {
@@ -173,10 +173,58 @@ func TestAProcessOutsideEveryPaneIsAskedAboutOnce(t *testing.T) {
 	}
 }
 
+func TestTheDaemonsWordPlacesASessionWithNoTerminalAndTakesItOutAgain(t *testing.T) {
+	r := newReplay(t)
+	m, table, s := world(r, 1500, "relay")
+	s.Process.TTY = ""
+	table.Add(proctest.Entry{Process: s.Process, Env: map[string]string{"TUIOS_SOCKET": r.socket}})
+	r.later("s1")
+	r.says("hello", `{"id":1,"error":{"code":"unknown_verb"}}`)
+	pane := mustLocate(t, m, s)
+	if _, err := pane.(mux.Capturer).Capture(t.Context()); err != nil {
+		t.Error(err)
+	}
+	if _, err := pane.(mux.Typist).Look(t.Context()); err == nil {
+		t.Error("a pane known by its record alone can be typed into")
+	}
+	inEditor, _ := mux.SubjectOf(table, agent.Agent{
+		Harness: "claude", SessionID: "s1", PID: s.Process.PID, Local: agent.Local{Start: s.Process.Start}, Place: agent.Place{Kind: agent.PlaceApp},
+	})
+	wantOutside(t, m, inEditor)
+
+	r.says("list-agents", "nonsense\n")
+	if _, err := m.Locate(t.Context(), s); err == nil || errors.Is(err, mux.ErrOutside) {
+		t.Errorf("after a failed call: %v", err)
+	}
+	r.later("another")
+	wantOutside(t, m, s)
+	r.says("list-agents", "nonsense\n")
+	wantOutside(t, m, s)
+}
+
+func TestOnlyALiveDaemonWhosePanesCannotBeSeenIsOpaque(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("XDG_RUNTIME_DIR", dir)
+	socket := filepath.Join(dir, "tuios", socketFile)
+	err := errors.Join(os.Mkdir(filepath.Dir(socket), 0o700), os.WriteFile(socket, nil, 0o600), os.WriteFile(socket+".pid", []byte("7\n"), 0o600))
+	if err != nil {
+		t.Fatal(err)
+	}
+	table := &proctest.Table{}
+	m := New(table, runtest.New(t))
+	dead := m.Opaque()
+	table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 7}, Name: "tuios"}})
+	unseen := m.Opaque()
+	table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 8}, Parent: 7, Session: 8, TTY: "/dev/pts/8"}})
+	if seen := m.Opaque(); dead || !unseen || seen {
+		t.Errorf("dead %v, with no pane in the table %v, with one %v", dead, unseen, seen)
+	}
+}
+
 func TestAFailedCallIsMadeAgain(t *testing.T) {
 	r := newReplay(t)
 	m, _, s := world(r, daemonPID, "tuios")
-	r.later(time.Now().Add(-time.Hour))
+	r.later("another")
 	for answer, reason := range map[string]string{
 		`{"id":1,"error":{"code":"internal","message":"out of\nluck"}}`: "tuios: out of luck",
 		"nonsense\n": "no answer to resolve-pane",
@@ -194,7 +242,7 @@ func TestAFailedCallIsMadeAgain(t *testing.T) {
 func TestHostFocusCountsForTheSessionsClientsOnly(t *testing.T) {
 	r := newReplay(t)
 	m, _, s := world(r, daemonPID, "tuios")
-	r.later(time.Now())
+	r.later("s1")
 	r.gives("list-verbs", `{"verbs":[{"verb":"list-agents"},{"verb":"list-clients"},{"verb":"switch-session"}]}`)
 	r.gives("list-clients", `{"clients":[{"client_id":"a","session":"work"},{"client_id":"b","session":"other"},{"client_id":"me"}]}`)
 	pane := mustLocate(t, m, s)

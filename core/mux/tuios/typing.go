@@ -12,7 +12,7 @@ import (
 func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
 	// A pane can be known by tuios's own record alone, which does not prove whose terminal it is.
 	inside, _ := proc.Find(p.table, p.inside)
-	if holder, held := proc.Holder(p.table, inside); held && holder.PID != p.daemon.pid {
+	if holder, held := proc.Holder(p.table, inside); inside.PID != 0 && p.tty == "" || held && holder.PID != p.daemon.pid {
 		return mux.Screen{}, errors.New("its terminal is not the tuios pane's own")
 	}
 	capture, err := p.Capture(ctx)
