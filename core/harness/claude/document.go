@@ -30,6 +30,9 @@ type document struct {
 	failedAt   time.Time
 }
 
+// due is true after a failure too, since what cures one, such as a freed descriptor, gives no event.
+func (d *document) due() bool { return !d.tried || d.err != nil }
+
 // load reads the file into content, which is left alone unless the file is whole.
 func load[T interface{ complete() bool }](d *document, p *pass, content *T) {
 	d.tried = true

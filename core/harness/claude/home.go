@@ -46,7 +46,7 @@ type folder[T any] struct {
 // refresh lists the directory if it has changed. A failed listing keeps the items.
 func (f *folder[T]) refresh(p *pass, force bool, create func(path string) T) {
 	p.Paths = append(p.Paths, f.path)
-	if f.items != nil && !force && !p.Changed[f.path] {
+	if f.items != nil && !force && !f.unreadable() && !p.Changed[f.path] {
 		return
 	}
 	entries, err := os.ReadDir(f.path)
@@ -70,9 +70,13 @@ func (h *home) refresh(p *pass) {
 	// A clean exit removes its file first, but the death may be heard of first.
 	h.sessions.refresh(p, len(p.Exited) > 0, newSession)
 	for _, s := range h.sessions.items {
+		s.tried = s.tried && !h.sessions.unreadable()
 		s.refresh(p)
 	}
 	h.jobs.refresh(p, false, newJob)
+	for _, j := range h.jobs.items {
+		j.tried = j.tried && !h.jobs.unreadable()
+	}
 	h.used = h.sessions.err == nil || h.jobs.err == nil
 	if h.sessions.unreadable() {
 		p.Problems = append(p.Problems, "cannot list sessions: "+h.sessions.err.Error())

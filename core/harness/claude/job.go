@@ -94,7 +94,7 @@ func crewOf(entries []*session, processes []*process) crew {
 
 func (j *job) refresh(p *pass, c crew) {
 	staffed := c.worker != nil
-	if !j.tried || staffed != j.staffed || p.Changed[j.path] || p.Changed[filepath.Dir(j.path)] {
+	if j.due() || staffed != j.staffed || p.Changed[j.path] || p.Changed[filepath.Dir(j.path)] {
 		load(&j.document, p, &j.file)
 	}
 	if staffed || j.staffed {

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,7 +43,7 @@ func newSession(path string) *session { return &session{document: document{path:
 
 func (s *session) refresh(p *pass) {
 	p.Paths = append(p.Paths, s.path)
-	if !s.tried || p.Changed[s.path] || slices.Contains(p.Exited, s.process.Ref) {
+	if s.due() || p.Changed[s.path] || slices.Contains(p.Exited, s.process.Ref) {
 		load(&s.document, p, &s.entry)
 		s.findProcess(p.table)
 		if s.entry.Status == statusBusy && s.before != statusBusy {
@@ -64,9 +65,14 @@ func (s *session) refresh(p *pass) {
 
 func (s *session) findProcess(table proc.Table) {
 	info, statErr := os.Stat(s.path)
-	if statErr != nil {
+	if errors.Is(statErr, fs.ErrNotExist) {
 		// The file has just been removed: a clean exit.
 		s.alive, s.process = false, proc.Process{}
+		return
+	}
+	if statErr != nil {
+		_, err := proc.Find(table, s.process.Ref)
+		s.alive = s.alive && !errors.Is(err, proc.ErrGone)
 		return
 	}
 	pid, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(s.path), ".json"))

@@ -277,3 +277,23 @@ func TestATornFileKeepsItsRowAndALastingFailureFallsBackOnTheListing(t *testing.
 		t.Errorf("still a problem: %q", b.report.Problems)
 	}
 }
+
+func TestAFolderThatCannotBeReadKeepsItsRows(t *testing.T) {
+	b := newScene(t)
+	b.register(270, "busy")
+	b.expect("working")
+	folder := filepath.Join(b.dir, "sessions")
+	b.must(os.Rename(folder, folder+".away"))
+	b.write("sessions", nil) // permissions would not stop root
+	b.expect("working")
+
+	b.later(tornGrace)
+	if s := b.observe(); len(s) != 1 || s[0].State != agent.Unknown || len(b.report.Problems) == 0 {
+		t.Fatalf("got %+v", b.report)
+	}
+	b.must(os.Remove(folder))
+	b.must(os.Rename(folder+".away", folder))
+	if b.expect("working"); len(b.report.Problems) != 0 {
+		t.Errorf("still a problem: %q", b.report.Problems)
+	}
+}
