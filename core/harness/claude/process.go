@@ -3,6 +3,7 @@ package claude
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +22,8 @@ const (
 	quietCPU   = 30 * time.Millisecond
 	// lookAgain paces the reading of a screen that has given its verdict.
 	lookAgain = 10 * time.Second
+	// wrapperDepth allows for a script, a package runner and an interpreter.
+	wrapperDepth = 4
 )
 
 // process is a running Claude Code, in any role.
@@ -61,7 +64,11 @@ func (pr *process) sightUnregistered(p *pass) (s harness.Sighting, trouble strin
 		return s, "", false
 	}
 	// Between its fork and its exec, a session's child looks like the session.
-	if parent, err := p.table.Get(pr.Parent); err == nil && isClaude(parent) && parent.TTY == pr.TTY {
+	if parent, err := p.table.Get(pr.Parent); err == nil && isClaude(parent) && parent.TTY == pr.TTY && pr.sameProgram(p.table, parent) {
+		return s, "", false
+	}
+	if pr.wraps(p.table, pr.Process, wrapperDepth) {
+		pr.registered, p.Endings[processID(pr.Ref)] = true, harness.Moved
 		return s, "", false
 	}
 	if pr.look(p); pr.verdict.State == "" {
@@ -76,6 +83,20 @@ func (pr *process) sightUnregistered(p *pass) (s harness.Sighting, trouble strin
 	}
 	pr.verdict.ApplyTo(&s)
 	return s, pr.trouble, true
+}
+
+// wraps reports whether the process is a script or a shim of the same name, with the real one below it on its terminal.
+func (pr *process) wraps(table proc.Table, above proc.Process, depth int) bool {
+	return depth > 0 && slices.ContainsFunc(proc.Children(table, above.PID), func(child proc.Process) bool {
+		return child.TTY == pr.TTY && (isClaude(child) && !pr.sameProgram(table, child) || pr.wraps(table, child, depth-1))
+	})
+}
+
+func (pr *process) sameProgram(table proc.Table, other proc.Process) bool {
+	ours, _ := table.Exe(pr.PID)
+	theirs, err := table.Exe(other.PID)
+	// An upgrade leaves each process only a link of its own to the file.
+	return err != nil || ours == theirs || filepath.Base(ours) == "exe" && filepath.Base(theirs) == "exe"
 }
 
 // look asks for the screen when a look is due, and judges by it when it comes.

@@ -55,6 +55,23 @@ func TestASessionAtItsPromptWithNoEntryIsAProblem(t *testing.T) {
 	}
 }
 
+func TestAWrapperOfTheSameNameIsNoSession(t *testing.T) {
+	b := newScene(t)
+	wrapper := b.start(260, b.longAgo())
+	b.table.Add(proctest.Entry{Process: wrapper, Exe: "/bin/sh"})
+	session := b.start(270, b.longAgo())
+	session.Parent, session.TTY = wrapper.PID, wrapper.TTY
+	b.table.Add(proctest.Entry{Process: session, Exe: "/opt/claude"})
+	b.news.Started = []proc.Process{wrapper, session}
+
+	b.show(session, harness.Screen{Readable: true, Text: string(b.sample("startup/trust.120.txt"))})
+	if s := b.expect("waiting/dialog: Do you trust this folder?"); s.PID != session.PID {
+		t.Errorf("the row is process %d", s.PID)
+	}
+	b.register(270, "idle")
+	b.expect("idle")
+}
+
 func TestRoles(t *testing.T) {
 	for line, want := range map[string]role{
 		"claude":                             {},
@@ -66,6 +83,7 @@ func TestRoles(t *testing.T) {
 		"/usr/bin/claude|daemon|run":         {command: "daemon"},
 		"claude bg-spare|--bg-spare|/tmp/x":  {command: "bg-spare"},
 		"claude|--bg-pty-host|/tmp/x":        {command: "bg-pty-host"},
+		"/bin/sh|/usr/bin/claude|attach|7b":  {command: "attach", subject: "7b"},
 		"node|/lib/cli.js|mcp|serve":         {command: "mcp"},
 	} {
 		if got := roleOf(strings.Split(line, "|")); got != want {

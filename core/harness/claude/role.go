@@ -38,7 +38,7 @@ func roleOf(args []string) role {
 	}
 	for i, word := range words {
 		// Further on, a command's name is more likely a flag's value or the prompt. People's aliases put these flags first.
-		leading := i == 0 || filepath.Ext(words[i-1]) == ".js" || words[i-1] == "--verbose" || strings.HasSuffix(words[i-1], "-skip-permissions")
+		leading := i == 0 || isScript(words[i-1], i == 1) || words[i-1] == "--verbose" || strings.HasSuffix(words[i-1], "-skip-permissions")
 		if leading && slices.Contains(subcommands, strings.TrimPrefix(word, "--")) || slices.Contains(sessionlessFlags, word) {
 			r := role{command: strings.TrimPrefix(word, "--")}
 			if i+1 < len(words) && r.command == "attach" {
@@ -48,6 +48,11 @@ func roleOf(args []string) role {
 		}
 	}
 	return role{}
+}
+
+// isScript reports whether an argument is the program that an interpreter runs.
+func isScript(word string, first bool) bool {
+	return filepath.Ext(word) == ".js" || first && filepath.Base(word) == Name
 }
 
 // views reports whether the process is a terminal attached to that job.
