@@ -63,6 +63,11 @@ func (System) Get(pid int) (Process, error) {
 	}
 	p.Mine = owner == ownUID()
 	p.Started = startTime(p.Start)
+	// Claude Code's own installer calls the file by its version, which is then the name of one started by that path.
+	if p.Mine && isVersion(p.Name) {
+		exe, _ := os.Readlink(procPath(pid, "exe"))
+		p.Name = nameByPath(p.Name, strings.TrimSuffix(exe, " (deleted)"))
+	}
 	return p, nil
 }
 
