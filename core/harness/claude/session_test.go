@@ -297,3 +297,17 @@ func TestAFolderThatCannotBeReadKeepsItsRows(t *testing.T) {
 		t.Errorf("still a problem: %q", b.report.Problems)
 	}
 }
+
+func TestASessionThatKeepsNoTranscriptIsWaitedForOnlyOnce(t *testing.T) {
+	b := newScene(t)
+	now := func() fields { return fields{"statusUpdatedAt": fmt.Sprint(b.news.Now.UnixMilli())} }
+	b.register(270, "waiting-permission", now())
+	b.expect("working")
+	b.later(flushGrace)
+	b.expect("waiting/approval")
+	for _, step := range [][2]string{{"busy", "working"}, {"waiting-permission", "waiting/approval"}, {"busy", "working"}, {"idle", "idle"}} {
+		b.later(time.Millisecond)
+		b.register(270, step[0], now())
+		b.expect(step[1])
+	}
+}

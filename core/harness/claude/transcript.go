@@ -28,6 +28,17 @@ type transcript struct {
 	conversation
 	sessionID string
 	tail      files.Tail
+	// missedAt is when its file was first needed and not there.
+	missedAt time.Time
+}
+
+// givenUp reports whether the file has been missing for so long that the session seems to keep none.
+func (t *transcript) givenUp(now time.Time) bool {
+	if t.tail.Path != "" {
+		return false
+	}
+	t.missedAt = cmp.Or(t.missedAt, now)
+	return now.Sub(t.missedAt) >= flushGrace
 }
 
 // follow returns the transcript of that session, read up to now. The receiver may be nil or another session's.

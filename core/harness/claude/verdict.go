@@ -26,6 +26,10 @@ func (s *session) judge(p *pass, homeDir string, t *transcript, newsSince time.T
 	if !sure && p.Within(flushGrace, s.entry.StatusUpdatedAt.time()) {
 		// A file that does not exist yet gives no event.
 		p.AgainBy(p.Now.Add(flushGrace / 20))
+		if t.givenUp(p.Now) && s.entry.WaitingFor != forDialog {
+			s.verdict = v
+			return v
+		}
 		p.Unsettled = true
 		if s.verdict.State == "" || s.verdict.State == agent.Waiting {
 			s.verdict = verdict{State: agent.Working, Since: s.entry.StatusUpdatedAt.time()}
