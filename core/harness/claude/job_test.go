@@ -2,6 +2,7 @@ package claude
 
 import (
 	"fmt"
+	"os"
 	"testing"
 	"time"
 
@@ -76,6 +77,17 @@ func TestAKilledWorkerIsWorkingWhileItsDaemonLives(t *testing.T) {
 	b.kill(3200)
 	b.kill(3000)
 	b.expect("failed: Its process ended before the job did")
+}
+
+func TestAWorkerThatLeavesCleanlyHasNotCrashed(t *testing.T) {
+	b := newScene(t)
+	b.start(3000, b.longAgo(), "daemon", "run")
+	b.writeJob("working")
+	b.registerWorker(3116, "busy")
+	b.expect("working")
+	b.must(os.Remove(b.dir + "/sessions/3116.json"))
+	b.kill(3116)
+	b.expect("working: Restarting")
 }
 
 func TestAnOldJobNeedsNoWatches(t *testing.T) {

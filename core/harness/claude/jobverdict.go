@@ -72,6 +72,9 @@ func (j *job) unstaffed(p *pass, c crew) verdict {
 		if fresh && j.file.State != "crashed" {
 			return verdict{State: agent.Working, Detail: "Starting"}
 		}
+		if !c.died && j.file.State != "crashed" {
+			return verdict{State: agent.Working, Detail: "Restarting"}
+		}
 		return verdict{State: agent.Working, Detail: "Restarting after a crash"}
 	}
 	return verdict{State: agent.Failed, Detail: "Its process ended before the job did", Since: j.file.UpdatedAt.Time}
