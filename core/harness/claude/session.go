@@ -100,6 +100,10 @@ func (s *session) sight(p *pass, homeDir string) harness.Sighting {
 		},
 		Started: s.process.Started, Launcher: s.launcher,
 	}
+	// The process's own start time can be unknown, or wrong after a step of the clock.
+	if at := s.entry.StartedAt.time(); !at.IsZero() && (sighting.Started.IsZero() || at.Before(sighting.Started)) {
+		sighting.Started = at
+	}
 	if !s.understood {
 		sighting.Cwd, _ = p.table.Cwd(s.process.PID)
 		sighting.Name = harness.Nameless(Name, sighting.Cwd, s.process.PID)

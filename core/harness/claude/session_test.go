@@ -10,6 +10,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/proc"
+	"perch/core/proc/proctest"
 )
 
 // How many lines of the captured conversation lead up to each moment.
@@ -309,5 +311,14 @@ func TestASessionThatKeepsNoTranscriptIsWaitedForOnlyOnce(t *testing.T) {
 		b.later(time.Millisecond)
 		b.register(270, step[0], now())
 		b.expect(step[1])
+	}
+}
+
+func TestASessionIsAtLeastAsOldAsItsEntrySays(t *testing.T) {
+	b := newScene(t)
+	b.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 270}}})
+	b.register(270, "idle", fields{"startedAt": fmt.Sprint(sampleTime)})
+	if s := b.expect("idle"); !s.Started.Equal(time.UnixMilli(sampleTime)) {
+		t.Errorf("started at %v", s.Started)
 	}
 }
