@@ -9,6 +9,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/desktop"
+	"perch/core/harness"
 	"perch/core/mux"
 	"perch/core/proc"
 )
@@ -84,7 +85,7 @@ func (g *gaze) subjectsOf(a agent.Agent) []mux.Subject {
 	}
 	var subjects []mux.Subject
 	if jobs, ok := g.Jobs[a.Harness]; ok && a.Local.Job != nil {
-		for _, viewer := range jobs.Viewers(a) {
+		for _, viewer := range g.knownViewers(jobs, a) {
 			subjects = append(subjects, mux.Subject{Process: viewer})
 		}
 	} else if s, err := mux.SubjectOf(g.Procs, a); err == nil {
@@ -92,6 +93,21 @@ func (g *gaze) subjectsOf(a agent.Agent) []mux.Subject {
 	}
 	// A job that is suspended, or behind another program, is not what its terminal shows.
 	return slices.DeleteFunc(subjects, func(s mux.Subject) bool { return s.Process.TTY == "" || s.Process.Group != s.Process.Foreground })
+}
+
+// knownViewers goes by the list's own, since this is asked every few seconds and a search reads the whole process table.
+func (g *gaze) knownViewers(jobs harness.Jobs, a agent.Agent) []proc.Process {
+	checker, ok := jobs.(harness.ViewChecker)
+	if !ok {
+		return jobs.Viewers(a)
+	}
+	var viewers []proc.Process
+	for _, pid := range a.Local.Job.Viewers {
+		if p, err := g.Procs.Get(pid); err == nil && checker.Views(p, a) {
+			viewers = append(viewers, p)
+		}
+	}
+	return viewers
 }
 
 func (g *gaze) sees(ctx context.Context, s mux.Subject) bool {

@@ -6,6 +6,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/desktop"
+	"perch/core/harness"
 	"perch/core/proc"
 )
 
@@ -70,6 +71,25 @@ func TestLookingGoesThroughEveryLayer(t *testing.T) {
 	}
 	if d.client.on = outerPane; !d.sees(job()) {
 		t.Error("not seen")
+	}
+}
+
+// checkedJobs has no Viewers to call.
+type checkedJobs struct {
+	harness.Jobs
+	attached bool
+}
+
+func (j checkedJobs) Views(proc.Process, agent.Agent) bool { return j.attached }
+
+func TestLookingAtAJobChecksItsKnownViewersAndSearchesForNone(t *testing.T) {
+	for _, attached := range []bool{true, false} {
+		d := newDesk(t)
+		a := job()
+		a.Local.Job.Viewers = []int{d.child(d.client.on, "claude").PID}
+		if d.Jobs[a.Harness] = (checkedJobs{attached: attached}); d.sees(a) != attached {
+			t.Errorf("looking is not %v", attached)
+		}
 	}
 }
 

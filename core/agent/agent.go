@@ -82,8 +82,8 @@ type Job struct {
 	Home string `json:"home"`
 	// Program is where its program was last seen to run from, for when PATH does not say.
 	Program string `json:"program,omitempty"`
-	// Viewed is set while a terminal is attached to it.
-	Viewed bool `json:"viewed,omitempty"`
+	// Viewers are the pids that were attached to it when last seen.
+	Viewers []int `json:"viewers,omitempty"`
 }
 
 // Gaze says whether the person is looking at an agent.

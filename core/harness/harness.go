@@ -116,6 +116,11 @@ type Jobs interface {
 	Viewers(a agent.Agent) []proc.Process
 }
 
+// ViewChecker is Jobs that can say whether one process still shows a job, with no search.
+type ViewChecker interface {
+	Views(p proc.Process, a agent.Agent) bool
+}
+
 // Replayer is a program that can give a background job's terminal output without attaching to it.
 type Replayer interface {
 	Replay(ctx context.Context, a agent.Agent) (Recording, error)

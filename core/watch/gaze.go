@@ -30,7 +30,7 @@ type gaze struct {
 }
 
 func canBeLookedAt(a agent.Agent) bool {
-	return a.Calls() && !a.Hidden && (a.Local.Job == nil || a.Local.Job.Viewed)
+	return a.Calls() && !a.Hidden && (a.Local.Job == nil || len(a.Local.Job.Viewers) > 0)
 }
 
 // applyGaze sets each row's gaze, asks about new occasions, and returns when the wait for an answer ends.

@@ -123,7 +123,12 @@ func (j *job) sight(p *pass, homeDir string, c crew, processes []*process, progr
 		},
 		Started: j.file.CreatedAt.Time,
 	}
-	s.Local.Job.Viewed = slices.ContainsFunc(processes, func(pr *process) bool { return pr.role.views(j.id) })
+	for _, pr := range processes {
+		if pr.role.views(j.id) {
+			s.Local.Job.Viewers = append(s.Local.Job.Viewers, pr.PID)
+		}
+	}
+	slices.Sort(s.Local.Job.Viewers)
 	seek := p.Changed[j.path]
 	if w := c.worker; w != nil {
 		s.PID, s.Local.Start, s.SessionID = w.process.PID, w.process.Start, w.entry.SessionID

@@ -3,6 +3,7 @@ package claude
 import (
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -104,14 +105,14 @@ func TestOnlyAClientOfThatVeryJobIsAViewer(t *testing.T) {
 	b.writeJob("done")
 	b.start(10, time.Minute, "attach", "00000000")
 	b.start(11, time.Minute, "agents")
-	if b.expect("done: parser added").Local.Job.Viewed {
+	if len(b.expect("done: parser added").Local.Job.Viewers) > 0 {
 		t.Error("viewed, with no client")
 	}
 	viewer := b.start(12, time.Minute, "attach", jobID)
 	job := b.expect("done: parser added")
 	b.dir += "-other"
 	b.start(13, time.Minute, "attach", jobID)
-	if got := (Jobs{Table: b.table, UserHome: b.userHome}).Viewers(job.Agent); !job.Local.Job.Viewed || len(got) != 1 || got[0] != viewer {
+	if got := (Jobs{Table: b.table, UserHome: b.userHome}).Viewers(job.Agent); !slices.Equal(job.Local.Job.Viewers, []int{12}) || len(got) != 1 || got[0] != viewer {
 		t.Errorf("viewers: %+v", got)
 	}
 }

@@ -3,6 +3,7 @@ package claude
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"perch/core/agent"
 	"perch/core/paths"
@@ -22,19 +23,19 @@ func (Jobs) Attach(a agent.Agent) run.Command { return jobCommand(a, "attach") }
 // Viewers implements harness.Jobs.
 func (j Jobs) Viewers(a agent.Agent) []proc.Process {
 	all, _ := j.Table.List()
-	var viewers []proc.Process
-	for _, p := range all {
-		if !isClaude(p) {
-			continue
-		}
-		if args, _ := j.Table.Args(p.PID); !roleOf(args).views(a.Local.Job.ID) {
-			continue
-		}
-		if dir, err := folderOf(j.Table, p.PID, j.UserHome); err == nil && paths.Resolve(dir) == a.Local.Job.Home {
-			viewers = append(viewers, p)
-		}
+	return slices.DeleteFunc(all, func(p proc.Process) bool { return !j.Views(p, a) })
+}
+
+// Views implements harness.ViewChecker.
+func (j Jobs) Views(p proc.Process, a agent.Agent) bool {
+	if !isClaude(p) {
+		return false
 	}
-	return viewers
+	if args, _ := j.Table.Args(p.PID); !roleOf(args).views(a.Local.Job.ID) {
+		return false
+	}
+	dir, err := folderOf(j.Table, p.PID, j.UserHome)
+	return err == nil && paths.Resolve(dir) == a.Local.Job.Home
 }
 
 func jobCommand(a agent.Agent, verb string) run.Command {
