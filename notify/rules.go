@@ -141,6 +141,10 @@ func (r *rules) announce(rows []agent.Agent, now time.Time) (fresh []agent.ID) {
 	var recentWaits []*call
 	for _, row := range rows {
 		c := r.calls[row.ID]
+		// The answer came too late to hold the alert back, so it is taken back and held now.
+		if row.Local.Gaze == agent.GazeAllAlong && !c.inherited {
+			c.announced = time.Time{}
+		}
 		held := row.Local.Gaze != agent.GazeAway || c.backlog && unsettled
 		if c.announced.IsZero() && !held && r.worthTelling(row, c) && !r.awaitsDetail(row, c, now) {
 			c.announced, c.summarised = now, c.backlog

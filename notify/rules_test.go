@@ -125,6 +125,15 @@ func TestAWaitInFrontOfThePersonAlertsWhenTheyLookAway(t *testing.T) {
 	s.posted(s.see(api))
 }
 
+func TestAnAlertIsTakenBackIfThePersonWasLookingAllAlong(t *testing.T) {
+	s, _ := startWith(t)
+	api := waiting("api", "Bash: make")
+	s.posted(s.see(api), "sound")
+	s.posted(s.see(gazed(api, agent.GazeAllAlong)))
+	s.shows()
+	s.posted(s.see(api), "sound")
+}
+
 func TestAnAlertWaitsAMomentForItsDetail(t *testing.T) {
 	s, _ := startWith(t)
 	s.posted(s.see(waiting("api", ""), waiting("web", "")))

@@ -96,6 +96,8 @@ const (
 	GazePending Gaze = "pending"
 	// GazeOn means that the agent is provably in front of the person.
 	GazeOn Gaze = "on"
+	// GazeAllAlong is GazeOn by every answer since the row began to call.
+	GazeAllAlong Gaze = "all-along"
 )
 
 // Label is what a person knows the agent by: the name they gave it, else its task.

@@ -25,7 +25,7 @@ func occasionOf(a agent.Agent) occasion { return occasion{id: a.ID, wait: a.Wait
 type gaze struct {
 	calling []agent.Agent
 	began   map[occasion]time.Time
-	answers map[occasion]bool
+	answers map[occasion]agent.Gaze
 	asking  bool
 }
 
@@ -51,12 +51,12 @@ func (w *Watcher) applyGaze(ctx context.Context, now time.Time, list []agent.Age
 			began[o] = now
 		}
 		g.calling = append(g.calling, a)
-		looking, answered := g.answers[o]
+		answer, answered := g.answers[o]
 		unanswered = unanswered || !answered
 		if deadline := began[o].Add(gazeWait); !answered && now.Before(deadline) {
 			list[i].Local.Gaze, due = agent.GazePending, earliest(due, deadline)
-		} else if looking {
-			list[i].Local.Gaze = agent.GazeOn
+		} else {
+			list[i].Local.Gaze = answer
 		}
 	}
 	if g.began = began; unanswered {
@@ -75,10 +75,20 @@ func (w *Watcher) askGaze(ctx context.Context) {
 	go func() {
 		looking := w.Looking(ctx, rows)
 		w.post(func() {
-			g.asking, g.answers = false, map[occasion]bool{}
+			before := g.answers
+			g.asking, g.answers = false, map[occasion]agent.Gaze{}
 			var seen []agent.ID
 			for _, a := range rows {
-				if g.answers[occasionOf(a)] = looking[a.ID]; looking[a.ID] && a.State != agent.Waiting {
+				o := occasionOf(a)
+				switch last, answered := before[o]; {
+				case !looking[a.ID]:
+					g.answers[o] = agent.GazeAway
+				case !answered, last == agent.GazeAllAlong:
+					g.answers[o] = agent.GazeAllAlong
+				default:
+					g.answers[o] = agent.GazeOn
+				}
+				if looking[a.ID] && a.State != agent.Waiting {
 					seen = append(seen, a.ID)
 				}
 			}

@@ -152,7 +152,7 @@ func TestLookingMarksATurnSeenAndTheMarkLeavesWithTheAgent(t *testing.T) {
 	l.await("a", in(agent.Idle))
 
 	l.sight(l.running("a", agent.Waiting, onTTY(1, 0, "a")))
-	l.await("a", func(a agent.Agent) bool { return a.Local.Gaze == agent.GazeOn })
+	l.await("a", func(a agent.Agent) bool { return a.Local.Gaze == agent.GazeAllAlong })
 	looking.Store(false)
 	l.await("a", func(a agent.Agent) bool { return a.State == agent.Waiting && a.Local.Gaze == agent.GazeAway })
 
