@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/text"
 	"perch/core/watch"
 	"perch/notify"
 	"perch/tray"
@@ -44,7 +45,7 @@ func runTray(a *app, _ []string) error {
 func (d *desk) report(title string, err error) {
 	if err != nil && d.ctx.Err() == nil {
 		d.say(title + ": " + err.Error())
-		d.notifier.Tell(title, err.Error())
+		d.notifier.Tell(title, text.Sentence(err.Error()))
 	}
 }
 

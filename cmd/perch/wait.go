@@ -33,7 +33,6 @@ func waitCommand() *cobra.Command {
 	}
 	cmd.Flags().StringSliceVar(&wanted, "for", nil, "the states to wait for: "+joinStates(agent.States(), ", "))
 	cmd.Flags().StringVar(&timeout, "timeout", "", "give up after this long, such as 90s or 10m")
-	_ = cmd.MarkFlagRequired("for")
 	return cmd
 }
 
@@ -65,7 +64,7 @@ func runWait(a *app, query string, states []agent.State, limit time.Duration) er
 
 func parseStates(words []string) ([]agent.State, error) {
 	if len(words) == 0 {
-		words = []string{""}
+		return nil, fmt.Errorf("wait needs --for and one or more states: %s", joinStates(agent.States(), ", "))
 	}
 	var states []agent.State
 	for _, word := range words {

@@ -54,6 +54,15 @@ func Cut(line string, width int) string {
 	return ansi.Truncate(line, width, "…")
 }
 
+// Sentence gives an error's message a capital, unless it starts with a path, a command or a program's name.
+func Sentence(message string) string {
+	switch first, _, _ := strings.Cut(message, " "); first {
+	case "a", "an", "the", "this", "that", "it", "its", "no", "cannot", "found", "you", "there":
+		return strings.ToUpper(message[:1]) + message[1:]
+	}
+	return message
+}
+
 // Age is a duration in its largest unit: 5s, 3m, 2h, 4d.
 func Age(d time.Duration) string {
 	const day = 24 * time.Hour

@@ -48,3 +48,11 @@ func TestAgeUsesTheLargestUnit(t *testing.T) {
 		}
 	}
 }
+
+func TestSentence(t *testing.T) {
+	for message, want := range map[string]string{"": "", "it has ended": "It has ended", "tmux: no answer": "tmux: no answer"} {
+		if got := Sentence(message); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
