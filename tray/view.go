@@ -107,9 +107,9 @@ func (v *view) build(blocks []block) {
 		case b.separator:
 			v.surface.addSeparator()
 		case b.submenu != "":
-			// An item becomes a submenu by its first child.
+			// An item becomes a submenu by its first child, which a panel that met the item childless may drop.
 			pool.submenu = v.newSlot(nil)
-			pool.slots = []*slot{v.newSlot(pool.submenu.item)}
+			v.newSlot(pool.submenu.item).hide()
 		case b.tickable:
 			pool.slots = []*slot{v.slotOf(v.surface.addTickable())}
 		default:

@@ -61,7 +61,6 @@ func TestAWaitThatTheScreenDoesNotShowYetTakesNoText(t *testing.T) {
 func TestAPromptThatChangesWhileItSettlesGetsNoKey(t *testing.T) {
 	for _, change := range []func(s *scene){
 		func(s *scene) { s.agent.WaitID = "next" },
-		func(s *scene) { s.agent.Local.Call.ID = "next" },
 		func(s *scene) { s.onLook = func(int) { s.view = approval("rm -r .") } },
 		func(s *scene) { s.onLook = func(int) { s.view = box("") } },
 	} {
@@ -71,6 +70,14 @@ func TestAPromptThatChangesWhileItSettlesGetsNoKey(t *testing.T) {
 			s.came(s.answer(fingerprint, 3), "has changed")
 		})
 	}
+}
+
+func TestALateRecordOfTheCallChangesNoFingerprint(t *testing.T) {
+	stage(t, func(s *scene) {
+		fingerprint := s.asks("first", "ls")
+		s.agent.Local.Call.ID = "late"
+		s.came(s.answer(fingerprint, 3), "", "3")
+	})
 }
 
 func TestAnAnswerIsTypedOnce(t *testing.T) {

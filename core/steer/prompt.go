@@ -98,7 +98,7 @@ func (h *hold) sameWait(ctx context.Context) error {
 	if err := h.refresh(ctx); err != nil {
 		return err
 	}
-	if h.agent.WaitID != before.WaitID || h.agent.Local.Call.ID != before.Local.Call.ID {
+	if h.agent.WaitID != before.WaitID {
 		return errChanged
 	}
 	return nil
@@ -141,9 +141,10 @@ func letters(s string) string {
 	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) }), "")
 }
 
+// fingerprint leaves out the pending call, whose record can come seconds after the prompt on a busy machine.
 func (h *hold) fingerprint(p harness.Prompt) string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%q%q%q%q", h.agent.ID, h.agent.WaitID, h.agent.Local.Call.ID, unwrapped(p.Text))
+	fmt.Fprintf(sum, "%q%q%q", h.agent.ID, h.agent.WaitID, unwrapped(p.Text))
 	for _, o := range p.Options {
 		fmt.Fprintf(sum, "%d%q%q", o.Number, unwrapped(o.Label+o.Description), unwrapped(o.Draft))
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"perch/tests/rig"
+	"perch/tests/rig/model"
 )
 
 func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
@@ -196,5 +197,25 @@ func TestQuestionsAndAPlan(t *testing.T) {
 		api.Say("do:plan")
 		tap.types("2", answering(w, id, promptOf(w, id, "Split the parser"), "Yes, manually")...)
 		api.AwaitScreen("manual mode on")
+	})
+}
+
+// They share one wait, so only the block tells their prompts apart.
+func TestTwoSubagentsThatAskTheSame(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		tap := tappedTmux(w)
+		api := w.Claude("api")
+		id := idOf(w, api)
+		const task = "do:slow do:bash echo x >> count.txt; tail -f a.txt"
+		for i := range 2 {
+			api.Say(fmt.Sprintf(`do:tool Agent {"description":"sub %d","subagent_type":"general-purpose","prompt":%q}`, i, task))
+			w.Eventually("the subagent to start", func() bool { return w.Model.Heard(task) == 2*(i+1) })
+			w.Eventually("the turn to end", func() bool { return strings.Count(api.Screen(), model.AfterTool) == i+1 })
+		}
+		w.Release(task)
+		first := promptOf(w, id, "1 of 2")
+		tap.types("1", answering(w, id, first, "Yes")...)
+		promptOf(w, id, "2 of 2")
+		tap.refuses("has changed", answering(w, id, first, "Yes")...)
 	})
 }

@@ -100,8 +100,11 @@ func menus(w *rig.World) (boxes []image.Rectangle) {
 // clickAnswer goes through the Answer submenu with the mouse.
 func clickAnswer(w *rig.World, d *rig.Desktop, tray *rig.Tray, label string) {
 	w.T.Helper()
-	tray.Await("Answer > ", label)
-	time.Sleep(time.Second) // a new entry takes no click yet
+	w.Eventually("the entry to have stood for a second", func() bool {
+		before := tray.Labels()
+		time.Sleep(time.Second)
+		return slices.Equal(before, tray.Labels()) && slices.Contains(before, "Answer > \u2003"+label)
+	})
 	tray.OpenMenu()
 	for depth, step := range []struct{ under, label string }{{"", "Answer"}, {"Answer", label}} {
 		w.Eventually("the menu to open", func() bool { return len(menus(w)) > depth })
@@ -119,12 +122,13 @@ func TestTheAnswerSubmenu(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		d := w.Desktop()
 		tap := tappedTmux(w)
+		tray := d.Tray()
 		api, shop := w.Claude("api"), w.Claude("shop")
 		api.Say("do:bash touch yes.txt")
 		shop.Say("do:ask")
-		tray := d.Tray()
+		tray.Await("— Which colour")
 		tray.Await("Answer > ", "Blue")
-		tray.Await("Answer > ", "touch yes.txt")
+		tray.Await("Answer > ", "Yes")
 		if menu := strings.Join(tray.Labels(), "\n"); strings.Contains(menu, "always") || strings.Contains(menu, "auto mode") {
 			w.T.Fatalf("the menu offers too much:\n%s", menu)
 		}

@@ -68,7 +68,7 @@ func TestAMessageArrivesWholeAndAsText(t *testing.T) {
 		awaitFile(w, "raw.txt")
 		api.AwaitStatus("idle")
 		perch(w, "send", id, "--raw", "/rename gateway")
-		api.AwaitScreen("renamed to: gateway")
+		w.Eventually("the new name", func() bool { return api.Entry().Name == "gateway" })
 
 		sendOverGhostText(w, api, id)
 
