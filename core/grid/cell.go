@@ -2,110 +2,108 @@ package grid
 
 import "unicode/utf8"
 
-// cell is 16 bytes, and holds no pointer for the collector to follow.
-type cell struct {
-	// char is a rune, blank, secondHalf, or a cluster's number added to firstCluster.
-	char rune
-	style
+// Cell is 16 bytes, and holds no pointer for the collector to follow.
+type Cell struct {
+	// Char is a rune, Blank, SecondHalf, or the number of a cluster in its grid's Table.
+	Char rune
+	Style
 }
 
 const (
-	blank rune = 0
-	// secondHalf is the right cell of a wide character.
-	secondHalf   rune = -1
+	// Blank is a cell that nothing was written to.
+	Blank rune = 0
+	// SecondHalf is the right cell of a wide character.
+	SecondHalf   rune = -1
 	firstCluster rune = utf8.MaxRune + 1
 )
 
-type row []cell
+// Plain reports whether the cell means the same without its Table.
+func (c Cell) Plain() bool { return c.Char < firstCluster && c.link == 0 }
 
-func blankRows(columns, height int) []row {
-	cells := make(row, columns*height)
-	rows := make([]row, height)
+// Cells is a row of them.
+type Cells []Cell
+
+// Cut blanks a wide character that lies across the left edge of column x, before one half is changed.
+func (c Cells) Cut(x int) {
+	if x > 0 && x < len(c) && c[x].Char == SecondHalf {
+		c[x-1].Char, c[x].Char = Blank, Blank
+	}
+}
+
+type row struct {
+	Cells
+	// used is where the zero cells at the end begin, or later. It spares short lines the cost of a wide screen.
+	used int
+	// wrapped says that the text goes on in the next row.
+	wrapped bool
+}
+
+func blankRows(columns, height int) []*row {
+	cells, kept := make(Cells, columns*height), make([]row, height)
+	rows := make([]*row, height)
 	for y := range rows {
-		rows[y] = cells[y*columns : (y+1)*columns : (y+1)*columns]
+		kept[y].Cells = cells[y*columns : (y+1)*columns : (y+1)*columns]
+		rows[y] = &kept[y]
 	}
 	return rows
 }
 
-// cut blanks a wide character that lies across the left edge of column x, before one half is changed.
-func (r row) cut(x int) {
-	if x > 0 && x < len(r) && r[x].char == secondHalf {
-		r[x-1].char, r[x].char = blank, blank
+func (r *row) line() Line { return Line{r.Cells[:r.used], r.wrapped} }
+
+// set gives a blank row as much of a line as fits.
+func (r *row) set(line Line) {
+	r.used, r.wrapped = copy(r.Cells, line.Cells), line.Wrapped
+	if r.used < len(line.Cells) && line.Cells[r.used].Char == SecondHalf {
+		r.Cells[r.used-1].Char = Blank
 	}
 }
 
-func (r row) fill(from, to int, with cell) {
+func (r *row) fill(from, to int, with Cell) {
 	if from >= to {
 		return
 	}
-	r.cut(from)
-	r.cut(to)
-	if with == (cell{}) {
-		clear(r[from:to])
-		return
+	r.Cut(from)
+	r.Cut(to)
+	if to == len(r.Cells) {
+		r.wrapped = false
 	}
-	for x := from; x < to; x++ {
-		r[x] = with
+	if with != (Cell{}) {
+		for x := from; x < to; x++ {
+			r.Cells[x] = with
+		}
+		r.used = max(r.used, to)
+	} else if to < r.used {
+		clear(r.Cells[from:to])
+	} else if from < r.used {
+		clear(r.Cells[from:r.used])
+		r.used = from
 	}
 }
 
 // open makes room for n cells at x, and pushes as many off the end.
-func (r row) open(x, n int, with cell) {
-	n = min(n, len(r)-x)
-	r.cut(x)
-	r.cut(len(r) - n)
-	copy(r[x+n:], r[x:])
+func (r *row) open(x, n int, with Cell) {
+	n = min(n, len(r.Cells)-x)
+	r.Cut(x)
+	r.Cut(len(r.Cells) - n)
+	copy(r.Cells[x+n:], r.Cells[x:])
 	for i := range n {
-		r[x+i] = with
+		r.Cells[x+i] = with
 	}
+	r.used = min(max(r.used, x)+n, len(r.Cells))
 }
 
 // remove takes out n cells at x.
-func (r row) remove(x, n int, with cell) {
-	n = min(n, len(r)-x)
-	r.cut(x)
-	r.cut(x + n)
-	copy(r[x:], r[x+n:])
+func (r *row) remove(x, n int, with Cell) {
+	n = min(n, len(r.Cells)-x)
+	r.Cut(x)
+	r.Cut(x + n)
+	copy(r.Cells[x:], r.Cells[x+n:])
 	for i := range n {
-		r[len(r)-1-i] = with
+		r.Cells[len(r.Cells)-1-i] = with
 	}
-}
-
-// clusters numbers the characters that are made of several runes.
-type clusters struct {
-	texts   []string
-	numbers map[string]rune
-}
-
-// Past these limits further marks are dropped. The longest emoji has 35 bytes.
-const (
-	maxClusters     = 1 << 14
-	maxClusterBytes = 64
-)
-
-func (c *clusters) number(text []byte) (rune, bool) {
-	if char, ok := c.numbers[string(text)]; ok {
-		return char, true
+	if with != (Cell{}) {
+		r.used = len(r.Cells)
+	} else if x < r.used {
+		r.used = max(x, r.used-n)
 	}
-	if len(c.texts) == maxClusters || len(text) > maxClusterBytes {
-		return blank, false
-	}
-	if c.numbers == nil {
-		c.numbers = map[string]rune{}
-	}
-	char, kept := firstCluster+rune(len(c.texts)), string(text)
-	c.texts, c.numbers[kept] = append(c.texts, kept), char
-	return char, true
-}
-
-func (c *clusters) appendText(b []byte, char rune) []byte {
-	switch {
-	case char == secondHalf:
-		return b
-	case char == blank:
-		return append(b, ' ')
-	case char >= firstCluster:
-		return append(b, c.texts[char-firstCluster]...)
-	}
-	return utf8.AppendRune(b, char)
 }

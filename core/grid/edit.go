@@ -5,11 +5,11 @@ import "slices"
 const tabWidth = 8
 
 // erased is what erasing leaves: the background of the pen.
-func (g *Grid) erased() cell { return cell{style: style{background: g.pen.background}} }
+func (g *Grid) erased() Cell { return Cell{Style: Style{background: g.pen.background}} }
 
-func (g *Grid) lineFeed(with cell) {
+func (g *Grid) lineFeed(with Cell) {
 	if g.y == g.bottom {
-		g.scrollUp(g.top, g.bottom, 1, with)
+		g.scrollAway(1, with)
 	} else if g.y < len(g.rows)-1 {
 		g.y++
 	}
@@ -23,8 +23,18 @@ func (g *Grid) reverseFeed() {
 	}
 }
 
+// scrollAway scrolls the region up, and keeps what leaves the top of the main screen.
+func (g *Grid) scrollAway(n int, with Cell) {
+	if g.top == 0 && g.main == nil {
+		for _, r := range g.rows[:min(n, g.bottom+1)] {
+			g.history.push(r.line())
+		}
+	}
+	g.scrollUp(g.top, g.bottom, n, with)
+}
+
 // scrollUp rotates the rows from top to bottom, and copies no cells.
-func (g *Grid) scrollUp(top, bottom, n int, with cell) {
+func (g *Grid) scrollUp(top, bottom, n int, with Cell) {
 	region := g.rows[top : bottom+1]
 	n = min(n, len(region))
 	fillRows(region[:n], with)
@@ -39,7 +49,7 @@ func (g *Grid) scrollDown(top, bottom, n int) {
 }
 
 // rotate moves the first n rows to the end.
-func rotate(rows []row, n int) {
+func rotate(rows []*row, n int) {
 	if n == 1 {
 		first := rows[0]
 		copy(rows, rows[1:])
@@ -51,9 +61,9 @@ func rotate(rows []row, n int) {
 	slices.Reverse(rows)
 }
 
-func fillRows(rows []row, with cell) {
+func fillRows(rows []*row, with Cell) {
 	for _, r := range rows {
-		r.fill(0, len(r), with)
+		r.fill(0, len(r.Cells), with)
 	}
 }
 
@@ -64,6 +74,7 @@ const (
 	toEnd = iota
 	toStart
 	whole
+	scrollback
 )
 
 func (g *Grid) eraseInRow(part int) {
@@ -78,7 +89,9 @@ func (g *Grid) eraseInRow(part int) {
 }
 
 func (g *Grid) eraseInScreen(part int) {
-	g.eraseInRow(part)
+	if g.eraseInRow(part); part == scrollback {
+		g.ClearHistory()
+	}
 	if part == toStart || part == whole {
 		fillRows(g.rows[:g.y], g.erased())
 	}
@@ -128,6 +141,7 @@ func (g *Grid) setRegion(top, bottom int) {
 
 func (g *Grid) restore(c cursor) {
 	g.cursor = c
+	g.y = min(g.y, len(g.rows)-1)
 	g.goToColumn(g.x)
 }
 
@@ -140,10 +154,10 @@ func (g *Grid) useAlternate(on, withCursor bool) {
 		}
 	case !on:
 		if g.main != nil {
-			g.rows, g.main = g.main, nil
+			g.rows, g.main, g.kitty[1] = g.main, nil, kittyStack{}
 		}
 		if withCursor && g.savedOnMain != nil {
-			g.cursor = *g.savedOnMain
+			g.restore(*g.savedOnMain)
 		}
 		g.goToColumn(g.x)
 	}

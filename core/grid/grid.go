@@ -1,5 +1,5 @@
 // Package grid is a terminal's screen: it takes a program's output and says what that leaves on show.
-// It answers no queries, so writing never blocks.
+// Answers to queries wait in TakeEffects, so writing never blocks.
 package grid
 
 import (
@@ -17,18 +17,26 @@ const maxSide = 2048
 type Grid struct {
 	parser *ansi.Parser
 	// partial holds the first bytes of a character that has not all arrived.
-	partial  []byte
-	scratch  [maxClusterBytes + utf8.UTFMax]byte
-	clusters clusters
-	columns  int
+	partial []byte
+	scratch [maxClusterBytes + utf8.UTFMax]byte
+	// osc holds the command that is arriving, and naming says that ESC k has begun a window's name.
+	osc     []byte
+	naming  bool
+	table   Table
+	history history
+	effects Effects
+	colors  Colors
+	title   string
+	titles  []string
+	columns int
 	screen
 }
 
 // screen is all that a reset puts back.
 type screen struct {
-	rows []row
+	rows []*row
 	// main holds the main screen while the alternate one is on show.
-	main []row
+	main []*row
 	cursor
 	saved       cursor
 	savedOnMain *cursor
@@ -38,13 +46,17 @@ type screen struct {
 	insert, noWrap bool
 	// last is the character that a repeat repeats.
 	last rune
+	// link is the one that characters are written in. It outlasts a change of pen.
+	link  uint16
+	modes Modes
+	kitty [2]kittyStack
 }
 
 // cursor is all that saving the cursor saves.
 type cursor struct {
 	// x is one past the last column when the row is full and the next character wraps.
 	x, y int
-	pen  style
+	pen  Style
 	// origin makes rows count from the top of the scroll region.
 	origin bool
 	// drawing says which of the two character sets is the line-drawing one, and set which is in use.
@@ -56,8 +68,8 @@ type cursor struct {
 func New(columns, rows int) *Grid {
 	g := &Grid{parser: new(ansi.Parser), columns: clamp(columns, 1, maxSide)}
 	g.parser.SetParamsSize(parser.MaxParamsSize)
-	g.parser.SetDataSize(1) // titles and other strings are not kept
-	g.parser.SetHandler(ansi.Handler{Print: g.printASCII, Execute: g.control, HandleEsc: g.escape, HandleCsi: g.sequence})
+	g.parser.SetDataSize(1) // Write keeps the only strings that matter
+	g.parser.SetHandler(ansi.Handler{Print: g.printASCII, Execute: g.control, HandleEsc: g.escape, HandleCsi: g.sequence, HandleOsc: g.command})
 	g.reset(clamp(rows, 1, maxSide))
 	return g
 }
@@ -76,7 +88,12 @@ func FromCapture(capture string) *Grid {
 }
 
 func (g *Grid) reset(height int) {
-	g.screen = screen{rows: blankRows(g.columns, height), bottom: height - 1, tabs: make([]bool, g.columns)}
+	g.screen = screen{rows: blankRows(g.columns, height), bottom: height - 1}
+	g.resetTabs()
+}
+
+func (g *Grid) resetTabs() {
+	g.tabs = make([]bool, g.columns)
 	for x := tabWidth; x < g.columns; x += tabWidth {
 		g.tabs[x] = true
 	}
@@ -87,15 +104,28 @@ func (g *Grid) reset(height int) {
 // The parser gets ASCII only. It would take the byte 0x9C inside "✳" for the end of a title and
 // spill the rest onto the screen, and it lets a broken character swallow the escape that follows.
 func (g *Grid) Write(output []byte) (int, error) {
-	for _, b := range output {
+	for i := 0; i < len(output); i++ {
+		b := output[i]
 		if len(g.partial) > 0 && utf8.RuneStart(b) {
 			g.partial = g.partial[:0]
 			g.print(utf8.RuneError)
 		}
-		switch {
+		switch state := g.parser.State(); {
+		case state == parser.GroundState && printable(b):
+			i += g.printRun(output[i:]) - 1
+		case state == parser.OscStringState && b >= ' ':
+			if len(g.osc) < maxCommand {
+				g.osc = append(g.osc, b)
+			}
 		case b < utf8.RuneSelf:
-			g.parser.Advance(b)
-		case g.parser.State() == parser.GroundState:
+			if g.parser.Advance(b) == parser.StartAction {
+				g.osc = g.osc[:0]
+			} else if g.naming { // the parser does not know that a string follows
+				g.naming = false
+				g.parser.Advance(ansi.ESC)
+				g.parser.Advance('_')
+			}
+		case state == parser.GroundState:
 			if g.partial = append(g.partial, b); utf8.FullRune(g.partial) {
 				r, _ := utf8.DecodeRune(g.partial)
 				g.partial = g.partial[:0]

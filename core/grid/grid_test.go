@@ -87,7 +87,7 @@ func TestCaptureKeepsOnlyTextAndStyle(t *testing.T) {
 }
 
 func TestMemoryIsBounded(t *testing.T) {
-	if size := unsafe.Sizeof(cell{}); size != 16 {
+	if size := unsafe.Sizeof(Cell{}); size != 16 {
 		t.Errorf("a cell has %d bytes", size)
 	}
 	if text := draw(4, 1, "e"+strings.Repeat("\u0301", 10000)).Text(); len(text) > maxClusterBytes+1 {
@@ -123,9 +123,10 @@ func FuzzWrite(f *testing.F) {
 		if column, row := g.Cursor(); column < 0 || column >= columns || row < 0 || row >= rows {
 			t.Errorf("the cursor is at %d,%d", column, row)
 		}
-		for _, line := range g.rows {
+		for _, r := range g.rows {
+			line := r.Cells
 			for x, c := range line {
-				if c.char == secondHalf && (x == 0 || line[x-1].char <= blank) {
+				if c.Char == SecondHalf && (x == 0 || line[x-1].Char <= Blank) {
 					t.Errorf("half a character in column %d of %v", x, line)
 				}
 			}

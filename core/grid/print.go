@@ -1,7 +1,6 @@
 package grid
 
 import (
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
@@ -21,12 +20,45 @@ func (g *Grid) printASCII(r rune) {
 	g.put(r, 1)
 }
 
+func printable(b byte) bool { return b >= ' ' && b < ansi.DEL }
+
+// printRun takes as much of the ASCII at the start of text as it can in one go, and says how much that was.
+func (g *Grid) printRun(text []byte) int {
+	if g.x == g.columns || g.insert || g.noWrap || g.drawing[g.set] {
+		g.printASCII(rune(text[0]))
+		return 1
+	}
+	line, n := g.rows[g.y], 1
+	for room := min(len(text), g.columns-g.x); n < room && printable(text[n]); {
+		n++
+	}
+	line.Cut(g.x)
+	line.Cut(g.x + n)
+	pen, cells := g.ink(), line.Cells[g.x:g.x+n]
+	for i := range cells {
+		cells[i].Char, cells[i].Style = rune(text[i]), pen
+	}
+	g.x, g.last = g.x+n, rune(text[n-1])
+	line.used = max(line.used, g.x)
+	return n
+}
+
+func (g *Grid) ink() Style {
+	return Style{g.pen.foreground, g.pen.background, g.pen.attributes, g.link}
+}
+
 // print takes a rune outside ASCII. Controls and direction overrides never reach a cell.
 func (g *Grid) print(r rune) {
-	if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || g.join(r) {
-		return
+	var width int
+	switch {
+	case r >= '─' && r <= '▟': // lines and blocks, like ideographs, come in bulk and join nothing
+		width = 1
+	case r >= 0x4e00 && r <= 0x9fff:
+		width = 2
+	case !unseen(r) && !g.join(r):
+		_, width = ansi.FirstGraphemeCluster(utf8.AppendRune(g.scratch[:0], r), ansi.GraphemeWidth)
 	}
-	if _, width := ansi.FirstGraphemeCluster(utf8.AppendRune(g.scratch[:0], r), ansi.GraphemeWidth); width > 0 {
+	if width > 0 {
 		g.last = r
 		g.put(r, min(width, 2))
 	}
@@ -34,29 +66,33 @@ func (g *Grid) print(r rune) {
 
 // join adds a rune to the character before the cursor, if together they are one.
 func (g *Grid) join(r rune) bool {
-	line, x := g.rows[g.y], g.x-1
-	if x > 0 && line[x].char == secondHalf {
+	line, x := g.rows[g.y].Cells, g.x-1
+	if x > 0 && line[x].Char == SecondHalf {
 		x--
 	}
 	if x < 0 {
 		return false
 	}
-	text := utf8.AppendRune(g.clusters.appendText(g.scratch[:0], line[x].char), r)
+	text := utf8.AppendRune(g.table.AppendText(g.scratch[:0], line[x]), r)
 	first, width := ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
 	if len(first) < len(text) {
 		return false
 	}
-	char, ok := g.clusters.number(text)
-	if !ok {
+	if len(text) > maxClusterBytes {
 		return true
 	}
-	line[x].char = char
+	n := g.number(string(text))
+	if n == 0 {
+		return true
+	}
+	line[x].Char = firstCluster + rune(n)
 	// A variation selector, or the second letter of a flag, widens what it joins.
-	if width > 1 && x == g.x-1 && g.x < g.columns && line[g.x].char != secondHalf {
-		line.cut(g.x + 1)
-		line[g.x] = cell{secondHalf, line[x].style}
+	if width > 1 && x == g.x-1 && g.x < g.columns && line[g.x].Char != SecondHalf {
+		line.Cut(g.x + 1)
+		line[g.x] = Cell{SecondHalf, line[x].Style}
 		g.x++
 	}
+	g.rows[g.y].used = max(g.rows[g.y].used, g.x)
 	return true
 }
 
@@ -65,19 +101,20 @@ func (g *Grid) put(char rune, width int) {
 		if g.noWrap || width > g.columns {
 			return
 		}
-		g.x = 0
-		g.lineFeed(cell{})
+		g.x, g.rows[g.y].wrapped = 0, true
+		g.lineFeed(Cell{})
 	}
 	line := g.rows[g.y]
 	if g.insert {
-		line.open(g.x, width, cell{})
+		line.open(g.x, width, Cell{})
 	}
-	line.cut(g.x)
-	line.cut(g.x + width)
-	line[g.x] = cell{char, g.pen}
+	line.Cut(g.x)
+	line.Cut(g.x + width)
+	line.Cells[g.x] = Cell{char, g.ink()}
 	if width == 2 {
-		line[g.x+1] = cell{secondHalf, g.pen}
+		line.Cells[g.x+1] = Cell{SecondHalf, g.ink()}
 	}
+	line.used = max(line.used, g.x+width)
 	if g.x += width; g.noWrap {
 		g.x = min(g.x, g.columns-1)
 	}
@@ -89,7 +126,7 @@ func (g *Grid) repeat(n int) {
 		switch {
 		case g.last >= utf8.RuneSelf:
 			g.print(g.last)
-		case g.last != blank:
+		case g.last != Blank:
 			g.printASCII(g.last)
 		}
 	}

@@ -1,36 +1,70 @@
 package grid
 
 // Text returns the rows, each ended by a newline, without the blanks at the right and at the bottom.
-func (g *Grid) Text() string { return g.render(func(style) style { return style{} }) }
+func (g *Grid) Text() string { return g.render(false) }
 
 // Styled is Text with colours and attributes. It holds no other escape or control, and each row ends unstyled.
-func (g *Grid) Styled() string { return g.render(func(s style) style { return s }) }
+func (g *Grid) Styled() string { return g.render(true) }
 
-func (g *Grid) render(shown func(style) style) string {
+func (g *Grid) render(styled bool) string {
 	var out []byte
 	end := 0
-	for _, line := range g.rows {
-		for len(line) > 0 && invisible(line[len(line)-1].char, shown(line[len(line)-1].style)) {
-			line = line[:len(line)-1]
-		}
-		var pen style
-		for _, c := range line {
-			if s := shown(c.style); s != pen {
-				out, pen = s.appendSGR(out), s
-			}
-			out = g.clusters.appendText(out, c.char)
-		}
-		if pen != (style{}) {
-			out = style{}.appendSGR(out)
-		}
-		if out = append(out, '\n'); len(line) > 0 {
+	for _, r := range g.rows {
+		start := len(out)
+		if out = append(g.appendCells(out, trimmed(r.line().Cells, styled), styled), '\n'); len(out) > start+1 {
 			end = len(out)
 		}
 	}
 	return string(out[:end])
 }
 
-func invisible(char rune, s style) bool {
+// Capture says which lines to return, and how.
+type Capture struct {
+	// First and Last count as Line does, and are brought within what there is.
+	First, Last int
+	Styled      bool
+	// Join puts wrapped lines together again, and keeps the spaces that were written at the end of a line.
+	Join bool
+}
+
+// Capture returns lines, each ended by a newline, the empty ones too.
+func (g *Grid) Capture(c Capture) string {
+	var out []byte
+	last := clamp(c.Last, -g.History(), len(g.rows)-1)
+	for y := clamp(c.First, -g.History(), last); y <= last; y++ {
+		line := g.Line(y)
+		if !c.Join {
+			line.Cells = trimmed(line.Cells, c.Styled)
+		}
+		if out = g.appendCells(out, line.Cells, c.Styled); !c.Join || !line.Wrapped || y == last {
+			out = append(out, '\n')
+		}
+	}
+	return string(out)
+}
+
+func (g *Grid) appendCells(out []byte, cells Cells, styled bool) []byte {
+	var pen Style
+	for _, c := range cells {
+		if s := c.common(); styled && s != pen {
+			out, pen = s.AppendSGR(out), s
+		}
+		out = g.table.AppendText(out, c)
+	}
+	if pen != (Style{}) {
+		out = Style{}.AppendSGR(out)
+	}
+	return out
+}
+
+// trimmed leaves out the cells at the end that show nothing.
+func trimmed(cells Cells, styled bool) Cells {
 	const showOnBlanks = 1<<underline | 1<<reverse | 1<<struckOut
-	return (char == blank || char == ' ') && s.background == 0 && s.attributes&showOnBlanks == 0
+	for ; len(cells) > 0; cells = cells[:len(cells)-1] {
+		c := cells[len(cells)-1]
+		if c.Char != Blank && c.Char != ' ' || styled && (c.background != 0 || c.attributes&showOnBlanks != 0) {
+			break
+		}
+	}
+	return cells
 }

@@ -14,11 +14,11 @@ func (g *Grid) Runs(y int) []Run {
 		return nil
 	}
 	var runs []Run
-	for line := g.rows[y]; len(line) > 0; {
+	for line := g.rows[y].Cells; len(line) > 0; {
 		var text []byte
-		pen := line[0].style
-		for ; len(line) > 0 && line[0].style == pen; line = line[1:] {
-			text = g.clusters.appendText(text, line[0].char)
+		pen := line[0].common()
+		for ; len(line) > 0 && line[0].common() == pen; line = line[1:] {
+			text = g.table.AppendText(text, line[0])
 		}
 		has := func(attribute int) bool { return pen.attributes&(1<<attribute) != 0 }
 		runs = append(runs, Run{

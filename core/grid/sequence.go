@@ -1,9 +1,16 @@
 package grid
 
-import "github.com/charmbracelet/x/ansi"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
 
 func (g *Grid) control(b byte) {
 	switch b {
+	case ansi.BEL:
+		g.effects.Bell = true
 	case ansi.BS:
 		g.x = max(g.x-1, 0)
 	case ansi.HT:
@@ -31,6 +38,8 @@ func (g *Grid) escape(cmd ansi.Cmd) {
 		g.saved = g.cursor
 	case '8':
 		g.restore(g.saved)
+	case '=', '>':
+		g.modes.Keypad = cmd.Final() == '='
 	case 'D':
 		g.lineFeed(g.erased())
 	case 'E':
@@ -42,6 +51,8 @@ func (g *Grid) escape(cmd ansi.Cmd) {
 		g.reverseFeed()
 	case 'c':
 		g.reset(len(g.rows))
+	case 'k':
+		g.naming = true
 	}
 }
 
@@ -58,16 +69,29 @@ func arg(params ansi.Params, i, least int) int {
 }
 
 func (g *Grid) sequence(cmd ansi.Cmd, params ansi.Params) {
-	final := cmd.Final()
-	switch {
+	switch prefix, final, n := cmd.Prefix(), cmd.Final(), arg(params, 0, 0); {
+	case cmd.Intermediate() == ' ' && final == 'q' && n <= 6:
+		g.modes.CursorShape = n
+	case cmd.Intermediate() == '!' && final == 'p':
+		g.softReset()
+	case cmd.Intermediate() == '$' && final == 'p':
+		g.answer(fmt.Sprintf("\x1b[%s%d;%d$y", strings.Trim(string(prefix), "\x00"), n, g.modeState(prefix, n)))
 	case cmd.Intermediate() != 0:
+	case final == 'm' && prefix == 0:
+		g.pen.apply(params)
 	case final == 'h' || final == 'l':
 		for i := range params {
-			g.setMode(cmd.Prefix(), arg(params, i, 0), final == 'h')
+			g.setMode(prefix, arg(params, i, 0), final == 'h')
 		}
-	case cmd.Prefix() != 0: // keyboard protocols and queries, which share final letters with those below
-	case final == 'm':
-		g.pen.apply(params)
+	case prefix == '>' && (final == 'm' || final == 'n') && (n == 4 || len(params) == 0):
+		g.modes.OtherKeys = min(arg(params, 1, 0), 2)
+	case final == 'u' && prefix != 0 && prefix != '?':
+		g.keyboard().change(prefix, n, arg(params, 1, 1))
+	case prefix != 0 || final == 'c' || final == 'n':
+		g.query(cmd, n)
+	case final == 't':
+		g.query(cmd, n)
+		g.stackTitle(n)
 	default:
 		g.move(final, params)
 		g.edit(final, params)
@@ -78,9 +102,9 @@ func (g *Grid) move(final byte, params ansi.Params) {
 	switch n := arg(params, 0, 1); final {
 	case 'A':
 		g.moveRows(-n)
-	case 'B':
+	case 'B', 'e':
 		g.moveRows(n)
-	case 'C':
+	case 'C', 'a':
 		g.goToColumn(g.x + n)
 	case 'D':
 		g.goToColumn(g.x - n)
@@ -128,7 +152,7 @@ func (g *Grid) edit(final byte, params ansi.Params) {
 	case 'P':
 		line.remove(g.x, n, g.erased())
 	case 'S':
-		g.scrollUp(g.top, g.bottom, n, g.erased())
+		g.scrollAway(n, g.erased())
 	case 'T':
 		g.scrollDown(g.top, g.bottom, n)
 	case 'X':
@@ -148,32 +172,5 @@ func (g *Grid) edit(final byte, params ansi.Params) {
 			bottom = len(g.rows)
 		}
 		g.setRegion(n-1, bottom-1)
-	}
-}
-
-const (
-	modeInsert          = 4
-	modeOrigin          = 6
-	modeWrap            = 7
-	modeAlternateOld    = 47
-	modeAlternate       = 1047
-	modeAlternateCursor = 1049
-)
-
-func (g *Grid) setMode(prefix byte, mode int, on bool) {
-	if prefix == 0 && mode == modeInsert {
-		g.insert = on
-	}
-	if prefix != '?' {
-		return
-	}
-	switch mode {
-	case modeOrigin:
-		g.origin, g.x = on, 0
-		g.goToRow(0)
-	case modeWrap:
-		g.noWrap = !on
-	case modeAlternateOld, modeAlternate, modeAlternateCursor:
-		g.useAlternate(on, mode == modeAlternateCursor)
 	}
 }

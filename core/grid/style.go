@@ -1,25 +1,29 @@
 package grid
 
 import (
-	"fmt"
-
 	"github.com/charmbracelet/x/ansi"
 )
 
-type style struct {
+// Style is how a cell looks. The zero Style is the terminal's own.
+type Style struct {
 	foreground, background color
 	// attributes has bit n set when the SGR parameter n, from bold (1) to struck out (9), is in force.
+	// Above those is the shape of an underline that is not straight.
 	attributes uint16
+	// link is a number in a Table, or zero.
+	link uint16
 }
 
 const (
-	bold      = 1
-	faint     = 2
-	underline = 4
-	blink     = 5
-	fastBlink = 6
-	reverse   = 7
-	struckOut = 9
+	bold       = 1
+	faint      = 2
+	underline  = 4
+	blink      = 5
+	fastBlink  = 6
+	reverse    = 7
+	struckOut  = 9
+	shapeShift = 10
+	shapeBits  = 7 << shapeShift
 )
 
 // color keeps the form in which it was given in its top byte. Zero is the terminal's own.
@@ -34,9 +38,9 @@ const (
 )
 
 // apply takes the parameters of one SGR sequence.
-func (s *style) apply(params ansi.Params) {
+func (s *Style) apply(params ansi.Params) {
 	if len(params) == 0 {
-		*s = style{}
+		*s = Style{}
 	}
 	for len(params) > 0 {
 		n := parameterLength(params)
@@ -59,18 +63,22 @@ func parameterLength(params ansi.Params) int {
 	return min(n, len(params))
 }
 
-func (s *style) applyOne(code int, rest ansi.Params) {
+func (s *Style) applyOne(code int, rest ansi.Params) {
 	switch {
 	case code == 0:
-		*s = style{}
-	case code == underline && len(rest) > 0 && arg(rest, 0, 0) == 0:
-		s.attributes &^= 1 << underline
+		*s = Style{}
+	case code == underline && len(rest) > 0:
+		s.setUnderline(arg(rest, 0, 0))
+	case code == underline:
+		s.setUnderline(1)
+	case code == 21:
+		s.setUnderline(2)
+	case code == 24:
+		s.setUnderline(0)
 	case code == fastBlink:
 		s.attributes |= 1 << blink
 	case code <= struckOut:
 		s.attributes |= 1 << code
-	case code == 21: // double
-		s.attributes |= 1 << underline
 	case code == 22:
 		s.attributes &^= 1<<bold | 1<<faint
 	case code >= 23 && code <= 29:
@@ -79,6 +87,16 @@ func (s *style) applyOne(code int, rest ansi.Params) {
 		s.foreground.set(code-30, rest)
 	case code >= 40 && code <= 49, code >= 100 && code <= 107:
 		s.background.set(code-40, rest)
+	}
+}
+
+// setUnderline takes none, straight, double, curly, dotted or dashed, from 0 to 5.
+func (s *Style) setUnderline(shape int) {
+	if s.attributes &^= 1<<underline | shapeBits; shape > 0 {
+		s.attributes |= 1 << underline
+	}
+	if shape > 1 && shape <= 5 {
+		s.attributes |= uint16(shape) << shapeShift
 	}
 }
 
@@ -94,27 +112,4 @@ func (c *color) set(offset int, rest ansi.Params) {
 	case form == 2 && len(rest) >= 4: // the colon form may put a colour space first
 		*c = direct | part(3)<<16 | part(2)<<8 | part(1)
 	}
-}
-
-// appendSGR writes a sequence that gives this style whatever came before.
-func (s style) appendSGR(b []byte) []byte {
-	b = append(b, "\x1b[0"...)
-	for code := byte(bold); code <= struckOut; code++ {
-		if s.attributes&(1<<code) != 0 {
-			b = append(b, ';', '0'+code)
-		}
-	}
-	return append(s.background.appendSGR(s.foreground.appendSGR(b, 30), 40), 'm')
-}
-
-func (c color) appendSGR(b []byte, base color) []byte {
-	switch value := c & valueBits; c &^ valueBits {
-	case named:
-		return fmt.Appendf(b, ";%d", base+value)
-	case indexed:
-		return fmt.Appendf(b, ";%d;5;%d", base+8, value)
-	case direct:
-		return fmt.Appendf(b, ";%d;2;%d;%d;%d", base+8, value>>16, value>>8&0xff, value&0xff)
-	}
-	return b
 }

@@ -1,0 +1,132 @@
+package grid
+
+import (
+	"maps"
+	"slices"
+	"unicode/utf8"
+)
+
+// Table numbers what does not fit in a cell: characters of several runes, and links. The zero Table is empty.
+type Table struct {
+	texts   []string
+	numbers map[string]uint16
+	bytes   int
+	// refused counts the texts that found no room.
+	refused int
+}
+
+// Past these limits marks and links are dropped. The longest emoji has 35 bytes.
+const (
+	maxTexts        = 1 << 14
+	maxTableBytes   = 1 << 20
+	maxClusterBytes = 64
+	maxLinkBytes    = 2048
+)
+
+// number counts from 1, and is 0 when the table is full.
+func (t *Table) number(text string) uint16 {
+	if n, ok := t.numbers[text]; ok {
+		return n
+	}
+	if len(t.texts) == maxTexts || t.bytes+len(text) > maxTableBytes {
+		t.refused++
+		return 0
+	}
+	if t.numbers == nil {
+		t.numbers = map[string]uint16{}
+	}
+	t.texts, t.bytes = append(t.texts, text), t.bytes+len(text)
+	t.numbers[text] = uint16(len(t.texts))
+	return uint16(len(t.texts))
+}
+
+func (t *Table) clone() Table {
+	return Table{texts: slices.Clone(t.texts), numbers: maps.Clone(t.numbers), bytes: t.bytes}
+}
+
+// Empty reports whether every cell that goes with the table is Plain.
+func (t *Table) Empty() bool { return len(t.texts) == 0 }
+
+// AppendText writes a cell's text: a space for a blank, and nothing for a second half.
+func (t *Table) AppendText(b []byte, c Cell) []byte {
+	switch {
+	case c.Char == SecondHalf:
+		return b
+	case c.Char == Blank:
+		return append(b, ' ')
+	case c.Char > firstCluster:
+		return append(b, t.texts[c.Char-firstCluster-1]...)
+	}
+	return utf8.AppendRune(b, c.Char)
+}
+
+// Link returns the parameters and address of a cell's link as OSC 8 takes them, or nothing.
+func (t *Table) Link(s Style) string {
+	if s.link == 0 {
+		return ""
+	}
+	return t.texts[s.link-1]
+}
+
+// Adopt renumbers cells that were copied from the owner of another table.
+func (t *Table) Adopt(cells Cells, from *Table) {
+	if from.Empty() {
+		return
+	}
+	for x := range cells {
+		c := &cells[x]
+		if c.link != 0 {
+			c.link = t.number(from.Link(c.Style))
+		}
+		if c.Char > firstCluster {
+			text := from.texts[c.Char-firstCluster-1]
+			if c.Char = firstCluster + rune(t.number(text)); c.Char == firstCluster {
+				c.Char, _ = utf8.DecodeRuneInString(text)
+			}
+		}
+	}
+}
+
+// Same reports whether a cell looks like one that goes with another table.
+func (t *Table) Same(c Cell, other *Table, d Cell) bool {
+	if t.Link(c.Style) != other.Link(d.Style) {
+		return false
+	}
+	if c.link, d.link = 0, 0; c.Char > firstCluster && d.Char > firstCluster {
+		return c.Style == d.Style && t.texts[c.Char-firstCluster-1] == other.texts[d.Char-firstCluster-1]
+	}
+	return c == d
+}
+
+// number is the table's, after a sweep if that is full. A sweep reads all the history, so a table that stays full
+// gets one only now and then.
+func (g *Grid) number(text string) uint16 {
+	const refusalsPerSweep = 1024
+	if n := g.table.number(text); n != 0 || g.table.refused%refusalsPerSweep != 1 {
+		return n
+	}
+	g.sweep()
+	n := g.table.number(text)
+	if len(g.table.texts) > maxTexts*3/4 || g.table.bytes > maxTableBytes*3/4 {
+		g.table.refused = 1
+	}
+	return n
+}
+
+// sweep drops the texts that no cell has any more.
+func (g *Grid) sweep() {
+	old := g.table
+	g.table = Table{}
+	for _, r := range slices.Concat(g.rows, g.main) {
+		g.table.Adopt(r.Cells, &old)
+	}
+	var line Line
+	for i := range g.history.lines {
+		line = unpack(g.history.lines[i], line.Cells)
+		g.table.Adopt(line.Cells, &old)
+		g.history.lines[i] = pack(g.history.lines[i][:0], line)
+	}
+	if g.link != 0 {
+		g.link = g.table.number(old.texts[g.link-1])
+	}
+}
