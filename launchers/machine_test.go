@@ -44,7 +44,8 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{t: t, lastPID: 100, installed: []string{"xterm"}}
 	m.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 1}, Name: "init"}})
 	m.Opener = &Opener{
-		Procs: &m.table, Runner: m, Muxes: mux.Set{m}, Desktop: m.screen.Desktop(&m.table, m),
+		TerminalAdvice: map[string]string{"claude": "Try the left arrow"},
+		Procs:          &m.table, Runner: m, Muxes: mux.Set{m}, Desktop: m.screen.Desktop(&m.table, m),
 		Jobs: map[string]harness.Jobs{"claude": fakeJobs{m}}, Self: "/opt/perch", Dir: t.TempDir(),
 		Terminal: "xterm", // which only Linux would choose by itself
 	}

@@ -27,6 +27,8 @@ type Opener struct {
 	Desktop *desktop.Desktop
 	// Jobs holds the programs that have background jobs, by harness name.
 	Jobs map[string]harness.Jobs
+	// TerminalAdvice holds, by harness, what would help an agent whose terminal cannot be raised.
+	TerminalAdvice map[string]string
 	// Self is the absolute path of perch, which new terminals run.
 	Self string
 	// Caller is the pid of a command that the person typed, whose own multiplexer client is the one to move.

@@ -50,13 +50,11 @@ func (v *visit) explain(ctx context.Context, d door, r route, a arrival) (note s
 		return fmt.Sprintf("Switched to its tab, but did not raise the window: %v.", v.advise(a.unraised)), nil
 	case d.attachable():
 		return "", fmt.Errorf("a terminal shows it already, but %w", v.advise(a.unraised))
-	case d.agent.Harness == "claude" && d.agent.Place.Kind == agent.PlaceTerminal:
-		return "", fmt.Errorf("%w. %s", v.advise(a.unraised), leftArrowAdvice)
+	case v.TerminalAdvice[d.agent.Harness] != "" && d.agent.Place.Kind == agent.PlaceTerminal:
+		return "", fmt.Errorf("%w. %s", v.advise(a.unraised), v.TerminalAdvice[d.agent.Harness])
 	}
 	return "", v.advise(a.unraised)
 }
-
-const leftArrowAdvice = "In Claude Code, the left arrow on an empty prompt moves the session to the background, where perch can open it"
 
 // advise suggests GNOME's extension, the first time that it would have helped.
 func (v *visit) advise(err error) error {

@@ -66,7 +66,7 @@ func TestTheMenuSortsAgentsAndAClickOpensOne(t *testing.T) {
 		d := w.Desktop()
 		tray := d.Tray()
 		tray.Await("No agents running")
-		tray.Await("Claude Code sessions show up here")
+		tray.Await("Coding agents show up here")
 
 		api, docs, web := w.Claude("api", "--name", "fix_login"), w.Claude("docs"), w.Claude("web")
 		api.Say("do:bash touch a_b.txt")

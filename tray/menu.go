@@ -17,7 +17,7 @@ const (
 	flatRows    = 25
 	submenuRows = 100
 	problemRows = 3
-	lookingFor  = "Claude Code sessions show up here as they start"
+	lookingFor  = "Coding agents show up here as they start"
 )
 
 // picture is everything that the tray shows for one snapshot.

@@ -18,6 +18,7 @@ import (
 	"perch/core/harness"
 	"perch/core/harness/claude"
 	"perch/core/harness/gemini"
+	"perch/core/harness/other"
 	"perch/core/marks"
 	"perch/core/mux"
 	"perch/core/mux/screen"
@@ -83,9 +84,10 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	}
 	a.opener = &launchers.Opener{
 		Procs: a.table, Runner: a.runner, Muxes: a.muxes, Desktop: desktop.New(a.table, a.runner),
-		Jobs:     map[string]harness.Jobs{claude.Name: claude.Jobs{Table: a.table, UserHome: home}},
-		Settings: a.settings,
-		Self:     self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
+		Jobs:           map[string]harness.Jobs{claude.Name: claude.Jobs{Table: a.table, UserHome: home}},
+		TerminalAdvice: map[string]string{claude.Name: claude.TerminalAdvice},
+		Settings:       a.settings,
+		Self:           self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
 	}
 	a.actor = act.Actor{Opener: a.opener, Marks: marks.Store{Dir: stateDir}}
 	a.settings.Names = a.settingNames()
@@ -97,6 +99,7 @@ func (a *app) watchConfig() watch.Config {
 		Observers: []harness.Observer{
 			claude.NewObserver(a.table, a.home, a.ownClaudeFolder()...),
 			gemini.NewObserver(a.table, a.home),
+			other.NewObserver(a.table, func() []config.Program { return a.settings.Current().Programs }),
 		},
 		Muxes: a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
 		Runner: a.runner, Marks: a.actor.Marks, Settings: a.settings, Looking: a.opener.Looking, Drives: a.drives,

@@ -6,6 +6,7 @@ import (
 	"log"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 
 	"perch/core/agent"
 	"perch/core/control"
@@ -46,7 +47,7 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	if err != nil {
 		return nil // a quit during start-up is an ordinary end
 	}
-	fmt.Fprintln(a.out, greeting(list))
+	fmt.Fprintln(a.out, greeting(list, a.settings.Names.Programs))
 	debug.FreeOSMemory()
 	return front(watcher)
 }
@@ -58,11 +59,11 @@ func (a *app) current(watcher *watch.Watcher) (agent.Snapshot, error) {
 	return first(ctx, watcher.Subscribe(ctx))
 }
 
-func greeting(list agent.Snapshot) string {
+func greeting(list agent.Snapshot, programs []string) string {
 	const quit = "To quit, press Ctrl-C or run `perch quit`; agents keep running."
 	count := len(list.Agents) - len(list.In(agent.GroupEarlier))
 	if count == 0 {
-		return "perch is watching for Claude Code sessions; none is running yet.\n" + quit
+		return "perch is watching for " + strings.Join(programs, ", ") + " and other agents; none is running yet.\n" + quit
 	}
 	watching := "perch is watching " + text.Count(count, "agent")
 	if waiting := len(list.In(agent.GroupNeedsYou)); waiting > 0 {

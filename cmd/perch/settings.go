@@ -8,6 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"perch/core/config"
+	"perch/core/harness/other"
 	"perch/core/paths"
 	"perch/launchers"
 )
@@ -32,9 +33,11 @@ func (a *app) openSettings(stateDir string) error {
 // settingNames takes the words that the settings may use from the parts that are wired in.
 // So no observer or multiplexer may read the settings while it is being made: hand it the File.
 func (a *app) settingNames() config.Names {
-	names := config.Names{Terminals: launchers.TerminalNames()}
+	names := config.Names{Terminals: launchers.TerminalNames(), Described: other.Shipped()}
 	for _, observer := range a.watchConfig().Observers {
-		names.Programs = append(names.Programs, observer.Name())
+		if observer.Name() != other.Name {
+			names.Programs = append(names.Programs, observer.Name())
+		}
 	}
 	for _, m := range a.muxes {
 		names.Multiplexers = append(names.Multiplexers, string(m.Kind()))

@@ -55,7 +55,7 @@ func fits(pattern, s string) bool {
 }
 
 func (n Names) rule(t *tomlfile.Table) (r Rule) {
-	tomlfile.Set(t, "program", &r.Programs, tomlfile.List(tomlfile.OneOf(n.Programs...)))
+	tomlfile.Set(t, "program", &r.Programs, tomlfile.List(tomlfile.OneOf(slices.Concat(n.Programs, n.Described)...)))
 	tomlfile.Set(t, "folder", &r.Folders, folderPatterns)
 	tomlfile.Set(t, "name", &r.Names, tomlfile.List(tomlfile.Word))
 	tomlfile.Set(t, "multiplexer", &r.Multiplexers, tomlfile.List(tomlfile.OneOf(n.Multiplexers...)))

@@ -22,6 +22,8 @@ type Settings struct {
 	Notify   Notify
 	// Hide and Mute each apply to an agent that any of their rules matches.
 	Hide, Mute Rules
+	// Programs describes agent programs that perch does not know by itself.
+	Programs []Program
 	// Folders holds extra config folders, by harness.
 	Folders map[string][]string
 	// Paths says where outside programs are, by name.
@@ -56,8 +58,10 @@ type Notify struct {
 
 // Names holds the words that other parts of perch define, and the file may use.
 type Names struct {
-	Terminals    []string
-	Programs     []string
+	Terminals []string
+	Programs  []string
+	// Described are the programs that an entry describes, and that one of the file may describe anew.
+	Described    []string
 	Multiplexers []string
 }
 
@@ -80,6 +84,10 @@ func (s *Settings) read(t *tomlfile.Table, names Names) {
 		tomlfile.Set(t, "quiet_hours", &s.Notify.Quiet, hours)
 		tomlfile.Set(t, "remind_minutes", &s.Notify.Remind, minutes)
 	})
+	s.Programs = tomlfile.Each(t, "program", names.program)
+	for _, p := range s.Programs {
+		names.Described = append(slices.Clip(names.Described), p.Name)
+	}
 	s.Hide = tomlfile.Each(t, "hide", names.rule)
 	s.Mute = tomlfile.Each(t, "mute", names.rule)
 	t.Table("config_folders", func(t *tomlfile.Table) { s.Folders = names.folders(t) })

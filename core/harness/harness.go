@@ -79,7 +79,7 @@ type Report struct {
 	// Screens and Commands are each fetched once, off the loop.
 	Screens  []proc.Ref
 	Commands map[string]run.Command
-	// Titles are fetched when first listed, and then every second for as long as they stay listed.
+	// Titles are fetched when first listed, and then every second while they stay listed and their terminal is being written to.
 	Titles []proc.Ref
 	// Again, if set, is when to call Observe even without news.
 	Again time.Time

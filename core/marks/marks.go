@@ -27,6 +27,8 @@ type Marks struct {
 	Trip trip.Trip `json:"trip,omitzero"`
 	// Owned holds the agents that perch launched, until they are forgotten.
 	Owned map[agent.ID]Owned `json:"owned,omitempty"`
+	// Reports holds what running agents have said of themselves, by the id of their process.
+	Reports map[agent.ID]Report `json:"reports,omitempty"`
 }
 
 // Pause is a pause of notifications.

@@ -31,3 +31,11 @@ func TerminalSize(tty string) (columns, rows int, err error) {
 	}
 	return int(size.Col), int(size.Row), nil
 }
+
+// SilentSince reports whether nothing can have been written to a terminal since then. Linux stamps
+// only the first write in each span of eight seconds, so a later one may hide behind the stamp.
+func SilentSince(tty string, then time.Time) bool {
+	const span = 9 * time.Second
+	var info unix.Stat_t
+	return unix.Stat(tty, &info) == nil && time.Unix(info.Mtim.Unix()).Add(span).Before(then)
+}

@@ -12,3 +12,6 @@ func LastInput(string) time.Time { return time.Time{} }
 func TerminalSize(string) (columns, rows int, err error) {
 	return 0, 0, errors.New("another program's console does not tell its size")
 }
+
+// SilentSince is never sure, for the same reason.
+func SilentSince(string, time.Time) bool { return false }

@@ -40,13 +40,17 @@ func (h *hold) submit(ctx context.Context, empty harness.Box, clean string) erro
 	if err := h.press(ctx, paste(clean, h.keys)); err != nil {
 		return err
 	}
-	if err := sleep(ctx, h.keys.Pause); err != nil {
-		return err
-	}
 	inBox := func(v harness.View) bool {
 		return v.Shows == harness.ShowsBox && (holds(v.Box.Field, clean) || empty.Littered && among(v.Box.Field, clean))
 	}
-	view, _, err := h.await(ctx, effectWait, func(v harness.View) bool { return inBox(v) || asking(v) })
+	drawn := func(v harness.View) bool { return inBox(v) || asking(v) }
+	view, shown, err := h.await(ctx, effectWait, drawn)
+	// The pause runs from when the program took the text in, which on a busy machine is long after it was pasted.
+	if shown && h.keys.Pause > 0 {
+		if err = sleep(ctx, h.keys.Pause); err == nil {
+			view, _, err = h.await(ctx, drawWait, drawn)
+		}
+	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("the text was pasted and not submitted: %w", err)

@@ -16,6 +16,8 @@ const (
 	titleEvery = time.Second
 	// titleRetry spaces the looks at a title that could not be read.
 	titleRetry = 4 * time.Second
+	// titleAnyway covers a system that does not stamp a terminal's writes.
+	titleAnyway = 20 * time.Second
 )
 
 // titles is the titles that observers follow. All are read on one beat, so that a server is called once for all its panes.
@@ -33,6 +35,9 @@ type title struct {
 	located, locating bool
 	owed              bool
 	notBefore         time.Time
+	// last is the latest that was read, on the terminal tty.
+	last harness.Title
+	tty  string
 }
 
 func (t *title) server() string {
@@ -40,6 +45,11 @@ func (t *title) server() string {
 		return ""
 	}
 	return t.pane.Server()
+}
+
+// mayHaveChanged spares the server a call every second for an agent that has waited in silence for hours.
+func (t *title) mayHaveChanged(now time.Time) bool {
+	return !t.last.Readable || now.Sub(t.last.At) >= titleAnyway || !proc.SilentSince(t.tty, t.last.At)
 }
 
 // followTitles starts the reads that are due, and returns when the next are.
@@ -68,6 +78,9 @@ func (w *Watcher) followTitles(ctx context.Context, now time.Time) time.Time {
 		}
 	}
 	for server, batch := range batches {
+		if !slices.ContainsFunc(batch, func(t title) bool { return t.mayHaveChanged(now) }) {
+			continue
+		}
 		all.busy[server] = true
 		go func() {
 			read := w.readTitles(ctx, batch)
@@ -98,7 +111,7 @@ func (w *Watcher) locateTitle(ctx context.Context, t *title) {
 			err = fmt.Errorf("%s does not tell a pane's title", pane.Place().Kind)
 		}
 		w.post(func() {
-			t.pane, t.locating = titled, false
+			t.pane, t.tty, t.locating = titled, p.TTY, false
 			if t.located = err == nil || errors.Is(err, mux.ErrOutside); !t.located {
 				w.tellTitle(t.ref, titleOf("", time.Now(), err))
 			}
@@ -107,8 +120,10 @@ func (w *Watcher) locateTitle(ctx context.Context, t *title) {
 }
 
 func (w *Watcher) tellTitle(ref proc.Ref, answer harness.Title) {
-	if t := w.titles.followed[ref]; t != nil && !answer.Readable {
-		t.located, t.owed, t.notBefore = false, false, time.Now().Add(titleRetry)
+	if t := w.titles.followed[ref]; t != nil {
+		if t.last = answer; !answer.Readable {
+			t.located, t.owed, t.notBefore = false, false, time.Now().Add(titleRetry)
+		}
 	}
 	for _, s := range w.sources {
 		if slices.Contains(s.report.Titles, ref) {

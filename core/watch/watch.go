@@ -161,6 +161,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	followed := w.followSettings(now, changed)
 	found := w.observe(ctx, now, changed)
 	w.own(now, &found)
+	w.applyReports(&found)
 	w.files.Watch(slices.Concat(found.paths, followed, []string{w.Marks.Dir, w.Marks.Path()}))
 	w.watchExits(ctx, found.processes)
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/steer"
@@ -129,7 +130,14 @@ func TestGeminiLaunchedBesideAScriptedRun(t *testing.T) {
 		list := w.Watch("--all")
 		id := w.Must("perch", "new", "--in", "tmux", "--agent", "gemini", "--confirm", dir, "do:say from the pane")
 		s := session{w, list, agent.ID(id)}
-		launched := s.finishes("from the pane")
+		// It restarts once the folder is trusted, and is given its prompt again.
+		w.Eventually("the trust dialog to be answered", func() bool {
+			_, err := os.Stat(rig.Home + "/.gemini/trustedFolders.json")
+			return err == nil
+		})
+		restarted := time.Now()
+		launched := s.await(rig.State(agent.Done), rig.Detail("from the pane"),
+			rig.Match{Words: "after its restart", Holds: func(a agent.Agent) bool { return a.Since.After(restarted.Add(time.Second)) }})
 
 		script := w.Start(rig.Cmd{Argv: []string{"gemini", "-p", "do:slow do:say from the script"}, Dir: dir})
 		list.Await(inFolder(dir), rig.Place(agent.PlaceHeadless), rig.State(agent.Working))

@@ -20,7 +20,7 @@ func (Driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape,
 		// An Enter that comes right after a paste is taken for a new line.
-		Settle: 200 * time.Millisecond, Pause: 300 * time.Millisecond,
+		Settle: 200 * time.Millisecond, Pause: 500 * time.Millisecond,
 		Rules: []harness.TextRule{
 			{Command: true, Matches: isSlashCommand, Refusal: "Gemini CLI would run text that starts with /word as a command"},
 			{Matches: capturesEnter, After: " "},
@@ -52,11 +52,11 @@ func (Starter) Program() string { return Name }
 // Markers implements harness.Starter.
 func (Starter) Markers() []string { return []string{"GEMINI_CLI", relaunched} }
 
-// Plan implements harness.Starter. A given id also tells the session's chat from those of others that start with it.
+// Plan implements harness.Starter. It gives no --session-id: Gemini CLI restarts itself with the
+// same arguments, as after the trust dialog, and then exits because that id is taken.
 func (x Starter) Plan(s harness.Session) harness.Plan {
 	home := harness.Folder{Variable: homeVariable}.For(s, x.UserHome)
-	plan := harness.Plan{Home: paths.Resolve(filepath.Join(home, ".gemini")), SessionID: harness.NewUUID()}
-	plan.Argv = []string{s.Program, "--session-id=" + plan.SessionID}
+	plan := harness.Plan{Home: paths.Resolve(filepath.Join(home, ".gemini")), Argv: []string{s.Program}}
 	if prompt := strings.TrimSpace(s.Prompt); prompt != "" {
 		if isSlashCommand(prompt) {
 			prompt = `\` + prompt

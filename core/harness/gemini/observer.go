@@ -144,7 +144,7 @@ func (o *Observer) rowOf(p *harness.Pass, s, leader *session) row {
 	if s.headless {
 		sighting.Place.Kind = agent.PlaceHeadless
 	}
-	s.judge(p, o.table).ApplyTo(&sighting)
+	s.judge(p).ApplyTo(&sighting)
 	sighting.Title, sighting.SessionID = s.chat.title, s.chatID
 	sighting.Local.Start, sighting.Local.Transcript = s.Start, s.chat.tail.Path
 	return row{Sighting: sighting}

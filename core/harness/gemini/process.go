@@ -23,6 +23,8 @@ type process struct {
 	// wrapper is set for the first of the pair, which only waits for the second and starts it again.
 	wrapper  bool
 	headless bool
+	// prompted is set when its arguments hold the first prompt.
+	prompted bool
 	home     string
 	cwd      string
 	// sessionID is set when its arguments give one.
@@ -94,6 +96,7 @@ func identify(table proc.Table, p proc.Process, userHome string) *process {
 		Process: p, home: paths.Resolve(filepath.Join(home, ".gemini")),
 		wrapper: env[relaunched] == "" && env["SANDBOX"] == "", headless: oneShot || p.TTY == "" || env["CI"] == "true",
 	}
+	_, pr.prompted = option(args, "-i", "--prompt-interactive")
 	pr.cwd, _ = table.Cwd(p.PID)
 	pr.sessionID, _ = option(args, "--session-id")
 	return pr

@@ -115,6 +115,7 @@ func (pj *project) pair(chats []chatFile, typedPath string) {
 	}
 	for i, s := range pj.members {
 		id := currentID(firsts[i], s.Started, commands, others)
+		s.doubtful = s.doubtful || id == "" && firsts[i] != ""
 		// A resumed session leaves an empty file with its id beside the one that it goes on writing.
 		var own chatFile
 		for _, f := range chats {
@@ -128,14 +129,14 @@ func (pj *project) pair(chats []chatFile, typedPath string) {
 
 // firstIDs returns the id that each session began with, or "". A file goes to the one session that was starting when it was made.
 func firstIDs(sessions []*session, chats []chatFile) []string {
-	ids, doubtful := make([]string, len(sessions)), make([]bool, len(sessions))
+	ids := make([]string, len(sessions))
 	for i, s := range sessions {
-		ids[i] = s.sessionID
+		ids[i], s.doubtful = s.sessionID, false
 	}
 	for _, f := range chats {
 		var starting []int
 		for i, s := range sessions {
-			if age := f.StartTime.Sub(s.Started); ids[i] == "" && !doubtful[i] && age > 0 && age < longestStart {
+			if age := f.StartTime.Sub(s.Started); ids[i] == "" && !s.doubtful && age > 0 && age < longestStart {
 				starting = append(starting, i)
 			}
 		}
@@ -145,7 +146,7 @@ func firstIDs(sessions []*session, chats []chatFile) []string {
 			ids[starting[0]] = f.SessionID
 		default:
 			for _, i := range starting {
-				doubtful[i] = true
+				sessions[i].doubtful = true
 			}
 		}
 	}

@@ -2,12 +2,12 @@ package gemini
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"perch/core/agent"
 	"perch/core/files"
 	"perch/core/harness"
-	"perch/core/proc"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 	afterglow = 2 * time.Second
 	// unendedGrace is how long Ready must last to end a turn that has no end in the chat.
 	unendedGrace = 3 * time.Second
-	// startGrace is how long a start may still bring up a dialog, or go without a chat.
+	// startGrace is how long a start may still bring up a dialog, and how long a silent terminal is asked again.
 	startGrace = 10 * time.Second
 )
 
@@ -27,6 +27,8 @@ type session struct {
 	terminal
 	chatID string
 	chat   chat
+	// doubtful is set when several chats could be its own.
+	doubtful bool
 	// verdict stands while the next waits for the terminal. It is final for the turn that is settled.
 	verdict harness.Verdict
 	settled turn
@@ -48,14 +50,14 @@ func (s *session) follow(f chatFile) {
 	}
 }
 
-func (s *session) judge(p *harness.Pass, table proc.Table) harness.Verdict {
+func (s *session) judge(p *harness.Pass) harness.Verdict {
 	if path := s.chat.tail.Path; path != "" {
 		if p.Paths = append(p.Paths, path); !s.chat.tail.Begun() || p.Changed[path] {
 			s.chat.read()
 		}
 	}
 	s.hear(p, s.Ref)
-	if next, known := s.next(p, table); known {
+	if next, known := s.next(p); known {
 		s.verdict = next
 	} else {
 		p.Unsettled = true
@@ -66,7 +68,7 @@ func (s *session) judge(p *harness.Pass, table proc.Table) harness.Verdict {
 	return s.verdict
 }
 
-func (s *session) next(p *harness.Pass, table proc.Table) (v harness.Verdict, known bool) {
+func (s *session) next(p *harness.Pass) (v harness.Verdict, known bool) {
 	t := s.chat.turn
 	// A resumed conversation's last turn is no news.
 	if t.at.Before(s.Started) {
@@ -77,13 +79,25 @@ func (s *session) next(p *harness.Pass, table proc.Table) (v harness.Verdict, kn
 		return harness.Verdict{State: agent.Unknown, Detail: "Starting"}, true
 	case s.headless:
 		return harness.Verdict{State: agent.Working, Since: s.Started.Truncate(time.Second)}, true
-	case t.last == nothing && !s.started:
-		return s.starting(p, table)
+	}
+	// A prompt in its arguments is run behind the trust dialog.
+	if s.started = s.started || t.last != nothing && !s.prompted; !s.started {
+		if !s.look(p, s.Started) {
+			return s.verdict, false
+		}
+		if v, starting := s.starting(p, t); starting {
+			return v, true
+		}
+	}
+	switch {
 	case s.chatID == "" || s.chat.err != nil:
+		if !s.doubtful {
+			p.Problems = append(p.Problems, fmt.Sprintf("process %d keeps no chat file that perch can read in %s, as may happen with a new version", s.PID, s.home))
+		}
 		if s.verdict.Detail == s.whyNoChat() && !p.Within(afterglow, s.stirredAt) {
 			return s.verdict, true
 		}
-		return s.underWay(p, table, turn{})
+		return s.underWay(p, turn{})
 	case t.last == failed:
 		return harness.Verdict{State: agent.Failed, Detail: t.text, Since: t.at, Finished: t.at, Worked: t.worked()}, true
 	case t.last == nothing, t.last == cancelled:
@@ -91,26 +105,20 @@ func (s *session) next(p *harness.Pass, table proc.Table) (v harness.Verdict, kn
 	case t == s.settled:
 		return s.verdict, true
 	}
-	return s.underWay(p, table, t)
+	return s.underWay(p, t)
 }
 
 func (t turn) worked() time.Duration { return t.at.Sub(cmp.Or(t.began, t.at)) }
 
 // starting goes by the screen, since the title says Ready at a start-up dialog.
-func (s *session) starting(p *harness.Pass, table proc.Table) (harness.Verdict, bool) {
-	since, young := s.Started.Truncate(time.Second), p.Within(startGrace, s.Started)
-	if !s.look(p, table, s.Ref, s.Started) {
-		return s.verdict, false
+func (s *session) starting(p *harness.Pass, t turn) (v harness.Verdict, starting bool) {
+	if question := startupQuestion(s.screen.Text); question != "" {
+		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: question, Wait: question, Since: s.Started.Truncate(time.Second)}, true
 	}
-	switch question := startupQuestion(s.screen.Text); {
-	case question != "":
-		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: question, Wait: question, Since: since}, true
-	case s.screen.Readable && s.view.Shows != harness.ShowsBox && s.verdict.State != agent.Idle && p.Within(longestStart, s.Started),
-		young && s.chatID == "":
+	undrawn := s.screen.Readable && s.view.Shows == harness.ShowsOther && t.last == nothing && s.verdict.State != agent.Idle
+	if (undrawn || s.chatID == "" && !s.doubtful) && p.Within(longestStart, s.Started) {
 		return harness.Verdict{State: agent.Unknown, Detail: "Starting"}, true
-	case young:
-		return harness.Verdict{State: agent.Idle, Since: since}, true
 	}
-	s.started = true
-	return s.next(p, table)
+	s.started = !p.Within(startGrace, s.Started)
+	return v, false
 }

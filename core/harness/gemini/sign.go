@@ -9,12 +9,7 @@ import (
 	"perch/core/proc"
 )
 
-const (
-	// redrawCPU is less than any redraw takes. A screen is read again only once its process has used that much.
-	redrawCPU = 20 * time.Millisecond
-	lookPause = time.Second
-	lookAgain = 15 * time.Second
-)
+const lookPace = time.Second
 
 // sign is what a session's terminal says of it.
 type sign int
@@ -31,37 +26,22 @@ const (
 // terminal is the title and the screen, as last read.
 type terminal struct {
 	title  harness.Title
-	screen harness.Screen
+	screen harness.Look
 	view   harness.View
-	// lookedAt and cpu are from when the screen was asked for. It is zero while there is no screen to go by.
-	lookedAt time.Time
-	cpu      time.Duration
-	asking   bool
-	askedAt  time.Time
 }
 
 func (t *terminal) hear(p *harness.Pass, ref proc.Ref) {
-	if title, arrived := p.News.Titles[ref]; arrived {
-		t.title = title
-	}
-	if screen, arrived := p.News.Screens[ref]; arrived {
-		t.screen, t.view, t.lookedAt, t.asking = screen, read(screen.Text), t.askedAt, false
+	if t.title = cmp.Or(p.News.Titles[ref], t.title); t.screen.Hear(p, ref) {
+		t.view = read(t.screen.Text)
 	}
 }
 
 // look keeps the screen fresh, and reports whether there is one from since then.
-func (t *terminal) look(p *harness.Pass, table proc.Table, ref proc.Ref, since time.Time) bool {
-	fresh := !t.lookedAt.IsZero() && !t.lookedAt.Before(since)
-	if t.asking || fresh && (!t.screen.Readable || p.Within(lookPause, t.lookedAt)) {
-		return fresh
+func (s *session) look(p *harness.Pass, since time.Time) bool {
+	if !s.screen.Readable && s.screen.At.After(since) {
+		return true
 	}
-	if now, err := proc.Find(table, ref); err == nil && (!fresh || now.CPU-t.cpu >= redrawCPU || p.Now.Sub(t.lookedAt) >= lookAgain) {
-		t.asking, t.askedAt, t.cpu = true, p.Now, now.CPU
-		p.Report.Screens = append(p.Report.Screens, ref)
-	} else {
-		p.AgainBy(p.Now.Truncate(lookPause).Add(lookPause))
-	}
-	return fresh
+	return s.screen.Follow(p, s.Process, lookPace, since)
 }
 
 // titleSign goes by the first icon, since the words depend on the settings and an emulator may add its own.

@@ -6,18 +6,17 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/proc"
 	"perch/core/text"
 )
 
 // underWay judges a turn that the chat does not show to be over. With no chat, t is zero and the terminal is all there is.
-func (s *session) underWay(p *harness.Pass, table proc.Table, t turn) (harness.Verdict, bool) {
+func (s *session) underWay(p *harness.Pass, t turn) (harness.Verdict, bool) {
 	p.Report.Titles = append(p.Report.Titles, s.Ref)
 	says, at := titleSign(s.title), s.title.At
 	if says == silent {
-		if says = unheard; s.look(p, table, s.Ref, t.at) {
+		if says = unheard; s.look(p, t.at) {
 			// A screen is read again when it changes, so the last is still true.
-			says, at = s.screenSign(), p.Now.Add(-lookPause)
+			says, at = s.screenSign(), p.Now.Add(-lookPace)
 		}
 	}
 	if s.told = s.told || says >= ready; says != blocked {
@@ -26,7 +25,7 @@ func (s *session) underWay(p *harness.Pass, table proc.Table, t turn) (harness.V
 	working := harness.Verdict{State: agent.Working, Since: t.began}
 	switch {
 	case says == blocked && !at.Before(t.at):
-		return s.waiting(p, table, t, working)
+		return s.waiting(p, t, working)
 	case t.last == nothing && (says == ready || says == silent):
 		return harness.Verdict{State: agent.Unknown, Detail: s.whyNoChat()}, true
 	case says == busy, says == silent && t.last != replied:
@@ -55,17 +54,17 @@ func (s *session) underWay(p *harness.Pass, table proc.Table, t turn) (harness.V
 }
 
 func (s *session) whyNoChat() string {
-	if s.chat.err != nil {
-		return "Its chat file cannot be read"
+	if !s.doubtful {
+		return "It keeps no chat file that perch can read"
 	}
 	return "perch cannot tell which chat file is its own, as when two sessions start together in one folder"
 }
 
-func (s *session) waiting(p *harness.Pass, table proc.Table, t turn, working harness.Verdict) (harness.Verdict, bool) {
+func (s *session) waiting(p *harness.Pass, t turn, working harness.Verdict) (harness.Verdict, bool) {
 	if s.blockedAt.IsZero() || s.blockedAt.Before(t.at) {
 		s.blockedAt = p.Now
 	}
-	if !s.look(p, table, s.Ref, s.blockedAt) {
+	if !s.look(p, s.blockedAt) {
 		return s.verdict, false
 	}
 	v := harness.Verdict{State: agent.Waiting, Need: agent.NeedApproval, Detail: "It needs an approval or an answer", Wait: t.id, Since: t.at}

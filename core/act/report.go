@@ -1,0 +1,58 @@
+package act
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/marks"
+	"perch/core/proc"
+	"perch/core/text"
+)
+
+// Report sets the state of the agent that a process runs under. With no listed one, the program that called it becomes one.
+func (x Actor) Report(table proc.Table, list agent.Snapshot, caller int, r marks.Report) error {
+	self, err := table.Get(caller)
+	if err != nil {
+		return err
+	}
+	reporter, found := reporterAmong(table, list, proc.Ancestors(table, self))
+	if !found {
+		return errors.New("no running program of yours called it; call it from an agent's hook or script, and wait for it to end")
+	}
+	r.PID, r.Start, r.At, r.Detail = reporter.PID, reporter.Start, time.Now().UTC(), harness.Keep(text.Line(r.Detail))
+	return x.Marks.Update(func(m *marks.Marks) { m.Tell(harness.ProcessID(reporter.Ref), r) })
+}
+
+func reporterAmong(table proc.Table, list agent.Snapshot, line []proc.Process) (proc.Process, bool) {
+	line = slices.DeleteFunc(line, func(p proc.Process) bool { return !p.Mine || p.PID == 1 })
+	// Beyond the terminal's first process lie its multiplexer and whatever started that.
+	if end := slices.IndexFunc(line, func(p proc.Process) bool { return p.TTY != "" && p.Session == p.PID }); end >= 0 {
+		line = line[:end+1]
+	}
+	for _, fits := range []func(proc.Process) bool{
+		func(p proc.Process) bool {
+			// A shell is listed once it has reported, and is not the agent of all that it starts after.
+			return !leadsAnotherJob(p, line) &&
+				slices.ContainsFunc(list.Agents, func(a agent.Agent) bool { return a.PID == p.PID && a.Local.Start == p.Start })
+		},
+		func(p proc.Process) bool { return p.TTY != "" && p.PID == p.Foreground },
+		func(p proc.Process) bool { return p.TTY != "" && p.PID == p.Group },
+		func(p proc.Process) bool {
+			args, _ := table.Args(p.PID)
+			return !slices.Contains(args, "-c") // the shell that a hook is run through
+		},
+	} {
+		if at := slices.IndexFunc(line, fits); at >= 0 {
+			return line[at], true
+		}
+	}
+	return proc.Process{}, false
+}
+
+// leadsAnotherJob reports whether p has handed its terminal to one of the line.
+func leadsAnotherJob(p proc.Process, line []proc.Process) bool {
+	return p.TTY != "" && p.Group != p.Foreground && slices.ContainsFunc(line, func(job proc.Process) bool { return job.PID == p.Foreground })
+}

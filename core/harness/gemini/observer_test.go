@@ -1,0 +1,205 @@
+package gemini
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/proc"
+	"perch/core/proc/proctest"
+)
+
+// scene is sessions in one folder, on a clock of its own.
+type scene struct {
+	*testing.T
+	*Observer
+	table           *proctest.Table
+	dir             string
+	now             time.Time
+	started         []proc.Process
+	titles, screens map[int]string
+	report          harness.Report
+}
+
+func newScene(t *testing.T) *scene {
+	home := t.TempDir()
+	s := &scene{
+		T: t, table: &proctest.Table{}, dir: filepath.Join(home, ".gemini", "tmp", "api"), now: time.Now().Add(-time.Hour),
+		titles: map[int]string{}, screens: map[int]string{},
+	}
+	s.Observer = NewObserver(s.table, home)
+	s.write("../../projects.json", `{"projects":{"/api":"api"}}`)
+	return s
+}
+
+func (s *scene) write(name, line string) {
+	path := filepath.Join(s.dir, name)
+	before, _ := os.ReadFile(path)
+	if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, append(before, line+"\n"...), 0o600) != nil {
+		s.Fatal("cannot write ", path)
+	}
+}
+
+func (s *scene) stamp() string {
+	s.now = s.now.Add(time.Second)
+	return s.now.Format(time.RFC3339Nano)
+}
+
+// launch starts a wrapper, and its child with that pid.
+func (s *scene) launch(pid int) {
+	for i, env := range []map[string]string{nil, {relaunched: "true"}} {
+		p := proc.Process{Ref: proc.Ref{PID: pid - 1 + i}, Parent: (pid - 1) * i, Name: "node", TTY: "a", Started: s.now}
+		s.started = append(s.started, s.table.Add(proctest.Entry{Process: p, Args: []string{"node", "/bin/gemini"}, Env: env, Cwd: "/api"}))
+	}
+	s.titles[pid], s.screens[pid] = "◇  Ready (api)", capture(s.T, "idle.txt")
+}
+
+func (s *scene) begin(id string) {
+	s.write("chats/"+id+".jsonl", fmt.Sprintf(`{"sessionId":%q,"startTime":%q}`, id, s.stamp()))
+}
+
+func (s *scene) record(id, kind, text string) {
+	at := s.stamp()
+	s.write("chats/"+id+".jsonl", fmt.Sprintf(`{"id":%q,"type":%q,"timestamp":%[1]q,"content":%[3]q}`, at, kind, text))
+}
+
+// row plays the watch loop for twelve seconds.
+func (s *scene) row(pid int) harness.Sighting {
+	for range 12 {
+		s.stamp()
+		news := harness.News{
+			Now: s.now, Started: s.started, Changed: map[string]bool{},
+			Titles: map[proc.Ref]harness.Title{}, Screens: map[proc.Ref]harness.Screen{},
+		}
+		for _, path := range s.report.Paths {
+			news.Changed[path] = true
+		}
+		for _, ref := range s.report.Titles {
+			news.Titles[ref] = harness.Title{Readable: s.titles[ref.PID] != "", Text: s.titles[ref.PID], At: s.now}
+		}
+		for _, ref := range s.report.Screens {
+			news.Screens[ref] = harness.Screen{Readable: s.screens[ref.PID] != "", Text: s.screens[ref.PID]}
+		}
+		s.report, s.started = s.Observe(news), nil
+	}
+	return s.report.Sightings[slices.IndexFunc(s.report.Sightings, func(row harness.Sighting) bool { return row.PID == pid })]
+}
+
+func (s *scene) expect(pid int, state agent.State, detail string) {
+	s.Helper()
+	if got := s.row(pid); got.State != state || !strings.Contains(got.Detail, detail) {
+		s.Errorf("want %s with %q, got %+v", state, detail, got)
+	}
+}
+
+func TestOnlyTheTerminalTellsAFinishedReplyFromAPendingCall(t *testing.T) {
+	for _, c := range []struct {
+		title, screen string
+		want          agent.State
+	}{
+		{"◇  Ready (api)", "", agent.Done},
+		{"✦  Working… (api)", "", agent.Working},
+		{"Terminal - ✋  Action Required (api)", "", agent.Waiting},
+		{"✋  Action Required (api)", "working.txt", agent.Working},
+		{"Gemini CLI (api)", "approval.txt", agent.Waiting},
+		{"", "idle.txt", agent.Done},
+		{"", "", agent.Unknown},
+	} {
+		s := newScene(t)
+		s.launch(11)
+		s.begin("a")
+		s.record("a", "user", "go")
+		s.record("a", "gemini", "On it.")
+		if s.titles[11], s.screens[11] = c.title, ""; c.screen != "" {
+			s.screens[11] = capture(t, c.screen)
+		}
+		s.expect(11, c.want, "")
+		if atRest := c.want == agent.Done || c.want == agent.Unknown; atRest != (len(s.report.Titles) == 0) || len(s.report.Sightings) != 1 {
+			t.Errorf("%+v: got %+v", c, s.report)
+		}
+	}
+}
+
+func TestTwoSessionsInAFolderKeepTheirOwnChats(t *testing.T) {
+	s := newScene(t)
+	s.launch(11)
+	s.begin("a")
+	s.launch(21)
+	s.begin("b")
+	s.write("logs.json", fmt.Sprintf(`[{"sessionId":"a","message":"/clear","timestamp":%q}]`, s.stamp()))
+	s.begin("c")
+	s.now = s.now.Add(time.Minute)
+	s.begin("script")
+	for _, id := range []string{"c", "b", "script"} {
+		s.record(id, "user", "go")
+		s.record(id, "gemini", "from "+id)
+	}
+	s.expect(11, agent.Done, "from c")
+	s.expect(21, agent.Done, "from b")
+}
+
+func TestSessionsThatStartTogetherAreNotGuessedAt(t *testing.T) {
+	s := newScene(t)
+	s.launch(11)
+	s.launch(21)
+	s.begin("a")
+	s.begin("b")
+	s.record("a", "user", "go")
+	s.record("a", "gemini", "On it.")
+	s.titles[21], s.screens[21] = "✋  Action Required (api)", capture(t, "approval.txt")
+	s.expect(11, agent.Unknown, "cannot tell which chat")
+	s.expect(21, agent.Waiting, "touch made.txt")
+}
+
+func TestAVersionThatKeepsNoKnownChatIsAProblem(t *testing.T) {
+	s := newScene(t)
+	s.launch(11)
+	s.write("chats/a.jsonl", "something new")
+	s.now = s.now.Add(longestStart)
+	if s.expect(11, agent.Unknown, "no chat file"); len(s.report.Problems) != 1 {
+		t.Errorf("got %+v", s.report)
+	}
+}
+
+func TestTheCopyOfTheHistoryAfterACancelIsNoTurn(t *testing.T) {
+	var c chat
+	var seen []event
+	for line := range strings.Lines(capture(t, "chat-full.jsonl")) {
+		if c.take([]byte(line)); len(seen) == 0 || seen[len(seen)-1] != c.last {
+			seen = append(seen, c.last)
+		}
+	}
+	want := []event{
+		nothing, prompted, cancelled, prompted, replied, toolsRan, replied, prompted, replied, toolsRan, replied,
+		prompted, replied, toolsRan, cancelled, prompted, cancelled, prompted, failed,
+	}
+	if !slices.Equal(seen, want) || c.text != "API error: mock failure" {
+		t.Errorf("got %v, %q", seen, c.text)
+	}
+	turns, err := Reader{}.Turns(t.Context(), agent.Agent{Local: agent.Local{Transcript: "testdata/chat-full.jsonl"}}, 99)
+	if err != nil || len(turns) != 10 || turns[2].Text != "All done." || !slices.Equal(turns[2].Tools, []string{"run_shell_command: touch made.txt && sleep 5"}) {
+		t.Errorf("got %+v, %v", turns, err)
+	}
+}
+
+func TestOnlySessionsAreRows(t *testing.T) {
+	for command, want := range map[string]bool{
+		"node --max-old-space-size=9 /usr/bin/gemini -m x":         true,
+		`node.exe C:\npm\@google\gemini-cli\bundle\gemini.js -p x`: true,
+		"gemini":                     true,
+		"node /usr/bin/gemini --acp": false,
+		"node /usr/bin/gemini mcp":   false,
+		"node build.js gemini":       false,
+		"node gemini.js":             false,
+	} {
+		if args, ok := ownArgs(strings.Fields(command)); (ok && isSession(args)) != want {
+			t.Errorf("%s: want %t", command, want)
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package harness
+
+import (
+	"time"
+
+	"perch/core/proc"
+)
+
+// lookAnyway covers a system that does not stamp a terminal's writes.
+const lookAnyway = time.Minute
+
+// Look follows a screen, and reads it again only when its terminal may have been written to.
+type Look struct {
+	Screen
+	// At is when the screen was asked for, and zero while there is none.
+	At time.Time
+	// asked is set while an answer is on its way.
+	asked time.Time
+}
+
+// Hear takes in an answer, and reports whether there was one. It belongs in every pass.
+func (l *Look) Hear(p *Pass, ref proc.Ref) bool {
+	screen, arrived := p.News.Screens[ref]
+	if arrived {
+		*l = Look{Screen: screen, At: l.asked}
+	}
+	return arrived
+}
+
+// Follow keeps the screen up to date at that pace, and reports whether it is from since then.
+func (l *Look) Follow(p *Pass, of proc.Process, pace time.Duration, since time.Time) (fresh bool) {
+	fresh = !l.At.IsZero() && !l.At.Before(since)
+	// All who go at one pace share a beat.
+	beat := p.Now.Truncate(pace)
+	switch {
+	case !l.asked.IsZero():
+	case !fresh, p.Now.Sub(l.At) >= lookAnyway, l.At.Before(beat) && !proc.SilentSince(of.TTY, l.At):
+		l.asked = p.Now
+		p.Report.Screens = append(p.Report.Screens, of.Ref)
+	default:
+		p.AgainBy(beat.Add(pace))
+	}
+	return fresh
+}

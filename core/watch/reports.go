@@ -1,0 +1,71 @@
+package watch
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/marks"
+	"perch/core/proc"
+	"perch/core/text"
+)
+
+// applyReports lays what agents said of themselves over what was sighted, and sweeps the reports that no longer hold.
+func (w *Watcher) applyReports(found *findings) {
+	for id, r := range w.memory.marks.Reports {
+		ref := proc.Ref{PID: r.PID, Start: r.Start}
+		p, err := proc.Find(w.Table, ref)
+		at := slices.IndexFunc(found.sightings, func(s harness.Sighting) bool {
+			return s.ID == id || s.PID == r.PID && s.Local.Start == r.Start
+		})
+		if errors.Is(err, proc.ErrGone) || at >= 0 && outdates(found.sightings[at], r) {
+			w.save(func(m *marks.Marks) {
+				if m.Reports[id].At.Equal(r.At) {
+					delete(m.Reports, id)
+				}
+			})
+			continue
+		}
+		if at < 0 {
+			at, found.sightings = len(found.sightings), append(found.sightings, w.reporter(id, ref, p))
+		}
+		found.processes = append(found.processes, ref)
+		// A wait that perch sees for itself says more, and can be answered.
+		if s := &found.sightings[at]; s.State != agent.Waiting || r.State != agent.Waiting {
+			verdictOf(r).ApplyTo(s)
+		}
+	}
+}
+
+// outdates reports whether an agent was seen to change after its report. Coming to rest takes nothing from an outcome.
+func outdates(s harness.Sighting, r marks.Report) bool {
+	outcome := r.State == agent.Done || r.State == agent.Failed
+	return s.Since.After(r.At) && s.State != agent.Unknown && (s.State != agent.Idle || !outcome)
+}
+
+func verdictOf(r marks.Report) harness.Verdict {
+	v := harness.Verdict{State: r.State, Need: r.Need, Detail: r.Detail, Since: r.At, Wait: r.At.UTC().String()}
+	if began := cmp.Or(r.Began, r.At); r.State == agent.Working {
+		v.Since = began
+	} else if r.State == agent.Done || r.State == agent.Failed {
+		v.Finished, v.Worked = r.At, r.At.Sub(began)
+	}
+	return v
+}
+
+// reporter is the row of a program that perch knows only by its reports.
+func (w *Watcher) reporter(id agent.ID, ref proc.Ref, p proc.Process) harness.Sighting {
+	cwd, _ := w.Table.Cwd(ref.PID)
+	argv, _ := w.Table.Args(ref.PID)
+	program := text.Cut(text.Line(proc.ProgramName(p, argv)), 40)
+	a := agent.Agent{
+		ID: id, Harness: program, Name: harness.Nameless(program, cwd, ref.PID), PID: ref.PID, Cwd: cwd,
+		Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: ref.Start},
+	}
+	if p.TTY == "" {
+		a.Place.Kind = agent.PlaceHeadless
+	}
+	return harness.Sighting{Agent: a, Started: p.Started}
+}
