@@ -77,6 +77,7 @@ func TestTheMenuSortsAgentsAndAClickOpensOne(t *testing.T) {
 			"Needs you", "Bash: touch a_b.txt",
 			"Finished", "— The guide is written.",
 			"Working", "· web ·",
+			"Answer", "api asks:", "touch a_b.txt", "Yes", "No", "Open it to answer…",
 			"New agent", "api ·", "docs ·", "web ·",
 			"Mark all seen", "Pause notifications", "For an hour", "Until resumed",
 			"Launch at login", "Settings…", "About perch", "Quit (agents keep running)")
