@@ -1,0 +1,154 @@
+package copymode
+
+import (
+	"regexp"
+	"strings"
+
+	"perch/core/grid"
+)
+
+type search struct {
+	text    string
+	pattern *regexp.Regexp
+	by      int
+	// shown says that the matches are marked.
+	shown bool
+	// origin is where an incremental search began.
+	origin *view
+}
+
+type view struct {
+	cursor point
+	top    int
+}
+
+type match struct{ from, to point }
+
+// set ignores case in a text without capitals. One that is no valid expression is looked for as it stands.
+func (s *search) set(text string, expression bool, by int) {
+	flags := ""
+	if text == strings.ToLower(text) {
+		flags = "(?i)"
+	}
+	s.text, s.by, s.pattern = text, by, nil
+	if expression && text != "" {
+		s.pattern, _ = regexp.Compile(flags + text)
+	}
+	if s.pattern == nil && text != "" {
+		s.pattern, _ = regexp.Compile(flags + regexp.QuoteMeta(text))
+	}
+}
+
+// matches returns those in the line, wrapped or not, that a row is part of.
+func (m *Mode) matches(y int) []match {
+	var text []byte
+	first, last := m.lineStart(y).y, m.lineEnd(y).y
+	for y := first; y <= last; y++ {
+		for _, c := range m.line(y).Cells[:m.extent(y)] {
+			text = m.grid.Table().AppendText(text, c)
+		}
+	}
+	spans := m.search.pattern.FindAllIndex(text, -1)
+	at, offset := point{0, first}, 0
+	// place walks on to the cell at an offset in the text. An end stays on the row that its match ends on.
+	place := func(want int, isEnd bool) point {
+		for {
+			cells := m.line(at.y).Cells
+			switch {
+			case at.x >= len(cells) && (at.y == last || isEnd && offset >= want):
+				return at
+			case at.x >= len(cells):
+				at = point{0, at.y + 1}
+			case offset >= want && cells[at.x].Char != grid.SecondHalf:
+				return at
+			default:
+				offset += len(m.grid.Table().AppendText(text[:0], cells[at.x]))
+				at.x++
+			}
+		}
+	}
+	var found []match
+	for _, span := range spans {
+		if span[1] > span[0] {
+			found = append(found, match{place(span[0], false), place(span[1], true)})
+		}
+	}
+	return found
+}
+
+// find goes to the next match: to its start, or forward in emacs to its end. skipHere passes over one at the cursor.
+func (m *Mode) find(by int, skipHere bool) {
+	if m.search.shown = false; m.search.pattern == nil {
+		return
+	}
+	found, ok := m.scan(m.cursor.y, by, func(from point) bool {
+		if from == m.cursor {
+			return !skipHere
+		}
+		return from.before(m.cursor) == (by < 0)
+	})
+	if !ok && m.WrapSearch {
+		found, ok = m.scan(map[int]int{1: m.first, -1: m.last}[by], by, func(point) bool { return true })
+	}
+	if m.search.shown = ok; ok && by > 0 && !m.Vi {
+		m.leapTo(found.to)
+	} else if ok {
+		m.leapTo(found.from)
+	}
+}
+
+func (m *Mode) scan(y, by int, wanted func(from point) bool) (match, bool) {
+	for y >= m.first && y <= m.last {
+		found := m.matches(y)
+		for i := range found {
+			if by < 0 {
+				i = len(found) - 1 - i
+			}
+			if wanted(found[i].from) {
+				return found[i], true
+			}
+		}
+		if by < 0 {
+			y = m.lineStart(y).y - 1
+		} else {
+			y = m.lineEnd(y).y + 1
+		}
+	}
+	return match{}, false
+}
+
+func (m *Mode) findNext(by int) { m.find(by, by < 0 || m.Vi) }
+
+// findAsTyped takes the prompt's text after a sign: = as it is typed, + for the next match and - for the one before.
+func (m *Mode) findAsTyped(signed string, by int) {
+	if signed == "" {
+		return
+	}
+	sign, text := signed[0], signed[1:]
+	if origin := m.search.origin; origin == nil {
+		m.search.origin = &view{m.cursor, m.top}
+	} else if text != m.search.text {
+		m.cursor, m.top = origin.cursor, origin.top
+	}
+	switch sign {
+	case '+':
+		by = 1
+	case '-':
+		by = -1
+	}
+	m.search.set(text, false, by)
+	m.findNext(by)
+}
+
+// matchHere returns the marked match that the cursor is in, or forward in emacs just past.
+func (m *Mode) matchHere() (match, bool) {
+	if !m.search.shown {
+		return match{}, false
+	}
+	for _, found := range m.matches(m.cursor.y) {
+		if !m.cursor.before(found.from) && (m.cursor.before(found.to) || !m.Vi && m.cursor == found.to && m.search.by > 0) {
+			return found, true
+		}
+	}
+	return match{}, false
+}
