@@ -28,7 +28,9 @@ var ErrTimeout = errors.New("no answer in time")
 type Command struct {
 	// Argv starts with a path, or with a name for Look to find.
 	Argv []string
-	Dir  string
+	// Fallback is a path to run if that name is not found.
+	Fallback string
+	Dir      string
 	// Env holds NAME=value entries that go on top of perch's own environment.
 	Env []string
 	// Unset names variables that the program must not inherit.
@@ -74,7 +76,10 @@ type System struct {
 func (s System) Prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 	path, searched, err := s.look(c.Argv[0])
 	if err != nil {
-		return nil, err
+		if _, missing := os.Stat(c.Fallback); missing != nil {
+			return nil, err
+		}
+		path = c.Fallback
 	}
 	argv := append([]string{path}, c.Argv[1:]...)
 	if c.Outlives {

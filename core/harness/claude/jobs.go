@@ -55,10 +55,10 @@ var enclosingMarkers = []string{
 
 // commandIn runs Claude Code on one config folder, whatever perch's own environment names.
 func commandIn(homeDir, program string, args ...string) run.Command {
-	if _, err := os.Stat(program); err != nil {
-		program = Name
+	// The program last seen running comes second: it may be an editor's or a library's own copy, of any age.
+	command := run.Command{
+		Argv: append([]string{Name}, args...), Fallback: program, Unset: append([]string{FolderVariable}, enclosingMarkers...),
 	}
-	command := run.Command{Argv: append([]string{program}, args...), Unset: append([]string{FolderVariable}, enclosingMarkers...)}
 	// Naming the default folder would move .claude.json into it, and start the first-run dialogs.
 	userHome, _ := os.UserHomeDir()
 	_, err := os.Stat(filepath.Join(homeDir, ".claude.json"))
