@@ -1,13 +1,16 @@
 package claude
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"perch/core/agent"
+	"perch/core/run"
 )
 
 const jobID = "7bb2da44"
@@ -114,5 +117,22 @@ func TestOnlyAClientOfThatVeryJobIsAViewer(t *testing.T) {
 	b.start(13, time.Minute, "attach", jobID)
 	if got := (Jobs{Table: b.table, UserHome: b.userHome}).Viewers(job.Agent); !slices.Equal(job.Local.Job.Viewers, []int{12}) || len(got) != 1 || got[0] != viewer {
 		t.Errorf("viewers: %+v", got)
+	}
+}
+
+type printer struct{ run.Runner }
+
+func (printer) Output(_ context.Context, c run.Command) ([]byte, error) {
+	return []byte(strings.Join(c.Argv, " ")), nil
+}
+
+func TestAJobWhoseTerminalCannotBeMeasuredIsReplayedAtItsFirstSize(t *testing.T) {
+	b := newScene(t)
+	b.writeJob("working")
+	b.registerWorker(31160, "busy")
+	job := b.expect("working")
+	got, err := Replayer{Table: b.table, Runner: printer{}}.Replay(t.Context(), job.Agent)
+	if err != nil || string(got.Output) != "claude logs "+jobID || got.Columns != 200 || got.Rows != 50 {
+		t.Errorf("got %q at %dx%d, %v", got.Output, got.Columns, got.Rows, err)
 	}
 }

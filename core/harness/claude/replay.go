@@ -2,7 +2,6 @@ package claude
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"perch/core/agent"
@@ -13,6 +12,9 @@ import (
 
 // logsTimeout allows for the start of a large program on a busy machine.
 const logsTimeout = 15 * time.Second
+
+// A job has this size until a terminal attaches.
+const firstColumns, firstRows = 200, 50
 
 // Replayer implements harness.Replayer.
 type Replayer struct {
@@ -29,7 +31,7 @@ func (r Replayer) Replay(ctx context.Context, a agent.Agent) (harness.Recording,
 	}
 	columns, rows, err := proc.TerminalSize(worker.TTY)
 	if err != nil {
-		return harness.Recording{}, fmt.Errorf("the size of the job's screen is unknown: %w", err)
+		columns, rows = firstColumns, firstRows
 	}
 	logs := jobCommand(a, "logs")
 	logs.Timeout = logsTimeout
