@@ -17,6 +17,7 @@ import (
 	"perch/core/desktop"
 	"perch/core/harness"
 	"perch/core/harness/claude"
+	"perch/core/harness/codex"
 	"perch/core/harness/gemini"
 	"perch/core/harness/other"
 	"perch/core/marks"
@@ -84,7 +85,10 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	}
 	a.opener = &launchers.Opener{
 		Procs: a.table, Runner: a.runner, Muxes: a.muxes, Desktop: desktop.New(a.table, a.runner),
-		Jobs:           map[string]harness.Jobs{claude.Name: claude.Jobs{Table: a.table, UserHome: home}},
+		Jobs: map[string]harness.Jobs{
+			claude.Name: claude.Jobs{Table: a.table, UserHome: home},
+			codex.Name:  codex.Jobs{Table: a.table, UserHome: home},
+		},
 		TerminalAdvice: map[string]string{claude.Name: claude.TerminalAdvice},
 		Settings:       a.settings,
 		Self:           self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
@@ -99,6 +103,7 @@ func (a *app) watchConfig() watch.Config {
 		Observers: []harness.Observer{
 			claude.NewObserver(a.table, a.home, a.ownClaudeFolder()...),
 			gemini.NewObserver(a.table, a.home),
+			codex.NewObserver(a.table, a.home, version()),
 			other.NewObserver(a.table, func() []config.Program { return a.settings.Current().Programs }),
 		},
 		Muxes: a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,

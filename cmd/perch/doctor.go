@@ -13,6 +13,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/doctor"
+	"perch/core/harness/codex"
 	"perch/notify"
 	"perch/tray"
 )
@@ -52,6 +53,7 @@ func (a *app) sections(list agent.Snapshot) []doctor.Section {
 		inUse := count(func(row agent.Agent) bool { return row.Harness == name })
 		programs = append(programs, doctor.Part(a.runner, name, observer, inUse), a.examineFolders(name))
 	}
+	programs = append(programs, codex.Examine(slices.Contains(a.settings.Current().Unconnected, codex.Name)))
 	for _, m := range a.muxes {
 		inUse := count(func(row agent.Agent) bool { return row.Place.Kind == m.Kind() })
 		muxes = append(muxes, doctor.Part(a.runner, string(m.Kind()), m, inUse))

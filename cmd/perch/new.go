@@ -14,6 +14,7 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/harness/claude"
+	"perch/core/harness/codex"
 	"perch/core/harness/gemini"
 	"perch/core/launch"
 	"perch/core/mux"
@@ -89,6 +90,7 @@ func (a *app) launcher(environ []string) launch.Launcher {
 		Starters: []harness.Starter{
 			claude.Starter{Runner: a.runner, UserHome: a.home},
 			gemini.Starter{UserHome: a.home},
+			codex.Starter{UserHome: a.home},
 		},
 		Table: a.table, Runner: a.runner, Marks: a.actor.Marks, Self: a.opener.Self, Home: a.home, Environ: environ,
 	}

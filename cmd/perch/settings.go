@@ -8,6 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"perch/core/config"
+	"perch/core/harness"
 	"perch/core/harness/other"
 	"perch/core/paths"
 	"perch/launchers"
@@ -37,6 +38,9 @@ func (a *app) settingNames() config.Names {
 	for _, observer := range a.watchConfig().Observers {
 		if observer.Name() != other.Name {
 			names.Programs = append(names.Programs, observer.Name())
+		}
+		if _, connects := observer.(harness.Listener); connects {
+			names.Servers = append(names.Servers, observer.Name())
 		}
 	}
 	for _, m := range a.muxes {

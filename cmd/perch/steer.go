@@ -9,6 +9,7 @@ import (
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/harness/claude"
+	"perch/core/harness/codex"
 	"perch/core/harness/gemini"
 	"perch/core/steer"
 	"perch/core/watch"
@@ -23,6 +24,7 @@ func (a *app) programs() map[string]steer.Program {
 			Jobs: jobs, Stopper: jobs, Replayer: claude.Replayer{Table: a.table, Runner: a.runner},
 		},
 		gemini.Name: {Driver: gemini.Driver{}, Reader: gemini.Reader{}},
+		codex.Name:  {Driver: codex.Driver{}, Reader: codex.Reader{}, SessionVariable: codex.ThreadVariable},
 	}
 }
 

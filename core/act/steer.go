@@ -41,6 +41,22 @@ func (x Steerer) CallingAgents(list agent.Snapshot) []agent.Agent {
 			break
 		}
 	}
+	for name, program := range x.Gate.Programs {
+		if program.SessionVariable == "" {
+			continue
+		}
+		env, _ := x.Gate.Table.Env(x.Caller, program.SessionVariable)
+		session := env[program.SessionVariable]
+		if i := slices.IndexFunc(list.Agents, func(a agent.Agent) bool {
+			return a.Harness == name && session != "" && a.SessionID == session && a.PID != 0
+		}); i >= 0 {
+			// The server descends from whichever session happened to start it.
+			if starter := slices.IndexFunc(callers, func(a agent.Agent) bool { return a.Harness == name }); starter >= 0 {
+				callers = callers[:starter]
+			}
+			callers = append(callers, list.Agents[i])
+		}
+	}
 	return callers
 }
 

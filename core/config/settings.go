@@ -26,6 +26,8 @@ type Settings struct {
 	Programs []Program
 	// Folders holds extra config folders, by harness.
 	Folders map[string][]string
+	// Unconnected holds the programs whose servers perch must not connect to.
+	Unconnected []string
 	// Paths says where outside programs are, by name.
 	Paths map[string]string
 	MCP   MCP
@@ -63,6 +65,8 @@ type Names struct {
 	// Described are the programs that an entry describes, and that one of the file may describe anew.
 	Described    []string
 	Multiplexers []string
+	// Servers are the programs that have a server for perch to connect to.
+	Servers []string
 }
 
 // Defaults returns the settings of someone with no file.
@@ -92,6 +96,7 @@ func (s *Settings) read(t *tomlfile.Table, names Names) {
 	s.Mute = tomlfile.Each(t, "mute", names.rule)
 	t.Table("config_folders", func(t *tomlfile.Table) { s.Folders = names.folders(t) })
 	t.Table("mcp", s.MCP.read)
+	t.Table("connect", func(t *tomlfile.Table) { s.Unconnected = names.unconnected(t) })
 	t.Table("paths", func(t *tomlfile.Table) { s.Paths = programPaths(t) })
 }
 
@@ -122,6 +127,16 @@ func (n Names) folders(t *tomlfile.Table) map[string][]string {
 		}
 	}
 	return folders
+}
+
+func (n Names) unconnected(t *tomlfile.Table) (off []string) {
+	for _, program := range n.Servers {
+		var on bool
+		if tomlfile.Set(t, program, &on, tomlfile.Bool) && !on {
+			off = append(off, program)
+		}
+	}
+	return off
 }
 
 func programPaths(t *tomlfile.Table) map[string]string {

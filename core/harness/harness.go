@@ -22,6 +22,12 @@ type Observer interface {
 	Observe(news News) Report
 }
 
+// Listener is an Observer that makes connections of its own. The settings can forbid them.
+type Listener interface {
+	// Listen comes before the first Observe. The connections end with ctx, and call wake, never from Observe, when they have news.
+	Listen(ctx context.Context, wake func())
+}
+
 // News is what has happened since the last call of Observe.
 type News struct {
 	Now time.Time
@@ -39,6 +45,8 @@ type News struct {
 	Outputs map[string]Output
 	// Homes are config folders from earlier runs and from the settings.
 	Homes []string
+	// Unconnected is set while the settings forbid a Listener its connections.
+	Unconnected bool
 }
 
 // Screen is a process's terminal as plain text. Outside a multiplexer it is not readable.

@@ -15,3 +15,9 @@ type Socket struct {
 	// Peer is set for a connection that was accepted on a path. It names the caller's end as Open does.
 	Peer string
 }
+
+// Ports is a table that can tell where sockets listen. Only Linux's can.
+type Ports interface {
+	// Listening returns the port of each IPv4 TCP socket that listens, by the name that Files.Open gives it.
+	Listening() map[string]int
+}

@@ -25,9 +25,6 @@ const (
 
 // attach opens a background job on a terminal of its own size, since the job keeps its last client's.
 func (h *hold) attach(ctx context.Context) error {
-	if h.program.Jobs == nil {
-		return toOpen(h.agent, "perch cannot attach to the jobs of "+h.agent.Harness)
-	}
 	worker, err := proc.Find(h.Table, h.ref())
 	if err != nil {
 		return errEnded

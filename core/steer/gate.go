@@ -42,6 +42,8 @@ type Program struct {
 	Jobs     harness.Jobs
 	Replayer harness.Replayer
 	Stopper  harness.JobStopper
+	// SessionVariable names a session to its tools, where a shared server runs them and so their ancestors do not.
+	SessionVariable string
 }
 
 // Refusal is a guard saying no. Nothing was typed; after any other error, something may have been.

@@ -116,6 +116,8 @@ func (h *hold) reachable() error {
 		return toOpen(a, "it runs in an app, with no terminal")
 	case h.program.Driver == nil:
 		return toOpen(a, "perch cannot read the screens of "+a.Harness)
+	case a.Local.Job != nil && h.program.Jobs == nil:
+		return toOpen(a, "it has no screen until a terminal opens it")
 	case a.Local.Job != nil && a.PID == 0:
 		return toOpen(a, "the job is not running, and attaching would start it again")
 	}

@@ -35,6 +35,14 @@ type findings struct {
 	unsettled bool
 }
 
+func (w *Watcher) listen(ctx context.Context) {
+	for _, s := range w.sources {
+		if listener, ok := s.observer.(harness.Listener); ok {
+			listener.Listen(ctx, func() { w.post(func() { s.due = true }) })
+		}
+	}
+}
+
 // scan hands new processes to the observers that claim them, and reports whether any did.
 func (w *Watcher) scan() (claimed bool) {
 	fresh, err := w.Scan()
@@ -58,6 +66,7 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 		if s.due || expired || slices.ContainsFunc(s.report.Paths, func(path string) bool { return changed[path] }) {
 			news := s.news
 			news.Now, news.Changed, news.Homes = now, changed, slices.Concat(w.memory.marks.Homes[name], w.settings.Folders[name])
+			news.Unconnected = slices.Contains(w.settings.Unconnected, name)
 			s.news, s.due = harness.News{}, false
 			s.observe(news)
 			w.fetch(ctx, s)

@@ -61,9 +61,11 @@ func (w *Watcher) own(now time.Time, found *findings) {
 func claim(now time.Time, s *harness.Sighting, record *marks.Owned) (due time.Time) {
 	s.Owned, s.Parent = true, record.Parent
 	record.Run.Outcome, record.Run.Ended = "", time.Time{}
-	if s.SessionID == "" {
+	// Some programs cannot be told a name.
+	if s.SessionID == "" || record.Named && !s.Named {
 		s.Name, s.Named = record.Name, record.Named
-	} else {
+	}
+	if s.SessionID != "" {
 		record.SessionID, record.Name, record.Named = s.SessionID, s.Name, s.Named
 	}
 	switch {

@@ -110,6 +110,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	w.started = time.Now()
 	w.memory.open(w.Marks)
 	w.takeSettings()
+	w.listen(ctx)
 	w.scan()
 	var due time.Time
 	for {

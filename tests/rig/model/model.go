@@ -29,6 +29,7 @@ type Server struct {
 
 	mu      sync.Mutex
 	prompts []string
+	client  Client
 	held    map[chan struct{}]string
 }
 
@@ -37,6 +38,7 @@ func New() *Server {
 	s := &Server{held: map[chan struct{}]string{}}
 	s.HandleFunc("POST /v1/messages", s.messages)
 	s.HandleFunc("POST /v1beta/models/", s.generateContent)
+	s.HandleFunc("POST /v1/responses", s.responses)
 	return s
 }
 

@@ -1,0 +1,150 @@
+package codex
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/text"
+)
+
+// turnEnding is how the last turn stands.
+type turnEnding int
+
+const (
+	turnNone turnEnding = iota
+	turnOpen
+	turnReplied
+	turnFailed
+	// turnDropped is an interrupt or a refusal.
+	turnDropped
+)
+
+// conversation is what a rollout's records so far add up to.
+type conversation struct {
+	cwd, firstPrompt string
+	subagent         bool
+	// reviewed is set when a model, not the person, is asked for approvals.
+	reviewed bool
+	// midway is set while the records began past the start of the file, and no turn has begun since.
+	midway bool
+	// strange is set while the last records are not as perch knows them.
+	strange, unreadable bool
+
+	ending                        turnEnding
+	startedAt, touchedAt, endedAt time.Time
+	worked                        time.Duration
+	// reply is the first line of the last message, or the error. Plan is the heading of the one that the turn offers.
+	reply, plan string
+	pending     []call
+}
+
+func (c *conversation) take(line []byte) {
+	var r record
+	if harness.Decode(line, &r) != nil || r.Type == "" {
+		c.strange = true
+		return
+	}
+	c.touchedAt = r.At
+	switch in := r.Payload; cmp.Or(in.Type, r.Type) {
+	case "session_meta":
+		c.cwd, c.subagent = in.Cwd, strings.Contains(string(in.Source), `"subagent"`)
+	case "turn_context":
+		c.cwd, c.reviewed = cmp.Or(in.Cwd, c.cwd), in.Reviewer != "" && in.Reviewer != "user"
+	case "task_started":
+		c.ending, c.startedAt, c.reply, c.plan, c.pending, c.midway, c.strange = turnOpen, r.At, "", "", nil, false, false
+	case "task_complete":
+		c.end(turnReplied, r)
+		if c.reply = harness.Keep(text.FirstLine(in.Reply)); in.Error != nil {
+			c.ending, c.reply = turnFailed, harness.Keep(text.FirstLine(in.Error.words()))
+		}
+	case "turn_aborted":
+		c.end(turnDropped, r)
+	case "function_call_output", "custom_tool_call_output":
+		c.settle(in.CallID)
+	default:
+		c.takeWork(r)
+	}
+}
+
+func (c *conversation) takeWork(r record) {
+	role, words := r.said()
+	if c.ending == turnNone && (r.isCall() || role != "") {
+		// Work belongs to a turn: one whose start is further back, or is marked in a way that perch does not know.
+		if c.strange = !c.midway; c.midway {
+			c.ending = turnOpen
+		}
+	}
+	switch {
+	case r.isCall():
+		c.pending = append(c.pending, r.call(c.cwd))
+	case r.Payload.Item.Type == "Plan":
+		c.plan = cmp.Or(harness.Keep(strings.TrimLeft(text.FirstLine(words), "# ")), "A plan is ready for review")
+	case role == harness.User && c.firstPrompt == "":
+		c.firstPrompt = harness.Keep(text.FirstLine(words))
+	case r.Payload.Type == "item_completed":
+		// Of several calls at once, each is completed long before the results are written.
+		c.settle(r.Payload.Item.ID)
+	}
+}
+
+func (c *conversation) settle(id string) {
+	c.pending = slices.DeleteFunc(c.pending, func(pending call) bool { return pending.id == id })
+}
+
+func (c *conversation) end(how turnEnding, r record) {
+	c.ending, c.endedAt, c.pending, c.strange = how, r.At, nil, false
+	c.worked = time.Duration(r.Payload.DurationMS) * time.Millisecond
+}
+
+// offersPlan reports whether a turn has ended in a plan since then. The terminal then asks what to do, and nothing else says so.
+func (c *conversation) offersPlan(since time.Time) bool {
+	return c.ending == turnReplied && c.plan != "" && c.endedAt.After(since)
+}
+
+// atRest is the verdict between turns. One that ended before newsSince counts as idle.
+func (c *conversation) atRest(newsSince time.Time) harness.Verdict {
+	v := harness.Verdict{State: agent.Done, Detail: cmp.Or(c.reply, c.plan), Since: c.endedAt, Finished: c.endedAt, Worked: c.worked}
+	switch {
+	case c.endedAt.Before(newsSince):
+		return harness.Verdict{State: agent.Idle, Since: newsSince}
+	case c.ending == turnFailed:
+		v.State = agent.Failed
+	case c.ending != turnReplied:
+		return harness.Verdict{State: agent.Idle, Since: c.endedAt}
+	}
+	return v
+}
+
+func (c *conversation) atWork() harness.Verdict {
+	v := harness.Verdict{State: agent.Working}
+	if c.ending == turnOpen {
+		v.Since = c.startedAt
+	}
+	if len(c.pending) > 0 {
+		v.Detail = c.pending[0].summary
+	}
+	return v
+}
+
+// atPrompt is the verdict on a wait. Neither the request nor its answer is written, so a wait goes by its call.
+func (c *conversation) atPrompt(need agent.Need) (v harness.Verdict, found bool) {
+	v = harness.Verdict{State: agent.Waiting, Need: need, Since: c.touchedAt, Wait: c.touchedAt.String()}
+	calls := slices.DeleteFunc(slices.Clone(c.pending), func(k call) bool { return k.question != (need == agent.NeedQuestion) })
+	if len(calls) == 0 {
+		return v, false
+	}
+	var ids, summaries []string
+	for _, k := range calls {
+		ids, summaries = append(ids, k.id), append(summaries, k.summary)
+	}
+	v.Since, v.Wait, v.Detail = calls[0].at, strings.Join(ids, " "), strings.Join(summaries, " · ")
+	// Nothing says which of several is asked about.
+	if only := calls[0]; len(calls) == 1 {
+		v.Call = agent.Call{ID: only.id, Text: only.command, Command: only.plain}
+	}
+	return v, true
+}

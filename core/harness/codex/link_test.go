@@ -1,0 +1,76 @@
+//go:build unix
+
+package codex
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+func TestTheLinkOnlyAsks(t *testing.T) {
+	const id, naming = "01a2ac63-0bab-7a93-9a2f-8de5a817f081", "01a2ac65-32d8-7522-b915-a1b35f59d6f3"
+	script := []struct{ wants, result, then string }{
+		{`"initialize","params":{"clientInfo":{"name":"perch","version":"1.2"}}`, `{}`, ""},
+		{`{"method":"initialized"}`, "", `{"id":2,"method":"item/commandExecution/requestApproval"}`},
+		{"thread/loaded/list", `{"data":["` + naming + `","` + id + `"]}`, ""},
+		{"thread/read", `{"thread":{"id":"` + naming + `","ephemeral":true,"status":{"type":"idle"}}}`, ""},
+		{"thread/read", `{"thread":{"id":"` + id + `","cwd":"/p","status":{"type":"idle"}}}`, ""},
+		{
+			`"serverName":"codex_tui"`, `{"data":[{"name":"codex_tui","httpOrigin":"http://127.0.0.1:4242"}]}`,
+			`{"method":"thread/status/changed","params":{"threadId":"` + id + `","status":{"type":"active","activeFlags":["waitingOnApproval"]}}}`,
+		},
+	}
+	// A test's own folder can be too long for a socket.
+	home, err := os.MkdirTemp("", "codex")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer os.RemoveAll(home)
+	_ = os.Mkdir(filepath.Join(home, "app-server-control"), 0o700)
+	listener, err := net.Listen("unix", filepath.Join(home, "app-server-control", "app-server-control.sock"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		conn, err := websocket.Accept(w, req, nil)
+		if err != nil {
+			return
+		}
+		defer func() { _ = conn.CloseNow() }()
+		for _, step := range script {
+			_, raw, _ := conn.Read(t.Context())
+			if !strings.Contains(string(raw), step.wants) {
+				t.Errorf("got %s, want %s", raw, step.wants)
+			}
+			var r request
+			if _ = json.Unmarshal(raw, &r); step.result != "" {
+				_ = conn.Write(t.Context(), websocket.MessageText, fmt.Appendf(nil, `{"id":%d,"result":%s}`, r.ID, step.result))
+			}
+			if step.then != "" {
+				_ = conn.Write(t.Context(), websocket.MessageText, []byte(step.then))
+			}
+		}
+	})}
+	go func() { _ = server.Serve(listener) }()
+	defer server.Close()
+
+	woken := make(chan struct{}, 64)
+	l := openLink(t.Context(), home, "1.2", func() { woken <- struct{}{} })
+	for range woken {
+		if threads, owedAt, err := l.state(); err != nil {
+			if want := (served{status: statusApproval, cwd: "/p", port: 4242}); len(threads) != 1 || threads[id] != want || !owedAt.IsZero() {
+				t.Fatalf("got %+v, owed since %v, and %v", threads, owedAt, err)
+			}
+			return
+		}
+	}
+}

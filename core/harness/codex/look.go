@@ -1,0 +1,94 @@
+package codex
+
+import (
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+)
+
+const (
+	// A terminal with no thread is looked at often while it starts, and then seldom.
+	startingSpell = 20 * time.Second
+	lookOften     = 500 * time.Millisecond
+	lookSeldom    = 10 * time.Second
+	// planGrace is how long the question about a plan may take to show, and lookAtPlan paces the wait for its answer.
+	planGrace  = 500 * time.Millisecond
+	lookAtPlan = time.Second
+
+	planQuestion = "Implement this plan?"
+)
+
+// look is the last reading of a terminal's screen, for the dialogs that nothing else tells of.
+type look struct {
+	harness.Screen
+	// at is when that was asked for, and asked is set while the next is under way.
+	at, asked time.Time
+}
+
+func (pr *process) lookEvery(p *pass, pause time.Duration) {
+	if l := &pr.look; l.asked.IsZero() && !p.Within(pause, l.at) {
+		l.asked, p.Report.Screens = p.Now, append(p.Report.Screens, pr.Ref)
+	}
+}
+
+// atStart judges a terminal that shows no thread.
+func (pr *process) atStart(p *pass) harness.Verdict {
+	young := p.Now.Sub(pr.Started) < startingSpell
+	if young {
+		pr.lookEvery(p, lookOften)
+	} else if pr.look.Readable || pr.look.at.IsZero() {
+		pr.lookEvery(p, lookSeldom)
+	}
+	switch question := startupQuestion(pr.look.Text); {
+	case pr.look.at.IsZero():
+		return harness.Verdict{}
+	case question != "":
+		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: question, Since: pr.Started.Truncate(time.Second), Wait: question}
+	case young:
+		return unknown("Starting")
+	case pr.look.Readable:
+		return unknown("It has no conversation open")
+	}
+	return unknown("It has no conversation open, and may be at a start-up dialog")
+}
+
+func startupQuestion(screen string) string {
+	words := strings.Join(strings.Fields(screen), " ")
+	// A conversation can hold any phrase, and has the input box under it.
+	if containsAny(words, "for shortcuts") {
+		return ""
+	}
+	for _, dialog := range []struct{ phrase, question string }{
+		{trustQuestion, "Do you trust this folder?"},
+		{"Hooks need review", "Its hooks need review"},
+		{"Use session directory", "Which folder should it resume in?"},
+		{"Sign in with ChatGPT", "Log in to Codex"},
+		{"enter continue", "A start-up dialog needs an answer"},
+		{"enter confirm", "A start-up dialog needs an answer"},
+	} {
+		if strings.Contains(words, dialog.phrase) {
+			return dialog.question
+		}
+	}
+	return ""
+}
+
+// atPlan judges a terminal whose turn has ended in a plan. It is looked at until its question has gone.
+func (pr *process) atPlan(p *pass, t *thread) harness.Verdict {
+	c := &t.conversation
+	ready := c.endedAt.Add(planGrace)
+	if pr.look.at.Before(ready) {
+		if p.Within(planGrace, c.endedAt) {
+			return harness.Verdict{}
+		}
+		pr.lookEvery(p, 0)
+		return harness.Verdict{}
+	}
+	if !strings.Contains(pr.look.Text, "\n  "+planQuestion) || containsAny(pr.look.Text, "for shortcuts") {
+		return c.atRest(t.opened)
+	}
+	pr.lookEvery(p, lookAtPlan)
+	return harness.Verdict{State: agent.Waiting, Need: agent.NeedPlan, Detail: c.plan, Since: c.endedAt, Wait: c.endedAt.String()}
+}

@@ -1,0 +1,173 @@
+package codex
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/harness"
+	"perch/core/proc"
+	"perch/core/proc/proctest"
+)
+
+// openTable is a process table that tells what is held open, as Linux's does.
+type openTable struct {
+	*proctest.Table
+	open map[int][]string
+}
+
+func (o openTable) Open(pid int) ([]string, error) { return o.open[pid], nil }
+
+func (openTable) Socket(string) (proc.Socket, bool) { return proc.Socket{}, false }
+
+// Listening gives each terminal its pid for a port.
+func (o openTable) Listening() map[string]int {
+	ports := map[string]int{}
+	for pid := range o.open {
+		ports[fmt.Sprint("socket", pid)] = pid
+	}
+	return ports
+}
+
+const serverPID = 9
+
+// scene is a home folder, its processes, and a server that says what the test has it say.
+type scene struct {
+	t        *testing.T
+	dir      string
+	table    openTable
+	observer *Observer
+	news     harness.News
+	report   harness.Report
+	titles   map[int]string
+	server   *link
+	dials    int
+}
+
+func newScene(t *testing.T, inspectable bool) *scene {
+	user, _ := filepath.EvalSymlinks(t.TempDir())
+	s := &scene{
+		t: t, dir: filepath.Join(user, ".codex"), table: openTable{&proctest.Table{}, map[int][]string{}},
+		titles: map[int]string{}, server: &link{close: func() {}},
+	}
+	s.news.Now = time.Date(2026, 12, 25, 8, 48, 0, 0, time.UTC)
+	if s.observer = NewObserver(s.table, user, "1"); !inspectable {
+		s.observer.table = s.table.Table
+	}
+	s.observer.connect = func(string) *link {
+		s.dials++
+		return s.server
+	}
+	return s
+}
+
+func (s *scene) pass(d time.Duration) { s.news.Now = s.news.Now.Add(d) }
+
+func (s *scene) start(pid int, args ...string) {
+	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: Name, TTY: fmt.Sprint("/dev/pts/", pid), Started: s.news.Now}
+	s.news.Started = append(s.news.Started, s.table.Add(proctest.Entry{Process: p, Args: append([]string{Name}, args...), Cwd: "/home/user/proj"}))
+	s.table.open[pid] = []string{fmt.Sprint("socket", pid)}
+}
+
+func (s *scene) startServer() { s.start(serverPID, "app-server", "--managed-daemon") }
+
+func (s *scene) end(pid int) {
+	s.table.Remove(pid)
+	s.news.Exited = append(s.news.Exited, proc.Ref{PID: pid, Start: uint64(pid)})
+}
+
+func (s *scene) write(path, content string) {
+	s.t.Helper()
+	path = filepath.Join(s.dir, path)
+	_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	_, _ = file.WriteString(content)
+	_ = file.Close()
+	_ = os.Chtimes(path, s.news.Now, s.news.Now)
+}
+
+// load makes a thread a moment from now, which holder runs and the terminal with that port shows.
+func (s *scene) load(holder, port int, name string) (id string) {
+	s.pass(2 * time.Second)
+	millis := fmt.Sprintf("%012x", s.news.Now.UnixMilli())
+	id = millis[:8] + "-" + millis[8:] + "-7000-8000-000000000000"
+	lock := filepath.Join(locksFolder, id+lockSuffix)
+	s.write(lock, "")
+	s.table.open[holder] = append(s.table.open[holder], filepath.Join(s.dir, lock))
+	s.show(id)
+	s.write("session_index.jsonl", fmt.Sprintf(`{"id":%q,"thread_name":%q}`+"\n", id, name))
+	if holder == serverPID {
+		s.serve(id, func(t *served) { t.status, t.port = statusIdle, port })
+	}
+	return id
+}
+
+func (s *scene) show(id string) { s.write(filepath.Join("tui-thread-reference-capabilities", id), "") }
+
+func (s *scene) serve(id string, change func(*served)) {
+	told := map[string]served{}
+	for key, t := range s.server.told {
+		told[key] = t
+	}
+	t := told[id]
+	change(&t)
+	told[id], s.server.told = t, told
+}
+
+func (s *scene) status(id string, now status) { s.serve(id, func(t *served) { t.status = now }) }
+
+// record adds to a rollout a moment from now. The payload is JSON without its braces.
+func (s *scene) record(id, payload string) {
+	s.pass(time.Second)
+	at, _ := json.Marshal(s.news.Now)
+	s.write(rolloutOf(id), fmt.Sprintf(`{"timestamp":%s,"type":"event_msg","payload":{%s}}`+"\n", at, payload))
+}
+
+func rolloutOf(id string) string { return "sessions/2026/12/25/rollout-x-" + id + ".jsonl" }
+
+const (
+	turnBegins = `"type":"task_started"`
+	turnEnds   = `"type":"task_complete","last_agent_message":"All done."`
+	escalates  = `"type":"function_call","name":"exec_command","call_id":"c1","arguments":"{\"cmd\":\"make\",\"sandbox_permissions\":\"require_escalated\"}"`
+)
+
+// observe calls the observer until it has all that it asked for, with every path changed.
+func (s *scene) observe() {
+	for range 4 {
+		s.news.Changed, s.news.Titles, s.news.Screens = map[string]bool{}, map[proc.Ref]harness.Title{}, map[proc.Ref]harness.Screen{}
+		for _, path := range s.report.Paths {
+			s.news.Changed[path] = true
+		}
+		for _, ref := range s.report.Titles {
+			text, readable := s.titles[ref.PID]
+			s.news.Titles[ref] = harness.Title{Readable: readable, Text: text, At: s.news.Now}
+		}
+		for _, ref := range s.report.Screens {
+			s.news.Screens[ref] = harness.Screen{}
+		}
+		s.report = s.observer.Observe(s.news)
+		s.news.Started, s.news.Exited = nil, nil
+		s.pass(time.Second)
+	}
+}
+
+// expect wants these rows, each as "pid title state/need: detail" or the start of that.
+func (s *scene) expect(want ...string) {
+	s.t.Helper()
+	s.observe()
+	var got []string
+	for _, row := range s.report.Sightings {
+		got = append(got, fmt.Sprintf("%d %s %s/%s: %s", row.PID, row.Title, row.State, row.Need, row.Detail))
+	}
+	if slices.Sort(got); !slices.EqualFunc(got, want, strings.HasPrefix) {
+		s.t.Fatalf("got %q, want %q", got, want)
+	}
+}

@@ -1,0 +1,117 @@
+//go:build linux
+
+// Package codex_test holds the stories of the real Codex.
+package codex_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/steer"
+	"perch/tests/rig"
+	"perch/tests/rig/model"
+)
+
+const shiftTab = "\x1b[Z"
+
+// session is a Codex terminal, and its row.
+type session struct {
+	w    *rig.World
+	list *rig.Watcher
+	pane *rig.Pane
+	pid  int
+	id   string
+}
+
+func start(w *rig.World, list *rig.Watcher, name, dir string, args ...string) *session {
+	w.T.Helper()
+	s := &session{w: w, list: list, pane: w.Tmux().NewSession(name)}
+	s.pid = w.CodexIn(s.pane, rig.Cmd{Argv: append([]string{"codex"}, args...), Dir: dir})
+	return s
+}
+
+func (s *session) await(conditions ...rig.Match) agent.Agent {
+	s.w.T.Helper()
+	row := s.list.Await(append(conditions, rig.PID(s.pid))...)
+	s.id = string(row.ID)
+	return row
+}
+
+func (s *session) send(text string) {
+	s.w.T.Helper()
+	perch(s.w, "send", s.id, text)
+}
+
+// answer chooses on the prompt, which has to show that text.
+func (s *session) answer(text, number string, flags ...string) {
+	s.w.T.Helper()
+	var prompt steer.Prompt
+	s.w.Check(json.Unmarshal([]byte(perch(s.w, "prompt", s.id, "--json")), &prompt))
+	if !strings.Contains(prompt.Text, text) {
+		s.w.T.Fatalf("no %q in the prompt %+v", text, prompt)
+	}
+	perch(s.w, append([]string{"answer", s.id, number, "--fingerprint", prompt.Fingerprint}, flags...)...)
+}
+
+func (s *session) switchMode(shown string) {
+	s.w.T.Helper()
+	// The screen trails the list, and takes no change of mode during a turn.
+	s.w.Eventually("the turn to leave the screen", func() bool {
+		return strings.HasPrefix(s.pane.Format("#{pane_title}"), model.Title) && !strings.Contains(s.pane.Screen(), "esc to interrupt")
+	})
+	s.pane.Type(shiftTab)
+	s.w.AwaitScreen(s.pane, shown)
+}
+
+func perch(w *rig.World, args ...string) string {
+	w.T.Helper()
+	result := w.Perch(args...)
+	if result.Code != 0 {
+		w.T.Fatalf("perch %q: %v", args, result)
+	}
+	return result.Stdout
+}
+
+func refused(w *rig.World, reason string, args ...string) {
+	w.T.Helper()
+	if result := w.Perch(args...); result.Code != 3 || !strings.Contains(result.Stderr, reason) {
+		w.T.Fatalf("perch %q: want a refusal with %q, got %v", args, reason, result)
+	}
+}
+
+func wantIn(w *rig.World, text string, parts ...string) {
+	w.T.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			w.T.Fatalf("no %q in:\n%s", part, text)
+		}
+	}
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}
+
+func thread(id string) rig.Match {
+	return rig.Match{Words: "thread " + id, Holds: func(a agent.Agent) bool { return a.SessionID == id }}
+}
+
+func title(text string) rig.Match {
+	return rig.Match{Words: fmt.Sprintf("title %q", text), Holds: func(a agent.Agent) bool { return a.Title == text }}
+}
+
+func alive() rig.Match {
+	return rig.Match{Words: "alive", Holds: func(a agent.Agent) bool { return !a.State.Ended() }}
+}
+
+func wantAlive(w *rig.World, count int) {
+	w.T.Helper()
+	if list := w.Ls("--all"); len(rig.Rows(list, alive())) != count || len(list.Problems) > 0 {
+		w.T.Fatalf("want %d rows and no problem, got %+v", count, list)
+	}
+}

@@ -1,0 +1,138 @@
+//go:build linux
+
+package codex_test
+
+import (
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+	"perch/tests/rig/model"
+)
+
+// One world for all of it, since the server's first start is dear.
+func TestCodexWithItsSharedServer(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		dir := w.Project("api")
+		w.UseCodex(dir)
+		w.Must("codex", "app-server", "daemon", "start")
+		w.Daemon()
+		list := w.Watch("--all")
+		wantAlive(w, 0)
+
+		one, two := start(w, list, "one", dir), start(w, list, "two", dir)
+		if row := one.await(rig.State(agent.Idle), rig.Place("tmux")); row.Harness != "codex" || row.Cwd != dir {
+			t.Fatalf("got %+v", row)
+		}
+		two.await(rig.State(agent.Idle))
+		wantAlive(w, 2)
+
+		walk(one, dir)
+		if client := w.Model.LastClient(); !strings.Contains(client.Agent, "perch") || client.Originator != "codex-tui" {
+			t.Fatalf("perch belongs in the User-Agent only: %+v", client)
+		}
+		if list.Ever(rig.PID(two.pid), rig.State(agent.Working)) {
+			t.Fatal("the other terminal in the folder was taken for this one")
+		}
+		wantIn(w, perch(w, "doctor"), "0.169.0", "User-Agent")
+
+		resumed := outlive(two, dir)
+		w.Signal(resumed.pid, syscall.SIGKILL)
+		list.Await(rig.ID(agent.ID(resumed.id)), rig.State(agent.Lost))
+		wantAlive(w, 1)
+
+		launch(w, list)
+		leaveAlone(one, dir)
+	})
+}
+
+func walk(s *session, dir string) {
+	w := s.w
+	s.send("do:slow do:bash touch first")
+	s.await(rig.State(agent.Working), title(model.Title+"first"))
+	w.Release("touch first")
+	s.await(rig.Need(agent.NeedApproval), rig.Detail("Shell: touch first"))
+	refused(w, "waiting at a prompt", "send", s.id, "1")
+	s.answer("$ touch first", "1")
+	s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
+
+	s.send("do:write")
+	s.await(rig.Need(agent.NeedApproval), rig.Detail("Edit: new.txt"))
+	s.answer("following edits", "3")
+	s.await(rig.State(agent.Idle))
+	if !exists(dir, "first") || exists(dir, "new.txt") {
+		w.T.Fatal("only the command was approved")
+	}
+
+	s.switchMode("Plan mode")
+	s.send("do:ask")
+	s.await(rig.Need(agent.NeedQuestion), rig.Detail(model.Question))
+	s.answer(model.Question, "3", "--text", "Mauve")
+	s.await(rig.State(agent.Done))
+	w.AwaitScreen(s.pane, "note: Mauve")
+	s.send("do:plan")
+	s.await(rig.Need(agent.NeedPlan), rig.Detail("Split the parser"))
+	s.answer("Implement this plan?", "3")
+	s.await(rig.State(agent.Done))
+	s.switchMode("Default mode")
+
+	s.send("/quit do:slow\n!rm a.txt @a")
+	w.Eventually("the model to hear it as text", func() bool { return w.Model.Heard("/quit do:slow\n!rm a.txt @a") > 0 })
+	s.await(rig.State(agent.Working))
+	perch(w, "interrupt", s.id)
+	s.await(rig.State(agent.Idle))
+
+	s.send("do:err")
+	s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
+	wantIn(w, perch(w, "read", s.id, "-n", "20"), "do:slow do:bash touch first", "Shell: touch first", model.AfterTool, model.ErrorMessage)
+}
+
+// outlive closes a terminal at a prompt, and comes back to its thread by the door.
+func outlive(s *session, dir string) *session {
+	w := s.w
+	s.send("do:bash " + rig.Bin + "/perch interrupt $CODEX_THREAD_ID 2>said; touch second")
+	before := s.await(rig.Need(agent.NeedApproval), title(model.Title+"second"))
+	w.Tmux().Run("kill-session", "-t", "two")
+	job := s.list.Await(thread(before.SessionID), rig.Place(agent.PlaceBackground), rig.Need(agent.NeedApproval), rig.Detail("touch second"))
+	s.list.AwaitNone(rig.ID(before.ID))
+	refused(w, "no screen", "prompt", string(job.ID))
+	refused(w, "cannot stop", "stop", string(job.ID))
+
+	back := &session{w: w, list: s.list, pane: w.Tmux().NewSession("back")}
+	back.pid = w.CodexIn(back.pane, rig.PerchCommand("attach", string(job.ID)))
+	back.await(thread(before.SessionID), rig.Need(agent.NeedApproval))
+	s.list.AwaitNone(rig.ID(job.ID))
+	back.answer("touch second", "1")
+	back.await(rig.State(agent.Done))
+	wantIn(w, w.Must("cat", filepath.Join(dir, "said")), "cannot steer itself")
+	return back
+}
+
+func launch(w *rig.World, list *rig.Watcher) {
+	id := strings.TrimSpace(perch(w, "new", "--agent", "codex", "--in", "tmux", "--name", "fresh", "--confirm", w.Project("untrusted"), "!touch no do:say Launched"))
+	if row := list.Await(rig.ID(agent.ID(id)), rig.State(agent.Done), rig.Detail("Launched")); row.Name != "fresh" || !row.Owned {
+		w.T.Fatalf("got %+v", row)
+	}
+	perch(w, "stop", "fresh")
+	list.Await(rig.ID(agent.ID(id)), rig.State(agent.Stopped))
+}
+
+// leaveAlone turns the connection off. A terminal that starts after that is the server's latest client.
+func leaveAlone(old *session, dir string) {
+	w := old.w
+	w.WriteFile(filepath.Join(rig.Home, ".config/perch/config.toml"), "[connect]\ncodex = false\n")
+	wantIn(w, perch(w, "doctor"), "perch does not connect")
+	s := start(w, old.list, "late", dir)
+	s.await(rig.State(agent.Idle))
+	s.send("do:bash touch third")
+	s.await(rig.Need(agent.NeedApproval), rig.Detail("touch third"))
+	s.answer("$ touch third", "1")
+	s.await(rig.State(agent.Done))
+	if client := w.Model.LastClient(); strings.Contains(client.Agent, "perch") {
+		w.T.Fatalf("perch has connected: %+v", client)
+	}
+	old.await(rig.State(agent.Failed))
+}
