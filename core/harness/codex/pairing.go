@@ -70,8 +70,8 @@ func lastOf(threads []*thread, matches func(*thread) bool) *thread {
 
 // proves reports whether the session is known to have opened the thread.
 func (pr *process) proves(t *thread) bool {
-	// A port is free for another terminal once its own has gone.
-	return t.holder == pr || t.id == pr.resumes || pr.port != 0 && t.served.port == pr.port && t.openedSince(pr.Started)
+	// A dialog may come before the thread that it was told to resume, and a port may have been another terminal's.
+	return t.holder == pr || t.openedSince(pr.Started) && (t.id == pr.resumes || pr.port != 0 && t.served.port == pr.port)
 }
 
 // mayShow reports whether nothing rules out that the session opened the thread.
