@@ -27,7 +27,7 @@ func TestAProgramIsDescribedWhileItRuns(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		w.WriteFile(rig.Bin+"/helper", obeying)
 		pane := w.Tmux().NewSession("work")
-		pane.Type("stty -echo; helper\rtrue\r")
+		pane.Type("stty -echo; helper\ntrue\n")
 		w.AwaitScreen(pane, "ran")
 		list := w.Watch("--all")
 
@@ -78,7 +78,7 @@ func TestAProgramReportsForItself(t *testing.T) {
 				term := w.OnPty(rig.Shell())
 				term.Type("helper\r")
 				reports := func(args string, conditions ...rig.Match) (rows []agent.Agent) {
-					term.Type("perch report " + args + "\r")
+					term.Type("perch report " + args + "\n")
 					w.Eventually(args, func() bool {
 						rows = rig.Rows(w.Ls("--all"), conditions...)
 						return len(rows) == 1

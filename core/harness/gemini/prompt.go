@@ -158,10 +158,10 @@ func (p *page) question(plan bool) {
 	// The last option is a field, which its number would only move to.
 	o := &p.Options[len(p.Options)-1]
 	blank := o.Label == "Enter a custom value" || o.Label == "Type your feedback..."
-	if o.Editing = o.Current && strings.HasPrefix(p.hint, "Enter to submit"); !blank && p.scrolls && !o.Editing {
+	if typedIn := o.Current && strings.HasPrefix(p.hint, "Enter to submit"); p.scrolls && !blank && !typedIn {
 		return
 	}
-	if o.Text, o.Key = harness.NeedsText, ""; o.Editing && !blank {
+	if o.Text, o.Key, o.Editing = harness.NeedsText, "", o.Current; o.Editing && !blank {
 		o.Draft = strings.TrimSpace(o.Label + " " + o.Description)
 	}
 	if plan {
