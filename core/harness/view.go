@@ -74,6 +74,8 @@ type Prompt struct {
 	// Multiple is set when options are ticked. Advance then leaves the page, and LeaveField an option's field.
 	Multiple            bool
 	Advance, LeaveField Key
+	// Toggle ticks the highlighted option, for those with no Key.
+	Toggle Key
 }
 
 // Option is one choice of a prompt.

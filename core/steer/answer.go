@@ -146,10 +146,10 @@ func (h *hold) answer(ctx context.Context, reply string, pick func(harness.View)
 	}
 	c := choice{hold: h, prompt: view.Prompt}
 	next, err := c.make(ctx, chosen, reply)
-	if err != nil || next == nil || chosen[0].Effect != harness.Answers {
+	if err != nil || next == nil {
 		return done, err
 	}
-	// The last answer of a set leads to a review, which has nothing new to decide.
+	// The last answer of a set leads to a review, and a refusal may lead to a page for its reason. Neither has anything new to decide.
 	if handIn, err := only(*next, harness.Submits); err == nil {
 		c.prompt = *next
 		_, err = c.make(ctx, handIn, "")

@@ -154,6 +154,12 @@ func (c *choice) tick(ctx context.Context, chosen []harness.Option, reply string
 		if wanted && o.Text == harness.NeedsText {
 			field = o.Number
 		} else if o.Tickable && o.Ticked != wanted {
+			if o.Key == "" {
+				if err := c.highlight(ctx, o.Number); err != nil {
+					return "", err
+				}
+				o.Key = c.prompt.Toggle
+			}
 			if err := c.step(ctx, o.Key, o.Number, func(o harness.Option) bool { return o.Tickable && o.Ticked == wanted }); err != nil {
 				return "", err
 			}

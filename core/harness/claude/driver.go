@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -30,28 +29,12 @@ func (Driver) Keys() harness.Keys {
 		// Past 800 UTF-16 units or three lines, a paste reaches the model as quoted material.
 		PasteRunes: 400, PasteLines: 3,
 		Rules: []harness.TextRule{
-			{Command: true, Matches: isSlashCommand, Refusal: "Claude Code would run text that starts with /word as a command"},
-			{Command: true, Matches: isExitWord, Refusal: "Claude Code would exit on that word"},
+			{Command: true, Matches: harness.IsSlashCommand, Refusal: "Claude Code would run text that starts with /word as a command"},
+			{Command: true, Matches: harness.IsExitWord, Refusal: "Claude Code would exit on that word"},
 			{Command: true, Matches: func(text string) bool { return strings.HasPrefix(text, "!") }, Before: " "},
-			{Matches: capturesEnter, After: " "},
+			{Matches: harness.CapturesEnter, After: " "},
 		},
 	}
-}
-
-// isSlashCommand lets a path through, which has a second slash.
-func isSlashCommand(text string) bool {
-	name, slashed := strings.CutPrefix(strings.Fields(text)[0], "/")
-	return slashed && (!strings.Contains(name, "/") || strings.Contains(name, ":"))
-}
-
-func isExitWord(text string) bool {
-	return slices.Contains([]string{"exit", "quit", ":q", ":q!", ":wq", ":wq!"}, strings.ToLower(text))
-}
-
-// capturesEnter is an ending that makes Enter a new line, or may have a list of completions open.
-func capturesEnter(text string) bool {
-	words := strings.Fields(text)
-	return strings.HasSuffix(text, `\`) || strings.ContainsAny(words[len(words)-1][:1], "@/:#")
 }
 
 // Stop implements harness.JobStopper.
