@@ -18,7 +18,9 @@ import (
 	"perch/core/harness"
 	"perch/core/harness/claude"
 	"perch/core/harness/codex"
+	"perch/core/harness/copilot"
 	"perch/core/harness/gemini"
+	"perch/core/harness/opencode"
 	"perch/core/harness/other"
 	"perch/core/marks"
 	"perch/core/mux"
@@ -104,6 +106,8 @@ func (a *app) watchConfig() watch.Config {
 			claude.NewObserver(a.table, a.home, a.ownClaudeFolder()...),
 			gemini.NewObserver(a.table, a.home),
 			codex.NewObserver(a.table, a.home, version()),
+			opencode.NewObserver(a.table, a.home),
+			copilot.NewObserver(a.table, a.home),
 			other.NewObserver(a.table, func() []config.Program { return a.settings.Current().Programs }),
 		},
 		Muxes: a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,

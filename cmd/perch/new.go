@@ -15,7 +15,9 @@ import (
 	"perch/core/harness"
 	"perch/core/harness/claude"
 	"perch/core/harness/codex"
+	"perch/core/harness/copilot"
 	"perch/core/harness/gemini"
+	"perch/core/harness/opencode"
 	"perch/core/launch"
 	"perch/core/mux"
 	"perch/core/run"
@@ -91,6 +93,8 @@ func (a *app) launcher(environ []string) launch.Launcher {
 			claude.Starter{Runner: a.runner, UserHome: a.home},
 			gemini.Starter{UserHome: a.home},
 			codex.Starter{UserHome: a.home},
+			opencode.Starter{UserHome: a.home},
+			copilot.Starter{UserHome: a.home},
 		},
 		Table: a.table, Runner: a.runner, Marks: a.actor.Marks, Self: a.opener.Self, Home: a.home, Environ: environ,
 	}

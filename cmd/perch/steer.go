@@ -10,7 +10,9 @@ import (
 	"perch/core/agent"
 	"perch/core/harness/claude"
 	"perch/core/harness/codex"
+	"perch/core/harness/copilot"
 	"perch/core/harness/gemini"
+	"perch/core/harness/opencode"
 	"perch/core/steer"
 	"perch/core/watch"
 )
@@ -23,8 +25,10 @@ func (a *app) programs() map[string]steer.Program {
 			Driver: claude.Driver{}, Reader: claude.Reader{},
 			Jobs: jobs, Stopper: jobs, Replayer: claude.Replayer{Table: a.table, Runner: a.runner},
 		},
-		gemini.Name: {Driver: gemini.Driver{}, Reader: gemini.Reader{}},
-		codex.Name:  {Driver: codex.Driver{}, Reader: codex.Reader{}, SessionVariable: codex.ThreadVariable},
+		gemini.Name:   {Driver: gemini.Driver{}, Reader: gemini.Reader{}},
+		codex.Name:    {Driver: codex.Driver{}, Reader: codex.Reader{}, SessionVariable: codex.ThreadVariable},
+		opencode.Name: {Driver: opencode.Driver{}, Reader: opencode.Reader{}},
+		copilot.Name:  {Driver: copilot.Driver{}, Reader: copilot.Reader{}},
 	}
 }
 

@@ -37,6 +37,8 @@ type Keys struct {
 	Settle time.Duration
 	// Pause is how long the program needs between text and Submit, and between the keys of Interrupt.
 	Pause time.Duration
+	// Recovery is how long after an interrupt or a refusal the program may drop Submit.
+	Recovery time.Duration
 	// PasteRunes and PasteLines, if set, bound a paste that the program treats as typed; longer text goes in several.
 	PasteRunes, PasteLines int
 

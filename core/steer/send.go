@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
@@ -25,6 +26,11 @@ func (g Gate) Send(ctx context.Context, a agent.Agent, m Message) (queued bool, 
 		}
 		if err := h.begin(ctx); err != nil {
 			return err
+		}
+		if left := h.keys.Recovery - time.Since(h.agent.Since); h.agent.State == agent.Idle && left > 0 {
+			if err := errors.Join(sleep(ctx, min(left, h.keys.Recovery)), h.refresh(ctx)); err != nil {
+				return err
+			}
 		}
 		box, err := h.emptyBox(ctx)
 		if err != nil {

@@ -37,6 +37,7 @@ type Server struct {
 func New() *Server {
 	s := &Server{held: map[chan struct{}]string{}}
 	s.HandleFunc("POST /v1/messages", s.messages)
+	s.HandleFunc("POST /v1/chat/completions", s.chatCompletions)
 	s.HandleFunc("POST /v1beta/models/", s.generateContent)
 	s.HandleFunc("POST /v1/responses", s.responses)
 	return s

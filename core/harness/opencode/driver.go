@@ -1,0 +1,53 @@
+package opencode
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"perch/core/harness"
+)
+
+// Driver implements harness.Driver.
+type Driver struct{}
+
+// escape is Esc in the kitty keyboard protocol. Two plain ones that are read together would be Alt-Esc.
+const escape harness.Key = "\x1b[27u"
+
+// Keys implements harness.Driver.
+func (Driver) Keys() harness.Keys {
+	return harness.Keys{
+		Submit: harness.Enter, Interrupt: []harness.Key{escape, escape}, Cancel: harness.Escape, Quit: "exit",
+		Settle: 300 * time.Millisecond, Pause: 100 * time.Millisecond,
+		Rules: []harness.TextRule{
+			// A space in front would not do: a long paste is trimmed.
+			{Command: true, Matches: harness.IsSlashCommand, Refusal: "OpenCode would run text that starts with /word as a command"},
+			{Command: true, Matches: harness.IsExitWord, Refusal: "OpenCode would exit on that word"},
+			{Matches: harness.CapturesEnter, After: " "},
+		},
+	}
+}
+
+// Starter implements harness.Starter.
+type Starter struct{ UserHome string }
+
+// Name implements harness.Starter.
+func (Starter) Name() string { return Name }
+
+// Program implements harness.Starter.
+func (Starter) Program() string { return Name }
+
+// Markers implements harness.Starter.
+func (Starter) Markers() []string { return []string{"OPENCODE", "OPENCODE_PID", "AGENT=1"} }
+
+// Plan implements harness.Starter. OpenCode takes neither a name nor an id for a new session.
+func (x Starter) Plan(s harness.Session) harness.Plan {
+	argv := []string{s.Program}
+	if prompt := strings.TrimSpace(s.Prompt); prompt != "" {
+		if harness.IsSlashCommand(prompt) || harness.IsExitWord(prompt) {
+			prompt = `\` + prompt
+		}
+		argv = append(argv, "--prompt="+prompt)
+	}
+	return harness.Plan{Argv: argv, Home: filepath.Join(dataFolder().For(s, x.UserHome), Name)}
+}

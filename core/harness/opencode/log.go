@@ -1,0 +1,158 @@
+package opencode
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"perch/core/files"
+)
+
+const (
+	firstWindow, widestWindow = 256 << 10, 64 << 20
+	// mostSessions and mostAsks bound what is kept of a run. The oldest go.
+	mostSessions, mostAsks = 32, 64
+)
+
+// run is the lines of one process, which share a random id and never give its pid. They reach the file once a second.
+type run struct {
+	first     time.Time
+	directory string
+	disposed  bool
+	// sessions are those that it has worked in, the latest last.
+	sessions []*activity
+	asks     []ask
+}
+
+// activity is what the log says of one session in one run.
+type activity struct {
+	session string
+	// looped is the start of its latest step. Exited is the last normal end of a turn, and cancelled the last interrupt.
+	looped, exited, cancelled time.Time
+}
+
+// ask is a request for permission. The log names neither its session nor its call, and never has the answer.
+type ask struct {
+	id, permission string
+	patterns       []string
+	at             time.Time
+}
+
+type logFile struct {
+	files.Tail
+	runs map[string]*run
+	// from is the time of the first line that was read.
+	from time.Time
+}
+
+// read takes in what is new, and reaches back as far as that time.
+func (l *logFile) read(since time.Time) error {
+	restart := func() {
+		l.from = time.Time{}
+		for _, r := range l.runs {
+			*r = run{first: r.first, directory: r.directory, sessions: r.sessions}
+		}
+	}
+	for window := int64(firstWindow); ; window *= 4 {
+		if err := l.Read(window, restart, l.take); err != nil || !l.Skipped || l.from.Before(since) && !l.from.IsZero() || window >= widestWindow {
+			if window >= widestWindow {
+				l.Skipped = false
+			}
+			return err
+		}
+		l.Rewind()
+	}
+}
+
+func (l *logFile) take(raw []byte) {
+	fields := parseLine(raw)
+	at, err := time.Parse(time.RFC3339Nano, fields.get("timestamp"))
+	id := fields.get("run")
+	if err != nil || id == "" {
+		return
+	}
+	l.from = cmp.Or(l.from, at)
+	r := l.run(id)
+	if r.first.IsZero() || at.Before(r.first) {
+		r.first = at
+	}
+	switch fields.get("message") {
+	case "creating instance":
+		r.directory, r.disposed = cmp.Or(r.directory, fields.get("directory")), false
+	case "disposing all instances", "disposing instance":
+		r.disposed = true
+	case "loop":
+		r.touch(fields.get("session.id")).looped = at
+	case "exiting loop":
+		r.touch(fields.get("session.id")).exited = at
+	case "cancel":
+		r.touch(fields.get("session.id")).cancelled = at
+	case "asking":
+		if a := (ask{id: fields.get("id"), permission: fields.get("permission"), at: at}); a.permission != "" {
+			_ = json.Unmarshal([]byte(fields.get("patterns")), &a.patterns) // with none, it goes by its permission
+			r.asks = append(r.asks[max(len(r.asks)-mostAsks, 0):], a)
+		}
+	}
+}
+
+func (l *logFile) run(id string) *run {
+	if l.runs[id] == nil {
+		l.runs[id] = &run{}
+	}
+	return l.runs[id]
+}
+
+func (r *run) touch(session string) *activity {
+	a := &activity{session: session}
+	if i := slices.IndexFunc(r.sessions, func(a *activity) bool { return a.session == session }); i >= 0 {
+		a = r.sessions[i]
+		r.sessions = slices.Delete(r.sessions, i, i+1)
+	}
+	r.sessions = append(r.sessions[max(len(r.sessions)-mostSessions, 0):], a)
+	return a
+}
+
+// runEndingAt returns the id on the line that ends at that offset.
+func (l *logFile) runEndingAt(end int64) string {
+	file, _, err := files.Open(l.Path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	start := max(end-64<<10, 0)
+	chunk, _ := io.ReadAll(io.NewSectionReader(file, start, end-start))
+	chunk, whole := bytes.CutSuffix(chunk, []byte("\n"))
+	if !whole {
+		return ""
+	}
+	return parseLine(chunk[bytes.LastIndexByte(chunk, '\n')+1:]).get("run")
+}
+
+// line is key=value pairs. A value with a space in it is quoted.
+type line string
+
+func parseLine(raw []byte) line { return line(bytes.TrimSpace(raw)) }
+
+func (l line) get(wanted string) string {
+	for rest := string(l); rest != ""; {
+		key, after, _ := strings.Cut(strings.TrimLeft(rest, " "), "=")
+		value, _, _ := strings.Cut(after, " ")
+		if quoted, err := strconv.QuotedPrefix(after); err == nil && after[0] == '"' {
+			value = quoted
+		}
+		if key != wanted {
+			rest = after[len(value):]
+			continue
+		}
+		if plain, err := strconv.Unquote(value); err == nil && value[0] == '"' {
+			value = plain
+		}
+		return strings.Clone(value)
+	}
+	return ""
+}

@@ -1,0 +1,207 @@
+package opencode
+
+import (
+	"bytes"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/harness"
+	"perch/core/paths"
+	"perch/core/proc"
+	"perch/core/proc/proctest"
+)
+
+const capturedSession = "ses_d53993195ffe7uUUeRQiH1CKXH"
+
+// scene replays a real session's log and rows, with the database held open as OpenCode holds it.
+type scene struct {
+	t         *testing.T
+	user, dir string
+	db        *sql.DB
+	table     proctest.Table
+	processes []proc.Process
+}
+
+func clock(hms string) time.Time {
+	at, _ := time.Parse(time.RFC3339, "2026-12-25T"+hms+"Z")
+	return at
+}
+
+func newScene(t *testing.T) *scene {
+	s := &scene{t: t, user: paths.Resolve(t.TempDir())}
+	s.dir = filepath.Join(s.user, ".local", "share", Name)
+	s.check(os.MkdirAll(filepath.Join(s.dir, "log"), 0o700))
+	var err error
+	s.db, err = sql.Open("sqlite", filepath.Join(s.dir, "opencode.db"))
+	s.check(err)
+	t.Cleanup(func() { s.db.Close() })
+	s.db.SetMaxOpenConns(1)
+	s.exec("PRAGMA synchronous=OFF; PRAGMA journal_mode=WAL;" + s.file("schema.sql"))
+	s.exec(`INSERT INTO session (id, project_id, slug, directory, title, version, time_created, time_updated) VALUES (?, '', '', '', 'Mock title', '1.18.33', 0, 0)`, capturedSession)
+	s.run(7, "08:51:20")
+	return s
+}
+
+func (s *scene) check(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *scene) exec(query string, args ...any) {
+	s.t.Helper()
+	_, err := s.db.Exec(query, args...)
+	s.check(err)
+}
+
+func (s *scene) file(name string) string {
+	raw, err := os.ReadFile("testdata/" + name)
+	s.check(err)
+	return string(raw)
+}
+
+func (s *scene) run(pid int, started string) {
+	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: Name, TTY: "/dev/pts/1", Started: clock(started)}
+	s.processes = append(s.processes, s.table.Add(proctest.Entry{Process: p, Args: []string{Name}, Cwd: "/home/user/proj"}))
+}
+
+// rewind leaves the log and the rows as they were then.
+func (s *scene) rewind(now time.Time, moreLog string) {
+	var log string
+	for line := range strings.Lines(s.file("opencode.log")) {
+		if at, _ := time.Parse(time.RFC3339, parseLine([]byte(line)).get("timestamp")); at.Before(now) {
+			log += line
+		}
+	}
+	s.check(os.WriteFile(filepath.Join(s.dir, "log", "opencode.log"), []byte(log+moreLog), 0o600))
+	s.exec("DELETE FROM message; DELETE FROM part")
+	for line := range strings.Lines(s.file("db-rows.jsonl")) {
+		var row struct {
+			T, ID   string
+			Message string `json:"message_id"`
+			Created int64  `json:"time_created"`
+			Data    json.RawMessage
+		}
+		if s.check(json.Unmarshal([]byte(line), &row)); row.Created > now.UnixMilli() {
+			continue
+		}
+		if row.T == "message" {
+			s.exec(`INSERT INTO message VALUES (?, ?, ?, 0, ?)`, row.ID, capturedSession, row.Created, string(row.Data))
+		} else {
+			s.exec(`INSERT INTO part VALUES (?, ?, '', 0, 0, ?)`, row.ID, row.Message, string(row.Data))
+		}
+	}
+	s.exec(`UPDATE message SET data = json_remove(data, '$.time.completed', '$.finish', '$.error') WHERE data ->> '$.time.completed' > ?`, now.UnixMilli())
+	s.exec(`UPDATE part SET data = json_set(json_remove(data, '$.state.metadata', '$.state.error'), '$.state.status', 'running') WHERE data ->> '$.state.time.end' > ?`, now.UnixMilli())
+}
+
+func (s *scene) expect(now time.Time, want string) harness.Report {
+	s.t.Helper()
+	r := NewObserver(&s.table, s.user).Observe(harness.News{Now: now, Started: s.processes})
+	var got []string
+	for _, a := range r.Sightings {
+		got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %.30s", a.State, a.Need, a.Detail)))
+	}
+	if strings.Join(got, "; ") != want {
+		s.t.Errorf("at %v: got %q, want %q; problems %q", now, got, want, r.Problems)
+	}
+	return r
+}
+
+func (s *scene) replay(hms, want string) {
+	s.t.Helper()
+	s.rewind(clock(hms), "")
+	s.expect(clock(hms), want)
+}
+
+func TestARealSessionStepByStep(t *testing.T) {
+	s := newScene(t)
+	s.replay("08:51:25", "unknown  Starting")
+	s.replay("08:52:00", "idle")
+	s.replay("08:52:30", "working")
+	s.replay("08:52:40", "waiting approval bash: touch made.txt && sleep")
+	s.exec(`UPDATE part SET data = json_set(data, '$.state.metadata', json('{"output":""}')) WHERE data ->> '$.type' = 'tool'`)
+	s.expect(clock("08:52:44"), "working  bash: touch made.txt && sleep")
+	s.replay("08:52:48.310", "working")
+	s.replay("08:53:00", "done  All done.")
+	s.replay("08:54:10", "waiting question Which colour?")
+	s.replay("08:54:32", "idle")
+	s.replay("08:54:36", "working")
+	s.replay("08:54:40", "idle")
+	s.replay("08:54:50", "failed  mock failure")
+}
+
+func TestRunsInOneFolderArePairedOnlyByElimination(t *testing.T) {
+	const second = `timestamp=2026-12-25T08:52:39.000Z level=INFO run=00000002 message="creating instance" directory=/home/user/proj` + "\n"
+	const ambiguous = "unknown  Another OpenCode started in th"
+	for started, want := range map[string]string{
+		"08:52:35": "waiting approval bash: touch made.txt && sleep; idle",
+		"08:51:21": ambiguous + "; " + ambiguous,
+	} {
+		s := newScene(t)
+		s.run(8, started)
+		s.rewind(clock("08:52:40"), second)
+		s.expect(clock("08:52:40"), want)
+	}
+}
+
+func TestUnknownRecordsAreAProblem(t *testing.T) {
+	for change, want := range map[string]string{
+		"ALTER TABLE part RENAME TO piece":        "unknown  Its database cannot be read",
+		`UPDATE message SET data = '{"kind": 1}'`: "unknown  Its database cannot be read",
+		"UPDATE session SET version = '2.0.0'":    "unknown  This version of OpenCode keeps",
+	} {
+		s := newScene(t)
+		s.rewind(clock("08:53:00"), "")
+		s.exec(change)
+		if r := s.expect(clock("08:53:00"), want); len(r.Problems) != 1 {
+			t.Errorf("after %s: problems %q", change, r.Problems)
+		}
+	}
+}
+
+func TestReadingChangesNothingAndHoldsUpNoWriter(t *testing.T) {
+	s := newScene(t)
+	s.rewind(clock("08:53:00"), "")
+	path := filepath.Join(s.dir, "opencode.db")
+	s.check(read(t.Context(), path, func(db store) error {
+		if _, err := db.tx.Exec("DELETE FROM part"); err == nil {
+			t.Error("it could write")
+		}
+		_, err := db.header(capturedSession)
+		s.exec("UPDATE session SET title = 'Written meanwhile'")
+		return err
+	}))
+	before, err := os.ReadFile(journalOf(path))
+	s.check(err)
+	s.exec("BEGIN IMMEDIATE")
+	s.expect(clock("08:53:00"), "done  All done.")
+	s.exec("ROLLBACK")
+	if after, _ := os.ReadFile(journalOf(path)); !bytes.Equal(before, after) {
+		t.Error("the journal changed")
+	}
+	s.check(s.db.Close())
+	err = read(t.Context(), path, func(db store) error { _, err := db.header(capturedSession); return err })
+	if left, _ := filepath.Glob(path + "-*"); err == nil || len(left) > 0 {
+		t.Errorf("with OpenCode gone: error %v, files %q", err, left)
+	}
+}
+
+func TestRoles(t *testing.T) {
+	for args, want := range map[string]role{
+		"": {}, "./serve": {}, "--prompt run": {}, "-s one": {session: "one"}, "--session=one --fork": {},
+		"--log-level INFO run serve": {kind: oneShot}, "run --attach url": {kind: other},
+		"serve --port 1": {kind: other}, "-v": {kind: other}, "attach url": {kind: client},
+	} {
+		if got := roleOf(strings.Fields(args)); got != want {
+			t.Errorf("%q: got %+v, want %+v", args, got, want)
+		}
+	}
+}

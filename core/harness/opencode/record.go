@@ -1,0 +1,131 @@
+package opencode
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/harness"
+)
+
+type millis int64
+
+func (m millis) time() time.Time {
+	if m == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(m)).UTC()
+}
+
+// message is the person's, or one step of the agent's reply.
+type message struct {
+	id   string
+	Role harness.Role `json:"role"`
+	// Prompt is the id of the message that a step replies to.
+	Prompt string `json:"parentID"`
+	Finish string `json:"finish"`
+	Time   struct {
+		Created   millis `json:"created"`
+		Completed millis `json:"completed"`
+	} `json:"time"`
+	Error struct {
+		Name string `json:"name"`
+		Data struct {
+			Message string `json:"message"`
+		} `json:"data"`
+	} `json:"error"`
+}
+
+func (m message) aborted() bool { return m.Error.Name == "MessageAbortedError" }
+
+// failure is empty for a step that did not fail.
+func (m message) failure() string {
+	if m.aborted() {
+		return ""
+	}
+	return cmp.Or(m.Error.Data.Message, m.Error.Name)
+}
+
+// part is a piece of a message: text, a tool call, or bookkeeping.
+type part struct {
+	Type      string `json:"type"`
+	Text      string `json:"text"`
+	Synthetic bool   `json:"synthetic"`
+
+	Tool   string `json:"tool"`
+	CallID string `json:"callID"`
+	State  struct {
+		Status string `json:"status"`
+		Input  input  `json:"input"`
+		Error  string `json:"error"`
+		// Metadata appears once a tool that reports progress has been let run.
+		Metadata *struct{} `json:"metadata"`
+		Time     struct {
+			Start millis `json:"start"`
+		} `json:"time"`
+	} `json:"state"`
+}
+
+// input holds the arguments that say what a call does, across the built-in tools.
+type input struct {
+	Command     string `json:"command"`
+	FilePath    string `json:"filePath"`
+	URL         string `json:"url"`
+	Query       string `json:"query"`
+	Pattern     string `json:"pattern"`
+	Path        string `json:"path"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Questions   []struct {
+		Question string `json:"question"`
+	} `json:"questions"`
+}
+
+func (p part) said() bool    { return p.Type == "text" && !p.Synthetic }
+func (p part) isCall() bool  { return p.Type == "tool" }
+func (p part) running() bool { return p.isCall() && p.State.Status == "running" }
+
+// refused is true of a call whose refusal ends the turn. One that comes with a reason does not.
+func (p part) refused() bool {
+	return p.State.Error == "The user rejected permission to use this specific tool call." || p.State.Error == "The user dismissed this question"
+}
+
+func (p part) subject() string {
+	in := p.State.Input
+	return cmp.Or(in.Command, in.FilePath, in.URL, in.Query, in.Pattern, in.Path, in.Name, in.Description)
+}
+
+func (p part) summary() string {
+	switch questions := p.State.Input.Questions; len(questions) {
+	case 0:
+		return harness.Summary(p.Tool, p.subject())
+	case 1:
+		return harness.Summary("", questions[0].Question)
+	default:
+		return harness.Summary("", fmt.Sprintf("%s (and %d more)", questions[0].Question, len(questions)-1))
+	}
+}
+
+// concerns reports whether a request can be about that call.
+func (a ask) concerns(p part) bool {
+	switch a.permission {
+	case "doom_loop":
+		return slices.Contains(a.patterns, p.Tool)
+	case "external_directory":
+		return slices.Contains([]string{"bash", "read", "write", "edit", "apply_patch", "glob", "grep", "lsp"}, p.Tool)
+	case "edit":
+		return p.Tool == "apply_patch" || (p.Tool == "edit" || p.Tool == "write") && a.names(p, filepath.Base)
+	case "read":
+		return p.Tool == "read" && a.names(p, filepath.Base)
+	case "bash", "webfetch":
+		return p.Tool == a.permission && a.names(p, strings.TrimSpace)
+	}
+	return p.Tool == a.permission
+}
+
+func (a ask) names(p part, core func(string) string) bool {
+	return len(a.patterns) == 0 || slices.ContainsFunc(a.patterns, func(pattern string) bool { return strings.Contains(p.subject(), core(pattern)) })
+}

@@ -1,0 +1,110 @@
+package opencode
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	_ "modernc.org/sqlite" // the driver
+
+	"perch/core/harness"
+)
+
+var errSchema = errors.New("its tables are not those that perch knows")
+
+// store is one consistent view of the database. That also holds credentials: only the tables session, message and part are read.
+type store struct {
+	ctx context.Context
+	tx  *sql.Tx
+}
+
+func journalOf(database string) string { return database + "-wal" }
+
+// read opens the database read-only for the length of body. A reader of a write-ahead journal holds up no writer.
+func read(ctx context.Context, path string, body func(store) error) error {
+	// Without a journal nothing has the database open, and SQLite would make one.
+	if _, err := os.Stat(journalOf(path)); err != nil {
+		return err
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro"}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err = body(store{ctx, tx}); err != nil && strings.Contains(err.Error(), "no such ") {
+		return errSchema
+	}
+	return err
+}
+
+// header is a row of the table session.
+type header struct {
+	title, version string
+	subagent       bool
+}
+
+// header is zero for a session that has been deleted.
+func (s store) header(session string) (h header, err error) {
+	err = s.tx.QueryRowContext(s.ctx, `SELECT title, version, parent_id IS NOT NULL FROM session WHERE id = ?`, session).Scan(&h.title, &h.version, &h.subagent)
+	if errors.Is(err, sql.ErrNoRows) {
+		return h, nil
+	}
+	return h, err
+}
+
+// messages calls each with a session's, the newest first, until it returns false.
+func (s store) messages(session string, each func(message) bool) error {
+	return rows(s, `SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC`, session, func(id string, m message) bool {
+		m.id = id
+		return each(m)
+	})
+}
+
+func (s store) created(message string) (time.Time, error) {
+	var at millis
+	err := s.tx.QueryRowContext(s.ctx, `SELECT coalesce(max(time_created), 0) FROM message WHERE id = ?`, message).Scan(&at)
+	return at.time(), err
+}
+
+func (s store) parts(message string) (parts []part, err error) {
+	err = rows(s, `SELECT id, data FROM part WHERE message_id = ? ORDER BY id`, message, func(_ string, p part) bool {
+		parts = append(parts, p)
+		return true
+	})
+	return parts, err
+}
+
+func rows[T any](s store, query, key string, each func(id string, data T) bool) error {
+	found, err := s.tx.QueryContext(s.ctx, query, key)
+	if err != nil {
+		return err
+	}
+	defer found.Close()
+	for found.Next() {
+		var id string
+		var raw sql.RawBytes
+		var data T
+		if err := found.Scan(&id, &raw); err != nil {
+			return err
+		}
+		if err := harness.Decode(raw, &data); err != nil {
+			return fmt.Errorf("%w: %w", errSchema, err)
+		}
+		if !each(id, data) {
+			break
+		}
+	}
+	return found.Err()
+}

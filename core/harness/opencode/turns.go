@@ -1,0 +1,68 @@
+package opencode
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/harness"
+)
+
+// Reader implements harness.Reader.
+type Reader struct{}
+
+// Turns implements harness.Reader.
+func (Reader) Turns(ctx context.Context, a agent.Agent, n int) (turns []harness.Turn, err error) {
+	if a.SessionID == "" || a.Local.Transcript == "" {
+		return nil, nil
+	}
+	err = read(ctx, a.Local.Transcript, func(db store) error {
+		recent, err := lastMessages(db, a.SessionID, n)
+		if err != nil {
+			return err
+		}
+		for _, m := range slices.Backward(recent) {
+			parts, err := db.parts(m.id)
+			if err != nil {
+				return err
+			}
+			addTurn(&turns, m, parts)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot read its database: %w", err)
+	}
+	return turns[max(len(turns)-n, 0):], nil
+}
+
+// lastMessages returns enough for n turns, the newest first.
+func lastMessages(db store, session string, n int) (recent []message, err error) {
+	err = db.messages(session, func(m message) bool {
+		if recent = append(recent, m); m.Role == harness.User {
+			n--
+		}
+		return n > 0
+	})
+	return recent, err
+}
+
+func addTurn(turns *[]harness.Turn, m message, parts []part) {
+	var said, tools []string
+	for _, p := range parts {
+		if p.said() {
+			said = append(said, p.Text)
+		} else if p.isCall() {
+			tools = append(tools, p.summary())
+		}
+	}
+	switch words := strings.TrimSpace(strings.Join(append(said, m.failure()), "\n\n")); {
+	case words == "" && len(tools) == 0:
+	case m.Role == harness.User:
+		*turns = append(*turns, harness.Turn{Role: harness.User, Text: words, At: m.Time.Created.time()})
+	default:
+		harness.Reply(turns, m.Time.Created.time(), words, tools...)
+	}
+}

@@ -1,0 +1,65 @@
+package chatagents
+
+import (
+	"strings"
+	"syscall"
+	"testing"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+)
+
+func TestCopilot(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UseCopilot(rig.Home + "/moved")
+		w.Daemon()
+		list, dir, pane := w.Watch(), w.Project("api"), w.Tmux().NewSession("api")
+		pane.Type("cd " + dir + "; copilot" + rig.Enter)
+		first := list.Await(program("copilot"), rig.Need(agent.NeedDialog), rig.Place("tmux"))
+		s := session{w, list, first.ID}
+		s.refuses("waiting at a prompt", "send", "hello")
+		w.Eventually("the dialog to take a key", func() bool {
+			pane.Type(rig.Down)
+			return !strings.Contains(pane.Screen(), "❯ 1. Yes")
+		})
+		pane.Type("1")
+		s.await(rig.State(agent.Idle))
+		s.walk(dir)
+
+		s.do("send", `do:tool ask_user {"message":"Pick","requestedSchema":{"properties":{"sizes":{"type":"array","items":{"type":"string","enum":["S","M","L"]}},"name":{"type":"string"}}}}`)
+		s.await(rig.Need(agent.NeedQuestion))
+		s.answer("sizes:", "1,3")
+		s.answer("[name]", "1", "--text", "Ada")
+		w.AwaitScreen(pane, "sizes: S, L")
+		s.await(rig.State(agent.Done))
+
+		// The row is the session on screen.
+		s.do("send", "--raw", "/new")
+		s.await(rig.State(agent.Idle), rig.Match{Words: "another session", Holds: func(a agent.Agent) bool { return a.SessionID != first.SessionID }})
+		s.do("send", "do:bash")
+		s.await(rig.Need(agent.NeedApproval))
+		w.Signal(first.PID, syscall.SIGKILL)
+		list.AwaitNone(program("copilot"))
+		if left := rig.Rows(w.Ls("--all"), program("copilot")); len(left) > 0 {
+			t.Errorf("left over: %+v", left)
+		}
+	})
+}
+
+func TestCopilotLaunchedBesideAOneShotRun(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UseCopilot(rig.Home + "/.copilot")
+		w.Daemon()
+		list, dir := w.Watch("--all"), w.Project("api")
+		s := session{w, list, agent.ID(w.Must("perch", "new", "--agent", "copilot", "--name", "mine", "--confirm", dir, "do:say Launched"))}
+		if a := s.await(rig.State(agent.Done), rig.Detail("Launched")); a.Name != "mine" || a.Cwd != dir || !a.Owned {
+			t.Errorf("got %+v", a)
+		}
+
+		run := w.Start(rig.Cmd{Argv: []string{"copilot", "-p", "do:slow"}, Dir: dir})
+		list.Await(rig.PID(run.PID), rig.Place(agent.PlaceHeadless), rig.State(agent.Working))
+		s.await(rig.State(agent.Done))
+		s.do("stop")
+		s.await(rig.State(agent.Stopped))
+	})
+}

@@ -1,0 +1,105 @@
+// Package chatagents tests perch against the real Copilot CLI and OpenCode, which both speak the Chat Completions API.
+package chatagents
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/steer"
+	"perch/tests/rig"
+	"perch/tests/rig/model"
+)
+
+// session is one row, driven through perch alone.
+type session struct {
+	*rig.World
+	list *rig.Watcher
+	id   agent.ID
+}
+
+func program(name string) rig.Match {
+	return rig.Match{Words: "harness " + name, Holds: func(a agent.Agent) bool { return a.Harness == name }}
+}
+
+func (s session) await(conditions ...rig.Match) agent.Agent {
+	s.T.Helper()
+	return s.list.Await(append(conditions, rig.ID(s.id))...)
+}
+
+func (s session) do(command string, args ...string) string {
+	s.T.Helper()
+	return s.Must(slices.Concat([]string{"perch", command, string(s.id)}, args)...)
+}
+
+// refuses expects a guard to say no.
+func (s session) refuses(why, command string, args ...string) {
+	s.T.Helper()
+	if r := s.Perch(slices.Concat([]string{command, string(s.id)}, args)...); r.Code != 3 || !strings.Contains(r.Stderr, why) {
+		s.T.Fatalf("want a refusal with %q: %v", why, r)
+	}
+}
+
+// answer expects a prompt with that text.
+func (s session) answer(text string, args ...string) {
+	s.T.Helper()
+	var prompt steer.Prompt
+	s.Check(json.Unmarshal([]byte(s.do("prompt", "--json")), &prompt))
+	if !strings.Contains(prompt.Text, text) {
+		s.T.Fatalf("the prompt lacks %q: %+v", text, prompt)
+	}
+	s.do("answer", append(args, "--fingerprint", prompt.Fingerprint)...)
+}
+
+// hold starts a turn that lasts until it is released.
+func (s session) hold(mark string) {
+	s.T.Helper()
+	s.do("send", "do:slow do:say "+mark)
+	s.Eventually("the model to hear "+mark, func() bool { return s.Model.Heard(mark) > 0 })
+	s.await(rig.State(agent.Working))
+}
+
+// walk goes through every state of a session that is at its prompt in that folder.
+func (s session) walk(dir string) {
+	s.hold("Held reply")
+	s.Release("Held reply")
+	s.await(rig.State(agent.Done), rig.Detail("Held reply"))
+
+	s.do("send", "do:bash touch allowed.txt")
+	s.await(rig.Need(agent.NeedApproval), rig.Detail("touch allowed.txt"))
+	s.refuses("waiting at a prompt", "send", "hello")
+	s.answer("touch allowed.txt", "1")
+	s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
+
+	s.do("send", "do:bash touch denied.txt")
+	s.await(rig.Need(agent.NeedApproval), rig.Detail("touch denied.txt"))
+	s.answer("touch denied.txt", "3")
+	s.await(rig.State(agent.Idle))
+	_, allowed := os.Stat(dir + "/allowed.txt")
+	if _, denied := os.Stat(dir + "/denied.txt"); allowed != nil || denied == nil {
+		s.T.Fatalf("the allowed command gave %v, and the denied one %v", allowed, denied)
+	}
+
+	s.do("send", "do:ask")
+	s.await(rig.Need(agent.NeedQuestion), rig.Detail(model.Question))
+	s.answer(model.Question, "3", "--text", "Mauve")
+	s.await(rig.State(agent.Done))
+
+	var read struct{ Turns []harness.Turn }
+	s.Check(json.Unmarshal([]byte(s.do("read", "--json")), &read))
+	turns := read.Turns
+	if n := len(turns); n < 2 || turns[n-2].Text != "do:ask" || turns[n-1].Text != model.AfterTool || !strings.Contains(strings.Join(turns[n-1].Tools, ""), model.Question) {
+		s.T.Fatalf("read gave %+v", turns)
+	}
+
+	s.hold("Never said")
+	s.do("interrupt")
+	s.await(rig.State(agent.Idle))
+
+	s.refuses("command", "send", "/help")
+	s.do("send", "do:err")
+	s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
+}
