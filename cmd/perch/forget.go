@@ -23,6 +23,9 @@ func forgetCommand() *cobra.Command {
 				if err == nil {
 					note, failure := a.actor.Forget(target)
 					a.say(note)
+					if failure == nil {
+						a.leftovers().Of(target.ID)
+					}
 					err = cannot("forget", target, failure)
 				}
 				failures = errors.Join(failures, err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +14,7 @@ func openCommand() *cobra.Command {
 }
 
 func openAgent(a *app, list agent.Snapshot, target agent.Agent) error {
-	note, err := a.actor.Open(a.ctx, list, target)
+	note, err := a.click(list, target, os.Environ)
 	a.say(note)
 	return cannot("open", target, err)
 }

@@ -38,6 +38,7 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 		config.Login = a.loginItem()
 	}
 	config.Log = log.New(logfile.File(filepath.Join(config.Marks.Dir, "perch.log")), "", log.LstdFlags)
+	a.running.Go(a.leftovers().Sweep)
 	watcher := watch.New(config)
 	a.running.Go(func() { watcher.Run(a.ctx) })
 	a.running.Go(func() { a.serveMCPAsSet(watcher) })

@@ -59,7 +59,7 @@ func (d *desk) open(id agent.ID) {
 		d.report("Cannot open that agent", errors.New("it has ended"))
 		return
 	}
-	note, err := d.actor.Open(d.ctx, list, target)
+	note, err := d.click(list, target, d.loginEnviron)
 	d.report("Cannot open "+target.Label(), err)
 	if note != "" {
 		d.notifier.Tell(target.Label(), note)

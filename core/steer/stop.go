@@ -17,8 +17,15 @@ const DefaultGrace = 5 * time.Second
 
 // Stop ends an agent: by asking, and by force once the grace is over. With no grace it does not ask.
 func (g Gate) Stop(ctx context.Context, a agent.Agent, grace time.Duration) (forced bool, err error) {
+	return g.stop(ctx, a, grace, func(*hold) error { return nil })
+}
+
+func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, check func(*hold) error) (forced bool, err error) {
 	err = g.write(ctx, a, func(h *hold) error {
 		if err := h.refresh(ctx); err != nil {
+			return err
+		}
+		if err := check(h); err != nil {
 			return err
 		}
 		if a.Local.Job != nil {

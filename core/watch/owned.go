@@ -47,7 +47,8 @@ func (w *Watcher) own(now time.Time, found *findings) {
 					record.Run.Outcome = agent.Lost
 				}
 			}
-			found.sightings = append(found.sightings, standIn(id, record, known))
+			// A resume starts unsighted again.
+			found.sightings, known = append(found.sightings, standIn(id, record, known)), false
 		}
 		if known {
 			sighted[id] = row

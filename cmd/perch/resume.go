@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"perch/core/act"
+	"perch/core/agent"
+	"perch/core/launch"
+	"perch/core/leftovers"
+)
+
+func resumeCommand() *cobra.Command {
+	var place agent.PlaceKind
+	cmd := writeCommand("resume", "Continue the conversation of an owned agent that has ended", func(a *app, list agent.Snapshot, target agent.Agent) error {
+		_, row, err := a.starter(os.Environ()).Resume(a.ctx, list, target, place)
+		if _, invalid := errors.AsType[launch.Invalid](err); invalid {
+			return usageError{err}
+		} else if err != nil {
+			return cannot("resume", target, err)
+		}
+		_, err = fmt.Fprintf(a.out, "Resumed %s in %s; `perch open %s` goes to it.\n", target.Name, row.Place, target.ID)
+		return err
+	})
+	cmd.Flags().StringVar((*string)(&place), "in", "", "the `PLACE`: tmux, tuios or host (default: where it last ran)")
+	return cmd
+}
+
+// click goes to an agent, and first resumes an owned one that has ended.
+func (a *app) click(list agent.Snapshot, target agent.Agent, environ func() []string) (note string, err error) {
+	if act.Resumable(target) {
+		if list, target, err = a.starter(environ()).Resume(a.ctx, list, target, ""); err != nil {
+			return "", err
+		}
+	}
+	return a.actor.Open(a.ctx, list, target)
+}
+
+func (a *app) leftovers() leftovers.Folders {
+	return leftovers.Folders{Doors: a.opener.Dir, Locks: filepath.Dir(a.address.Landmark), Temp: os.TempDir()}
+}

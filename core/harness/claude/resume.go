@@ -1,0 +1,28 @@
+package claude
+
+import (
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/run"
+)
+
+// Resume implements harness.Resumer.
+func (Starter) Resume(c harness.Conversation) harness.Resumption {
+	return harness.Resumption{
+		Args:     append([]string{"--resume=" + c.ID}, nameFlag(harness.Session{Name: c.Name})...),
+		Variable: FolderVariable, Value: c.Home,
+		Missing:  findTranscript(usualTranscript(c.Home, c.Dir, c.ID)) == "",
+		Replaces: []string{"--resume", "-r", "--continue", "-c", "--session-id", "--fork-session", "--name", "-n"},
+		Access: []string{
+			"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN",
+			"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
+		},
+	}
+}
+
+// ResumeJob implements harness.JobResumer.
+func (Starter) ResumeJob(a agent.Agent) run.Command {
+	command := jobCommand(a, "respawn")
+	command.Timeout, command.Outlives = jobStartLimit, true
+	return command
+}

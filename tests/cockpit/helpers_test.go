@@ -1,0 +1,55 @@
+// Package cockpit tells the stories of `perch adopt`, `perch resume` and `perch ui`.
+package cockpit
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+)
+
+const stateDir = rig.Home + "/.local/state/perch"
+
+// exits runs perch, and checks its exit code and the words that it printed.
+func exits(w *rig.World, code int, words string, args ...string) string {
+	w.T.Helper()
+	result := w.Perch(args...)
+	if result.Code != code || !strings.Contains(result.Stdout+result.Stderr, words) {
+		w.T.Fatalf("perch %s: want exit %d and %q, got %s", strings.Join(args, " "), code, words, result)
+	}
+	return strings.TrimSpace(result.Stdout)
+}
+
+// launch starts Claude Code in a trusted project of that name.
+func launch(w *rig.World, place, name, prompt string) agent.ID {
+	w.T.Helper()
+	dir := w.Project(name)
+	w.ClaudeCommand(rig.Launch{Dir: dir})
+	return agent.ID(exits(w, 0, "", "new", "--in", place, "--name", name, dir, prompt))
+}
+
+func awaitPeek(w *rig.World, id agent.ID, text string) {
+	w.T.Helper()
+	w.Eventually(text+" on the agent's screen", func() bool { return strings.Contains(w.Perch("peek", "--plain", string(id)).Stdout, text) })
+}
+
+// traces returns perch's files that have a text in their name or in them.
+func traces(text string) (found []string) {
+	temp, _ := filepath.Glob("/tmp/perch*")
+	for _, dir := range append(temp, stateDir, os.Getenv("XDG_RUNTIME_DIR")) {
+		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			var content []byte
+			if err == nil && entry.Type().IsRegular() {
+				content, _ = os.ReadFile(path)
+			}
+			if strings.Contains(path+string(content), text) {
+				found = append(found, path)
+			}
+			return nil
+		})
+	}
+	return found
+}
