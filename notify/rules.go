@@ -119,7 +119,9 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 }
 
 func occasionOf(row agent.Agent) (occasion, bool) {
-	if row.Hidden || row.Muted || row.Parent != "" || row.Place.Kind == agent.PlaceHeadless || !row.Calls() {
+	// An agent answers for one that it runs itself, and may not approve for one that it had perch launch.
+	nested := row.Parent != "" && !row.Owned
+	if row.Hidden || row.Muted || nested || row.Place.Kind == agent.PlaceHeadless || !row.Calls() {
 		return occasion{}, false
 	}
 	switch row.State {

@@ -158,6 +158,13 @@ func TestSomeRowsNeverAlert(t *testing.T) {
 	s.posted(s.see(child, headless, hidden, deadJob, foundLate, interrupted, done("quick", longTurn-time.Second)))
 }
 
+func TestAnAgentThatAnotherLaunchedAlerts(t *testing.T) {
+	worker := waiting("worker", "Bash: make")
+	worker.Parent, worker.Owned = "lead", true
+	s, _ := startWith(t)
+	s.posted(s.see(worker), "sound")
+}
+
 func TestStartUpSummarisesWaitsAndIgnoresOldWork(t *testing.T) {
 	api, web, old, broken := waiting("api", "Bash: make"), waiting("web", "Edit: app.css"), done("old", time.Hour), failed("broken", "overloaded")
 	s, posts := startWith(t, gazed(api, agent.GazePending), gazed(web, agent.GazePending), old, broken)
