@@ -22,8 +22,10 @@ import (
 	"perch/core/harness/gemini"
 	"perch/core/harness/opencode"
 	"perch/core/harness/other"
+	hostclient "perch/core/host/client"
 	"perch/core/marks"
 	"perch/core/mux"
+	hostmux "perch/core/mux/host"
 	"perch/core/mux/screen"
 	"perch/core/mux/tmux"
 	"perch/core/mux/tuios"
@@ -81,6 +83,7 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	}
 	a.muxes = mux.Set{
 		tmux.New(a.table, a.runner),
+		hostmux.Mux{Table: a.table, Runner: a.runner, Self: self, Address: hostclient.AddressBeside(a.address)},
 		zellij.New(a.table, a.runner),
 		screen.New(a.table, a.runner),
 		tuios.New(a.table, a.runner),

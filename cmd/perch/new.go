@@ -69,7 +69,7 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 		return fmt.Errorf("%w; put -- before a prompt that starts with a dash", err)
 	})
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&r.Place), "in", "", "the `PLACE`: tmux, tuios or background (default: the first of those that is there)")
+	flags.StringVar((*string)(&r.Place), "in", "", "the `PLACE`: tmux, host, tuios or background (default: tmux if it is installed, else host)")
 	flags.StringVar(&r.Name, "name", "", "the `NAME` to know it by")
 	flags.StringVar(&r.Harness, "agent", "", "the agent `PROGRAM` (default: claude)")
 	flags.StringArrayVar(&r.Env, "env", nil, "set `NAME=VALUE`, or pass on NAME; can be repeated")

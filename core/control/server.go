@@ -83,14 +83,9 @@ type Service struct {
 // Serve answers clients until Close.
 func (s *Server) Serve(ctx context.Context, service Service) {
 	for {
-		conn, err := s.listener.AcceptUnix()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
+		conn, err := s.Accept()
 		if err != nil {
-			// Out of descriptors, most likely; they come back.
-			time.Sleep(100 * time.Millisecond)
-			continue
+			return
 		}
 		go s.answer(ctx, conn, service)
 	}
@@ -98,9 +93,6 @@ func (s *Server) Serve(ctx context.Context, service Service) {
 
 func (s *Server) answer(ctx context.Context, conn *net.UnixConn, service Service) {
 	defer conn.Close()
-	if checkPeer(conn, s.uid) != nil {
-		return
-	}
 	_ = conn.SetDeadline(time.Now().Add(patience))
 	out := json.NewEncoder(conn)
 	var asked request

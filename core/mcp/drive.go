@@ -115,7 +115,7 @@ type launchParams struct {
 	Directory string          `json:"directory" jsonschema:"The folder to work in: a full path, or one that starts with ~/"`
 	Prompt    string          `json:"prompt,omitempty" jsonschema:"Its first instruction"`
 	Name      string          `json:"name,omitempty" jsonschema:"A name to know it by: letters, digits, dots, dashes and underscores"`
-	Place     agent.PlaceKind `json:"place,omitempty" jsonschema:"tmux, tuios or background; the first that is there if left out"`
+	Place     agent.PlaceKind `json:"place,omitempty" jsonschema:"tmux, host, tuios or background; the first that is there if left out"`
 	Agent     string          `json:"agent,omitempty" jsonschema:"The agent program; claude if left out"`
 }
 

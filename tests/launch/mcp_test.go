@@ -71,7 +71,7 @@ func assistantStory(w *rig.World, c client) {
 	showPanes(w)
 	t, dir, api := w.T, trusted(w, "api"), args{"session": "api"}
 	c.offers(slices.Concat(readingTools, otherTools)...)
-	c.call("smoke_test_tmux", nil, "sees 0 agents. tmux is ready. tuios is not available.")
+	c.call("smoke_test_tmux", nil, "sees 0 agents. tmux is ready. host is ready. tuios is not available.")
 	c.call("list_claude_sessions", nil, "No agents are running.")
 	c.fails("check_claude_session_status", api, "no agent matches")
 	c.fails("launch_claude_session", args{"directory": "api"}, "full path")

@@ -145,7 +145,7 @@ func TestABadLaunchStartsNothing(t *testing.T) {
 		fails(w, 2, "needs DIR", perchNew())
 		fails(w, 2, "in quotes", perchNew(dir, "fix", "it"))
 		fails(w, 2, "limit of 100 KB", perchNew(dir, strings.Repeat("a", launch.MaxPrompt+1)))
-		fails(w, 2, "tmux, tuios", perchNew("--in", "zellij", dir))
+		fails(w, 2, "tmux, host, tuios", perchNew("--in", "zellij", dir))
 		fails(w, 2, "it can launch claude", perchNew("--agent", "rm", dir))
 		fails(w, 1, "no tuios daemon", perchNew("--in", "tuios", dir))
 		for _, option := range []string{"--env=A=b", "--clean-env", "--confirm"} {

@@ -1,0 +1,7 @@
+package client
+
+// Windows has no host to attach to.
+
+func onResize(func()) {}
+
+func suspend() {}

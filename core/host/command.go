@@ -1,0 +1,162 @@
+package host
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"perch/core/host/script"
+	"perch/core/host/wire"
+)
+
+// deepest bounds commands that run one another, such as a file that sources itself.
+const deepest = 50
+
+var errTooDeep = errors.New("too many nested commands")
+
+// handler carries out one command.
+type handler struct {
+	// flags is those of tmux's that are supported.
+	flags string
+	// of says how to read -t, which is resolved before run is called.
+	of  level
+	run func(*call) error
+}
+
+func handlers() map[string]handler {
+	all := map[string]handler{}
+	for _, some := range []map[string]handler{
+		sessionCommands(), clientCommands(), windowCommands(), paneCommands(), layoutCommands(), listCommands(),
+		bufferCommands(), optionCommands(), keyCommands(), shellCommands(), promptCommands(), chooserCommands(), screenCommands(), copyCommands(),
+	} {
+		maps.Copy(all, some)
+	}
+	return all
+}
+
+// call is one run of commands, from a request, a key or the prompt. Its methods are called with the host's lock held.
+type call struct {
+	*host
+	// client is the caller, which need not be attached.
+	client *client
+	// request is empty for a key.
+	request wire.Request
+	// here is the current pane, where that is not simply the client's.
+	here  *pane
+	mouse *mouse
+	out   bytes.Buffer
+	depth int
+
+	// The command being run, and its target.
+	script.Command
+	pane    *pane
+	window  *window
+	session *session
+}
+
+// understand refuses whatever would not be carried out in full.
+func (h *host) understand(line script.Line) (script.Command, error) {
+	spec, err := script.Find(line[0])
+	if err != nil {
+		return script.Command{}, err
+	}
+	known, ok := h.handlers[spec.Name]
+	if !ok {
+		return script.Command{}, fmt.Errorf("%s is not supported by perch's host", spec.Name)
+	}
+	command, err := spec.Read(line[1:])
+	for _, flag := range slices.Sorted(maps.Keys(command.Flags)) {
+		if err == nil && strings.IndexByte(known.flags, flag) < 0 {
+			err = fmt.Errorf("%s -%c is not supported by perch's host", spec.Name, flag)
+		}
+	}
+	return command, err
+}
+
+func (h *host) understandAll(lines []script.Line) ([]script.Command, error) {
+	commands := make([]script.Command, len(lines))
+	for i, line := range lines {
+		var err error
+		if commands[i], err = h.understand(line); err != nil {
+			return nil, err
+		}
+	}
+	return commands, nil
+}
+
+func (h *host) parse(text string) ([]script.Line, error) {
+	return script.Parse(text, func(name string) string { return h.env[name].value })
+}
+
+func (c *call) runText(text string) error {
+	lines, err := c.parse(text)
+	if err != nil {
+		return err
+	}
+	return c.run(lines)
+}
+
+// run stops at the first command that fails. Nothing runs if any is misspelt.
+func (c *call) run(lines []script.Line) error {
+	c.depth++
+	defer func() { c.depth-- }()
+	if c.depth > deepest {
+		return errTooDeep
+	}
+	commands, err := c.understandAll(lines)
+	for i := 0; err == nil && i < len(commands); i++ {
+		c.Command = commands[i]
+		err = c.guard(c.Name, c.dispatch)
+		c.settle()
+	}
+	return err
+}
+
+func (c *call) dispatch() error {
+	known := c.handlers[c.Name]
+	if known.of != ofNothing {
+		if err := c.aim(known.of); err != nil {
+			return err
+		}
+	}
+	return known.run(c)
+}
+
+// aim resolves -t.
+func (c *call) aim(of level) (err error) {
+	if c.pane, err = c.find(c.Get('t'), of); err == nil {
+		c.window, c.session = c.pane.window, c.pane.window.session
+	}
+	return err
+}
+
+// source resolves -s, which defaults to the marked pane.
+func (c *call) source(of level) (*pane, error) {
+	if !c.Has('s') && c.marked != nil {
+		return c.marked, nil
+	}
+	return c.find(c.Get('s'), of)
+}
+
+// follow makes later commands act on a pane that this one went to.
+func (c *call) follow(p *pane) {
+	if c.here != nil || !c.client.attached() {
+		c.here = p
+	}
+}
+
+func (c *call) println(line string) { c.out.WriteString(line + "\n") }
+
+// expand expands a format for a pane, which may be nil.
+func (c *call) expand(text string, p *pane) string {
+	viewer, _ := c.findClient("")
+	return c.scope(viewer, p).Expand(text)
+}
+
+// Understand reads a command line as the host would, so that a misuse is known without one.
+func Understand(args []string) ([]script.Command, error) {
+	return (&host{handlers: handlers()}).understandAll(script.FromArgs(args))
+}

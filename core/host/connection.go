@@ -1,0 +1,179 @@
+package host
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"time"
+
+	"perch/core/host/script"
+	"perch/core/host/wire"
+)
+
+const (
+	// patience is how long a client may take to ask, and to read the last that it is sent.
+	patience = 30 * time.Second
+	// frameGap is the least time between two frames that no key asked for.
+	frameGap = 10 * time.Millisecond
+)
+
+// message waits to be sent.
+type message struct {
+	kind wire.Kind
+	body []byte
+}
+
+// answer serves one connection to its end.
+func (h *host) answer(conn net.Conn) {
+	defer conn.Close()
+	var open bool
+	h.locked("a client", func() { h.connections++; open = h.listener != nil })
+	defer h.locked("a client", func() { h.connections--; h.exitIfEmpty() })
+	_ = conn.SetDeadline(time.Now().Add(patience))
+	in := bufio.NewReader(conn)
+	var r wire.Request
+	if !open || wire.Send(conn, wire.KindGreeting, wire.Greeting{Version: wire.Version, Oldest: wire.Oldest, PID: os.Getpid()}) != nil ||
+		wire.Receive(in, wire.KindRequest, &r) != nil {
+		return
+	}
+	if r.Version < wire.Oldest || r.Version > wire.Version {
+		_ = wire.Send(conn, wire.KindExit, wire.Exit{Error: fmt.Sprintf("the host speaks protocols %d to %d, not %d", wire.Oldest, wire.Version, r.Version)})
+		return
+	}
+	_ = conn.SetDeadline(time.Time{})
+	c := h.newClient(conn, r)
+	go c.receive(in, r)
+	c.send()
+}
+
+// receive runs the request, and then takes the client's input for as long as it is there.
+func (c *client) receive(in *bufio.Reader, r wire.Request) {
+	h := c.host
+	for sound := h.locked("a request", func() { c.obey(r) }); sound; {
+		kind, body, err := wire.Read(in)
+		if err != nil {
+			break
+		}
+		sound = h.locked("a client", func() {
+			var size wire.Size
+			switch {
+			case !c.attached():
+			case kind == wire.KindInput:
+				c.input(body)
+			case kind == wire.KindSize && json.Unmarshal(body, &size) == nil:
+				c.size = bounded(size)
+				c.repaint()
+				h.settle()
+			}
+		})
+	}
+	c.drop()
+}
+
+// drop ends a client that has gone or has failed.
+func (c *client) drop() {
+	c.host.locked("a client", func() {
+		c.host.detach(c, "lost")
+		c.host.settle()
+	})
+}
+
+func (c *client) obey(r wire.Request) {
+	run := &call{host: c.host, client: c, request: r, here: c.inside()}
+	lines := script.FromArgs(r.Args)
+	if len(lines) == 0 {
+		lines = []script.Line{{"new-session"}}
+	}
+	err := run.run(lines)
+	if c.attached() {
+		run.report(err)
+		return
+	}
+	for part := range slices.Chunk(run.out.Bytes(), 1<<20) {
+		c.post(wire.KindPrinted, part)
+	}
+	var exit wire.Exit
+	if err != nil {
+		exit.Error = cmp.Or(err.Error(), "failed")
+	}
+	c.finish(exit)
+}
+
+// report shows what commands printed, and how they failed, to a caller that is attached.
+func (c *call) report(err error) {
+	switch {
+	case !c.client.attached():
+		c.logIf(err)
+	case err != nil:
+		c.client.tell(err.Error())
+	case c.out.Len() > 0 && c.client.solo == nil:
+		c.client.pane().view(c.out.String())
+	}
+	c.settle()
+}
+
+func (c *client) post(kind wire.Kind, body []byte) {
+	if !c.finished {
+		c.outbox = append(c.outbox, message{kind, body})
+		c.wake()
+	}
+}
+
+// finish posts the last message, and bounds the wait for a client that has stopped reading.
+func (c *client) finish(exit wire.Exit) {
+	body, _ := json.Marshal(exit)
+	c.post(wire.KindExit, body)
+	if !c.finished && exit.Note != "" {
+		_ = c.conn.SetWriteDeadline(time.Now().Add(patience))
+	}
+	c.finished = true
+}
+
+func (c *client) wake() {
+	select {
+	case c.woken <- struct{}{}:
+	default:
+	}
+}
+
+// send is the only writer to a client. A frame is made when the last has been taken, so one that stops reading holds up
+// nothing and has nothing pile up.
+func (c *client) send() {
+	defer c.drop()
+	for range c.woken {
+		var batch []message
+		var finished, prompt bool
+		if !c.host.locked("a client", func() {
+			batch, finished, prompt, c.outbox = c.outbox, c.finished, c.echoes > 0, nil
+			if c.attached() {
+				if update := c.nextFrame(); len(update) > 0 {
+					batch, c.echoes = append(batch, message{wire.KindFrame, update}), max(c.echoes-1, 0)
+				}
+			}
+		}) {
+			return
+		}
+		for _, m := range batch {
+			if wire.Write(c.conn, m.kind, m.body) != nil {
+				return
+			}
+		}
+		if finished {
+			return
+		} else if !prompt && len(batch) > 0 {
+			c.rest()
+		}
+	}
+}
+
+// rest lets output gather between frames. A key cuts it short.
+func (c *client) rest() {
+	select {
+	case <-time.After(frameGap):
+	case <-c.typed:
+	}
+}

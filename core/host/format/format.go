@@ -1,0 +1,203 @@
+// Package format expands tmux's #{formats} and reads its #[styles].
+package format
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// deepest bounds an option that expands to itself.
+const deepest = 10
+
+// Scope is what a format is expanded in.
+type Scope struct {
+	// Lookup returns a variable's value, or "".
+	Lookup func(name string) string
+	// Drawn is for text that goes on to Draw: values are escaped, so that a title holds no style.
+	Drawn bool
+	depth int
+}
+
+// Expand replaces the variables in a format. What is not supported expands to a note that says so.
+func (s Scope) Expand(format string) string {
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(format, "#")
+		if out.WriteString(before); !found || rest == "" {
+			return out.String() + format[len(before):]
+		}
+		format = rest[1:]
+		switch c := rest[0]; {
+		case c == '{':
+			var inside string
+			inside, format = cut(format, "}")
+			out.WriteString(s.replace(inside))
+		case c == '(':
+			_, format = cut(format, ")")
+			out.WriteString("<#() is not supported>")
+		case short(c) != "":
+			out.WriteString(s.replace(short(c)))
+		case c == ',' || c == '}' || c == '#' && !s.Drawn:
+			out.WriteByte(c)
+		default:
+			out.WriteString("#" + rest[:1])
+		}
+	}
+}
+
+func short(letter byte) string {
+	names := [...]string{"pane_id", "window_flags", "host", "window_index", "pane_index", "session_name", "pane_title", "window_name", "host_short"}
+	if i := strings.IndexByte("DFHIPSTWh", letter); i >= 0 {
+		return names[i]
+	}
+	return ""
+}
+
+// cut is strings.Cut at the first separator that is neither escaped nor inside a #{}.
+func cut(text, separator string) (before, after string) {
+	for i, depth := 0, 0; i < len(text); i++ {
+		switch {
+		case text[i] == '#' && i+1 < len(text) && strings.IndexByte("{},#:", text[i+1]) >= 0:
+			if i++; text[i] == '{' {
+				depth++
+			}
+		case depth == 0 && text[i] == separator[0]:
+			return text[:i], text[i+1:]
+		case depth > 0 && text[i] == '}':
+			depth--
+		}
+	}
+	return text, ""
+}
+
+// True reports whether an expansion counts as true.
+func True(value string) bool { return value != "" && value != "0" }
+
+// Bool spells a truth as a variable does.
+func Bool(truth bool) string {
+	if truth {
+		return "1"
+	}
+	return "0"
+}
+
+func (s Scope) value(name string) string {
+	if strings.Contains(name, "#") {
+		return s.Expand(name)
+	}
+	return s.Lookup(name)
+}
+
+func (s Scope) replace(inside string) string {
+	if s.depth++; s.depth > deepest {
+		return ""
+	}
+	plain := s
+	plain.Drawn = false
+	if choices, conditional := strings.CutPrefix(inside, "?"); conditional {
+		for {
+			condition, rest := cut(choices, ",")
+			if condition == choices {
+				return s.Expand(choices)
+			}
+			var then string
+			if then, choices = cut(rest, ","); True(plain.value(condition)) {
+				return s.Expand(then)
+			}
+		}
+	}
+	modifiers, subject := cut(inside, ":")
+	if modifiers == inside {
+		modifiers, subject = "", inside
+	}
+	if truth, compares := plain.compare(modifiers, subject); compares {
+		return Bool(truth)
+	}
+	switch modifiers {
+	case "l":
+		return subject
+	case "E":
+		return s.Expand(s.Lookup(subject))
+	case "T":
+		return s.Expand(Clock(s.Lookup(subject), time.Now()))
+	}
+	value := plain.value(subject)
+	for modifier := range strings.SplitSeq(modifiers, ";") {
+		value = modify(modifier, value)
+	}
+	if s.Drawn {
+		return Escape(value)
+	}
+	return value
+}
+
+func (s Scope) compare(operator, operands string) (truth, compares bool) {
+	left, right := cut(operands, ",")
+	switch operator {
+	case "!":
+		return !True(s.Expand(operands)), true
+	case "||", "&&":
+		if truth = True(s.Expand(left)); truth == (operator == "||") || left == operands {
+			return truth, true
+		}
+		return s.compare(operator, right)
+	case "==", "!=", "<", ">", "<=", ">=":
+		order := strings.Compare(s.Expand(left), s.Expand(right))
+		if operator == "!=" {
+			return order != 0, true
+		}
+		return strings.Contains(operator, "<=>"[order+1:order+2]), true
+	case "m":
+		return Match(s.Expand(left), s.Expand(right)), true
+	case "m/r":
+		truth, _ = regexp.MatchString(s.Expand(left), s.Expand(right))
+		return truth, true
+	}
+	return false, false
+}
+
+// Match reports whether text fits a shell pattern, in which * also matches a slash.
+func Match(pattern, text string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(text, "/", "\x00"))
+	return matched
+}
+
+func modify(modifier, value string) string {
+	number, err := strconv.Atoi(strings.TrimLeft(modifier, "=p/"))
+	switch {
+	case modifier == "":
+		return value
+	case modifier == "b":
+		return path.Base(value)
+	case modifier == "d":
+		return path.Dir(value)
+	case modifier == "n":
+		return strconv.Itoa(len(value))
+	case modifier == "q":
+		return regexp.MustCompile("[|&;<>()$`\\\\\"'*?[# =%]").ReplaceAllString(value, `\$0`)
+	case modifier == "t":
+		seconds, _ := strconv.ParseInt(value, 10, 64)
+		return time.Unix(seconds, 0).Format(time.ANSIC)
+	case err == nil && modifier[0] == '=' && number < 0:
+		return ansi.TruncateLeft(value, ansi.StringWidth(value)+number, "")
+	case err == nil && modifier[0] == '=':
+		return ansi.Truncate(value, number, "")
+	case err == nil && modifier[0] == 'p' && max(number, -number) < 10000:
+		return fmt.Sprintf("%*s", -number, value)
+	}
+	if parts := strings.Split(modifier, "/"); len(parts) == 4 && parts[0] == "s" {
+		if pattern, err := regexp.Compile(parts[1]); err == nil {
+			return pattern.ReplaceAllString(value, regexp.MustCompile(`\\(\d)`).ReplaceAllString(strings.ReplaceAll(parts[2], "$", "$$"), "$${$1}"))
+		}
+	}
+	return "<#{" + modifier + ":} is not supported>"
+}
+
+// Escape keeps text from being read as a format or a style.
+func Escape(text string) string { return strings.ReplaceAll(text, "#", "##") }

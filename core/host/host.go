@@ -1,0 +1,179 @@
+// Package host is perch's own multiplexer: the server that owns the ptys, sessions, windows and scrollback.
+//
+// One lock guards all of it. Whatever can block, such as a pty, a client or a file, is waited for without the lock,
+// and every goroutine takes it through locked, which also contains a panic.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/control"
+	"perch/core/grid"
+	"perch/core/host/options"
+	"perch/core/proc"
+	"perch/core/text"
+)
+
+// firstClientWait is how long a new host waits for the client that started it.
+const firstClientWait = 10 * time.Second
+
+// Config is what a host needs.
+type Config struct {
+	Address control.Address
+	Table   proc.Table
+	Version string
+	// Home is the home folder, and Settings the path of mplex.toml.
+	Home, Settings string
+	// Environ is the environment that panes start from.
+	Environ []string
+	// Watch passes on the list of agents until ctx ends. It is called only while there is a status line to show them.
+	Watch func(ctx context.Context, each func(agent.Snapshot))
+}
+
+type host struct {
+	Config
+	mu       sync.Mutex
+	handlers map[string]handler
+	ids      struct{ session, window, pane, buffer int }
+
+	// sessions is in order of name, and buffers has the newest first.
+	sessions []*session
+	buffers  []*buffer
+	marked   *pane
+	// clients is those that are attached; connections also counts those that only run commands.
+	clients     []*client
+	connections int
+
+	options *options.Set
+	env     environment
+	tables  map[string]keyTable
+	history []string
+	// colors is those of the terminal that last told its own, for programs that ask.
+	colors grid.Colors
+	// faults is the entries of the settings that were skipped.
+	faults, messages []string
+
+	waiting      []agent.Agent
+	stopWatching context.CancelFunc
+	listener     *control.Server
+	// emptied is closed when the host has stopped listening for good.
+	emptied chan struct{}
+}
+
+// Serve is the host until it is empty or ctx ends. If there is one already, it returns at once.
+func Serve(ctx context.Context, config Config) error {
+	h := newHost(config)
+	if err := h.listen(); errors.Is(err, control.ErrRunning) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return h.serve(ctx)
+}
+
+func newHost(config Config) *host {
+	h := &host{Config: config, handlers: handlers(), options: options.Global(), env: inherited(config.Environ), emptied: make(chan struct{})}
+	h.tables = defaultKeys()
+	h.adoptHabits()
+	h.loadSettings()
+	return h
+}
+
+func (h *host) serve(ctx context.Context) error {
+	defer h.after(firstClientWait, h.exitIfEmpty).Stop()
+	for relisten := relistenSignals(); ; {
+		select {
+		case <-h.emptied:
+			return nil
+		case <-ctx.Done():
+			h.locked("the shutdown", func() { h.killAll(); h.exitIfEmpty() })
+			select {
+			case <-h.emptied:
+			case <-time.After(time.Second):
+			}
+			return nil
+		case <-relisten:
+			h.locked("the socket", func() {
+				if h.listener != nil {
+					h.listener.Close()
+					h.logIf(h.listen())
+				}
+			})
+		}
+	}
+}
+
+func (h *host) listen() error {
+	listener, err := control.Listen(h.Address)
+	if err != nil {
+		return err
+	}
+	h.listener = listener
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go h.answer(conn)
+		}
+	}()
+	return nil
+}
+
+func (h *host) exitIfEmpty() {
+	if len(h.sessions) == 0 && h.connections == 0 && h.listener != nil {
+		h.listener.Close()
+		h.listener = nil
+		close(h.emptied)
+	}
+}
+
+// guard turns a panic into an error.
+func (h *host) guard(what string, run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s failed through a fault in perch: %v", what, cause)
+			h.log(err.Error())
+			fmt.Fprintf(os.Stderr, "%v\n%s", err, debug.Stack())
+		}
+	}()
+	return run()
+}
+
+// locked runs something under the lock, and reports whether it did so without a panic.
+func (h *host) locked(what string, run func()) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.guard(what, func() error { run(); return nil }) == nil
+}
+
+// unlocked lets go of the lock for a wait. Afterwards, any pane, window or client may have gone.
+func (h *host) unlocked(wait func()) {
+	h.mu.Unlock()
+	defer h.mu.Lock()
+	wait()
+}
+
+// after runs something under the lock, later.
+func (h *host) after(d time.Duration, run func()) *time.Timer {
+	return time.AfterFunc(d, func() { h.locked("a timer", run) })
+}
+
+func (h *host) log(message string) {
+	h.messages = append(h.messages, time.Now().Format("15:04: ")+text.Line(message))
+	h.messages = h.messages[max(len(h.messages)-h.options.Int("message-limit"), 0):]
+}
+
+func (h *host) logIf(err error) {
+	if err != nil {
+		h.log(err.Error())
+	}
+}

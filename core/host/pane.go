@@ -1,0 +1,177 @@
+package host
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+	"time"
+
+	"perch/core/grid"
+	"perch/core/host/layout"
+	"perch/core/host/options"
+	"perch/core/text"
+)
+
+const (
+	// longestDrawing is how long a program's unfinished drawing is kept from the clients.
+	longestDrawing = 200 * time.Millisecond
+	// lastWords is how long the output of a program that has ended is waited for, when a child keeps the pty open.
+	lastWords = 100 * time.Millisecond
+	// namingDelay gathers output before a window is named after its program again.
+	namingDelay = 500 * time.Millisecond
+)
+
+// pane is a program on a pty, and its screen.
+type pane struct {
+	host    *host
+	id      int
+	window  *window
+	options *options.Set
+	grid    *grid.Grid
+	size    layout.Pair
+	// copying is the copy mode that covers the screen, if any.
+	copying *copying
+
+	pty               *os.File
+	tty, program, dir string
+	pid               int
+	// unread is input that the program has yet to take, while writing is set.
+	unread  []byte
+	writing bool
+	// drawingUntil is set while the program says that it is in the middle of drawing.
+	drawingUntil time.Time
+	// ended is how the program did, in a pane that remains.
+	ended                             *os.ProcessState
+	inputOff, focused, naming, closed bool
+}
+
+func (h *host) newPane(size layout.Pair, history int) *pane {
+	p := &pane{host: h, id: h.ids.pane, options: h.options.Child(), grid: grid.New(size[0], size[1]), size: size}
+	h.ids.pane++
+	p.grid.SetHistoryLimit(history)
+	p.grid.SetColors(h.colors)
+	return p
+}
+
+func (p *pane) name() string { return "%" + strconv.Itoa(p.id) }
+
+// serve follows the program to its end.
+func (p *pane) serve(cmd *exec.Cmd) {
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		p.drain()
+	}()
+	_ = cmd.Wait()
+	_ = p.pty.SetReadDeadline(time.Now().Add(lastWords))
+	select {
+	case <-drained:
+	case <-time.After(time.Second):
+	}
+	p.host.locked("a pane", func() {
+		p.ended = cmd.ProcessState
+		if remain := p.options.Text("remain-on-exit"); remain == "on" || remain == "failed" && !p.ended.Success() {
+			p.feed([]byte("\r\n\x1b[m\x1b[?25lPane is dead (" + p.ended.String() + ")"))
+		} else if !p.closed {
+			p.host.killPane(p)
+		}
+		p.host.settle()
+	})
+}
+
+func (p *pane) drain() {
+	output := make([]byte, 32<<10)
+	for {
+		n, err := p.pty.Read(output)
+		if err != nil {
+			return
+		}
+		if !p.host.locked("a pane", func() { p.feed(output[:n]) }) {
+			p.host.locked("a pane", func() {
+				if !p.closed {
+					p.host.killPane(p)
+					p.host.settle()
+				}
+			})
+		}
+	}
+}
+
+func (p *pane) feed(output []byte) {
+	if p.closed {
+		return
+	}
+	h, title := p.host, p.grid.Title()
+	_, _ = p.grid.Write(output)
+	effects := p.grid.TakeEffects()
+	_ = p.write(effects.Answers)
+	if !p.grid.Modes().Synchronized {
+		p.drawingUntil = time.Time{}
+	} else if p.drawingUntil.IsZero() {
+		p.drawingUntil = time.Now().Add(longestDrawing)
+		h.after(longestDrawing, p.wakeViewers)
+	}
+	if w := p.window; effects.Bell && w.options.On("monitor-bell") {
+		p.ring()
+	}
+	for _, c := range h.clients {
+		if effects.Copied != "" && c.pane() == p {
+			c.toClipboard(effects.Copied)
+		}
+	}
+	if title != p.grid.Title() {
+		h.refreshStatus()
+	}
+	if !p.naming && p.window.options.On("automatic-rename") {
+		p.naming = true
+		h.after(namingDelay, p.nameWindow)
+	}
+	p.wakeViewers()
+}
+
+func (p *pane) ring() {
+	w := p.window
+	viewers := p.host.viewers(w.session)
+	for _, c := range viewers {
+		c.aside("\a")
+	}
+	if !w.bell && (len(viewers) == 0 || w != w.session.current()) {
+		w.bell = true
+		p.host.refreshStatus()
+	}
+}
+
+func (p *pane) wakeViewers() {
+	for _, c := range p.host.clients {
+		if c.solo == p || c.solo == nil && c.session.current() == p.window {
+			c.wake()
+		}
+	}
+}
+
+func (p *pane) nameWindow() {
+	w := p.window
+	if p.naming = false; p.closed || !w.options.On("automatic-rename") {
+		return
+	}
+	if name := text.Line(p.host.scope(nil, w.active()).Expand(w.options.Text("automatic-rename-format"))); name != w.name {
+		w.name = name
+		p.host.refreshStatus()
+	}
+}
+
+// close hangs up on the program.
+func (p *pane) close() {
+	p.closed, p.unread = true, nil
+	// Close waits for a read that is under way, and on a pty that the system cannot poll that may be long.
+	go p.pty.Close()
+}
+
+func (p *pane) resize(size layout.Pair) {
+	if size != p.size {
+		p.size = size
+		p.grid.Resize(size[0], size[1])
+		setSize(p.pty, size)
+		p.resizeCopying()
+	}
+}

@@ -1,0 +1,104 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"perch/core/host/options"
+	"perch/core/text"
+	"perch/core/tomlfile"
+)
+
+// adoptHabits takes the defaults that follow from the person's shell and editor.
+func (h *host) adoptHabits() {
+	if shell := h.env["SHELL"].value; filepath.IsAbs(shell) {
+		h.logIf(put(h.options, "default-shell", shell))
+	}
+	if strings.Contains(filepath.Base(cmp.Or(h.env["VISUAL"].value, h.env["EDITOR"].value)), "vi") {
+		h.logIf(put(h.options, "mode-keys", "vi"))
+	}
+}
+
+func (h *host) loadSettings() { h.faults = h.applySettings(h.Settings) }
+
+// applySettings reads an mplex.toml, and returns what it had to skip.
+func (h *host) applySettings(path string) (skipped []string) {
+	content, err := tomlfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var faults []tomlfile.Fault
+	if err == nil {
+		faults, err = tomlfile.Parse(tomlfile.Source{Path: path, Content: content, Home: h.Home}, func(top *tomlfile.Table) {
+			top.Table("options", func(t *tomlfile.Table) { t.Visit(h.optionEntry) })
+			top.Table("keys", h.keyEntries)
+		})
+	}
+	if err != nil {
+		return []string{text.Line(err.Error())}
+	}
+	for _, fault := range faults {
+		skipped = append(skipped, text.Line(fault.Error()))
+	}
+	return skipped
+}
+
+func (h *host) optionEntry(name string, v tomlfile.Value) error {
+	if !strings.HasPrefix(name, "@") {
+		name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
+	}
+	value, err := tomlfile.Text(v)
+	if err != nil {
+		return err
+	}
+	o, err := options.Find(name)
+	if err == nil {
+		err = h.options.Put(o, value)
+	}
+	return skippedBecause(err)
+}
+
+// keyEntries reads KEY = "commands", KEY = "" or false to unbind, and KEY = {command = "...", repeat = true, note = "..."}.
+func (h *host) keyEntries(tables *tomlfile.Table) {
+	tables.Visit(func(table string, v tomlfile.Value) error {
+		return v.Table(func(t *tomlfile.Table) {
+			t.Visit(func(key string, v tomlfile.Value) error { return h.keyEntry(strings.ToLower(table), key, v) })
+		})
+	})
+}
+
+func (h *host) keyEntry(table, key string, v tomlfile.Value) error {
+	var b binding
+	commands, err := tomlfile.Text(v)
+	if err != nil {
+		complete := false
+		if v.Table(func(t *tomlfile.Table) {
+			complete = tomlfile.Require(t, "command", &commands, tomlfile.Text)
+			tomlfile.Set(t, "repeat", &b.repeats, tomlfile.Bool)
+			tomlfile.Set(t, "note", &b.note, tomlfile.Text)
+		}) != nil {
+			return err
+		} else if !complete {
+			return nil
+		}
+	}
+	if commands == "" || commands == "false" {
+		return skippedBecause(h.unbind(table, key))
+	}
+	return skippedBecause(h.bind(table, key, []string{commands}, b))
+}
+
+func skippedBecause(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("is skipped: %w", err)
+}
+
+func (h *host) faultNotice() string {
+	return fmt.Sprintf("%s: %s skipped; show-messages lists them", filepath.Base(h.Settings), text.Count(len(h.faults), "setting"))
+}

@@ -1,0 +1,72 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	hostclient "perch/core/host/client"
+	"perch/core/host/layout"
+)
+
+// folder is where a new program starts: -c, or where the command was typed, or the session's. One that is not there is home.
+func (c *call) folder(from *pane) string {
+	dir := c.path(c.expand(c.Get('c'), from))
+	for _, dir := range []string{dir, c.Home} {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			return dir
+		}
+	}
+	return "/"
+}
+
+func (h *host) paneVariables(s *session, id int) []string {
+	return []string{
+		"TERM=" + h.options.Text("default-terminal"), "COLORTERM=truecolor", "TERM_PROGRAM=perch", "TERM_PROGRAM_VERSION=" + h.Version,
+		fmt.Sprintf("%s=%s,%d,%d", hostclient.HostVariable, h.Address.Socket, os.Getpid(), s.id),
+		fmt.Sprintf("%s=%%%d", hostclient.PaneVariable, id),
+	}
+}
+
+// spawn starts the command's program in a pane that is in no window yet.
+func (c *call) spawn(s *session, size layout.Pair, dir string) (*pane, error) {
+	env, shell := maps.Clone(c.env), s.options.Text("default-shell")
+	maps.Copy(env, s.env)
+	if path, has := c.client.env["PATH"]; has && !c.client.attached() {
+		env["PATH"] = path
+	}
+	env.set(append(c.paneVariables(s, c.ids.pane), "PWD="+dir, "SHELL="+shell))
+	env.set(c.Flags['e'])
+
+	// Several words are a program and its arguments, one is a line for the shell, and none is a login shell.
+	cmd, program := &exec.Cmd{Path: shell, Args: []string{"-" + filepath.Base(shell)}}, shell
+	if line := cmp.Or(c.Arg(0), s.options.Text("default-command")); len(c.Args) > 1 {
+		cmd, program = &exec.Cmd{Path: onPath(line, env["PATH"].value), Args: c.Args}, line
+	} else if line != "" {
+		cmd.Args = []string{filepath.Base(shell), "-c", line}
+		program, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "exec "), " ")
+	}
+	cmd.Dir, cmd.Env = dir, env.entries()
+	master, tty, err := startOnPty(cmd, size)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", program, err)
+	}
+	p := c.newPane(size, s.options.Int("history-limit"))
+	p.pty, p.tty, p.pid, p.program, p.dir = master, tty, cmd.Process.Pid, filepath.Base(program), dir
+	go p.serve(cmd)
+	return p, nil
+}
+
+// onPath looks on the pane's PATH, which need not be the host's.
+func onPath(name, path string) string {
+	for _, dir := range filepath.SplitList(path) {
+		if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !strings.Contains(name, "/") {
+			return found
+		}
+	}
+	return name
+}

@@ -1,0 +1,77 @@
+// Package host finds, shows and opens panes in perch's own multiplexer.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/control"
+	"perch/core/host/client"
+	"perch/core/host/wire"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+const kind agent.PlaceKind = "host"
+
+// Mux implements mux.Mux.
+type Mux struct {
+	Table  proc.Table
+	Runner run.Runner
+	// Self is perch's own program, and Address where new windows are opened.
+	Self    string
+	Address control.Address
+}
+
+// Kind implements mux.Mux.
+func (Mux) Kind() agent.PlaceKind { return kind }
+
+// Locate implements mux.Mux.
+func (m Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
+	holder, ok := proc.Holder(m.Table, s.Process)
+	if !ok || !holder.Mine {
+		return nil, mux.ErrOutside
+	}
+	args, _ := m.Table.Args(holder.PID)
+	if len(args) != 3 || args[1] != client.ServerCommand {
+		return nil, mux.ErrOutside
+	}
+	p := &pane{Mux: m, process: holder.Ref, socket: args[2]}
+	out, err := p.ask(ctx, nil, "list-panes", "-a", "-f", "#{==:#{pane_pid},"+strconv.Itoa(s.Process.Session)+"}", "-F", "#{pane_id} #{session_name}")
+	if err != nil {
+		return nil, err
+	}
+	if p.id, p.session, ok = strings.Cut(strings.TrimSuffix(out, "\n"), " "); !ok {
+		return nil, mux.ErrOutside
+	}
+	return p, nil
+}
+
+// ask runs commands on the very host that holds the pane.
+func (p *pane) ask(ctx context.Context, stdin []byte, args ...string) (string, error) {
+	if err := mux.Awake(p.Table, kind, p.process); err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
+	defer cancel()
+	conn, err := client.Dial(ctx, control.Address{Socket: p.socket})
+	if err == nil {
+		defer conn.Close()
+	}
+	if errors.Is(err, client.ErrNotRunning) || err == nil && conn.Host.PID != p.process.PID {
+		return "", fmt.Errorf("the host has lost its socket %s; `kill -USR1 %d` makes it listen again", p.socket, p.process.PID)
+	} else if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	err = conn.Run(ctx, wire.Request{Args: args, Stdin: stdin}, &out, nil)
+	if err != nil && strings.HasPrefix(err.Error(), "can't find pane") {
+		err = mux.Closed(p.Place())
+	}
+	return out.String(), err
+}

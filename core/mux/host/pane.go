@@ -1,0 +1,123 @@
+package host
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/mux"
+	"perch/core/proc"
+	"perch/core/run"
+)
+
+type pane struct {
+	Mux
+	process     proc.Ref
+	socket      string
+	id, session string
+}
+
+func (p *pane) Place() agent.Place { return agent.Place{Kind: kind, Target: p.session + ":" + p.id} }
+
+func (p *pane) Server() string { return fmt.Sprintf("host/%d/%d", p.process.PID, p.process.Start) }
+
+func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
+	out, err := p.ask(ctx, nil, "display-message", "-p", "-t", p.id, "#{session_id}", ";", "list-clients", "-F",
+		"#{client_name} #{client_pid} #{client_activity_ms} #{client_solo} #{client_focused} #{session_id} #{pane_id} #{pane_in_mode}")
+	home, listing, _ := strings.Cut(out, "\n")
+	var clients []mux.Client
+	for line := range strings.Lines(listing) {
+		var c mux.Client
+		var activity int64
+		var solo, covered bool
+		var session, shown string
+		if _, err := fmt.Sscan(line, &c.ID, &c.PID, &activity, &solo, &c.HostFocused, &session, &shown, &covered); err != nil {
+			return nil, fmt.Errorf("the host's list of clients: %w", err)
+		}
+		c.LastInput, c.OnSession, c.OnPane = time.UnixMilli(activity), session == home, shown == p.id && (solo || !covered)
+		// A view of one pane cannot be brought to another.
+		if !solo || c.OnPane {
+			clients = append(clients, c)
+		}
+	}
+	return clients, err
+}
+
+func (p *pane) Focus(ctx context.Context, c mux.Client) error {
+	_, err := p.ask(ctx, nil, "copy-mode", "-q", "-t", p.id, ";", "switch-client", "-E", "-Z", "-c", c.ID, "-t", p.id)
+	return err
+}
+
+func (p *pane) Attach(ctx context.Context) (run.Command, error) {
+	return p.command(ctx, "copy-mode", "-q", "-t", p.id, ";", "attach-session", "-E", "-t", p.id)
+}
+
+// View returns the command that shows this pane alone, at its terminal's size, with no status line and no prefix key.
+func (p *pane) View(ctx context.Context) (run.Command, error) {
+	return p.command(ctx, "attach-session", "-E", "-f", "solo", "-t", p.id)
+}
+
+func (p *pane) command(ctx context.Context, args ...string) (run.Command, error) {
+	_, err := p.ask(ctx, nil, "display-message", "-p", "-t", p.id, "")
+	return run.Command{Argv: append([]string{p.Self, "mux", "-S", p.socket}, args...)}, err
+}
+
+// Capture implements mux.Capturer.
+func (p *pane) Capture(ctx context.Context) (string, error) {
+	screen, err := p.ask(ctx, nil, "capture-pane", "-p", "-e", "-t", p.id)
+	return strings.TrimSuffix(screen, "\n"), err
+}
+
+// Showing implements mux.Tracker.
+func (p *pane) Showing(ctx context.Context, c mux.Client) (int, error) {
+	out, err := p.ask(ctx, nil, "display-message", "-p", "-c", c.ID, "#{pane_pid}")
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(strings.TrimSpace(out))
+}
+
+// TitleKey implements mux.Titled.
+func (p *pane) TitleKey() string { return p.id }
+
+// Titles implements mux.Titled.
+func (p *pane) Titles(ctx context.Context) (mux.Titles, error) {
+	out, err := p.ask(ctx, nil, "list-panes", "-a", "-F", "#{pane_id} #{pane_title}")
+	titles := mux.Titles{ByPane: map[string]string{}}
+	for line := range strings.Lines(out) {
+		id, title, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		titles.ByPane[id] = title
+	}
+	return titles, err
+}
+
+// Look implements mux.Typist. The host takes no output between the commands of a request.
+func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
+	out, err := p.ask(ctx, nil, "display-message", "-p", "-t", p.id, "#{pane_input_off} #{cursor_x} #{cursor_y}", ";",
+		"capture-pane", "-p", "-e", "-t", p.id)
+	if err != nil {
+		return mux.Screen{}, err
+	}
+	facts, capture, _ := strings.Cut(out, "\n")
+	var inputOff bool
+	var cursor mux.Cursor
+	if _, err := fmt.Sscan(facts, &inputOff, &cursor.Column, &cursor.Row); err != nil {
+		return mux.Screen{}, fmt.Errorf("the host's account of the pane: %w", err)
+	} else if inputOff {
+		return mux.Screen{}, errors.New("the host has input turned off for its pane; `perch mux select-pane -e` turns it on")
+	}
+	return mux.Screen{Capture: strings.TrimSuffix(capture, "\n"), Cursor: &cursor}, nil
+}
+
+// Type implements mux.Typist. A paste passes by copy mode and synchronised panes, and the buffer is made only if the pane is there.
+func (p *pane) Type(ctx context.Context, input string) error {
+	buffer := "perch-" + rand.Text()
+	_, err := p.ask(ctx, []byte(input), "display-message", "-p", "-t", p.id, "", ";",
+		"load-buffer", "-b", buffer, "-", ";", "paste-buffer", "-d", "-r", "-b", buffer, "-t", p.id)
+	return err
+}
