@@ -90,7 +90,7 @@ func (m *Mode) copy(name string, count int, args []string, result *Result) bool 
 		result.NoBuffer, result.NoClipboard = true, true
 	}
 	if !keep {
-		m.selection = nil
+		m.clearSelection()
 	}
 	return true
 }
@@ -101,7 +101,7 @@ func (m *Mode) change(name string, count int, arg string) bool {
 	case "begin-selection":
 		m.selection = &selection{anchor: m.cursor}
 	case "clear-selection":
-		m.selection = nil
+		m.clearSelection()
 	case "stop-selection":
 		if m.selection != nil {
 			m.selection.stopped = new(m.head())

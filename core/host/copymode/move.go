@@ -8,7 +8,7 @@ import (
 func (m *Mode) inRectangle() bool { return m.selection != nil && m.rectangle }
 
 func (m *Mode) left(at point) point {
-	if at = m.whole(at); at.x == 0 && at.y > m.first {
+	if at.x == 0 && at.y > m.first {
 		return point{m.length(at.y - 1), at.y - 1}
 	}
 	return m.whole(point{max(at.x-1, 0), at.y})
@@ -34,12 +34,16 @@ func (m *Mode) moveLines(cursor, view int) {
 	}
 	m.top = clamp(m.top+view, m.first, 0)
 	m.goTo(point{m.cursor.x, m.cursor.y + cursor})
-	if m.inRectangle() {
-		return
-	}
-	m.cursor.x = m.wanted
-	if end := m.length(m.cursor.y); m.wanted >= m.wantedEnd || m.wanted > end {
+	switch end := m.length(m.cursor.y); {
+	case m.inRectangle():
+	case m.selection != nil && m.selection.unit == lines:
+		if m.cursor.x = end; m.cursor.y < m.selection.anchor.y {
+			m.cursor.x = 0
+		}
+	case m.wanted >= m.wantedEnd || m.wanted > end:
 		m.cursor.x = end
+	default:
+		m.cursor.x = m.wanted
 	}
 }
 
@@ -101,11 +105,11 @@ func (m *Mode) nextWordEnd(separators string) point {
 	if m.Vi && m.class(at, separators) != space {
 		at, _ = m.step(at, 1)
 	}
-	if at = m.skip(at, 1, space, separators); m.class(at, separators) != space {
-		at = m.skip(at, 1, m.class(at, separators), separators)
+	if at = m.skip(at, 1, space, separators); m.class(at, separators) == space {
+		return at
 	}
-	if m.Vi {
-		return m.left(at)
+	if at = m.edge(at, 1, separators); !m.Vi {
+		at, _ = m.step(at, 1)
 	}
 	return at
 }

@@ -35,6 +35,10 @@ func (m *Mode) selectLines(count int) {
 	m.goTo(end)
 }
 
+func (m *Mode) clearSelection() {
+	m.selection, m.cursor.x = nil, min(m.cursor.x, m.length(m.cursor.y))
+}
+
 func (m *Mode) otherEnd() {
 	if s := m.selection; s != nil {
 		far := s.anchor
