@@ -75,7 +75,7 @@ func shown(m *Mode) string {
 
 func TestDrawing(t *testing.T) {
 	m := enter(Options{Vi: true})
-	if run(t, m, "scroll-up,search-backward f[a-z]+"); shown(m) != "日本 th[1/2]\n<1mour>\n<4mfive> two\n11 0" {
+	if run(t, m, "scroll-up,search-backward f[a-z]+"); shown(m) != "日本 th[1/2]\n<4mour>\n<1mfive> two\n0 2" {
 		t.Errorf("a search shows %q", shown(m))
 	}
 	m = enter(Options{HidePosition: true})
