@@ -2,7 +2,6 @@ package chatagents
 
 import (
 	"strings"
-	"syscall"
 	"testing"
 
 	"perch/core/agent"
@@ -36,13 +35,7 @@ func TestCopilot(t *testing.T) {
 		// The row is the session on screen.
 		s.do("send", "--raw", "/new")
 		s.await(rig.State(agent.Idle), rig.Match{Words: "another session", Holds: func(a agent.Agent) bool { return a.SessionID != first.SessionID }})
-		s.do("send", "do:bash")
-		s.await(rig.Need(agent.NeedApproval))
-		w.Signal(first.PID, syscall.SIGKILL)
-		list.AwaitNone(program("copilot"))
-		if left := rig.Rows(w.Ls("--all"), program("copilot")); len(left) > 0 {
-			t.Errorf("left over: %+v", left)
-		}
+		s.killAtAPrompt()
 	})
 }
 

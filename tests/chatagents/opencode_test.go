@@ -1,7 +1,6 @@
 package chatagents
 
 import (
-	"syscall"
 	"testing"
 
 	"perch/core/agent"
@@ -36,13 +35,7 @@ func TestOpenCode(t *testing.T) {
 		s.answer("touch sub.txt", "3")
 		s.await(rig.State(agent.Done))
 
-		s.do("send", "do:bash")
-		s.await(rig.Need(agent.NeedApproval))
-		w.Signal(first.PID, syscall.SIGKILL)
-		list.AwaitNone(program("opencode"))
-		if left := rig.Rows(w.Ls("--all"), program("opencode")); len(left) > 0 {
-			t.Errorf("left over: %+v", left)
-		}
+		s.killAtAPrompt()
 	})
 }
 

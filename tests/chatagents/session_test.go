@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"perch/core/agent"
 	"perch/core/harness"
@@ -102,4 +103,15 @@ func (s session) walk(dir string) {
 	s.refuses("command", "send", "/help")
 	s.do("send", "do:err")
 	s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
+}
+
+// killAtAPrompt leaves records that say it waits.
+func (s session) killAtAPrompt() {
+	s.do("send", "do:bash")
+	s.Signal(s.await(rig.Need(agent.NeedApproval)).PID, syscall.SIGKILL)
+	s.await(rig.State(agent.Lost))
+	s.Must("perch", "quit")
+	if left := s.Ls("--all").Agents; len(left) > 0 {
+		s.T.Errorf("left over: %+v", left)
+	}
 }
