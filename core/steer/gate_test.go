@@ -139,6 +139,14 @@ func TestDialogsNeedLeave(t *testing.T) {
 	})
 }
 
+func TestAnInterruptThatWouldEraseADraftIsRefused(t *testing.T) {
+	stage(t, func(s *scene) {
+		s.keys.Interrupt, s.keys.InterruptClears, s.agent.State, s.view = []harness.Key{"\x03"}, true, agent.Working, box("mine")
+		_, err := s.gate.Interrupt(s.t.Context(), s.agent)
+		s.came(err, "would erase")
+	})
+}
+
 func TestAProgramsOwnKeysInterruptAndQuit(t *testing.T) {
 	stage(t, func(s *scene) {
 		s.keys.Interrupt, s.keys.Quit, s.agent.State = []harness.Key{harness.Escape, harness.Escape}, "hello", agent.Working

@@ -61,6 +61,8 @@ func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
 		return view, h.press(ctx, h.keys.Cancel)
 	case view.Shows != harness.ShowsBox:
 		return view, h.unknownScreen()
+	case h.keys.InterruptClears && view.Box.Draft != "":
+		return view, toOpen(h.agent, "its input box holds a draft, which the interrupt would erase")
 	}
 	return view, h.interruptFrom(ctx, view.Box)
 }

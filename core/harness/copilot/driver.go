@@ -14,10 +14,9 @@ type Driver struct{}
 func (Driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: harness.Enter, Cancel: harness.Escape,
-		// The second must come within half a second, and not in the same read as the first.
-		Interrupt: []harness.Key{harness.Escape, harness.Escape}, Pause: 150 * time.Millisecond,
-		// Ctrl-U empties a line, and Backspace joins it to the one above.
-		Erase: "\x15\x7f", Settle: 300 * time.Millisecond, Recovery: 3 * time.Second,
+		// Esc twice would have to come within half a second, which a busy machine cannot promise.
+		Interrupt: []harness.Key{"\x03"}, InterruptClears: true,
+		Pause: 150 * time.Millisecond, Settle: 300 * time.Millisecond, Recovery: 3 * time.Second,
 		Rules: []harness.TextRule{
 			{Command: true, Matches: harness.IsSlashCommand, Refusal: "Copilot CLI would run text that starts with /word as a command"},
 			{Command: true, Matches: harness.IsExitWord, Refusal: "Copilot CLI would exit on that word"},

@@ -49,7 +49,8 @@ func box(lines []string) harness.View {
 	if !found || len(rows) == 0 || len(footer) > tallestFooter || !strings.HasPrefix(rows[0], "❯") && !strings.HasPrefix(rows[0], "!") {
 		return harness.View{}
 	}
-	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{Field: field(rows), Busy: strings.Contains(words(footer), "esc esc")}}
+	busy := regexp.MustCompile(`esc esc|esc again to (interrupt|edit)|Cancelling`).MatchString(words(footer))
+	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{Field: field(rows), Busy: busy}}
 }
 
 // field reads rows that begin with a mark. The mark of shell mode counts as typed.
