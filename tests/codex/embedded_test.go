@@ -37,6 +37,12 @@ func TestCodexWithAServerOfItsOwn(t *testing.T) {
 		w.WriteFile(dir+"/go", "")
 		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
 
+		s.send("do:two")
+		s.await(rig.Need(agent.NeedApproval), rig.Detail("touch one.txt · Shell: touch two.txt"))
+		s.answer("$ touch", "1")
+		s.answer("$ touch", "1")
+		s.await(rig.State(agent.Done))
+
 		s.send("do:err")
 		s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
 

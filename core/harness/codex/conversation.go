@@ -86,7 +86,7 @@ func (c *conversation) takeWork(r record) {
 	case role == harness.User && c.firstPrompt == "":
 		c.firstPrompt = harness.Keep(text.FirstLine(words))
 	case r.Payload.Type == "item_completed":
-		// Of several calls at once, each is completed long before the results are written.
+		// Of several calls at once, one may be completed before the results are written.
 		c.settle(r.Payload.Item.ID)
 	}
 }

@@ -63,6 +63,9 @@ func (h *home) observe(p *pass) {
 		if pr.kind != kindServer {
 			p.Sightings = append(p.Sightings, pr.sight(p, h))
 		}
+		if !slices.Contains(p.Report.Titles, pr.Ref) {
+			pr.title = harness.Title{}
+		}
 	}
 	h.sightBackground(p)
 }

@@ -46,6 +46,8 @@ func (pr *process) atStart(p *pass) harness.Verdict {
 		return harness.Verdict{}
 	case question != "":
 		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: question, Since: pr.Started.Truncate(time.Second), Wait: question}
+	case strings.Contains(pr.look.Text, "Reconnecting to server"):
+		return unknown("It has lost its background server")
 	case young:
 		return unknown("Starting")
 	case pr.look.Readable:

@@ -132,12 +132,12 @@ func (pr *process) judge(p *pass, h *home) harness.Verdict {
 	return pr.atStart(p)
 }
 
-// titleSince has the title followed, and returns it once it is no older than that.
+// titleSince has the title followed, and returns it once it is no older than that, or has not been read again for want of output.
 func (pr *process) titleSince(p *pass, since time.Time) (title harness.Title, fresh bool) {
 	if !slices.Contains(p.Report.Titles, pr.Ref) {
 		p.Report.Titles = append(p.Report.Titles, pr.Ref)
 	}
-	return pr.title, !pr.title.At.Before(since) && !pr.title.At.IsZero()
+	return pr.title, !pr.title.At.IsZero() && (!pr.title.At.Before(since) || !p.Within(titleSilence, since))
 }
 
 // runsSince reports whether it has a child that started then or later, as a command that was approved is.

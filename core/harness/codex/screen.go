@@ -50,9 +50,12 @@ func from(line string, column int) string {
 
 // above returns the nearest line before that one which matches, or -1.
 func (s screen) above(y int, matches func(y int) bool) int {
-	for y--; y >= 0 && !matches(y); y-- {
+	for y--; y >= 0; y-- {
+		if matches(y) {
+			return y
+		}
 	}
-	return max(y, -1)
+	return -1
 }
 
 func (s screen) blank(y int) bool { return s.lines[y] == "" }
@@ -104,7 +107,7 @@ func (s screen) box(top int) harness.View {
 	footer := words(s.lines[bottom:])
 	_, row := s.Cursor()
 	// While Codex starts, it shows a box with only this hint, and a dialog may yet take its place.
-	elsewhere := footer == "? for shortcuts" || containsAny(footer, "reverse-i-search", "Browsing transcript", "esc close", "esc back")
+	elsewhere := footer == "? for shortcuts" || containsAny(footer, "reverse-i-search", "Browsing transcript", "esc close", "esc back", "^c quit")
 	if elsewhere || len(s.lines)-bottom > tallestFooter || s.CursorKnown && (row < top || row >= bottom && bottom < len(s.lines)) {
 		return harness.View{}
 	}

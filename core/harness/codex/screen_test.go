@@ -43,7 +43,7 @@ func TestBoxes(t *testing.T) {
 }
 
 func TestScreensThatTakeNoKeys(t *testing.T) {
-	for _, name := range []string{"starting", "picker", "agents", "menu", "search", "browsing", "help"} {
+	for _, name := range []string{"starting", "picker", "agents", "menu", "search", "browsing", "help", "reconnecting"} {
 		if got := view(capture(t, name)); got.Shows != harness.ShowsOther {
 			t.Errorf("%s: got %+v", name, got)
 		}

@@ -1,6 +1,12 @@
 package codex
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
+
+// titleSilence is how long a title that is being followed takes to be read again, if its terminal was written to.
+const titleSilence = 3 * time.Second
 
 // A title is "NAME | FOLDER", or only the folder until the thread has a name. A spinner or waitingMark may lead it.
 const waitingMark = "] Action Required"
