@@ -28,6 +28,7 @@ types or stops takes the whole of it.`,
 	root.AddCommand(
 		lsCommand(),
 		watchCommand(),
+		uiCommand(),
 		openCommand(),
 		nextCommand(),
 		backCommand(),

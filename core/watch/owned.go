@@ -43,7 +43,7 @@ func (w *Watcher) own(now time.Time, found *findings) {
 		default:
 			if run.Outcome == "" {
 				record.Run.Outcome, record.Run.Ended = agent.Stopped, now.UTC()
-				if found.endings[run.Row] == harness.Vanished || found.endings[row] == harness.Vanished {
+				if (found.endings[run.Row] == harness.Vanished || found.endings[row] == harness.Vanished) && !w.rebootedSince(run.Began) {
 					record.Run.Outcome = agent.Lost
 				}
 			}
@@ -101,6 +101,12 @@ func (w *Watcher) sightingOf(record marks.Owned, sightings []harness.Sighting) i
 		}
 	}
 	return at
+}
+
+// rebootedSince tells an agent that went down with the machine, which is no fault of its own.
+func (w *Watcher) rebootedSince(t time.Time) bool {
+	first, err := w.Table.Get(1)
+	return err == nil && first.Started.After(t)
 }
 
 func (w *Watcher) alive(run marks.Run) bool {

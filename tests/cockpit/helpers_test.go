@@ -23,14 +23,6 @@ func exits(w *rig.World, code int, words string, args ...string) string {
 	return strings.TrimSpace(result.Stdout)
 }
 
-// launch starts Claude Code in a trusted project of that name.
-func launch(w *rig.World, place, name, prompt string) agent.ID {
-	w.T.Helper()
-	dir := w.Project(name)
-	w.ClaudeCommand(rig.Launch{Dir: dir})
-	return agent.ID(exits(w, 0, "", "new", "--in", place, "--name", name, dir, prompt))
-}
-
 func awaitPeek(w *rig.World, id agent.ID, text string) {
 	w.T.Helper()
 	w.Eventually(text+" on the agent's screen", func() bool { return strings.Contains(w.Perch("peek", "--plain", string(id)).Stdout, text) })

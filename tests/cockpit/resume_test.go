@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/marks"
 	"perch/tests/rig"
 )
 
@@ -28,6 +29,12 @@ func TestAnOwnedAgentOutlivesARebootUntilItIsForgotten(t *testing.T) {
 		w.Signal(before.PID, syscall.SIGKILL)
 		w.Signal(server, syscall.SIGKILL)
 		w.Eventually("the end of the agent", func() bool { return !rig.Alive(before.PID) && !rig.Alive(server) })
+		// A world cannot start anew, so its past is moved to before its start.
+		w.Check(marks.Store{Dir: stateDir}.Update(func(m *marks.Marks) {
+			record := m.Owned[id]
+			record.Run.Began = record.Run.Began.Add(-time.Hour)
+			m.Own(id, record)
+		}))
 		w.Check(os.Mkdir("/tmp/perch-new-424242", 0o700))
 		w.Check(os.Chtimes("/tmp/perch-new-424242", time.Time{}, time.Now().Add(-time.Hour)))
 

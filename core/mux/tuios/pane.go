@@ -67,14 +67,22 @@ func (p *pane) Attach(ctx context.Context) (run.Command, error) {
 	if err := p.bringForward(ctx); err != nil {
 		return run.Command{}, err
 	}
-	help, err := p.runner.Output(ctx, p.command("pane-view", "--help"))
-	if err == nil && strings.Contains(string(help), "pane-view") {
-		return p.command("pane-view", "-s", p.Session, "-w", p.Window), nil
+	if view, err := p.View(ctx); err == nil {
+		return view, nil
 	}
 	if strings.HasPrefix(p.Session, "-") {
 		return p.command("attach", "--", p.Session), nil
 	}
 	return p.command("attach", p.Session), nil
+}
+
+// View implements mux.Viewer.
+func (p *pane) View(ctx context.Context) (run.Command, error) {
+	help, err := p.runner.Output(ctx, p.command("pane-view", "--help"))
+	if err != nil || !strings.Contains(string(help), "pane-view") {
+		return run.Command{}, mux.ErrNoView
+	}
+	return p.command("pane-view", "-s", p.Session, "-w", p.Window), nil
 }
 
 func (p *pane) command(args ...string) run.Command {

@@ -1,0 +1,73 @@
+package cockpit
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+)
+
+func TestAdoptionAsksChecksAndContinuesTheConversation(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		list, config := w.Watch("--all"), rig.Home+"/work-account"
+		dir := w.Project("api")
+		api := w.ClaudeIn(w.OnPty(rig.Shell()), rig.Launch{Dir: dir, Config: config, Args: []string{"--name", "api", "--add-dir", "/tmp"}})
+		id := list.Await(rig.PID(api.PID), rig.State(agent.Idle)).ID
+		exits(w, 3, "no saved conversation", "adopt", "--yes", "api")
+
+		api.Say("do:slow remember the heron")
+		list.Await(rig.ID(id), rig.State(agent.Working))
+		exits(w, 3, "middle of a turn", "adopt", "--yes", "api")
+		w.Release("heron")
+		before := list.Await(rig.ID(id), rig.State(agent.Done))
+
+		transcripts, _ := filepath.Glob(config + "/projects/*/" + before.SessionID + ".jsonl")
+		for path, words := range map[string]string{transcripts[0]: "no saved conversation", rig.Bin + "/claude": "not installed"} {
+			w.Check(os.Rename(path, path+".away"))
+			exits(w, 3, words, "adopt", "--yes", "api")
+			w.Check(os.Rename(path+".away", path))
+		}
+		if result := w.Exec(rig.Command("env", "-u", "ANTHROPIC_API_KEY", "perch", "adopt", "--yes", "api")); result.Code != 3 || !strings.Contains(result.Stderr, "ANTHROPIC_API_KEY") {
+			t.Errorf("with no key to resume with: %s", result)
+		}
+		exits(w, 3, "--yes", "adopt", "api")
+
+		ask := func() *rig.Pty {
+			asking := w.OnPty(rig.PerchCommand("adopt", "api"))
+			w.AwaitScreen(asking, "[y/N]")
+			return asking
+		}
+		asking := ask()
+		for _, words := range []string{"will be stopped", "resumed", "do not carry over: --add-dir."} {
+			if !strings.Contains(asking.Stdout(), words) {
+				t.Errorf("the question lacks %q:\n%s", words, asking.Screen())
+			}
+		}
+		asking.Type(rig.Enter)
+		w.AwaitScreen(asking, "nothing was changed")
+
+		// A turn that starts while the question stands is not cut short.
+		asking = ask()
+		api.Say("do:slow and the egret")
+		list.Await(rig.ID(id), rig.State(agent.Working))
+		asking.Type("y" + rig.Enter)
+		w.AwaitScreen(asking, "middle of a turn")
+		w.Release("egret")
+		list.Await(rig.ID(id), rig.PID(api.PID), rig.State(agent.Done), rig.Match{Words: "only watched", Holds: func(a agent.Agent) bool { return !a.Owned }})
+
+		asking = ask()
+		asking.Type("y" + rig.Enter)
+		w.AwaitScreen(asking, "Adopted api")
+		after := list.Await(rig.ID(id), rig.Place("host"), rig.State(agent.Idle))
+		if rig.Alive(api.PID) || after.SessionID != before.SessionID || after.Cwd != dir || !after.Owned || len(list.Now().Agents) != 1 {
+			t.Errorf("it was %+v, and the list is now %+v", before, list.Now().Agents)
+		}
+		awaitPeek(w, id, "remember the heron")
+		exits(w, 0, "", "send", "api", "do:say carried on")
+		list.Await(rig.ID(id), rig.Detail("carried on"))
+		exits(w, 3, "already", "adopt", "--yes", "api")
+	})
+}
