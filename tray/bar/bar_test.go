@@ -1,0 +1,50 @@
+package bar
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+)
+
+func renderAll(agents ...agent.Agent) map[string]string {
+	all := map[string]string{}
+	for _, f := range Formats() {
+		all[f.Name] = strings.ReplaceAll(f.Render(agent.Snapshot{Agents: agents}, time.Now(), "/opt/my apps/perch"), zeroWidthSpace, "_")
+	}
+	return all
+}
+
+func TestAnAgentsTextStaysTextInEveryBar(t *testing.T) {
+	got := renderAll(
+		agent.Agent{ID: "k3f9x2md", Name: `--<b>&%{A}#(x)|\n`, State: agent.Waiting, Group: agent.GroupNeedsYou, Detail: "a | b"},
+		agent.Agent{ID: "7498z9sb", Name: "web", State: agent.Working, Group: agent.GroupWorking},
+	)
+	const plain = " | emojize=false symbolize=false"
+	const runs = plain + ` bash="/opt/my apps/perch" `
+	for name, want := range map[string]string{
+		"waybar": `{"text":"--\u0026lt;b\u0026gt;\u0026amp;%{A}#(x)|\\n needs you · 1 working","tooltip":"1 needs you · 1 working\nNeeds you\n` +
+			`    --\u0026lt;b\u0026gt;\u0026amp;%{A}#(x)|\\n — a | b\nWorking\n    web","class":"waiting"}`,
+		"polybar":  `%{F#f07c12}--<b>&%_{A}#(x)|\n needs you · 1 working%{F-}`,
+		"i3blocks": `<span foreground='#f07c12'>--&lt;b&gt;&amp;%{A}#(x)|\n needs you · 1 working</span>`,
+		"tmux":     `#[fg=black,bg=#f07c12] --<b>&%{A}##(x)|\n needs you · 1 working #[default]`,
+		"swiftbar": strings.Join([]string{
+			`_--<b>&%{A}#(x)¦\_n needs you · 1 working` + plain, "---",
+			"Go to the next agent" + runs + "param1=next terminal=false refresh=true", "---",
+			"Needs you" + plain, `_--<b>&%{A}#(x)¦\_n — a ¦ b` + runs + "param1=open param2=k3f9x2md terminal=false refresh=true",
+			"Working" + plain, "web" + runs + "param1=open param2=7498z9sb terminal=false refresh=true",
+		}, "\n"),
+	} {
+		if got[name] != want+"\n" {
+			t.Errorf("%s:\n got %s\nwant %s", name, got[name], want)
+		}
+	}
+}
+
+func TestWithNoAgentsABarTakesNoRoom(t *testing.T) {
+	got := renderAll(agent.Agent{Name: "young", Group: agent.GroupIdle, Hidden: true})
+	if got["tmux"] != "\n" || got["waybar"] != `{"text":"","tooltip":"No agents running","class":"empty"}`+"\n" {
+		t.Errorf("got %q", got)
+	}
+}
