@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"perch/core/agent"
+	"perch/core/config"
 	"perch/core/control"
 	"perch/core/logfile"
 	"perch/core/text"
 	"perch/core/watch"
+	"perch/notify"
 )
 
 // reside runs the one instance that watches and serves the socket. Front runs until the app's context ends.
@@ -32,16 +34,21 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	debug.SetGCPercent(25)
 	// The pane that happened to start perch says nothing of where the person is later.
 	a.opener.Caller = 0
-	config := a.watchConfig()
-	config.Resident = true
+	parts := a.watchConfig()
+	parts.Resident = true
 	if withTray {
-		config.Login = a.loginItem()
+		parts.Login = a.loginItem()
 	}
-	config.Log = log.New(logfile.File(filepath.Join(config.Marks.Dir, "perch.log")), "", log.LstdFlags)
+	parts.Log = log.New(logfile.File(filepath.Join(parts.Marks.Dir, "perch.log")), "", log.LstdFlags)
 	a.running.Go(a.leftovers().Sweep)
-	watcher := watch.New(config)
+	watcher := watch.New(parts)
 	a.running.Go(func() { watcher.Run(a.ctx) })
 	a.running.Go(func() { a.serveMCPAsSet(watcher) })
+	onEvent := notify.OnEvent{
+		Settings: func() config.Settings { return a.settings.Current().Settings },
+		Script:   a.runner.Script, Report: func(err error) { watcher.Report("on_event", err) },
+	}
+	a.running.Go(func() { onEvent.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
 	go server.Serve(a.ctx, control.Service{Version: version(), Tray: withTray, Subscribe: watcher.Subscribe, Quit: a.cancel})
 
 	list, err := a.current(watcher)

@@ -20,6 +20,7 @@ type Settings struct {
 	Terminal Terminal
 	Open     Open
 	Notify   Notify
+	OnEvent  OnEvent
 	// Hide and Mute each apply to an agent that any of their rules matches.
 	Hide, Mute Rules
 	// Programs describes agent programs that perch does not know by itself.
@@ -82,6 +83,7 @@ func events() []agent.State { return []agent.State{agent.Waiting, agent.Failed, 
 func (s *Settings) read(t *tomlfile.Table, names Names) {
 	tomlfile.Set(t, "terminal", &s.Terminal, names.terminal)
 	tomlfile.Set(t, "open", &s.Open, tomlfile.OneOf(OpenReuse, OpenNewWindow))
+	s.OnEvent.read(t)
 	t.Table("notify", func(t *tomlfile.Table) {
 		tomlfile.Set(t, "events", &s.Notify.Events, tomlfile.List(tomlfile.OneOf(events()...)))
 		tomlfile.Set(t, "sound", &s.Notify.Sound, tomlfile.Bool)

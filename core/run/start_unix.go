@@ -29,3 +29,6 @@ func become(cmd *exec.Cmd) error {
 	}
 	return syscall.Exec(cmd.Path, cmd.Args, cmd.Environ())
 }
+
+// killGroup ends a detached process and all that it started.
+func killGroup(p *os.Process) error { return syscall.Kill(-p.Pid, syscall.SIGKILL) }

@@ -34,3 +34,6 @@ func become(cmd *exec.Cmd) error {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return cmd.Run()
 }
+
+// killGroup reaches only the process itself here.
+func killGroup(p *os.Process) error { return p.Kill() }

@@ -1,0 +1,112 @@
+package notify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/config"
+	"perch/core/run"
+)
+
+type eventScene struct {
+	*testing.T
+	rules    eventRules
+	settings config.Settings
+	now      time.Time
+	paused   bool
+}
+
+func newEventScene(t *testing.T, after time.Duration) *eventScene {
+	return &eventScene{T: t, now: time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC), settings: config.Settings{
+		OnEvent: config.OnEvent{Command: []string{"push"}, After: after},
+	}}
+}
+
+func (e *eventScene) asking(id agent.ID, wait string, age time.Duration) agent.Agent {
+	return agent.Agent{
+		ID: id, Name: string(id), State: agent.Waiting, Need: agent.NeedApproval, Group: agent.GroupNeedsYou,
+		WaitID: wait, Detail: "Bash: " + wait, Since: e.now.Add(-age),
+	}
+}
+
+func (e *eventScene) expect(after time.Duration, rows []agent.Agent, want ...string) {
+	e.Helper()
+	e.now = e.now.Add(after)
+	events, _ := e.rules.step(agent.Snapshot{Agents: rows, Paused: e.paused}, e.settings, e.now)
+	var got []string
+	for _, event := range events {
+		got = append(got, event.Message)
+	}
+	if !slices.Equal(got, want) {
+		e.Fatalf("got %q, want %q", got, want)
+	}
+}
+
+func TestOneEventForEachWaitAndNoneForThoseBeforeTheStart(t *testing.T) {
+	e := newEventScene(t, 0)
+	old := e.asking("old", "w0", time.Minute)
+	e.expect(0, []agent.Agent{old})
+	api := e.asking("api", "w1", -time.Second)
+	e.expect(time.Second, []agent.Agent{old, api}, "api — Needs approval: Bash: w1")
+	e.expect(time.Second, []agent.Agent{{ID: "api", State: agent.Unknown}})
+	e.expect(time.Second, []agent.Agent{api})
+	e.expect(time.Second, []agent.Agent{e.asking("api", "w2", 0)}, "api — Needs approval: Bash: w2")
+}
+
+func TestADelayedEventIsOnlyForWhatGoesUnanswered(t *testing.T) {
+	e := newEventScene(t, 2*time.Minute)
+	halfway := e.asking("halfway", "w0", time.Minute)
+	e.expect(0, []agent.Agent{halfway})
+	late, answered := e.asking("late", "w1", 0), e.asking("answered", "w2", 0)
+	e.expect(0, []agent.Agent{halfway, late, answered})
+	e.expect(time.Minute, []agent.Agent{halfway, late, answered}, "halfway — Needs approval: Bash: w0")
+	e.expect(time.Minute, []agent.Agent{halfway, late}, "late — Needs approval: Bash: w1")
+}
+
+func TestAPauseAndALookHoldAnEventBack(t *testing.T) {
+	e := newEventScene(t, 0)
+	e.expect(0, nil)
+	api := e.asking("api", "w1", -time.Second)
+	watched := api
+	watched.Local.Gaze = agent.GazeOn
+	e.expect(time.Second, []agent.Agent{watched})
+	e.paused = true
+	e.expect(time.Second, []agent.Agent{api})
+	e.paused = false
+	e.expect(time.Second, []agent.Agent{api}, "api — Needs approval: Bash: w1")
+}
+
+func TestHungCommandsAreBoundedAndTheRestFollow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e := newEventScene(t, 0)
+		e.now = time.Now()
+		var started atomic.Int32
+		release, snapshots := make(chan struct{}), make(chan agent.Snapshot)
+		go OnEvent{
+			Settings: func() config.Settings { return e.settings }, Report: func(error) {},
+			Script: func(context.Context, run.Command) error {
+				started.Add(1)
+				<-release
+				return nil
+			},
+		}.Serve(t.Context(), snapshots)
+		var rows []agent.Agent
+		for i := range 10 {
+			snapshots <- agent.Snapshot{Agents: rows}
+			rows = append(rows, e.asking(agent.ID(fmt.Sprint(i)), "w", 0))
+		}
+		if synctest.Wait(); started.Load() != scriptsAtOnce {
+			t.Errorf("%d commands run at once", started.Load())
+		}
+		close(release)
+		if synctest.Wait(); started.Load() != 9 {
+			t.Errorf("%d commands ran for 9 waits", started.Load())
+		}
+	})
+}
