@@ -37,6 +37,8 @@ func answerCommand() *cobra.Command {
 			if done.Next != nil {
 				fmt.Fprint(a.out, "\nIts next question:\n")
 				printPrompt(a.out, target, *done.Next)
+			} else {
+				a.catchUp(target)
 			}
 			return nil
 		}),

@@ -18,6 +18,7 @@ func interruptCommand() *cobra.Command {
 		if withdrawn != "" {
 			fmt.Fprint(a.out, "It had not begun to reply, so this message was withdrawn:\n", indented(withdrawn))
 		}
+		a.catchUp(target)
 		return nil
 	})
 }

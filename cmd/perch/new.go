@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -44,11 +43,11 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 			r.Prompt = args[1]
 		}
 		if r.Prompt == "-" {
-			piped, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), launch.MaxPrompt+1))
+			piped, err := readText(a.ctx, cmd.InOrStdin(), launch.MaxPrompt)
 			if err != nil {
 				return err
 			}
-			r.Prompt = string(piped)
+			r.Prompt = piped
 		}
 		row, note, err := a.starter(os.Environ()).New(a.ctx, r)
 		if _, invalid := errors.AsType[launch.Invalid](err); invalid {

@@ -21,7 +21,7 @@ func sendCommand() *cobra.Command {
 	}
 	cmd.RunE = withApp(func(a *app, args []string) (err error) {
 		if message.Text = args[1]; message.Text == "-" {
-			if message.Text, err = readText(a.ctx, cmd.InOrStdin()); err != nil {
+			if message.Text, err = readText(a.ctx, cmd.InOrStdin(), steer.MaxText); err != nil {
 				return err
 			}
 		}
@@ -37,6 +37,7 @@ func sendCommand() *cobra.Command {
 			fmt.Fprintf(a.out, "Queued for %s, which is working.\n", target.Name)
 		default:
 			fmt.Fprintf(a.out, "Sent to %s.\n", target.Name)
+			a.catchUp(target)
 		}
 		return nil
 	})
@@ -45,12 +46,12 @@ func sendCommand() *cobra.Command {
 }
 
 // readText stops one byte past the limit, so endless input is refused too. Ctrl-C ends the wait for a terminal.
-func readText(ctx context.Context, in io.Reader) (string, error) {
+func readText(ctx context.Context, in io.Reader, limit int64) (string, error) {
 	var text []byte
 	read := make(chan error, 1)
 	go func() {
 		var err error
-		text, err = io.ReadAll(io.LimitReader(in, steer.MaxText+1))
+		text, err = io.ReadAll(io.LimitReader(in, limit+1))
 		read <- err
 	}()
 	select {

@@ -62,6 +62,9 @@ func (a *app) findWhole(query string) (agent.Snapshot, agent.Agent, error) {
 	return list, target, err
 }
 
+// catchUp follows a write, so that the next command of a script sees what came of it.
+func (a *app) catchUp(before agent.Agent) { act.Feed(a.feed).CatchUp(a.ctx, before) }
+
 // writeCommand is a command that types into or stops one agent.
 func writeCommand(name, short string, body func(*app, agent.Snapshot, agent.Agent) error) *cobra.Command {
 	return &cobra.Command{

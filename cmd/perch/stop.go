@@ -25,6 +25,7 @@ func stopCommand() *cobra.Command {
 		default:
 			fmt.Fprintf(a.out, "Stopped %s.\n", target.Name)
 		}
+		a.catchUp(target)
 		return nil
 	})
 	cmd.Flags().BoolVar(&force, "force", false, fmt.Sprintf("kill it at once, without its %s to end by itself", steer.DefaultGrace))

@@ -39,6 +39,8 @@ func (f Feed) until(ctx context.Context, limit time.Duration, a agent.Agent, hol
 				if a = now; holds(a) || a.State.Ended() {
 					return list, a
 				}
+			} else if a.PID != 0 {
+				return list, a // it has left
 			}
 		}
 	}

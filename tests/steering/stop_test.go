@@ -31,6 +31,9 @@ func TestInterruptLeavesTheSessionOpenAndStopEndsIt(t *testing.T) {
 		tap.refuses("no turn to interrupt", "interrupt", id)
 
 		perch(w, "send", id, "do:slow second")
+		if now := rig.Rows(w.Ls("--all"), rig.State(agent.Working)); len(now) != 1 {
+			w.T.Fatal("the command after a send should see the turn that it began")
+		}
 		awaitHeard(w, "do:slow second")
 		if said := perch(w, "send", id, "do:bash touch later.txt"); !strings.Contains(said, "Queued") {
 			w.T.Fatalf("a message to a working agent is queued: %q", said)
