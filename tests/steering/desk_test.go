@@ -7,6 +7,7 @@ import (
 	"image"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -50,7 +51,7 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 		d.StartNotifier()
 		tap := tappedTmux(w)
 		api := w.Claude("api")
-		d.Tray()
+		tray := d.Tray()
 		pressing := func(label, want string, then func()) {
 			w.T.Helper()
 			if typed := tap.during(func() { press(w, label); then() }); typed != want {
@@ -69,6 +70,25 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 		awaitButtons(w, d, long, "Open", "Deny")
 		pressing("Deny", "4", func() { api.AwaitStatus("idle") })
 		d.AwaitNoNotification()
+
+		// A tray that is held up still shows the button of a prompt whose twin has taken its place.
+		api.Say("do:bash touch stale.txt")
+		awaitButtons(w, d, "touch stale.txt", "Open", "Allow once", "Deny")
+		stale, id := d.AwaitNotification("stale.txt").Actions, idOf(w, api)
+		refusal := answering(w, id, promptOf(w, id, "stale.txt"), "No")
+		w.Signal(tray.PID, syscall.SIGSTOP)
+		perch(w, refusal...)
+		api.AwaitStatus("idle")
+		api.Say("do:bash touch stale.txt")
+		api.AwaitStatus("waiting")
+		pressing("Allow once", "4", func() {
+			w.Signal(tray.PID, syscall.SIGCONT)
+			w.Eventually("the twin's own buttons", func() bool {
+				return slices.ContainsFunc(d.Showing(), func(n rig.Notification) bool { return len(n.Actions) == len(stale) && !slices.Equal(n.Actions, stale) })
+			})
+			press(w, "Deny")
+			api.AwaitStatus("idle")
+		})
 
 		// The click is checked against the screen, where the person has begun a reason.
 		api.Say("do:bash touch no.txt")

@@ -99,8 +99,8 @@ func TestNothingIsTypedUnlessTheAgentHasTheKeyboard(t *testing.T) {
 		tap := tappedTmux(w)
 		w.Daemon()
 		list := w.Watch("--all")
-		// This editor leaves the screen as it was.
-		w.WriteFile(rig.Bin+"/editor", "#!/bin/sh\necho $$ >/tmp/editing\nexec cat >/dev/null\n")
+		// This editor leaves the screen as it was. It reads from within the agent's group, and then from a job of its own.
+		w.WriteFile(rig.Bin+"/editor", "#!/bin/bash\nreads() { sh -c 'echo $$ >/tmp/$0; exec cat' $1 >/dev/null; }\nreads editing\nset -m\nreads paging\nexit 0\n")
 		api := w.ClaudeIn(w.Tmux().NewSession("api"), rig.Launch{Dir: w.Project("api"), Env: []string{"EDITOR=" + rig.Bin + "/editor", "NO_COLOR=1"}})
 		id := string(list.Await(rig.PID(api.PID), accepts(true)).ID)
 
@@ -135,9 +135,11 @@ func TestNothingIsTypedUnlessTheAgentHasTheKeyboard(t *testing.T) {
 		api.AwaitScreen(rig.InputBox)
 
 		api.Type("\x07")
-		w.Eventually("the editor", func() bool { return w.Exec(rig.Command("test", "-s", "/tmp/editing")).Code == 0 })
-		tap.refuses("handed its terminal", "send", id, "hello")
-		w.Must("sh", "-c", "kill $(cat /tmp/editing)")
+		for _, stage := range [][2]string{{"/tmp/editing", "handed its terminal"}, {"/tmp/paging", "another program has its terminal"}} {
+			w.Eventually(stage[0], func() bool { return w.Exec(rig.Command("test", "-s", stage[0])).Code == 0 })
+			tap.refuses(stage[1], "send", id, "hello")
+			w.Must("sh", "-c", "kill $(cat "+stage[0]+")")
+		}
 		api.AwaitScreen(rig.InputBox)
 
 		w.Tmux().Run("select-pane", "-d", "-t", api.Pane.ID)
