@@ -6,6 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"perch/core/marks"
+	"perch/core/mux"
 )
 
 const notVariableName = "is not a variable's name: use letters, digits and _, with no digit first"
@@ -43,6 +46,35 @@ func (l Launcher) unmarked() map[string]string {
 	return env
 }
 
+func isAllowed(name string) bool {
+	return slices.Contains(allowed, name) || strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_")
+}
+
+// forServer is the environment of a multiplexer that may have to start, and then shows it to every pane that asks.
+func (l Launcher) forServer(opener mux.Opener, clean bool) map[string]string {
+	env := l.unmarked()
+	maps.DeleteFunc(env, func(name, _ string) bool {
+		findsServer := name == "TMUX_TMPDIR" || slices.Contains(opener.PaneVariables(), name)
+		return clean && !isAllowed(name) && !findsServer
+	})
+	return env
+}
+
+// passedBy returns the names in a clean launch's entries that the launcher's own values went to.
+func passedBy(r Request) string {
+	if !r.CleanEnv {
+		return ""
+	}
+	return strings.Join(slices.DeleteFunc(slices.Clone(r.Env), func(entry string) bool { return strings.Contains(entry, "=") }), " ")
+}
+
+// redeclare returns the environment for another run of an owned agent.
+func (l Launcher) redeclare(record marks.Owned, paneVariables []string) (map[string]string, error) {
+	own := Variables(l.Environ)
+	passed := slices.DeleteFunc(strings.Fields(record.Passed), func(name string) bool { return own[name] == "" })
+	return l.declare(record.Dir, record.CleanEnv, passed, paneVariables)
+}
+
 // declare returns a program's environment, but for what its pane adds. An entry with no value takes the launcher's.
 func (l Launcher) declare(dir string, clean bool, entries, paneVariables []string) (map[string]string, error) {
 	env := l.unmarked()
@@ -50,10 +82,7 @@ func (l Launcher) declare(dir string, clean bool, entries, paneVariables []strin
 	for _, opener := range l.Openers {
 		foreign = append(foreign, opener.PaneVariables()...)
 	}
-	maps.DeleteFunc(env, func(name, _ string) bool {
-		kept := slices.Contains(allowed, name) || strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_")
-		return clean && !kept || slices.Contains(foreign, name)
-	})
+	maps.DeleteFunc(env, func(name, _ string) bool { return clean && !isAllowed(name) || slices.Contains(foreign, name) })
 	env["PWD"] = dir
 	own := Variables(l.Environ)
 	for _, entry := range entries {

@@ -63,7 +63,7 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 		return "", fmt.Errorf("%s is not installed, or not on the PATH", starter.Program())
 	}
 	record := marks.Owned{
-		Harness: starter.Name(), Program: s.Program, Dir: s.Dir, Parent: r.Parent,
+		Harness: starter.Name(), Program: s.Program, Dir: s.Dir, Parent: r.Parent, CleanEnv: r.CleanEnv, Passed: passedBy(r),
 		Name: cmp.Or(r.Name, text.Line(filepath.Base(s.Dir))), Named: r.Name != "", Run: marks.Run{Prompted: s.Prompt != ""},
 	}
 	if opener == nil {
@@ -102,7 +102,7 @@ func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Pl
 		return "", err
 	}
 	defer h.close()
-	if err := opener.Open(ctx, l.unmarked(), record.Name, h.argv(l.Self)); err != nil {
+	if err := opener.Open(ctx, l.forServer(opener, record.CleanEnv), record.Name, h.argv(l.Self)); err != nil {
 		return "", err
 	}
 	// The record comes first, so that the agent is owned from its first moment.

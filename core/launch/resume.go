@@ -91,7 +91,7 @@ func (l Launcher) prepare(ctx context.Context, list agent.Snapshot, id agent.ID,
 	if r.opener, err = l.paneFor(ctx, starter, place, record.Run.Place); err != nil {
 		return r, err
 	}
-	if r.env, err = l.declare(record.Dir, false, nil, r.opener.PaneVariables()); err != nil {
+	if r.env, err = l.redeclare(record, r.opener.PaneVariables()); err != nil {
 		return r, err
 	}
 	// The variable is set only if it must be: naming even the default folder can change where a program looks.
@@ -140,7 +140,7 @@ func (l Launcher) Revive(ctx context.Context, r Revival, vacate func() error) er
 		return err
 	}
 	defer h.close()
-	if err := r.opener.Open(ctx, l.unmarked(), r.record.Name, h.argv(l.Self)); err != nil {
+	if err := r.opener.Open(ctx, l.forServer(r.opener, r.record.CleanEnv), r.record.Name, h.argv(l.Self)); err != nil {
 		return err
 	}
 	return h.serve(ctx, programOf(r.record.Dir, r.argv, r.env, r.opener.PaneVariables()), func(pid int) error {

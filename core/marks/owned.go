@@ -16,6 +16,9 @@ type Owned struct {
 	SessionID string `json:"session_id,omitempty"`
 	Name      string `json:"name"`
 	Named     bool   `json:"named,omitempty"`
+	// CleanEnv keeps a resume to the allow-list too, and to the variables that Passed names, with spaces between.
+	CleanEnv bool   `json:"clean_env,omitempty"`
+	Passed   string `json:"passed,omitempty"`
 	// Parent is the agent that launched it.
 	Parent agent.ID `json:"parent,omitempty"`
 	Run    Run      `json:"run"`
