@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -86,9 +85,9 @@ func (x Starter) folderFor(s harness.Session) string {
 func firstPrompt(prompt string) string {
 	prompt = strings.TrimSpace(prompt)
 	switch {
-	case regexp.MustCompile(`^/[^/\s]*(\s|$)`).MatchString(prompt):
+	case harness.IsSlashCommand(prompt):
 		return `\` + prompt
-	case slices.Contains([]string{"exit", "quit", ":q", ":q!", ":wq", ":wq!"}, strings.ToLower(prompt)):
+	case harness.IsExitWord(prompt):
 		return " " + prompt + "."
 	case !strings.Contains(prompt, " "), strings.HasPrefix(prompt, "-"), strings.HasPrefix(prompt, "!"):
 		return " " + prompt
