@@ -31,7 +31,7 @@ func LoopbackAddress(s string) (netip.AddrPort, error) {
 	return address, nil
 }
 
-// read leaves HTTP off when read_only cannot be understood, rather than serve every tool.
+// read leaves HTTP off after any mistake, which could be in read_only, rather than serve every tool.
 func (m *MCP) read(t *tomlfile.Table) {
 	tomlfile.Set(t, "http", &m.HTTP, func(v tomlfile.Value) (netip.AddrPort, error) {
 		s, _ := tomlfile.Text(v)
@@ -42,11 +42,7 @@ func (m *MCP) read(t *tomlfile.Table) {
 		}
 		return LoopbackAddress(s)
 	})
-	tomlfile.Set(t, "read_only", &m.ReadOnly, func(v tomlfile.Value) (bool, error) {
-		on, err := tomlfile.Bool(v)
-		if err != nil {
-			m.HTTP = netip.AddrPort{}
-		}
-		return on, err
-	})
+	if tomlfile.Set(t, "read_only", &m.ReadOnly, tomlfile.Bool); !t.Understood() {
+		m.HTTP = netip.AddrPort{}
+	}
 }

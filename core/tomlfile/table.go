@@ -107,6 +107,9 @@ func (t *Table) Reject(message string) {
 	t.flawed = true
 }
 
+// Understood reports whether every key so far has been read, with no fault.
+func (t *Table) Understood() bool { return !t.flawed && len(t.used) == len(t.keys) }
+
 // Empty reports whether the table has no key at all.
 func (t *Table) Empty() bool { return len(t.keys) == 0 }
 
