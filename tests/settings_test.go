@@ -91,6 +91,11 @@ func TestSettingsAddAConfigFolder(t *testing.T) {
 		}
 		w.WriteFile(settingsPath, "[config_folders]\nclaude = '~/elsewhere/work'\n")
 		list.Await(rig.Job(job))
+		w.WriteFile(settingsPath, "")
+		w.Eventually("the folder to be let go", func() bool { return len(rig.Rows(list.Now(), rig.Job(job))) == 0 })
+		if rows := rig.Rows(w.Ls("--all"), rig.Job(job)); len(rows) > 0 {
+			t.Errorf("the folder was remembered: %+v", rows)
+		}
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"perch/core/marks"
+	"perch/core/paths"
 )
 
 // memory is the loop's copy of the marks.
@@ -78,7 +79,9 @@ func (w *Watcher) flush() {
 func (w *Watcher) remember(homes map[string][]string, incomplete bool) {
 	for name, dirs := range homes {
 		// One that the settings name is forgotten when they no longer do.
-		dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return slices.Contains(w.settings.Folders[name], dir) })
+		dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+			return slices.ContainsFunc(w.settings.Folders[name], func(set string) bool { return set == dir || paths.Resolve(set) == dir })
+		})
 		if slices.ContainsFunc(dirs, func(dir string) bool { return !slices.Contains(w.memory.marks.Homes[name], dir) }) {
 			w.save(func(m *marks.Marks) { m.AddHomes(name, dirs) })
 		}

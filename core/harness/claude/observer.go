@@ -24,6 +24,8 @@ type Observer struct {
 	// given are the config folders that are watched whether or not anything runs in them.
 	given []string
 	homes map[string]*home
+	// told are the folders that the last news named.
+	told []string
 	// resolved saves following the same links on every call.
 	resolved  map[string]string
 	processes map[proc.Ref]*process
@@ -61,9 +63,7 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 	for _, started := range news.Started {
 		o.notice(started)
 	}
-	for _, dir := range slices.Concat(o.given, news.Homes) {
-		o.home(dir)
-	}
+	o.follow(news.Homes)
 	for _, pr := range o.processes {
 		p.Processes = append(p.Processes, pr.Ref)
 	}
@@ -89,6 +89,20 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 		}
 	}
 	return p.Report
+}
+
+// follow watches the named folders, and lets go of one that is named no more, unless something runs in it.
+func (o *Observer) follow(named []string) {
+	var wanted []*home
+	for _, dir := range slices.Concat(o.given, named) {
+		wanted = append(wanted, o.home(dir))
+	}
+	for _, dir := range o.told {
+		if h := o.home(dir); !slices.Contains(wanted, h) && len(o.processesOf(h)) == 0 {
+			delete(o.homes, h.dir)
+		}
+	}
+	o.told = named
 }
 
 // home returns the one home for a folder, by whichever link it is named.

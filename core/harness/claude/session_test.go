@@ -257,6 +257,20 @@ func TestAccountsAreNamedOnlyWhenThereAreSeveral(t *testing.T) {
 	}
 }
 
+func TestAFolderThatIsNamedNoMoreIsWatchedOnlyIfInUse(t *testing.T) {
+	b := newScene(t)
+	used, unused := filepath.Join(b.userHome, "used"), filepath.Join(b.userHome, "unused")
+	b.must(os.MkdirAll(filepath.Join(unused, "jobs"), 0o700))
+	b.dir, b.news.Homes = used, []string{used, unused}
+	b.register(270, "idle")
+	if b.expect("idle"); len(b.report.Homes) != 2 {
+		t.Fatalf("named, the folders are %q", b.report.Homes)
+	}
+	if b.expect("idle"); len(b.report.Homes) != 1 || b.report.Homes[0] != used {
+		t.Errorf("named no more, the folders are %q", b.report.Homes)
+	}
+}
+
 func TestATornFileKeepsItsRowAndALastingFailureFallsBackOnTheListing(t *testing.T) {
 	b := newScene(t)
 	b.register(270, "busy")
