@@ -60,6 +60,8 @@ func field(rows []string) harness.Field {
 		typed = append(typed, strings.TrimSpace(row))
 	}
 	draft := strings.TrimSpace(strings.TrimPrefix(strings.Join(typed, "\n"), "❯"))
+	// A command on its own is followed by a hint at its arguments.
+	draft = regexp.MustCompile(`^(/\S+) [\[<].*[\]>]$`).ReplaceAllString(draft, "$1")
 	if draft == "" {
 		draft = strings.Repeat("\n", len(rows)-1)
 	}

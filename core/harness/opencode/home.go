@@ -44,7 +44,8 @@ func (h *home) database() string { return filepath.Join(h.dir, "opencode.db") }
 func (h *home) bury(p *harness.Pass) {
 	h.processes = slices.DeleteFunc(h.processes, func(pr *process) bool {
 		ended := slices.Contains(p.Exited, pr.Ref)
-		if ended && pr.run != nil && h.log.read(p.Now) == nil && !pr.run.disposed {
+		// A clean exit does not always get its last lines into the log, so one at rest is given the benefit of the doubt.
+		if ended && pr.midTurn && h.log.read(p.Now) == nil && !pr.run.disposed {
 			p.Endings[harness.ProcessID(pr.Ref)] = harness.Vanished
 		}
 		return ended

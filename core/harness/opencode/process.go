@@ -23,6 +23,8 @@ type process struct {
 	// sessions are in the order of its run's.
 	sessions []*session
 	glance   glance
+	// midTurn is set while a person would not expect it to end.
+	midTurn bool
 }
 
 func (pr *process) seeksRun() bool { return pr.run == nil && pr.role.kind != client && !pr.contained }
@@ -67,6 +69,7 @@ func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 			s.SessionID, s.Title = shown.session, shown.task()
 		}
 	}
+	pr.midTurn = pr.role.kind == terminal && (v.State == agent.Working || v.State == agent.Waiting)
 	v.ApplyTo(&s)
 	return s
 }
