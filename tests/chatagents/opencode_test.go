@@ -35,6 +35,12 @@ func TestOpenCode(t *testing.T) {
 		s.answer("touch sub.txt", "3")
 		s.await(rig.State(agent.Done))
 
+		s.do("send", "do:bash mkdir always")
+		s.await(rig.Need(agent.NeedApproval), rig.Detail("mkdir always"))
+		s.answer("mkdir always", "2")
+		s.answer("mkdir *", "1")
+		s.await(rig.State(agent.Done))
+
 		s.killAtAPrompt()
 	})
 }

@@ -37,7 +37,8 @@ func (h *home) pair(table proc.Table) {
 			}
 		}
 	}
-	for !exact && h.pairOne() {
+	for more := !exact; more; {
+		more = h.pairOne()
 	}
 }
 
