@@ -1,24 +1,166 @@
 package host
 
 import (
+	"cmp"
 	"errors"
+	"strconv"
+	"strings"
 
 	"perch/core/frame"
+	"perch/core/grid"
+	"perch/core/host/copymode"
+	"perch/core/host/layout"
+	"perch/core/text"
 )
 
-type copying struct{}
+// longestView is the most lines of a command's output that can be scrolled through.
+const longestView = 100000
 
-func copyCommands() map[string]handler {
-	return map[string]handler{"copy-mode": {"qt", ofPane, func(c *call) error {
-		if c.Has('q') {
-			return nil
-		}
-		return c.sendToCopying(nil, 0)
-	}}}
+// copying is a pane's copy mode, over its own text or over what a command printed.
+type copying struct {
+	*copymode.Mode
+	// name is copy-mode or view-mode.
+	name string
+	// count is for the next command, as typed before it.
+	count int
 }
 
-func (c *call) sendToCopying([]string, int) error { return errors.New("the host has no copy mode") }
-func (p *pane) view(string)                       {}
-func (p *pane) resizeCopying()                    {}
-func (p *pane) copyVariable(string) string        { return "" }
-func (c *client) drawCopying(*pane, frame.Rect)   {}
+func copyCommands() map[string]handler {
+	return map[string]handler{"copy-mode": {"deHMqust", ofPane, copyMode}}
+}
+
+func (p *pane) copyOptions(o copymode.Options) copymode.Options {
+	o.Vi, o.WrapSearch = p.options.Text("mode-keys") == "vi", p.options.On("wrap-search")
+	o.WordSeparators = p.window.session.options.Text("word-separators")
+	return o
+}
+
+func copyMode(c *call) (err error) {
+	p, source := c.pane, c.pane
+	if c.Has('q') {
+		p.leaveCopying()
+		return nil
+	} else if c.Has('s') {
+		if source, err = c.find(c.Get('s'), ofPane); err != nil {
+			return err
+		}
+	}
+	if p.copying == nil {
+		options := p.copyOptions(copymode.Options{ExitAtBottom: c.Has('e'), HidePosition: c.Has('H')})
+		p.copying = &copying{Mode: copymode.New(source.grid, options), name: "copy-mode"}
+		p.resizeCopying()
+	}
+	switch {
+	case c.Has('M'):
+		return c.sendToCopying([]string{"begin-selection"}, 1)
+	case c.Has('u'):
+		return c.sendToCopying([]string{"page-up"}, 1)
+	case c.Has('d'):
+		return c.sendToCopying([]string{"page-down"}, 1)
+	}
+	return nil
+}
+
+// view covers a pane with a command's output.
+func (p *pane) view(output string) {
+	g := grid.New(p.size[0], p.size[1])
+	g.SetHistoryLimit(longestView)
+	for line := range strings.SplitSeq(strings.TrimSuffix(output, "\n"), "\n") {
+		_, _ = g.Write([]byte(text.Inert(line) + "\r\n"))
+	}
+	p.copying = &copying{Mode: copymode.New(g, p.copyOptions(copymode.Options{})), name: "view-mode"}
+	_, _ = p.copying.Do(1, "history-top")
+}
+
+func (p *pane) leaveCopying() { p.searched, p.copying = p.copyVariable("pane_search_string"), nil }
+
+// sendToCopying runs a command of copy mode, or with none sets the count for the next.
+func (c *call) sendToCopying(words []string, times int) error {
+	p, mode := c.pane, c.pane.copying
+	if mode == nil {
+		return errors.New("not in a mode")
+	} else if len(words) == 0 {
+		mode.count = times
+		return nil
+	}
+	if m := c.mouse; m != nil && !strings.Contains(m.event.String(), "Wheel") && m.pane == p {
+		c.pointIn(p, words[0])
+	}
+	mode.Options = p.copyOptions(mode.Options)
+	result, err := mode.Do(max(times, mode.count), words...)
+	if mode.count = 0; result.Exit {
+		p.leaveCopying()
+	}
+	if result.Text != "" {
+		c.keep(result)
+	}
+	return err
+}
+
+// pointIn starts a selection where the mouse is, and has it follow a drag.
+func (c *call) pointIn(p *pane, command string) {
+	mode, corner := p.copying, p.rect().At
+	if command != "begin-selection" && !strings.HasPrefix(command, "select-") {
+		return
+	}
+	mode.Point(c.mouse.at[layout.Across]-corner[layout.Across], c.mouse.at[layout.Down]-corner[layout.Down])
+	if command == "begin-selection" {
+		c.client.drag = func(m *mouse) {
+			mode.Drag(m.at[layout.Across]-corner[layout.Across], m.at[layout.Down]-corner[layout.Down])
+		}
+	}
+}
+
+// keep puts copied text where its command said.
+func (c *call) keep(r copymode.Result) {
+	switch newest := c.buffer(""); {
+	case r.NoBuffer:
+	case r.Append && newest != nil:
+		r.Text = newest.data + r.Text
+		newest.data = r.Text
+	default:
+		if c.store("", r.Text); r.Prefix != "" {
+			c.buffers[0].name = r.Prefix + strconv.Itoa(c.ids.buffer-1)
+		}
+	}
+	if cl, err := c.findClient(""); err == nil && !r.NoClipboard {
+		cl.toClipboard(r.Text)
+	}
+	if line := cmp.Or(c.expand(r.Command, c.pane), c.options.Text("copy-command")); r.Pipe && line != "" {
+		cmd := c.shell(line, c.pane)
+		cmd.Stdin = strings.NewReader(r.Text)
+		go func(h *host) {
+			if err := cmd.Run(); err != nil {
+				h.locked("a copy", func() { h.log(line + ": " + err.Error()) })
+			}
+		}(c.host)
+	}
+}
+
+func (p *pane) resizeCopying() {
+	if p.copying != nil {
+		p.copying.Resize(p.size[0], p.size[1])
+	}
+}
+
+func (p *pane) copyVariable(name string) (value string) {
+	if p.copying != nil && name == "pane_mode" {
+		return p.copying.name
+	} else if p.copying != nil {
+		value, _ = p.copying.Variable(name)
+	}
+	if name == "pane_search_string" {
+		return cmp.Or(value, p.searched)
+	}
+	return value
+}
+
+func (c *client) drawCopying(p *pane, area frame.Rect) {
+	style := func(part string) string { return c.host.styleOf(c, p, "copy-mode-"+part+"-style") }
+	cursor := p.copying.Draw(c.frame, area, copymode.Styles{
+		Selection: style("selection"), Position: style("position"), Match: style("match"), CurrentMatch: style("current-match"), Mark: style("mark"),
+	})
+	if p == c.pane() {
+		c.frame.Cursor = cursor
+	}
+}

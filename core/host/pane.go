@@ -31,6 +31,8 @@ type pane struct {
 	size    layout.Pair
 	// copying is the copy mode that covers the screen, if any.
 	copying *copying
+	// searched is what copy mode last looked for.
+	searched string
 
 	pty               *os.File
 	tty, program, dir string

@@ -43,11 +43,12 @@ func TestAHostedAgentIsListedOpenedPeekedAndAnsweredAndOutlivesTheTray(t *testin
 
 		// Neither copy mode nor synchronised panes divert the answer.
 		mux(w, "split-window", "-d", "-t", "%0", "-l", "2", "cat", ";", "set", "-w", "-t", "%0", "synchronize-panes", "on", ";", "copy-mode", "-t", "%0")
-		var prompt struct{ Fingerprint string }
-		w.Eventually("its prompt at the new size", func() bool {
-			return json.Unmarshal([]byte(w.Perch("prompt", "api", "--json").Stdout), &prompt) == nil
+		// The gate refuses a prompt that was read before it was drawn again at its new size.
+		w.Eventually("the answer to be taken", func() bool {
+			var prompt struct{ Fingerprint string }
+			return json.Unmarshal([]byte(w.Perch("prompt", "api", "--json").Stdout), &prompt) == nil &&
+				w.Perch("answer", "api", "1", "--fingerprint", prompt.Fingerprint).Code == 0
 		})
-		w.Must("perch", "answer", "api", "1", "--fingerprint", prompt.Fingerprint)
 		w.Eventually("the command to run", func() bool { _, err := os.Stat(dir + "/made.txt"); return err == nil })
 		w.Eventually("the status line to clear", func() bool { return !strings.Contains(terminal.Screen(), "waiting:") })
 		if beside := strings.TrimSpace(mux(w, "capture-pane", "-p", "-t", "%4")); beside != "" {
@@ -77,7 +78,9 @@ func TestClaudeCodeLooksAndBehavesAsInAPlainTerminal(t *testing.T) {
 				session.Type(keys)
 				session.AwaitScreen(then)
 			}
-			w.Eventually("the same screen", func() bool { return took.ReplaceAllString(plain.Screen(), "") == took.ReplaceAllString(hosted.Screen(), "") })
+			w.Eventually("the same screen", func() bool {
+				return took.ReplaceAllString(plain.Screen(), "") == took.ReplaceAllString(hosted.Screen(), "")
+			})
 		}
 		same("one 日本語 👩‍💻", "one 日本語")
 		same("\x1b[13;2utwo", "\n  two")

@@ -33,7 +33,7 @@ func (t *Terminal) size() wire.Size {
 	return wire.Size{Columns: columns, Rows: rows}
 }
 
-func (t *Terminal) obey(kind wire.Kind, body []byte, host io.Writer) (err error) {
+func (t *Terminal) obey(kind wire.Kind, body []byte, host io.WriteCloser) (err error) {
 	resized := func() { _ = wire.Send(host, wire.KindSize, t.size()) }
 	switch kind {
 	case wire.KindFrame:
@@ -53,7 +53,9 @@ func (t *Terminal) obey(kind wire.Kind, body []byte, host io.Writer) (err error)
 	return err
 }
 
-func (t *Terminal) forward(host io.Writer) {
+// forward hangs up on the host when the terminal has gone.
+func (t *Terminal) forward(host io.WriteCloser) {
+	defer host.Close()
 	input := make([]byte, 16<<10)
 	for {
 		n, err := t.in.Read(input)

@@ -57,6 +57,11 @@ var All = sync.OnceValue(func() []Option {
 
 		{"automatic-rename", Window, "on", flag},
 		{"automatic-rename-format", Window, "#{pane_current_command}#{?pane_dead,[dead],}", anyText},
+		{"copy-mode-current-match-style", Window, "bg=magenta,fg=black", style},
+		{"copy-mode-mark-style", Window, "bg=red,fg=black", style},
+		{"copy-mode-match-style", Window, "bg=cyan,fg=black", style},
+		{"copy-mode-position-style", Window, "#{E:mode-style}", style},
+		{"copy-mode-selection-style", Window, "#{E:mode-style}", style},
 		{"main-pane-height", Window, "24", length},
 		{"main-pane-width", Window, "80", length},
 		{"mode-keys", Window, "emacs", oneOf("emacs", "vi")},
@@ -78,6 +83,7 @@ var All = sync.OnceValue(func() []Option {
 		{"window-status-separator", Window, " ", anyText},
 		{"window-status-style", Window, "default", style},
 		{"window-status-waiting-style", Window, "bg=yellow,fg=black,bold", style},
+		{"wrap-search", Window, "on", flag},
 	}
 })
 

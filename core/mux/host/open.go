@@ -2,8 +2,6 @@ package host
 
 import (
 	"context"
-	"io"
-	"slices"
 	"strings"
 
 	"perch/core/host/client"
@@ -24,33 +22,48 @@ func (Mux) Ready(context.Context, map[string]string) error { return client.Avail
 
 // Open implements mux.Opener.
 func (m Mux) Open(ctx context.Context, env map[string]string, title string, argv []string) error {
-	window := []string{"-d", "-n", literal(format.Escape(title)), "--"}
-	for _, arg := range argv {
-		window = append(window, literal(arg))
-	}
-	add := slices.Concat([]string{"new-window", "-t", "=" + ownSession + ":"}, window)
-	// A session with no client would be 80x24, which cuts an agent's prompts short.
-	create := slices.Concat([]string{"new-session", "-s", ownSession, "-x", "200", "-y", "50"}, window)
+	_, err := m.newWindow(ctx, env, title, argv)
+	return err
+}
+
+// newWindow returns the id of the window's pane.
+func (m Mux) newWindow(ctx context.Context, env map[string]string, title string, argv []string) (string, error) {
 	// This connection keeps a host that is still empty from exiting between the attempts.
 	held, err := client.Start(ctx, m.Address, m.Runner, m.Self, env)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer held.Close()
-	var failure error
-	// Another launch may make the session between the first two.
-	for i, args := range [][]string{add, create, add} {
-		conn, err := client.Dial(ctx, m.Address)
-		if err != nil {
-			return err
-		}
-		if err = conn.Run(ctx, wire.Request{Args: args, Dir: env["HOME"]}, io.Discard, nil); err == nil {
-			return nil
-		} else if i == 0 || !strings.HasPrefix(err.Error(), "can't find session") && !strings.HasPrefix(err.Error(), "duplicate session") {
-			failure = err
+	window := append([]string{"-n", literal(format.Escape(title))}, paneArgs(argv)...)
+	if _, err := m.run(ctx, env, "has-session", "-t", "="+ownSession); err != nil {
+		// A session with no client would be 80x24, which cuts an agent's prompts short.
+		id, err := m.run(ctx, env, append([]string{"new-session", "-s", ownSession, "-x", "200", "-y", "50"}, window...)...)
+		// Another launch may have made it meanwhile.
+		if err == nil || !strings.HasPrefix(err.Error(), "duplicate session") {
+			return id, err
 		}
 	}
-	return failure
+	return m.run(ctx, env, append([]string{"new-window", "-t", "=" + ownSession + ":"}, window...)...)
+}
+
+// run returns what commands print, less the last newline.
+func (m Mux) run(ctx context.Context, env map[string]string, args ...string) (string, error) {
+	conn, err := client.Dial(ctx, m.Address)
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	err = conn.Run(ctx, wire.Request{Args: args, Dir: env["HOME"]}, &out, nil)
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+// paneArgs ends a command that makes a pane. With two words or more, the host uses no shell.
+func paneArgs(argv []string) []string {
+	args := []string{"-d", "-P", "-F", "#{pane_id}", "--"}
+	for _, arg := range argv {
+		args = append(args, literal(arg))
+	}
+	return args
 }
 
 // literal keeps a final semicolon from ending the command.
