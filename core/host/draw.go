@@ -50,15 +50,14 @@ func (c *client) statusLine() *statusLine {
 
 // nextFrame returns what brings the terminal up to date. It leaves a drawing that is under way for later.
 func (c *client) nextFrame() []byte {
-	shown, active := c.shown(), c.pane()
+	shown := c.shown()
 	if slices.ContainsFunc(shown, func(p *pane) bool { return time.Now().Before(p.drawingUntil) }) {
 		return nil
 	}
 	c.painter.Indexed = c.env["TERM_PROGRAM"].value == "Apple_Terminal" && c.env["COLORTERM"].value == ""
 	c.frame = c.painter.Blank(c.size[0], c.size[1])
-	c.frame.Mouse = active.grid.Modes().Mouse
 	for _, p := range shown {
-		c.drawPane(p)
+		p.contain(func() { c.drawPane(p) })
 	}
 	if c.solo == nil {
 		c.drawBorders()
@@ -73,6 +72,9 @@ func (c *client) nextFrame() []byte {
 
 func (c *client) drawPane(p *pane) {
 	area := frameRect(c.placeOf(p))
+	if p == c.pane() {
+		c.frame.Mouse = p.grid.Modes().Mouse
+	}
 	if p.copying != nil && c.solo == nil {
 		c.drawCopying(p, area)
 		return

@@ -115,11 +115,11 @@ func TestAPanicHarmsOnlyItsOwnCommandPaneOrClient(t *testing.T) {
 		t.Errorf("the command gave %v", err)
 	}
 
-	// A pane with no options fails at its next output.
+	// A pane with no screen fails at its next output.
 	h.must("splitw -t %1")
 	h.locked("the test", func() {
 		p := h.panes()[1]
-		p.window = &window{}
+		p.grid = nil
 		_ = p.write([]byte("x"))
 	})
 	h.await("lsp -F #D", "%0\n%2")

@@ -88,15 +88,21 @@ func (p *pane) drain() {
 		if err != nil {
 			return
 		}
-		if !p.host.locked("a pane", func() { p.feed(output[:n]) }) {
-			p.host.locked("a pane", func() {
-				if !p.closed {
-					p.host.killPane(p)
-					p.host.settle()
-				}
-			})
-		}
+		p.host.locked("a pane", func() { p.contain(func() { p.feed(output[:n]) }) })
 	}
+}
+
+// contain runs work on a pane's screen. A panic there closes the pane, once its caller has finished.
+func (p *pane) contain(work func()) {
+	if p.host.guard("a pane", func() error { work(); return nil }) == nil {
+		return
+	}
+	go p.host.locked("a pane", func() {
+		if !p.closed {
+			p.host.killPane(p)
+			p.host.settle()
+		}
+	})
 }
 
 func (p *pane) feed(output []byte) {

@@ -26,8 +26,10 @@ func (h *host) settle() {
 		if view := latest(those(h.clients, func(c *client) bool { return c.solo == p })); view != nil {
 			size = view.size
 		}
-		p.resize(size)
-		p.focus(slices.ContainsFunc(h.clients, func(c *client) bool { return c.pane() == p && !c.blurred }))
+		p.contain(func() {
+			p.resize(size)
+			p.focus(slices.ContainsFunc(h.clients, func(c *client) bool { return c.pane() == p && !c.blurred }))
+		})
 	}
 	h.watchAgents()
 	h.refreshStatus()

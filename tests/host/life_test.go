@@ -149,3 +149,24 @@ func TestWhatAProgramAsksForReachesIt(t *testing.T) {
 		}
 	})
 }
+
+func TestWhereTmuxIsMissingTheHostTakesLaunchesAndLayouts(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		withoutTmux := func(args ...string) string {
+			return w.Must(append([]string{"bwrap", "--dev-bind", "/", "/", "--ro-bind", "/etc/passwd", "/usr/bin/tmux", "perch"}, args...)...)
+		}
+		file := rig.Home + "/dev.toml"
+		w.WriteFile(file, "name = 'dev #S;'\n"+strings.Repeat("[[pane]]\ncommand = ['sleep', '600']\n", 3))
+		withoutTmux("layout", file)
+		if panes := mux(w, "list-panes", "-a", "-F", "#W #{pane_width}"); panes != "dev #S; 65\ndev #S; 66\ndev #S; 67" {
+			t.Errorf("the panes are %q", panes)
+		}
+		if row := withoutTmux("new", "--json", w.Project("api")); !strings.Contains(row, `"target":"perch:%3"`) {
+			t.Errorf("the agent is %s", row)
+		}
+		withoutTmux("layout", file, "--close")
+		if panes := mux(w, "list-panes", "-a", "-F", "#D"); panes != "%3" {
+			t.Errorf("the panes that are left are %q", panes)
+		}
+	})
+}
