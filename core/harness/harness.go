@@ -87,8 +87,10 @@ type Report struct {
 	// Screens and Commands are each fetched once, off the loop.
 	Screens  []proc.Ref
 	Commands map[string]run.Command
-	// Titles are fetched when first listed, and then every second while they stay listed and their terminal is being written to.
+	// Titles are fetched when first listed, and then every second or two while they stay listed and their terminal is being written to.
 	Titles []proc.Ref
+	// Silent holds terminals, each with a time. Observe is called within two seconds of a later write to one.
+	Silent map[string]time.Time
 	// Again, if set, is when to call Observe even without news.
 	Again time.Time
 	// Unsettled is set while a verdict is moments away; a single listing waits for it.

@@ -7,7 +7,19 @@ import (
 )
 
 // lookAnyway covers a system that does not stamp a terminal's writes.
-const lookAnyway = time.Minute
+const lookAnyway = 5 * time.Minute
+
+// StaysSilent reports whether what a terminal showed then still holds, and if so asks for a call once it may not.
+func (p *Pass) StaysSilent(tty string, since time.Time) bool {
+	if !proc.SilentSince(tty, since) || !p.Within(lookAnyway, since) {
+		return false
+	}
+	if p.Silent == nil {
+		p.Silent = map[string]time.Time{}
+	}
+	p.Silent[tty] = since
+	return true
+}
 
 // Look follows a screen, and reads it again only when its terminal may have been written to.
 type Look struct {
@@ -34,7 +46,8 @@ func (l *Look) Follow(p *Pass, of proc.Process, pace time.Duration, since time.T
 	beat := p.Now.Truncate(pace)
 	switch {
 	case !l.asked.IsZero():
-	case !fresh, p.Now.Sub(l.At) >= lookAnyway, l.At.Before(beat) && !proc.SilentSince(of.TTY, l.At):
+	case fresh && p.StaysSilent(of.TTY, l.At):
+	case !fresh, l.At.Before(beat):
 		l.asked = p.Now
 		p.Report.Screens = append(p.Report.Screens, of.Ref)
 	default:

@@ -1,22 +1,12 @@
 package mux
 
-import (
-	"context"
-	"time"
-)
+import "context"
 
 // Titled is a pane whose server tells the titles that programs have set.
 type Titled interface {
 	Pane
 	// Titles asks once for those of all the server's panes.
-	Titles(ctx context.Context) (Titles, error)
+	Titles(ctx context.Context) (map[string]string, error)
 	// TitleKey is this pane's key in them.
 	TitleKey() string
-}
-
-// Titles is the titles of one server's panes.
-type Titles struct {
-	ByPane map[string]string
-	// Lag is how far behind they may be.
-	Lag time.Duration
 }

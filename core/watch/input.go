@@ -1,14 +1,19 @@
 package watch
 
 import (
+	"time"
+
 	"perch/core/agent"
 	"perch/core/proc"
 )
 
 // acceptsInput says whether a write could reach the agent. Suspending it gives no event, so this can be a few seconds old.
 func (w *Watcher) acceptsInput(a agent.Agent, pl *placement) bool {
-	p, err := proc.Find(w.Table, pl.process.Ref)
-	pl.listening = err == nil && p.InForeground()
+	// Working agents bring a step at each record that they write.
+	if a.State != agent.Working || !pl.listening || time.Since(pl.listenedAt) >= tick {
+		p, err := proc.Find(w.Table, pl.process.Ref)
+		pl.listening, pl.listenedAt = err == nil && p.InForeground(), time.Now()
+	}
 	reachable := a.Local.Job != nil || pl.typable && a.Place.Kind == pl.place.Kind
 	return reachable && pl.listening && w.Drives != nil && w.Drives(a.Harness)
 }

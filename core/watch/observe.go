@@ -7,11 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/mux"
 	"perch/core/proc"
 )
 
@@ -91,7 +88,7 @@ func (s *source) observe(news harness.News) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			s.report.Problems = []string{fmt.Sprint("perch hit a fault of its own; please report it: ", fault)}
-			s.report.Screens, s.report.Titles, s.report.Commands, s.report.Again = nil, nil, nil, news.Now.Add(5*tick)
+			s.report.Silent, s.report.Screens, s.report.Titles, s.report.Commands, s.report.Again = nil, nil, nil, nil, news.Now.Add(5*tick)
 			for i := range s.report.Sightings {
 				a := &s.report.Sightings[i]
 				a.State, a.Need, a.WaitID, a.Detail = agent.Unknown, "", "", "Its files could not be read"
@@ -104,8 +101,9 @@ func (s *source) observe(news harness.News) {
 // fetch gets the screens and the output that an observer asked for, off the loop.
 func (w *Watcher) fetch(ctx context.Context, s *source) {
 	for _, ref := range s.report.Screens {
+		known := w.knownPane(ref)
 		go func() {
-			screen := w.readScreen(ctx, ref)
+			screen := w.readScreen(ctx, ref, known)
 			w.post(func() { s.news.Screens, s.due = with(s.news.Screens, ref, screen), true })
 		}()
 	}
@@ -124,20 +122,6 @@ func with[K comparable, V harness.Screen | harness.Title | harness.Output](m map
 	}
 	m[key] = value
 	return m
-}
-
-func (w *Watcher) readScreen(ctx context.Context, ref proc.Ref) harness.Screen {
-	p, err := proc.Find(w.Table, ref)
-	if err != nil {
-		return harness.Screen{}
-	}
-	pane, _ := w.Muxes.Locate(ctx, mux.Subject{Process: p})
-	capturer, ok := pane.(mux.Capturer)
-	if !ok {
-		return harness.Screen{}
-	}
-	styled, err := capturer.Capture(ctx)
-	return harness.Screen{Readable: err == nil, Text: ansi.Strip(styled)}
 }
 
 // watchExits keeps one waiter for each process that an observer cares about.

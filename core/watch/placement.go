@@ -33,9 +33,11 @@ type placement struct {
 
 	// place is empty until the first answer.
 	place agent.Place
+	pane  mux.Pane
 	err   *mux.Error
 	// typable is set when the pane takes input, and listening while the agent has its keyboard.
 	typable, listening bool
+	listenedAt         time.Time
 	asking             bool
 	askedAt            time.Time
 	// askedFor is the state and session at the last look; stale forces another.
@@ -113,7 +115,7 @@ func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *
 }
 
 func (pl *placement) settle(pane mux.Pane, err error) {
-	pl.asking = false
+	pl.asking, pl.pane = false, pane
 	_, pl.typable = pane.(mux.Typist)
 	pl.err, _ = errors.AsType[*mux.Error](err)
 	switch {
@@ -146,7 +148,7 @@ func (w *Watcher) checkPlacements() (stale bool) {
 			if p, err := proc.Find(w.Table, pl.process.Ref); err == nil && p.TTY != pl.process.TTY {
 				pl.process, pl.stale = p, true
 			} else if err == nil && pl.typable && p.InForeground() != pl.listening {
-				stale = true
+				stale, pl.listenedAt = true, time.Time{}
 			}
 		}
 		stale = stale || pl.stale

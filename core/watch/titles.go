@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	titleEvery = time.Second
+	// titleEvery is as slow as still shows a change within two seconds.
+	titleEvery = 1500 * time.Millisecond
 	// titleRetry spaces the looks at a title that could not be read.
 	titleRetry = 4 * time.Second
 	// titleAnyway covers a system that does not stamp a terminal's writes.
@@ -47,7 +48,7 @@ func (t *title) server() string {
 	return t.pane.Server()
 }
 
-// mayHaveChanged spares the server a call every second for an agent that has waited in silence for hours.
+// mayHaveChanged spares the server its calls for an agent that has waited in silence for hours.
 func (t *title) mayHaveChanged(now time.Time) bool {
 	return !t.last.Readable || now.Sub(t.last.At) >= titleAnyway || !proc.SilentSince(t.tty, t.last.At)
 }
@@ -142,7 +143,7 @@ func titleOf(text string, at time.Time, err error) harness.Title {
 // readTitles runs off the loop, for panes of one server or for windows.
 func (w *Watcher) readTitles(ctx context.Context, batch []title) map[proc.Ref]harness.Title {
 	now, read := time.Now(), make(map[proc.Ref]harness.Title, len(batch))
-	var panes mux.Titles
+	var panes map[string]string
 	failure := errors.New("it is in no multiplexer")
 	if first := batch[0].pane; first != nil {
 		panes, failure = first.Titles(ctx)
@@ -161,11 +162,11 @@ func (w *Watcher) readTitles(ctx context.Context, batch []title) map[proc.Ref]ha
 		}
 		var text string
 		if listed := false; err == nil && t.pane != nil {
-			if text, listed = panes.ByPane[t.pane.TitleKey()]; !listed {
+			if text, listed = panes[t.pane.TitleKey()]; !listed {
 				err = mux.Closed(t.pane.Place())
 			}
 		}
-		read[t.ref] = titleOf(text, now.Add(-panes.Lag), err)
+		read[t.ref] = titleOf(text, now, err)
 	}
 	if len(windowed) > 0 {
 		for ref, window := range w.WindowTitles(ctx, windowed) {

@@ -22,9 +22,9 @@ type titledPane struct {
 
 func (titledPane) Server() string     { return "server" }
 func (p titledPane) TitleKey() string { return p.key }
-func (p titledPane) Titles(context.Context) (mux.Titles, error) {
+func (p titledPane) Titles(context.Context) (map[string]string, error) {
 	call := string('a' + p.calls.Add(1))
-	return mux.Titles{ByPane: map[string]string{"%1": call, "%2": call}}, nil
+	return map[string]string{"%1": call, "%2": call}, nil
 }
 
 // listener follows titles, and passes on all that it has heard.

@@ -148,8 +148,8 @@ func (w *Watcher) post(job func()) {
 func (w *Watcher) poll(ctx context.Context) bool {
 	w.files.Poll()
 	w.askGaze(ctx)
-	moved := w.checkPlacements()
-	return w.scan() || moved
+	moved, stirred := w.checkPlacements(), w.checkSilence()
+	return w.scan() || moved || stirred
 }
 
 // step brings the snapshot up to date, and returns when the clock alone will next matter.

@@ -12,12 +12,7 @@ import (
 	"perch/core/proc"
 )
 
-const (
-	// pace is that of the screen, and of the check that a quiet terminal is still quiet.
-	pace = 2 * time.Second
-	// titleAnyway covers a system that does not stamp a terminal's writes.
-	titleAnyway = time.Minute
-)
+const screenPace = 2 * time.Second
 
 type signs struct{ title, screen *regexp.Regexp }
 
@@ -71,13 +66,11 @@ func (s *session) follow(p *harness.Pass) (heard bool) {
 	heard = true
 	if s.usesScreen() {
 		s.screen.Hear(p, s.Ref)
-		heard = s.screen.Follow(p, s.Process, pace, time.Time{})
+		heard = s.screen.Follow(p, s.Process, screenPace, time.Time{})
 	}
 	if s.usesTitle() {
 		s.title = cmp.Or(p.News.Titles[s.Ref], s.title)
-		if proc.SilentSince(s.TTY, s.title.At) && p.Now.Sub(s.title.At) < titleAnyway {
-			p.AgainBy(p.Now.Truncate(pace).Add(pace))
-		} else {
+		if !p.StaysSilent(s.TTY, s.title.At) {
 			p.Report.Titles = append(p.Report.Titles, s.Ref)
 		}
 		heard = heard && !s.title.At.IsZero()

@@ -86,12 +86,12 @@ func (p *pane) Showing(ctx context.Context, c mux.Client) (int, error) {
 func (p *pane) TitleKey() string { return p.id }
 
 // Titles implements mux.Titled.
-func (p *pane) Titles(ctx context.Context) (mux.Titles, error) {
+func (p *pane) Titles(ctx context.Context) (map[string]string, error) {
 	out, err := p.ask(ctx, nil, "list-panes", "-a", "-F", "#{pane_id} #{pane_title}")
-	titles := mux.Titles{ByPane: map[string]string{}}
+	titles := map[string]string{}
 	for line := range strings.Lines(out) {
 		id, title, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		titles.ByPane[id] = title
+		titles[id] = title
 	}
 	return titles, err
 }

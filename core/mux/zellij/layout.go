@@ -9,11 +9,10 @@ import (
 	"strings"
 )
 
-// layout is what a server last wrote about its session.
+// layout is what a server last wrote about its session. The titles in it are of no use: a new one is not written.
 type layout struct {
 	// panes is keyed by full id.
 	panes      map[string]position
-	titles     map[string]string
 	activeTabs map[int]bool
 }
 
@@ -41,7 +40,7 @@ func (s session) layout() (layout, error) {
 
 // parseLayout reads KDL only as zellij writes it: one node a line, with newlines in titles escaped.
 func parseLayout(kdl string) layout {
-	l := layout{panes: map[string]position{}, titles: map[string]string{}, activeTabs: map[int]bool{}}
+	l := layout{panes: map[string]position{}, activeTabs: map[int]bool{}}
 	var block string
 	node := map[string]string{}
 	for line := range strings.Lines(kdl) {
@@ -71,7 +70,6 @@ func (l layout) add(block string, node map[string]string) {
 			prefix = "plugin_"
 		}
 		tab, _ := strconv.Atoi(node["tab_position"])
-		l.titles[prefix+node["id"]] = unquote(node["title"])
 		l.panes[prefix+node["id"]] = position{tab: tab, floating: node["is_floating"] == "true", focused: node["is_focused"] == "true"}
 	}
 }
