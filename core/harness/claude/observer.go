@@ -63,7 +63,7 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 	for _, started := range news.Started {
 		o.notice(started)
 	}
-	o.follow(news.Homes)
+	o.follow(p, news.Homes)
 	for _, pr := range o.processes {
 		p.Processes = append(p.Processes, pr.Ref)
 	}
@@ -92,13 +92,16 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 }
 
 // follow watches the named folders, and lets go of one that is named no more, unless something runs in it.
-func (o *Observer) follow(named []string) {
+func (o *Observer) follow(p *pass, named []string) {
 	var wanted []*home
 	for _, dir := range slices.Concat(o.given, named) {
 		wanted = append(wanted, o.home(dir))
 	}
 	for _, dir := range o.told {
 		if h := o.home(dir); !slices.Contains(wanted, h) && len(o.processesOf(h)) == 0 {
+			for job := range h.jobs.items {
+				p.Endings[jobRowID(h.dir, job)] = harness.Moved // it has not stopped, only left the list
+			}
 			delete(o.homes, h.dir)
 		}
 	}
