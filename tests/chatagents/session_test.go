@@ -48,7 +48,9 @@ func (s session) refuses(why, command string, args ...string) {
 func (s session) answer(text string, args ...string) {
 	s.T.Helper()
 	var prompt steer.Prompt
-	s.Check(json.Unmarshal([]byte(s.do("prompt", "--json")), &prompt))
+	s.Eventually("the prompt to be drawn", func() bool {
+		return json.Unmarshal([]byte(s.Perch("prompt", string(s.id), "--json").Stdout), &prompt) == nil
+	})
 	if !strings.Contains(prompt.Text, text) {
 		s.T.Fatalf("the prompt lacks %q: %+v", text, prompt)
 	}
