@@ -14,7 +14,7 @@ func TestAdoptionAsksChecksAndContinuesTheConversation(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		list, config := w.Watch("--all"), rig.Home+"/work-account"
 		dir := w.Project("api")
-		api := w.ClaudeIn(w.OnPty(rig.Shell()), rig.Launch{Dir: dir, Config: config, Args: []string{"--name", "api", "--add-dir", "/tmp"}})
+		api := w.ClaudeIn(w.OnPty(rig.Shell()), rig.Launch{Dir: dir, Config: config, Args: []string{"--name", "api", "--verbose"}})
 		id := list.Await(rig.PID(api.PID), rig.State(agent.Idle)).ID
 		exits(w, 3, "no saved conversation", "adopt", "--yes", "api")
 
@@ -41,7 +41,7 @@ func TestAdoptionAsksChecksAndContinuesTheConversation(t *testing.T) {
 			return asking
 		}
 		asking := ask()
-		for _, words := range []string{"will be stopped", "resumed", "do not carry over: --add-dir."} {
+		for _, words := range []string{"will be stopped", "resumed", "do not carry over: --verbose."} {
 			if !strings.Contains(asking.Stdout(), words) {
 				t.Errorf("the question lacks %q:\n%s", words, asking.Screen())
 			}
