@@ -25,6 +25,7 @@ type Opener struct {
 	Runner  run.Runner
 	Muxes   mux.Set
 	Desktop *desktop.Desktop
+	Far     Far
 	// Jobs holds the programs that have background jobs, by harness name.
 	Jobs map[string]harness.Jobs
 	// TerminalAdvice holds, by harness, what would help an agent whose terminal cannot be raised.
@@ -76,6 +77,9 @@ func (o *Opener) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (t 
 
 // Attach returns the command that shows the agent in the caller's own terminal.
 func (o *Opener) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
+	if a.Remote() {
+		return o.attachAfar(a)
+	}
 	v := o.visit()
 	d, err := v.doorOf(ctx, a)
 	switch {
@@ -97,17 +101,23 @@ func (o *Opener) Attach(ctx context.Context, a agent.Agent) (run.Command, error)
 	return command, err
 }
 
-// door is what leads to an agent: a job's viewers, a pane, or else just its process.
+// door is what leads to an agent: a job's viewers, a link to its machine, a pane, or else just its process.
 type door struct {
 	seat
 	agent agent.Agent
 	jobs  harness.Jobs
+	far   *farDoor
 }
 
 // attachable reports whether a new terminal can show the agent.
-func (d door) attachable() bool { return d.jobs != nil || d.pane != nil }
+func (d door) attachable() bool {
+	return d.jobs != nil || d.pane != nil || d.far != nil && attachableAfar(d.agent)
+}
 
 func (v *visit) doorOf(ctx context.Context, a agent.Agent) (door, error) {
+	if a.Remote() {
+		return v.doorAfar(ctx, a)
+	}
 	if a.Local.Job != nil {
 		jobs, ok := v.Jobs[a.Harness]
 		if !ok {

@@ -74,11 +74,17 @@ func transparent(name string) bool {
 
 // routesTo returns every way to a door. There is none to a pane or a job that no terminal is attached to.
 func (v *visit) routesTo(ctx context.Context, d door) ([]route, error) {
-	if d.jobs == nil {
+	var viewers []proc.Process
+	switch {
+	case d.far != nil:
+		viewers = d.far.viewers(d.agent)
+	case d.jobs != nil:
+		viewers = d.jobs.Viewers(d.agent)
+	default:
 		return v.routesOut(ctx, d.seat, route{})
 	}
 	var routes []route
-	for _, viewer := range d.jobs.Viewers(d.agent) {
+	for _, viewer := range viewers {
 		routes = append(routes, v.routesFrom(ctx, viewer, route{})...)
 	}
 	return routes, nil

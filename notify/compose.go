@@ -47,6 +47,9 @@ func who(row agent.Agent) string {
 	if row.Account != "" {
 		name += " · " + fit(row.Account, folderWidth)
 	}
+	if row.Remote() {
+		name += " · " + fit(row.Machine, folderWidth)
+	}
 	return name
 }
 

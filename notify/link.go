@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"regexp"
 	"strings"
 
 	"perch/core/agent"
@@ -15,7 +16,7 @@ func link(id agent.ID) string { return linkPrefix + string(id) }
 func ParseLink(address string) (agent.ID, bool) {
 	// Windows may add a slash.
 	id, ok := strings.CutPrefix(strings.TrimSuffix(address, "/"), linkPrefix)
-	if !ok || len(id) < 8 || len(id) > 64 || strings.Trim(id, "0123456789abcdefghijklmnopqrstuvwxyz") != "" {
+	if !ok || !regexp.MustCompile(`^[0-9a-z]{8,64}(@[A-Za-z0-9][A-Za-z0-9._-]{0,31})?$`).MatchString(id) {
 		return "", false
 	}
 	return agent.ID(id), true

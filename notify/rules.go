@@ -39,7 +39,7 @@ type call struct {
 	// summarised marks a wait that has no alert of its own.
 	summarised bool
 	reminded   bool
-	// inherited marks a wait that the perch before this one told of. It has no alert until its reminder.
+	// inherited marks a wait that was told of by the perch before this one, or before its link dropped. It has no alert until its reminder.
 	inherited bool
 }
 
@@ -99,6 +99,10 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 	var rows []agent.Agent
 	calls := map[agent.ID]*call{}
 	for _, row := range s.Agents {
+		// A call outlasts a dropped link, so that it is not told again when the link is back.
+		if c := r.calls[row.ID]; c != nil && row.Local.Far.Stale {
+			calls[row.ID], c.inherited = c, !c.announced.IsZero()
+		}
 		o, ok := occasionOf(row)
 		if !ok || !r.wanted(o.kind) {
 			continue
@@ -184,7 +188,7 @@ func (r *rules) worthTelling(row agent.Agent, c *call) bool {
 		// Old work also turns up later, in a config folder that has just been found.
 		return false
 	case c.kind == kindFailure:
-		return row.Local.Job == nil || row.PID != 0
+		return row.Local.Job == nil && !row.Local.Far.Dormant || row.PID != 0
 	default:
 		return row.Local.Worked >= longTurn
 	}

@@ -75,7 +75,7 @@ func (l labeller) identity(a agent.Agent) string {
 	if l.manyPrograms {
 		parts = append(parts, fit(a.Harness, whereWidth))
 	}
-	parts = append(parts, fit(a.Account, whereWidth))
+	parts = append(parts, fit(a.Account, whereWidth), fit(a.Machine, whereWidth))
 	return strings.Join(slices.DeleteFunc(slices.Compact(parts), func(p string) bool { return p == "" }), dot)
 }
 

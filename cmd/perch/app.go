@@ -95,10 +95,10 @@ func newApp(cmd *cobra.Command) (*app, error) {
 			codex.Name:  codex.Jobs{Table: a.table, UserHome: home},
 		},
 		TerminalAdvice: map[string]string{claude.Name: claude.TerminalAdvice},
-		Settings:       a.settings,
-		Self:           self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
+		Settings:       a.settings, Far: a.far(),
+		Self: self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
 	}
-	a.actor = act.Actor{Opener: a.opener, Marks: marks.Store{Dir: stateDir}}
+	a.actor = act.Actor{Opener: a.opener, Far: a.far(), Marks: marks.Store{Dir: stateDir}}
 	a.settings.Names = a.settingNames()
 	return a, nil
 }
@@ -115,7 +115,7 @@ func (a *app) watchConfig() watch.Config {
 		},
 		Muxes: a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
 		Runner: a.runner, Marks: a.actor.Marks, Settings: a.settings, Looking: a.opener.Looking, Drives: a.drives,
-		WindowTitles: a.opener.Desktop.Titles,
+		WindowTitles: a.opener.Desktop.Titles, Remotes: a.runner,
 	}
 }
 

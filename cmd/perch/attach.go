@@ -10,10 +10,13 @@ import (
 	"golang.org/x/term"
 
 	"perch/core/agent"
+	"perch/core/remote"
+	"perch/launchers"
 )
 
 func attachCommand() *cobra.Command {
-	return agentCommand("attach", "Show an agent in this terminal", func(a *app, _ agent.Snapshot, target agent.Agent) error {
+	var door string
+	cmd := agentCommand("attach", "Show an agent in this terminal", func(a *app, _ agent.Snapshot, target agent.Agent) error {
 		if !term.IsTerminal(int(os.Stdin.Fd())) {
 			return errors.New("attach needs a terminal; `perch open` finds or opens one")
 		}
@@ -21,8 +24,14 @@ func attachCommand() *cobra.Command {
 		if err != nil {
 			return cannot("attach to", target, err)
 		}
+		if door != "" {
+			command.Env = append(command.Env, launchers.DoorVariable+"="+door)
+		}
 		a.close()
 		fmt.Fprint(a.out, ansi.SetWindowTitle(target.Label()))
 		return a.runner.Become(command)
 	})
+	cmd.Flags().StringVar(&door, remote.DoorFlag, "", "the `TOKEN` by which another machine knows this terminal")
+	_ = cmd.Flags().MarkHidden(remote.DoorFlag)
+	return cmd
 }

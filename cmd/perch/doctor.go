@@ -43,7 +43,8 @@ func doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) sections(list agent.Snapshot) []doctor.Section {
+func (a *app) sections(all agent.Snapshot) []doctor.Section {
+	list := all.Here()
 	count := func(match func(agent.Agent) bool) int {
 		return len(slices.DeleteFunc(slices.Clone(list.Agents), func(row agent.Agent) bool { return row.Group == agent.GroupEarlier || !match(row) }))
 	}
@@ -62,6 +63,7 @@ func (a *app) sections(list agent.Snapshot) []doctor.Section {
 		{Name: "perch", Checks: []doctor.Check{a.examineInstance, a.examineSettings, a.examineLogin, a.examineShell, examineProblems(list)}},
 		{Name: "Agent programs", Checks: programs},
 		{Name: "Multiplexers", Checks: muxes},
+		{Name: "Other machines", Checks: []doctor.Check{a.examineRemotes(all)}},
 		{Name: "Desktop", Checks: []doctor.Check{
 			tray.Examine,
 			func(ctx context.Context) []doctor.Finding { return []doctor.Finding{notify.Examine(ctx, a.runner)} },

@@ -17,7 +17,12 @@ func (a *app) follow(ctx context.Context, config watch.Config) <-chan agent.Snap
 	latest := make(chan agent.Snapshot, 1)
 	a.running.Go(func() {
 		if client, err := control.Dial(a.address); err == nil {
-			_ = client.Watch(ctx, func(s agent.Snapshot) { agent.Offer(latest, s) })
+			_ = client.Watch(ctx, func(s agent.Snapshot) {
+				if config.Remotes == nil {
+					s = s.Here()
+				}
+				agent.Offer(latest, s)
+			})
 			client.Close()
 		}
 		if ctx.Err() != nil {
@@ -56,7 +61,7 @@ func (a *app) list() (agent.Snapshot, error) {
 }
 
 func (a *app) find(query string) (agent.Snapshot, agent.Agent, error) {
-	list, err := a.list()
+	list, err := a.listFor(query)
 	if err != nil {
 		return list, agent.Agent{}, err
 	}

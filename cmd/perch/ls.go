@@ -8,13 +8,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/agent"
+	"perch/core/remote"
 )
 
 // listFormat is the flags that `ls` and `watch` share.
-type listFormat struct{ json, all bool }
+type listFormat struct{ json, all, local bool }
 
 func (f *listFormat) bind(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON, one snapshot a line")
+	cmd.Flags().BoolVar(&f.local, "local", false, "leave out other machines, and connect to none")
 	cmd.Flags().BoolVarP(&f.all, "all", "a", false, "add hidden rows, such as sessions under ten seconds old")
 }
 
@@ -25,6 +27,9 @@ func (f *listFormat) print(out io.Writer, list agent.Snapshot, d display) error 
 	if f.json {
 		encoder := json.NewEncoder(out)
 		encoder.SetEscapeHTML(false)
+		if f.local {
+			return encoder.Encode(remote.Publish(list))
+		}
 		return encoder.Encode(list)
 	}
 	_, err := io.WriteString(out, renderTable(list, time.Now(), d))
@@ -36,7 +41,11 @@ func lsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "ls", Aliases: []string{"list"}, Short: "List the agents, the most urgent first", Args: takes(),
 		RunE: withApp(func(a *app, _ []string) error {
-			list, err := a.list()
+			look := a.list
+			if format.local {
+				look = a.localList
+			}
+			list, err := look()
 			if err != nil {
 				return err
 			}

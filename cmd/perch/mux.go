@@ -98,7 +98,7 @@ func hostCommand() *cobra.Command {
 
 // watchApart follows the list through a `perch watch`, so that no fault in watching can take the host's panes with it.
 func (a *app) watchApart(ctx context.Context, each func(agent.Snapshot)) {
-	cmd, err := a.runner.Prepare(ctx, run.Command{Argv: []string{a.opener.Self, "watch", "--json"}})
+	cmd, err := a.runner.Prepare(ctx, run.Command{Argv: []string{a.opener.Self, "watch", "--json", "--local"}})
 	if err != nil {
 		return
 	}

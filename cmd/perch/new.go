@@ -106,7 +106,7 @@ func (a *app) launcher(environ []string) launch.Launcher {
 }
 
 func (a *app) starter(environ []string) act.Starter {
-	return act.Starter{Launcher: a.launcher(environ), Steerer: a.steerer(), Feed: a.feed}
+	return act.Starter{Launcher: a.launcher(environ), Steerer: a.steerer(), Feed: a.localFeed}
 }
 
 // feed is an act.Feed.

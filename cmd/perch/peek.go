@@ -32,7 +32,7 @@ func peekCommand() *cobra.Command {
 
 func (a *app) peeker() act.Peeker {
 	return act.Peeker{
-		Table: a.table, Muxes: a.muxes,
+		Table: a.table, Muxes: a.muxes, Far: a.far(),
 		Replayers: map[string]harness.Replayer{claude.Name: claude.Replayer{Table: a.table, Runner: a.runner}},
 	}
 }

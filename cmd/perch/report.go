@@ -40,7 +40,7 @@ func reportCommand() *cobra.Command {
 			if r.State == agent.Waiting {
 				r.Need = cmp.Or(agent.Need(need), agent.NeedApproval)
 			}
-			list, err := a.list()
+			list, err := a.localList()
 			if err != nil {
 				return err
 			}

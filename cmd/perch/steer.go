@@ -36,7 +36,7 @@ func (a *app) drives(harness string) bool { return a.programs()[harness].Driver 
 
 // steerer acts for this process, and so for any agent that it runs under. A server of others' requests clears Caller.
 func (a *app) steerer() act.Steerer {
-	return act.Steerer{Caller: os.Getpid(), Gate: steer.Gate{
+	return act.Steerer{Caller: os.Getpid(), Far: a.far(), Gate: steer.Gate{
 		Table: a.table, Muxes: a.muxes, Runner: a.runner, Programs: a.programs(),
 		List: a.freshList, LockFolder: a.address.SharedFolder,
 	}}
@@ -47,14 +47,14 @@ func (a *app) freshList(ctx context.Context) (agent.Snapshot, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	config := a.watchConfig()
-	config.Looking = nil
+	config.Looking, config.Remotes = nil, nil
 	watcher := watch.New(config)
 	a.running.Go(func() { watcher.Run(ctx) })
 	return first(ctx, watcher.Subscribe(ctx))
 }
 
 func (a *app) findWhole(query string) (agent.Snapshot, agent.Agent, error) {
-	list, err := a.list()
+	list, err := a.listFor(query)
 	if err != nil {
 		return list, agent.Agent{}, err
 	}

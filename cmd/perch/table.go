@@ -40,10 +40,11 @@ type column struct {
 
 func tableColumns(now time.Time) []column {
 	return []column{
-		{"ID", 12, false, func(a agent.Agent) string { return string(a.ID) }},
+		{"ID", 48, false, func(a agent.Agent) string { return string(a.ID) }},
 		{"STATE", 8, false, func(a agent.Agent) string { return string(a.State) }},
 		{"AGE", 5, false, func(a agent.Agent) string { return text.Age(now.Sub(a.Since)) }},
 		{"NAME", 22, false, func(a agent.Agent) string { return a.Name }},
+		{"MACHINE", 16, true, func(a agent.Agent) string { return a.Machine }},
 		{"ALERTS", 6, false, func(a agent.Agent) string {
 			if a.Muted {
 				return "muted"

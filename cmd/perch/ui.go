@@ -49,7 +49,11 @@ func (a *app) panelDoor(ctx context.Context, list agent.Snapshot, target agent.A
 	}
 	// The host is as quick to join again as to keep, and a client that stayed would hold its pane at the panel's size.
 	door.Lingers = target.Place.Kind != hostPlace
-	if target.Local.Job != nil {
+	if target.Remote() {
+		if door.Command, err = a.actor.Attach(ctx, target); err != nil {
+			door.Note, err = a.actor.Open(ctx, list, target)
+		}
+	} else if target.Local.Job != nil {
 		door.Command, err = a.actor.Attach(ctx, target)
 	} else if door.Command, err = a.paneView(ctx, target); err == nil {
 		_ = a.actor.Dismiss(target) // a state file that cannot be written shows as a problem

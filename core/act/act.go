@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -25,6 +26,7 @@ type Opener interface {
 type Actor struct {
 	Opener Opener
 	Marks  marks.Store
+	Far    Far
 }
 
 // Open goes to an agent, which counts as seeing it.
@@ -49,6 +51,11 @@ func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, rem
 			remember(made, m)
 		}
 	})
+	if a.Calls() {
+		if err := x.seeFar(a); err != nil {
+			note = strings.TrimSpace(note + " It was not marked as seen: " + err.Error())
+		}
+	}
 	return note, nil
 }
 
@@ -61,13 +68,16 @@ func (x Actor) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
 	if err != nil {
 		return run.Command{}, err
 	}
-	_ = x.see(time.Now(), a)
+	// The perch that it runs on another machine marks it there.
+	if !a.Remote() {
+		_ = x.see(time.Now(), a)
+	}
 	return command, nil
 }
 
 // A stopped job can be opened again; nothing else that has ended can.
 func reachable(a agent.Agent) error {
-	if a.State.Ended() && a.Local.Job == nil {
+	if a.State.Ended() && a.Local.Job == nil && !a.Local.Far.Dormant {
 		return errors.New("it has ended")
 	}
 	return nil
@@ -82,11 +92,14 @@ func (x Actor) MarkAllSeen(list agent.Snapshot) error {
 }
 
 func (x Actor) see(at time.Time, agents ...agent.Agent) error {
-	return x.Marks.Update(func(m *marks.Marks) { markSeen(m, at, agents...) })
+	return errors.Join(x.Marks.Update(func(m *marks.Marks) { markSeen(m, at, agents...) }), x.seeFar(agents...))
 }
 
 func markSeen(m *marks.Marks, at time.Time, agents ...agent.Agent) {
 	for _, a := range agents {
+		if a.Remote() {
+			continue
+		}
 		// After the clock is set back, what was seen can lie in the future.
 		if a.Since.After(at) {
 			m.See(a.Since, a.ID)

@@ -5,11 +5,14 @@ import (
 
 	"perch/core/agent"
 	"perch/core/marks"
+	"perch/core/remote"
 )
 
 // Forget drops all that perch keeps of an agent that has ended. The note says why a row stays all the same.
 func (x Actor) Forget(a agent.Agent) (note string, err error) {
 	switch {
+	case a.Remote():
+		return x.markFar(a, remote.Request{Op: remote.OpForget})
 	case a.PID != 0 || a.Local.Job == nil && !a.State.Ended() || a.State == agent.Working:
 		return "", fmt.Errorf("it is still running; end it first with `perch stop %s`", a.ID)
 	case a.Local.Job != nil:

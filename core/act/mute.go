@@ -3,9 +3,14 @@ package act
 import (
 	"perch/core/agent"
 	"perch/core/marks"
+	"perch/core/remote"
 )
 
 // Mute stops an agent's alerts or lets them through, whatever the rules in the settings say.
 func (x Actor) Mute(a agent.Agent, muted bool) error {
+	if a.Remote() {
+		_, err := x.markFar(a, remote.Request{Op: remote.OpMute, Muted: muted})
+		return err
+	}
 	return x.Marks.Update(func(m *marks.Marks) { m.Mute(a.ID, muted) })
 }

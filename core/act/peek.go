@@ -10,12 +10,14 @@ import (
 	"perch/core/harness"
 	"perch/core/mux"
 	"perch/core/proc"
+	"perch/core/remote"
 )
 
 // Peeker reads agents' screens. It attaches to nothing, resizes nothing, and does not count as seeing.
 type Peeker struct {
 	Table proc.Table
 	Muxes mux.Set
+	Far   Far
 	// Replayers holds the programs that can replay a background job, by harness name.
 	Replayers map[string]harness.Replayer
 }
@@ -23,6 +25,12 @@ type Peeker struct {
 // Peek returns an agent's screen, or the reason why it cannot be read.
 func (x Peeker) Peek(ctx context.Context, a agent.Agent) (*grid.Grid, error) {
 	switch {
+	case a.Remote():
+		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpPeek})
+		if err != nil {
+			return nil, err
+		}
+		return grid.FromCapture(reply.Screen), nil
 	case a.Local.Job != nil:
 		return x.replay(ctx, a)
 	case a.Place.Kind == agent.PlaceHeadless:

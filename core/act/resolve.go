@@ -20,7 +20,7 @@ func Resolve(list agent.Snapshot, query string) (agent.Agent, error) {
 // ResolveWhole is Resolve for whatever types or stops: a prefix could come to mean another agent.
 func ResolveWhole(list agent.Snapshot, query string) (agent.Agent, error) {
 	a, err := Resolve(list, query)
-	if err == nil && !sameID(a, query) && !strings.EqualFold(a.Name, query) {
+	if err == nil && !sameID(a, query) && !named(strings.EqualFold)(a, query) {
 		return agent.Agent{}, fmt.Errorf("%q is only the start of %s (%s); give the whole name or id", query, a.Name, a.ID)
 	}
 	return a, err
@@ -30,13 +30,15 @@ type match func(a agent.Agent, query string) bool
 
 func equal(a, b string) bool { return a == b }
 
-// sameID also takes the ids that the agent's own program prints.
+// sameID also takes the ids that the agent's own program prints. Another machine could choose one that outranks a name here.
 func sameID(a agent.Agent, query string) bool {
-	return string(a.ID) == query || a.SessionID == query || a.Local.Job != nil && a.Local.Job.ID == query
+	return string(a.ID) == query || a.SessionID == query && !a.Remote() || a.Local.Job != nil && a.Local.Job.ID == query
 }
 
 func named(same func(a, b string) bool) match {
-	return func(a agent.Agent, query string) bool { return same(a.Name, query) }
+	return func(a agent.Agent, query string) bool {
+		return same(a.Name, query) || a.Remote() && same(a.Name+"@"+a.Machine, query)
+	}
 }
 
 func resolve(list agent.Snapshot, query string, ways ...match) (agent.Agent, error) {

@@ -8,14 +8,22 @@ import (
 
 	"perch/core/agent"
 	"perch/core/launch"
+	"perch/core/remote"
 	"perch/core/steer"
 )
 
 // Resumable reports whether a click resumes an agent. A stopped job's own door does that.
-func Resumable(a agent.Agent) bool { return a.Owned && a.State.Ended() && a.Local.Job == nil }
+func Resumable(a agent.Agent) bool {
+	return a.Owned && a.State.Ended() && a.Local.Job == nil && !a.Local.Far.Dormant
+}
 
 // Resume continues the conversation of an agent that has ended, and returns the list and the row once it runs.
 func (x Starter) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent, place agent.PlaceKind) (agent.Snapshot, agent.Agent, error) {
+	if a.Remote() {
+		reply, err := x.Steerer.Far.Call(ctx, a, remote.Request{Op: remote.OpResume, Place: place})
+		a.State, a.Group, a.Place = agent.Unknown, agent.GroupIdle, reply.Place
+		return list, a, err
+	}
 	if err := x.Launcher.Resume(ctx, list, a, place); err != nil {
 		return list, a, err
 	}
@@ -60,6 +68,8 @@ type Adoption struct {
 func (x Starter) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent.Agent, host agent.PlaceKind) (Adoption, error) {
 	var obstacle error
 	switch {
+	case a.Remote():
+		obstacle = fmt.Errorf("it would take the environment of the terminal that adopts it; run `perch adopt %s` on %s", a.Local.Far.ID, a.Machine)
 	case Resumable(a):
 		obstacle = fmt.Errorf("it has ended; `perch resume --in %s %s` continues it there", host, a.ID)
 	case a.Local.Job != nil:

@@ -9,6 +9,7 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/proc"
+	"perch/core/remote"
 	"perch/core/steer"
 	"perch/core/text"
 )
@@ -17,6 +18,8 @@ import (
 // agent was resolved in; the gate takes a fresh one itself. steer.Refused tells a refusal from a failure.
 type Steerer struct {
 	Gate steer.Gate
+	// Far stands in for the gate with a remote row, whose own machine has one.
+	Far Far
 	// Caller is the pid that asks. It is zero for a person's click, and where it cannot be known.
 	Caller int
 }
@@ -97,6 +100,13 @@ func (x Steerer) mayGrant(list agent.Snapshot, a agent.Agent) error {
 
 // Prompt returns what an agent asks.
 func (x Steerer) Prompt(ctx context.Context, a agent.Agent) (steer.Prompt, error) {
+	if a.Remote() {
+		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpPrompt})
+		if err != nil {
+			return steer.Prompt{}, err
+		}
+		return reply.Prompt.Prompt, nil
+	}
 	return x.Gate.Prompt(ctx, a)
 }
 
@@ -108,11 +118,26 @@ func (x Steerer) Answer(ctx context.Context, list agent.Snapshot, a agent.Agent,
 	if x.launched(list, a) {
 		answer.Barred = launcherBar
 	}
+	if a.Remote() {
+		reply, err := x.Far.Call(ctx, a, remote.Request{
+			Op:          remote.OpAnswer,
+			Fingerprint: answer.Fingerprint, Numbers: answer.Numbers, Text: []byte(answer.Text), Dialogs: answer.Dialogs, Barred: answer.Barred,
+		})
+		done := steer.Answered{Labels: reply.Labels}
+		if reply.Prompt != nil {
+			done.Next = &reply.Prompt.Prompt
+		}
+		return done, err
+	}
 	return x.Gate.Answer(ctx, a, answer)
 }
 
 // Decide is a click on Allow once or Deny, for the approval that the button was made for.
 func (x Steerer) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow bool) error {
+	if a.Remote() {
+		_, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpDecide, WaitID: ask.WaitID, Call: ask.Call, Allow: allow})
+		return err
+	}
 	return x.Gate.Decide(ctx, a, ask, allow)
 }
 
@@ -133,6 +158,10 @@ func (x Steerer) Send(ctx context.Context, list agent.Snapshot, a agent.Agent, m
 	if err != nil {
 		return false, err
 	}
+	if a.Remote() {
+		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpSend, Text: []byte(m.Text), Raw: m.Raw})
+		return reply.Queued, err
+	}
 	return x.Gate.Send(ctx, a, m)
 }
 
@@ -140,6 +169,10 @@ func (x Steerer) Send(ctx context.Context, list agent.Snapshot, a agent.Agent, m
 func (x Steerer) Interrupt(ctx context.Context, list agent.Snapshot, a agent.Agent) (withdrawn string, err error) {
 	if err := x.notItself(list, a); err != nil {
 		return "", err
+	}
+	if a.Remote() {
+		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpInterrupt})
+		return reply.Text, err
 	}
 	return x.Gate.Interrupt(ctx, a)
 }
@@ -149,11 +182,19 @@ func (x Steerer) Stop(ctx context.Context, list agent.Snapshot, a agent.Agent, g
 	if err := x.notItself(list, a); err != nil {
 		return false, err
 	}
+	if a.Remote() {
+		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpStop, Grace: grace})
+		return reply.Forced, err
+	}
 	return x.Gate.Stop(ctx, a, grace)
 }
 
 // Read returns an agent's last n turns, oldest first, as text that is safe to print.
 func (x Steerer) Read(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
+	if a.Remote() {
+		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpRead, Turns: n})
+		return reply.Turns, err
+	}
 	reader := x.Gate.Programs[a.Harness].Reader
 	if reader == nil {
 		return nil, fmt.Errorf("perch cannot read the conversations of %s; `perch peek %s` shows its screen", a.Harness, a.ID)

@@ -36,6 +36,8 @@ type Agent struct {
 	Branch string `json:"branch,omitempty"`
 	// Account tells config folders apart, and is empty while only one is in use.
 	Account string `json:"account,omitempty"`
+	// Machine is the name of the remote that it runs on, and empty for this machine.
+	Machine string `json:"machine,omitempty"`
 	Parent  ID     `json:"parent,omitempty"`
 	Place   Place  `json:"place"`
 
@@ -72,6 +74,8 @@ type Local struct {
 	Transcript string `json:"transcript,omitempty"`
 	// Gaze is kept only while the row calls for the person.
 	Gaze Gaze `json:"gaze,omitempty"`
+	// Far is set for a remote row.
+	Far Far `json:"far,omitzero"`
 }
 
 // Job is a session that runs with no terminal of its own.

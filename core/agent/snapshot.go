@@ -24,6 +24,8 @@ type Snapshot struct {
 type Problem struct {
 	Source  string `json:"source"`
 	Message string `json:"message"`
+	// Machine is set for a problem of a remote, or of the link to it.
+	Machine string `json:"machine,omitempty"`
 }
 
 // Visible returns the snapshot without its hidden rows.

@@ -32,6 +32,8 @@ type Settings struct {
 	// Paths says where outside programs are, by name.
 	Paths map[string]string
 	MCP   MCP
+	// Remotes are the other machines whose agents are listed.
+	Remotes []Remote
 }
 
 // Terminal is the emulator to open. At most one field is set; with neither, perch chooses.
@@ -97,6 +99,7 @@ func (s *Settings) read(t *tomlfile.Table, names Names) {
 	s.Hide = tomlfile.Each(t, "hide", names.rule)
 	s.Mute = tomlfile.Each(t, "mute", names.rule)
 	t.Table("config_folders", func(t *tomlfile.Table) { s.Folders = names.folders(t) })
+	s.Remotes = remotes(t)
 	t.Table("mcp", s.MCP.read)
 	t.Table("connect", func(t *tomlfile.Table) { s.Unconnected = names.unconnected(t) })
 	t.Table("paths", func(t *tomlfile.Table) { s.Paths = programPaths(t) })

@@ -47,7 +47,7 @@ func checkName(name string, list agent.Snapshot) error {
 		return Invalid(fmt.Sprintf("%.70q is not a name: use up to 64 letters, digits, dots, dashes and underscores, with a letter or digit first", name))
 	}
 	for _, a := range list.Agents {
-		if a.Group != agent.GroupEarlier && (strings.EqualFold(a.Name, name) || string(a.ID) == name) {
+		if a.Group != agent.GroupEarlier && !a.Remote() && (strings.EqualFold(a.Name, name) || string(a.ID) == name) {
 			return fmt.Errorf("the name %s is taken by the agent %s in %s; choose another", name, a.ID, a.Cwd)
 		}
 	}

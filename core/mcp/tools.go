@@ -19,7 +19,7 @@ func (s Service) server(serving context.Context) *sdk.Server {
 		"Check that perch works: how many agents it sees, any problems, and whether tmux and the other places can take a new agent. " +
 			"Starts nothing.", reads}, s.smokeTest)
 	add(r, tool{"list_claude_sessions", "List the agents",
-		"List the coding agents on this machine, of every kind, the most urgent first. The states are waiting (blocked on the person), " +
+		"List the coding agents on this machine and its remotes, of every kind, the most urgent first. The states are waiting (blocked on the person), " +
 			"failed, done (finished and not yet looked at), working, idle, unknown, stopped and lost. " +
 			`Use it for "who needs me?" and to find the id that the other tools take.`, reads}, s.list)
 	add(r, tool{"check_claude_session_status", "Check an agent",

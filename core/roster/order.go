@@ -48,8 +48,8 @@ func rank(a agent.Agent) int {
 	return slices.Index(stateOrder, sortsAs)
 }
 
-// sortRows puts the longest in each state first, but of what is over, the latest.
-func sortRows(list []agent.Agent) {
+// Sort puts the longest in each state first, but of what is over, the latest.
+func Sort(list []agent.Agent) {
 	slices.SortFunc(list, func(a, b agent.Agent) int {
 		age := a.Since.Compare(b.Since)
 		if rank(a) >= slices.Index(stateOrder, agent.Stopped) {

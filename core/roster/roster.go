@@ -104,7 +104,7 @@ func (r *Roster) List(now time.Time, m *marks.Marks) (list []agent.Agent, next t
 			next = due
 		}
 	}
-	sortRows(list)
+	Sort(list)
 	return list, next
 }
 

@@ -17,6 +17,7 @@ import (
 	"perch/core/marks"
 	"perch/core/mux"
 	"perch/core/proc"
+	"perch/core/remote"
 	"perch/core/roster"
 	"perch/core/run"
 )
@@ -41,6 +42,8 @@ type Config struct {
 	Marks     marks.Store
 	// Settings is reloaded on save. Nil is the defaults.
 	Settings *config.File
+	// Remotes starts the links to the machines in the settings. Nil connects to none.
+	Remotes remote.Runner
 	// Login may be nil.
 	Login LoginItem
 	// Looking says which rows the person is provably looking at. Nil never asks.
@@ -63,6 +66,7 @@ type Watcher struct {
 	done  chan struct{}
 
 	files      *changes.Watcher
+	links      *remote.Links
 	sources    []*source
 	exits      map[proc.Ref]context.CancelFunc
 	placements map[agent.ID]*placement
@@ -86,7 +90,7 @@ type Watcher struct {
 // New returns a watcher that does nothing until Run.
 func New(c Config) *Watcher {
 	w := &Watcher{
-		Config: c, inbox: make(chan func()), done: make(chan struct{}),
+		Config: c, links: remote.NewLinks(c.Remotes), inbox: make(chan func()), done: make(chan struct{}),
 		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
 		subscribers: map[chan agent.Snapshot]bool{}, folders: folders{}, titles: titles{busy: map[string]bool{}},
 	}
@@ -100,6 +104,7 @@ func New(c Config) *Watcher {
 func (w *Watcher) Run(ctx context.Context) {
 	defer close(w.done)
 	defer w.memory.writers.Wait()
+	defer w.links.Wait()
 	w.files = changes.New()
 	defer w.files.Close()
 	ticker := time.NewTicker(tick)
@@ -123,6 +128,7 @@ func (w *Watcher) Run(ctx context.Context) {
 				continue
 			}
 		case <-w.files.Ready():
+		case <-w.links.Changed():
 		case <-alarm.C:
 		case job := <-w.inbox:
 			job()
@@ -148,8 +154,8 @@ func (w *Watcher) post(job func()) {
 func (w *Watcher) poll(ctx context.Context) bool {
 	w.files.Poll()
 	w.askGaze(ctx)
-	moved, stirred := w.checkPlacements(), w.checkSilence()
-	return w.scan() || moved || stirred
+	moved, stirred, woke := w.checkPlacements(), w.checkSilence(), w.links.Tick(ctx, time.Now())
+	return w.scan() || moved || stirred || woke
 }
 
 // step brings the snapshot up to date, and returns when the clock alone will next matter.
@@ -160,6 +166,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 		w.memory.reload(w.Marks)
 	}
 	followed := w.followSettings(now, changed)
+	far := w.followRemotes(ctx, now)
 	found := w.observe(ctx, now, changed)
 	w.own(now, &found)
 	w.applyReports(&found)
@@ -171,10 +178,13 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.roster.Hide, w.roster.Mute = w.settings.Hide, w.settings.Mute
 	list, listDue := w.roster.List(now, &w.memory.marks)
 	gazeDue := w.applyGaze(ctx, now, list)
-	due := earliest(found.again, listDue, gazeDue, w.followTitles(ctx, now), w.settings.due)
+	due := earliest(found.again, listDue, gazeDue, w.followTitles(ctx, now), w.settings.due, far.due)
 
 	if w.snapshot == nil && (found.unsettled || placing) && now.Sub(w.started) < settleLimit {
 		return earliest(due, w.started.Add(settleLimit))
+	}
+	if w.snapshot == nil && !far.due.IsZero() {
+		return due
 	}
 	w.remember(found.homes, placing)
 	next := agent.Snapshot{Version: agent.SnapshotVersion, Agents: list, Problems: w.problems(found.problems), AtLogin: w.settings.atLogin}
@@ -182,7 +192,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	if next.Paused = w.memory.marks.Paused(now); next.Paused {
 		next.PausedUntil = w.memory.marks.Pause.Until
 	}
-	w.publish(next)
+	w.publish(far.join(next))
 	return earliest(due, next.PausedUntil)
 }
 

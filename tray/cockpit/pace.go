@@ -12,6 +12,8 @@ const (
 	// A moving screen is read no faster than briskest, and for no more than one part in restFactor of the time.
 	briskest   = 300 * time.Millisecond
 	restFactor = 8
+	// Each read on another machine is a login there.
+	briskestAfar = 5 * time.Second
 )
 
 // pacer decides when the preview is read. No multiplexer tells of a change on a screen, so it goes by the row:
@@ -64,6 +66,8 @@ func (p *pacer) start(now time.Time) bool {
 func (p *pacer) finish(took time.Duration, now time.Time) {
 	switch p.reading = false; {
 	case !p.due.IsZero():
+	case p.subject.State == agent.Working && p.subject.Remote():
+		p.due = now.Add(max(briskestAfar, restFactor*took))
 	case p.subject.State == agent.Working:
 		p.due = now.Add(max(briskest, restFactor*took))
 	case p.owed > 0:

@@ -55,7 +55,7 @@ func (m *model) title() string {
 	if rest, within := strings.CutPrefix(folder+"/", m.home+"/"); within && m.home != "" {
 		folder = strings.TrimSuffix("~/"+rest, "/")
 	}
-	return m.look.paint(a.Name, bold) + m.look.paint(dot+joined(a.Harness, a.Place.String(), folder, a.Branch, a.Account), faint)
+	return m.look.paint(a.Name, bold) + m.look.paint(dot+joined(a.Harness, a.Place.String(), folder, a.Branch, a.Account, a.Machine), faint)
 }
 
 func (m *model) panelLines(width, height int) []string {

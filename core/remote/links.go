@@ -1,0 +1,144 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/config"
+)
+
+// asleep is a gap between two ticks that means this machine has slept.
+const asleep = 15 * time.Second
+
+// Links keeps a link to each remote. Its methods belong to one goroutine, and none but Wait blocks.
+type Links struct {
+	runner   Runner
+	timing   timing
+	changed  chan struct{}
+	running  sync.WaitGroup
+	links    []*link
+	lastTick time.Time
+}
+
+type link struct {
+	remote config.Remote
+	began  time.Time
+	stop   context.CancelFunc
+
+	mu    sync.Mutex
+	view  view
+	heard bool
+}
+
+// NewLinks returns links that start nothing until Follow. With no runner, they never do.
+func NewLinks(runner Runner) *Links {
+	return &Links{
+		runner: runner, changed: make(chan struct{}, 1),
+		timing: timing{first: 3 * time.Second, silence: Heartbeat * 5 / 2, least: time.Second, most: time.Minute},
+	}
+}
+
+// Changed is ready when List has something new.
+func (ls *Links) Changed() <-chan struct{} { return ls.changed }
+
+// Wait returns once every link's command has ended, after the context of Follow has.
+func (ls *Links) Wait() { ls.running.Wait() }
+
+// Follow opens and closes links to match the settings. An entry that is unchanged keeps its link.
+func (ls *Links) Follow(ctx context.Context, remotes []config.Remote) {
+	if ls.runner == nil {
+		return
+	}
+	old := ls.links
+	ls.links = nil
+	for _, r := range remotes {
+		if i := slices.IndexFunc(old, func(l *link) bool { return reflect.DeepEqual(l.remote, r) }); i >= 0 {
+			ls.links = append(ls.links, old[i])
+			old = slices.Delete(old, i, i+1)
+		} else {
+			ls.links = append(ls.links, ls.open(ctx, &link{remote: r, began: time.Now()}))
+		}
+	}
+	for _, l := range old {
+		l.stop()
+	}
+}
+
+// Tick is called every few seconds. After a sleep it connects afresh at once, and reports that it did.
+func (ls *Links) Tick(ctx context.Context, now time.Time) (woke bool) {
+	// Only the wall clock runs during a sleep.
+	now = now.Round(0)
+	woke = len(ls.links) > 0 && !ls.lastTick.IsZero() && now.Sub(ls.lastTick) > asleep
+	if ls.lastTick = now; !woke {
+		return false
+	}
+	for i, l := range ls.links {
+		l.stop()
+		last, _ := l.current()
+		ls.links[i] = ls.open(ctx, &link{remote: l.remote, heard: true, view: last.cutOff(l.remote.Name, errors.New("connecting again after a sleep"), now)})
+	}
+	return true
+}
+
+// List returns the machines' rows and problems. Unless it is zero, due is how long a first word is still worth waiting for.
+func (ls *Links) List(now time.Time) (rows []agent.Agent, problems []agent.Problem, due time.Time) {
+	for _, l := range ls.links {
+		v, heard := l.current()
+		if limit := l.began.Add(ls.timing.first); !heard && now.Before(limit) {
+			due = limit
+		} else if !heard {
+			v = v.cutOff(l.remote.Name, errors.New("no answer yet, so its agents are not listed"), now)
+		}
+		rows, problems = append(rows, v.rows...), append(problems, v.problems...)
+	}
+	return rows, problems, due
+}
+
+func (l *link) current() (v view, heard bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.view, l.heard
+}
+
+func (ls *Links) open(ctx context.Context, l *link) *link {
+	ctx, l.stop = context.WithCancel(ctx)
+	ls.running.Go(func() { ls.keep(ctx, l) })
+	return l
+}
+
+// keep connects again and again, until ctx ends.
+func (ls *Links) keep(ctx context.Context, l *link) {
+	show := func(v view) {
+		l.mu.Lock()
+		l.view, l.heard = v, true
+		l.mu.Unlock()
+		select {
+		case ls.changed <- struct{}{}:
+		default:
+		}
+	}
+	for wait := ls.timing.least; ; wait = min(2*wait, ls.timing.most) {
+		began, m := time.Now(), machine{Remote: l.remote}
+		err := m.connect(ctx, ls.runner, ls.timing.silence, show)
+		if errors.Is(err, errMissing) && m.SSH == "" {
+			m.offPath = true
+			err = m.connect(ctx, ls.runner, ls.timing.silence, show)
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		// Only a link that lasted starts over, so that one which fails after its first word is not hammered.
+		if time.Since(began) > ls.timing.most {
+			wait = ls.timing.least
+		}
+		last, _ := l.current()
+		if show(last.cutOff(m.Name, err, time.Now())); !rest(ctx, wait) {
+			return
+		}
+	}
+}

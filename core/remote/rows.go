@@ -1,0 +1,184 @@
+package remote
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/text"
+)
+
+const (
+	mostRows     = 500
+	mostProblems = 10
+	nameWidth    = 200
+	detailWidth  = 500
+)
+
+// Listing is a snapshot as `--json --local` prints it. Its JSON is a contract.
+type Listing struct {
+	agent.Snapshot
+	Agents []Row `json:"agents"`
+}
+
+// Row is an agent with the facts that another machine's alerts and buttons need.
+type Row struct {
+	agent.Agent
+	FinishedAt    time.Time `json:"finished_at,omitzero"`
+	WorkedSeconds int32     `json:"worked_seconds,omitempty"`
+	CallID        string    `json:"call_id,omitempty"`
+	// Command is set only if it is short enough to allow at a glance.
+	Command     string `json:"command,omitempty"`
+	AsksInWords bool   `json:"asks_in_words,omitempty"`
+}
+
+// Publish returns this machine's part of a snapshot.
+func Publish(s agent.Snapshot) Listing {
+	l := Listing{Snapshot: s.Here(), Agents: []Row{}}
+	for _, a := range l.Snapshot.Agents {
+		call := PublicCall(a.Local.Call)
+		l.Agents = append(l.Agents, Row{
+			Agent: a, FinishedAt: a.Local.Finished, WorkedSeconds: int32(a.Local.Worked.Seconds()),
+			CallID: call.ID, Command: call.Text, AsksInWords: a.Local.AsksInWords,
+		})
+	}
+	return l
+}
+
+// PublicCall is as much of a call as another machine knows.
+func PublicCall(c agent.Call) agent.Call {
+	public := agent.Call{ID: line(c.ID, nameWidth)}
+	if command, brief := c.Brief(); brief {
+		public.Text, public.Command = command, true
+	}
+	return public
+}
+
+// view is what one machine adds to the list.
+type view struct {
+	rows     []agent.Agent
+	problems []agent.Problem
+}
+
+var errGarbled = errors.New("it sent something that is not perch's list; check what the remote runs")
+
+// parse reads one snapshot from the machine.
+func (m machine) parse(data []byte) (v view, err error) {
+	// The lists are counted before they are decoded, since a row takes far more memory than "{}".
+	var sent struct {
+		Version  int               `json:"version"`
+		Agents   []json.RawMessage `json:"agents"`
+		Problems []json.RawMessage `json:"problems"`
+	}
+	switch err := json.Unmarshal(data, &sent); {
+	case sent.Version > agent.SnapshotVersion:
+		return v, errors.New("the perch there is too new for this one; upgrade perch here")
+	case err != nil, sent.Version < 1:
+		return v, errGarbled
+	case len(sent.Agents) > mostRows:
+		return v, fmt.Errorf("it lists more than %d agents", mostRows)
+	}
+	listed := map[agent.ID]bool{}
+	for _, raw := range sent.Agents {
+		var r Row
+		if json.Unmarshal(raw, &r) != nil {
+			return view{}, errGarbled
+		}
+		// A third machine's rows are not passed on, so that no ring of machines can loop.
+		if !r.Remote() && isWord(string(r.ID)) && !listed[r.ID] {
+			listed[r.ID], v.rows = true, append(v.rows, m.admit(r))
+		}
+	}
+	for _, raw := range sent.Problems[:min(len(sent.Problems), mostProblems)] {
+		var p agent.Problem
+		if json.Unmarshal(raw, &p) == nil && p.Machine == "" {
+			v.problems = append(v.problems, agent.Problem{Source: line(p.Source, 40) + " on " + m.Name, Message: line(p.Message, detailWidth), Machine: m.Name})
+		}
+	}
+	return v, nil
+}
+
+// admit is the only maker of remote rows. It copies field by field, so that the pid stays behind, as does any field that is added later.
+func (m machine) admit(r Row) agent.Agent {
+	a := agent.Agent{
+		ID: m.qualify(r.ID), Machine: m.Name, Name: cmp.Or(line(r.Name, nameWidth), string(r.ID)), Named: r.Named,
+		Title: line(r.Title, nameWidth), Harness: line(r.Harness, 40),
+		State: r.State, Group: r.Group, Detail: line(r.Detail, detailWidth), Since: utc(r.Since),
+		SessionID: line(r.SessionID, nameWidth), Cwd: line(r.Cwd, 1024), Repo: line(r.Repo, nameWidth),
+		Branch: line(r.Branch, nameWidth), Account: line(r.Account, nameWidth),
+		Place:        cleanPlace(r.Place),
+		AcceptsInput: r.AcceptsInput, Owned: r.Owned, Hidden: r.Hidden, Muted: r.Muted,
+		Local: agent.Local{
+			Finished: utc(r.FinishedAt), Worked: time.Duration(r.WorkedSeconds) * time.Second,
+			Call: PublicCall(agent.Call{ID: r.CallID, Text: r.Command, Command: true}), AsksInWords: r.AsksInWords,
+			Far: agent.Far{ID: r.ID, Dormant: r.Place.Kind == agent.PlaceBackground && r.PID == 0, OffPath: m.offPath},
+		},
+	}
+	if isWord(string(r.Parent)) {
+		a.Parent = m.qualify(r.Parent)
+	}
+	if !slices.Contains(agent.States(), a.State) {
+		a.State, a.Group, a.Detail = agent.Unknown, agent.GroupIdle, "its machine gives a state that this perch does not know"
+	}
+	if !slices.Contains([]agent.Group{agent.GroupNeedsYou, agent.GroupFinished, agent.GroupWorking, agent.GroupIdle, agent.GroupEarlier}, a.Group) {
+		a.Group = usualGroup(a.State)
+	}
+	if a.State == agent.Waiting {
+		a.Need, a.WaitID = agent.NeedDialog, line(r.WaitID, nameWidth)
+		if slices.Contains([]agent.Need{agent.NeedApproval, agent.NeedQuestion, agent.NeedPlan}, r.Need) {
+			a.Need = r.Need
+		}
+	}
+	return a
+}
+
+func usualGroup(s agent.State) agent.Group {
+	return cmp.Or(map[agent.State]agent.Group{
+		agent.Waiting: agent.GroupNeedsYou, agent.Failed: agent.GroupNeedsYou, agent.Done: agent.GroupFinished,
+		agent.Working: agent.GroupWorking, agent.Stopped: agent.GroupEarlier, agent.Lost: agent.GroupEarlier,
+	}[s], agent.GroupIdle)
+}
+
+// qualify gives an id that no other machine's can equal, since neither part can hold the @.
+func (m machine) qualify(id agent.ID) agent.ID { return id + "@" + agent.ID(m.Name) }
+
+// cutOff is the view once the link is down.
+func (v view) cutOff(name string, why error, now time.Time) view {
+	rows := slices.Clone(v.rows)
+	for i := range rows {
+		if a := &rows[i]; !a.Local.Far.Stale && a.Group != agent.GroupEarlier {
+			a.State, a.Group, a.Need, a.WaitID, a.AcceptsInput = agent.Unknown, agent.GroupIdle, "", "", false
+			a.Detail, a.Since, a.Local.Call, a.Local.Far.Stale = "no link to "+name, utc(now), agent.Call{}, true
+		}
+	}
+	return view{rows: rows, problems: []agent.Problem{{Source: Source(name), Message: line(why.Error(), detailWidth), Machine: name}}}
+}
+
+// Source is that of the problem which says that a machine's link is down.
+func Source(name string) string { return "remote " + name }
+
+func cleanPlace(p agent.Place) agent.Place {
+	return agent.Place{Kind: agent.PlaceKind(line(string(p.Kind), 40)), Target: line(p.Target, nameWidth)}
+}
+
+// isWord reports whether s means nothing to any shell, and cannot pass for a flag.
+func isWord(s string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	return s != "" && len(s) <= 64 && s[0] != '-' && strings.Trim(s, allowed) == ""
+}
+
+// line bounds the bytes too, since some characters have no width.
+func line(s string, width int) string { return text.Cut(text.Line(s[:min(len(s), 8*width)]), width) }
+
+// utc drops a time that JSON could not print again.
+func utc(t time.Time) time.Time {
+	if t = t.UTC().Truncate(time.Millisecond); t.Year() < 1970 || t.Year() > 9000 {
+		return time.Time{}
+	}
+	return t
+}
