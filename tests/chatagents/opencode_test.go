@@ -51,9 +51,11 @@ func TestOpenCodeLaunchedBesideAOneShotRun(t *testing.T) {
 		w.Daemon()
 		list, dir := w.Watch("--all"), plainFolder(w)
 		s := session{w, list, agent.ID(w.Must("perch", "new", "--agent", "opencode", "--name", "mine", dir, "do:say Launched"))}
-		s.await(rig.State(agent.Idle))
-		run := w.Start(rig.Cmd{Argv: []string{"opencode", "run", "do:slow"}, Dir: dir, Env: []string{"PWD=" + dir}})
+		// Its first turn is slow to reach the model, so each stage has its own wait.
+		s.await(rig.Match{Words: "a session", Holds: func(a agent.Agent) bool { return a.SessionID != "" }})
+		w.Eventually("the model to hear the prompt", func() bool { return w.Model.Heard("Launched") > 0 })
 		launched := s.await(rig.State(agent.Done), rig.Detail("Launched"))
+		run := w.Start(rig.Cmd{Argv: []string{"opencode", "run", "do:slow"}, Dir: dir, Env: []string{"PWD=" + dir}})
 		oneShot := list.Await(rig.PID(run.PID), rig.Place(agent.PlaceHeadless), rig.State(agent.Working))
 		if s.await(rig.State(agent.Done)); launched.SessionID == oneShot.SessionID || launched.Name != "mine" || !launched.Owned {
 			t.Errorf("got %+v beside %+v", launched, oneShot)
