@@ -203,3 +203,12 @@ func TestOnlySessionsAreRows(t *testing.T) {
 		}
 	}
 }
+
+func TestAChatFoundBeforeItsFirstLineIsWatched(t *testing.T) {
+	s := newScene(t)
+	s.launch(11)
+	s.write("chats/a.jsonl", "")
+	if s.row(11); !slices.Contains(s.report.Paths, filepath.Join(s.dir, "chats", "a.jsonl")) {
+		t.Errorf("got %v", s.report.Paths)
+	}
+}

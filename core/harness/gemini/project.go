@@ -30,6 +30,8 @@ type project struct {
 	// dir is empty until Gemini CLI has given the folder one.
 	dir     string
 	headers map[string]header
+	// blank holds the chats that were found before their first line was written.
+	blank []string
 	// members is the sessions as they were last paired.
 	members []*session
 }
@@ -58,12 +60,13 @@ func (pj *project) refresh(p *harness.Pass, sessions []*session) {
 	}
 	chats, typed := filepath.Join(pj.dir, "chats"), filepath.Join(pj.dir, "logs.json")
 	p.Paths = append(p.Paths, chats, typed)
-	if stale || p.Changed[chats] || p.Changed[typed] {
+	if stale || p.Changed[chats] || p.Changed[typed] || slices.ContainsFunc(pj.blank, func(path string) bool { return p.Changed[path] }) {
 		pj.pair(pj.list(chats, sessions[0].Started), typed)
 		for _, s := range sessions {
 			s.stirredAt = p.Now
 		}
 	}
+	p.Paths = append(p.Paths, pj.blank...)
 }
 
 func (pj *project) find(registry string) string {
@@ -84,6 +87,7 @@ func (pj *project) find(registry string) string {
 func (pj *project) list(dir string, since time.Time) (found []chatFile) {
 	entries, _ := os.ReadDir(dir)
 	headers := map[string]header{}
+	pj.blank = nil
 	for _, entry := range entries {
 		info, err := entry.Info()
 		if err != nil || filepath.Ext(entry.Name()) != ".jsonl" || info.ModTime().Before(since.Add(-clockSlack)) {
@@ -99,6 +103,8 @@ func (pj *project) list(dir string, since time.Time) (found []chatFile) {
 		}
 		if headers[entry.Name()] = f.header; f.SessionID != "" {
 			found = append(found, f)
+		} else {
+			pj.blank = append(pj.blank, f.path)
 		}
 	}
 	pj.headers = headers
