@@ -36,5 +36,9 @@ func (a alert) press(action string, decide func(agent.Ask, bool)) bool {
 			return true
 		}
 	}
+	// The alert was reworded under the pointer. An ask that names no wait is refused, and the person is told so.
+	if a.asks.Agent != "" && (strings.HasPrefix(action, "allow-") || strings.HasPrefix(action, "deny-")) {
+		go decide(agent.Ask{Agent: a.asks.Agent}, false)
+	}
 	return false
 }

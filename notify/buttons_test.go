@@ -36,11 +36,14 @@ func TestWhichAlertsHaveButtons(t *testing.T) {
 	}
 }
 
-func TestAButtonOfAnEarlierWaitDoesNothing(t *testing.T) {
+func TestAButtonOfAnEarlierWaitAnswersNothing(t *testing.T) {
 	earlier, now := compose("k", kindWait, []agent.Agent{asking("1", "ls")}), compose("k", kindWait, []agent.Agent{asking("2", "ls")})
 	decided := make(chan agent.Ask, 2)
 	decide := func(ask agent.Ask, _ bool) { decided <- ask }
-	if now.press(earlier.buttons()[0].action, decide) || !now.press(now.buttons()[0].action, decide) || (<-decided).WaitID != "2" {
-		t.Error("only the present button should answer, and for its own wait")
+	if now.press(earlier.buttons()[0].action, decide) || <-decided != (agent.Ask{Agent: now.asks.Agent}) {
+		t.Error("the earlier button should ask about no wait, and so be refused aloud")
+	}
+	if !now.press(now.buttons()[0].action, decide) || (<-decided).WaitID != "2" {
+		t.Error("the present button should answer its own wait")
 	}
 }

@@ -116,6 +116,7 @@ func TestAButtonAnswersItsOwnCallByEffect(t *testing.T) {
 
 		third := button("third", "ls")
 		s.came(decide(first, true), "moved on")
+		s.came(decide(agent.Ask{Agent: s.agent.ID}, false), "moved on")
 		s.view = approval("ls; rm -r .")
 		s.came(decide(third, true), "that very command")
 		spaced := button("spaced", "rm -r ./a")
