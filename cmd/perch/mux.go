@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -87,6 +88,8 @@ func hostCommand() *cobra.Command {
 			if err := client.Available(); err != nil {
 				return err
 			}
+			// One lock guards the host, so a second thread would only be woken to wait for it, at every key.
+			runtime.GOMAXPROCS(1)
 			return host.Serve(a.ctx, host.Config{
 				Address: control.Address{Socket: args[0], Landmark: args[0]}, Table: a.table, Version: version(),
 				Home: a.home, Settings: filepath.Join(filepath.Dir(a.settings.Path), "mplex.toml"),

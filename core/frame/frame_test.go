@@ -96,8 +96,9 @@ func TestADiffPlayedOnAGridGivesTheFrame(t *testing.T) {
 		}
 		f := p.Blank(terminal.Size())
 		if old := p.shown; old != nil && old.columns == f.columns && old.rows == f.rows && random.IntN(3) > 0 {
-			copy(f.cells, old.cells)
-			f.table.Adopt(f.cells, &old.table)
+			for y, l := range old.lines {
+				f.put(0, y, f.columns, l.cells, &old.table)
+			}
 		}
 		randomFrame(random, f)
 		diff := p.Paint(f)
@@ -105,7 +106,7 @@ func TestADiffPlayedOnAGridGivesTheFrame(t *testing.T) {
 		for y := range f.rows {
 			shown := make(grid.Cells, f.columns)
 			copy(shown, terminal.Line(y).Cells)
-			for x, want := range f.row(y) {
+			for x, want := range f.lines[y].cells {
 				if want.Char == grid.Blank && shown[x].Char == ' ' {
 					want.Char = ' '
 				}
@@ -118,6 +119,24 @@ func TestADiffPlayedOnAGridGivesTheFrame(t *testing.T) {
 		m := terminal.Modes()
 		if (Cursor{x, y, !m.HideCursor, m.CursorShape}) != f.Cursor || m.Mouse != f.Mouse || m.Synchronized || terminal.Title() != f.Title {
 			t.Fatalf("after %q the cursor is at %d,%d in %+v, not %+v", diff, x, y, m, f.Cursor)
+		}
+	}
+}
+
+func TestReusedLinesFollowEveryChangeToAPane(t *testing.T) {
+	pieces := strings.Split("a|text|日|\u0301|\r\n|\r|\x1b[K|\x1b[1K|\x1b[2J|\x1b[P|\x1b[@|\x1b[X|\x1b[L|\x1b[M|\x1b[A|\x1bM|\x1b[41m|\x1b[m|\x1b[?1049h|\x1b[?1049l|\x1bc", "|")
+	random, pane, terminal := rand.New(rand.NewPCG(1, 2)), grid.New(8, 4), grid.New(8, 4)
+	var p Painter
+	for range 5000 {
+		piece := pieces[random.IntN(len(pieces))]
+		fmt.Fprint(pane, piece)
+		f := p.Blank(8, 4)
+		covered := random.IntN(4) == 0
+		if f.Blit(Rect{0, 0, 8, 4}, pane, 0); covered {
+			f.Text(1, random.IntN(4), 4, "over")
+		}
+		if _, _ = terminal.Write(p.Paint(f)); !covered && terminal.Styled() != pane.Styled() {
+			t.Fatalf("after %q the terminal shows %q, not %q", piece, terminal.Styled(), pane.Styled())
 		}
 	}
 }

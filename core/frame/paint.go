@@ -15,24 +15,34 @@ type Painter struct {
 	// Indexed is for a terminal with 256 colours and no more.
 	Indexed bool
 
-	shown, spare *Frame
-	stale        bool
-	out          []byte
+	shown *Frame
+	stale bool
+	out   []byte
 	// x and y are where the terminal's cursor is; x is negative when that is not certain.
 	x, y int
 	pen  grid.Style
 	link string
 }
 
-// Blank is New, in the memory of the frame before the last.
+// Blank is New for the next frame to paint, which it makes much cheaper.
 func (p *Painter) Blank(columns, rows int) *Frame {
-	f := p.spare
-	if p.spare = nil; f == nil || f.columns != columns || f.rows != rows {
+	old := p.shown
+	if old == nil || old.columns != columns || old.rows != rows {
 		return New(columns, rows)
 	}
-	clear(f.cells)
-	*f = Frame{columns: columns, rows: rows, cells: f.cells, scratch: f.scratch}
+	f := blankFrame(old.blank, rows)
+	f.before, f.scratch, f.spare, old.spare = old.lines, old.scratch, old.spare, nil
 	return f
+}
+
+// replace keeps the memory of the lines that are no longer shown.
+func (p *Painter) replace(f *Frame) {
+	for y, l := range f.before {
+		if cells := &l.cells[0]; cells != &f.lines[y].cells[0] && cells != &f.blank[0] {
+			f.spare = append(f.spare, l.cells)
+		}
+	}
+	p.shown, f.before = f, nil
 }
 
 // Forget makes the next Paint draw everything, for a terminal that something else may have written to.
@@ -65,9 +75,7 @@ func (p *Painter) Paint(f *Frame) []byte {
 	if bracketed {
 		p.out = append(p.out, ansi.ResetModeSynchronizedOutput...)
 	}
-	if p.shown != f {
-		p.shown, p.spare = f, p.shown
-	}
+	p.replace(f)
 	out := p.out
 	p.out, p.stale = nil, false
 	return out
@@ -107,8 +115,8 @@ func memory(cells grid.Cells) string {
 }
 
 func (p *Painter) paintRow(old, f *Frame, y int) (changed bool) {
-	was, row := old.row(y), f.row(y)
-	if f.table.Empty() && memory(was) == memory(row) {
+	was, row := old.lines[y].cells, f.lines[y].cells
+	if &was[0] == &row[0] || f.table.Empty() && memory(was) == memory(row) {
 		return false
 	}
 	same := func(x int) bool {

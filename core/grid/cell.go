@@ -36,6 +36,8 @@ type row struct {
 	used int
 	// wrapped says that the text goes on in the next row.
 	wrapped bool
+	// changes counts those to the cells.
+	changes uint64
 }
 
 func blankRows(columns, height int) []*row {
@@ -62,19 +64,21 @@ func (r *row) fill(from, to int, with Cell) {
 	if from >= to {
 		return
 	}
+	r.changes++
 	r.Cut(from)
 	r.Cut(to)
 	if to == len(r.Cells) {
 		r.wrapped = false
 	}
-	if with != (Cell{}) {
+	switch {
+	case with != (Cell{}):
 		for x := from; x < to; x++ {
 			r.Cells[x] = with
 		}
 		r.used = max(r.used, to)
-	} else if to < r.used {
+	case to < r.used:
 		clear(r.Cells[from:to])
-	} else if from < r.used {
+	case from < r.used:
 		clear(r.Cells[from:r.used])
 		r.used = from
 	}
@@ -82,6 +86,7 @@ func (r *row) fill(from, to int, with Cell) {
 
 // open makes room for n cells at x, and pushes as many off the end.
 func (r *row) open(x, n int, with Cell) {
+	r.changes++
 	n = min(n, len(r.Cells)-x)
 	r.Cut(x)
 	r.Cut(len(r.Cells) - n)
@@ -94,6 +99,7 @@ func (r *row) open(x, n int, with Cell) {
 
 // remove takes out n cells at x.
 func (r *row) remove(x, n int, with Cell) {
+	r.changes++
 	n = min(n, len(r.Cells)-x)
 	r.Cut(x)
 	r.Cut(x + n)

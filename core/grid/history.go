@@ -127,6 +127,21 @@ func (g *Grid) Line(y int) Line {
 	}
 }
 
+// Version is equal for two readings of a line only if its cells are, apart from their numbers in the Table.
+// The zero Version promises nothing.
+type Version struct {
+	row     *row
+	changes uint64
+}
+
+// Version returns that of a line, without reading its cells.
+func (g *Grid) Version(y int) Version {
+	if y < 0 || y >= len(g.rows) {
+		return Version{}
+	}
+	return Version{g.rows[y], g.rows[y].changes}
+}
+
 // Table returns what the grid's cells go with.
 func (g *Grid) Table() *Table { return &g.table }
 

@@ -34,7 +34,7 @@ func (h *host) answer(conn net.Conn) {
 	h.locked("a client", func() { h.connections++; open = h.listener != nil })
 	defer h.locked("a client", func() { h.connections--; h.exitIfEmpty() })
 	_ = conn.SetDeadline(time.Now().Add(patience))
-	in := bufio.NewReader(conn)
+	in := bufio.NewReader(wire.Direct(conn))
 	var r wire.Request
 	if !open || wire.Send(conn, wire.KindGreeting, wire.Greeting{Version: wire.Version, Oldest: wire.Oldest, PID: os.Getpid()}) != nil ||
 		wire.Receive(in, wire.KindRequest, &r) != nil {
@@ -144,6 +144,7 @@ func (c *client) wake() {
 // nothing and has nothing pile up.
 func (c *client) send() {
 	defer c.drop()
+	out := wire.Direct(c.conn)
 	for range c.woken {
 		var batch []message
 		var finished, prompt bool
@@ -158,7 +159,7 @@ func (c *client) send() {
 			return
 		}
 		for _, m := range batch {
-			if wire.Write(c.conn, m.kind, m.body) != nil {
+			if wire.Write(out, m.kind, m.body) != nil {
 				return
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"perch/core/grid"
 	"perch/core/host/layout"
 	"perch/core/host/options"
+	"perch/core/host/wire"
 	"perch/core/text"
 )
 
@@ -82,9 +83,9 @@ func (p *pane) serve(cmd *exec.Cmd) {
 }
 
 func (p *pane) drain() {
-	output := make([]byte, 32<<10)
+	output, in := make([]byte, 32<<10), wire.Direct(p.pty)
 	for {
-		n, err := p.pty.Read(output)
+		n, err := in.Read(output)
 		if err != nil {
 			return
 		}

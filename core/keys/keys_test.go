@@ -21,7 +21,7 @@ func decode(pieces ...string) []Event {
 }
 
 var inputs = map[string]string{
-	"a日\r\t\x7f ":                                   "[a 日 Enter Tab BSpace Space]",
+	"a 日\r\t\x7f":                                   "[a Space 日 Enter Tab BSpace]",
 	"\x00\x02\b\n\x1c\x1f":                          `[C-Space C-b C-h C-j C-\ C-_]`,
 	"\x1b":                                          "[Escape]",
 	"\x1b\x1b":                                      "[M-Escape]",

@@ -56,7 +56,7 @@ func Dial(ctx context.Context, address control.Address) (*Conn, error) {
 		return nil, ErrNotRunning
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
-	c := &Conn{conn: conn, in: bufio.NewReaderSize(conn, 64<<10)}
+	c := &Conn{conn: conn, in: bufio.NewReaderSize(wire.Direct(conn), 64<<10)}
 	_ = conn.SetDeadline(time.Now().Add(greetingWait))
 	switch err = wire.Receive(c.in, wire.KindGreeting, &c.Host); {
 	case errors.Is(err, os.ErrDeadlineExceeded):
@@ -111,7 +111,11 @@ func (c *Conn) Run(ctx context.Context, r wire.Request, out io.Writer, terminal 
 		r.Size = terminal.size()
 		defer terminal.release()
 	}
-	err := wire.Send(c.conn, wire.KindRequest, r)
+	toHost := struct {
+		io.Writer
+		io.Closer
+	}{wire.Direct(c.conn), c.conn}
+	err := wire.Send(toHost, wire.KindRequest, r)
 	for err == nil {
 		kind, body, lost := wire.Read(c.in)
 		switch {
@@ -124,7 +128,7 @@ func (c *Conn) Run(ctx context.Context, r wire.Request, out io.Writer, terminal 
 		case kind == wire.KindExit:
 			return finish(body, out, terminal)
 		case terminal != nil:
-			err = terminal.obey(kind, body, c.conn)
+			err = terminal.obey(kind, body, toHost)
 		}
 	}
 	return err
