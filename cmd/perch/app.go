@@ -16,12 +16,6 @@ import (
 	"perch/core/control"
 	"perch/core/desktop"
 	"perch/core/harness"
-	"perch/core/harness/claude"
-	"perch/core/harness/codex"
-	"perch/core/harness/copilot"
-	"perch/core/harness/gemini"
-	"perch/core/harness/opencode"
-	"perch/core/harness/other"
 	hostclient "perch/core/host/client"
 	"perch/core/marks"
 	"perch/core/mux"
@@ -90,11 +84,8 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	}
 	a.opener = &launchers.Opener{
 		Procs: a.table, Runner: a.runner, Muxes: a.muxes, Desktop: desktop.New(a.table, a.runner),
-		Jobs: map[string]harness.Jobs{
-			claude.Name: claude.Jobs{Table: a.table, UserHome: home},
-			codex.Name:  codex.Jobs{Table: a.table, UserHome: home},
-		},
-		TerminalAdvice: map[string]string{claude.Name: claude.TerminalAdvice},
+		Jobs:           partsByName(a, func(p program) harness.Jobs { return p.jobs }),
+		TerminalAdvice: partsByName(a, func(p program) string { return p.terminalAdvice }),
 		Settings:       a.settings, Far: a.far(),
 		Self: self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
 	}
@@ -104,27 +95,14 @@ func newApp(cmd *cobra.Command) (*app, error) {
 }
 
 func (a *app) watchConfig() watch.Config {
+	drivers := partsByName(a, func(p program) harness.Driver { return p.Driver })
 	return watch.Config{
-		Observers: []harness.Observer{
-			claude.NewObserver(a.table, a.home, a.ownClaudeFolder()...),
-			gemini.NewObserver(a.table, a.home),
-			codex.NewObserver(a.table, a.home, version()),
-			opencode.NewObserver(a.table, a.home),
-			copilot.NewObserver(a.table, a.home),
-			other.NewObserver(a.table, func() []config.Program { return a.settings.Current().Programs }),
-		},
-		Muxes: a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
-		Runner: a.runner, Marks: a.actor.Marks, Settings: a.settings, Looking: a.opener.Looking, Drives: a.drives,
+		Observers: partsOf(a, func(p program) harness.Observer { return p.observer }),
+		Muxes:     a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
+		Runner: a.runner, Marks: a.actor.Marks, Settings: a.settings, Looking: a.opener.Looking,
+		Drives:       func(name string) bool { return drivers[name] != nil },
 		WindowTitles: a.opener.Desktop.Titles, Remotes: a.runner,
 	}
-}
-
-// ownClaudeFolder is the one that `claude` would use if it were typed where perch was.
-func (a *app) ownClaudeFolder() []string {
-	if dir := os.Getenv(claude.FolderVariable); filepath.IsAbs(dir) {
-		return []string{dir}
-	}
-	return nil
 }
 
 func (a *app) close() {

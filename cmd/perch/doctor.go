@@ -13,7 +13,6 @@ import (
 
 	"perch/core/agent"
 	"perch/core/doctor"
-	"perch/core/harness/codex"
 	"perch/notify"
 	"perch/tray"
 )
@@ -49,12 +48,14 @@ func (a *app) sections(all agent.Snapshot) []doctor.Section {
 		return len(slices.DeleteFunc(slices.Clone(list.Agents), func(row agent.Agent) bool { return row.Group == agent.GroupEarlier || !match(row) }))
 	}
 	var programs, muxes []doctor.Check
-	for _, observer := range a.watchConfig().Observers {
-		name := observer.Name()
+	for _, p := range a.programs() {
+		name := p.observer.Name()
 		inUse := count(func(row agent.Agent) bool { return row.Harness == name })
-		programs = append(programs, doctor.Part(a.runner, name, observer, inUse), a.examineFolders(name))
+		programs = append(programs, doctor.Part(a.runner, name, p.observer, inUse), a.examineFolders(name))
+		if p.check != nil {
+			programs = append(programs, p.check())
+		}
 	}
-	programs = append(programs, codex.Examine(slices.Contains(a.settings.Current().Unconnected, codex.Name)))
 	for _, m := range a.muxes {
 		inUse := count(func(row agent.Agent) bool { return row.Place.Kind == m.Kind() })
 		muxes = append(muxes, doctor.Part(a.runner, string(m.Kind()), m, inUse))

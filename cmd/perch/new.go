@@ -12,11 +12,6 @@ import (
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/harness/claude"
-	"perch/core/harness/codex"
-	"perch/core/harness/copilot"
-	"perch/core/harness/gemini"
-	"perch/core/harness/opencode"
 	"perch/core/launch"
 	"perch/core/mux"
 	"perch/core/run"
@@ -88,14 +83,8 @@ func paneCommand() *cobra.Command {
 // launcher starts programs from an environment: this process's own, or for the tray the login shell's.
 func (a *app) launcher(environ []string) launch.Launcher {
 	l := launch.Launcher{
-		Starters: []harness.Starter{
-			claude.Starter{Runner: a.runner, UserHome: a.home},
-			gemini.Starter{UserHome: a.home},
-			codex.Starter{UserHome: a.home},
-			opencode.Starter{UserHome: a.home},
-			copilot.Starter{UserHome: a.home},
-		},
-		Table: a.table, Runner: a.runner, Marks: a.actor.Marks, Self: a.opener.Self, Home: a.home, Environ: environ,
+		Starters: partsOf(a, func(p program) harness.Starter { return p.starter }),
+		Table:    a.table, Runner: a.runner, Marks: a.actor.Marks, Self: a.opener.Self, Home: a.home, Environ: environ,
 	}
 	for _, m := range a.muxes {
 		if opener, ok := m.(mux.Opener); ok {

@@ -9,7 +9,6 @@ import (
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/harness/claude"
 )
 
 func peekCommand() *cobra.Command {
@@ -33,6 +32,6 @@ func peekCommand() *cobra.Command {
 func (a *app) peeker() act.Peeker {
 	return act.Peeker{
 		Table: a.table, Muxes: a.muxes, Far: a.far(),
-		Replayers: map[string]harness.Replayer{claude.Name: claude.Replayer{Table: a.table, Runner: a.runner}},
+		Replayers: partsByName(a, func(p program) harness.Replayer { return p.Replayer }),
 	}
 }

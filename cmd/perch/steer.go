@@ -8,36 +8,14 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
-	"perch/core/harness/claude"
-	"perch/core/harness/codex"
-	"perch/core/harness/copilot"
-	"perch/core/harness/gemini"
-	"perch/core/harness/opencode"
 	"perch/core/steer"
 	"perch/core/watch"
 )
 
-// programs is what each agent program offers to the gate.
-func (a *app) programs() map[string]steer.Program {
-	jobs := claude.Jobs{Table: a.table, UserHome: a.home}
-	return map[string]steer.Program{
-		claude.Name: {
-			Driver: claude.Driver{}, Reader: claude.Reader{},
-			Jobs: jobs, Stopper: jobs, Replayer: claude.Replayer{Table: a.table, Runner: a.runner},
-		},
-		gemini.Name:   {Driver: gemini.Driver{}, Reader: gemini.Reader{}},
-		codex.Name:    {Driver: codex.Driver{}, Reader: codex.Reader{}, SessionVariable: codex.ThreadVariable},
-		opencode.Name: {Driver: opencode.Driver{}, Reader: opencode.Reader{}},
-		copilot.Name:  {Driver: copilot.Driver{}, Reader: copilot.Reader{}},
-	}
-}
-
-func (a *app) drives(harness string) bool { return a.programs()[harness].Driver != nil }
-
 // steerer acts for this process, and so for any agent that it runs under. A server of others' requests clears Caller.
 func (a *app) steerer() act.Steerer {
 	return act.Steerer{Caller: os.Getpid(), Far: a.far(), Gate: steer.Gate{
-		Table: a.table, Muxes: a.muxes, Runner: a.runner, Programs: a.programs(),
+		Table: a.table, Muxes: a.muxes, Runner: a.runner, Programs: partsByName(a, func(p program) steer.Program { return p.Program }),
 		List: a.freshList, LockFolder: a.address.SharedFolder,
 	}}
 }
