@@ -44,7 +44,8 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.actor.Report(a.table, list, os.Getpid(), r)
+			variables := partsByName(a, func(p program) string { return p.SessionVariable })
+			return a.actor.Report(a.table, variables, list, os.Getpid(), r)
 		}),
 	}
 	cmd.Flags().StringVar(&need, "need", "", "`WHAT` it waits for: "+strings.Join(needs, ", ")+" (default: approval)")

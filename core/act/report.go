@@ -2,6 +2,7 @@ package act
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -13,17 +14,47 @@ import (
 )
 
 // Report sets the state of the agent that a process runs under. With no listed one, the program that called it becomes one.
-func (x Actor) Report(table proc.Table, list agent.Snapshot, caller int, r marks.Report) error {
+// Variables holds each steer.Program's SessionVariable.
+func (x Actor) Report(table proc.Table, variables map[string]string, list agent.Snapshot, caller int, r marks.Report) error {
 	self, err := table.Get(caller)
 	if err != nil {
 		return err
 	}
-	reporter, found := reporterAmong(table, list, proc.Ancestors(table, self))
+	line := proc.Ancestors(table, self)
+	if program := serverAmong(list, variables, line); program != "" {
+		env, _ := table.Env(caller, variables[program])
+		session := env[variables[program]]
+		at := slices.IndexFunc(list.Agents, func(a agent.Agent) bool {
+			return a.Harness == program && session != "" && a.SessionID == session && a.PID != 0 && a.Local.Job == nil
+		})
+		if at < 0 {
+			return fmt.Errorf("it was called by the server that %s's sessions share, and %s names none that has a terminal; perch follows them without reports", program, variables[program])
+		}
+		named, err := table.Get(list.Agents[at].PID)
+		if err != nil {
+			return err
+		}
+		line = []proc.Process{named}
+	}
+	reporter, found := reporterAmong(table, list, line)
 	if !found {
 		return errors.New("no running program of yours called it; call it from an agent's hook or script, and wait for it to end")
 	}
 	r.PID, r.Start, r.At, r.Detail = reporter.PID, reporter.Start, time.Now().UTC(), harness.Keep(text.Line(r.Detail))
 	return x.Marks.Update(func(m *marks.Marks) { m.Tell(harness.ProcessID(reporter.Ref), r) })
+}
+
+// serverAmong returns the program whose shared server is nearer than any session. Such a server descends from whichever session happened to start it.
+func serverAmong(list agent.Snapshot, variables map[string]string, line []proc.Process) string {
+	for _, p := range line {
+		if slices.ContainsFunc(list.Agents, func(a agent.Agent) bool { return a.PID == p.PID && a.Local.Start == p.Start && a.Local.Job == nil }) {
+			break
+		}
+		if name := proc.BareName(p.Name); variables[name] != "" && p.TTY == "" {
+			return name
+		}
+	}
+	return ""
 }
 
 func reporterAmong(table proc.Table, list agent.Snapshot, line []proc.Process) (proc.Process, bool) {
