@@ -33,6 +33,9 @@ func Summary(tool, subject string) string {
 	return Keep(text.Line(tool + subject))
 }
 
+// Words joins lines that a narrow pane may have wrapped anywhere.
+func Words(lines []string) string { return strings.Join(strings.Fields(strings.Join(lines, " ")), " ") }
+
 // Reply adds to the agent's turn, which it begins unless that is the last one.
 func Reply(turns *[]Turn, at time.Time, said string, tools ...string) {
 	if len(*turns) == 0 || (*turns)[len(*turns)-1].Role != Assistant {

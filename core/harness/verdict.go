@@ -25,6 +25,9 @@ type Verdict struct {
 	Worked   time.Duration
 }
 
+// Unknown is the verdict where the evidence cannot tell.
+func Unknown(why string) Verdict { return Verdict{State: agent.Unknown, Detail: why} }
+
 // ApplyTo gives the verdict to a sighting that has its id.
 func (v Verdict) ApplyTo(s *Sighting) {
 	s.State, s.Need, s.Detail, s.Since, s.WaitID = v.State, v.Need, v.Detail, v.Since, ""

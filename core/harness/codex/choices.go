@@ -24,7 +24,7 @@ func (s screen) choices(current, notes int) harness.View {
 	if end <= current || len(options) < 2 || notes < 0 && len(s.lines)-end > tallestFooter {
 		return harness.View{}
 	}
-	switch footer := words(s.lines[end:]); {
+	switch footer := harness.Words(s.lines[end:]); {
 	case column > markWidth && strings.Contains(footer, "enter to submit"):
 		return s.question(first, notes, options)
 	case column > markWidth || notes >= 0:
@@ -63,7 +63,7 @@ func (s screen) options(first, current, column int) (options []harness.Option, e
 		}
 		o := &options[len(options)-1]
 		label, description, _ := strings.Cut(from(line, column+numberWidth), "  ")
-		o.Label, o.Description = words([]string{o.Label, label}), words([]string{o.Description, description})
+		o.Label, o.Description = harness.Words([]string{o.Label, label}), harness.Words([]string{o.Description, description})
 	}
 	return options, end
 }
@@ -107,7 +107,7 @@ func (s screen) approval(first int, options []harness.Option) harness.View {
 	}
 	for i, o := range options {
 		// A command in a label can have any spaces in it.
-		options[i].Label, options[i].Description = words([]string{o.Label, o.Description}), ""
+		options[i].Label, options[i].Description = harness.Words([]string{o.Label, o.Description}), ""
 		switch label := options[i].Label; {
 		case strings.HasPrefix(label, "Yes, proceed ("), strings.HasPrefix(label, "Yes, just this once"):
 			options[i].Effect = harness.Allows

@@ -87,9 +87,7 @@ func (h *home) takeProcesses(p *pass) {
 			if title, arrived := p.News.Titles[pr.Ref]; arrived {
 				pr.title = title
 			}
-			if screen, arrived := p.News.Screens[pr.Ref]; arrived {
-				pr.look = look{Screen: screen, at: pr.look.asked}
-			}
+			pr.look.Hear(&p.Pass, pr.Ref)
 			if pr.kind == kindServer && !pr.contained {
 				h.server = pr
 			}

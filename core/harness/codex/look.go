@@ -20,40 +20,27 @@ const (
 	planQuestion = "Implement this plan?"
 )
 
-// look is the last reading of a terminal's screen, for the dialogs that nothing else tells of.
-type look struct {
-	harness.Screen
-	// at is when that was asked for, and asked is set while the next is under way.
-	at, asked time.Time
-}
-
-func (pr *process) lookEvery(p *pass, pause time.Duration) {
-	if l := &pr.look; l.asked.IsZero() && !p.Within(pause, l.at) {
-		l.asked, p.Report.Screens = p.Now, append(p.Report.Screens, pr.Ref)
-	}
-}
-
 // atStart judges a terminal that shows no thread.
 func (pr *process) atStart(p *pass) harness.Verdict {
-	young := p.Now.Sub(pr.Started) < startingSpell
+	young := p.Within(startingSpell, pr.Started)
 	if young {
-		pr.lookEvery(p, lookOften)
-	} else if pr.look.Readable || pr.look.at.IsZero() {
-		pr.lookEvery(p, lookSeldom)
+		pr.look.Follow(&p.Pass, pr.Process, lookOften, time.Time{})
+	} else if pr.look.Readable || pr.look.At.IsZero() {
+		pr.look.Follow(&p.Pass, pr.Process, lookSeldom, time.Time{})
 	}
 	switch question := startupQuestion(pr.look.Text); {
-	case pr.look.at.IsZero():
+	case pr.look.At.IsZero():
 		return harness.Verdict{}
 	case question != "":
 		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: question, Since: pr.Started.Truncate(time.Second), Wait: question}
 	case strings.Contains(pr.look.Text, "Reconnecting to server"):
-		return unknown("It has lost its background server")
+		return harness.Unknown("It has lost its background server")
 	case young:
-		return unknown("Starting")
+		return harness.Unknown("Starting")
 	case pr.look.Readable:
-		return unknown("It has no conversation open")
+		return harness.Unknown("It has no conversation open")
 	}
-	return unknown("It has no conversation open, and may be at a start-up dialog")
+	return harness.Unknown("It has no conversation open, and may be at a start-up dialog")
 }
 
 func startupQuestion(screen string) string {
@@ -81,16 +68,16 @@ func startupQuestion(screen string) string {
 func (pr *process) atPlan(p *pass, t *thread) harness.Verdict {
 	c := &t.conversation
 	ready := c.endedAt.Add(planGrace)
-	if pr.look.at.Before(ready) {
+	if pr.look.At.Before(ready) {
 		if p.Within(planGrace, c.endedAt) {
 			return harness.Verdict{}
 		}
-		pr.lookEvery(p, 0)
+		pr.look.Follow(&p.Pass, pr.Process, lookAtPlan, ready)
 		return harness.Verdict{}
 	}
 	if !strings.Contains(pr.look.Text, "\n  "+planQuestion) || containsAny(pr.look.Text, "for shortcuts") {
 		return c.atRest(t.opened)
 	}
-	pr.lookEvery(p, lookAtPlan)
+	pr.look.Follow(&p.Pass, pr.Process, lookAtPlan, ready)
 	return harness.Verdict{State: agent.Waiting, Need: agent.NeedPlan, Detail: c.plan, Since: c.endedAt, Wait: c.endedAt.String()}
 }

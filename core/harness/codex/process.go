@@ -34,7 +34,7 @@ type process struct {
 	doubt  string
 	choice choice
 	title  harness.Title
-	look   look
+	look   harness.Look
 	last   harness.Verdict
 }
 
@@ -107,7 +107,7 @@ func (pr *process) sight(p *pass, h *home) harness.Sighting {
 	} else {
 		p.Unsettled = true
 	}
-	cmp.Or(pr.last, unknown("Starting")).ApplyTo(&s)
+	cmp.Or(pr.last, harness.Unknown("Starting")).ApplyTo(&s)
 	return s
 }
 
@@ -115,19 +115,19 @@ func (pr *process) sight(p *pass, h *home) harness.Sighting {
 func (pr *process) judge(p *pass, h *home) harness.Verdict {
 	switch t := pr.thread; {
 	case pr.contained:
-		return unknown("It runs in a container, where perch cannot read its files")
+		return harness.Unknown("It runs in a container, where perch cannot read its files")
 	case pr.remote:
-		return unknown("Its threads run on a server that perch does not watch")
+		return harness.Unknown("Its threads run on a server that perch does not watch")
 	case pr.shares() && h.awaited, pr.choice.awaited:
 		return harness.Verdict{}
 	case pr.doubt != "":
-		return unknown(pr.doubt)
+		return harness.Unknown(pr.doubt)
 	case t != nil && t.conversation.offersPlan(t.opened) && pr.kind == kindTerminal && !t.busy():
 		return pr.atPlan(p, t)
 	case t != nil:
 		return t.judge(p, h, pr)
 	case pr.kind == kindScripted:
-		return unknown("It has opened no conversation")
+		return harness.Unknown("It has opened no conversation")
 	}
 	return pr.atStart(p)
 }

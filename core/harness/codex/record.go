@@ -115,8 +115,7 @@ func (r record) call(cwd string) call {
 	case name == "apply_patch" || strings.HasPrefix(command, "apply_patch <<"):
 		c.summary = "Edit: " + strings.Join(patchedFiles(command+r.Payload.Input), ", ")
 	case command != "" && (name == "exec_command" || name == "shell_command"):
-		// On one line, a command of several must not read as a single one.
-		c.summary = "Shell: " + strings.ReplaceAll(command, "\n", " ↵ ")
+		c.summary = harness.Summary("Shell", command)
 		if len(command) <= firstWindow {
 			c.command, c.plain = command, in.Shell == "" && in.Additional == nil && (in.Workdir == "" || in.Workdir == cwd)
 		}

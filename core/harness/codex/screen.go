@@ -35,9 +35,6 @@ const (
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
-// words joins lines that a narrow pane may have wrapped anywhere.
-func words(lines []string) string { return strings.Join(strings.Fields(strings.Join(lines, " ")), " ") }
-
 func containsAny(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
@@ -104,7 +101,7 @@ func (s screen) box(top int) harness.View {
 	if bottom < top || s.above(len(s.lines), styled) < bottom {
 		bottom = len(s.lines)
 	}
-	footer := words(s.lines[bottom:])
+	footer := harness.Words(s.lines[bottom:])
 	_, row := s.Cursor()
 	// While Codex starts, it shows a box with only this hint, and a dialog may yet take its place.
 	elsewhere := footer == "? for shortcuts" || containsAny(footer, "reverse-i-search", "Browsing transcript", "esc close", "esc back", "^c quit")
@@ -120,7 +117,7 @@ func (s screen) box(top int) harness.View {
 		box.Draft = "!" + box.Draft
 	}
 	box.Folded = strings.Contains(box.Draft, "[Pasted Content ")
-	box.Busy = strings.Contains(words(s.lines[max(top-2*tallestFooter, 0):top]), "esc to interrupt)")
+	box.Busy = strings.Contains(harness.Words(s.lines[max(top-2*tallestFooter, 0):top]), "esc to interrupt)")
 	return harness.View{Shows: harness.ShowsBox, Box: box}
 }
 

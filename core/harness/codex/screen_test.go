@@ -75,7 +75,7 @@ func TestPrompts(t *testing.T) {
 			effects = append(effects, string(o.Effect))
 		}
 		p := got.Prompt
-		if got.Shows != c.shows || !strings.HasPrefix(words([]string{p.Text}), c.text) || p.Subject != c.subject || p.Partial ||
+		if got.Shows != c.shows || !strings.HasPrefix(harness.Words([]string{p.Text}), c.text) || p.Subject != c.subject || p.Partial ||
 			strings.Join(effects, ",") != c.effects || !p.Options[0].Current {
 			t.Errorf("%s: got %+v", c.name, got)
 		}

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"context"
-	"strings"
 
 	"perch/core/agent"
 	"perch/core/harness"
@@ -21,20 +20,14 @@ func takeTurn(found *[]harness.Turn, line []byte) {
 	if harness.Decode(line, &r) != nil {
 		return
 	}
-	role, words := r.said()
-	if r.isCall() {
-		role = harness.Assistant
-	} else if r.Payload.Type == "task_complete" && r.Payload.Error != nil {
-		role, words = harness.Assistant, r.Payload.Error.words()
-	}
-	if role == "" {
-		return
-	}
-	if last := len(*found) - 1; last < 0 || role == harness.User || (*found)[last].Role != role {
-		*found = append(*found, harness.Turn{Role: role, At: r.At})
-	}
-	turn := &(*found)[len(*found)-1]
-	if turn.Text = strings.TrimSpace(turn.Text + "\n\n" + words); r.isCall() {
-		turn.Tools = append(turn.Tools, r.call("").summary)
+	switch role, words := r.said(); {
+	case r.isCall():
+		harness.Reply(found, r.At, words, r.call("").summary)
+	case r.Payload.Type == "task_complete" && r.Payload.Error != nil:
+		harness.Reply(found, r.At, r.Payload.Error.words())
+	case role == harness.Assistant:
+		harness.Reply(found, r.At, words)
+	case role == harness.User:
+		*found = append(*found, harness.Turn{Role: role, Text: words, At: r.At})
 	}
 }

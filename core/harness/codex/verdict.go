@@ -20,8 +20,6 @@ const (
 	blindGrace = 2 * time.Second
 )
 
-func unknown(why string) harness.Verdict { return harness.Verdict{State: agent.Unknown, Detail: why} }
-
 // judge gives the state of a thread, which viewer shows if it is not nil. It has none while the evidence is moments away.
 func (t *thread) judge(p *pass, h *home, viewer *process) harness.Verdict {
 	c := &t.conversation
@@ -30,7 +28,7 @@ func (t *thread) judge(p *pass, h *home, viewer *process) harness.Verdict {
 		if problem := "perch " + why + ": " + t.rollout.Path; !slices.Contains(p.Problems, problem) {
 			p.Problems = append(p.Problems, problem)
 		}
-		return unknown("perch " + why)
+		return harness.Unknown("perch " + why)
 	}
 	switch {
 	case t.served.status != "":
@@ -67,7 +65,7 @@ func (t *thread) byServer(p *pass, h *home) harness.Verdict {
 	default:
 		why := fmt.Sprintf("Codex reports %.80q, which perch does not know", s)
 		p.Problems = append(p.Problems, why)
-		return unknown(why)
+		return harness.Unknown(why)
 	}
 	if !agreed && p.Within(flushGrace, t.statusAt) {
 		return harness.Verdict{}
@@ -120,5 +118,5 @@ func (t *thread) byCall(p *pass, h *home, viewer *process) harness.Verdict {
 	if p.Within(blindGrace, latest) {
 		return c.atWork()
 	}
-	return unknown("Running or waiting for approval: " + why + " · " + approval.Detail)
+	return harness.Unknown("Running or waiting for approval: " + why + " · " + approval.Detail)
 }

@@ -23,7 +23,7 @@ func form(lines []string) harness.View {
 		_, rows, whole = cutLast(lines[:last], isRule)
 	}
 	rows, hint, _ := cutLast(rows, isBlank)
-	if !strings.Contains(words(hint), "enter accept") || len(rows) == 0 || whole && strings.TrimSpace(rows[0]) != formTitle {
+	if !strings.Contains(harness.Words(hint), "enter accept") || len(rows) == 0 || whole && strings.TrimSpace(rows[0]) != formTitle {
 		return harness.View{}
 	}
 	prompt := harness.Prompt{Partial: !whole}
@@ -40,7 +40,7 @@ func form(lines []string) harness.View {
 		// The field's name and description stand closer to the edge than a choice with no mark.
 		_, listed, _ := cutLast(rows, func(line string) bool { return !strings.HasPrefix(line, "   ") && !strings.HasPrefix(line, " ❯ ") })
 		rows = rows[:len(rows)-len(listed)]
-		if prompt.Multiple = strings.Contains(words(hint), "space toggle"); prompt.Multiple {
+		if prompt.Multiple = strings.Contains(harness.Words(hint), "space toggle"); prompt.Multiple {
 			prompt.Toggle, prompt.Advance = " ", harness.Enter
 		}
 		prompt.Options = choices(listed, prompt.Multiple, other)

@@ -164,14 +164,14 @@ func (pr *process) sight(p *harness.Pass) harness.Sighting {
 func (pr *process) judge(p *harness.Pass) harness.Verdict {
 	switch {
 	case pr.contained:
-		return unknown("It runs in a container, where perch cannot read its files")
+		return harness.Unknown("It runs in a container, where perch cannot read its files")
 	case pr.session == nil && len(pr.locked) > 1:
-		return unknown("It has several sessions open, and no log says which is on screen")
+		return harness.Unknown("It has several sessions open, and no log says which is on screen")
 	case pr.session == nil && p.Within(startGrace, pr.Started):
-		return unknown("Starting")
+		return harness.Unknown("Starting")
 	case pr.session == nil:
 		p.Problems = append(p.Problems, fmt.Sprintf("process %d keeps no session in %s; perch may not know this version", pr.PID, pr.home))
-		return unknown("It keeps no session that perch can find")
+		return harness.Unknown("It keeps no session that perch can find")
 	}
 	v, prompted := pr.session.judge(p, pr.Started)
 	if pr.startup.over = pr.startup.over || prompted || pr.headless; !pr.startup.over {
@@ -179,5 +179,3 @@ func (pr *process) judge(p *harness.Pass) harness.Verdict {
 	}
 	return v
 }
-
-func unknown(why string) harness.Verdict { return harness.Verdict{State: agent.Unknown, Detail: why} }

@@ -41,15 +41,13 @@ func cutLast(lines []string, matches func(string) bool) (before, after []string,
 	return nil, lines, false
 }
 
-func words(lines []string) string { return strings.Join(strings.Fields(strings.Join(lines, " ")), " ") }
-
 func box(lines []string) harness.View {
 	lines, footer, _ := cutLast(lines, isRule)
 	_, rows, found := cutLast(lines, isRule)
 	if !found || len(rows) == 0 || len(footer) > tallestFooter || !strings.HasPrefix(rows[0], "❯") && !strings.HasPrefix(rows[0], "!") {
 		return harness.View{}
 	}
-	busy := regexp.MustCompile(`esc esc|esc again to (interrupt|edit)|Cancelling`).MatchString(words(footer))
+	busy := regexp.MustCompile(`esc esc|esc again to (interrupt|edit)|Cancelling`).MatchString(harness.Words(footer))
 	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{Field: field(rows), Busy: busy}}
 }
 
@@ -84,7 +82,7 @@ func framed(lines []string) harness.View {
 	}
 	inner, hint, _ := cutLast(inner, isBlank)
 	block, listed, _ := cutLast(inner, isBlank)
-	if len(block) == 0 || !strings.Contains(words(hint), "enter to select") {
+	if len(block) == 0 || !strings.Contains(harness.Words(hint), "enter to select") {
 		return harness.View{}
 	}
 	prompt := harness.Prompt{Partial: !whole, Options: numbered(listed)}
@@ -98,7 +96,7 @@ func framed(lines []string) harness.View {
 			prompt.Options[0].Effect = harness.Trusts
 		}
 		return harness.View{Shows: harness.ShowsDialog, Prompt: prompt}
-	case strings.Contains(words(block), "Do you want to"):
+	case strings.Contains(harness.Words(block), "Do you want to"):
 		return harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}
 	}
 	return harness.View{}
@@ -138,7 +136,7 @@ func numbered(lines []string) (options []harness.Option) {
 // classify knows that the refusal is a field once it is highlighted, where Enter does nothing without text.
 func classify(o *harness.Option) {
 	const refusal = "No, and tell Copilot what to do differently"
-	typed, stops := strings.CutSuffix(words([]string{o.Label}), "(Esc to stop)")
+	typed, stops := strings.CutSuffix(harness.Words([]string{o.Label}), "(Esc to stop)")
 	switch typed = strings.TrimSpace(typed); {
 	case stops:
 		o.Label, o.Effect, o.Key, o.Text, o.Editing = refusal, harness.Denies, harness.Escape, harness.MayHaveText, o.Current

@@ -69,10 +69,10 @@ func (s *session) judge(p *harness.Pass, born time.Time) (v harness.Verdict, pro
 	switch {
 	case s.failure != nil && !errors.Is(s.failure, fs.ErrNotExist):
 		p.Problems = append(p.Problems, "cannot read a session's events: "+s.failure.Error())
-		return unknown("Its events cannot be read"), true
+		return harness.Unknown("Its events cannot be read"), true
 	case h.foreign():
 		p.Problems = append(p.Problems, fmt.Sprintf("%s is in a form that perch does not know; a newer perch may", s.events.Path))
-		return unknown("This version of Copilot CLI keeps records that perch does not know"), true
+		return harness.Unknown("This version of Copilot CLI keeps records that perch does not know"), true
 	case h.at.Before(born):
 		return harness.Verdict{State: agent.Idle, Since: born.Truncate(time.Second)}, false
 	}

@@ -48,14 +48,16 @@ func (s *startup) judge(p *harness.Pass, pr *process, otherwise harness.Verdict)
 	default:
 		s.over = true
 	}
-	if !s.over && !s.looking && !p.Within(pause, s.lookedAt) {
+	// A dialog that has stood in silence is still the same.
+	unchanged := pause == dialogPause && p.StaysSilent(pr.TTY, s.lookedAt)
+	if !s.over && !s.looking && !unchanged && !p.Within(pause, s.lookedAt) {
 		s.looking, p.Report.Screens = true, append(p.Report.Screens, pr.Ref)
 	}
 	switch {
 	case dialog:
 		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: trustQuestion, Since: pr.Started.Truncate(time.Second), Wait: "start-up"}
 	case undrawn, s.lookedAt.IsZero():
-		return unknown("Starting")
+		return harness.Unknown("Starting")
 	}
 	return otherwise
 }
@@ -63,5 +65,5 @@ func (s *startup) judge(p *harness.Pass, pr *process, otherwise harness.Verdict)
 const trustQuestion = "Do you trust the files in this folder?"
 
 func asksForTrust(block []string) bool {
-	return block[0] == "Confirm folder trust" && strings.Contains(strings.Join(strings.Fields(strings.Join(block, " ")), " "), trustQuestion)
+	return block[0] == "Confirm folder trust" && strings.Contains(harness.Words(block), trustQuestion)
 }

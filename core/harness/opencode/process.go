@@ -62,7 +62,7 @@ func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 	if pr.role.kind == oneShot || pr.TTY == "" {
 		s.Place.Kind = agent.PlaceHeadless
 	}
-	v := unknown(pr.doubt(p, h))
+	v := harness.Unknown(pr.doubt(p, h))
 	if v.Detail == "" {
 		var shown *session
 		if v, shown = pr.judge(p, h); shown != nil {

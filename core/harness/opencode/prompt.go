@@ -17,7 +17,7 @@ const (
 )
 
 func (p panel) prompt() harness.Prompt {
-	hint := words(p.rows[len(p.rows)-3:])
+	hint := harness.Words(p.rows[len(p.rows)-3:])
 	switch title := p.rows[1]; {
 	case title == approvalTitle && strings.Contains(hint, "enter confirm"):
 		return p.buttons(
@@ -29,7 +29,7 @@ func (p panel) prompt() harness.Prompt {
 		return p.buttons(harness.Option{Label: "Confirm"}, harness.Option{Label: "Cancel", Effect: harness.Answers})
 	case title == "△ Reject permission" && strings.Contains(hint, "enter confirm"):
 		// It follows the refusal of a subagent's call, and has a field for a reason.
-		reason, _, _ := strings.Cut(words(p.rows[min(4, len(p.rows)):]), "enter confirm")
+		reason, _, _ := strings.Cut(harness.Words(p.rows[min(4, len(p.rows)):]), "enter confirm")
 		return harness.Prompt{Text: block(p.rows[:4]), Options: []harness.Option{{
 			Number: 1, Label: "Reject", Effect: harness.Submits, Current: true,
 			Text: harness.MayHaveText, Editing: true, Field: harness.Field{Draft: strings.TrimSpace(reason)},
@@ -49,7 +49,7 @@ func (p panel) buttons(options ...harness.Option) harness.Prompt {
 		labels = append(labels, o.Label)
 	}
 	row := len(p.rows) - 1
-	for row > 0 && !strings.HasPrefix(words(p.rows[row:row+1]), strings.Join(labels, " ")) {
+	for row > 0 && !strings.HasPrefix(harness.Words(p.rows[row:row+1]), strings.Join(labels, " ")) {
 		row--
 	}
 	for i := range options {
@@ -72,9 +72,9 @@ func (p panel) question(multiple bool) harness.Prompt {
 	for first > 0 && !strings.HasPrefix(p.rows[first], "1. ") {
 		first--
 	}
-	if slices.Index(p.rows, "Review") == 3 && !strings.Contains(words(p.rows[end:]), "select") {
+	if slices.Index(p.rows, "Review") == 3 && !strings.Contains(harness.Words(p.rows[end:]), "select") {
 		submit := harness.Option{Number: 1, Label: "Submit", Effect: harness.Submits, Current: true}
-		if strings.Contains(words(p.rows), "(not answered)") {
+		if strings.Contains(harness.Words(p.rows), "(not answered)") {
 			submit.Effect = harness.Answers
 		}
 		return harness.Prompt{Text: block(p.rows[:end]), Options: []harness.Option{submit}}
@@ -87,7 +87,7 @@ func (p panel) question(multiple bool) harness.Prompt {
 		if found == nil || found[1] != strconv.Itoa(number) {
 			if number > 1 {
 				o := &prompt.Options[number-2]
-				o.Description = words([]string{o.Description, p.rows[row]})
+				o.Description = harness.Words([]string{o.Description, p.rows[row]})
 			}
 			continue
 		}

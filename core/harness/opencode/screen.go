@@ -52,7 +52,7 @@ func (Driver) View(d harness.Display) harness.View {
 		return harness.View{}
 	case len(p.below) > 0 && strings.HasPrefix(strings.TrimSpace(p.below[0]), "╹"):
 		return p.box()
-	case words(p.below) != "":
+	case harness.Words(p.below) != "":
 		return harness.View{}
 	}
 	prompt := p.prompt()
@@ -74,8 +74,6 @@ func withoutSidebar(lines []string) []string {
 	return lines
 }
 
-func words(lines []string) string { return strings.Join(strings.Fields(strings.Join(lines, " ")), " ") }
-
 // box is a blank row, the draft, a blank row, and the agent and model in use.
 func (p panel) box() harness.View {
 	last := len(p.rows) - 1
@@ -86,12 +84,12 @@ func (p panel) box() harness.View {
 	if regexp.MustCompile(`^Ask anything(…|\.\.\.) "[^"]*"$`).MatchString(draft) {
 		draft = ""
 	}
-	footer := words(p.below)
+	footer := harness.Words(p.below)
 	if strings.Contains(footer, "exit shell mode") || strings.TrimSpace(p.rows[last]) == "Shell" {
 		draft = "!" + draft
 	}
 	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{
-		Field: harness.Field{Draft: draft, Folded: strings.Contains(words([]string{draft}), "[Pasted ~")},
+		Field: harness.Field{Draft: draft, Folded: strings.Contains(harness.Words([]string{draft}), "[Pasted ~")},
 		Busy:  strings.Contains(footer, "esc interrupt") || strings.Contains(footer, "again to interrupt") || strings.Contains(footer, "retrying"),
 	}}
 }

@@ -95,7 +95,7 @@ func (s *session) judge(p *harness.Pass, born time.Time) harness.Verdict {
 	switch {
 	case s.version != "" && !strings.HasPrefix(s.version, "1."):
 		p.Problems = append(p.Problems, fmt.Sprintf("perch does not know the records of OpenCode %.20s; a newer perch may", s.version))
-		return unknown("This version of OpenCode keeps records that perch does not know")
+		return harness.Unknown("This version of OpenCode keeps records that perch does not know")
 	case created.After(born) && completed.IsZero():
 		if i := slices.IndexFunc(s.calls, part.running); i >= 0 {
 			working.Detail = s.calls[i].summary()
@@ -128,7 +128,5 @@ func (s *session) betweenSteps(p *harness.Pass, working harness.Verdict, since t
 	case p.Within(stepGrace, since):
 		return working
 	}
-	return unknown("Its turn has stopped with no reply")
+	return harness.Unknown("Its turn has stopped with no reply")
 }
-
-func unknown(why string) harness.Verdict { return harness.Verdict{State: agent.Unknown, Detail: why} }

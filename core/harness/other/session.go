@@ -54,7 +54,7 @@ func (s *session) sight(p *harness.Pass) harness.Sighting {
 		},
 		Started: s.Started,
 	}
-	cmp.Or(s.verdict, harness.Verdict{State: agent.Unknown, Detail: "Starting"}).ApplyTo(&sighting)
+	cmp.Or(s.verdict, harness.Unknown("Starting")).ApplyTo(&sighting)
 	return sighting
 }
 

@@ -1,0 +1,45 @@
+package codex
+
+import (
+	"testing"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/harness/harnesstest"
+	"perch/core/proc"
+)
+
+func TestASilentDialogIsNotLookedAtAgain(t *testing.T) {
+	began := time.Date(2026, 12, 25, 8, 48, 0, 0, time.UTC)
+	planned := &thread{conversation: conversation{ending: turnReplied, plan: "Split it", endedAt: began}}
+	for screen, judge := range map[string]func(*process, *pass) harness.Verdict{
+		trustQuestion:         (*process).atStart,
+		"\n  " + planQuestion: func(pr *process, p *pass) harness.Verdict { return pr.atPlan(p, planned) },
+	} {
+		tty, write := harnesstest.Terminal(t, began)
+		pr, now, p := &process{Process: proc.Process{TTY: tty, Started: began}}, began, &pass{}
+		play := func(seconds int) (looks int, state agent.State) {
+			for range seconds {
+				now = now.Add(time.Second)
+				news := harness.News{Now: now}
+				if len(p.Report.Screens) > 0 {
+					looks, news.Screens = looks+1, map[proc.Ref]harness.Screen{pr.Ref: {Readable: true, Text: screen}}
+				}
+				p = &pass{Pass: harness.Pass{News: news}}
+				pr.look.Hear(&p.Pass, pr.Ref)
+				state = judge(pr, p).State
+			}
+			return looks, state
+		}
+		play(30)
+		if looks, state := play(120); looks != 0 || state != agent.Waiting {
+			t.Errorf("%q in silence: %s after %d looks", screen, state, looks)
+		}
+		screen = "? for shortcuts"
+		write(now)
+		if _, state := play(2); state == agent.Waiting {
+			t.Error("it still waits after the dialog has gone")
+		}
+	}
+}
