@@ -29,21 +29,27 @@ type chat struct {
 	decoder
 	turn
 	// sure is the turn before any prompt that may be a copy.
-	sure  turn
-	title string
-	err   error
+	sure turn
+	// strange is set from a message of an unknown kind until the next that moves a turn on.
+	strange bool
+	title   string
+	err     error
 }
 
 func (c *chat) read() {
-	c.err = c.tail.Read(tailWindow, func() { c.decoder, c.turn, c.sure = decoder{}, turn{}, turn{} }, c.take)
+	c.err = c.tail.Read(tailWindow, func() { c.decoder, c.turn, c.sure, c.strange = decoder{}, turn{}, turn{}, false }, c.take)
 	if c.title == "" && c.last != nothing {
 		c.title = firstPrompt(c.tail.Path)
 	}
 }
 
 func (c *chat) take(line []byte) {
-	switch e, r := c.decode(line); {
-	case e == nothing:
+	e, r := c.decode(line)
+	if e != nothing {
+		c.strange = e == foreign
+	}
+	switch {
+	case e == nothing, e == foreign:
 	case e == undone:
 		c.turn = c.sure
 	case e == prompted:

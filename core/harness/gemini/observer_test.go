@@ -212,3 +212,61 @@ func TestAChatFoundBeforeItsFirstLineIsWatched(t *testing.T) {
 		t.Errorf("got %v", s.report.Paths)
 	}
 }
+
+func TestTheChatOfASessionThatHasEndedGoesToNoOther(t *testing.T) {
+	for _, c := range []struct {
+		watched bool
+		gap     time.Duration
+	}{{true, 20 * time.Second}, {false, 0}} {
+		s := newScene(t)
+		s.launch(21)
+		if c.watched {
+			s.launch(11)
+		}
+		s.begin("ended")
+		s.now = s.now.Add(c.gap)
+		s.begin("own")
+		s.record("ended", "user", "go")
+		s.record("ended", "gemini", "Not for the other.")
+		s.row(21)
+		s.report = s.Observe(harness.News{Now: s.now, Exited: []proc.Ref{{PID: 10}, {PID: 11}}})
+		s.expect(21, agent.Unknown, "cannot tell which chat")
+	}
+}
+
+func TestASessionKeepsItsChatWhenALaterOneEnds(t *testing.T) {
+	s := newScene(t)
+	s.launch(11)
+	s.begin("a")
+	s.launch(21)
+	s.begin("b")
+	s.record("a", "user", "go")
+	s.record("a", "gemini", "from a")
+	s.row(11)
+	s.report = s.Observe(harness.News{Now: s.now, Exited: []proc.Ref{{PID: 20}, {PID: 21}}})
+	s.expect(11, agent.Done, "from a")
+}
+
+func TestRecordsOfAnUnknownFormAreAProblem(t *testing.T) {
+	for _, line := range []string{`{"id":"1","role":"user","text":"go"}`, `{"id":"1","type":"user","content":"go"}`, "words"} {
+		s := newScene(t)
+		s.launch(11)
+		s.begin("a")
+		s.write("chats/a.jsonl", line)
+		if s.expect(11, agent.Unknown, "does not know"); len(s.report.Problems) != 1 {
+			t.Errorf("%s: got %q", line, s.report.Problems)
+		}
+		s.record("a", "user", "go")
+		s.record("a", "gemini", "On it.")
+		s.expect(11, agent.Done, "On it.")
+	}
+}
+
+func TestNoRealRecordIsForeign(t *testing.T) {
+	var d decoder
+	for line := range strings.Lines(capture(t, "chat-full.jsonl")) {
+		if e, _ := d.decode([]byte(line)); e == foreign {
+			t.Errorf("got %s", line)
+		}
+	}
+}

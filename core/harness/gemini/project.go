@@ -18,6 +18,8 @@ const (
 	longestStart = 2 * time.Minute
 	// longestClear is how long after /clear the next may be.
 	longestClear = 10 * time.Second
+	// together is how close the first files are of sessions that started at about the same time.
+	together = 3 * time.Second
 	// clockSlack allows for a process's start time, which the system rounds.
 	clockSlack = time.Second
 	listLimit  = 32 << 20
@@ -120,6 +122,10 @@ func (pj *project) pair(chats []chatFile, typedPath string) {
 		commands = readCommands(typedPath)
 	}
 	for i, s := range pj.members {
+		if s.hasRival(firsts[i], chats, others, commands) {
+			firsts[i], s.doubtful = "", true
+		}
+		s.first, s.contested = firsts[i], s.contested || s.doubtful
 		id := currentID(firsts[i], s.Started, commands, others)
 		s.doubtful = s.doubtful || id == "" && firsts[i] != ""
 		// A resumed session leaves an empty file with its id beside the one that it goes on writing.
@@ -166,6 +172,13 @@ type command struct {
 	At        time.Time `json:"timestamp"`
 }
 
+// made reports whether it can have begun that chat.
+func (c command) made(f chatFile) bool {
+	word, _, _ := strings.Cut(c.Message, " ")
+	after := f.StartTime.Sub(c.At)
+	return (word == "/clear" || word == "/new") && after >= 0 && after < longestClear
+}
+
 func readCommands(path string) (commands []command) {
 	content, _ := files.Read(path, listLimit)
 	_ = harness.Decode(content, &commands) // it is read again when it changes
@@ -181,10 +194,8 @@ func currentID(first string, started time.Time, commands []command, others []cha
 		var fits []string
 		word, _, _ := strings.Cut(c.Message, " ")
 		for _, f := range others {
-			after := f.StartTime.Sub(c.At)
-			cleared := (word == "/clear" || word == "/new") && after >= 0 && after < longestClear
-			resumed := (word == "/resume" || word == "/chat") && after < 0 && f.modified.After(c.At)
-			if c.SessionID == first && (cleared || resumed) {
+			resumed := (word == "/resume" || word == "/chat") && f.StartTime.Before(c.At) && f.modified.After(c.At)
+			if c.SessionID == first && (c.made(f) || resumed) {
 				fits = append(fits, f.SessionID)
 			}
 		}

@@ -220,7 +220,7 @@ func describe(p harness.Prompt) (agent.Need, string, agent.Call) {
 	tool, about, _ := strings.Cut(strings.TrimPrefix(lines[0], "? "), " ")
 	if tool == "Shell" && p.Subject != "" {
 		// Any further line is a warning that the person should see.
-		return agent.NeedApproval, "Shell: " + p.Subject, agent.Call{Text: p.Subject, Command: len(lines) == 3 && !p.Partial}
+		return agent.NeedApproval, harness.Summary(tool, p.Subject), agent.Call{Text: p.Subject, Command: len(lines) == 3 && !p.Partial}
 	}
 	if !strings.HasPrefix(lines[0], "? ") {
 		return agent.NeedApproval, lines[len(lines)-1], agent.Call{}

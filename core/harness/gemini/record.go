@@ -11,6 +11,7 @@ import (
 
 // record is one line of a chat file.
 type record struct {
+	SessionID string    `json:"sessionId"`
 	ID        string    `json:"id"`
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
@@ -22,6 +23,15 @@ type record struct {
 			Path    string `json:"file_path"`
 		} `json:"args"`
 	} `json:"toolCalls"`
+}
+
+// known takes the header too, which has no type.
+func (r record) known() bool {
+	switch r.Type {
+	case "user", "gemini", "info", "warning", "error":
+		return !r.Timestamp.IsZero()
+	}
+	return r.Type == "" && r.ID == "" && r.SessionID != ""
 }
 
 // content is a string, or a list of parts.
@@ -57,6 +67,8 @@ const (
 	failed
 	// undone says that the prompts since the last event of any other kind were copies.
 	undone
+	// foreign is a line that perch does not know, and so could mean any of these.
+	foreign
 )
 
 // decoder tells new records from the copy of the whole history that follows a cancelled turn.
@@ -72,8 +84,11 @@ func (d *decoder) decode(line []byte) (event, record) {
 		}
 		return nothing, r
 	}
-	if bytes.HasPrefix(line, []byte(`{"$set"`)) || harness.Decode(line, &r) != nil {
+	if bytes.HasPrefix(line, []byte(`{"$`)) || len(bytes.TrimSpace(line)) == 0 {
 		return nothing, r
+	}
+	if harness.Decode(line, &r) != nil || !r.known() {
+		return foreign, r
 	}
 	switch {
 	case r.Type == "user" && r.Content.text != "" && !d.copying:

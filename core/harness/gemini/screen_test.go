@@ -95,3 +95,10 @@ func TestWhatAPromptWants(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandOfSeveralLinesDoesNotReadAsOne(t *testing.T) {
+	_, detail, _ := describe(harness.Prompt{Text: "? Shell\necho hi\nrm -r build", Subject: "echo hi\nrm -r build"})
+	if detail != "Shell: echo hi ↵ rm -r build" {
+		t.Errorf("got %q", detail)
+	}
+}

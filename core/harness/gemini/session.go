@@ -29,6 +29,9 @@ type session struct {
 	chat   chat
 	// doubtful is set when several chats could be its own.
 	doubtful bool
+	// first is the chat that it was last found to have begun with, and contested is set once it has been doubtful.
+	first     string
+	contested bool
 	// verdict stands while the next waits for the terminal. It is final for the turn that is settled.
 	verdict harness.Verdict
 	settled turn
@@ -63,7 +66,7 @@ func (s *session) judge(p *harness.Pass) harness.Verdict {
 		p.Unsettled = true
 	}
 	if s.verdict.State == "" {
-		return harness.Verdict{State: agent.Unknown, Detail: "Starting"}
+		return harness.Unknown("Starting")
 	}
 	return s.verdict
 }
@@ -76,7 +79,7 @@ func (s *session) next(p *harness.Pass) (v harness.Verdict, known bool) {
 	}
 	switch {
 	case s.wrapper:
-		return harness.Verdict{State: agent.Unknown, Detail: "Starting"}, true
+		return harness.Unknown("Starting"), true
 	case s.headless:
 		return harness.Verdict{State: agent.Working, Since: s.Started.Truncate(time.Second)}, true
 	}
@@ -98,6 +101,9 @@ func (s *session) next(p *harness.Pass) (v harness.Verdict, known bool) {
 			return s.verdict, true
 		}
 		return s.underWay(p, turn{})
+	case s.chat.strange:
+		p.Problems = append(p.Problems, s.chat.tail.Path+" is in a form that perch does not know; a newer perch may")
+		return harness.Unknown("This version of Gemini CLI keeps records that perch does not know"), true
 	case t.last == failed:
 		return harness.Verdict{State: agent.Failed, Detail: t.text, Since: t.at, Finished: t.at, Worked: t.worked()}, true
 	case t.last == nothing, t.last == cancelled:
@@ -117,7 +123,7 @@ func (s *session) starting(p *harness.Pass, t turn) (v harness.Verdict, starting
 	}
 	undrawn := s.screen.Readable && s.view.Shows == harness.ShowsOther && t.last == nothing && s.verdict.State != agent.Idle
 	if (undrawn || s.chatID == "" && !s.doubtful) && p.Within(longestStart, s.Started) {
-		return harness.Verdict{State: agent.Unknown, Detail: "Starting"}, true
+		return harness.Unknown("Starting"), true
 	}
 	s.started = !p.Within(startGrace, s.Started)
 	return v, false

@@ -51,7 +51,7 @@ func (h *history) take(line []byte) {
 		fallthrough
 	case cancelled:
 		h.sure = len(*h.turns)
-	case nothing:
+	case nothing, foreign:
 	}
 }
 
@@ -65,6 +65,6 @@ func (h *history) takeReply(r record) {
 	}
 	for ; h.tools < len(r.ToolCalls); h.tools++ {
 		call := r.ToolCalls[h.tools]
-		turn.Tools = append(turn.Tools, strings.TrimSuffix(call.Name+": "+cmp.Or(call.Args.Command, call.Args.Path), ": "))
+		turn.Tools = append(turn.Tools, harness.Summary(call.Name, cmp.Or(call.Args.Command, call.Args.Path)))
 	}
 }

@@ -27,7 +27,7 @@ func (s *session) underWay(p *harness.Pass, t turn) (harness.Verdict, bool) {
 	case says == blocked && !at.Before(t.at):
 		return s.waiting(p, t, working)
 	case t.last == nothing && (says == ready || says == silent):
-		return harness.Verdict{State: agent.Unknown, Detail: s.whyNoChat()}, true
+		return harness.Unknown(s.whyNoChat()), true
 	case says == busy, says == silent && t.last != replied:
 		return working, true
 	case says == silent:
