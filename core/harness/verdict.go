@@ -25,6 +25,9 @@ type Verdict struct {
 	Worked   time.Duration
 }
 
+// Contained is why the state of a process in a container is unknown.
+const Contained = "It runs in a container, where perch cannot read its files"
+
 // Unknown is the verdict where the evidence cannot tell.
 func Unknown(why string) Verdict { return Verdict{State: agent.Unknown, Detail: why} }
 

@@ -132,7 +132,7 @@ func (pr *process) judge(p *pass, screen harness.Screen) {
 		dialog.Detail = question
 		pr.verdict = dialog
 	case pr.contained:
-		pr.verdict = verdict{State: agent.Unknown, Detail: "It runs in a container, where perch cannot read its files"}
+		pr.verdict = verdict{State: agent.Unknown, Detail: harness.Contained}
 	case pr.child:
 		pr.verdict = verdict{State: agent.Unknown, Detail: "It was started from another session, so it reports no status"}
 	case showsInputBox(screen.Text):

@@ -115,7 +115,7 @@ func (pr *process) sight(p *pass, h *home) harness.Sighting {
 func (pr *process) judge(p *pass, h *home) harness.Verdict {
 	switch t := pr.thread; {
 	case pr.contained:
-		return harness.Unknown("It runs in a container, where perch cannot read its files")
+		return harness.Unknown(harness.Contained)
 	case pr.remote:
 		return harness.Unknown("Its threads run on a server that perch does not watch")
 	case pr.shares() && h.awaited, pr.choice.awaited:

@@ -164,7 +164,7 @@ func (pr *process) sight(p *harness.Pass) harness.Sighting {
 func (pr *process) judge(p *harness.Pass) harness.Verdict {
 	switch {
 	case pr.contained:
-		return harness.Unknown("It runs in a container, where perch cannot read its files")
+		return harness.Unknown(harness.Contained)
 	case pr.session == nil && len(pr.locked) > 1:
 		return harness.Unknown("It has several sessions open, and no log says which is on screen")
 	case pr.session == nil && p.Within(startGrace, pr.Started):

@@ -116,7 +116,7 @@ func (o *Observer) leaderOf(s *session) *session {
 func (o *Observer) pair(p *harness.Pass, all []*session) {
 	members := map[place][]*session{}
 	for _, s := range all {
-		if at := (place{s.home, s.cwd}); !s.wrapper {
+		if at := (place{s.home, s.cwd}); !s.wrapper && !s.contained {
 			members[at] = append(members[at], s)
 		}
 	}

@@ -270,3 +270,17 @@ func TestNoRealRecordIsForeign(t *testing.T) {
 		}
 	}
 }
+
+func TestASessionInAContainerTakesNoChatOfTheHosts(t *testing.T) {
+	s := newScene(t)
+	s.launch(11)
+	for pid, e := range map[int]proctest.Entry{20: {}, 30: {Contained: true, Env: map[string]string{"SANDBOX": "box"}}} {
+		e.Process, e.Args, e.Cwd = proc.Process{Ref: proc.Ref{PID: pid}, Name: "node", TTY: "b", Started: s.now}, []string{"node", "/bin/gemini"}, "/api"
+		s.started = append(s.started, s.table.Add(e))
+	}
+	s.begin("a")
+	s.now = s.now.Add(longestStart)
+	s.expect(11, agent.Idle, "")
+	s.expect(20, agent.Unknown, "sees no process")
+	s.expect(30, agent.Unknown, harness.Contained)
+}

@@ -21,8 +21,8 @@ const (
 type process struct {
 	proc.Process
 	// wrapper is set for the first of the pair, which only waits for the second and starts it again.
-	wrapper  bool
-	headless bool
+	wrapper             bool
+	headless, contained bool
 	// prompted is set when its arguments hold the first prompt.
 	prompted bool
 	home     string
@@ -93,7 +93,7 @@ func identify(table proc.Table, p proc.Process, userHome string) *process {
 	}
 	_, oneShot := option(args, "-p", "--prompt")
 	pr := &process{
-		Process: p, home: paths.Resolve(filepath.Join(home, ".gemini")),
+		Process: p, contained: table.Contained(p.PID), home: paths.Resolve(filepath.Join(home, ".gemini")),
 		wrapper: env[relaunched] == "" && env["SANDBOX"] == "", headless: oneShot || p.TTY == "" || env["CI"] == "true",
 	}
 	_, pr.prompted = option(args, "-i", "--prompt-interactive")

@@ -78,8 +78,12 @@ func (s *session) next(p *harness.Pass) (v harness.Verdict, known bool) {
 		t = turn{}
 	}
 	switch {
-	case s.wrapper:
+	case s.contained:
+		return harness.Unknown(harness.Contained), true
+	case s.wrapper && p.Within(longestStart, s.Started):
 		return harness.Unknown("Starting"), true
+	case s.wrapper:
+		return harness.Unknown("perch sees no process that does its work, as when that is in a sandbox's container"), true
 	case s.headless:
 		return harness.Verdict{State: agent.Working, Since: s.Started.Truncate(time.Second)}, true
 	}

@@ -29,6 +29,9 @@ type run struct {
 	asks     []ask
 }
 
+// understood is false of lines that have an id and nothing else that perch knows.
+func (r *run) understood() bool { return r != nil && (r.directory != "" || len(r.sessions) > 0) }
+
 // activity is what the log says of one session in one run.
 type activity struct {
 	session string

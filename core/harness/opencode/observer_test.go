@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/paths"
 	"perch/core/proc"
@@ -203,5 +204,22 @@ func TestRoles(t *testing.T) {
 		if got := roleOf(strings.Fields(args)); got != want {
 			t.Errorf("%q: got %+v, want %+v", args, got, want)
 		}
+	}
+}
+
+func TestALogInOtherWordsIsNotIdleness(t *testing.T) {
+	h := newHome(t.TempDir())
+	h.log.take([]byte(`timestamp=2026-12-25T08:52:39.000Z level=INFO run=00000002 message="turn begun"`))
+	pr := &process{Process: proc.Process{Started: clock("08:52:30")}, run: h.log.run("00000002")}
+	p := &harness.Pass{News: harness.News{Now: clock("09:00:00")}}
+	if row := pr.sight(p, h); row.State != agent.Unknown || len(p.Problems) != 1 {
+		t.Errorf("got %s, problems %q", row.State, p.Problems)
+	}
+}
+
+func TestReadingWithNoOpenCodeSaysWhatToDo(t *testing.T) {
+	ended := agent.Agent{SessionID: capturedSession, Local: agent.Local{Transcript: newHome(t.TempDir()).database()}}
+	if _, err := (Reader{}).Turns(t.Context(), ended, 1); err == nil || !strings.Contains(err.Error(), "only while an OpenCode runs") {
+		t.Errorf("got %v", err)
 	}
 }

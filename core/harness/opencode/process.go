@@ -78,14 +78,14 @@ func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 func (pr *process) doubt(p *harness.Pass, h *home) string {
 	switch {
 	case pr.contained:
-		return "It runs in a container, where perch cannot read its files"
+		return harness.Contained
 	case pr.role.kind == client:
 		return "It is attached to a server, and nothing says which session it shows"
 	case pr.run == nil && pr.ambiguous:
 		return "Another OpenCode started in this folder at the same time, and their records cannot be told apart"
-	case pr.run == nil && p.Within(startGrace, pr.Started):
+	case !pr.run.understood() && p.Within(startGrace, pr.Started):
 		return "Starting"
-	case pr.run == nil:
+	case !pr.run.understood():
 		p.Problems = append(p.Problems, fmt.Sprintf("process %d writes nothing that perch knows to %s; check its version and --log-level", pr.PID, h.log.Path))
 		return "It keeps no log that perch can read"
 	case len(pr.sessions) > 0 && h.failing(p):

@@ -2,7 +2,9 @@ package opencode
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -32,7 +34,9 @@ func (Reader) Turns(ctx context.Context, a agent.Agent, n int) (turns []harness.
 		}
 		return nil
 	})
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New("perch opens OpenCode's database only while an OpenCode runs; start one, or resume this session")
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot read its database: %w", err)
 	}
 	return turns[max(len(turns)-n, 0):], nil
