@@ -23,6 +23,7 @@ type look struct {
 	noColour bool
 	// shade lies behind the selected row. It is empty until the terminal has said whether it is dark or light.
 	shade string
+	light bool
 	// behind lies behind all that this look paints.
 	behind string
 }
@@ -32,7 +33,7 @@ func (l *look) adapt(c keys.Colors) {
 	if _, err := fmt.Sscanf(c.Background, "rgb:%4x/%4x/%4x", &r, &g, &b); err != nil || l.noColour {
 		return
 	}
-	if l.shade = ";48;5;236"; (r+2*g+b)/4 > 0x8000 {
+	if l.shade, l.light = ";48;5;236", (r+2*g+b)/4 > 0x8000; l.light {
 		l.shade = ";48;5;254"
 	}
 }
@@ -46,10 +47,23 @@ func (l look) sequence(attributes ...string) string {
 	s := "\x1b[0"
 	for _, a := range attributes {
 		if a != plain && (!l.noColour || a == bold || a == faint) {
-			s += ";" + a
+			s += ";" + l.legible(a)
 		}
 	}
 	return s + l.behind + "m"
+}
+
+// legible darkens the colours that most light themes leave too pale to read.
+func (l look) legible(attribute string) string {
+	switch {
+	case l.light && attribute == yellow:
+		return "38;5;130"
+	case l.light && attribute == green:
+		return "38;5;28"
+	case l.light && attribute == accent:
+		return "38;5;25"
+	}
+	return attribute
 }
 
 // paint styles text that is already clean.
