@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/launch"
 	"perch/core/remote"
 	"perch/core/steer"
 )
+
+// returnLimit is how long a resume waits to see that the program stays up.
+const returnLimit = 20 * time.Second
 
 // Resumable reports whether a click resumes an agent. A stopped job's own door does that.
 func Resumable(a agent.Agent) bool {
@@ -37,7 +41,7 @@ func (x Starter) awaitReturn(ctx context.Context, before agent.Agent) (list agen
 		return list, before, err
 	}
 	began := stored.Owned[before.ID].Run.Began
-	limited, cancel := context.WithTimeout(ctx, startLimit)
+	limited, cancel := context.WithTimeout(ctx, returnLimit)
 	defer cancel()
 	for snapshots := x.Feed(limited); ; {
 		select {

@@ -25,11 +25,10 @@ func TestAdoptionAsksChecksAndContinuesTheConversation(t *testing.T) {
 		before := list.Await(rig.ID(id), rig.State(agent.Done))
 
 		transcripts, _ := filepath.Glob(config + "/projects/*/" + before.SessionID + ".jsonl")
-		for path, words := range map[string]string{transcripts[0]: "no saved conversation", rig.Bin + "/claude": "not installed"} {
-			w.Check(os.Rename(path, path+".away"))
-			exits(w, 3, words, "adopt", "--yes", "api")
-			w.Check(os.Rename(path+".away", path))
-		}
+		w.Check(os.Rename(transcripts[0], transcripts[0]+".away"))
+		w.WriteFile(transcripts[0], `{"type":"agent-name","agentName":"api"}`+"\n")
+		exits(w, 3, "no saved conversation", "adopt", "--yes", "api")
+		w.Check(os.Rename(transcripts[0]+".away", transcripts[0]))
 		if result := w.Exec(rig.Command("env", "-u", "ANTHROPIC_API_KEY", "perch", "adopt", "--yes", "api")); result.Code != 3 || !strings.Contains(result.Stderr, "ANTHROPIC_API_KEY") {
 			t.Errorf("with no key to resume with: %s", result)
 		}

@@ -6,10 +6,17 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"testing"
 
 	"perch/core/agent"
+	"perch/core/mux/tuios/tuiostest"
 	"perch/tests/rig"
 )
+
+func TestMain(m *testing.M) {
+	tuiostest.Main()
+	m.Run()
+}
 
 const stateDir = rig.Home + "/.local/state/perch"
 

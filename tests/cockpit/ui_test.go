@@ -12,6 +12,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/grid"
+	"perch/core/mux/tuios/tuiostest"
 	"perch/core/proc"
 	"perch/tests/rig"
 )
@@ -152,12 +153,23 @@ func TestTheCockpitPreviewsOpensAndAdopts(t *testing.T) {
 		ui.open(rig.Enter)
 		ui.sees("● typed into the host")
 
+		// The wait for the job's view to end leaves time for a pane of tuios.
+		ui.Type(ctrlQ)
+		exits(w, 0, "Stopped", "stop", "web")
+		w.Check(tuiostest.Install(rig.Bin, tuiostest.Later))
+		w.Must("tuios", "new", "work", "--detach")
+		exits(w, 0, "Resumed web in tuios", "resume", "--in", "tuios", "web")
+		ui.sees("claude · tuios")
+		ui.open(rig.Enter)
+		ui.say("do:say typed into tuios")
+		hosted = list.Await(rig.ID(hosted.ID), rig.Detail("typed into tuios"))
+
 		w.Eventually("the end of the job's view", func() bool { return len(lasted) > 0 })
 		if d := <-lasted; d < 15*time.Second {
 			t.Errorf("the view ended %s after its use", d)
 		}
 		ui.Type(ctrlQ + "q")
-		if result := ui.Wait(); result.Code != 0 || !rig.Alive(worker.PID) || !rig.Alive(list.Await(rig.Place("host"), rig.State(agent.Idle)).PID) {
+		if result := ui.Wait(); result.Code != 0 || !rig.Alive(worker.PID) || !rig.Alive(hosted.PID) {
 			t.Errorf("quitting: exit %d, or an agent went with it", result.Code)
 		}
 		if found := traces(job); len(found) > 0 {

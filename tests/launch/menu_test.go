@@ -36,6 +36,15 @@ func TestTheMenuStartsAnAgentWithTheLoginShellsEnvironment(t *testing.T) {
 		}
 		w.Eventually("a terminal that shows it", func() bool { return len(w.Tmux().Clients()) == 1 })
 
+		// A click on an owned agent that has ended continues its conversation.
+		w.Must("perch", "send", string(row.ID), "do:say Before the end")
+		list.Await(rig.ID(row.ID), rig.Detail("Before the end"))
+		w.Signal(row.PID, syscall.SIGTERM)
+		tray.Click(tray.Await("Earlier > ", "stopped"))
+		if back := list.Await(rig.ID(row.ID), rig.State(agent.Idle), rig.Match{Words: "resumed", Holds: func(a agent.Agent) bool { return a.PID != row.PID }}); back.SessionID != row.SessionID {
+			t.Errorf("the click resumed %+v", back)
+		}
+
 		tray.Stop(syscall.SIGTERM)
 		if now := listed(w, row.ID); now.State != agent.Idle {
 			t.Errorf("after the tray quit, it is %s", now.State)

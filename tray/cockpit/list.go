@@ -59,7 +59,7 @@ func (m *model) rowLines(r row, l layout, nameWidth int, now time.Time) []string
 	if folder == r.Label() {
 		folder = ""
 	}
-	about := look.paint(cmp.Or(joined(folder, muted(r.Agent), cmp.Or(r.Detail, string(r.Need))), r.Place.String()), faint)
+	about := look.paint(cmp.Or(joined(r.Machine, folder, muted(r.Agent), cmp.Or(r.Detail, string(r.Need))), r.Place.String()), faint)
 	room := l.list.Width - ansi.StringWidth(status)
 	if l.rowHeight == 2 {
 		return []string{look.fit(name, room) + status, look.fit(edge+look.paint(r.stem+"  ", faint)+about, l.list.Width-1) + look.paint(" ")}

@@ -99,5 +99,9 @@ func identify(table proc.Table, p proc.Process, userHome string) *process {
 	_, pr.prompted = option(args, "-i", "--prompt-interactive")
 	pr.cwd, _ = table.Cwd(p.PID)
 	pr.sessionID, _ = option(args, "--session-id")
+	// Its value can also be a number, or "latest".
+	if resumed, _ := option(args, "--resume"); strings.Count(resumed, "-") == 4 {
+		pr.sessionID = resumed
+	}
 	return pr
 }
