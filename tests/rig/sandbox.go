@@ -26,8 +26,8 @@ const (
 	systemPath   = "/usr/bin:/bin:/usr/sbin:/sbin"
 )
 
-// runInSandbox runs this one test again under bubblewrap, and takes its result.
-func runInSandbox(t *testing.T) {
+// runInSandbox runs this one test again under bubblewrap, and takes its result. Each companion runs beside it.
+func runInSandbox(t *testing.T, companions ...func(*exec.Cmd) (stop func())) {
 	t.Helper()
 	if runtime.GOOS != "linux" || testing.Short() {
 		t.Skip("whole-program tests need Linux, and are left out by -short")
@@ -40,6 +40,9 @@ func runInSandbox(t *testing.T) {
 	// Bubblewrap ends with the thread that started it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	for _, start := range companions {
+		defer start(cmd)()
+	}
 	out, err := cmd.CombinedOutput()
 	for line := range strings.Lines(string(out)) {
 		if !framing.MatchString(line) {

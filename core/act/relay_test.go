@@ -1,0 +1,47 @@
+package act
+
+import (
+	"testing"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/marks"
+	"perch/core/remote"
+)
+
+func TestAnotherMachineCannotTakeANameFromThisOne(t *testing.T) {
+	list := agent.Snapshot{Agents: []agent.Agent{
+		{ID: "aaaa1111", Name: "api"}, {ID: "aaaa1111@box", Name: "aaaa1111", SessionID: "api", Machine: "box"}, {ID: "bbbb2222@box", Name: "web", Machine: "box"},
+	}}
+	for query, want := range map[string]agent.ID{"api": "aaaa1111", "aaaa1111": "aaaa1111", "web": "bbbb2222@box", "Web@box": "bbbb2222@box"} {
+		if got, err := ResolveWhole(list, query); got.ID != want {
+			t.Errorf("%q gave %q (%v), want %q", query, got.ID, err, want)
+		}
+	}
+}
+
+func TestARelayActsOnlyOnWhatTheOtherMachineSaw(t *testing.T) {
+	a := agent.Agent{
+		ID: "aaaa1111", State: agent.Waiting, Need: agent.NeedApproval, WaitID: "w2", AcceptsInput: true, Since: time.Now().Add(-time.Minute),
+		Local: agent.Local{Call: agent.Call{ID: "c2", Text: "make", Command: true}},
+	}
+	list := agent.Snapshot{Agents: []agent.Agent{a, {ID: "bbbb2222@third", Machine: "third"}}}
+	relay := Relay{Actor: Actor{Marks: marks.Store{Dir: t.TempDir()}}}
+	for _, stale := range []remote.Request{{WaitID: "w1", Call: a.Local.Call}, {WaitID: "w2", Call: agent.Call{ID: "c2", Text: "ls", Command: true}}} {
+		stale.Op, stale.Agent, stale.Allow = remote.OpDecide, a.ID, true
+		if reply := relay.Serve(t.Context(), list, stale); !reply.Refused {
+			t.Errorf("%+v gave %+v", stale, reply)
+		}
+	}
+	for i, since := range []time.Time{a.Since.Add(-time.Hour), a.Since} {
+		relay.Serve(t.Context(), list, remote.Request{Op: remote.OpSee, Agent: a.ID, Since: since})
+		if stored, err := relay.Actor.Marks.Load(); err != nil || stored.HasSeen(a.ID, a.Since) != (i == 1) {
+			t.Errorf("seeing the state of %v stored %+v, %v", since, stored.Seen, err)
+		}
+	}
+	for _, r := range []remote.Request{{Op: remote.OpSend, Agent: "bbbb2222@third"}, {Op: "teleport", Agent: a.ID}} {
+		if reply := relay.Serve(t.Context(), list, r); reply.Error == "" {
+			t.Errorf("%+v gave %+v", r, reply)
+		}
+	}
+}
