@@ -90,6 +90,8 @@ func hostCommand() *cobra.Command {
 			}
 			// One lock guards the host, so a second thread would only be woken to wait for it, at every key.
 			runtime.GOMAXPROCS(1)
+			// Under a name of its own, `pkill perch` meant for the tray ends no pane. Only Linux allows it.
+			_ = os.WriteFile("/proc/self/comm", []byte(client.ServerCommand), 0)
 			return host.Serve(a.ctx, host.Config{
 				Address: control.Address{Socket: args[0], Landmark: args[0]}, Table: a.table, Version: version(),
 				Home: a.home, Settings: filepath.Join(filepath.Dir(a.settings.Path), "mplex.toml"),

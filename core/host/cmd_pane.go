@@ -115,11 +115,12 @@ func selectPane(c *call) error {
 func swapPane(c *call) error {
 	to, w := c.pane, c.window
 	from, err := c.source(ofPane)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if c.Has('D') {
+	case c.Has('D'):
 		from = step(w.panes, to, 1)
-	} else if c.Has('U') {
+	case c.Has('U'):
 		from = step(w.panes, to, -1)
 	}
 	other := from.window

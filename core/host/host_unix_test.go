@@ -49,7 +49,12 @@ func start(t *testing.T) running {
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- h.serve(ctx) }()
-	t.Cleanup(func() { stop(); <-served })
+	t.Cleanup(func() {
+		stop()
+		if err := <-served; err != nil {
+			t.Error(err)
+		}
+	})
 	h.must("set -g default-command cat ; new -d -s a ; splitw")
 	return h
 }
@@ -75,9 +80,11 @@ func (h running) must(line string) string {
 
 func (h running) await(line, want string) {
 	h.t.Helper()
-	for deadline := time.Now().Add(time.Minute); h.must(line) != want; time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			h.t.Fatalf("%s gives %q, not %q", line, h.must(line), want)
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		if got, err := h.do(strings.Fields(line)...); err == nil && got == want {
+			return
+		} else if time.Now().After(deadline) {
+			h.t.Fatalf("%s gives %q and %v, not %q", line, got, err, want)
 		}
 	}
 }
@@ -137,6 +144,29 @@ func TestAPanicHarmsOnlyItsOwnCommandPaneOrClient(t *testing.T) {
 	h.await("lsc -F #{client_name}", "c")
 	_ = wire.Write(conns[2], wire.KindInput, []byte("alive"))
 	h.await("capturep -p", "alive")
+}
+
+// A pipe holds nothing, so the host's first write to this client never returns.
+func TestAClientThatReadsNothingHoldsUpNothing(t *testing.T) {
+	h := start(t)
+	ours, theirs := net.Pipe()
+	defer ours.Close()
+	go h.answer(theirs)
+	_, _, _ = wire.Read(ours)
+	_ = wire.Send(ours, wire.KindRequest, wire.Request{Version: wire.Version, Args: []string{"attach"}, TTY: "a", Size: wire.Size{Columns: 80, Rows: 24}})
+	h.await("lsc -F #{client_name}", "a")
+	for range 20 {
+		h.must("setb -w copied")
+	}
+	if _, err := h.do("neww", "seq 9000; cat"); err != nil {
+		t.Fatal(err)
+	}
+	h.await("capturep -p -S 21 -E 21", "9000")
+	h.locked("the test", func() {
+		if kept := len(h.clients[0].outbox); kept > 10 {
+			t.Errorf("%d messages are kept for it", kept)
+		}
+	})
 }
 
 func TestVersionsOfTheProtocol(t *testing.T) {

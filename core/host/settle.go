@@ -3,10 +3,14 @@ package host
 import (
 	"context"
 	"slices"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/host/layout"
 )
+
+// watchAgain is the pause after the list of agents has been lost.
+const watchAgain = 10 * time.Second
 
 // settle brings everything that follows from a change up to date: sizes, focus, and what the clients show.
 func (h *host) settle() {
@@ -77,8 +81,14 @@ func (h *host) watchAgents() {
 			})
 		}
 		go func() {
-			h.Watch(ctx, show)
-			show(agent.Snapshot{})
+			for ctx.Err() == nil {
+				h.Watch(ctx, show)
+				show(agent.Snapshot{})
+				select {
+				case <-ctx.Done():
+				case <-time.After(watchAgain):
+				}
+			}
 		}()
 	case !wanted && h.stopWatching != nil:
 		h.stopWatching()

@@ -3,6 +3,7 @@ package host
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -29,6 +30,10 @@ func TestTheHostStartsOnceStallsForNobodyAndExitsWhenEmpty(t *testing.T) {
 		host, socket := pid(w, "a", "#{pid}"), show(w, "a", "#{socket_path}")
 		if modes := w.Must("stat", "-c", "%a", socket, filepath.Dir(socket)); modes != "600\n700" {
 			t.Errorf("the socket and its folder have the modes %q", modes)
+		}
+
+		if name := w.Must("ps", "-o", "comm=", "-p", strconv.Itoa(host)); strings.Contains(name, "perch") {
+			t.Errorf("`pkill perch` would end the host, which is called %s", name)
 		}
 
 		// Far more is drawn than the stopped client's socket holds.

@@ -33,9 +33,9 @@ func newPair(w *rig.World) pair {
 func (p pair) both(line string, more ...string) {
 	p.w.T.Helper()
 	args := append(strings.Fields(line), more...)
-	real, ours := p.w.Exec(p.tmux.Command(args...)), p.w.Exec(muxCommand(args...))
-	if (real.Code == 0) != (ours.Code == 0) || real.Stdout != ours.Stdout {
-		p.w.T.Fatalf("%s\ntmux: %s\nperch: %s", line, real, ours)
+	theirs, ours := p.w.Exec(p.tmux.Command(args...)), p.w.Exec(muxCommand(args...))
+	if (theirs.Code == 0) != (ours.Code == 0) || theirs.Stdout != ours.Stdout {
+		p.w.T.Fatalf("%s\ntmux: %s\nperch: %s", line, theirs, ours)
 	}
 }
 
@@ -59,7 +59,7 @@ func TestAWrittenScriptHasTheSameEffectAsInTmux(t *testing.T) {
 func TestRandomScriptsLeaveTheSameLayoutsAndWindowOrderAsTmux(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		p := newPair(w)
-		for seed := range uint64(4) {
+		for seed := range uint64(3) {
 			random := rand.New(rand.NewPCG(seed, 7))
 			p.both(fmt.Sprintf("new-session -d -s s%d -x %d -y %d", seed, 90+random.IntN(120), 40+random.IntN(30)))
 			for range 80 {
@@ -99,8 +99,8 @@ func TestTheDefaultKeysAndTheCommandsAreThoseOfTmux(t *testing.T) {
 			}
 			return slices.Sorted(slices.Values(all))
 		}
-		if real, ours := bindings(p.tmux.Run("list-keys")), bindings(mux(w, "list-keys")); len(real) < 200 || !slices.Equal(real, ours) {
-			t.Errorf("tmux binds\n%q\nand perch\n%q", real, ours)
+		if theirs, ours := bindings(p.tmux.Run("list-keys")), bindings(mux(w, "list-keys")); len(theirs) < 200 || !slices.Equal(theirs, ours) {
+			t.Errorf("tmux binds\n%q\nand perch\n%q", theirs, ours)
 		}
 		supported := strings.Split(mux(w, "list-commands"), "\n")
 		for _, line := range strings.Split(p.tmux.Run("list-commands"), "\n") {

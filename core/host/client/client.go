@@ -21,8 +21,10 @@ import (
 const (
 	// ServerCommand is the hidden command of perch that is the host.
 	ServerCommand = "mux-host"
-	// HostVariable is the socket, the host's pid and the session's number, in a pane. PaneVariable is its id.
-	HostVariable, PaneVariable = "PERCH_HOST", "PERCH_PANE"
+	// HostVariable is the socket, the host's pid and the session's number, in a pane.
+	HostVariable = "PERCH_HOST"
+	// PaneVariable is the pane's id.
+	PaneVariable = "PERCH_PANE"
 
 	greetingWait = 5 * time.Second
 	startLimit   = 15 * time.Second

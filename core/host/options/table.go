@@ -41,7 +41,7 @@ var All = sync.OnceValue(func() []Option {
 		{"set-titles", Session, "off", flag},
 		{"set-titles-string", Session, `#S:#I:#W - "#T"`, anyText},
 		{"status", Session, "on", flag},
-		{"status-agents", Session, "#{?agents_waiting,#[bg=yellow#,fg=black#,bold] waiting: #{=40:agents_waiting} #[default] ,}", anyText},
+		{"status-agents", Session, "#{?agents_waiting,#[bg=yellow#,fg=black] waiting: #{=40:agents_waiting} #[default] ,}", anyText},
 		{"status-interval", Session, "15", between(0, 86400)},
 		{"status-justify", Session, "left", oneOf("left", "centre", "right")},
 		{"status-left", Session, "[#{session_name}] ", anyText},
@@ -82,7 +82,7 @@ var All = sync.OnceValue(func() []Option {
 		{"window-status-format", Window, "#I:#W#{?window_flags,#{window_flags}, }", anyText},
 		{"window-status-separator", Window, " ", anyText},
 		{"window-status-style", Window, "default", style},
-		{"window-status-waiting-style", Window, "bg=yellow,fg=black,bold", style},
+		{"window-status-waiting-style", Window, "bg=yellow,fg=black", style},
 		{"wrap-search", Window, "on", flag},
 	}
 })

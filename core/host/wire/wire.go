@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	// Version is the protocol that this build speaks, and Oldest the first that it still understands.
-	Version, Oldest = 1, 1
+	// Version is the protocol that this build speaks.
+	Version = 1
+	// Oldest is the first that it still understands.
+	Oldest = 1
 	// Longest is the most bytes in a message.
 	Longest = 32 << 20
 	// LongestInput is the most bytes of standard input, or of a file, that a command takes.
