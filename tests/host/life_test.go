@@ -32,6 +32,9 @@ func TestTheHostStartsOnceStallsForNobodyAndExitsWhenEmpty(t *testing.T) {
 			t.Errorf("the socket and its folder have the modes %q", modes)
 		}
 
+		if report := w.Perch("doctor").Stdout; !strings.Contains(report, "running as process "+strconv.Itoa(host)) {
+			t.Errorf("the doctor says %s", report)
+		}
 		if name := w.Must("ps", "-o", "comm=", "-p", strconv.Itoa(host)); strings.Contains(name, "perch") {
 			t.Errorf("`pkill perch` would end the host, which is called %s", name)
 		}
