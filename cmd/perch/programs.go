@@ -27,6 +27,8 @@ type program struct {
 	// terminalAdvice says how a session outside a multiplexer can be reached.
 	terminalAdvice string
 	check          func() doctor.Check
+	// takesFolders is set when its observer watches the config folders that the settings name.
+	takesFolders bool
 }
 
 // programs is the one place where a program is wired in. The first is the default of `new`. Each call makes new observers.
@@ -40,7 +42,7 @@ func (a *app) programs() []program {
 				Driver: claude.Driver{}, Reader: claude.Reader{},
 				Jobs: claudeJobs, Stopper: claudeJobs, Replayer: claude.Replayer{Table: a.table, Runner: a.runner},
 			},
-			jobs: claudeJobs, terminalAdvice: claude.TerminalAdvice,
+			jobs: claudeJobs, terminalAdvice: claude.TerminalAdvice, takesFolders: true,
 		},
 		{
 			observer: gemini.NewObserver(a.table, a.home),

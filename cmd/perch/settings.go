@@ -35,7 +35,11 @@ func (a *app) openSettings(stateDir string) error {
 // So no observer or multiplexer may read the settings while it is being made: hand it the File.
 func (a *app) settingNames() config.Names {
 	names := config.Names{Terminals: launchers.TerminalNames(), Described: other.Shipped()}
-	for _, observer := range a.watchConfig().Observers {
+	for _, p := range a.programs() {
+		observer := p.observer
+		if p.takesFolders {
+			names.Foldered = append(names.Foldered, observer.Name())
+		}
 		if observer.Name() != other.Name {
 			names.Programs = append(names.Programs, observer.Name())
 		}

@@ -68,6 +68,8 @@ type Names struct {
 	// Described are the programs that an entry describes, and that one of the file may describe anew.
 	Described    []string
 	Multiplexers []string
+	// Foldered are the programs whose config folders can be named; the others' follow their processes.
+	Foldered []string
 	// Servers are the programs that have a server for perch to connect to.
 	Servers []string
 }
@@ -125,7 +127,7 @@ func minutes(v tomlfile.Value) (time.Duration, error) {
 
 func (n Names) folders(t *tomlfile.Table) map[string][]string {
 	folders := map[string][]string{}
-	for _, program := range n.Programs {
+	for _, program := range n.Foldered {
 		var dirs []string
 		if tomlfile.Set(t, program, &dirs, tomlfile.List(tomlfile.FullPath)) {
 			folders[program] = slices.Compact(dirs)
