@@ -41,7 +41,7 @@ func (o OnEvent) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		select {
 		case <-ctx.Done():
 			for range running {
-				<-outcomes
+				<-outcomes //nolint:errcheck // they were cancelled, and nobody is left to tell
 			}
 			return
 		case latest = <-snapshots:

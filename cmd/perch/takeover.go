@@ -24,7 +24,8 @@ func (a *app) claim(self control.Instance) (*control.Server, error) {
 	}
 	defer client.Close()
 	switch {
-	case client.OlderThan(self.Version):
+	// A daemon in a tray's place would take the icon away.
+	case client.OlderThan(self.Version) && (self.Tray || !client.Tray):
 		return a.takeOver(client)
 	case self.Tray && !client.Tray:
 		fmt.Fprintln(a.out, "perch is already running as a daemon, which has no tray. To get one, run `perch quit` and then `perch`.")
