@@ -7,7 +7,7 @@ import (
 
 func TestFlagsAreNamedWithoutTheirValues(t *testing.T) {
 	for line, want := range map[string]string{
-		"claude":                                   "",
+		"claude": "",
 		"claude --model opus --settings={secret}":  "--model --settings",
 		"claude --add-dir a --add-dir b -- --text": "--add-dir",
 		"/usr/bin/node --no-warnings cli.js -y":    "-y",
