@@ -61,7 +61,7 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 		v.draw(render(latest, asked.known, now), now)
 		aged = nil
 		if len(latest.Agents) > 0 {
-			aged = time.After(time.Minute)
+			aged = time.After(ageStep(len(latest.Agents)))
 		}
 	}
 	for {
@@ -97,6 +97,16 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 			return
 		}
 	}
+}
+
+// ageStep is how often an unchanged list is drawn for its ages. The panel fetches the whole menu for each new label,
+// so the cost grows with the square of the rows.
+func ageStep(rows int) time.Duration {
+	const crowd = 60
+	if rows > crowd {
+		return 5 * time.Minute
+	}
+	return time.Minute
 }
 
 func (a Actions) perform(c command) {
