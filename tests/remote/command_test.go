@@ -17,6 +17,7 @@ func TestARemoteByCommandWithNoPerchRunning(t *testing.T) {
 		w.WriteFile(rig.Bin+"/enter", "#!/bin/sh\necho \"$*\" >>/tmp/entered\nexec env PATH=/usr/bin:/bin \"$@\"\n")
 		w.WriteFile(settings, "[[remote]]\nname = 'self'\ncommand = ['enter']\n[[remote]]\nname = 'empty'\ncommand = ['env', 'HOME=/tmp', 'PATH=/usr/bin:/bin']\n")
 		w.OnPty(rig.Command("sh", "-c", "perch report waiting 'May I?'; echo reported; read line"))
+		quiet, beating := w.Watch("--local"), w.Start(rig.PerchCommand("watch", "--json", "--local", "--heartbeat"))
 		w.Eventually("the report", func() bool { return len(w.Ls("--local").Agents) == 1 })
 		if _, err := os.Stat("/tmp/entered"); err == nil {
 			t.Fatal("--local or report connected to a remote")
@@ -45,6 +46,12 @@ func TestARemoteByCommandWithNoPerchRunning(t *testing.T) {
 		if report := expect(w, 0, "linked by its command, with 1 agent", "doctor"); !strings.Contains(report, "no link by its command") {
 			t.Errorf("doctor says\n%s", report)
 		}
+
+		w.Eventually("a heartbeat", func() bool { return strings.Contains(beating.Stdout(), "\n\n") })
+		if strings.Contains(quiet.Stdout(), "\n\n") {
+			t.Error("an ordinary reader got a heartbeat")
+		}
+		beating.Stop(os.Interrupt)
 
 		w.WriteFile(settings, "")
 		list.AwaitNone(rig.ID(there.ID))
