@@ -25,7 +25,8 @@ func (Driver) View(d harness.Display) harness.View {
 func (Driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape, Erase: "\x15",
-		Settle: 300 * time.Millisecond,
+		// A new prompt drops keys for up to 200 ms, and a starved process starts that clock late.
+		Settle: 700 * time.Millisecond,
 		// Past 800 UTF-16 units or three lines, a paste reaches the model as quoted material.
 		PasteRunes: 400, PasteLines: 3,
 		Rules: []harness.TextRule{
