@@ -60,7 +60,7 @@ func Attaches(argv []string) (id agent.ID, door string, ok bool) {
 	return "", "", false
 }
 
-// Call has an agent's machine carry out a request, once. The reply is safe to print, but for its Screen, which is for a grid.
+// Call has an agent's machine carry out a request, once. The reply is safe to print, but for the colours in its Screen, which is for a grid.
 func (c Client) Call(ctx context.Context, a agent.Agent, r Request) (Reply, error) {
 	m, err := c.machineOf(a)
 	if err != nil {
@@ -123,7 +123,7 @@ func (m machine) exchange(ctx context.Context, runner Runner, r Request) (reply 
 }
 
 func (r *Reply) clean() {
-	r.Text, r.Place = text.Block(r.Text), cleanPlace(r.Place)
+	r.Text, r.Screen, r.Place = text.Block(r.Text), cleanScreen(r.Screen), cleanPlace(r.Place)
 	lines(r.Labels)
 	for i := range r.Turns {
 		turn := &r.Turns[i]

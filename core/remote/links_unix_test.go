@@ -14,6 +14,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/config"
+	"perch/core/grid"
 	"perch/core/run"
 	"perch/core/steer"
 )
@@ -147,5 +148,19 @@ func TestAReplyIsUntrusted(t *testing.T) {
 	// Exit code 3 promises that nothing was typed, which a lost reply cannot.
 	if _, err := call(t, "exit 3", Request{Op: OpSend}); err == nil || steer.Refused(err) || !strings.Contains(err.Error(), "may have been done") {
 		t.Error(err)
+	}
+}
+
+func TestAScreenKeepsItsColoursAndNoOtherSequence(t *testing.T) {
+	honest := grid.FromCapture("\x1b[1;4:3;38;2;1;2;3m❯\u00a0界 👩‍💻\x1b[m  b\n\n\x1b[41m c").Styled()
+	for sent, want := range map[string]string{
+		honest:                             honest,
+		"a\x1bc\x1b[2J\x1b[9b\x1b#8\u009b": "ac[2J[9b#8",
+		strings.Repeat("\r", 5000) + "z":   strings.Repeat("\n", mostScreenRows-1) + "z",
+	} {
+		reply := Reply{Screen: sent}
+		if reply.clean(); reply.Screen != want {
+			t.Errorf("%.40q became %.40q", sent, reply.Screen)
+		}
 	}
 }
