@@ -23,6 +23,8 @@ type Relay struct {
 	Steerer Steerer
 	Starter func() Starter
 	Shower  Shower
+	// RemoveFiles removes those of an agent that has been forgotten.
+	RemoveFiles func(agent.ID)
 }
 
 // Serve answers one request. It never passes one on to a third machine.
@@ -79,7 +81,9 @@ func (x Relay) do(ctx context.Context, list agent.Snapshot, a agent.Agent, r rem
 	case remote.OpMute:
 		err = x.Actor.Mute(a, r.Muted)
 	case remote.OpForget:
-		reply.Text, err = x.Actor.Forget(a)
+		if reply.Text, err = x.Actor.Forget(a); err == nil {
+			x.RemoveFiles(a.ID)
+		}
 	case remote.OpResume:
 		_, a, err = x.Starter().Resume(ctx, list, a, r.Place)
 		reply.Place = a.Place

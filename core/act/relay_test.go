@@ -1,6 +1,7 @@
 package act
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -43,5 +44,17 @@ func TestARelayActsOnlyOnWhatTheOtherMachineSaw(t *testing.T) {
 		if reply := relay.Serve(t.Context(), list, r); reply.Error == "" {
 			t.Errorf("%+v gave %+v", r, reply)
 		}
+	}
+}
+
+func TestForgettingFromAnotherMachineRemovesTheFilesOfWhatHasEnded(t *testing.T) {
+	list := agent.Snapshot{Agents: []agent.Agent{{ID: "aaaa1111", State: agent.Stopped, Owned: true}, {ID: "bbbb2222", State: agent.Idle, PID: 7}}}
+	var removed []agent.ID
+	relay := Relay{Actor: Actor{Marks: marks.Store{Dir: t.TempDir()}}, RemoveFiles: func(id agent.ID) { removed = append(removed, id) }}
+	for _, a := range list.Agents {
+		relay.Serve(t.Context(), list, remote.Request{Op: remote.OpForget, Agent: a.ID})
+	}
+	if !slices.Equal(removed, []agent.ID{"aaaa1111"}) {
+		t.Errorf("removed the files of %v", removed)
 	}
 }
