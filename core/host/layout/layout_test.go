@@ -1,11 +1,15 @@
 package layout
 
 import (
+	"flag"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 )
+
+// Every run tries the same cases; -rapid.seed picks others.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // Parse takes only cells that are not empty and that add up, so reading a layout back checks all of it.
 func TestPanesAlwaysTileTheWindow(t *testing.T) {
@@ -41,4 +45,19 @@ func TestPanesAlwaysTileTheWindow(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAFullSplitSqueezesNoPaneToNothing(t *testing.T) {
+	l := New(0, Pair{5, 10})
+	for id, s := range []struct {
+		pane int
+		Split
+	}{{0, Split{Axis: Across, Size: 1}}, {0, Split{Axis: Down, Size: -1}}, {0, Split{Axis: Across, Size: -1}}, {0, Split{Axis: Down, Size: 1, Full: true}}} {
+		_ = l.Split(s.pane, id+1, s.Split)
+	}
+	for c := range l.root.leaves() {
+		if c.Size[Across] < 1 {
+			t.Errorf("pane %d has no width in %s", c.pane, l)
+		}
+	}
 }

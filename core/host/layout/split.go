@@ -35,7 +35,8 @@ func (l *Layout) Split(pane, newPane int, s Split) error {
 	if s.Before {
 		kept = second
 	}
-	if !old.fits(a, kept) {
+	// Scaling deals out the other axis afresh too, and can squeeze a crowded cell there.
+	if !old.fits(a, kept) || !old.fits(1-a, old.Size[1-a]) {
 		return ErrNoSpace
 	}
 
