@@ -1,6 +1,7 @@
 package tomlfile
 
 import (
+	"flag"
 	"reflect"
 	"strings"
 	"testing"
@@ -8,6 +9,9 @@ import (
 	"github.com/BurntSushi/toml"
 	"pgregory.net/rapid"
 )
+
+// Every run tries the same cases; -rapid.seed picks others.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // plain turns a tree back into what the library gives.
 func plain(data any) any {

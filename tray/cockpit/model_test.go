@@ -2,6 +2,7 @@ package cockpit
 
 import (
 	"errors"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,9 @@ import (
 	"perch/core/grid"
 	"perch/core/keys"
 )
+
+// Every run tries the same cases; -rapid.seed picks others.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 

@@ -1,11 +1,15 @@
 package script
 
 import (
+	"flag"
 	"reflect"
 	"testing"
 
 	"pgregory.net/rapid"
 )
+
+// Every run tries the same cases; -rapid.seed picks others.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func env(name string) string { return "<" + name + ">" }
 
