@@ -59,7 +59,7 @@ func TestCommandsWithNoAgents(t *testing.T) {
 		exits(w, 2, words("ls --jsno"), "--jsno")
 		exits(w, 2, words("ls extra"))
 		exits(w, 2, words("open"))
-		exits(w, 2, words("wait api"), `"for"`)
+		exits(w, 2, words("wait api"), "needs --for")
 		exits(w, 2, words("wait api --for asleep"), "asleep", "waiting")
 		exits(w, 2, words("wait api --for done --timeout soon"), "soon")
 

@@ -15,7 +15,7 @@ import (
 func TestTheDaemonSaysWhatItWatchesAndHowToQuit(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		shell := w.OnPty(rig.PerchCommand("daemon"))
-		for _, text := range []string{"Claude Code", "perch quit"} {
+		for _, text := range []string{"watching for claude", "perch quit"} {
 			w.AwaitScreen(shell, text)
 		}
 		socket := shell.Socket()

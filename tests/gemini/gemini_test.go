@@ -45,9 +45,9 @@ func (s session) answer(asked string, choice ...string) {
 	s.do("answer", append(choice, "--fingerprint", prompt.Fingerprint)...)
 }
 
-func (s session) finishes(reply string) agent.Agent {
+func (s session) finishes(reply string) {
 	s.w.T.Helper()
-	return s.await(rig.State(agent.Done), rig.Detail(reply))
+	s.await(rig.State(agent.Done), rig.Detail(reply))
 }
 
 func inFolder(dir string) rig.Match {
