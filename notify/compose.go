@@ -28,7 +28,10 @@ func compose(k key, kind kind, rows []agent.Agent) alert {
 		a.asks, _ = first.Ask()
 	case kind == kindWait:
 		a.title = fmt.Sprintf("%d agents need you", len(rows))
-		a.body = list(rows, func(row agent.Agent) string { return join(who(row), " — ", fit(row.Detail, labelWidth)) })
+		a.body = list(rows, withDetail)
+	case k == failuresKey:
+		a.title = fmt.Sprintf("%d more agents failed", len(rows))
+		a.body = list(rows, withDetail)
 	case kind == kindFailure:
 		a.title = fmt.Sprintf("%d agents failed", len(rows))
 		a.body = strings.TrimSpace(fit(first.Detail, detailWidth) + "\n" + list(rows, who))
@@ -52,6 +55,8 @@ func who(row agent.Agent) string {
 	}
 	return name
 }
+
+func withDetail(row agent.Agent) string { return join(who(row), " — ", fit(row.Detail, labelWidth)) }
 
 func verdict(row agent.Agent) string {
 	switch {

@@ -9,6 +9,10 @@ import (
 const (
 	summaryKey  key = "waiting"
 	finishedKey key = "finished"
+	// failuresKey holds the errors past those that have an alert of their own.
+	failuresKey key = "failures"
+
+	mostFailureAlerts = 3
 )
 
 // group is the rows that share one alert.
@@ -20,12 +24,20 @@ type group struct {
 
 func (r *rules) gather(rows []agent.Agent) []group {
 	var groups []group
+	var failures []key
 	for _, row := range rows {
 		c := r.calls[row.ID]
 		if c.announced.IsZero() || c.inherited {
 			continue
 		}
 		k := c.key(row)
+		if c.kind == kindFailure && !slices.Contains(failures, k) {
+			if len(failures) < mostFailureAlerts {
+				failures = append(failures, k)
+			} else {
+				k = failuresKey
+			}
+		}
 		i := slices.IndexFunc(groups, func(g group) bool { return g.key == k })
 		if i < 0 {
 			i, groups = len(groups), append(groups, group{key: k, kind: c.kind})

@@ -212,6 +212,12 @@ func TestIdenticalErrorsShareAnAlertUntilSeen(t *testing.T) {
 	s.shows("docs · shop: Failed:\nPlease log in again")
 }
 
+func TestManyDifferentErrorsMakeFourAlerts(t *testing.T) {
+	s, _ := startWith(t)
+	s.see(failed("a", "1"), failed("b", "2"), failed("c", "3"), failed("d", "4"), failed("e", "5"))
+	s.shows("2 more agents failed: • d · shop — 4\n• e · shop — 5", "a · shop: Failed:\n1", "b · shop: Failed:\n2", "c · shop: Failed:\n3")
+}
+
 func TestAJobThatFailsWhileAliveKeepsItsAlertWhenItsProcessEnds(t *testing.T) {
 	s, _ := startWith(t)
 	job := failed("job", "API Error: 400")
