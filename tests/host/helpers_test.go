@@ -1,3 +1,5 @@
+//go:build linux
+
 // Package host tells the stories of perch's own multiplexer.
 package host
 
