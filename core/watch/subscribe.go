@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"time"
 
 	"perch/core/agent"
 )
@@ -17,21 +18,26 @@ func (w *Watcher) Subscribe(ctx context.Context) <-chan agent.Snapshot {
 			w.reloadSettings()
 			w.scan()
 			w.files.Poll()
-			w.subscribers[subscriber] = false
+			w.newcomers[subscriber] = time.Now()
 		})
 		select {
 		case <-ctx.Done():
-			w.post(func() { delete(w.subscribers, subscriber) })
+			w.post(func() {
+				delete(w.newcomers, subscriber)
+				delete(w.subscribers, subscriber)
+			})
 		case <-w.done:
 		}
 	}()
 	return subscriber
 }
 
-// welcome gives new subscribers their first snapshot.
+// welcome gives new subscribers their first snapshot. A command may be about an agent
+// that has only just been found, so they wait a moment for rows that are being placed.
 func (w *Watcher) welcome() {
-	for subscriber, served := range w.subscribers {
-		if !served && w.snapshot != nil {
+	for subscriber, came := range w.newcomers {
+		if w.snapshot != nil && (!w.placing || time.Since(came) >= firstLocate) {
+			delete(w.newcomers, subscriber)
 			w.subscribers[subscriber] = true
 			agent.Offer(subscriber, *w.snapshot)
 		}

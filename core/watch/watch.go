@@ -85,6 +85,10 @@ type Watcher struct {
 	started     time.Time
 	snapshot    *agent.Snapshot
 	subscribers map[chan agent.Snapshot]bool
+	// newcomers holds the subscribers with no snapshot yet, and when each came.
+	newcomers map[chan agent.Snapshot]time.Time
+	// placing is set while a new row waits to hear its place.
+	placing bool
 }
 
 // New returns a watcher that does nothing until Run.
@@ -92,7 +96,8 @@ func New(c Config) *Watcher {
 	w := &Watcher{
 		Config: c, links: remote.NewLinks(c.Remotes), inbox: make(chan func()), done: make(chan struct{}),
 		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
-		subscribers: map[chan agent.Snapshot]bool{}, folders: folders{}, titles: titles{busy: map[string]bool{}},
+		subscribers: map[chan agent.Snapshot]bool{}, newcomers: map[chan agent.Snapshot]time.Time{},
+		folders: folders{}, titles: titles{busy: map[string]bool{}},
 	}
 	for _, o := range c.Observers {
 		w.sources = append(w.sources, &source{observer: o, due: true})
@@ -174,6 +179,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.watchExits(ctx, found.processes)
 
 	sightings, placing := w.place(ctx, now, w.linkParents(found.sightings))
+	w.placing = placing
 	w.roster.Update(now, sightings, found.endings)
 	w.roster.Hide, w.roster.Mute = w.settings.Hide, w.settings.Mute
 	list, listDue := w.roster.List(now, &w.memory.marks)
@@ -218,7 +224,6 @@ func (w *Watcher) publish(next agent.Snapshot) {
 	}
 	w.snapshot = &next
 	for subscriber := range w.subscribers {
-		w.subscribers[subscriber] = true
 		agent.Offer(subscriber, next)
 	}
 }

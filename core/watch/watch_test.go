@@ -185,3 +185,24 @@ func TestANewSubscriberSeesWhatAnotherProcessJustMarked(t *testing.T) {
 		t.Error("not paused")
 	}
 }
+
+func TestANewSubscriberGetsAnAgentThatIsStillBeingPlaced(t *testing.T) {
+	answer := make(chan struct{})
+	l := startLoop(t, Config{Muxes: mux.Set{locator(func(context.Context, int) (mux.Pane, error) {
+		<-answer
+		return somePane{}, nil
+	})}})
+	l.sight(l.running("new", agent.Waiting, onTTY(1, 0, "a")))
+	snapshots := l.Subscribe(t.Context())
+	for arrived := make(chan bool, 1); ; {
+		if l.post(func() { arrived <- len(l.newcomers)+len(l.subscribers) == 2 }); <-arrived {
+			break
+		}
+	}
+	if len(snapshots) > 0 {
+		t.Errorf("it got a list without the agent: %+v", <-snapshots)
+	}
+	close(answer)
+	l.snapshots = snapshots
+	l.await("new", in(agent.Waiting))
+}
