@@ -336,3 +336,14 @@ func TestASessionIsAtLeastAsOldAsItsEntrySays(t *testing.T) {
 		t.Errorf("started at %v", s.Started)
 	}
 }
+
+func TestAFirstLookDoesNotTakeTheLastTurnsReplyForThisOnes(t *testing.T) {
+	const nextIdleAt = 1798188470220 + 240
+	b := newScene(t)
+	b.at(nextIdleAt + 10)
+	b.transcribe(afterReply)
+	b.register(270, "idle", fields{"statusUpdatedAt": fmt.Sprint(nextIdleAt)})
+	b.expect("working")
+	b.later(flushGrace)
+	b.expect("done: Tool finished.")
+}

@@ -14,6 +14,8 @@ const (
 	flushGrace = 500 * time.Millisecond
 	// turnGrace is how long the registry may go on saying idle once the next turn is due.
 	turnGrace = 3 * time.Second
+	// replyLead is how long before the registry says idle a reply is usually stamped.
+	replyLead = 100 * time.Millisecond
 	// offerWindow is how soon after a start a dialog is taken for the program's own offer.
 	offerWindow = 2 * time.Second
 )
@@ -82,7 +84,8 @@ func (s *session) atRest(t *transcript, newsSince time.Time) (verdict, bool) {
 		return idle, false
 	}
 	if v, ok := t.outcome(); ok && !t.endedAt.Before(newsSince) {
-		return v, true
+		// With no sight of the turn, only its nearness shows that a reply is not the one before.
+		return v, !s.busySince.IsZero() || idle.Since.Sub(t.endedAt) <= replyLead
 	}
 	return idle, true
 }
