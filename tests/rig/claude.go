@@ -37,15 +37,7 @@ func (w *World) ClaudeIn(term Terminal, l Launch) *Claude {
 	w.T.Helper()
 	c := &Claude{Terminal: term, w: w, launch: l}
 	c.Pane, _ = term.(*Pane)
-	pidFile := filepath.Join(w.T.TempDir(), "pid")
-	cmd := w.ClaudeCommand(l)
-	cmd.Argv = slices.Concat([]string{"sh", "-c", `echo $$ >"$0"; exec "$@"`, pidFile}, cmd.Argv)
-	term.Type("clear; " + cmd.ShellLine() + Enter)
-	w.Eventually("the shell to start claude", func() bool {
-		text, _ := os.ReadFile(pidFile)
-		c.PID, _ = strconv.Atoi(strings.TrimSpace(string(text)))
-		return c.PID != 0
-	})
+	c.PID = w.startIn(term, w.ClaudeCommand(l))
 	if l.Untrusted {
 		c.AwaitScreen("No, exit")
 		return c
@@ -53,6 +45,20 @@ func (w *World) ClaudeIn(term Terminal, l Launch) *Claude {
 	c.AwaitStatus("idle")
 	c.AwaitScreen(InputBox)
 	return c
+}
+
+// startIn types a command into the shell of a terminal, and returns its pid.
+func (w *World) startIn(term Terminal, cmd Cmd) (pid int) {
+	w.T.Helper()
+	pidFile := filepath.Join(w.T.TempDir(), "pid")
+	cmd.Argv = slices.Concat([]string{"sh", "-c", `echo $$ >"$0"; exec "$@"`, pidFile}, cmd.Argv)
+	term.Type("clear; " + cmd.ShellLine() + Enter)
+	w.Eventually("the shell to start claude", func() bool {
+		text, _ := os.ReadFile(pidFile)
+		pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+		return pid != 0
+	})
+	return pid
 }
 
 // ClaudeAttach types `claude attach` into the shell of a terminal. The PID is that of the job's worker.
@@ -125,9 +131,7 @@ type Entry struct {
 }
 
 // EntryPath is the session's file in Claude Code's registry.
-func (c *Claude) EntryPath() string {
-	return filepath.Join(c.launch.configDir(), "sessions", fmt.Sprint(c.PID, ".json"))
-}
+func (c *Claude) EntryPath() string { return c.launch.entryPath(c.PID) }
 
 // Entry reads that file, and is zero while there is none.
 func (c *Claude) Entry() Entry {

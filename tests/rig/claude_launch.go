@@ -29,6 +29,18 @@ type Launch struct {
 
 func (l Launch) configDir() string { return cmp.Or(l.Config, filepath.Join(Home, ".claude")) }
 
+func (l Launch) entryPath(pid int) string {
+	return filepath.Join(l.configDir(), "sessions", fmt.Sprint(pid, ".json"))
+}
+
+func (l Launch) command(argv ...string) Cmd {
+	cmd := Cmd{Argv: argv, Dir: l.Dir, Env: slices.Clone(l.Env)}
+	if l.Config != "" {
+		cmd.Env = append(cmd.Env, "CLAUDE_CONFIG_DIR="+l.Config)
+	}
+	return cmd
+}
+
 func (w *World) pointClaudeAtModel() {
 	w.Setenv("ANTHROPIC_BASE_URL", w.modelURL)
 	w.Setenv("ANTHROPIC_API_KEY", madeUpKey)
@@ -44,11 +56,7 @@ func (w *World) pointClaudeAtModel() {
 func (w *World) ClaudeCommand(l Launch, args ...string) Cmd {
 	w.T.Helper()
 	w.seedConfig(l)
-	cmd := Cmd{Argv: slices.Concat([]string{"claude"}, l.Args, args), Dir: l.Dir, Env: slices.Clone(l.Env)}
-	if l.Config != "" {
-		cmd.Env = append(cmd.Env, "CLAUDE_CONFIG_DIR="+l.Config)
-	}
-	return cmd
+	return l.command(slices.Concat([]string{"claude"}, l.Args, args)...)
 }
 
 // seedConfig takes Claude Code past its first-run questions, and has it ask before it runs a command.
