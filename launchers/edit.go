@@ -37,7 +37,7 @@ func (o *Opener) Edit(ctx context.Context, path string, environ func() ([]string
 			continue
 		}
 		if program, err := o.Runner.Look(words[0]); err == nil {
-			return t.start(ctx, o, run.Command{Argv: slices.Concat([]string{program}, words[1:], []string{path}), Unset: inherited()})
+			return t.start(ctx, o, run.Command{Argv: slices.Concat([]string{program}, words[1:], []string{path}), Unset: o.inherited()})
 		}
 	}
 	return fmt.Errorf("found no editor to open it with; the file is %s", path)

@@ -173,6 +173,8 @@ func (m *machine) attach(terminal, pane proc.Process) *fakeClient {
 
 func (*machine) Kind() agent.PlaceKind { return "tmux" }
 
+func (*machine) Variables() mux.Variables { return mux.Variables{Markers: []string{"TMUX"}} }
+
 func (m *machine) Locate(_ context.Context, s mux.Subject) (mux.Pane, error) {
 	holder, _ := proc.Holder(&m.table, s.Process)
 	if holder.Name != "tmux" {

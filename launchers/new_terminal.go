@@ -26,12 +26,9 @@ const (
 )
 
 // inherited names what describes the caller's own terminal or agent, and would mislead programs in a new one.
-func inherited() []string {
-	return []string{
-		"TMUX", "TMUX_PANE", "STY", "WINDOW", "ZELLIJ", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID",
-		"TUIOS_ENV", "TUIOS_SOCKET", "TUIOS_SESSION", "TUIOS_PANE_ID", "TUIOS_WINDOW_ID",
-		"WINDOWID", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "WEZTERM_PANE", "GNOME_TERMINAL_SCREEN", "TERM_PROGRAM", "CLAUDECODE",
-	}
+func (o *Opener) inherited() []string {
+	emulators := []string{"WINDOWID", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "WEZTERM_PANE", "GNOME_TERMINAL_SCREEN", "TERM_PROGRAM"}
+	return slices.Concat(o.Muxes.Variables().Markers, emulators, o.NestingVariables)
 }
 
 // openTerminal opens a terminal on a door, unless one is starting for it, and sees the person into it.
@@ -121,6 +118,6 @@ func (v *visit) launch(ctx context.Context, d door, all []agent.Agent) error {
 	return t.start(ctx, v.Opener, run.Command{
 		Argv:  []string{v.Self, "attach", string(d.agent.ID)},
 		Env:   session.Environ(),
-		Unset: inherited(),
+		Unset: v.inherited(),
 	})
 }

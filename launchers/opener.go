@@ -30,6 +30,8 @@ type Opener struct {
 	Jobs map[string]harness.Jobs
 	// TerminalAdvice holds, by harness, what would help an agent whose terminal cannot be raised.
 	TerminalAdvice map[string]string
+	// NestingVariables holds each agent program's, which a new terminal goes without.
+	NestingVariables []string
 	// Self is the absolute path of perch, which new terminals run.
 	Self string
 	// Caller is the pid of a command that the person typed, whose own multiplexer client is the one to move.

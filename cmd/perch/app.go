@@ -16,14 +16,8 @@ import (
 	"perch/core/control"
 	"perch/core/desktop"
 	"perch/core/harness"
-	hostclient "perch/core/host/client"
 	"perch/core/marks"
 	"perch/core/mux"
-	hostmux "perch/core/mux/host"
-	"perch/core/mux/screen"
-	"perch/core/mux/tmux"
-	"perch/core/mux/tuios"
-	"perch/core/mux/zellij"
 	"perch/core/paths"
 	"perch/core/proc"
 	"perch/core/run"
@@ -75,18 +69,13 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	if err := a.openSettings(stateDir); err != nil {
 		return nil, err
 	}
-	a.muxes = mux.Set{
-		tmux.New(a.table, a.runner),
-		hostmux.Mux{Table: a.table, Runner: a.runner, Self: self, Address: hostclient.AddressBeside(a.address)},
-		zellij.New(a.table, a.runner),
-		screen.New(a.table, a.runner),
-		tuios.New(a.table, a.runner),
-	}
+	a.muxes = a.multiplexers(self)
 	a.opener = &launchers.Opener{
 		Procs: a.table, Runner: a.runner, Muxes: a.muxes, Desktop: desktop.New(a.table, a.runner),
-		Jobs:           partsByName(a, func(p program) harness.Jobs { return p.jobs }),
-		TerminalAdvice: partsByName(a, func(p program) string { return p.terminalAdvice }),
-		Settings:       a.settings, Far: a.far(),
+		Jobs:             partsByName(a, func(p harness.Program) harness.Jobs { return p.JobDoor }),
+		TerminalAdvice:   partsByName(a, func(p harness.Program) string { return p.TerminalAdvice }),
+		NestingVariables: partsOf(a, func(p harness.Program) string { return p.NestingVariable }),
+		Settings:         a.settings, Far: a.far(),
 		Self: self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
 	}
 	a.actor = act.Actor{Opener: a.opener, Far: a.far(), Marks: marks.Store{Dir: stateDir}}
@@ -95,9 +84,9 @@ func newApp(cmd *cobra.Command) (*app, error) {
 }
 
 func (a *app) watchConfig() watch.Config {
-	drivers := partsByName(a, func(p program) harness.Driver { return p.Driver })
+	drivers := partsByName(a, func(p harness.Program) harness.Driver { return p.Driver })
 	return watch.Config{
-		Observers: partsOf(a, func(p program) harness.Observer { return p.observer }),
+		Observers: partsOf(a, func(p harness.Program) harness.Observer { return p.Observer }),
 		Muxes:     a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
 		Runner: a.runner, Marks: a.actor.Marks, Settings: a.settings, Looking: a.opener.Looking,
 		Drives:       func(name string) bool { return drivers[name] != nil },

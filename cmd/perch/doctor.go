@@ -49,11 +49,11 @@ func (a *app) sections(all agent.Snapshot) []doctor.Section {
 	}
 	var programs, muxes []doctor.Check
 	for _, p := range a.programs() {
-		name := p.observer.Name()
+		name := p.Observer.Name()
 		inUse := count(func(row agent.Agent) bool { return row.Harness == name })
-		programs = append(programs, doctor.Part(a.runner, name, p.observer, inUse), a.examineFolders(name))
-		if p.check != nil {
-			programs = append(programs, p.check())
+		programs = append(programs, doctor.Part(a.runner, name, p.Observer, inUse), a.examineFolders(name))
+		if p.Check != nil {
+			programs = append(programs, p.Check)
 		}
 	}
 	for _, m := range a.muxes {

@@ -95,7 +95,7 @@ func hostCommand() *cobra.Command {
 			return host.Serve(a.ctx, host.Config{
 				Address: control.Address{Socket: args[0], Landmark: args[0]}, Table: a.table, Version: version(),
 				Home: a.home, Settings: filepath.Join(filepath.Dir(a.settings.Path), "mplex.toml"),
-				Environ: os.Environ(), Watch: a.watchApart,
+				Environ: os.Environ(), MuxVariables: a.muxes.Variables(), Watch: a.watchApart,
 			})
 		}),
 	}

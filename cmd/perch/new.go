@@ -13,7 +13,6 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/launch"
-	"perch/core/mux"
 	"perch/core/run"
 )
 
@@ -63,7 +62,7 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 		return fmt.Errorf("%w; put -- before a prompt that starts with a dash", err)
 	})
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&r.Place), "in", "", "the `PLACE`: tmux, host, tuios or background (default: tmux if it is installed, else host)")
+	flags.StringVar((*string)(&r.Place), "in", "", "the `PLACE`: "+placeChoices(string(agent.PlaceBackground))+" (default: tmux if it is installed, else host)")
 	flags.StringVar(&r.Name, "name", "", "the `NAME` to know it by")
 	flags.StringVar(&r.Harness, "agent", "", "the agent `PROGRAM` (default: claude)")
 	flags.StringArrayVar(&r.Env, "env", nil, "set `NAME=VALUE`, or pass on NAME; can be repeated")
@@ -82,16 +81,11 @@ func paneCommand() *cobra.Command {
 
 // launcher starts programs from an environment: this process's own, or for the tray the login shell's.
 func (a *app) launcher(environ []string) launch.Launcher {
-	l := launch.Launcher{
-		Starters: partsOf(a, func(p program) harness.Starter { return p.starter }),
-		Table:    a.table, Runner: a.runner, Marks: a.actor.Marks, Self: a.opener.Self, Home: a.home, Environ: environ,
+	return launch.Launcher{
+		Starters: partsOf(a, func(p harness.Program) harness.Starter { return p.Starter }),
+		Openers:  openersIn(a.muxes), MuxVariables: a.muxes.Variables(),
+		Table: a.table, Runner: a.runner, Marks: a.actor.Marks, Self: a.opener.Self, Home: a.home, Environ: environ,
 	}
-	for _, m := range a.muxes {
-		if opener, ok := m.(mux.Opener); ok {
-			l.Openers = append(l.Openers, opener)
-		}
-	}
-	return l
 }
 
 func (a *app) starter(environ []string) act.Starter {

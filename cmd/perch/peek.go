@@ -32,6 +32,6 @@ func peekCommand() *cobra.Command {
 func (a *app) peeker() act.Peeker {
 	return act.Peeker{
 		Table: a.table, Muxes: a.muxes, Far: a.far(),
-		Replayers: partsByName(a, func(p program) harness.Replayer { return p.Replayer }),
+		Replayers: partsByName(a, func(p harness.Program) harness.Replayer { return p.Replayer }),
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/agent"
+	"perch/core/harness"
 	"perch/core/marks"
 	"perch/core/tomlfile"
 )
@@ -44,7 +45,7 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			variables := partsByName(a, func(p program) string { return p.SessionVariable })
+			variables := partsByName(a, func(p harness.Program) string { return p.SessionVariable })
 			return a.actor.Report(a.table, variables, list, os.Getpid(), r)
 		}),
 	}

@@ -26,7 +26,7 @@ func resumeCommand() *cobra.Command {
 		_, err = fmt.Fprintf(a.out, "Resumed %s in %s; `perch open %s` goes to it.\n", target.Name, row.Place, target.ID)
 		return err
 	})
-	cmd.Flags().StringVar((*string)(&place), "in", "", "the `PLACE`: tmux, tuios or host (default: where it last ran)")
+	cmd.Flags().StringVar((*string)(&place), "in", "", "the `PLACE`: "+placeChoices()+" (default: where it last ran)")
 	return cmd
 }
 

@@ -32,12 +32,12 @@ func (a *app) openSettings(stateDir string) error {
 }
 
 // settingNames takes the words that the settings may use from the parts that are wired in.
-// So no observer or multiplexer may read the settings while it is being made: hand it the File.
+// So none of them may read the settings while it is being made.
 func (a *app) settingNames() config.Names {
 	names := config.Names{Terminals: launchers.TerminalNames(), Described: other.Shipped()}
 	for _, p := range a.programs() {
-		observer := p.observer
-		if p.takesFolders {
+		observer := p.Observer
+		if p.TakesFolders {
 			names.Foldered = append(names.Foldered, observer.Name())
 		}
 		if observer.Name() != other.Name {

@@ -60,6 +60,7 @@ func (a *app) panelDoor(ctx context.Context, list agent.Snapshot, target agent.A
 	} else if errors.Is(err, mux.ErrNoView) {
 		door.Note, err = a.actor.Open(ctx, list, target)
 	}
+	door.Command.Unset = append(door.Command.Unset, a.muxes.Variables().Markers...)
 	return door, err
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // Report sets the state of the agent that a process runs under. With no listed one, the program that called it becomes one.
-// Variables holds each steer.Program's SessionVariable.
+// Variables holds each program's SessionVariable.
 func (x Actor) Report(table proc.Table, variables map[string]string, list agent.Snapshot, caller int, r marks.Report) error {
 	self, err := table.Get(caller)
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"perch/core/control"
 	"perch/core/grid"
 	"perch/core/host/options"
+	"perch/core/mux"
 	"perch/core/proc"
 	"perch/core/text"
 )
@@ -33,6 +34,8 @@ type Config struct {
 	Home, Settings string
 	// Environ is the environment that panes start from.
 	Environ []string
+	// MuxVariables is those of the other multiplexers, which Environ loses.
+	MuxVariables mux.Variables
 	// Watch passes on the list of agents until ctx ends. It is called only while there is a status line to show them.
 	Watch func(ctx context.Context, each func(agent.Snapshot))
 }
@@ -79,7 +82,7 @@ func Serve(ctx context.Context, config Config) error {
 }
 
 func newHost(config Config) *host {
-	h := &host{Config: config, handlers: handlers(), options: options.Global(), env: inherited(config.Environ), emptied: make(chan struct{})}
+	h := &host{Config: config, handlers: handlers(), options: options.Global(), env: inherited(config.Environ, config.MuxVariables), emptied: make(chan struct{})}
 	h.tables = defaultKeys()
 	h.adoptHabits()
 	h.loadSettings()

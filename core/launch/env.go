@@ -19,8 +19,8 @@ func isVariableName(name string) bool { return regexp.MustCompile(`^[A-Za-z_]\w*
 var allowed = []string{"HOME", "USER", "LOGNAME", "SHELL", "PATH", "LANG", "LANGUAGE", "TZ", "TMPDIR"}
 
 // callersPane describes the caller's own terminal, and would mislead a program in another.
-// Each Opener adds its own.
-var callersPane = []string{"ZELLIJ", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "STY", "WINDOW", "TERMCAP", "COLUMNS", "LINES"}
+// Each multiplexer adds its own.
+var callersPane = []string{"TERMCAP", "COLUMNS", "LINES"}
 
 // Variables reads NAME=value entries.
 func Variables(entries []string) map[string]string {
@@ -46,6 +46,9 @@ func (l Launcher) unmarked() map[string]string {
 	return env
 }
 
+// ServerEnv is the environment for a multiplexer's server that is started by other means than a launch.
+func (l Launcher) ServerEnv() map[string]string { return l.unmarked() }
+
 func isAllowed(name string) bool {
 	return slices.Contains(allowed, name) || strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_")
 }
@@ -54,7 +57,7 @@ func isAllowed(name string) bool {
 func (l Launcher) forServer(opener mux.Opener, clean bool) map[string]string {
 	env := l.unmarked()
 	maps.DeleteFunc(env, func(name, _ string) bool {
-		findsServer := name == "TMUX_TMPDIR" || slices.Contains(opener.PaneVariables(), name)
+		findsServer := slices.Contains(l.MuxVariables.Locators, name) || slices.Contains(opener.PaneVariables(), name)
 		return clean && !isAllowed(name) && !findsServer
 	})
 	return env
@@ -78,7 +81,7 @@ func (l Launcher) redeclare(record marks.Owned, paneVariables []string) (map[str
 // declare returns a program's environment, but for what its pane adds. An entry with no value takes the launcher's.
 func (l Launcher) declare(dir string, clean bool, entries, paneVariables []string) (map[string]string, error) {
 	env := l.unmarked()
-	foreign := slices.Clone(callersPane)
+	foreign := slices.Concat(callersPane, l.MuxVariables.Markers)
 	for _, opener := range l.Openers {
 		foreign = append(foreign, opener.PaneVariables()...)
 	}

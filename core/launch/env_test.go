@@ -13,7 +13,10 @@ type someOpener struct{ mux.Opener }
 func (someOpener) PaneVariables() []string { return []string{"TMUX"} }
 
 func TestWhatACleanLaunchLeavesOutReachesNeitherItsServerNorAResume(t *testing.T) {
-	l := Launcher{Openers: []mux.Opener{someOpener{}}, Environ: []string{"HOME=/h", "TMUX=/s,1,0", "TMUX_TMPDIR=/t", "KEY=k", "SECRET=s"}}
+	l := Launcher{
+		Openers: []mux.Opener{someOpener{}}, MuxVariables: mux.Variables{Locators: []string{"TMUX_TMPDIR"}},
+		Environ: []string{"HOME=/h", "TMUX=/s,1,0", "TMUX_TMPDIR=/t", "KEY=k", "SECRET=s"},
+	}
 	if got := l.forServer(someOpener{}, true); !maps.Equal(got, map[string]string{"HOME": "/h", "TMUX": "/s,1,0", "TMUX_TMPDIR": "/t"}) {
 		t.Errorf("the server gets %q", got)
 	}

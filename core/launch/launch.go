@@ -23,9 +23,11 @@ type Launcher struct {
 	// Starters and Openers are in order of preference.
 	Starters []harness.Starter
 	Openers  []mux.Opener
-	Table    proc.Table
-	Runner   run.Runner
-	Marks    marks.Store
+	// MuxVariables is those of every multiplexer, an Opener or not.
+	MuxVariables mux.Variables
+	Table        proc.Table
+	Runner       run.Runner
+	Marks        marks.Store
 	// Self is perch's own program, and Home the user's home folder.
 	Self, Home string
 	// Environ is the environment to start from.

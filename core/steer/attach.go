@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -35,7 +36,7 @@ func (h *hold) attach(ctx context.Context) error {
 	}
 	command := h.program.Jobs.Attach(h.agent)
 	command.Env = append(command.Env, "TERM=xterm-256color")
-	command.Unset = append(command.Unset, "NO_COLOR", "TMUX", "TMUX_PANE", "TERM_PROGRAM")
+	command.Unset = slices.Concat(command.Unset, h.Muxes.Variables().Markers, []string{"NO_COLOR", "TERM_PROGRAM"})
 	life, end := context.WithCancel(ctx)
 	client, err := h.Runner.Prepare(life, command)
 	if err != nil {

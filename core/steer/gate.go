@@ -22,7 +22,7 @@ type Gate struct {
 	Muxes  mux.Set
 	Runner Runner
 	// Programs holds the abilities of each agent program, by harness name.
-	Programs map[string]Program
+	Programs map[string]harness.Steering
 	// List reads the agents' own records afresh. It must not answer from an earlier snapshot.
 	List func(ctx context.Context) (agent.Snapshot, error)
 	// LockFolder returns a private folder that is the same for every perch process of the user.
@@ -33,17 +33,6 @@ type Gate struct {
 type Runner interface {
 	Output(ctx context.Context, c run.Command) ([]byte, error)
 	Prepare(ctx context.Context, c run.Command) (*exec.Cmd, error)
-}
-
-// Program is what an agent program offers. Any part may be nil.
-type Program struct {
-	Driver   harness.Driver
-	Reader   harness.Reader
-	Jobs     harness.Jobs
-	Replayer harness.Replayer
-	Stopper  harness.JobStopper
-	// SessionVariable names a session to its tools, where a shared server runs them and so their ancestors do not.
-	SessionVariable string
 }
 
 // Refusal is a guard saying no. Nothing was typed; after any other error, something may have been.

@@ -24,7 +24,7 @@ const (
 // hold is one visit to an agent's terminal.
 type hold struct {
 	Gate
-	program Program
+	program harness.Steering
 	keys    harness.Keys
 	// agent is as of the last refresh. Its process never changes.
 	agent    agent.Agent

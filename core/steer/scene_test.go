@@ -38,7 +38,7 @@ func stage(t *testing.T, story func(s *scene)) {
 		s.run(proc.Process{Ref: proc.Ref{PID: 7, Start: 7}, TTY: "/dev/pts/1", Group: 7, Foreground: 7})
 		s.agent = agent.Agent{ID: "abcdefgh", Harness: "made-up", State: agent.Idle, PID: 7, AcceptsInput: true, Local: agent.Local{Start: 7}}
 		s.gate = Gate{
-			Table: &s.table, Muxes: mux.Set{s}, Programs: map[string]Program{"made-up": {Driver: s}},
+			Table: &s.table, Muxes: mux.Set{s}, Programs: map[string]harness.Steering{"made-up": {Driver: s}},
 			List: func(context.Context) (agent.Snapshot, error) {
 				return agent.Snapshot{Agents: []agent.Agent{s.agent}}, nil
 			},

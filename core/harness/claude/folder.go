@@ -21,6 +21,14 @@ func folderOf(table proc.Table, pid int, userHome string) (string, error) {
 	return harness.Folder{Variable: FolderVariable, Default: defaultFolder}.Of(table, pid, userHome)
 }
 
+// ownFolder is the one that `claude` would use if it were typed where perch was.
+func ownFolder() []string {
+	if dir := os.Getenv(FolderVariable); filepath.IsAbs(dir) {
+		return []string{dir}
+	}
+	return nil
+}
+
 // accountName goes by the folder's name, since the login itself is in files that hold secrets.
 func accountName(dir string, all []string, defaultDir string) string {
 	short := func(dir string) string {

@@ -71,6 +71,3 @@ func commandIn(homeDir, program string, args ...string) run.Command {
 	}
 	return command
 }
-
-// TerminalAdvice is for a session in a terminal that perch cannot raise.
-const TerminalAdvice = "In Claude Code, the left arrow on an empty prompt moves the session to the background, where perch can open it"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"perch/core/config"
 	"perch/core/doctor"
 )
 
@@ -87,14 +88,14 @@ func (h *home) inUse() bool {
 	})
 }
 
-// Examine is doctor's line on the one thing that watching changes.
-func Examine(unconnected bool) doctor.Check {
+// examine is doctor's line on the one thing that watching changes.
+func examine(settings *config.File) doctor.Check {
 	return func(context.Context) []doctor.Finding {
 		f := doctor.Finding{
 			Name: Name + " server", Status: doctor.OK,
 			Detail: `perch connects once a Codex terminal uses it, and Codex then names "perch" in its User-Agent; codex = false under [connect] stops that`,
 		}
-		if unconnected {
+		if slices.Contains(settings.Current().Unconnected, Name) {
 			f.Status, f.Detail = doctor.Note, "perch does not connect to it, so states come from titles and files"
 			f.Cure = "For exact states, remove codex = false from [connect] in the settings."
 		}

@@ -32,6 +32,11 @@ func New(table proc.Table, runner run.Runner) *Mux { return &Mux{table: table, r
 // Kind implements mux.Mux.
 func (*Mux) Kind() agent.PlaceKind { return kind }
 
+// Variables implements mux.Marker.
+func (*Mux) Variables() mux.Variables {
+	return mux.Variables{Markers: []string{"STY", "WINDOW"}}
+}
+
 // Locate implements mux.Mux. It runs nothing.
 func (m *Mux) Locate(_ context.Context, s mux.Subject) (mux.Pane, error) {
 	// The server need not be Mine: where screen is setgid, the system shows it as root's.

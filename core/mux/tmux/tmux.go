@@ -30,6 +30,11 @@ func New(table proc.Table, runner run.Runner) *Mux { return &Mux{table: table, r
 // Kind implements mux.Mux.
 func (*Mux) Kind() agent.PlaceKind { return kind }
 
+// Variables implements mux.Marker.
+func (*Mux) Variables() mux.Variables {
+	return mux.Variables{Markers: []string{"TMUX", "TMUX_PANE"}, Locators: []string{"TMUX_TMPDIR"}}
+}
+
 // Locate implements mux.Mux.
 func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 	holder, ok := proc.Holder(m.table, s.Process)

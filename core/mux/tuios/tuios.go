@@ -42,6 +42,14 @@ func New(table proc.Table, runner run.Runner) *Mux {
 // Kind implements mux.Mux.
 func (*Mux) Kind() agent.PlaceKind { return kind }
 
+// Variables implements mux.Marker.
+func (*Mux) Variables() mux.Variables {
+	return mux.Variables{
+		Markers:  []string{"TUIOS_ENV", "TUIOS_SOCKET", "TUIOS_SESSION", "TUIOS_PANE_ID", paneVariable},
+		Prefixes: []string{"TUIOS_"},
+	}
+}
+
 // address is a pane. A window's id means something only within its session.
 type address struct {
 	Session string `json:"session"`

@@ -39,6 +39,11 @@ func New(table proc.Table, runner run.Runner) *Mux { return &Mux{table: table, r
 // Kind implements mux.Mux.
 func (*Mux) Kind() agent.PlaceKind { return kind }
 
+// Variables implements mux.Marker.
+func (*Mux) Variables() mux.Variables {
+	return mux.Variables{Markers: []string{"ZELLIJ", "ZELLIJ_SESSION_NAME", paneVariable}, Prefixes: []string{"ZELLIJ_"}}
+}
+
 // Locate implements mux.Mux. It asks nothing of the server, which may be hung.
 func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 	server, ok := proc.Holder(m.table, s.Process)
@@ -88,7 +93,7 @@ func (s session) command(args ...string) run.Command {
 	return run.Command{
 		Argv:  append([]string{mux.Program(s.table, kind, s.server.Ref)}, args...),
 		Env:   []string{"ZELLIJ_SOCKET_DIR=" + filepath.Dir(filepath.Dir(s.socket))},
-		Unset: []string{"ZELLIJ", "ZELLIJ_SESSION_NAME", paneVariable},
+		Unset: s.Variables().Markers,
 	}
 }
 

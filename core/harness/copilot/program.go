@@ -1,0 +1,12 @@
+package copilot
+
+import "perch/core/harness"
+
+// Program returns all that perch can do with Copilot CLI.
+func Program(k harness.Kit) harness.Program {
+	return harness.Program{
+		Observer: NewObserver(k.Table, k.UserHome),
+		Starter:  Starter{UserHome: k.UserHome},
+		Steering: harness.Steering{Driver: Driver{}, Reader: Reader{}},
+	}
+}

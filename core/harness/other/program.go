@@ -1,0 +1,11 @@
+package other
+
+import (
+	"perch/core/config"
+	"perch/core/harness"
+)
+
+// Program watches the programs that are shipped as descriptions, and those that the settings describe.
+func Program(k harness.Kit) harness.Program {
+	return harness.Program{Observer: NewObserver(k.Table, func() []config.Program { return k.Settings.Current().Programs })}
+}
