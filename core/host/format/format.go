@@ -12,8 +12,13 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// deepest bounds an option that expands to itself.
-const deepest = 10
+const (
+	// deepest bounds an option that expands to itself.
+	deepest = 10
+	// longest bounds the bytes that one expansion handles: an option that names itself ten times makes ten billion copies.
+	longest = 1 << 20
+	tooLong = "<the format expands to over 1 MB>"
+)
 
 // Scope is what a format is expanded in.
 type Scope struct {
@@ -22,10 +27,29 @@ type Scope struct {
 	// Drawn is for text that goes on to Draw: values are escaped, so that a title holds no style.
 	Drawn bool
 	depth int
+	// left is what remains of longest.
+	left *int
 }
 
 // Expand replaces the variables in a format. What is not supported expands to a note that says so.
 func (s Scope) Expand(format string) string {
+	s.left = new(longest)
+	if expanded := s.expand(format); *s.left >= 0 {
+		return expanded
+	}
+	return tooLong
+}
+
+// spend reports whether the expansion may handle that many more bytes.
+func (s Scope) spend(bytes int64) bool {
+	*s.left = int(max(int64(*s.left)-bytes, -1))
+	return *s.left >= 0
+}
+
+func (s Scope) expand(format string) string {
+	if !s.spend(int64(len(format))) {
+		return ""
+	}
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(format, "#")
@@ -89,13 +113,16 @@ func Bool(truth bool) string {
 
 func (s Scope) value(name string) string {
 	if strings.Contains(name, "#") {
-		return s.Expand(name)
+		return s.expand(name)
 	}
-	return s.Lookup(name)
+	if value := s.Lookup(name); s.spend(int64(len(value))) {
+		return value
+	}
+	return ""
 }
 
 func (s Scope) replace(inside string) string {
-	if s.depth++; s.depth > deepest {
+	if s.depth++; s.depth > deepest || *s.left < 0 {
 		return ""
 	}
 	plain := s
@@ -104,11 +131,11 @@ func (s Scope) replace(inside string) string {
 		for {
 			condition, rest := cut(choices, ",")
 			if condition == choices {
-				return s.Expand(choices)
+				return s.expand(choices)
 			}
 			var then string
 			if then, choices = cut(rest, ","); True(plain.value(condition)) {
-				return s.Expand(then)
+				return s.expand(then)
 			}
 		}
 	}
@@ -123,13 +150,15 @@ func (s Scope) replace(inside string) string {
 	case "l":
 		return subject
 	case "E":
-		return s.Expand(s.Lookup(subject))
+		return s.expand(s.Lookup(subject))
 	case "T":
-		return s.Expand(Clock(s.Lookup(subject), time.Now()))
+		return s.expand(Clock(s.Lookup(subject), time.Now()))
 	}
 	value := plain.value(subject)
 	for modifier := range strings.SplitSeq(modifiers, ";") {
-		value = modify(modifier, value)
+		if value = s.modify(modifier, value); !s.spend(int64(len(value))) {
+			return ""
+		}
 	}
 	if s.Drawn {
 		return Escape(value)
@@ -141,22 +170,22 @@ func (s Scope) compare(operator, operands string) (truth, compares bool) {
 	left, right := cut(operands, ",")
 	switch operator {
 	case "!":
-		return !True(s.Expand(operands)), true
+		return !True(s.expand(operands)), true
 	case "||", "&&":
-		if truth = True(s.Expand(left)); truth == (operator == "||") || left == operands {
+		if truth = True(s.expand(left)); truth == (operator == "||") || left == operands {
 			return truth, true
 		}
 		return s.compare(operator, right)
 	case "==", "!=", "<", ">", "<=", ">=":
-		order := strings.Compare(s.Expand(left), s.Expand(right))
+		order := strings.Compare(s.expand(left), s.expand(right))
 		if operator == "!=" {
 			return order != 0, true
 		}
 		return strings.Contains(operator, "<=>"[order+1:order+2]), true
 	case "m":
-		return Match(s.Expand(left), s.Expand(right)), true
+		return Match(s.expand(left), s.expand(right)), true
 	case "m/r":
-		truth, _ = regexp.MatchString(s.Expand(left), s.Expand(right))
+		truth, _ = regexp.MatchString(s.expand(left), s.expand(right))
 		return truth, true
 	}
 	return false, false
@@ -168,7 +197,7 @@ func Match(pattern, text string) bool {
 	return matched
 }
 
-func modify(modifier, value string) string {
+func (s Scope) modify(modifier, value string) string {
 	number, err := strconv.Atoi(strings.TrimLeft(modifier, "=p/"))
 	switch {
 	case modifier == "":
@@ -188,10 +217,14 @@ func modify(modifier, value string) string {
 		return ansi.TruncateLeft(value, ansi.StringWidth(value)+number, "")
 	case err == nil && modifier[0] == '=':
 		return ansi.Truncate(value, number, "")
-	case err == nil && modifier[0] == 'p' && max(number, -number) < 10000:
+	case err == nil && modifier[0] == 'p' && number > -10000 && number < 10000:
 		return fmt.Sprintf("%*s", -number, value)
 	}
 	if parts := strings.Split(modifier, "/"); len(parts) == 4 && parts[0] == "s" {
+		// Every place in the value may match, so this is paid for beforehand.
+		if !s.spend(int64(len(value)+1) * int64(len(parts[2]))) {
+			return ""
+		}
 		if pattern, err := regexp.Compile(parts[1]); err == nil {
 			return pattern.ReplaceAllString(value, regexp.MustCompile(`\\(\d)`).ReplaceAllString(strings.ReplaceAll(parts[2], "$", "$$"), "$${$1}"))
 		}

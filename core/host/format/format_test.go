@@ -1,6 +1,7 @@
 package format
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -26,5 +27,18 @@ func TestWhatIsNotSupportedSaysSo(t *testing.T) {
 func TestClock(t *testing.T) {
 	if got := Clock("%H:%M %d-%b-%y 5%% %3 %", time.Date(2026, 3, 4, 5, 6, 0, 0, time.UTC)); got != "05:06 04-Mar-26 5% %3 %" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFormatThatMultipliesIsCutShort(t *testing.T) {
+	for _, format := range []string{
+		strings.Repeat("#{E:self}", 10),
+		"#{p9999" + strings.Repeat(";s/ /          /", 10) + ":self}",
+		"#{" + strings.Repeat("q;", 60) + ":self}",
+		strings.Repeat("#{p9999:self}", 200),
+	} {
+		if got := (Scope{Lookup: func(string) string { return format }}).Expand(format); got != tooLong {
+			t.Errorf("%.40s gives %.40q", format, got)
+		}
 	}
 }

@@ -72,17 +72,19 @@ func Draw(text, base string) string {
 		}
 		return r
 	}, text)
-	out := "\x1b[m" + base
+	out := []byte("\x1b[m" + base)
 	for {
 		before, rest, found := strings.Cut(text, "#")
-		if out += before; !found {
-			return out
+		if out = append(out, before...); !found {
+			return string(out)
 		}
-		if style, after, closed := strings.Cut(rest, "]"); closed && strings.HasPrefix(style, "[") {
-			escapes, _ := SGR(style[1:], base)
-			out, text = out+escapes, after
-		} else {
-			out, text = out+"#", strings.TrimPrefix(rest, "#")
+		if strings.HasPrefix(rest, "[") {
+			if style, after, closed := strings.Cut(rest[1:], "]"); closed {
+				escapes, _ := SGR(style, base)
+				out, text = append(out, escapes...), after
+				continue
+			}
 		}
+		out, text = append(out, '#'), strings.TrimPrefix(rest, "#")
 	}
 }

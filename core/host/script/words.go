@@ -78,7 +78,8 @@ func (b *builder) comment() bool {
 	if b.rest[0] != '#' || strings.HasPrefix(b.rest, "#{") {
 		return false
 	}
-	b.rest = b.rest[strings.IndexByte(b.rest+"\n", '\n'):]
+	comment, _, _ := strings.Cut(b.rest, "\n")
+	b.rest = b.rest[len(comment):]
 	return true
 }
 
@@ -137,9 +138,11 @@ func (b *builder) escape() string {
 // variable leaves $1 alone, which is a session's id.
 func (b *builder) variable() string {
 	b.take("$")
-	if name, rest, closed := strings.Cut(b.rest, "}"); closed && strings.HasPrefix(name, "{") {
-		b.rest = rest
-		return b.env(name[1:])
+	if strings.HasPrefix(b.rest, "{") {
+		if name, rest, closed := strings.Cut(b.rest[1:], "}"); closed {
+			b.rest = rest
+			return b.env(name)
+		}
 	}
 	rest := strings.TrimLeft(b.rest, "_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz")
 	name := b.rest[:len(b.rest)-len(rest)]
