@@ -202,7 +202,7 @@ func (x Steerer) Read(ctx context.Context, a agent.Agent, n int) ([]harness.Turn
 	turns, err := reader.Turns(ctx, a, n)
 	clean := make([]harness.Turn, len(turns))
 	for i, turn := range turns {
-		clean[i] = harness.Turn{Role: turn.Role, Text: text.Block(turn.Text), At: turn.At}
+		clean[i] = harness.Turn{Role: turn.Role, Text: text.Block(turn.Text), At: agent.PrintableTime(turn.At)}
 		for _, tool := range turn.Tools {
 			clean[i].Tools = append(clean[i].Tools, text.Line(tool))
 		}

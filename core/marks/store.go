@@ -60,6 +60,10 @@ func (s Store) read() (Marks, error) {
 	if json.Unmarshal(content, &m) != nil {
 		return Marks{}, errDamaged
 	}
+	// Some times can be read and not written, which would fail every later save.
+	if _, err := json.Marshal(m); err != nil {
+		return Marks{}, errDamaged
+	}
 	return m, nil
 }
 

@@ -175,10 +175,4 @@ func isWord(s string) bool {
 // line bounds the bytes too, since some characters have no width.
 func line(s string, width int) string { return text.Cut(text.Line(s[:min(len(s), 8*width)]), width) }
 
-// utc drops a time that JSON could not print again.
-func utc(t time.Time) time.Time {
-	if t = t.UTC().Truncate(time.Millisecond); t.Year() < 1970 || t.Year() > 9000 {
-		return time.Time{}
-	}
-	return t
-}
+func utc(t time.Time) time.Time { return agent.PrintableTime(t).Truncate(time.Millisecond) }

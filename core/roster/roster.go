@@ -45,7 +45,7 @@ func (r *Roster) Update(now time.Time, sightings []harness.Sighting, endings map
 	next := make(map[agent.ID]*row, len(sightings))
 	for _, s := range sightings {
 		before := r.rows[s.ID]
-		if s.Since.IsZero() {
+		if s.Local.Finished = agent.PrintableTime(s.Local.Finished); agent.PrintableTime(s.Since).IsZero() {
 			s.Since = now
 			if before != nil && before.State == s.State {
 				s.Since = before.Since
