@@ -15,6 +15,8 @@ import (
 	"sync"
 
 	"github.com/jezek/xgb"
+
+	"perch/core/files"
 )
 
 const cookieScheme = "MIT-MAGIC-COOKIE-1"
@@ -50,7 +52,7 @@ func connectX11(ctx context.Context, s Session) (*xgb.Conn, error) {
 	home, _ := os.UserHomeDir()
 	host, _ := os.Hostname()
 	number, _ := displayNumber(s["DISPLAY"])
-	authority, _ := os.ReadFile(cmp.Or(s["XAUTHORITY"], filepath.Join(home, ".Xauthority")))
+	authority, _ := files.Read(cmp.Or(s["XAUTHORITY"], filepath.Join(home, ".Xauthority")), replyLimit)
 	x, err := xgb.NewConnNet(&greeted{Conn: conn, greeting: greeting(findCookie(authority, host, number))})
 	if err != nil {
 		_ = conn.Close()

@@ -110,7 +110,8 @@ func (s System) Output(ctx context.Context, c Command) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var stdout, stderr bytes.Buffer
+	var stdout answer
+	var stderr opening
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
@@ -119,14 +120,16 @@ func (s System) Output(ctx context.Context, c Command) ([]byte, error) {
 	cmd.WaitDelay = 500 * time.Millisecond
 	err = cmd.Run()
 	switch {
+	case stdout.over:
+		return nil, fmt.Errorf("%s: %w", filepath.Base(c.Argv[0]), errTooMuch)
 	case err == nil:
-		return stdout.Bytes(), nil
+		return stdout.kept, nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return nil, fmt.Errorf("%s: %w", filepath.Base(c.Argv[0]), ErrTimeout)
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
-	return stdout.Bytes(), describe(c, err, stderr.String())
+	return stdout.kept, describe(c, err, string(stderr))
 }
 
 func describe(c Command, err error, stderr string) error {

@@ -75,8 +75,10 @@ func askShell() ([]string, error) {
 	// An interactive shell would take perch's terminal, and an ssh-agent that it starts keeps the pipe open.
 	detach(cmd)
 	cmd.WaitDelay = 100 * time.Millisecond
-	output, _ := cmd.Output()
-	parts := bytes.Split(output, []byte(shellMarker+"\n"))
+	var output answer
+	cmd.Stdout = &output
+	_ = cmd.Run() // the markers say whether it answered
+	parts := bytes.Split(output.kept, []byte(shellMarker+"\n"))
 	if len(parts) < 3 || len(parts[1]) == 0 {
 		return nil, fmt.Errorf("%s did not give its environment within %v", filepath.Base(shell), shellPatience)
 	}

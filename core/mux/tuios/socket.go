@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"perch/core/files"
 	"perch/core/mux"
 	"perch/core/proc"
 )
@@ -35,7 +36,7 @@ func socketIn(env map[string]string) string {
 
 // recordedPID returns the pid that a daemon wrote beside its socket, or zero.
 func recordedPID(socket string) int {
-	content, _ := os.ReadFile(socket + ".pid") //nolint:gosec // the daemon's own file
+	content, _ := files.Read(socket+".pid", 1<<10)
 	pid, _ := strconv.Atoi(strings.TrimSpace(string(content)))
 	return pid
 }

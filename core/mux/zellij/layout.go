@@ -2,11 +2,12 @@ package zellij
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
+
+	"perch/core/files"
 )
 
 // layout is what a server last wrote about its session. The titles in it are of no use: a new one is not written.
@@ -34,7 +35,7 @@ func (s session) layout() (layout, error) {
 	if runtime.GOOS == "darwin" {
 		cache = filepath.Join(env["HOME"], "Library", "Caches", "org.Zellij-Contributors.Zellij")
 	}
-	kdl, err := os.ReadFile(filepath.Join(cache, s.version(), "session_info", s.name(), "session-metadata.kdl")) //nolint:gosec // the server's own cache
+	kdl, err := files.Read(filepath.Join(cache, s.version(), "session_info", s.name(), "session-metadata.kdl"), 16<<20)
 	return parseLayout(string(kdl)), err
 }
 
