@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 )
 
 const wrapper = "/usr/bin/env "
@@ -14,7 +13,7 @@ type desktopEntry struct{}
 
 func (desktopEntry) compose(program string) ([]byte, error) {
 	// These can be escaped, but GLib or systemd then fails to start the program.
-	if strings.ContainsAny(program, `%\=`) || strings.ContainsFunc(program, unicode.IsControl) {
+	if strings.ContainsAny(program, `%\=`) {
 		return nil, fmt.Errorf(`desktops cannot start a program with %%, \ or = in its path; move %s, or link to it from ~/.local/bin`, program)
 	}
 	// One backslash quotes the character, and the file's own escaping doubles it.

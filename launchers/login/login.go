@@ -3,9 +3,13 @@ package login
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"perch/core/files"
 )
@@ -50,6 +54,9 @@ func (f fileItem) Program() (string, error) {
 }
 
 func (f fileItem) TurnOn(program string) error {
+	if unwritable(program) {
+		return fmt.Errorf("a login item cannot name %q; move it, or link to it from ~/.local/bin", program)
+	}
 	content, err := f.compose(program)
 	if err != nil {
 		return err
@@ -65,4 +72,11 @@ func (f fileItem) TurnOff() error {
 		return err
 	}
 	return nil
+}
+
+// unwritable reports a path that neither a property list nor a desktop entry can hold.
+func unwritable(program string) bool {
+	return strings.ContainsFunc(program, func(r rune) bool {
+		return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Noncharacter_Code_Point)
+	})
 }
