@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/binary"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -12,6 +13,7 @@ import (
 	"unicode/utf16"
 
 	"perch/core/agent"
+	"perch/core/fuzztest"
 )
 
 func must(t *testing.T, err error) {
@@ -81,10 +83,34 @@ func TestVersionOneReadsTheSameHoweverItIsSaved(t *testing.T) {
 			want.Mute = Rules{{Multiplexers: []string{"tuios"}}}
 			want.Folders = map[string][]string{"claude": {filepath.Join(f.Home, ".claude-work"), filepath.Join(f.Home, ".claude-play")}}
 			want.Paths = map[string]string{"tmux": filepath.Join(f.Home, "tools", "tmux.exe")}
+			want.OnEvent = OnEvent{Command: []string{f.Home + "/tools/page", "--urgent"}, States: []agent.State{agent.Done}, After: 150 * time.Second}
+			want.Programs = []Program{{
+				Name: "helper", Processes: []string{"helper", "helper-cli"}, Command: "helper (chat|run)",
+				Working: Signs{Title: "^Thinking", Screen: "esc to stop"}, Waiting: Signs{Title: "^Approve", Screen: `Run (?P<detail>.+)\?`},
+			}}
+			want.Remotes = []Remote{
+				{Name: "box", SSH: "me@box"},
+				{Name: "dev", Command: []string{"docker", "exec", "-i", "dev"}, AttachCommand: []string{"docker", "exec", "-it", "dev"}},
+			}
+			want.MCP, want.Unconnected = MCP{HTTP: netip.MustParseAddrPort("127.0.0.1:7400"), ReadOnly: true}, []string{"codex"}
 			if problems := got.Problems(); len(problems) > 0 || !reflect.DeepEqual(got.Settings, want) {
 				t.Errorf("problems %q\n got %+v\nwant %+v", problems, got.Settings, want)
 			}
 		})
+	}
+}
+
+// A setting that is added later gets a fixture of its own release.
+func TestEverySettingIsInAFixture(t *testing.T) {
+	fixtures := strings.Join(fuzztest.Files(t, "testdata/version-*.toml"), "\n")
+	entries := regexp.MustCompile(`(?m)^#? ?(\w+ =|\[+\w+\]+)`).FindAllStringSubmatch(template, -1)
+	if len(entries) == 0 {
+		t.Fatal("the template has no entries")
+	}
+	for _, entry := range entries {
+		if !strings.Contains(fixtures, "\n"+entry[1]) {
+			t.Errorf("no fixture has %s", entry[1])
+		}
 	}
 }
 

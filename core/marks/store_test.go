@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"perch/core/agent"
+	"perch/core/fuzztest"
 )
 
 func storeWith(t *testing.T, content string) Store {
@@ -32,6 +34,40 @@ func TestVersionOneOpensWhole(t *testing.T) {
 	}
 	if saved, _ := os.ReadFile(s.Path()); string(saved) != string(released) {
 		t.Errorf("saved again, it reads:\n%s", saved)
+	}
+}
+
+// A field that is added later gets a fixture of its own release.
+func TestEveryFieldIsInAFixture(t *testing.T) {
+	filled := map[string]bool{}
+	for _, content := range fuzztest.Files(t, "testdata/version-*.json") {
+		m, err := storeWith(t, content).Load()
+		if err != nil {
+			t.Fatal(err)
+		}
+		noteFields(reflect.ValueOf(m), filled)
+	}
+	for field, has := range filled {
+		if !has {
+			t.Errorf("no fixture sets %s", field)
+		}
+	}
+}
+
+func noteFields(v reflect.Value, filled map[string]bool) {
+	switch v = reflect.Indirect(v); v.Kind() {
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if name := v.Type().Name() + "." + field.Name; field.IsExported() {
+				filled[name] = filled[name] || !value.IsZero()
+				noteFields(value, filled)
+			}
+		}
+	case reflect.Map, reflect.Slice:
+		for _, item := range v.Seq2() {
+			noteFields(item, filled)
+		}
+	default:
 	}
 }
 

@@ -1,0 +1,50 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/BurntSushi/toml"
+
+	"perch/core/fuzztest"
+	"perch/core/host/options"
+	"perch/core/host/script"
+)
+
+func TestVersionOneOfTheSettingsReadsWhole(t *testing.T) {
+	const path = "testdata/version-1.toml"
+	h := newHost(Config{Settings: path})
+	var written struct{ Options map[string]any }
+	if _, err := toml.DecodeFile(path, &written); err != nil || len(h.faults) > 0 {
+		t.Fatal(err, h.faults)
+	}
+	for name, value := range written.Options {
+		want := cmp.Or(map[any]string{true: "on", false: "off"}[value], fmt.Sprint(value))
+		if got := h.options.Text(name); got != want {
+			t.Errorf("%s is %q, want %q", name, got, want)
+		}
+	}
+	want := defaultKeys()
+	delete(want["prefix"], "%")
+	delete(want["prefix"], "c")
+	want["prefix"]["|"] = binding{commands: []script.Line{{"split-window", "-h"}, {"select-layout", "tiled"}}}
+	want["prefix"]["H"] = binding{commands: []script.Line{{"resize-pane", "-L", "5"}}, repeats: true, note: "Widen the pane"}
+	want["root"]["M-Left"] = binding{commands: []script.Line{{"select-pane", "-L"}}}
+	want["copy-mode-vi"]["v"] = binding{commands: []script.Line{{"send-keys", "-X", "begin-selection"}}}
+	if !reflect.DeepEqual(h.tables, want) {
+		t.Errorf("the keys are %v", h.tables)
+	}
+}
+
+// An option that is added later gets a fixture of its own release.
+func TestEveryOptionIsInAFixture(t *testing.T) {
+	fixtures := strings.Join(fuzztest.Files(t, "testdata/version-*.toml"), "\n")
+	for _, o := range options.All() {
+		if !strings.Contains(fixtures, "\n"+o.Name+" = ") {
+			t.Errorf("no fixture sets %s", o.Name)
+		}
+	}
+}
