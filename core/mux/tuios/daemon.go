@@ -51,15 +51,12 @@ func notFound(err error) bool {
 
 // call sends one verb over the socket. The command line would cost a hundred times as much, and can start a daemon.
 func call[Result any](ctx context.Context, socket, verb string, with params) (Result, error) {
-	var answer struct {
-		Result Result   `json:"result"`
-		Error  *refusal `json:"error"`
-	}
+	var result Result
 	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
 	defer cancel()
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
 	if err != nil {
-		return answer.Result, fmt.Errorf("cannot reach the tuios daemon: %w", err)
+		return result, fmt.Errorf("cannot reach the tuios daemon: %w", err)
 	}
 	// Closing ends a read or a write that is under way. The deferred cancel brings it about in any case.
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
@@ -69,17 +66,27 @@ func call[Result any](ctx context.Context, socket, verb string, with params) (Re
 		Params params `json:"params"`
 	}{1, verb, with}
 	if err = json.NewEncoder(conn).Encode(request); err == nil {
-		err = json.NewDecoder(io.LimitReader(conn, maxAnswer)).Decode(&answer)
+		result, err = readAnswer[Result](conn)
 	}
-	switch {
-	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return answer.Result, fmt.Errorf("tuios: %w", run.ErrTimeout)
-	case err != nil:
-		return answer.Result, fmt.Errorf("tuios gave no answer to %s: %w", verb, err)
-	case answer.Error != nil:
-		return answer.Result, answer.Error
+	switch _, refused := errors.AsType[*refusal](err); {
+	case err == nil, refused:
+		return result, err
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return result, fmt.Errorf("tuios: %w", run.ErrTimeout)
 	}
-	return answer.Result, nil
+	return result, fmt.Errorf("tuios gave no answer to %s: %w", verb, err)
+}
+
+func readAnswer[Result any](from io.Reader) (Result, error) {
+	var answer struct {
+		Result Result   `json:"result"`
+		Error  *refusal `json:"error"`
+	}
+	err := json.NewDecoder(io.LimitReader(from, maxAnswer)).Decode(&answer)
+	if err == nil && answer.Error != nil {
+		err = answer.Error
+	}
+	return answer.Result, err
 }
 
 // daemon is one run of a daemon.

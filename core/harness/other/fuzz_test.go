@@ -1,0 +1,30 @@
+package other
+
+import (
+	"strings"
+	"testing"
+
+	"perch/core/agent"
+	"perch/core/fuzztest"
+	"perch/core/harness"
+	"perch/core/harness/harnesstest"
+	"perch/core/proc"
+)
+
+func FuzzSigns(f *testing.F) {
+	fuzztest.Seed(f, fuzztest.Files(f, "testdata/*.txt")...)
+	fuzztest.Seed(f, "◐ Qwen - api", "✳ Qwen")
+	var sessions []*session
+	for _, program := range shipped() {
+		sessions = append(sessions, newSession(proc.Process{}, program, "/a"))
+	}
+	f.Fuzz(func(t *testing.T, shown string) {
+		for _, s := range sessions {
+			s.title, s.screen.Screen = harness.Title{Readable: true, Text: shown}, harness.Screen{Readable: true, Text: shown}
+			v := s.judge()
+			if harnesstest.CheckVerdict(t, v); v.State == agent.Done || v.State == agent.Waiting && !strings.Contains(shown, v.Detail) {
+				t.Errorf("%s: %+v", s.program.Name, v)
+			}
+		}
+	})
+}
