@@ -2,6 +2,8 @@ package notify
 
 import (
 	"github.com/ebitengine/purego/objc"
+
+	"perch/core/cocoa"
 )
 
 // The system wants each set of buttons declared ahead, under fixed names. So the wait that they answer travels beside them.
@@ -15,16 +17,16 @@ const (
 
 func declareButtons(centre objc.ID) {
 	action := func(name, title string) objc.ID {
-		return send(class("UNNotificationAction"), "actionWithIdentifier:title:options:", nsString(name), nsString(title), needsUnlockedScreen)
+		return cocoa.Send(cocoa.Class("UNNotificationAction"), "actionWithIdentifier:title:options:", nsString(name), nsString(title), needsUnlockedScreen)
 	}
 	category := func(name string, actions objc.ID) objc.ID {
-		return send(class("UNNotificationCategory"), "categoryWithIdentifier:actions:intentIdentifiers:options:",
-			nsString(name), actions, send(class("NSArray"), "array"), uint(0))
+		return cocoa.Send(cocoa.Class("UNNotificationCategory"), "categoryWithIdentifier:actions:intentIdentifiers:options:",
+			nsString(name), actions, cocoa.Send(cocoa.Class("NSArray"), "array"), uint(0))
 	}
 	deny := action("deny", "Deny")
-	both := send(send(class("NSArray"), "arrayWithObject:", action("allow", "Allow once")), "arrayByAddingObject:", deny)
-	categories := send(class("NSSet"), "setWithObject:", category(allowOrDenyCategory, both))
-	send(centre, "setNotificationCategories:", send(categories, "setByAddingObject:", category(denyCategory, send(class("NSArray"), "arrayWithObject:", deny))))
+	both := cocoa.Send(cocoa.Send(cocoa.Class("NSArray"), "arrayWithObject:", action("allow", "Allow once")), "arrayByAddingObject:", deny)
+	categories := cocoa.Send(cocoa.Class("NSSet"), "setWithObject:", category(allowOrDenyCategory, both))
+	cocoa.Send(centre, "setNotificationCategories:", cocoa.Send(categories, "setByAddingObject:", category(denyCategory, cocoa.Send(cocoa.Class("NSArray"), "arrayWithObject:", deny))))
 }
 
 func addButtons(content objc.ID, a alert) {
@@ -36,16 +38,16 @@ func addButtons(content objc.ID, a alert) {
 	if buttons[0].allows {
 		category = allowOrDenyCategory
 	}
-	send(content, "setCategoryIdentifier:", nsString(category))
-	send(content, "setUserInfo:", send(class("NSDictionary"), "dictionaryWithObject:forKey:", nsString(a.token()), nsString(tokenKey)))
+	cocoa.Send(content, "setCategoryIdentifier:", nsString(category))
+	cocoa.Send(content, "setUserInfo:", cocoa.Send(cocoa.Class("NSDictionary"), "dictionaryWithObject:forKey:", nsString(a.token()), nsString(tokenKey)))
 }
 
 // actionOf returns a response's action as a button names it.
 func actionOf(response objc.ID) string {
-	content := send(send(send(response, "notification"), "request"), "content")
-	token := send(send(content, "userInfo"), "objectForKey:", nsString(tokenKey))
+	content := cocoa.Send(cocoa.Send(cocoa.Send(response, "notification"), "request"), "content")
+	token := cocoa.Send(cocoa.Send(content, "userInfo"), "objectForKey:", nsString(tokenKey))
 	if token == 0 {
 		return ""
 	}
-	return goString(send(response, "actionIdentifier")) + "-" + goString(token)
+	return goString(cocoa.Send(response, "actionIdentifier")) + "-" + goString(token)
 }

@@ -3,13 +3,14 @@ package notify
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
 	"time"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
 	"github.com/ebitengine/purego/objc"
+
+	"perch/core/cocoa"
 
 	"perch/core/agent"
 )
@@ -42,8 +43,8 @@ func openCentre(options Options) (*centre, bool) {
 	if _, err := purego.Dlopen(framework, purego.RTLD_GLOBAL|purego.RTLD_LAZY); err != nil {
 		return nil, false
 	}
-	defer pool()()
-	if send(send(class("NSBundle"), "mainBundle"), "bundleIdentifier") == 0 {
+	defer cocoa.Pool()()
+	if cocoa.Send(cocoa.Send(cocoa.Class("NSBundle"), "mainBundle"), "bundleIdentifier") == 0 {
 		return nil, false
 	}
 	c := &centre{open: options.Open, decide: options.Decide, live: map[key]post{}}
@@ -54,12 +55,12 @@ func openCentre(options Options) (*centre, bool) {
 	if err != nil {
 		return nil, false
 	}
-	c.id = send(class("UNUserNotificationCenter"), "currentNotificationCenter")
+	c.id = cocoa.Send(cocoa.Class("UNUserNotificationCenter"), "currentNotificationCenter")
 	// The centre holds its delegate weakly, so this one is never released.
-	send(c.id, "setDelegate:", send(objc.ID(delegate), "new"))
+	cocoa.Send(c.id, "setDelegate:", cocoa.Send(objc.ID(delegate), "new"))
 	declareButtons(c.id)
 	// Whatever a crashed perch left behind is out of date.
-	send(c.id, "removeAllDeliveredNotifications")
+	cocoa.Send(c.id, "removeAllDeliveredNotifications")
 	c.allowed()
 	return c, true
 }
@@ -69,7 +70,7 @@ func (c *centre) allowed() bool {
 	answer := make(chan bool, 1)
 	block := objc.NewBlock(func(_ objc.Block, granted bool, _ objc.ID) { answer <- granted })
 	defer block.Release()
-	send(c.id, "requestAuthorizationWithOptions:completionHandler:", authorizeSoundAndAlert, block)
+	cocoa.Send(c.id, "requestAuthorizationWithOptions:completionHandler:", authorizeSoundAndAlert, block)
 	select {
 	case granted := <-answer:
 		return granted
@@ -79,7 +80,7 @@ func (c *centre) allowed() bool {
 }
 
 func (c *centre) show(_ context.Context, p post) error {
-	defer pool()()
+	defer cocoa.Pool()()
 	if !c.allowed() {
 		return errNotAllowed
 	}
@@ -93,27 +94,27 @@ func (c *centre) show(_ context.Context, p post) error {
 		return nil
 	}
 
-	content := send(send(class("UNMutableNotificationContent"), "new"), "autorelease")
-	send(content, "setTitle:", nsString(p.title))
-	send(content, "setBody:", nsString(p.body))
+	content := cocoa.Send(cocoa.Send(cocoa.Class("UNMutableNotificationContent"), "new"), "autorelease")
+	cocoa.Send(content, "setTitle:", nsString(p.title))
+	cocoa.Send(content, "setBody:", nsString(p.body))
 	addButtons(content, p.alert)
 	if p.sound {
-		send(content, "setSound:", send(class("UNNotificationSound"), "defaultSound"))
+		cocoa.Send(content, "setSound:", cocoa.Send(cocoa.Class("UNNotificationSound"), "defaultSound"))
 	}
 	if !p.news && objc.Send[bool](content, objc.RegisterName("respondsToSelector:"), objc.RegisterName("setInterruptionLevel:")) {
-		send(content, "setInterruptionLevel:", interruptionLevelPassive)
+		cocoa.Send(content, "setInterruptionLevel:", interruptionLevelPassive)
 	}
-	request := send(class("UNNotificationRequest"), "requestWithIdentifier:content:trigger:", nsString(string(p.key)), content, objc.ID(0))
-	send(c.id, "addNotificationRequest:withCompletionHandler:", request, objc.ID(0))
+	request := cocoa.Send(cocoa.Class("UNNotificationRequest"), "requestWithIdentifier:content:trigger:", nsString(string(p.key)), content, objc.ID(0))
+	cocoa.Send(c.id, "addNotificationRequest:withCompletionHandler:", request, objc.ID(0))
 	return nil
 }
 
 func (c *centre) withdraw(_ context.Context, k key) error {
-	defer pool()()
+	defer cocoa.Pool()()
 	c.take(k)
-	identifiers := send(class("NSArray"), "arrayWithObject:", nsString(string(k)))
-	send(c.id, "removePendingNotificationRequestsWithIdentifiers:", identifiers)
-	send(c.id, "removeDeliveredNotificationsWithIdentifiers:", identifiers)
+	identifiers := cocoa.Send(cocoa.Class("NSArray"), "arrayWithObject:", nsString(string(k)))
+	cocoa.Send(c.id, "removePendingNotificationRequestsWithIdentifiers:", identifiers)
+	cocoa.Send(c.id, "removeDeliveredNotificationsWithIdentifiers:", identifiers)
 	return nil
 }
 
@@ -126,8 +127,8 @@ func (c *centre) take(k key) post {
 }
 
 func (c *centre) didReceive(_ objc.ID, _ objc.SEL, _, response objc.ID, done unsafe.Pointer) {
-	p := c.take(keyOf(send(response, "notification")))
-	if p.opens != "" && goString(send(response, "actionIdentifier")) == defaultActionIdentifier {
+	p := c.take(keyOf(cocoa.Send(response, "notification")))
+	if p.opens != "" && goString(cocoa.Send(response, "actionIdentifier")) == defaultActionIdentifier {
 		go c.open(p.opens)
 	}
 	p.press(actionOf(response), c.decide)
@@ -148,7 +149,7 @@ func (c *centre) willPresent(_ objc.ID, _ objc.SEL, _, notification objc.ID, don
 }
 
 func keyOf(notification objc.ID) key {
-	return key(goString(send(send(notification, "request"), "identifier")))
+	return key(goString(cocoa.Send(cocoa.Send(notification, "request"), "identifier")))
 }
 
 // callBlock calls a block of the system's, which purego's Invoke cannot: it knows only blocks made in Go.
@@ -161,22 +162,8 @@ func callBlock(block unsafe.Pointer, argument uint) {
 	purego.SyscallN((*layout)(block).invoke, uintptr(block), uintptr(argument))
 }
 
-// pool opens an autorelease pool, which belongs to one thread, and returns what drains it.
-func pool() (drain func()) {
-	runtime.LockOSThread()
-	p := send(class("NSAutoreleasePool"), "new")
-	return func() {
-		send(p, "drain")
-		runtime.UnlockOSThread()
-	}
+func nsString(s string) objc.ID {
+	return cocoa.Send(cocoa.Class("NSString"), "stringWithUTF8String:", s)
 }
-
-func class(name string) objc.ID { return objc.ID(objc.GetClass(name)) }
-
-func send(receiver objc.ID, selector string, arguments ...any) objc.ID {
-	return receiver.Send(objc.RegisterName(selector), arguments...)
-}
-
-func nsString(s string) objc.ID { return send(class("NSString"), "stringWithUTF8String:", s) }
 
 func goString(s objc.ID) string { return objc.Send[string](s, objc.RegisterName("UTF8String")) }

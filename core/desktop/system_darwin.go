@@ -1,11 +1,12 @@
 package desktop
 
 import (
-	"runtime"
 	"sync"
 
 	"github.com/ebitengine/purego"
 	"github.com/ebitengine/purego/objc"
+
+	"perch/core/cocoa"
 
 	"perch/core/proc"
 	"perch/core/run"
@@ -58,38 +59,22 @@ func openGraphics() (*graphics, error) {
 	return &g, nil
 }
 
-func send(to objc.ID, selector string, args ...any) objc.ID {
-	return to.Send(objc.RegisterName(selector), args...)
-}
-
-func class(name string) objc.ID { return objc.ID(objc.GetClass(name)) }
-
-// pool returns what frees the objects made since. A pool belongs to its thread.
-func pool() (drain func()) {
-	runtime.LockOSThread()
-	p := send(class("NSAutoreleasePool"), "new")
-	return func() {
-		send(p, "drain")
-		runtime.UnlockOSThread()
-	}
-}
-
 // numberIn gives zero for a missing key, as any message to nil does.
 func numberIn(dictionary objc.ID, key string) int {
-	value := send(dictionary, "objectForKey:", send(class("NSString"), "stringWithUTF8String:", key))
-	return int(send(value, "integerValue"))
+	value := cocoa.Send(dictionary, "objectForKey:", cocoa.Send(cocoa.Class("NSString"), "stringWithUTF8String:", key))
+	return int(cocoa.Send(value, "integerValue"))
 }
 
 func (g *graphics) windows(onScreen bool) []quartzWindow {
-	defer pool()()
+	defer cocoa.Pool()()
 	options := uint32(listWithoutDesktop)
 	if onScreen {
 		options |= listOnScreen
 	}
-	list := send(g.windowList(options, 0), "autorelease")
+	list := cocoa.Send(g.windowList(options, 0), "autorelease")
 	var windows []quartzWindow
-	for i := range uint(send(list, "count")) {
-		if w := send(list, "objectAtIndex:", i); numberIn(w, "kCGWindowLayer") == 0 {
+	for i := range uint(cocoa.Send(list, "count")) {
+		if w := cocoa.Send(list, "objectAtIndex:", i); numberIn(w, "kCGWindowLayer") == 0 {
 			windows = append(windows, quartzWindow{number: numberIn(w, "kCGWindowNumber"), pid: numberIn(w, "kCGWindowOwnerPID")})
 		}
 	}
@@ -97,17 +82,17 @@ func (g *graphics) windows(onScreen bool) []quartzWindow {
 }
 
 func runningApp(pid int) objc.ID {
-	return send(class("NSRunningApplication"), "runningApplicationWithProcessIdentifier:", int32(pid))
+	return cocoa.Send(cocoa.Class("NSRunningApplication"), "runningApplicationWithProcessIdentifier:", int32(pid))
 }
 
 func (*graphics) isActive(pid int) bool {
-	defer pool()()
+	defer cocoa.Pool()()
 	return objc.Send[bool](runningApp(pid), objc.RegisterName("isActive"))
 }
 
 func (*graphics) activate(pid int) {
-	defer pool()()
-	send(runningApp(pid), "activateWithOptions:", activateIgnoringOthers)
+	defer cocoa.Pool()()
+	cocoa.Send(runningApp(pid), "activateWithOptions:", activateIgnoringOthers)
 }
 
 func (g *graphics) gestures() uint32 {
@@ -115,7 +100,7 @@ func (g *graphics) gestures() uint32 {
 }
 
 func (g *graphics) away() bool {
-	defer pool()()
-	locked := numberIn(send(g.session(), "autorelease"), "CGSSessionScreenIsLocked") != 0
+	defer cocoa.Pool()()
+	locked := numberIn(cocoa.Send(g.session(), "autorelease"), "CGSSessionScreenIsLocked") != 0
 	return locked || g.secondsSince(sessionEvents, eventAny) >= longAway.Seconds()
 }

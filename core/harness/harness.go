@@ -117,27 +117,3 @@ type Sighting struct {
 	// Launcher is the pid of an agent that is known to have started this one, or zero.
 	Launcher int
 }
-
-// Jobs is a program that has background jobs. It is safe for concurrent use.
-type Jobs interface {
-	// Attach returns the command that shows a job in a terminal. Closing that leaves the job running.
-	Attach(a agent.Agent) run.Command
-	// Viewers returns the processes that show a job in a terminal now.
-	Viewers(a agent.Agent) []proc.Process
-}
-
-// ViewChecker is Jobs that can say whether one process still shows a job, with no search.
-type ViewChecker interface {
-	Views(p proc.Process, a agent.Agent) bool
-}
-
-// Replayer is a program that can give a background job's terminal output without attaching to it.
-type Replayer interface {
-	Replay(ctx context.Context, a agent.Agent) (Recording, error)
-}
-
-// Recording is raw terminal output, and the size of the terminal that it was drawn for.
-type Recording struct {
-	Output        []byte
-	Columns, Rows int
-}

@@ -2,9 +2,6 @@ package harness
 
 import (
 	"time"
-
-	"perch/core/agent"
-	"perch/core/run"
 )
 
 // Key is the bytes that a terminal sends for one key.
@@ -58,9 +55,4 @@ type TextRule struct {
 	// Command is set when the program would run it. The rule is then passed over for a message
 	// that is meant as a command, and for the text of an answer.
 	Command bool
-}
-
-// JobStopper is a program whose background jobs are ended by a command, since a killed one would be started again.
-type JobStopper interface {
-	Stop(a agent.Agent) run.Command
 }

@@ -3,7 +3,6 @@ package harness
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"perch/core/text"
 )
@@ -31,27 +30,4 @@ func Summary(tool, subject string) string {
 		tool += ": "
 	}
 	return Keep(text.Line(tool + subject))
-}
-
-// Words joins lines that a narrow pane may have wrapped anywhere.
-func Words(lines []string) string { return strings.Join(strings.Fields(strings.Join(lines, " ")), " ") }
-
-// Reply adds to the agent's turn, which it begins unless that is the last one.
-func Reply(turns *[]Turn, at time.Time, said string, tools ...string) {
-	if len(*turns) == 0 || (*turns)[len(*turns)-1].Role != Assistant {
-		*turns = append(*turns, Turn{Role: Assistant, At: at})
-	}
-	turn := &(*turns)[len(*turns)-1]
-	turn.Text, turn.Tools = strings.TrimSpace(turn.Text+"\n\n"+said), append(turn.Tools, tools...)
-}
-
-// Aimed sets Toward on options that two keys move the highlight through.
-func Aimed(options []Option, back, forward Key) []Option {
-	toward := back
-	for i := range options {
-		if options[i].Toward = toward; options[i].Current {
-			toward = forward
-		}
-	}
-	return options
 }

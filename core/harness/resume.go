@@ -1,10 +1,5 @@
 package harness
 
-import (
-	"perch/core/agent"
-	"perch/core/run"
-)
-
 // Resumer is a Starter that can continue a conversation in a new process.
 type Resumer interface {
 	Resume(c Conversation) Resumption
@@ -28,9 +23,4 @@ type Resumption struct {
 	Replaces []string
 	// Access names the variables by which a session may reach its model.
 	Access []string
-}
-
-// JobResumer is a program that can start a stopped background job again.
-type JobResumer interface {
-	ResumeJob(a agent.Agent) run.Command
 }

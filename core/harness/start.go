@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"context"
 	"strconv"
 
 	"perch/core/agent"
@@ -44,10 +43,4 @@ type Starter interface {
 	Markers() []string
 	// Plan hands over the prompt so that it is never taken for an option or a command.
 	Plan(s Session) Plan
-}
-
-// JobStarter is a Starter that can also start a session in the background.
-type JobStarter interface {
-	// StartJob returns the job, and the id of its row.
-	StartJob(ctx context.Context, s Session) (agent.Job, agent.ID, error)
 }

@@ -2,9 +2,14 @@ package harness
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
 	"time"
 
 	"perch/core/agent"
+	"perch/core/files"
 )
 
 // Reader is a program whose conversations can be read from its own records.
@@ -30,3 +35,34 @@ const (
 	User      Role = "user"
 	Assistant Role = "assistant"
 )
+
+// Reply adds to the agent's turn, which it begins unless that is the last one.
+func Reply(turns *[]Turn, at time.Time, said string, tools ...string) {
+	if len(*turns) == 0 || (*turns)[len(*turns)-1].Role != Assistant {
+		*turns = append(*turns, Turn{Role: Assistant, At: at})
+	}
+	turn := &(*turns)[len(*turns)-1]
+	turn.Text, turn.Tools = strings.TrimSpace(turn.Text+"\n\n"+said), append(turn.Tools, tools...)
+}
+
+// Turns are a small part of a transcript's bytes; these bound the search for them.
+const nearestRead, farthestRead = 4 << 20, 256 << 20
+
+// LastTurns returns the last n turns that take finds in a file of lines.
+// It reads from the end, and no further back than it needs. A missing file has none.
+func LastTurns(ctx context.Context, path string, n int, take func(found *[]Turn, line []byte)) ([]Turn, error) {
+	for window := int64(nearestRead); path != ""; window *= 4 {
+		var found []Turn
+		file := files.Tail{Path: path}
+		if err := file.Read(window, func() {}, func(line []byte) { take(&found, line) }); errors.Is(err, fs.ErrNotExist) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot read its transcript: %w", err)
+		}
+		// The first turn of a window may have lost its start.
+		if len(found) > n || !file.Skipped || window >= farthestRead || ctx.Err() != nil {
+			return found[max(len(found)-n, 0):], ctx.Err()
+		}
+	}
+	return nil, nil
+}

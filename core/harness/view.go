@@ -135,3 +135,14 @@ const (
 	// NeedsText is a free answer.
 	NeedsText
 )
+
+// Aimed sets Toward on options that two keys move the highlight through.
+func Aimed(options []Option, back, forward Key) []Option {
+	toward := back
+	for i := range options {
+		if options[i].Toward = toward; options[i].Current {
+			toward = forward
+		}
+	}
+	return options
+}

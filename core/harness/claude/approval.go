@@ -71,7 +71,7 @@ func (s screen) request(l list) (p harness.Prompt) {
 		margin = 3 // a plan
 	}
 	ruled := func(line, dashes string) bool {
-		return indent(line) == margin-1 && strings.HasPrefix(line[margin-1:], dashes)
+		return harness.Indent(line) == margin-1 && strings.HasPrefix(line[margin-1:], dashes)
 	}
 	var parts []string
 	from, dashed := 0, 0

@@ -33,17 +33,17 @@ type row struct {
 	grey int
 }
 
-func (r row) text() string { return words(r.lines) }
+func (r row) text() string { return harness.Words(r.lines) }
 
 // choices reads a prompt or a dialog.
 func (s screen) choices() harness.View {
 	mark := s.above(len(s.lines), func(line string) bool {
-		return indent(line) <= deepestMark && strings.HasPrefix(line[indent(line):], "❯ ")
+		return harness.Indent(line) <= deepestMark && strings.HasPrefix(line[harness.Indent(line):], "❯ ")
 	})
 	if mark < 0 {
 		return harness.View{}
 	}
-	column := indent(s.lines[mark])
+	column := harness.Indent(s.lines[mark])
 	l, numbered := s.list(mark, column, numberAt)
 	if !numbered {
 		var ok bool
@@ -87,16 +87,16 @@ func says(label, word string) bool {
 // list reads the options around the highlight, whose mark is in that column.
 func (s screen) list(mark, column int, start starter) (l list, ok bool) {
 	margin := func(y int) string {
-		return strings.TrimSpace(strings.TrimSuffix(s.lines[y], cutCells(s.lines[y], column+markWidth)))
+		return strings.TrimSpace(strings.TrimSuffix(s.lines[y], harness.From(s.lines[y], column+markWidth)))
 	}
 	begins := func(y int) (int, string, bool) {
-		number, label, ok := start(cutCells(s.lines[y], column+markWidth))
+		number, label, ok := start(harness.From(s.lines[y], column+markWidth))
 		return number, label, ok && slices.Contains([]string{"", "❯", "↑", "↓"}, margin(y))
 	}
 	// In a question a rule stands before the last option, and a typed answer can hold empty lines.
 	inside := func(y int) bool {
 		_, _, begun := begins(y)
-		return begun || y == mark || indent(s.lines[y]) >= column+markWidth || column == 0 && isRule(s.lines[y])
+		return begun || y == mark || harness.Indent(s.lines[y]) >= column+markWidth || column == 0 && isRule(s.lines[y])
 	}
 	l.first = -1
 	for y := mark; y >= 0 && (inside(y) || s.lines[y] == "" && column == 0); y-- {
@@ -116,7 +116,7 @@ func (s screen) list(mark, column int, start starter) (l list, ok bool) {
 		}
 		// After an empty line, only what is as deep as a label still belongs to an option.
 		_, _, begun := begins(y)
-		if !inside(y) || y > end && !begun && column > 0 && indent(s.lines[y]) <= column+markWidth {
+		if !inside(y) || y > end && !begun && column > 0 && harness.Indent(s.lines[y]) <= column+markWidth {
 			break
 		}
 		end = y + 1
@@ -124,7 +124,7 @@ func (s screen) list(mark, column int, start starter) (l list, ok bool) {
 		if number, label, begun := begins(y); begun {
 			l.rows = append(l.rows, row{number: cmp.Or(number, len(l.rows)+1), current: y == mark, lines: []string{label}})
 		} else if y == mark {
-			l.onSubmit = slices.Contains([]string{"Submit", "Next"}, strings.TrimSpace(cutCells(s.lines[y], markWidth)))
+			l.onSubmit = slices.Contains([]string{"Submit", "Next"}, strings.TrimSpace(harness.From(s.lines[y], markWidth)))
 		} else if last := &l.rows[len(l.rows)-1]; !isRule(s.lines[y]) {
 			if last.grey == 0 && s.colour(y, false) == s.colour(l.first, true) {
 				last.grey = len(last.lines)
@@ -132,7 +132,7 @@ func (s screen) list(mark, column int, start starter) (l list, ok bool) {
 			last.lines = append(last.lines, strings.TrimSpace(s.lines[y]))
 		}
 	}
-	l.footer = words(s.lines[end:])
+	l.footer = harness.Words(s.lines[end:])
 	// A rule with anything under it begins another part of the screen, and makes this a quotation.
 	quoted := slices.ContainsFunc(s.lines[end:max(end, len(s.lines)-1)], isTopEdge)
 	return l, !quoted && len(l.rows) > 1 && end > mark && s.nearBottom(end) && l.inOrder()
@@ -173,9 +173,9 @@ func asField(o *harness.Option, shown, placeholder string) {
 func passage(lines []string, margin int) string {
 	var kept []string
 	for _, line := range lines {
-		line = line[min(indent(line), margin):]
+		line = line[min(harness.Indent(line), margin):]
 		if line == "│" || strings.HasPrefix(line, "│ ") {
-			line = cutCells(line, markWidth)
+			line = harness.From(line, markWidth)
 		}
 		if line != "" || len(kept) > 0 && kept[len(kept)-1] != "" {
 			kept = append(kept, line)

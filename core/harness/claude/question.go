@@ -54,18 +54,18 @@ func answers(p *harness.Prompt, l list) {
 		o := harness.Option{Number: r.number, Current: r.current, Effect: harness.Answers, Key: digit(r.number), Tickable: p.Multiple}
 		lines := slices.Clone(r.lines)
 		if p.Multiple {
-			o.Ticked, lines[0] = strings.HasPrefix(lines[0], ticked), cutCells(lines[0], len(unticked))
+			o.Ticked, lines[0] = strings.HasPrefix(lines[0], ticked), harness.From(lines[0], len(unticked))
 		}
 		if r.number == field.Number {
 			if end := lines[len(lines)-1]; p.Multiple && len(lines) > 1 && (end == "Submit" || end == "Next") {
 				lines = lines[:len(lines)-1]
 			}
 			field.Current, field.Ticked = o.Current, o.Ticked
-			asField(&field, words(lines), answerPlaceholder)
+			asField(&field, harness.Words(lines), answerPlaceholder)
 			continue
 		}
-		if o.Label = words(lines); r.grey > 0 {
-			o.Label, o.Description = words(lines[:r.grey]), words(lines[r.grey:])
+		if o.Label = harness.Words(lines); r.grey > 0 {
+			o.Label, o.Description = harness.Words(lines[:r.grey]), harness.Words(lines[r.grey:])
 		}
 		p.Options = append(p.Options, o)
 	}
@@ -76,7 +76,7 @@ func review(p *harness.Prompt, l list) {
 	for _, r := range l.rows {
 		o := harness.Option{Number: r.number, Label: r.text(), Current: r.current, Effect: harness.Denies, Key: digit(r.number)}
 		if r.number == 1 {
-			if o.Effect = harness.Submits; strings.Contains(words([]string{p.Text}), "not answered") {
+			if o.Effect = harness.Submits; strings.Contains(harness.Words([]string{p.Text}), "not answered") {
 				o.Effect = harness.Answers
 			}
 		}
@@ -100,6 +100,6 @@ func previews(p *harness.Prompt, l list) {
 		noting := slices.ContainsFunc(r.lines, func(line string) bool {
 			return strings.Contains(line, "Notes:") && !strings.Contains(line, "press n")
 		})
-		p.Options = append(p.Options, harness.Option{Number: r.number, Label: words(label), Current: r.current, Effect: harness.Answers, Editing: noting})
+		p.Options = append(p.Options, harness.Option{Number: r.number, Label: harness.Words(label), Current: r.current, Effect: harness.Answers, Editing: noting})
 	}
 }

@@ -28,15 +28,6 @@ func isRule(line string) bool { return strings.HasPrefix(line, "──") }
 // isTopEdge is a line that a prompt or a menu begins with.
 func isTopEdge(line string) bool { return isRule(line) || strings.HasPrefix(line, "▔▔") }
 
-func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
-
-// words joins lines that a narrow pane may have wrapped anywhere.
-func words(lines []string) string { return strings.Join(strings.Fields(strings.Join(lines, " ")), " ") }
-
-func containsAny(text string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-}
-
 // above returns the nearest line before that one which matches, or -1.
 func (s screen) above(y int, matches func(string) bool) int {
 	for y--; y >= 0; y-- {
@@ -55,7 +46,7 @@ func (s screen) nearBottom(y int) bool {
 // box finds the input box: a rule, a marked line and those it runs on to, a rule, and a footer.
 func (s screen) box() (box harness.Box, found bool) {
 	bottom := s.above(len(s.lines), isRule)
-	top := s.above(bottom, func(line string) bool { return line != "" && indent(line) < markWidth })
+	top := s.above(bottom, func(line string) bool { return line != "" && harness.Indent(line) < markWidth })
 	if top < 0 || !s.nearBottom(bottom) {
 		return box, false
 	}
@@ -69,13 +60,13 @@ func (s screen) box() (box harness.Box, found bool) {
 	if top < 0 || !strings.HasSuffix(s.lines[top], "─") || !marked && !scrolled {
 		return box, false
 	}
-	footer := words(s.lines[bottom+1:])
+	footer := harness.Words(s.lines[bottom+1:])
 	box.Draft = s.typed(top+1, bottom)
 	if strings.HasPrefix(first, shellMark) {
 		box.Draft = "!" + box.Draft
 	}
 	// The list of agents has a box too, which starts a new session. A mark under the box has the keyboard.
-	if containsAny(footer, "ctrl+x to remove", "enter to return", "enter to open") || strings.Contains(first, "describe a task") ||
+	if harness.ContainsAny(footer, "ctrl+x to remove", "enter to return", "enter to open") || strings.Contains(first, "describe a task") ||
 		slices.ContainsFunc(s.lines[bottom:], func(line string) bool { return strings.HasPrefix(line, "❯") }) || !marked && box.Draft == "" {
 		return box, false
 	}
@@ -84,7 +75,7 @@ func (s screen) box() (box harness.Box, found bool) {
 		box.LeaveMode = harness.Escape
 	}
 	box.Holding = slices.ContainsFunc(s.lines[max(top-2, 0):top], func(line string) bool { return line == "  Waiting for permission…" })
-	box.Folded = containsAny(words([]string{box.Draft}), "[Pasted text #", "[Image #")
+	box.Folded = harness.ContainsAny(harness.Words([]string{box.Draft}), "[Pasted text #", "[Image #")
 	if box.Draft != "" && strings.HasPrefix(first, boxMark) && bottom-top == 2 && s.surelyEmpty(top+1, footer) {
 		box.Draft, box.Littered = "", true
 	}
@@ -96,7 +87,7 @@ func (s screen) surelyEmpty(y int, footer string) bool {
 	column, row := s.Cursor()
 	atStart := s.CursorKnown && column == markWidth && row == y
 	plain := s.Runs(y - 1)[0].Foreground == 0
-	return containsAny(footer, "? for shortcuts", "esc to interrupt") && (atStart || !s.CursorKnown) ||
+	return harness.ContainsAny(footer, "? for shortcuts", "esc to interrupt") && (atStart || !s.CursorKnown) ||
 		plain && atStart && strings.HasPrefix(s.lines[y], boxMark+`Try "`)
 }
 
@@ -112,15 +103,9 @@ func (s screen) typed(from, to int) string {
 			}
 			row.WriteString(run.Text)
 		}
-		if text := strings.TrimRight(cutCells(row.String(), markWidth), " "); text != "" || !ghostly {
+		if text := strings.TrimRight(harness.From(row.String(), markWidth), " "); text != "" || !ghostly {
 			rows = append(rows, text)
 		}
 	}
 	return strings.Join(rows, "\n")
-}
-
-// cutCells drops a line's first n characters, which are marks and spaces.
-func cutCells(line string, n int) string {
-	runes := []rune(line)
-	return string(runes[min(n, len(runes)):])
 }

@@ -1,11 +1,14 @@
 package claude
 
-import "strings"
+import (
+	"strings"
+
+	"perch/core/harness"
+)
 
 // startupQuestion says what a start-up dialog on the screen asks, if it is one that perch knows.
 func startupQuestion(screen string) string {
-	// A narrow pane wraps a phrase anywhere.
-	words := strings.Join(strings.Fields(screen), " ")
+	words := harness.Words([]string{screen})
 	if showsInputBox(screen) {
 		return ""
 	}

@@ -49,16 +49,16 @@ func (t *turns) takeUser(r record) {
 }
 
 func (t *turns) takeAssistant(r record) {
-	if len(*t) == 0 || (*t)[len(*t)-1].Role != harness.Assistant {
-		*t = append(*t, harness.Turn{Role: harness.Assistant, At: r.Timestamp.Time})
+	reply := func(said string, tools ...string) {
+		harness.Reply((*[]harness.Turn)(t), r.Timestamp.Time, said, tools...)
 	}
-	turn := &(*t)[len(*t)-1]
+	reply("")
 	for _, b := range r.Message.Content {
 		switch b.Type {
 		case "text":
-			turn.Text = strings.TrimSpace(turn.Text + "\n\n" + b.Text)
+			reply(b.Text)
 		case "tool_use":
-			turn.Tools = append(turn.Tools, describeCall(b).summary)
+			reply("", describeCall(b).summary)
 		}
 	}
 }

@@ -15,7 +15,7 @@ func (s screen) choices(current, notes int) harness.View {
 	if current < 0 {
 		return harness.View{}
 	}
-	column := indent(s.lines[current]) + markWidth
+	column := harness.Indent(s.lines[current]) + markWidth
 	first := s.above(current+1, func(y int) bool { return numberAt(s.lines[y], column) == 1 })
 	if first < 0 {
 		return harness.View{}
@@ -38,8 +38,8 @@ func (s screen) choices(current, notes int) harness.View {
 
 // numberAt returns the number of the option that a line begins, or zero.
 func numberAt(line string, column int) int {
-	digit, _, found := strings.Cut(from(line, column), ". ")
-	margin := strings.TrimSpace(strings.TrimSuffix(line, from(line, column)))
+	digit, _, found := strings.Cut(harness.From(line, column), ". ")
+	margin := strings.TrimSpace(strings.TrimSuffix(line, harness.From(line, column)))
 	if number, err := strconv.Atoi(digit); err == nil && found && len(digit) == 1 && (margin == "" || margin == "›") {
 		return number
 	}
@@ -58,11 +58,11 @@ func (s screen) options(first, current, column int) (options []harness.Option, e
 				o.Toward = harness.Up
 			}
 			options = append(options, o)
-		} else if indent(line) < column+numberWidth {
+		} else if harness.Indent(line) < column+numberWidth {
 			break
 		}
 		o := &options[len(options)-1]
-		label, description, _ := strings.Cut(from(line, column+numberWidth), "  ")
+		label, description, _ := strings.Cut(harness.From(line, column+numberWidth), "  ")
 		o.Label, o.Description = harness.Words([]string{o.Label, label}), harness.Words([]string{o.Description, description})
 	}
 	return options, end
@@ -73,7 +73,7 @@ func passage(lines []string) string {
 	var kept []string
 	for _, line := range lines {
 		if line != "" || len(kept) > 0 && kept[len(kept)-1] != "" {
-			kept = append(kept, line[min(indent(line), markWidth):])
+			kept = append(kept, line[min(harness.Indent(line), markWidth):])
 		}
 	}
 	return strings.TrimRight(strings.Join(kept, "\n"), "\n")
@@ -81,7 +81,7 @@ func passage(lines []string) string {
 
 // block returns where the indented lines above the options begin, after any that run on from the conversation.
 func (s screen) block(first int) int {
-	top := s.above(first, func(y int) bool { return !s.blank(y) && indent(s.lines[y]) < markWidth })
+	top := s.above(first, func(y int) bool { return !s.blank(y) && harness.Indent(s.lines[y]) < markWidth })
 	if top < 0 {
 		return 0
 	}

@@ -18,7 +18,7 @@ func (Driver) View(d harness.Display) harness.View {
 	case y < 0:
 	case s.markAt(y) == highlight:
 		return s.choices(y, -1)
-	case s.markAt(y) == field && indent(s.lines[y]) > 0:
+	case s.markAt(y) == field && harness.Indent(s.lines[y]) > 0:
 		return s.choices(s.above(y, func(y int) bool { return s.markAt(y) == highlight }), y)
 	case s.markAt(y) == field:
 		return s.box(y)

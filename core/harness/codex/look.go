@@ -44,9 +44,9 @@ func (pr *process) atStart(p *pass) harness.Verdict {
 }
 
 func startupQuestion(screen string) string {
-	words := strings.Join(strings.Fields(screen), " ")
+	words := harness.Words([]string{screen})
 	// A conversation can hold any phrase, and has the input box under it.
-	if containsAny(words, "for shortcuts") {
+	if harness.ContainsAny(words, "for shortcuts") {
 		return ""
 	}
 	for _, dialog := range []struct{ phrase, question string }{
@@ -75,7 +75,7 @@ func (pr *process) atPlan(p *pass, t *thread) harness.Verdict {
 		pr.look.Follow(&p.Pass, pr.Process, lookAtPlan, ready)
 		return harness.Verdict{}
 	}
-	if !strings.Contains(pr.look.Text, "\n  "+planQuestion) || containsAny(pr.look.Text, "for shortcuts") {
+	if !strings.Contains(pr.look.Text, "\n  "+planQuestion) || harness.ContainsAny(pr.look.Text, "for shortcuts") {
 		return c.atRest(t.opened)
 	}
 	pr.look.Follow(&p.Pass, pr.Process, lookAtPlan, ready)

@@ -33,18 +33,6 @@ const (
 	tallestFooter = 6
 )
 
-func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
-
-func containsAny(text string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-}
-
-// from returns a line from that column on. What is cut is marks and spaces, of one cell each.
-func from(line string, column int) string {
-	runes := []rune(line)
-	return string(runes[min(column, len(runes)):])
-}
-
 // above returns the nearest line before that one which matches, or -1.
 func (s screen) above(y int, matches func(y int) bool) int {
 	for y--; y >= 0; y-- {
@@ -59,7 +47,7 @@ func (s screen) blank(y int) bool { return s.lines[y] == "" }
 
 func (s screen) markAt(y int) mark {
 	line := s.lines[y]
-	if indent(line) > markWidth || !strings.HasPrefix(line[indent(line):], "›") && !strings.HasPrefix(line, "!") {
+	if harness.Indent(line) > markWidth || !strings.HasPrefix(line[harness.Indent(line):], "›") && !strings.HasPrefix(line, "!") {
 		return noMark
 	}
 	for _, run := range s.Runs(y) {
@@ -89,7 +77,7 @@ func (s screen) typed(top, bottom int) string {
 			}
 			row.WriteString(run.Text)
 		}
-		rows = append(rows, strings.TrimRight(from(row.String(), indent(s.lines[top])+markWidth), " "))
+		rows = append(rows, strings.TrimRight(harness.From(row.String(), harness.Indent(s.lines[top])+markWidth), " "))
 	}
 	return strings.TrimRight(strings.Join(rows, "\n"), "\n")
 }
@@ -104,7 +92,7 @@ func (s screen) box(top int) harness.View {
 	footer := harness.Words(s.lines[bottom:])
 	_, row := s.Cursor()
 	// While Codex starts, it shows a box with only this hint, and a dialog may yet take its place.
-	elsewhere := footer == "? for shortcuts" || containsAny(footer, "reverse-i-search", "Browsing transcript", "esc close", "esc back", "^c quit")
+	elsewhere := footer == "? for shortcuts" || harness.ContainsAny(footer, "reverse-i-search", "Browsing transcript", "esc close", "esc back", "^c quit")
 	if elsewhere || len(s.lines)-bottom > tallestFooter || s.CursorKnown && (row < top || row >= bottom && bottom < len(s.lines)) {
 		return harness.View{}
 	}

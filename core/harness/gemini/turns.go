@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"perch/core/agent"
 	"perch/core/harness"
@@ -56,15 +55,14 @@ func (h *history) take(line []byte) {
 }
 
 func (h *history) takeReply(r record) {
-	if n := len(*h.turns); n == 0 || (*h.turns)[n-1].Role != harness.Assistant {
-		*h.turns = append(*h.turns, harness.Turn{Role: harness.Assistant, At: r.Timestamp})
-	}
-	turn := &(*h.turns)[len(*h.turns)-1]
+	var said string
 	if r.ID != h.reply {
-		turn.Text, h.reply, h.tools = strings.TrimSpace(turn.Text+"\n\n"+r.Content.text), r.ID, 0
+		said, h.reply, h.tools = r.Content.text, r.ID, 0
 	}
+	var tools []string
 	for ; h.tools < len(r.ToolCalls); h.tools++ {
 		call := r.ToolCalls[h.tools]
-		turn.Tools = append(turn.Tools, harness.Summary(call.Name, cmp.Or(call.Args.Command, call.Args.Path)))
+		tools = append(tools, harness.Summary(call.Name, cmp.Or(call.Args.Command, call.Args.Path)))
 	}
+	harness.Reply(h.turns, r.Timestamp, said, tools...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"perch/core/host/client"
 	"perch/core/host/format"
+	"perch/core/host/script"
 	"perch/core/host/wire"
 )
 
@@ -34,7 +35,7 @@ func (m Mux) newWindow(ctx context.Context, env map[string]string, title string,
 		return "", err
 	}
 	defer held.Close()
-	window := append([]string{"-n", literal(format.Escape(title))}, paneArgs(argv)...)
+	window := append([]string{"-n", script.Literal(format.Escape(title))}, paneArgs(argv)...)
 	if _, err := m.run(ctx, env, "has-session", "-t", "="+ownSession); err != nil {
 		// A session with no client would be 80x24, which cuts an agent's prompts short.
 		id, err := m.run(ctx, env, append([]string{"new-session", "-s", ownSession, "-x", "200", "-y", "50"}, window...)...)
@@ -61,15 +62,7 @@ func (m Mux) run(ctx context.Context, env map[string]string, args ...string) (st
 func paneArgs(argv []string) []string {
 	args := []string{"-d", "-P", "-F", "#{pane_id}", "--"}
 	for _, arg := range argv {
-		args = append(args, literal(arg))
+		args = append(args, script.Literal(arg))
 	}
 	return args
-}
-
-// literal keeps a final semicolon from ending the command.
-func literal(arg string) string {
-	if rest, ok := strings.CutSuffix(arg, ";"); ok {
-		return rest + `\;`
-	}
-	return arg
 }

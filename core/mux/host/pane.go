@@ -88,12 +88,7 @@ func (p *pane) TitleKey() string { return p.id }
 // Titles implements mux.Titled.
 func (p *pane) Titles(ctx context.Context) (map[string]string, error) {
 	out, err := p.ask(ctx, nil, "list-panes", "-a", "-F", "#{pane_id} #{pane_title}")
-	titles := map[string]string{}
-	for line := range strings.Lines(out) {
-		id, title, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		titles[id] = title
-	}
-	return titles, err
+	return mux.ParseTitles(out), err
 }
 
 // Look implements mux.Typist. The host takes no output between the commands of a request.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/host/script"
 	"perch/core/mux"
 	"perch/core/run"
 )
@@ -82,7 +83,7 @@ func (c caller) run(ctx context.Context, args ...string) (string, error) {
 
 // newWindow returns the id of the window's pane.
 func (c caller) newWindow(ctx context.Context, title string, argv []string) (string, error) {
-	window := append([]string{"-n", literal(strings.ReplaceAll(title, "#", "##"))}, paneArgs(argv)...)
+	window := append([]string{"-n", script.Literal(strings.ReplaceAll(title, "#", "##"))}, paneArgs(argv)...)
 	add := append([]string{"new-window", "-t", "=" + ownSession + ":"}, window...)
 	create := slices.Concat([]string{"new-session", "-s", ownSession, "-x", ownColumns, "-y", ownRows}, window,
 		[]string{";", "set-option", "-t", "=" + ownSession + ":", "destroy-unattached", "off"})
@@ -104,7 +105,7 @@ func (c caller) newWindow(ctx context.Context, title string, argv []string) (str
 func paneArgs(argv []string) []string {
 	args := []string{"-d", "-P", "-F", "made #{pane_id}", "--"}
 	for _, arg := range argv {
-		args = append(args, literal(arg))
+		args = append(args, script.Literal(arg))
 	}
 	return args
 }
@@ -116,12 +117,4 @@ func paneIn(out string, err error) (string, error) {
 		}
 	}
 	return "", cmp.Or(err, fmt.Errorf("tmux named no new pane: %q", out))
-}
-
-// literal keeps a final semicolon from ending the command.
-func literal(arg string) string {
-	if rest, ok := strings.CutSuffix(arg, ";"); ok {
-		return rest + `\;`
-	}
-	return arg
 }

@@ -1,0 +1,23 @@
+package harness
+
+import (
+	"slices"
+	"strings"
+)
+
+// Indent counts the spaces that a line of a screen begins with.
+func Indent(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+// From returns a line from that column on. What is cut must be of one cell each, as marks and spaces are.
+func From(line string, column int) string {
+	runes := []rune(line)
+	return string(runes[min(column, len(runes)):])
+}
+
+// ContainsAny reports whether the text has one of the phrases.
+func ContainsAny(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// Words joins lines that a narrow pane may have wrapped anywhere.
+func Words(lines []string) string { return strings.Join(strings.Fields(strings.Join(lines, " ")), " ") }
