@@ -16,6 +16,7 @@ import (
 	"perch/core/control"
 	"perch/core/desktop"
 	"perch/core/harness"
+	"perch/core/leftovers"
 	"perch/core/marks"
 	"perch/core/mux"
 	"perch/core/paths"
@@ -104,4 +105,8 @@ func (a *app) say(message string) {
 	if message != "" {
 		fmt.Fprintln(a.errOut, text.Line(message))
 	}
+}
+
+func (a *app) leftovers() leftovers.Folders {
+	return leftovers.Folders{Doors: a.opener.Dir, Locks: filepath.Dir(a.address.Landmark), Temp: os.TempDir()}
 }

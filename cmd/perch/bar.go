@@ -46,23 +46,12 @@ func barCommand() *cobra.Command {
 }
 
 func streamBar(a *app, format bar.Format) error {
-	snapshots := a.follow(a.ctx, a.watchConfig())
-	var list agent.Snapshot
 	var printed string
-	var ageing <-chan time.Time
-	for {
-		select {
-		case <-a.ctx.Done():
-			return nil
-		case list = <-snapshots:
-		case <-ageing:
-		}
-		ageing = time.After(time.Minute)
+	return a.keepPrinting(stream{snapshots: a.follow(a.ctx, a.watchConfig()), ageing: time.Minute, print: func(list agent.Snapshot) (err error) {
 		if line := format.Render(list, time.Now(), a.opener.Self); line != printed {
 			printed = line
-			if _, err := io.WriteString(a.out, line); err != nil {
-				return err
-			}
+			_, err = io.WriteString(a.out, line)
 		}
-	}
+		return err
+	}})
 }

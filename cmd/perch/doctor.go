@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/user"
@@ -33,9 +32,7 @@ func doctorCommand() *cobra.Command {
 				_, err = fmt.Fprint(a.out, report)
 				return err
 			}
-			encoder := json.NewEncoder(a.out)
-			encoder.SetEscapeHTML(false)
-			return encoder.Encode(report)
+			return printJSON(a.out, report)
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

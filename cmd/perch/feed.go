@@ -55,9 +55,7 @@ func first(ctx context.Context, snapshots <-chan agent.Snapshot) (agent.Snapshot
 func (a *app) list() (agent.Snapshot, error) {
 	ctx, cancel := context.WithCancel(a.ctx)
 	defer cancel()
-	config := a.watchConfig()
-	config.Looking = nil
-	return first(ctx, a.follow(ctx, config))
+	return first(ctx, a.feed(ctx))
 }
 
 func (a *app) find(query string) (agent.Snapshot, agent.Agent, error) {
@@ -68,3 +66,33 @@ func (a *app) find(query string) (agent.Snapshot, agent.Agent, error) {
 	target, err := act.Resolve(list, query)
 	return list, target, err
 }
+
+// feed is an act.Feed.
+func (a *app) feed(ctx context.Context) <-chan agent.Snapshot {
+	config := a.watchConfig()
+	config.Looking = nil
+	return a.follow(ctx, config)
+}
+
+// freshList reads the agents' records itself, since a running perch may not have heard of the latest change.
+func (a *app) freshList(ctx context.Context) (agent.Snapshot, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	config := a.watchConfig()
+	config.Looking, config.Remotes = nil, nil
+	watcher := watch.New(config)
+	a.running.Go(func() { watcher.Run(ctx) })
+	return first(ctx, watcher.Subscribe(ctx))
+}
+
+func (a *app) findWhole(query string) (agent.Snapshot, agent.Agent, error) {
+	list, err := a.listFor(query)
+	if err != nil {
+		return list, agent.Agent{}, err
+	}
+	target, err := act.ResolveWhole(list, query)
+	return list, target, err
+}
+
+// catchUp follows a write, so that the next command of a script sees what came of it.
+func (a *app) catchUp(before agent.Agent) { act.Feed(a.feed).CatchUp(a.ctx, before) }

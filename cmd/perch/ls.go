@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"io"
 	"time"
 
@@ -25,12 +24,10 @@ func (f *listFormat) print(out io.Writer, list agent.Snapshot, d display) error 
 		list = list.Visible()
 	}
 	if f.json {
-		encoder := json.NewEncoder(out)
-		encoder.SetEscapeHTML(false)
 		if f.local {
-			return encoder.Encode(remote.Publish(list))
+			return printJSON(out, remote.Publish(list))
 		}
-		return encoder.Encode(list)
+		return printJSON(out, list)
 	}
 	_, err := io.WriteString(out, renderTable(list, time.Now(), d))
 	return err

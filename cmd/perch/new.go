@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -51,9 +49,7 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 		}
 		defer a.say(note)
 		if asJSON {
-			encoder := json.NewEncoder(a.out)
-			encoder.SetEscapeHTML(false)
-			return encoder.Encode(row)
+			return printJSON(a.out, row)
 		}
 		_, err = fmt.Fprintln(a.out, row.ID)
 		return err
@@ -90,13 +86,6 @@ func (a *app) launcher(environ []string) launch.Launcher {
 
 func (a *app) starter(environ []string) act.Starter {
 	return act.Starter{Launcher: a.launcher(environ), Steerer: a.steerer(), Feed: a.localFeed}
-}
-
-// feed is an act.Feed.
-func (a *app) feed(ctx context.Context) <-chan agent.Snapshot {
-	config := a.watchConfig()
-	config.Looking = nil
-	return a.follow(ctx, config)
 }
 
 // newAgent also opens the agent, since it has no instruction yet.

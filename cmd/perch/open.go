@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"perch/core/act"
 	"perch/core/agent"
 )
 
@@ -25,4 +26,14 @@ func cannot(verb string, target agent.Agent, reason error) error {
 		return nil
 	}
 	return fmt.Errorf("cannot %s %s: %w", verb, target.Name, reason)
+}
+
+// click goes to an agent, and first resumes an owned one that has ended.
+func (a *app) click(list agent.Snapshot, target agent.Agent, environ func() []string) (note string, err error) {
+	if act.Resumable(target) {
+		if list, target, err = a.starter(environ()).Resume(a.ctx, list, target, ""); err != nil {
+			return "", err
+		}
+	}
+	return a.actor.Open(a.ctx, list, target)
 }

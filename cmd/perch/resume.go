@@ -4,14 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/launch"
-	"perch/core/leftovers"
 )
 
 func resumeCommand() *cobra.Command {
@@ -28,18 +25,4 @@ func resumeCommand() *cobra.Command {
 	})
 	cmd.Flags().StringVar((*string)(&place), "in", "", "the `PLACE`: "+placeChoices()+" (default: where it last ran)")
 	return cmd
-}
-
-// click goes to an agent, and first resumes an owned one that has ended.
-func (a *app) click(list agent.Snapshot, target agent.Agent, environ func() []string) (note string, err error) {
-	if act.Resumable(target) {
-		if list, target, err = a.starter(environ()).Resume(a.ctx, list, target, ""); err != nil {
-			return "", err
-		}
-	}
-	return a.actor.Open(a.ctx, list, target)
-}
-
-func (a *app) leftovers() leftovers.Folders {
-	return leftovers.Folders{Doors: a.opener.Dir, Locks: filepath.Dir(a.address.Landmark), Temp: os.TempDir()}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"fmt"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -29,40 +28,28 @@ func runWatch(a *app, format listFormat, heartbeat bool) error {
 	if format.local {
 		config.Remotes = nil
 	}
-	snapshots := a.follow(a.ctx, config)
-	var beats <-chan time.Time
+	s := stream{snapshots: a.follow(a.ctx, config)}
 	if heartbeat {
-		beats = time.Tick(remote.Heartbeat)
+		s.beats = time.Tick(remote.Heartbeat)
 	}
 	redraws := !format.json && screenOf(a.out).width > 0
-	var list agent.Snapshot
+	if redraws {
+		s.ageing = time.Second
+	}
 	var printed []byte
-	var ageing <-chan time.Time
-	for {
-		select {
-		case <-a.ctx.Done():
-			return nil
-		case list = <-snapshots:
-		case <-ageing:
-		case <-beats:
-			if _, err := fmt.Fprintln(a.out); err != nil {
-				return err
-			}
-			continue
-		}
+	s.print = func(list agent.Snapshot) error {
 		// A snapshot can differ from the last only in what is not printed.
 		var published bytes.Buffer
 		if err := (&listFormat{json: true, all: format.all, local: format.local}).print(&published, list, display{}); err != nil {
 			return err
 		}
 		if !redraws && bytes.Equal(published.Bytes(), printed) {
-			continue
+			return nil
 		}
 		var page bytes.Buffer
 		switch {
 		case redraws:
 			page.WriteString(ansi.CursorHomePosition + ansi.EraseScreenBelow)
-			ageing = time.After(time.Second)
 		case !format.json && printed != nil:
 			page.WriteString("\n")
 		}
@@ -76,5 +63,7 @@ func runWatch(a *app, format listFormat, heartbeat bool) error {
 		if heartbeat {
 			time.Sleep(remote.Pace(len(printed)))
 		}
+		return nil
 	}
+	return a.keepPrinting(s)
 }
