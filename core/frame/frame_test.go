@@ -18,12 +18,12 @@ func drawn(columns, rows int, output string) *grid.Grid {
 
 func TestComposing(t *testing.T) {
 	f, pane := New(10, 4), drawn(6, 2, "old\r\n日本語\r\nab")
-	f.Box(Rect{0, 0, 7, 4}, grid.Style{})
+	f.Fill(Rect{0, 0, 7, 4}, '.', grid.Style{})
 	f.Blit(Rect{1, 1, 5, 2}, pane, -1)
 	f.CursorFrom(Rect{1, 1, 5, 3}, pane, -1)
 	width := f.Text(8, 0, 5, "\x1b[1mx\x1b]52;c;aGk=\a日本")
 	f.Text(-1, 3, 9, "日x")
-	if want := "┌─────┐ x\n│old  │\n│日本 │\n x────┘\n"; f.String() != want || width != 5 || f.Cursor != (Cursor{X: 3, Y: 3, Visible: true}) {
+	if want := "....... x\n.old  .\n.日本 .\n x.....\n"; f.String() != want || width != 5 || f.Cursor != (Cursor{X: 3, Y: 3, Visible: true}) {
 		t.Errorf("got\n%swith a text of %d columns and %+v", f, width, f.Cursor)
 	}
 }
@@ -75,7 +75,7 @@ func randomFrame(random *rand.Rand, f *Frame) {
 		case 0:
 			f.Text(area.X, area.Y, area.Width, text())
 		case 1:
-			f.Box(area, grid.StyleOf(text()))
+			f.Fill(area, '─', grid.StyleOf(text()))
 		case 2:
 			f.Restyle(area.X, area.Y, area.Width, grid.StyleOf(text()))
 		default:

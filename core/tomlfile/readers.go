@@ -68,17 +68,6 @@ func Number(least, most float64) Reader[float64] {
 	}
 }
 
-// Int reads a whole number between two bounds, in quotes or not.
-func Int(least, most int) Reader[int] {
-	return func(v Value) (int, error) {
-		n, err := Number(float64(least), float64(most))(v)
-		if err != nil || n != math.Trunc(n) {
-			return 0, fmt.Errorf("must be a whole number from %d to %d", least, most)
-		}
-		return int(n), nil
-	}
-}
-
 // OneOf reads one of some words, in any letter case.
 func OneOf[T ~string](choices ...T) Reader[T] {
 	return func(v Value) (T, error) {

@@ -59,19 +59,19 @@ func TestValidTOMLReadsAsTheLibraryReadsIt(t *testing.T) {
 
 func TestNestedEntriesKeepTheirLinesAndThePersonsKeysTheirCase(t *testing.T) {
 	type pane struct {
-		size int
+		size float64
 		env  map[string]string
 	}
 	var got []pane
-	content := "[[pane]]\nSize = '3'\n[pane.env]\nPath = 'a'\nPATH = 1\n[[pane]]\nsize = 2.5\n[[pane]]\nenv.A = 'b'\n"
+	content := "[[pane]]\nSize = '3'\n[pane.env]\nPath = 'a'\nPATH = 1\n[[pane]]\nsize = 25\n[[pane]]\nenv.A = 'b'\n"
 	faults, err := Parse(Source{Path: "f", Content: []byte(content)}, func(t *Table) {
 		got = Each(t, "pane", func(t *Table) (p pane) {
-			Require(t, "size", &p.size, Int(1, 9))
+			Require(t, "size", &p.size, Number(1, 9))
 			t.Table("env", func(t *Table) { p.env = All(t, Text) })
 			return p
 		})
 	})
-	wantFaults := []Fault{{"f", 7, "size must be a whole number from 1 to 9"}, {"f", 8, "this entry needs size"}}
+	wantFaults := []Fault{{"f", 7, "size must be a number from 1 to 9"}, {"f", 8, "this entry needs size"}}
 	if err != nil || !reflect.DeepEqual(faults, wantFaults) || !reflect.DeepEqual(got, []pane{{3, map[string]string{"Path": "a", "PATH": "1"}}}) {
 		t.Errorf("%v, %v, %v", got, faults, err)
 	}
