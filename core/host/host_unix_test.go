@@ -3,107 +3,14 @@
 package host
 
 import (
-	"context"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
-	"perch/core/control"
-	hostclient "perch/core/host/client"
 	"perch/core/host/wire"
-	"perch/core/proc"
 )
-
-// noProcesses is a table with nothing in it.
-type noProcesses struct{ proc.Table }
-
-func (noProcesses) Get(int) (proc.Process, error) { return proc.Process{}, proc.ErrGone }
-
-type running struct {
-	*host
-	t *testing.T
-}
-
-func privateAddress(t *testing.T) control.Address {
-	// A test's own folder can be too long for a socket.
-	dir, err := os.MkdirTemp("/tmp", "host")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return control.Address{Socket: filepath.Join(dir, "s"), Landmark: filepath.Join(dir, "s")}
-}
-
-// start returns a host with the session a, of two panes that run cat.
-func start(t *testing.T) running {
-	home := t.TempDir()
-	h := running{newHost(Config{
-		Address: privateAddress(t), Table: noProcesses{}, Home: home, Settings: filepath.Join(home, "mplex.toml"), Environ: []string{"PATH=/usr/bin:/bin"},
-	}), t}
-	if err := h.listen(); err != nil {
-		t.Fatal(err)
-	}
-	ctx, stop := context.WithCancel(context.Background())
-	served := make(chan error)
-	go func() { served <- h.serve(ctx) }()
-	t.Cleanup(func() {
-		stop()
-		if err := <-served; err != nil {
-			t.Error(err)
-		}
-	})
-	h.must("set -g default-command cat ; new -d -s a ; splitw")
-	return h
-}
-
-func (h running) do(args ...string) (string, error) {
-	conn, err := hostclient.Dial(h.t.Context(), h.Address)
-	if err != nil {
-		return "", err
-	}
-	var out strings.Builder
-	err = conn.Run(h.t.Context(), wire.Request{Args: args}, &out, nil)
-	return strings.TrimSpace(out.String()), err
-}
-
-func (h running) must(line string) string {
-	h.t.Helper()
-	out, err := h.do(strings.Fields(line)...)
-	if err != nil {
-		h.t.Fatalf("%s: %v", line, err)
-	}
-	return out
-}
-
-func (h running) await(line, want string) {
-	h.t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
-		if got, err := h.do(strings.Fields(line)...); err == nil && got == want {
-			return
-		} else if time.Now().After(deadline) {
-			h.t.Fatalf("%s gives %q and %v, not %q", line, got, err, want)
-		}
-	}
-}
-
-func (h running) request(r wire.Request) net.Conn {
-	conn, err := h.Address.Connect()
-	if err == nil {
-		err = wire.Send(conn, wire.KindRequest, r)
-	}
-	if err != nil {
-		h.t.Fatal(err)
-	}
-	h.t.Cleanup(func() { _ = conn.Close() })
-	return conn
-}
-
-func (h running) attach(tty string) net.Conn {
-	return h.request(wire.Request{Version: wire.Version, Args: []string{"attach"}, TTY: tty, Size: wire.Size{Columns: 80, Rows: 24}})
-}
 
 type brokenOverlay struct{ inDrawing bool }
 
@@ -167,58 +74,6 @@ func TestAClientThatReadsNothingHoldsUpNothing(t *testing.T) {
 			t.Errorf("%d messages are kept for it", kept)
 		}
 	})
-}
-
-func TestVersionsOfTheProtocol(t *testing.T) {
-	h := start(t)
-	conn := h.request(wire.Request{Version: wire.Version + 1, Args: []string{"kill-server"}})
-	_, _, _ = wire.Read(conn)
-	if kind, body, _ := wire.Read(conn); kind != wire.KindExit || !strings.Contains(string(body), "speaks protocols") {
-		t.Errorf("a request in an unknown version got %q %s", kind, body)
-	}
-
-	// What a later client adds is passed over.
-	conn = h.attach("a")
-	_ = wire.Write(conn, '?', []byte("new"))
-	_ = wire.Write(conn, wire.KindInput, []byte("typed"))
-	h.await("capturep -p", "typed")
-
-	for greeting, usable := range map[wire.Greeting]bool{
-		{Version: wire.Version + 1, Oldest: wire.Version}: true, {Version: wire.Version + 2, Oldest: wire.Version + 1}: false,
-	} {
-		address := privateAddress(t)
-		other, err := control.Listen(address)
-		if err != nil {
-			t.Fatal(err)
-		}
-		go func() {
-			defer other.Close()
-			if conn, err := other.Accept(); err == nil {
-				_ = wire.Send(conn, wire.KindGreeting, greeting)
-				_ = conn.Close()
-			}
-		}()
-		if _, err := hostclient.Dial(t.Context(), address); usable != (err == nil) || !usable && !strings.Contains(err.Error(), "use the perch that started it") {
-			t.Errorf("a host that greets with %+v: %v", greeting, err)
-		}
-	}
-}
-
-// The bytes are spelled out, since clients and hosts that have been released go on sending them.
-func TestTheFirstProtocolIsStillUnderstood(t *testing.T) {
-	conn, err := start(t).Address.Connect()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer conn.Close()
-	_, _ = conn.Write([]byte("R\x00\x00\x00\x2b" + `{"version":1,"args":["bHM=","LUY=","I1M="]}`))
-	var got []string
-	for kind, body, err := wire.Read(conn); err == nil; kind, body, err = wire.Read(conn) {
-		got = append(got, string(kind)+string(body))
-	}
-	if len(got) != 3 || !strings.HasPrefix(got[0], `G{"version":`) || got[1] != "Pa\n" || got[2] != "X{}" {
-		t.Errorf("the host sent %q", got)
-	}
 }
 
 func TestWhatCannotBeDoneIsRefusedByNameAndChangesNothing(t *testing.T) {

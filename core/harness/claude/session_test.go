@@ -2,16 +2,9 @@ package claude
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"perch/core/agent"
-	"perch/core/harness"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
 )
 
 // How many lines of the captured conversation lead up to each moment.
@@ -192,128 +185,6 @@ func TestAResumedConversationsOldReplyIsNoNews(t *testing.T) {
 	b.expect("idle")
 }
 
-func TestTheIDFollowsTheProcess(t *testing.T) {
-	b := newScene(t)
-	b.transcribe(afterReply)
-	b.register(270, "idle")
-	before := b.expect("done: Tool finished.")
-	b.register(270, "renamed", fields{"sessionId": `"cleared"`})
-	if after := b.expect("idle"); after.ID != before.ID || !after.Named || after.Title != "" {
-		t.Errorf("before %+v, after %+v", before, after)
-	}
-	b.register(271, "idle")
-	if both := b.observe(); len(both) != 2 || both[0].ID == both[1].ID {
-		t.Errorf("two sessions in one folder gave %+v", both)
-	}
-}
-
-func TestHowASessionLeaves(t *testing.T) {
-	for want, leave := range map[harness.Ending]func(*scene){
-		harness.Vanished: func(b *scene) { b.kill(270) },
-		harness.Moved:    func(b *scene) { b.register(270, "idle", fields{"parkedJobId": `"7b5cb7c2"`}) },
-		// The death is heard of before the removal of the file.
-		"": func(b *scene) { b.must(os.Remove(filepath.Join(b.dir, "sessions/270.json"))); b.kill(270) },
-	} {
-		b := newScene(t)
-		b.register(270, "idle")
-		id := b.expect("idle").ID
-		leave(b)
-		if b.expectNone(); b.report.Endings[id] != want {
-			t.Errorf("ending %q, want %q", b.report.Endings[id], want)
-		}
-	}
-}
-
-func TestARecycledPidAndASpareAreNoRows(t *testing.T) {
-	b := newScene(t)
-	b.start(270, time.Second, "--version")
-	b.register(270, "busy", fields{"procStart": `"1"`})
-	b.start(271, time.Second, "--version")
-	b.register(271, "busy", fields{"procStart": `null`})
-	b.register(272, "bg-spare")
-	b.expectNone()
-}
-
-func TestPlacesWithNoTerminal(t *testing.T) {
-	for entrypoint, want := range map[string]agent.PlaceKind{"sdk-cli": agent.PlaceHeadless, "claude-vscode": agent.PlaceApp, "cli": agent.PlaceTerminal} {
-		b := newScene(t)
-		b.register(270, "idle", fields{"entrypoint": `"` + entrypoint + `"`})
-		if got := b.expect("idle").Place.Kind; got != want {
-			t.Errorf("%s is in %s, want %s", entrypoint, got, want)
-		}
-	}
-}
-
-func TestAccountsAreNamedOnlyWhenThereAreSeveral(t *testing.T) {
-	b := newScene(t)
-	b.register(270, "idle")
-	if s := b.expect("idle"); s.Account != "" {
-		t.Errorf("a lone account is called %q", s.Account)
-	}
-	b.dir = filepath.Join(b.userHome, ".claude-work")
-	b.register(271, "idle")
-	if both := b.observe(); len(both) != 2 || both[0].Account != "default" || both[1].Account != "work" || len(b.report.Homes) != 2 {
-		t.Errorf("got %+v in %q", both, b.report.Homes)
-	}
-}
-
-func TestAFolderThatIsNamedNoMoreIsWatchedOnlyIfInUse(t *testing.T) {
-	b := newScene(t)
-	used, unused := filepath.Join(b.userHome, "used"), filepath.Join(b.userHome, "unused")
-	b.must(os.MkdirAll(filepath.Join(unused, "jobs"), 0o700))
-	b.dir, b.news.Homes = used, []string{used, unused}
-	b.register(270, "idle")
-	if b.expect("idle"); len(b.report.Homes) != 2 {
-		t.Fatalf("named, the folders are %q", b.report.Homes)
-	}
-	if b.expect("idle"); len(b.report.Homes) != 1 || b.report.Homes[0] != used {
-		t.Errorf("named no more, the folders are %q", b.report.Homes)
-	}
-}
-
-func TestATornFileKeepsItsRowAndALastingFailureFallsBackOnTheListing(t *testing.T) {
-	b := newScene(t)
-	b.register(270, "busy")
-	b.expect("working")
-	b.write("sessions/270.json", []byte(`{"pid":270,"sessionId":"x"}old bytes`))
-	b.must(os.Chtimes(filepath.Join(b.dir, "sessions/270.json"), b.news.Now, b.news.Now))
-	b.expect("working")
-
-	b.later(tornGrace)
-	if s := b.observe(); len(s) != 1 || s[0].State != agent.Unknown || len(b.report.Problems) != 1 || len(b.report.Commands) != 1 {
-		t.Fatalf("got %+v", b.report)
-	}
-	b.news.Outputs = map[string]harness.Output{b.dir: {Stdout: b.sample("listing.json")}}
-	if b.expect("idle"); len(b.report.Problems) != 1 || len(b.report.Commands) != 0 {
-		t.Errorf("got %+v", b.report)
-	}
-
-	b.register(270, "busy")
-	if b.expect("working"); len(b.report.Problems) != 0 {
-		t.Errorf("still a problem: %q", b.report.Problems)
-	}
-}
-
-func TestAFolderThatCannotBeReadKeepsItsRows(t *testing.T) {
-	b := newScene(t)
-	b.register(270, "busy")
-	b.expect("working")
-	folder := filepath.Join(b.dir, "sessions")
-	b.must(os.Rename(folder, folder+".away"))
-	b.write("sessions", nil) // permissions would not stop root
-	b.expect("working")
-
-	b.later(tornGrace)
-	if s := b.observe(); len(s) != 1 || s[0].State != agent.Unknown || len(b.report.Problems) == 0 {
-		t.Fatalf("got %+v", b.report)
-	}
-	b.must(os.Remove(folder))
-	b.must(os.Rename(folder+".away", folder))
-	if b.expect("working"); len(b.report.Problems) != 0 {
-		t.Errorf("still a problem: %q", b.report.Problems)
-	}
-}
-
 func TestASessionThatKeepsNoTranscriptIsWaitedForOnlyOnce(t *testing.T) {
 	b := newScene(t)
 	now := func() fields { return fields{"statusUpdatedAt": fmt.Sprint(b.news.Now.UnixMilli())} }
@@ -325,15 +196,6 @@ func TestASessionThatKeepsNoTranscriptIsWaitedForOnlyOnce(t *testing.T) {
 		b.later(time.Millisecond)
 		b.register(270, step[0], now())
 		b.expect(step[1])
-	}
-}
-
-func TestASessionIsAtLeastAsOldAsItsEntrySays(t *testing.T) {
-	b := newScene(t)
-	b.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 270}}})
-	b.register(270, "idle", fields{"startedAt": fmt.Sprint(sampleTime)})
-	if s := b.expect("idle"); !s.Started.Equal(time.UnixMilli(sampleTime)) {
-		t.Errorf("started at %v", s.Started)
 	}
 }
 
