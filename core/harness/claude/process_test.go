@@ -91,3 +91,11 @@ func TestRoles(t *testing.T) {
 		}
 	}
 }
+
+func TestASessionInAContainerIsUnknown(t *testing.T) {
+	b := newScene(t)
+	p := b.start(270, b.longAgo())
+	b.table.Add(proctest.Entry{Process: p, Args: []string{"claude"}, Contained: true})
+	b.show(p, harness.Screen{})
+	b.expect("unknown: " + harness.Contained)
+}

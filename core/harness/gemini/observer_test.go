@@ -200,3 +200,22 @@ func TestASessionInAContainerTakesNoChatOfTheHosts(t *testing.T) {
 	s.expect(20, agent.Unknown, "sees no process")
 	s.expect(30, agent.Unknown, harness.Contained)
 }
+
+func TestTheTrustDialogAndAPlanAreWaits(t *testing.T) {
+	s := newScene(t)
+	s.launch(11)
+	s.begin("a")
+	s.screens[11] = capture(t, "trust.txt")
+	if got := s.row(11); got.State != agent.Waiting || got.Need != agent.NeedDialog {
+		t.Errorf("at the trust dialog: %+v", got)
+	}
+
+	s = newScene(t)
+	s.launch(11)
+	s.begin("a")
+	s.record("a", "user", "go")
+	s.titles[11], s.screens[11] = "✋  Action Required (api)", capture(t, "plan.txt")
+	if got := s.row(11); got.State != agent.Waiting || got.Need != agent.NeedPlan {
+		t.Errorf("at a plan: %+v", got)
+	}
+}

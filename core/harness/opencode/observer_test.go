@@ -223,3 +223,9 @@ func TestReadingWithNoOpenCodeSaysWhatToDo(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAClientOfAServerIsUnknown(t *testing.T) {
+	s := newScene(t)
+	s.table.Add(proctest.Entry{Process: s.processes[0], Args: []string{Name, "attach", "http://localhost:4096"}, Cwd: "/home/user/proj"})
+	s.replay("08:53:00", "unknown  It is attached to a server, an")
+}

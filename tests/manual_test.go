@@ -1,0 +1,86 @@
+package tests
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// sources returns the text of the repository's files whose names end so, by path.
+func sources(t *testing.T, ending string) map[string]string {
+	root, texts := os.DirFS(".."), map[string]string{}
+	err := fs.WalkDir(root, ".", func(file string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(file, ending) {
+			return err
+		}
+		content, err := fs.ReadFile(root, file)
+		texts[file] = string(content)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return texts
+}
+
+func TestEverySituationInTheManualNamesATestThatExists(t *testing.T) {
+	declaration, mention := regexp.MustCompile(`(?m)^func (Test\w+)\(`), regexp.MustCompile(`\bTest\w+`)
+	declared := map[string]bool{}
+	for _, code := range sources(t, "_test.go") {
+		for _, found := range declaration.FindAllStringSubmatch(code, -1) {
+			declared[found[1]] = true
+		}
+	}
+	_, section, _ := strings.Cut(sources(t, "list.md")["docs/list.md"], "\n## Everyday situations\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	rows := 0
+	for row := range strings.Lines(section) {
+		if !strings.HasPrefix(row, "| ") || strings.HasPrefix(row, "| Situation |") {
+			continue
+		}
+		rows++
+		names := mention.FindAllString(row, -1)
+		if len(names) == 0 {
+			t.Errorf("no test holds the row %s", row)
+		}
+		for _, name := range names {
+			if !declared[name] {
+				t.Errorf("there is no %s for the row %s", name, row)
+			}
+		}
+	}
+	if rows == 0 {
+		t.Error("docs/list.md has no everyday situations")
+	}
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	pages := sources(t, ".md")
+	heading, unspelt := regexp.MustCompile(`(?m)^#+ (.*)$`), regexp.MustCompile(`[^\w -]`)
+	anchors := map[string]bool{}
+	for page, text := range pages {
+		for _, found := range heading.FindAllStringSubmatch(text, -1) {
+			anchors[page+"#"+strings.ReplaceAll(unspelt.ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-")] = true
+		}
+	}
+	link := regexp.MustCompile(`(?:\]\(|src=")([^)"#:]*)(#[^)]*)?[)"]`)
+	links := 0
+	for page, text := range pages {
+		for _, found := range link.FindAllStringSubmatch(text, -1) {
+			links++
+			target, anchor := page, found[2]
+			if found[1] != "" {
+				target = path.Join(path.Dir(page), found[1])
+			}
+			if _, err := os.Stat(path.Join("..", target)); err != nil || anchor != "" && !anchors[target+anchor] {
+				t.Errorf("%s links to %s%s, which is not there", page, target, anchor)
+			}
+		}
+	}
+	if links == 0 {
+		t.Error("found no link")
+	}
+}
