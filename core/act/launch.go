@@ -40,7 +40,7 @@ func (x Starter) New(ctx context.Context, r launch.Request) (a agent.Agent, note
 	if r.Confirm {
 		list, a = x.Feed.until(ctx, startLimit, a, func(a agent.Agent) bool { return a.State != agent.Unknown })
 		if a.Need == agent.NeedDialog || a.State == agent.Unknown {
-			if err := x.Steerer.Trust(ctx, list, a); err != nil {
+			if err := x.Steerer.trust(ctx, list, a); err != nil {
 				return a, "Nothing was confirmed: " + err.Error(), nil
 			}
 			trusted := a.WaitID

@@ -65,8 +65,8 @@ func (x Steerer) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow
 	return x.Gate.Decide(ctx, a, ask, allow)
 }
 
-// Trust accepts the folder-trust dialog, and nothing else. The agent needs only its ID, Harness, PID, Local.Start and Parent.
-func (x Steerer) Trust(ctx context.Context, list agent.Snapshot, a agent.Agent) error {
+// trust accepts the folder-trust dialog, and nothing else. The agent needs only its ID, Harness, PID, Local.Start and Parent.
+func (x Steerer) trust(ctx context.Context, list agent.Snapshot, a agent.Agent) error {
 	if err := x.mayGrant(list, a); err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ const callTimeout = time.Second
 // longAway is how long without a key or a movement makes a focused window no proof that anyone reads it.
 const longAway = 3 * time.Minute
 
-// ErrNoDisplay means that no graphical session could be found.
-var ErrNoDisplay = errors.New("there is no graphical session")
+// errNoDisplay means that no graphical session could be found.
+var errNoDisplay = errors.New("there is no graphical session")
 
 // Window is a top-level window.
 type Window struct {
@@ -100,7 +100,7 @@ func (s *Survey) screenOf(ctx context.Context, session Session) *screen {
 	if known, ok := s.screens[session.key()]; ok {
 		return known
 	}
-	sc := &screen{session: session, err: ErrNoDisplay}
+	sc := &screen{session: session, err: errNoDisplay}
 	if session.Graphical() {
 		sc.System = s.SystemOf(session)
 		sc.list(ctx)

@@ -62,7 +62,7 @@ func (m *mac) Windows(context.Context) ([]Window, error) {
 		}
 	}
 	if len(apps) == 0 {
-		return nil, ErrNoDisplay
+		return nil, errNoDisplay
 	}
 	return apps, nil
 }

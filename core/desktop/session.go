@@ -79,5 +79,5 @@ func (d *Desktop) Session(pids ...int) (Session, error) {
 			return theirs, nil
 		}
 	}
-	return nil, ErrNoDisplay
+	return nil, errNoDisplay
 }

@@ -2,8 +2,8 @@ package layout
 
 import "errors"
 
-// ErrNoSpace means that a pane is too small to split.
-var ErrNoSpace = errors.New("no space for new pane")
+// errNoSpace means that a pane is too small to split.
+var errNoSpace = errors.New("no space for new pane")
 
 // Split says where a new pane goes.
 type Split struct {
@@ -22,7 +22,7 @@ func (l *Layout) Split(pane, newPane int, s Split) error {
 	}
 	whole := old.Size[a]
 	if whole < 3 {
-		return ErrNoSpace
+		return errNoSpace
 	}
 	second := s.Size
 	if s.Size < 0 {
@@ -37,7 +37,7 @@ func (l *Layout) Split(pane, newPane int, s Split) error {
 	}
 	// Scaling deals out the other axis afresh too, and can squeeze a crowded cell there.
 	if !old.fits(a, kept) || !old.fits(1-a, old.Size[1-a]) {
-		return ErrNoSpace
+		return errNoSpace
 	}
 
 	added, after := &cell{Rect: old.Rect, pane: newPane}, 1
