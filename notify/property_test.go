@@ -34,7 +34,8 @@ func TestEachWaitAlertsOnceAndIsAlwaysWithdrawn(t *testing.T) {
 				s.paused = !s.paused
 				clear(told)
 			}
-			posts := s.after(time.Duration(random.IntN(3000))*time.Millisecond, rows...)
+			listed := slices.DeleteFunc(slices.Clone(rows), func(a agent.Agent) bool { return a.State == agent.Lost })
+			posts := s.after(time.Duration(random.IntN(3000))*time.Millisecond, listed...)
 			if err := checkWaits(s, rows, posts, told); err != nil {
 				t.Fatalf("seed %d, step %d: %v\nposts %+v\nshowing %+v", seed, step, err, posts, s.showing)
 			}
@@ -56,6 +57,9 @@ func mutate(random *rand.Rand, a agent.Agent, unique string, now time.Time) agen
 		a = working(a.Name)
 	case 5:
 		a.Detail = unique
+	case 6:
+		// It leaves the list.
+		a = agent.Agent{Name: a.Name, State: agent.Lost}
 	}
 	return gazed(a, []agent.Gaze{agent.GazeAway, agent.GazeAway, agent.GazePending, agent.GazeOn}[random.IntN(4)])
 }

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -151,10 +152,13 @@ func TestAnyOrderOfEventsGivesOneRowForEachLiveAgent(t *testing.T) {
 				live[id] = session(id, liveStates[random.IntN(len(liveStates))], noon.Sub(s.now))
 			}
 			var sightings []harness.Sighting
-			for id, sighting := range live {
-				sightings, lastSighted[id] = append(sightings, sighting), s.now
+			for _, id := range slices.Sorted(maps.Keys(live)) {
+				// Two sources may sight one agent.
+				sightings, lastSighted[id] = append(sightings, slices.Repeat([]harness.Sighting{live[id]}, 1+random.IntN(2))...), s.now
 			}
-			s.sight(sightings...)
+			random.Shuffle(len(sightings), func(i, j int) { sightings[i], sightings[j] = sightings[j], sightings[i] })
+			// An ending may be told of an agent that is sighted again.
+			s.Update(s.now, sightings, map[agent.ID]harness.Ending{id: []harness.Ending{"", harness.Vanished, harness.Moved}[random.IntN(3)]})
 
 			list, _ := s.List(s.now, &s.marks)
 			rows := map[agent.ID]bool{}
@@ -162,7 +166,8 @@ func TestAnyOrderOfEventsGivesOneRowForEachLiveAgent(t *testing.T) {
 				sighting, alive := live[a.ID]
 				overstayed := s.now.Sub(lastSighted[a.ID]) > afterlife
 				muffled := sighting.State == agent.Waiting && (a.Hidden || a.Group != agent.GroupNeedsYou)
-				if rows[a.ID] || alive == a.State.Ended() || overstayed || muffled {
+				stale := alive && a.State != sighting.State && (sighting.State != agent.Done || a.State != agent.Idle)
+				if rows[a.ID] || alive == a.State.Ended() || overstayed || muffled || stale {
 					t.Fatalf("seed %d: wrong row %+v in %+v", seed, a, list)
 				}
 				rows[a.ID] = true
