@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -22,12 +21,12 @@ type Remote struct {
 }
 
 func remotes(t *tomlfile.Table) []Remote {
-	var taken []string
+	taken := map[string]bool{}
 	return tomlfile.Each(t, "remote", func(t *tomlfile.Table) (r Remote) {
-		if tomlfile.Require(t, "name", &r.Name, machineName) && slices.Contains(taken, strings.ToLower(r.Name)) {
+		if tomlfile.Require(t, "name", &r.Name, machineName) && taken[strings.ToLower(r.Name)] {
 			t.Reject("an earlier remote is called " + r.Name + "; give this one another name")
 		}
-		taken = append(taken, strings.ToLower(r.Name))
+		taken[strings.ToLower(r.Name)] = true
 		var ways int
 		tomlfile.Set(t, "ssh", &r.SSH, counted(&ways, destination))
 		tomlfile.Set(t, "command", &r.Command, counted(&ways, tomlfile.Command))

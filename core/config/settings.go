@@ -95,8 +95,9 @@ func (s *Settings) read(t *tomlfile.Table, names Names) {
 		tomlfile.Set(t, "remind_minutes", &s.Notify.Remind, minutes)
 	})
 	s.Programs = tomlfile.Each(t, "program", names.program)
+	names.Described = slices.Clip(names.Described)
 	for _, p := range s.Programs {
-		names.Described = append(slices.Clip(names.Described), p.Name)
+		names.Described = append(names.Described, p.Name)
 	}
 	s.Hide = tomlfile.Each(t, "hide", names.rule)
 	s.Mute = tomlfile.Each(t, "mute", names.rule)

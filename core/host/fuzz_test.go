@@ -2,9 +2,11 @@ package host
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"perch/core/fuzztest"
+	"perch/core/host/layout"
 	"perch/core/host/options"
 )
 
@@ -23,6 +25,32 @@ func FuzzSettings(f *testing.F) {
 					t.Errorf("%q is bound, and a press is called %q, %v", key, name, err)
 				}
 			}
+		}
+	})
+}
+
+// A target names a pane that is there, or is refused.
+func FuzzTarget(f *testing.F) {
+	fuzztest.Seed(f, "", "%1", "=work:0.+", "wo*:{end}.{top-right}", "$0:@0.-9", ":^.{left-of}", "{mouse}", "!", "edit", "+3")
+	h := &host{options: options.Global()}
+	first, second := &pane{options: h.options.Child()}, &pane{id: 1, options: h.options.Child()}
+	w := h.newWindow(first, 0, layout.Pair{80, 24})
+	if err := w.layout.Split(first.id, second.id, layout.Split{Size: -1}); err != nil {
+		f.Fatal(err)
+	}
+	w.adopt(second)
+	w.name, w.panes = "edit", append(w.panes, second)
+	h.sessions = []*session{{name: "work", options: h.options.Child()}}
+	h.sessions[0].add(w)
+	f.Fuzz(func(t *testing.T, target string) {
+		c := &call{host: h}
+		for _, of := range []level{ofSession, ofWindow, ofPane} {
+			if p, err := c.find(target, of); (err == nil) != slices.Contains(w.panes, p) {
+				t.Errorf("%v, %v", p, err)
+			}
+		}
+		if s, index, err := c.findIndex(target); err == nil && (s != w.session || index < -1) {
+			t.Errorf("window %d of %v", index, s)
 		}
 	})
 }

@@ -9,7 +9,7 @@ import (
 
 // Advice says what else it takes to start a program at login, such as a line for a compositor that ignores autostart entries.
 func Advice(getenv func(string) string, program string) string {
-	if strings.ContainsAny(program, " \"'`$&;,|<>()*?[]{}#!~") {
+	if strings.ContainsAny(program, " \"'`$&;,|<>()*?[]{}#!~\\") {
 		program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
 	}
 	desktops := strings.Split(strings.ToLower(getenv("XDG_CURRENT_DESKTOP")), ":")

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"perch/core/fuzztest"
+	"perch/core/host/script"
 )
 
 // A path is refused, or read back as it was written.
@@ -43,6 +44,20 @@ func FuzzItem(f *testing.F) {
 			if err = errors.Join(err, xml.Unmarshal(plist, &parsed)); err != nil || got != path || !slices.Equal(parsed.Listed, []string{label, path}) {
 				t.Errorf("%q, %q, %v from %s", got, parsed.Listed, err, plist)
 			}
+		}
+	})
+}
+
+// The line that a person is told to paste names the program as one word. The host's language quotes as a shell does.
+func FuzzAdvice(f *testing.F) {
+	fuzztest.Seed(f, fuzztest.Awkward()...)
+	fuzztest.Seed(f, `a\b`)
+	f.Fuzz(func(t *testing.T, name string) {
+		path := "/" + name
+		_, line, _ := strings.Cut(Advice(func(string) string { return "sway" }, path), "\n")
+		words, err := script.Parse(line, func(string) string { return "" })
+		if !unwritable(path) && (err != nil || len(words) != 1 || !slices.Equal(words[0], script.Line{"exec", path})) {
+			t.Errorf("%s is read as %q, %v", line, words, err)
 		}
 	})
 }

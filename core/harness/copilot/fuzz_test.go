@@ -50,3 +50,18 @@ func FuzzWorkspace(f *testing.F) {
 		}
 	})
 }
+
+// The id that the log gives names a folder.
+func FuzzProcessLog(f *testing.F) {
+	const registers = "2026-12-25T09:00:00.000Z [INFO] Registering foreground session: "
+	fuzztest.Seed(f, registers+"ab-12\r\n", registers+"../a\n", "x [INFO] Unregistering foreground session: ab-12\n")
+	path := filepath.Join(f.TempDir(), "process.log")
+	f.Fuzz(func(t *testing.T, log string) {
+		fuzztest.Write(t, path, log)
+		var pr process
+		pr.log.Path = path
+		if pr.readLog(); strings.ContainsAny(pr.foreground, `/\.`) || !strings.Contains(log, pr.foreground) {
+			t.Errorf("the session is %q", pr.foreground)
+		}
+	})
+}

@@ -27,7 +27,10 @@ func readWorkspace(path string) workspace {
 				continue
 			}
 		}
-		values[key] = strings.TrimSpace(values[key] + " " + strings.TrimSpace(line))
+		// Each line copies the value so far, and no path or name is longer than this.
+		if len(values[key]) < 4096 {
+			values[key] = strings.TrimSpace(values[key] + " " + strings.TrimSpace(line))
+		}
 	}
 	return workspace{
 		cwd: unquote(values["cwd"]), branch: unquote(values["branch"]),

@@ -1,8 +1,10 @@
 package gemini
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"perch/core/fuzztest"
 	"perch/core/harness"
@@ -44,5 +46,24 @@ func FuzzChat(f *testing.F) {
 		}
 		fuzztest.Plain(t, c.text)
 		harnesstest.CheckTurns(t, *h.turns)
+	})
+}
+
+// A project's folder lies within its home, and a session is paired only with a chat that is there.
+func FuzzProject(f *testing.F) {
+	f.Add(`{"projects":{"/api":"api"}}`, `[{"sessionId":"one","message":"/clear","timestamp":"2026-12-25T09:00:00Z"}]`)
+	f.Add(`{"projects":{"/api":"../.."}}`, `[{"sessionId":"one","message":"/resume 2","timestamp":"2026-12-25T09:00:02Z"},7]`)
+	pj := project{home: f.TempDir(), cwd: "/api"}
+	path, made := filepath.Join(pj.home, "file.json"), time.Date(2026, 12, 25, 9, 0, 1, 0, time.UTC)
+	f.Fuzz(func(t *testing.T, registry, typed string) {
+		fuzztest.Write(t, path, registry)
+		if dir := pj.find(path); dir != "" && !strings.HasPrefix(dir, filepath.Join(pj.home, "tmp")) {
+			t.Errorf("the project is in %s", dir)
+		}
+		fuzztest.Write(t, path, typed)
+		chats := []chatFile{{header: header{SessionID: "two", StartTime: made}, modified: made.Add(time.Hour)}}
+		if id := currentID("one", time.Time{}, readCommands(path), chats); id != "one" && id != "two" {
+			t.Errorf("the session is %q", id)
+		}
 	})
 }

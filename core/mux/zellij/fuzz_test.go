@@ -3,10 +3,13 @@ package zellij
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
 	"perch/core/fuzztest"
+	"perch/core/proc/proctest"
+	"perch/core/run/runtest"
 )
 
 func FuzzLayout(f *testing.F) {
@@ -19,6 +22,21 @@ func FuzzLayout(f *testing.F) {
 		}
 		if l := parseLayout(fmt.Sprintf(kdl, s)); !maps.Equal(l.panes, map[string]position{"terminal_3": {tab: 1, focused: true}}) || !l.mayHaveFocus("terminal_3") {
 			t.Errorf("a title gives %+v", l)
+		}
+	})
+}
+
+func FuzzClients(f *testing.F) {
+	fuzztest.Seed(f, "CLIENT_ID ZELLIJ_PANE_ID RUNNING_COMMAND\n1         terminal_3     claude --resume\n2 plugin_0\n", "\x1b[32;1mwork\x1b[m [Created 1s ago]\n")
+	f.Fuzz(func(t *testing.T, out string) {
+		if overlooked(out, nil) {
+			return // it would be asked again
+		}
+		runner := runtest.New(t)
+		runner.Expect("zellij", "--session=work", "action", "list-clients").Prints(out)
+		panes, err := session{Mux: New(&proctest.Table{}, runner), socket: "/run/0.44.0/work"}.focused(t.Context())
+		if err != nil || len(panes) > strings.Count(out, "\n")+1 || slices.Contains(panes, "") {
+			t.Errorf("%q, %v", panes, err)
 		}
 	})
 }
