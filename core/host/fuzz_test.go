@@ -31,7 +31,7 @@ func FuzzSettings(f *testing.F) {
 
 // A target names a pane that is there, or is refused.
 func FuzzTarget(f *testing.F) {
-	fuzztest.Seed(f, "", "%1", "=work:0.+", "wo*:{end}.{top-right}", "$0:@0.-9", ":^.{left-of}", "{mouse}", "!", "edit", "+3")
+	fuzztest.Seed(f, "", "%1", "=work:0.+", "wo*:{end}.{top-right}", "$0:@0.-9", ":^.{left-of}", "{mouse}", "!", "edit", "+3", ".+9223372036854775807", ":-9223372036854775808")
 	h := &host{options: options.Global()}
 	first, second := &pane{options: h.options.Child()}, &pane{id: 1, options: h.options.Child()}
 	w := h.newWindow(first, 0, layout.Pair{80, 24})

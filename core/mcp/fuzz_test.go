@@ -19,6 +19,9 @@ func FuzzArguments(f *testing.F) {
 	for i, more := range []string{"", `,"turns":51,"screen":true`, "", `,"states":["Done"],"timeout_seconds":1e3`, "", `,"message":"hi"`, `,"fingerprint":"f","options":[1,2],"text":"a"`, `,"x":null`} {
 		f.Add(uint8(i), `{"session":"api"`+more+`}`)
 	}
+	for _, odd := range []string{"7", "null", "[]", `{"turns":1e999}`} {
+		f.Add(uint8(1), odd)
+	}
 	service := Service{Feed: func(context.Context) <-chan agent.Snapshot {
 		latest := make(chan agent.Snapshot, 1)
 		latest <- agent.Snapshot{}

@@ -13,6 +13,9 @@ func FuzzText(f *testing.F) {
 	for _, s := range fuzztest.Awkward() {
 		f.Add(s, uint8(5))
 	}
+	for _, clusters := range []string{"1\ufe0f\u20e3", "#\ufe0f", "a\u200d", "\u0600a", "🇩🇪", "a\u093f"} {
+		f.Add(strings.Repeat(clusters, 9), uint8(5))
+	}
 	f.Fuzz(func(t *testing.T, s string, cells uint8) {
 		line, width := Line(s), int(cells)+1
 		cut := Cut(line, width)

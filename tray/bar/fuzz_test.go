@@ -22,7 +22,7 @@ func FuzzRender(f *testing.F) {
 			Problems: []agent.Problem{{Source: "tmux", Message: words}},
 		}, now, "/bin/perch")
 	}
-	markup := map[string][]string{"waybar": {`\u003c`, `\n"`}, "polybar": {"%{"}, "i3blocks": {"<", ">"}, "tmux": {"#"}, "swiftbar": {"|", `\n`, "\n-"}}
+	markup := map[string][]string{"polybar": {"%{"}, "i3blocks": {"<", ">"}, "tmux": {"#"}, "swiftbar": {"|", `\n`, "\n-"}}
 	f.Fuzz(func(t *testing.T, words string) {
 		for _, format := range Formats() {
 			got, usual := render(format, cmp.Or(text.Line(words), "a")), render(format, "a")

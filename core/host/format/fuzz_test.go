@@ -11,7 +11,7 @@ import (
 func FuzzExpand(f *testing.F) {
 	for _, format := range []string{
 		"#I:#W#{?window_flags,#{window_flags}, } %H:%M", "#[bg=colour3,fg=#102030,nobold]#{=-5:a}#{p9;b;q:a}#[default]", `#{s/(a)/\1x/:a}#{t:a}#{n:a}#(id)`,
-		"#{&&:#{m/r:^a,#T},#{<=:1,#{l:2}},#{!:0}}", "#{E:a}#{T:a}",
+		"#{&&:#{m/r:^a,#T},#{<=:1,#{l:2}},#{!:0}}", "#{E:a}#{T:a}", "#{p-9223372036854775808:a}#{=-9223372036854775808:a}#{t:#{l:9223372036854775807}}",
 	} {
 		f.Add(format, "#[fg=red]#{E:a}")
 	}
