@@ -15,6 +15,8 @@ type Redactor struct {
 
 // Clean returns one line with ~ for the home folder, and <user> for the account's name in any other path.
 func (r Redactor) Clean(s string) string {
+	// Dropping a control character later could put a name together again.
+	s = text.Inert(s)
 	for _, home := range r.Homes {
 		if home = strings.TrimRight(home, `/\`); home != "" {
 			s = regexp.MustCompile(`(?i)`+regexp.QuoteMeta(home)+`($|[/\\\s,;:')])`).ReplaceAllString(s, "~$1")

@@ -7,7 +7,7 @@ import (
 )
 
 func FuzzName(f *testing.F) {
-	fuzztest.Seed(f, "a", "C-b", "^B", "M-S-Up", "s-enter", "F12", "BTab", "KP/", "KPEnter", "C--", "C-É", "S-ß", "PgDn", " ")
+	fuzztest.Seed(f, "a", "C-b", "^B", "M-S-Up", "s-enter", "F12", "BTab", "KP/", "KPEnter", "C--", "C-É", "S-ß", "C-ẞ", "PgDn", " ")
 	f.Fuzz(func(t *testing.T, name string) {
 		key, known := Parse(name)
 		if again, ok := Parse(key.String()); known && (!ok || again != key) {

@@ -115,7 +115,7 @@ func codeOf(name string) (rune, bool) {
 
 // press gives a key its one form.
 func press(code rune, mod Mod) Key {
-	switch cased := unicode.ToUpper(code) != unicode.ToLower(code); {
+	switch cased := unicode.ToUpper(code) != unicode.ToLower(code) || unicode.SimpleFold(code) != code; {
 	case cased && mod&Ctrl != 0 && unicode.IsUpper(code):
 		return Key{unicode.ToLower(code), mod | Shift}
 	case cased && mod&(Ctrl|Shift) == Shift:

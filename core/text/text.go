@@ -51,7 +51,15 @@ func Cut(line string, width int) string {
 	if limit := width * 16; len(line) > limit {
 		line = strings.ToValidUTF8(line[:limit], "") + "…"
 	}
-	return ansi.Truncate(line, width, "…")
+	// Truncate takes a keycap, which starts with a digit, for one cell where it has two.
+	for room := width; ; {
+		cut := ansi.Truncate(line, room, "…")
+		over := ansi.StringWidth(cut) - width
+		if over <= 0 || room <= 1 {
+			return cut
+		}
+		room = max(room-(over+1)/2, 1)
+	}
 }
 
 // Sentence gives an error's message a capital, unless it starts with a path, a command or a program's name.
