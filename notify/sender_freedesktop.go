@@ -24,16 +24,17 @@ const (
 
 var errNoService = errors.New("no notification service is running; start your desktop's, or one such as dunst or mako")
 
-// freedesktop sends to the session bus's notification service, and shows again what a restart of it lost.
+// freedesktop sends to the session bus's notification service, and shows again what a restart of either lost.
 //
 // Calls have no deadline. A service that hangs shows the alert when it wakes, and only
 // its answer holds the id to withdraw that by; one that dies is answered for by the bus.
 type freedesktop struct {
-	conn   *dbus.Conn
 	open   func(agent.ID)
 	decide func(agent.Ask, bool)
 
 	mu sync.Mutex
+	// conn is nil while there is no bus.
+	conn *dbus.Conn
 	// owner is the service's unique name, since ids mean nothing to its successor.
 	owner   string
 	markup  bool
@@ -52,31 +53,55 @@ type bubble struct {
 	clicked bool
 }
 
-// nowhere is the sender for a session with no bus, which the tray reports.
-type nowhere struct{}
-
-func (nowhere) show(context.Context, post) error    { return nil }
-func (nowhere) withdraw(context.Context, key) error { return nil }
-
 func newSender(ctx context.Context, options Options) sender {
-	conn, err := bus.Connect()
-	if err != nil {
-		return nowhere{}
+	f := &freedesktop{open: options.Open, decide: options.Decide, live: map[key]*bubble{}}
+	// The first alert should find a bus that is there. The tray reports one that is not.
+	var signals <-chan *dbus.Signal
+	if conn, err := bus.Connect(); err == nil {
+		signals = f.join(ctx, conn)
 	}
-	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	go func() {
+		for {
+			if signals != nil {
+				f.listen(ctx, signals)
+			}
+			conn := bus.Await(ctx)
+			if conn == nil {
+				return
+			}
+			signals = f.join(ctx, conn)
+		}
+	}()
+	return f
+}
+
+// join starts to use a connection, and shows what had none. It returns nil if that has closed already.
+func (f *freedesktop) join(ctx context.Context, conn *dbus.Conn) <-chan *dbus.Signal {
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	context.AfterFunc(conn.Context(), func() { stop() })
 	signals := make(chan *dbus.Signal, 1)
 	conn.Signal(signals)
 	if bus.FollowOwner(conn, service) != nil ||
 		conn.AddMatchSignal(dbus.WithMatchSender(service), dbus.WithMatchInterface(service)) != nil {
-		return nowhere{}
+		_ = conn.Close()
+		return nil
 	}
-	f := &freedesktop{conn: conn, open: options.Open, decide: options.Decide, live: map[key]*bubble{}}
-	go func() {
-		for signal := range signals {
-			f.hear(ctx, signal)
-		}
-	}()
-	return f
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.conn = conn
+	f.restoreLocked(ctx)
+	return signals
+}
+
+// listen returns when the connection closes.
+func (f *freedesktop) listen(ctx context.Context, signals <-chan *dbus.Signal) {
+	for signal := range signals {
+		f.hear(ctx, signal)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.conn = nil
+	f.forgetServiceLocked()
 }
 
 func (f *freedesktop) show(ctx context.Context, p post) error {
@@ -107,6 +132,9 @@ func (f *freedesktop) withdraw(ctx context.Context, k key) error {
 }
 
 func (f *freedesktop) sendLocked(ctx context.Context, b *bubble) error {
+	if f.conn == nil {
+		return nil
+	}
 	if f.owner == "" {
 		if err := f.meetLocked(ctx); err != nil {
 			return err
@@ -172,14 +200,22 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 
 func (f *freedesktop) handOverLocked(ctx context.Context, from, to string) {
 	if from == f.owner && from != "" {
-		f.owner = ""
-		for _, b := range f.live {
-			b.id = 0
-		}
+		f.forgetServiceLocked()
 	}
-	if to == "" {
-		return
+	if to != "" {
+		f.restoreLocked(ctx)
 	}
+}
+
+func (f *freedesktop) forgetServiceLocked() {
+	f.owner = ""
+	for _, b := range f.live {
+		b.id = 0
+	}
+}
+
+// restoreLocked shows the notifications that no service has.
+func (f *freedesktop) restoreLocked(ctx context.Context) {
 	for k, b := range f.live {
 		switch {
 		case b.id != 0 || b.closed:

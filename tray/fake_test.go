@@ -45,6 +45,10 @@ func (f *fakeTray) addSeparator()       { f.add(nil).setText("---", "") }
 
 func (f *fakeTray) addTickable() item { return f.add(nil) }
 
+func (*fakeTray) severed() <-chan struct{} { return nil }
+
+func (*fakeTray) rejoin() {}
+
 func (f *fakeTray) drawn() {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -4,11 +4,14 @@ package tray
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"fyne.io/systray"
 	"github.com/godbus/dbus/v5"
 
 	"perch/core/bus"
+	"perch/core/text"
 )
 
 const (
@@ -21,14 +24,82 @@ const (
 	hostCure   = "On GNOME, turn on the AppIndicator extension; elsewhere, add a status notifier tray to the panel."
 )
 
-// awaitHost reports, as soon as it knows, whether there is a tray.
-// The library would start a stray bus where there is none, and run unseen with no panel.
-func awaitHost(ctx context.Context, actions Actions) bool {
-	conn, err := bus.Connect()
-	if err != nil {
-		actions.Say("No tray icon and no notifications (" + err.Error() + "). The perch command still works; for the rest, start perch in a desktop session.")
-		return false
+var errBusGone = errors.New("the session bus has gone, and with it the icon and notifications; " +
+	"they come back if it does, and otherwise when perch is started again in a desktop session")
+
+// show returns at once. Nobody may wait for the library, which blocks for as long as the bus hangs.
+// The icon goes when the process does.
+func show(ctx context.Context, actions Actions, serve func(surface)) {
+	go func() {
+		conn, err := bus.Connect()
+		if err != nil {
+			actions.Say("No tray icon and no notifications (" + err.Error() + "). The perch command still works; for the rest, start perch in a desktop session.")
+		}
+		shared := awaitHost(ctx, conn, actions)
+		if shared == nil {
+			return
+		}
+		// The title at start-up is the id that panels remember the icon's position by.
+		systray.SetTitle("perch")
+		publish, _ := systray.RunWithExternalLoop(nil, nil)
+		serve(&onBus{ctx: ctx, actions: actions, shared: shared, publish: publish})
+	}()
+}
+
+// onBus is the system's tray, on one session bus after another.
+type onBus struct {
+	system
+	ctx     context.Context
+	actions Actions
+	// shared is the library's connection, and publish puts the icon on it.
+	shared    *dbus.Conn
+	publish   func()
+	published bool
+}
+
+// drawn publishes after the first picture, which spares the panel an empty icon and a menu that grows item by item.
+func (b *onBus) drawn() {
+	if !b.published {
+		b.published = true
+		b.publish()
 	}
+}
+
+func (b *onBus) severed() <-chan struct{} { return b.shared.Context().Done() }
+
+func (b *onBus) rejoin() {
+	if b.ctx.Err() != nil {
+		return
+	}
+	b.actions.Say(text.Sentence(errBusGone.Error()) + ".")
+	b.actions.Report(errBusGone)
+	conn := bus.Await(b.ctx)
+	if conn == nil {
+		return
+	}
+	b.actions.Report(nil)
+	if shared := awaitHost(b.ctx, conn, b.actions); shared != nil {
+		b.shared, b.published = shared, true
+		b.publish()
+	}
+}
+
+// awaitHost returns the library's connection once there is a bus with a tray, or nil when ctx ends. It closes conn, which may be nil.
+// The library would start a stray bus where there is none, and run unseen with no panel.
+func awaitHost(ctx context.Context, conn *dbus.Conn, actions Actions) *dbus.Conn {
+	for ; ctx.Err() == nil; conn = bus.Await(ctx) {
+		if conn == nil || !awaitPanel(ctx, conn, actions) {
+			continue
+		}
+		if shared, err := dbus.SessionBus(); err == nil {
+			return shared
+		}
+	}
+	return nil
+}
+
+// awaitPanel is false if the connection or ctx ends first.
+func awaitPanel(ctx context.Context, conn *dbus.Conn, actions Actions) bool {
 	defer func() { _ = conn.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 

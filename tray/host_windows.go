@@ -2,5 +2,5 @@ package tray
 
 import "context"
 
-// awaitHost has nothing to wait for: the library adds the icon again whenever the taskbar starts.
-func awaitHost(context.Context, Actions) bool { return true }
+// show has nothing to wait for: the library adds the icon again whenever the taskbar starts.
+func show(_ context.Context, _ Actions, serve func(surface)) { runEventLoop(serve) }

@@ -5,7 +5,6 @@ package tray
 import (
 	"runtime"
 	"strconv"
-	"sync"
 
 	"fyne.io/systray"
 
@@ -13,35 +12,13 @@ import (
 	"perch/core/agent"
 )
 
-// runSystem hands the system's tray to serve, and takes it down when serve returns.
-func runSystem(serve func(surface)) {
-	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
-		// The main thread runs the event loop, and the callback must return.
-		systray.Run(func() {
-			go func() {
-				defer systray.Quit()
-				serve(system{publish: func() {}})
-			}()
-		}, nil)
-		return
-	}
-	// The title at start-up is the id that panels remember the icon's position by.
-	systray.SetTitle("perch")
-	start, end := systray.RunWithExternalLoop(nil, nil)
-	// Starting after the first picture spares the panel an empty icon and a menu that grows item by item.
-	serve(system{publish: sync.OnceFunc(start)})
-	withoutBusPanic(end)
-}
-
 // withoutBusPanic calls into the library where it panics if the session bus has gone.
 func withoutBusPanic(call func()) {
 	defer func() { _ = recover() }()
 	call()
 }
 
-type system struct {
-	publish func()
-}
+type system struct{}
 
 func (system) setIcon(icon assets.Icon) {
 	switch runtime.GOOS {
@@ -64,7 +41,11 @@ func (system) setTooltip(tooltip string) { systray.SetTooltip(fit(tooltip, 120))
 
 func (system) addSeparator() { systray.AddSeparator() }
 
-func (s system) drawn() { s.publish() }
+func (system) drawn() {}
+
+func (system) severed() <-chan struct{} { return nil }
+
+func (system) rejoin() {}
 
 func (system) add(parent item) item {
 	if p, ok := parent.(*systemItem); ok {

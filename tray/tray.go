@@ -1,5 +1,5 @@
 // Package tray shows the list as an icon and a menu.
-// What to show is a pure function of a snapshot; only systray.go calls the tray library.
+// What to show is a pure function of a snapshot; only systray.go and the host files call the tray library.
 package tray
 
 import (
@@ -33,14 +33,14 @@ type Actions struct {
 	Say func(message string)
 	// Tell shows a message as a notification.
 	Tell func(title, body string)
+	// Report is told why the icon and the notifications have gone, and nil when that is over.
+	Report func(error)
 }
 
 // Run shows the icon until ctx ends. Call it once, on the main goroutine.
 // Where no icon can be shown it says so, and still returns only when ctx ends.
 func Run(ctx context.Context, snapshots <-chan agent.Snapshot, actions Actions) error {
-	if awaitHost(ctx, actions) {
-		runSystem(func(s surface) { serve(ctx, s, snapshots, actions) })
-	}
+	show(ctx, actions, func(s surface) { serve(ctx, s, snapshots, actions) })
 	<-ctx.Done()
 	return nil
 }
@@ -93,6 +93,8 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 					}
 				}
 			}(v.meaning(c))
+		case <-s.severed():
+			s.rejoin()
 		case <-ctx.Done():
 			return
 		}

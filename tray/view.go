@@ -19,6 +19,9 @@ type surface interface {
 	addSeparator()
 	// drawn follows each complete picture.
 	drawn()
+	// severed is closed when the system can no longer be reached. Nothing is drawn until rejoin returns.
+	severed() <-chan struct{}
+	rejoin()
 }
 
 // item is a line of the system's menu. Only one that shows may be edited: on Windows any edit shows it.

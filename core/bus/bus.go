@@ -1,17 +1,22 @@
 // Package bus connects to the desktop's session bus.
 //
-// Never use dbus.SessionBus: it starts a stray bus where there is none, and the tray library
+// Only the tray may use dbus.SessionBus: it starts a stray bus where there is none, and the tray library
 // listens on that shared connection and stops following the panel at the first signal it does not expect.
 package bus
 
 import (
+	"context"
 	"fmt"
 	"time"
 
 	"github.com/godbus/dbus/v5"
 )
 
-const handshakeTimeout = 3 * time.Second
+const (
+	handshakeTimeout = 3 * time.Second
+	// Nothing announces a new bus, so Await tries at intervals that grow between these.
+	shortestPause, longestPause = 100 * time.Millisecond, 5 * time.Second
+)
 
 // Connect opens a private connection, which delivers signals in order.
 func Connect() (*dbus.Conn, error) {
@@ -29,6 +34,20 @@ func Connect() (*dbus.Conn, error) {
 		return nil, fmt.Errorf("the session bus does not answer: %w", err)
 	}
 	return conn, nil
+}
+
+// Await is for after a connection has failed or closed. It connects once a bus answers, and returns nil if ctx ends first.
+func Await(ctx context.Context) *dbus.Conn {
+	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(pause):
+		}
+		if conn, err := Connect(); err == nil {
+			return conn
+		}
+	}
 }
 
 // FollowOwner subscribes conn to the signals that OwnerChange reads.
