@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"perch/core/agent"
+	"perch/core/files"
 )
 
 const (
@@ -39,7 +40,7 @@ func Listen(address Address) (*Server, error) {
 	if err := privateFolder(filepath.Dir(address.Socket)); err != nil {
 		return nil, err
 	}
-	s := &Server{address: address, lock: flock.New(address.Socket + ".lock"), uid: os.Geteuid()}
+	s := &Server{address: address, lock: files.Lock(address.Socket + ".lock"), uid: os.Geteuid()}
 	if locked, err := s.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", s.lock.Path(), err)
 	} else if !locked {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -62,7 +63,7 @@ func removeOld(path string, info fs.FileInfo) {
 
 // removeLock does as a writer does: it removes the file only while it holds the lock of that very file.
 func removeLock(path string) {
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY|syscall.O_NONBLOCK))
 	defer lock.Close()
 	if free, _ := lock.TryLock(); !free {
 		return

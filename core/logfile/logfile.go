@@ -4,6 +4,7 @@ package logfile
 import (
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // sizeLimit applies to the log and to its one predecessor.
@@ -22,7 +23,7 @@ func (f File) Write(line []byte) (int, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return 0, err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
 		return 0, err
 	}

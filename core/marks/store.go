@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"perch/core/files"
 )
 
@@ -81,7 +79,7 @@ func (s Store) update(change func(*Marks)) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
-	lock := flock.New(filepath.Join(s.Dir, "state.lock"))
+	lock := files.Lock(filepath.Join(s.Dir, "state.lock"))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return fmt.Errorf("take its lock: %w", err)
 	}

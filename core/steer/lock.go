@@ -8,9 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"perch/core/agent"
+	"perch/core/files"
 )
 
 // lockWait allows for a queue of writers, each of which may wait for a slow screen.
@@ -26,7 +25,7 @@ func (g Gate) lock(ctx context.Context, id agent.ID) (unlock func(), err error) 
 	defer cancel()
 	path := filepath.Join(dir, string(id)+".lock")
 	for {
-		lock := flock.New(path)
+		lock := files.Lock(path)
 		if _, err := lock.TryLockContext(ctx, pollEvery); errors.Is(err, context.DeadlineExceeded) {
 			return nil, errors.New("another perch is still writing to it")
 		} else if err != nil {
