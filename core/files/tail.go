@@ -11,7 +11,9 @@ import (
 // Tail follows a file of lines at a cost that does not depend on its size.
 type Tail struct {
 	Path string
-	file fs.FileInfo
+	// Longest, if set, is the length past which a line is passed over rather than held in memory.
+	Longest int
+	file    fs.FileInfo
 	// offset is where the next line starts, unless midLine is set.
 	offset  int64
 	midLine bool
@@ -35,12 +37,13 @@ func (t *Tail) Read(window int64, restart func(), each func(line []byte)) error 
 		restart()
 	}
 	t.file = info
-	return EachLine(io.NewSectionReader(file, t.offset, size-t.offset), func(line []byte) {
-		t.offset += int64(len(line))
-		if !t.midLine {
-			each(line)
+	return eachPiece(io.NewSectionReader(file, t.offset, size-t.offset), t.Longest, func(piece []byte) {
+		t.offset += int64(len(piece))
+		ends := piece[len(piece)-1] == '\n'
+		if ends && !t.midLine {
+			each(piece)
 		}
-		t.midLine = false
+		t.midLine = !ends
 	})
 }
 
@@ -52,13 +55,21 @@ func (t *Tail) Rewind() { t.file = nil }
 
 // EachLine leaves out a last line with no newline: its writer has not finished.
 func EachLine(source *io.SectionReader, each func(line []byte)) error {
+	return eachPiece(source, 0, each)
+}
+
+// eachPiece is EachLine, but gives a line in pieces once it is past longest, unless that is zero.
+func eachPiece(source *io.SectionReader, longest int, each func(piece []byte)) error {
 	reader := bufio.NewReaderSize(source, int(min(source.Size(), 32<<10)))
 	var long []byte
 	for {
 		chunk, err := reader.ReadSlice('\n')
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
-			long = append(long, chunk...)
+			if long = append(long, chunk...); longest > 0 && len(long) > longest {
+				each(long)
+				long = long[:0]
+			}
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:

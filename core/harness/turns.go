@@ -48,12 +48,15 @@ func Reply(turns *[]Turn, at time.Time, said string, tools ...string) {
 // Turns are a small part of a transcript's bytes; these bound the search for them.
 const nearestRead, farthestRead = 4 << 20, 256 << 20
 
+// longestTurn bounds the memory that one line takes.
+const longestTurn = 16 << 20
+
 // LastTurns returns the last n turns that take finds in a file of lines.
 // It reads from the end, and no further back than it needs. A missing file has none.
 func LastTurns(ctx context.Context, path string, n int, take func(found *[]Turn, line []byte)) ([]Turn, error) {
 	for window := int64(nearestRead); path != ""; window *= 4 {
 		var found []Turn
-		file := files.Tail{Path: path}
+		file := files.Tail{Path: path, Longest: longestTurn}
 		if err := file.Read(window, func() {}, func(line []byte) { take(&found, line) }); errors.Is(err, fs.ErrNotExist) {
 			break
 		} else if err != nil {

@@ -15,9 +15,11 @@ import (
 )
 
 const (
-	// firstWindow nearly always holds the last turn; widestWindow bounds the search and the length of a line.
+	// firstWindow nearly always holds the last turn, and widestWindow all but lines that are longer than itself.
 	firstWindow  = 256 << 10
 	widestWindow = 4 << 20
+	// pastLongLines bounds the search for a turn behind those, such as a pasted image or a copy of a request.
+	pastLongLines = 32 << 20
 )
 
 // A session id names a file, so it must not be able to name a path.
@@ -28,6 +30,8 @@ type transcript struct {
 	conversation
 	sessionID string
 	tail      files.Tail
+	// unreadable is set while something is there that cannot be read. It is tried at each pass, since its cure may give no event.
+	unreadable bool
 	// missedAt is when its file was first needed and not there.
 	missedAt time.Time
 }
@@ -47,11 +51,11 @@ func (t *transcript) follow(p *pass, homeDir, cwd, sessionID string, seek bool) 
 	if t == nil || t.sessionID != sessionID {
 		t, seek = &transcript{sessionID: sessionID}, true
 	}
-	if t.tail.Path != "" && p.Changed[t.tail.Path] && t.catchUp() != nil {
+	if t.tail.Path != "" && (t.unreadable || p.Changed[t.tail.Path]) && t.catchUp() != nil {
 		// Entering a worktree moves the file.
 		t.tail, seek = files.Tail{}, true
 	}
-	if t.tail.Path != "" {
+	if t.unreadable = false; t.tail.Path != "" {
 		p.Paths = append(p.Paths, t.tail.Path)
 		return t
 	}
@@ -61,24 +65,28 @@ func (t *transcript) follow(p *pass, homeDir, cwd, sessionID string, seek bool) 
 	usual := usualTranscript(homeDir, cwd, sessionID)
 	if seek || p.Changed[usual] {
 		if t.tail.Path = findTranscript(usual); t.tail.Path != "" {
-			_ = t.catchUp()
+			t.unreadable = t.catchUp() != nil
 		}
 	}
-	p.Paths = append(p.Paths, cmp.Or(t.tail.Path, usual))
+	if !t.unreadable {
+		p.Paths = append(p.Paths, cmp.Or(t.tail.Path, usual))
+	}
 	return t
 }
 
-func (t *transcript) catchUp() error {
-	restart := func() { t.conversation = conversation{} }
-	if t.tail.Begun() {
-		err := t.tail.Read(widestWindow, restart, t.take)
-		t.readOpening()
-		return err
+func (t *transcript) catchUp() (err error) {
+	windows := []int64{firstWindow, widestWindow, pastLongLines}
+	if t.tail.Longest = widestWindow; t.tail.Begun() {
+		windows = windows[1:]
 	}
-	err := t.tail.Read(firstWindow, restart, t.take)
-	if err == nil && t.tail.Skipped && t.ending == turnNone {
-		t.tail.Rewind()
-		err = t.tail.Read(widestWindow, restart, t.take)
+	for i, window := range windows {
+		if i > 0 {
+			t.tail.Rewind()
+		}
+		err = t.tail.Read(window, func() { t.conversation = conversation{} }, t.take)
+		if err != nil || !t.tail.Skipped || t.ending != turnNone {
+			break
+		}
 	}
 	t.readOpening()
 	return err

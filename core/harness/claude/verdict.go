@@ -33,7 +33,8 @@ func (s *session) judge(p *pass, homeDir string, t *transcript, newsSince time.T
 			return v
 		}
 		p.Unsettled = true
-		if s.verdict.State == "" || s.verdict.State == agent.Waiting {
+		// An earlier wait is over. This one stands, whatever has become of the transcript since it was shown.
+		if s.verdict.State == "" || s.verdict.State == agent.Waiting && s.verdict.Wait != v.Wait {
 			s.verdict = verdict{State: agent.Working, Since: s.entry.StatusUpdatedAt.time()}
 		}
 		return s.verdict
