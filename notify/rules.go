@@ -39,7 +39,7 @@ type call struct {
 	// summarised marks a wait that has no alert of its own.
 	summarised bool
 	reminded   bool
-	// inherited marks a wait that was told of by the perch before this one, or before its link dropped. It has no alert until its reminder.
+	// inherited marks a wait that was told of by the perch before this one, or before a spell of `unknown`. It has no alert until its reminder.
 	inherited bool
 }
 
@@ -99,8 +99,8 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 	var rows []agent.Agent
 	calls := map[agent.ID]*call{}
 	for _, row := range s.Agents {
-		// A call outlasts a dropped link, so that it is not told again when the link is back.
-		if c := r.calls[row.ID]; c != nil && row.Local.Far.Stale {
+		// A call outlasts a dropped link or a spell of `unknown`, so that it is not told again afterwards.
+		if c := r.calls[row.ID]; c != nil && (row.Local.Far.Stale || row.State == agent.Unknown) {
 			calls[row.ID], c.inherited = c, !c.announced.IsZero()
 		}
 		o, ok := occasionOf(row)

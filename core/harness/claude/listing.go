@@ -67,19 +67,23 @@ func (l *listing) settle(p *pass, homeDir, program string, sightings []harness.S
 	for _, d := range doubts {
 		s := &sightings[d.index]
 		v := verdict{State: agent.Unknown, Detail: "Its status cannot be read: " + d.reason}
-		if i := slices.IndexFunc(l.rows, func(row listed) bool { return row.is(s.Agent) }); i >= 0 {
-			row := l.rows[i]
-			s.Name, s.Cwd, s.SessionID = cmp.Or(row.Name, s.Name), cmp.Or(row.Cwd, s.Cwd), cmp.Or(row.SessionID, s.SessionID)
-			v = row.verdict(v)
-		}
+		var sameWait string
 		if l.waits == nil {
 			l.waits = map[agent.ID]int{}
 		}
-		if v.State != agent.Waiting {
-			l.waits[s.ID]++
+		if i := slices.IndexFunc(l.rows, func(row listed) bool { return row.is(s.Agent) }); i >= 0 {
+			row := l.rows[i]
+			s.Name, s.Cwd, s.SessionID = cmp.Or(row.Name, s.Name), cmp.Or(row.Cwd, s.Cwd), cmp.Or(row.SessionID, s.SessionID)
+			if v = row.verdict(v); v.State != agent.Waiting {
+				l.waits[s.ID]++
+			} else if s.State == agent.Waiting && l.waits[s.ID] == 0 {
+				// It is taken for the wait that the file last told of, which has had its alert.
+				sameWait = s.WaitID
+			}
 		}
 		v.Wait = fmt.Sprint("listed ", l.waits[s.ID])
 		v.ApplyTo(s)
+		s.WaitID = cmp.Or(sameWait, s.WaitID)
 	}
 	reason := slices.MinFunc(doubts, func(a, b doubt) int { return strings.Compare(a.reason, b.reason) }).reason
 	if l.err != nil {
