@@ -28,8 +28,7 @@ func journalOf(database string) string { return database + "-wal" }
 
 // read opens the database read-only for the length of body. A reader of a write-ahead journal holds up no writer.
 func read(ctx context.Context, path string, body func(store) error) error {
-	// Without a journal nothing has the database open, and SQLite would make one.
-	if _, err := os.Stat(journalOf(path)); err != nil {
+	if err := fitToOpen(path); err != nil {
 		return err
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro"}
@@ -47,6 +46,24 @@ func read(ctx context.Context, path string, body func(store) error) error {
 		return errSchema
 	}
 	return err
+}
+
+// fitToOpen looks first, since SQLite would hang on a FIFO, and delete the journal of an empty database.
+func fitToOpen(database string) error {
+	// Without a journal nothing has the database open, and SQLite would make one.
+	if _, err := os.Stat(journalOf(database)); err != nil {
+		return err
+	}
+	for _, path := range []string{database, journalOf(database), database + "-shm", database + "-journal"} {
+		switch info, err := os.Stat(path); {
+		case err != nil:
+		case !info.Mode().IsRegular():
+			return fmt.Errorf("%s is not a regular file", path)
+		case path == database && info.Size() == 0:
+			return fmt.Errorf("%s is empty", path)
+		}
+	}
+	return nil
 }
 
 // header is a row of the table session.

@@ -1,0 +1,23 @@
+//go:build unix
+
+package codex
+
+import (
+	"path/filepath"
+	"testing"
+
+	"perch/core/files/filestest"
+)
+
+func TestASpoiledFileLosesNoRow(t *testing.T) {
+	s := newScene(t, true)
+	s.start(1, "--no-daemon")
+	s.record(s.load(1, 0, "own"), turnBegins)
+	afresh := func() *Observer { return NewObserver(s.table, filepath.Dir(s.dir), "1") }
+	filestest.SpoilEach(t, s.dir, func() {
+		if r := afresh().Observe(s.news); len(r.Sightings) != 1 {
+			t.Errorf("got %+v", r)
+		}
+	})
+	s.expect("1 own working")
+}
