@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -13,6 +12,7 @@ import (
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/steer"
+	"perch/core/text"
 )
 
 // Service is what the tools act through, in this process.
@@ -92,9 +92,10 @@ func add[In any, Out interface{ sentence() string }](r registry, t tool, handle 
 		}
 		out, err := handle(ctx, in)
 		if steer.Refused(err) {
-			return nil, out, fmt.Errorf("Refused, and nothing was typed: %w", err) //nolint:staticcheck // a sentence to be read aloud
+			return nil, out, errors.New("Refused, and nothing was typed: " + text.Block(err.Error())) //nolint:staticcheck // a sentence to be read aloud
 		} else if err != nil {
-			return nil, out, err
+			// An error can quote a path, which is an agent's text.
+			return nil, out, errors.New(text.Block(err.Error()))
 		}
 		// Some clients show their model only the text, and others only the structure.
 		data, err := json.Marshal(out)
