@@ -3,9 +3,10 @@ package rig
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"perch/core/files"
 )
 
 // claudeFiles is what perch had to go on: the registries in the home folder, and the end of each conversation.
@@ -14,7 +15,7 @@ func claudeFiles() string {
 	entries, _ := filepath.Glob(Home + "/.claude*/sessions/*.json")
 	for _, path := range entries {
 		var entry Entry
-		text, _ := os.ReadFile(path)
+		text, _ := files.Read(path, 64<<20)
 		_ = json.Unmarshal(text, &entry)
 		fmt.Fprintf(&all, "%s %+v\n", path, entry)
 		if found, _ := filepath.Glob(filepath.Join(path, "../../projects/*", entry.SessionID+".jsonl")); len(found) > 0 {
@@ -26,7 +27,7 @@ func claudeFiles() string {
 
 func lastRecords(transcript string) string {
 	var lines []string
-	text, _ := os.ReadFile(transcript)
+	text, _ := files.Read(transcript, 64<<20)
 	for line := range strings.Lines(string(text)) {
 		var r struct {
 			Type, Operation, Timestamp string
