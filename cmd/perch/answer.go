@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"perch/core/act"
 	"perch/core/steer"
 )
 
@@ -25,7 +26,7 @@ func answerCommand() *cobra.Command {
 			if answer.Fingerprint == "" {
 				return usageError{errors.New("answer needs --fingerprint, which `perch prompt` prints")}
 			}
-			list, target, err := a.findWhole(args[0])
+			list, target, err := a.resolve(args[0], act.ResolveWhole)
 			if err != nil {
 				return err
 			}

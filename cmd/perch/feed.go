@@ -51,22 +51,6 @@ func first(ctx context.Context, snapshots <-chan agent.Snapshot) (agent.Snapshot
 	}
 }
 
-// list returns the present snapshot.
-func (a *app) list() (agent.Snapshot, error) {
-	ctx, cancel := context.WithCancel(a.ctx)
-	defer cancel()
-	return first(ctx, a.feed(ctx))
-}
-
-func (a *app) find(query string) (agent.Snapshot, agent.Agent, error) {
-	list, err := a.listFor(query)
-	if err != nil {
-		return list, agent.Agent{}, err
-	}
-	target, err := act.Resolve(list, query)
-	return list, target, err
-}
-
 // feed is an act.Feed.
 func (a *app) feed(ctx context.Context) <-chan agent.Snapshot {
 	config := a.watchConfig()
@@ -85,14 +69,22 @@ func (a *app) freshList(ctx context.Context) (agent.Snapshot, error) {
 	return first(ctx, watcher.Subscribe(ctx))
 }
 
-func (a *app) findWhole(query string) (agent.Snapshot, agent.Agent, error) {
-	list, err := a.listFor(query)
-	if err != nil {
-		return list, agent.Agent{}, err
-	}
-	target, err := act.ResolveWhole(list, query)
-	return list, target, err
-}
-
 // catchUp follows a write, so that the next command of a script sees what came of it.
 func (a *app) catchUp(before agent.Agent) { act.Feed(a.feed).CatchUp(a.ctx, before) }
+
+// localFeed is feed for what concerns this machine only, and so connects to no other.
+func (a *app) localFeed(ctx context.Context) <-chan agent.Snapshot {
+	config := a.watchConfig()
+	config.Looking, config.Remotes = nil, nil
+	return a.follow(ctx, config)
+}
+
+// present returns the first snapshot of a feed, and ends that.
+func (a *app) present(feed act.Feed) (agent.Snapshot, error) {
+	ctx, cancel := context.WithCancel(a.ctx)
+	defer cancel()
+	return first(ctx, feed(ctx))
+}
+
+func (a *app) list() (agent.Snapshot, error)      { return a.present(a.feed) }
+func (a *app) localList() (agent.Snapshot, error) { return a.present(a.localFeed) }

@@ -38,19 +38,6 @@ func relayCommand() *cobra.Command {
 	return cmd
 }
 
-// localFeed is feed for what concerns this machine only, and so connects to no other.
-func (a *app) localFeed(ctx context.Context) <-chan agent.Snapshot {
-	config := a.watchConfig()
-	config.Looking, config.Remotes = nil, nil
-	return a.follow(ctx, config)
-}
-
-func (a *app) localList() (agent.Snapshot, error) {
-	ctx, cancel := context.WithCancel(a.ctx)
-	defer cancel()
-	return first(ctx, a.localFeed(ctx))
-}
-
 // listFor is list, but waits for no other machine if the query is the id of an agent here.
 func (a *app) listFor(query string) (agent.Snapshot, error) {
 	if len(a.settings.Current().Remotes) > 0 {

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"perch/core/agent"
 )
 
 func rootCommand() *cobra.Command {
@@ -88,20 +86,6 @@ func takes(names ...string) cobra.PositionalArgs {
 			return fmt.Errorf("%s does not take the argument %q", cmd.Name(), args[len(names)])
 		}
 		return nil
-	}
-}
-
-// agentCommand is a command that looks at or goes to one agent.
-func agentCommand(name, short string, body func(*app, agent.Snapshot, agent.Agent) error) *cobra.Command {
-	return &cobra.Command{
-		Use: name + " AGENT", Short: short, Args: takes("AGENT"), ValidArgsFunction: completeAgent,
-		RunE: withApp(func(a *app, args []string) error {
-			list, target, err := a.find(args[0])
-			if err != nil {
-				return err
-			}
-			return body(a, list, target)
-		}),
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"perch/core/mux"
 	"perch/core/proc"
 	"perch/core/remote"
+	"perch/core/steer"
 )
 
 // Peeker reads agents' screens. It attaches to nothing, resizes nothing, and does not count as seeing.
@@ -42,13 +43,13 @@ func (x Peeker) Peek(ctx context.Context, a agent.Agent) (*grid.Grid, error) {
 	}
 	pane, err := x.Muxes.Locate(ctx, subject)
 	if errors.Is(err, mux.ErrOutside) {
-		return nil, unreadable(a, "it runs in no multiplexer, so only its own window has its screen")
+		return nil, steer.ToOpen(a, "it runs in no multiplexer, so only its own window has its screen")
 	} else if err != nil {
 		return nil, err
 	}
 	readable, ok := pane.(mux.Capturer)
 	if !ok {
-		return nil, unreadable(a, fmt.Sprintf("this %s cannot give a pane's screen exactly", pane.Place().Kind))
+		return nil, steer.ToOpen(a, fmt.Sprintf("this %s cannot give a pane's screen exactly", pane.Place().Kind))
 	}
 	capture, err := readable.Capture(ctx)
 	if err != nil {
@@ -60,19 +61,15 @@ func (x Peeker) Peek(ctx context.Context, a agent.Agent) (*grid.Grid, error) {
 func (x Peeker) replay(ctx context.Context, a agent.Agent) (*grid.Grid, error) {
 	replayer, ok := x.Replayers[a.Harness]
 	if !ok {
-		return nil, unreadable(a, a.Harness+" keeps no output of its background jobs")
+		return nil, steer.ToOpen(a, a.Harness+" keeps no output of its background jobs")
 	}
 	recording, err := replayer.Replay(ctx, a)
 	if errors.Is(err, proc.ErrGone) {
-		return nil, unreadable(a, "the job is not running, so it has no screen")
+		return nil, steer.ToOpen(a, "the job is not running, so it has no screen")
 	} else if err != nil {
 		return nil, err
 	}
 	screen := grid.New(recording.Columns, recording.Rows)
 	_, err = screen.Write(recording.Output)
 	return screen, err
-}
-
-func unreadable(a agent.Agent, why string) error {
-	return fmt.Errorf("%s; `perch open %s` goes to it", why, a.ID)
 }

@@ -21,3 +21,14 @@ func ContainsAny(text string, phrases ...string) bool {
 
 // Words joins lines that a narrow pane may have wrapped anywhere.
 func Words(lines []string) string { return strings.Join(strings.Fields(strings.Join(lines, " ")), " ") }
+
+// Passage returns lines as text, each as trim leaves it, with no run of empty ones.
+func Passage(lines []string, trim func(line string) string) string {
+	var kept []string
+	for _, line := range lines {
+		if line = trim(line); line != "" || len(kept) > 0 && kept[len(kept)-1] != "" {
+			kept = append(kept, line)
+		}
+	}
+	return strings.TrimRight(strings.Join(kept, "\n"), "\n")
+}

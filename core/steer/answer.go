@@ -41,7 +41,7 @@ func (g Gate) Answer(ctx context.Context, a agent.Agent, answer Answer) (done An
 				return nil, errChanged
 			}
 			if (v.Shows == harness.ShowsDialog || h.agent.Need == agent.NeedDialog) && !answer.Dialogs {
-				return nil, toOpen(a, "this dialog is for a person to answer")
+				return nil, ToOpen(a, "this dialog is for a person to answer")
 			}
 			return answer.pick(v.Prompt)
 		})
@@ -87,7 +87,7 @@ func (g Gate) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow bo
 			}
 			command, brief := ask.Call.Brief()
 			if allow && (!brief || v.Prompt.Partial) || brief && !wraps(v.Prompt.Subject, command) {
-				return nil, toOpen(a, "its screen does not show that very command")
+				return nil, ToOpen(a, "its screen does not show that very command")
 			}
 			if allow {
 				return only(v.Prompt, harness.Allows)
@@ -110,7 +110,7 @@ func (g Gate) Trust(ctx context.Context, a agent.Agent) error {
 		}
 		chosen, err := only(view.Prompt, harness.Trusts)
 		if err != nil || view.Shows != harness.ShowsDialog {
-			return toOpen(a, "its screen does not show the folder-trust dialog")
+			return ToOpen(a, "its screen does not show the folder-trust dialog")
 		}
 		c := choice{hold: h, prompt: view.Prompt, unlisted: true}
 		_, err = c.make(ctx, chosen, "")

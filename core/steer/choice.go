@@ -49,7 +49,7 @@ func (c *choice) settle(ctx context.Context) error {
 	// A question that takes only text has its field open from the start.
 	begun := func(o harness.Option) bool { return o.Editing && len(c.prompt.Options) > 1 || o.Draft != "" }
 	if slices.ContainsFunc(c.prompt.Options, begun) {
-		return toOpen(c.agent, "someone has begun to type an answer on it")
+		return ToOpen(c.agent, "someone has begun to type an answer on it")
 	}
 	if err := sleep(ctx, c.keys.Settle); err != nil {
 		return err
@@ -104,7 +104,7 @@ func (c *choice) step(ctx context.Context, key harness.Key, number int, done fun
 		return c.samePage(v) && done(o)
 	})
 	if err == nil && !met {
-		err = toOpen(c.agent, "its prompt did not react as expected, so the answer was left unfinished")
+		err = ToOpen(c.agent, "its prompt did not react as expected, so the answer was left unfinished")
 	}
 	c.prompt = view.Prompt
 	return err
@@ -126,7 +126,7 @@ func (c *choice) highlight(ctx context.Context, number int) error {
 			return err
 		}
 	}
-	return toOpen(c.agent, "perch cannot move to that option")
+	return ToOpen(c.agent, "perch cannot move to that option")
 }
 
 // fill leaves the reply in an option's field, with the keyboard on it.
@@ -136,7 +136,7 @@ func (c *choice) fill(ctx context.Context, number int, reply string) error {
 	}
 	if o, _ := numbered(c.prompt, number); !o.Editing {
 		if o.Open == "" {
-			return toOpen(c.agent, "that option shows no field for the text")
+			return ToOpen(c.agent, "that option shows no field for the text")
 		}
 		if err := c.step(ctx, o.Open, number, func(o harness.Option) bool { return o.Editing }); err != nil {
 			return err
@@ -197,5 +197,5 @@ func (c *choice) closed(ctx context.Context) (*harness.Prompt, error) {
 			return &view.Prompt, nil
 		}
 	}
-	return nil, toOpen(c.agent, "the answer was typed, and its prompt did not close")
+	return nil, ToOpen(c.agent, "the answer was typed, and its prompt did not close")
 }

@@ -63,7 +63,7 @@ func (g Gate) write(ctx context.Context, a agent.Agent, body func(*hold) error) 
 	return h.verdict(ctx, err)
 }
 
-// toOpen is the cure for whatever perch cannot do from outside.
-func toOpen(a agent.Agent, why string) error {
+// ToOpen is the cure for whatever perch cannot do from outside.
+func ToOpen(a agent.Agent, why string) error {
 	return fmt.Errorf("%s; `perch open %s` goes to it", why, a.ID)
 }

@@ -96,13 +96,13 @@ func (h *hold) reach(ctx context.Context) error {
 	}
 	pane, err := h.Muxes.Locate(ctx, subject)
 	if errors.Is(err, mux.ErrOutside) {
-		return toOpen(h.agent, "it runs in no multiplexer, so only its own window can type into it")
+		return ToOpen(h.agent, "it runs in no multiplexer, so only its own window can type into it")
 	} else if err != nil {
 		return err
 	}
 	typist, ok := pane.(mux.Typist)
 	if !ok {
-		return toOpen(h.agent, fmt.Sprintf("perch cannot type safely into a pane of %s", pane.Place().Kind))
+		return ToOpen(h.agent, fmt.Sprintf("perch cannot type safely into a pane of %s", pane.Place().Kind))
 	}
 	h.terminal = typist
 	return nil
@@ -113,13 +113,13 @@ func (h *hold) reachable() error {
 	case a.Place.Kind == agent.PlaceHeadless:
 		return errors.New("it is a scripted run, with no keyboard of its own")
 	case a.Place.Kind == agent.PlaceApp:
-		return toOpen(a, "it runs in an app, with no terminal")
+		return ToOpen(a, "it runs in an app, with no terminal")
 	case h.program.Driver == nil:
-		return toOpen(a, "perch cannot read the screens of "+a.Harness)
+		return ToOpen(a, "perch cannot read the screens of "+a.Harness)
 	case a.Local.Job != nil && h.program.Jobs == nil:
-		return toOpen(a, "it has no screen until a terminal opens it")
+		return ToOpen(a, "it has no screen until a terminal opens it")
 	case a.Local.Job != nil && a.PID == 0:
-		return toOpen(a, "the job is not running, and attaching would start it again")
+		return ToOpen(a, "the job is not running, and attaching would start it again")
 	}
 	return h.listening()
 }
@@ -131,12 +131,12 @@ func (h *hold) listening() error {
 	case err != nil:
 		return errEnded
 	case p.Suspended:
-		return toOpen(h.agent, "it is suspended")
+		return ToOpen(h.agent, "it is suspended")
 	case !p.InForeground():
-		return toOpen(h.agent, "another program has its terminal")
+		return ToOpen(h.agent, "another program has its terminal")
 	}
 	if guest, found := proc.Guest(h.Table, p); found {
-		return toOpen(h.agent, "it has handed its terminal to "+guest.Name)
+		return ToOpen(h.agent, "it has handed its terminal to "+guest.Name)
 	}
 	return nil
 }
@@ -194,5 +194,5 @@ func asking(v harness.View) bool {
 }
 
 func (h *hold) unknownScreen() error {
-	return toOpen(h.agent, "its screen shows something else, such as a menu, a pager or an editor")
+	return ToOpen(h.agent, "its screen shows something else, such as a menu, a pager or an editor")
 }

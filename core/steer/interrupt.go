@@ -62,7 +62,7 @@ func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
 	case view.Shows != harness.ShowsBox:
 		return view, h.unknownScreen()
 	case h.keys.InterruptClears && view.Box.Draft != "":
-		return view, toOpen(h.agent, "its input box holds a draft, which the interrupt would erase")
+		return view, ToOpen(h.agent, "its input box holds a draft, which the interrupt would erase")
 	}
 	return view, h.interruptFrom(ctx, view.Box)
 }
@@ -110,7 +110,7 @@ func (h *hold) awaitRest(ctx context.Context) error {
 			return nil
 		}
 	}
-	return toOpen(h.agent, "it was told to stop, and has not")
+	return ToOpen(h.agent, "it was told to stop, and has not")
 }
 
 // withdraw erases only text that was on the screen before the interrupt, and so is nobody's new draft.

@@ -112,7 +112,7 @@ func (h *hold) prompt(ctx context.Context) (harness.View, error) {
 	case view.Shows == harness.ShowsBox && (view.Box.Holding || view.Box.Draft != ""):
 		return view, errors.New("its prompt is held back while someone types in its box; try again when they stop")
 	}
-	return view, toOpen(h.agent, "its screen shows no prompt that perch can read")
+	return view, ToOpen(h.agent, "its screen shows no prompt that perch can read")
 }
 
 func (h *hold) describe(p harness.Prompt) Prompt {

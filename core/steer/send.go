@@ -61,9 +61,9 @@ func (h *hold) submit(ctx context.Context, empty harness.Box, clean string) erro
 	case err != nil:
 		return fmt.Errorf("the text was pasted and not submitted: %w", err)
 	case asking(view) || view.Box.Holding:
-		return toOpen(h.agent, "a prompt came up, so the text was not submitted and may be left in its box")
+		return ToOpen(h.agent, "a prompt came up, so the text was not submitted and may be left in its box")
 	case !inBox(view):
-		return toOpen(h.agent, "its box does not show the text as it was pasted, so it was not submitted")
+		return ToOpen(h.agent, "its box does not show the text as it was pasted, so it was not submitted")
 	}
 	if err := h.press(ctx, h.keys.Submit); err != nil {
 		return fmt.Errorf("the text was pasted and not submitted: %w", err)
@@ -77,7 +77,7 @@ func (h *hold) submit(ctx context.Context, empty harness.Box, clean string) erro
 	case err != nil:
 		return fmt.Errorf("the text was submitted, and may not have been taken: %w", err)
 	}
-	return toOpen(h.agent, "it did not take the text, which is still in its box")
+	return ToOpen(h.agent, "it did not take the text, which is still in its box")
 }
 
 func (h *hold) emptyBox(ctx context.Context) (harness.Box, error) {
@@ -90,7 +90,7 @@ func (h *hold) emptyBox(ctx context.Context) (harness.Box, error) {
 	case view.Shows != harness.ShowsBox:
 		return view.Box, h.unknownScreen()
 	case view.Box.Draft != "":
-		return view.Box, toOpen(h.agent, "its input box holds a draft")
+		return view.Box, ToOpen(h.agent, "its input box holds a draft")
 	}
 	return view.Box, nil
 }

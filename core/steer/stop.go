@@ -52,7 +52,7 @@ func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, chec
 
 func (h *hold) stopJob(ctx context.Context) error {
 	if h.program.Stopper == nil {
-		return toOpen(h.agent, "perch cannot stop the jobs of "+h.agent.Harness)
+		return ToOpen(h.agent, "perch cannot stop the jobs of "+h.agent.Harness)
 	}
 	command := h.program.Stopper.Stop(h.agent)
 	command.Timeout, h.typed = attachWait, true

@@ -14,7 +14,7 @@ func TestCopilot(t *testing.T) {
 		w.Daemon()
 		list, dir, pane := w.Watch(), w.Project("api"), w.Tmux().NewSession("api")
 		pane.Type("cd " + dir + "; copilot" + rig.Enter)
-		first := list.Await(program("copilot"), rig.Need(agent.NeedDialog), rig.Place("tmux"))
+		first := list.Await(rig.Harness("copilot"), rig.Need(agent.NeedDialog), rig.Place("tmux"))
 		s := session{w, list, first.ID}
 		s.refuses("waiting at a prompt", "send", "hello")
 		w.Eventually("the dialog to take a key", func() bool {

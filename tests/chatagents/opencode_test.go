@@ -19,7 +19,7 @@ func TestOpenCode(t *testing.T) {
 		w.Daemon()
 		list, dir, pane := w.Watch(), plainFolder(w), w.Tmux().NewSession("api")
 		pane.Type("cd " + dir + "; opencode" + rig.Enter)
-		first := list.Await(program("opencode"), rig.State(agent.Idle), rig.Place("tmux"))
+		first := list.Await(rig.Harness("opencode"), rig.State(agent.Idle), rig.Place("tmux"))
 		w.AwaitScreen(pane, "Ask anything")
 		s := session{w, list, first.ID}
 		s.walk(dir)

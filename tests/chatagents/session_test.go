@@ -22,10 +22,6 @@ type session struct {
 	id   agent.ID
 }
 
-func program(name string) rig.Match {
-	return rig.Match{Words: "harness " + name, Holds: func(a agent.Agent) bool { return a.Harness == name }}
-}
-
 func (s session) await(conditions ...rig.Match) agent.Agent {
 	s.T.Helper()
 	return s.list.Await(append(conditions, rig.ID(s.id))...)

@@ -56,7 +56,7 @@ func TestCodexWithAServerOfItsOwn(t *testing.T) {
 
 		s.send("do:bash touch never")
 		s.await(rig.Need(agent.NeedApproval), rig.Detail("touch never"))
-		perch(w, "interrupt", s.id)
+		w.MustPerch("interrupt", s.id)
 		s.await(rig.State(agent.Idle))
 
 		s.send("do:bash touch killed")

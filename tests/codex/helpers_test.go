@@ -43,18 +43,18 @@ func (s *session) await(conditions ...rig.Match) agent.Agent {
 
 func (s *session) send(text string) {
 	s.w.T.Helper()
-	perch(s.w, "send", s.id, text)
+	s.w.MustPerch("send", s.id, text)
 }
 
 // answer chooses on the prompt, which has to show that text.
 func (s *session) answer(text, number string, flags ...string) {
 	s.w.T.Helper()
 	var prompt steer.Prompt
-	s.w.Check(json.Unmarshal([]byte(perch(s.w, "prompt", s.id, "--json")), &prompt))
+	s.w.Check(json.Unmarshal([]byte(s.w.MustPerch("prompt", s.id, "--json")), &prompt))
 	if !strings.Contains(prompt.Text, text) {
 		s.w.T.Fatalf("no %q in the prompt %+v", text, prompt)
 	}
-	perch(s.w, append([]string{"answer", s.id, number, "--fingerprint", prompt.Fingerprint}, flags...)...)
+	s.w.MustPerch(append([]string{"answer", s.id, number, "--fingerprint", prompt.Fingerprint}, flags...)...)
 }
 
 func (s *session) switchMode(shown string) {
@@ -65,15 +65,6 @@ func (s *session) switchMode(shown string) {
 	})
 	s.pane.Type(shiftTab)
 	s.w.AwaitScreen(s.pane, shown)
-}
-
-func perch(w *rig.World, args ...string) string {
-	w.T.Helper()
-	result := w.Perch(args...)
-	if result.Code != 0 {
-		w.T.Fatalf("perch %q: %v", args, result)
-	}
-	return result.Stdout
 }
 
 func refused(w *rig.World, reason string, args ...string) {

@@ -37,7 +37,7 @@ func TestCodexWithItsSharedServer(t *testing.T) {
 		if list.Ever(rig.PID(two.pid), rig.State(agent.Working)) {
 			t.Fatal("the other terminal in the folder was taken for this one")
 		}
-		wantIn(w, perch(w, "doctor"), "0.169.0", "User-Agent")
+		wantIn(w, w.MustPerch("doctor"), "0.169.0", "User-Agent")
 
 		resumed := outlive(two, dir)
 		w.Signal(resumed.pid, syscall.SIGKILL)
@@ -82,12 +82,12 @@ func walk(s *session, dir string) {
 	s.send("/quit do:slow\n!rm a.txt @a")
 	w.Eventually("the model to hear it as text", func() bool { return w.Model.Heard("/quit do:slow\n!rm a.txt @a") > 0 })
 	s.await(rig.State(agent.Working))
-	perch(w, "interrupt", s.id)
+	w.MustPerch("interrupt", s.id)
 	s.await(rig.State(agent.Idle))
 
 	s.send("do:err")
 	s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
-	wantIn(w, perch(w, "read", s.id, "-n", "20"), "do:slow do:bash touch first", "Shell: touch first", model.AfterTool, model.ErrorMessage)
+	wantIn(w, w.MustPerch("read", s.id, "-n", "20"), "do:slow do:bash touch first", "Shell: touch first", model.AfterTool, model.ErrorMessage)
 }
 
 // outlive closes a terminal at a prompt, and comes back to its thread by the door.
@@ -112,11 +112,11 @@ func outlive(s *session, dir string) *session {
 }
 
 func launch(w *rig.World, list *rig.Watcher) {
-	id := strings.TrimSpace(perch(w, "new", "--agent", "codex", "--in", "tmux", "--name", "fresh", "--confirm", w.Project("untrusted"), "!touch no do:say Launched"))
+	id := strings.TrimSpace(w.MustPerch("new", "--agent", "codex", "--in", "tmux", "--name", "fresh", "--confirm", w.Project("untrusted"), "!touch no do:say Launched"))
 	if row := list.Await(rig.ID(agent.ID(id)), rig.State(agent.Done), rig.Detail("Launched")); row.Name != "fresh" || !row.Owned {
 		w.T.Fatalf("got %+v", row)
 	}
-	perch(w, "stop", "fresh")
+	w.MustPerch("stop", "fresh")
 	list.Await(rig.ID(agent.ID(id)), rig.State(agent.Stopped))
 }
 
@@ -124,7 +124,7 @@ func launch(w *rig.World, list *rig.Watcher) {
 func leaveAlone(old *session, dir string) {
 	w := old.w
 	w.WriteFile(filepath.Join(rig.Home, ".config/perch/config.toml"), "[connect]\ncodex = false\n")
-	wantIn(w, perch(w, "doctor"), "perch does not connect")
+	wantIn(w, w.MustPerch("doctor"), "perch does not connect")
 	s := start(w, old.list, "late", dir)
 	s.await(rig.State(agent.Idle))
 	s.send("do:bash touch third")

@@ -19,10 +19,6 @@ const (
 	obeying = "#!/usr/bin/env bash\nwhile read -r line; do sh -c \"$line; echo ran\"; done\n"
 )
 
-func of(program string) rig.Match {
-	return rig.Match{Words: "program " + program, Holds: func(a agent.Agent) bool { return a.Harness == program }}
-}
-
 func TestAProgramIsDescribedWhileItRuns(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		w.WriteFile(rig.Bin+"/helper", obeying)
@@ -45,7 +41,7 @@ working_screen = '(oops'
 [[mute]]
 program = "mine"
 `)
-		row := list.Await(of("mine"), rig.State(agent.Idle), rig.Place("tmux"))
+		row := list.Await(rig.Harness("mine"), rig.State(agent.Idle), rig.Place("tmux"))
 		problems := list.Now().Problems
 		if !row.Muted || len(problems) != 1 || !strings.Contains(problems[0].Message, "working_screen must be a regular expression") {
 			t.Errorf("got %+v", list.Now())

@@ -50,6 +50,11 @@ func Need(need agent.Need) Match {
 	return Match{"waiting for " + string(need), func(a agent.Agent) bool { return a.State == agent.Waiting && a.Need == need }}
 }
 
+// Harness matches a row of that agent program.
+func Harness(name string) Match {
+	return Match{"harness " + name, func(a agent.Agent) bool { return a.Harness == name }}
+}
+
 // Group matches a row under that heading.
 func Group(group agent.Group) Match {
 	return Match{"group " + string(group), func(a agent.Agent) bool { return a.Group == group }}

@@ -22,6 +22,16 @@ func (w *World) Perch(args ...string) Result {
 	return w.Exec(PerchCommand(args...))
 }
 
+// MustPerch returns the output, as it was printed, of a perch command that has to succeed.
+func (w *World) MustPerch(args ...string) string {
+	w.T.Helper()
+	result := w.Perch(args...)
+	if result.Code != 0 {
+		w.T.Fatalf("perch %q: %v", args, result)
+	}
+	return result.Stdout
+}
+
 // Daemon starts `perch daemon`.
 func (w *World) Daemon() *Process {
 	w.T.Helper()

@@ -33,7 +33,7 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 		tap.refuses("no option 9", "answer", id, "9", "--fingerprint", first.Fingerprint)
 		tap.refuses("takes one option", "answer", id, "1,2", "--fingerprint", first.Fingerprint)
 		tap.refuses("takes no text", withText(answering(w, id, first, "Yes"), "why")...)
-		if plain := perch(w, "prompt", id); !strings.Contains(plain, "\n1. Yes\n") || !strings.Contains(plain, "--fingerprint "+first.Fingerprint) {
+		if plain := w.MustPerch("prompt", id); !strings.Contains(plain, "\n1. Yes\n") || !strings.Contains(plain, "--fingerprint "+first.Fingerprint) {
 			w.T.Fatalf("perch prompt printed %q", plain)
 		}
 
@@ -58,7 +58,7 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 			w.T.Fatalf("the two prompts should look the same: %q, %q", first.Text, second.Text)
 		}
 		tap.refuses("has changed", answering(w, id, first, "Yes")...)
-		perch(w, withText(answering(w, id, second, "No"), "once is enough\nreally\\")...)
+		w.MustPerch(withText(answering(w, id, second, "No"), "once is enough\nreally\\")...)
 		awaitRecorded(w, api, `once is enough\nreally\\`)
 		if count, _ := os.ReadFile(rig.Home + "/api/count.txt"); string(count) != "x\n" {
 			w.T.Fatalf("the command should have run once: %q", count)
@@ -138,16 +138,16 @@ func TestASmallPaneAndAPromptHeldBack(t *testing.T) {
 		for i := range 60 {
 			command += fmt.Sprintf(" file%d.txt", i)
 		}
-		perch(w, "send", id, "do:bash "+command)
+		w.MustPerch("send", id, "do:bash "+command)
 		tall := promptOf(w, id, command)
 		if strings.Contains(api.Screen(), "file0.txt") || tall.Partial {
 			w.T.Fatalf("the command should be taller than the pane, and given whole: %+v", tall)
 		}
-		perch(w, withText(answering(w, id, tall, "No"), strings.Repeat("far too many files, ", 5)+"sorry")...)
+		w.MustPerch(withText(answering(w, id, tall, "No"), strings.Repeat("far too many files, ", 5)+"sorry")...)
 		awaitRecorded(w, api, "far too many files, sorry")
 
-		perch(w, "send", id, "do:ask")
-		perch(w, withText(answering(w, id, promptOf(w, id, "Which colour"), "Type something"), "A narrow shade of teal")...)
+		w.MustPerch("send", id, "do:ask")
+		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Which colour"), "Type something"), "A narrow shade of teal")...)
 		awaitRecorded(w, api, "A narrow shade of teal")
 	})
 }
@@ -175,12 +175,12 @@ func TestQuestionsAndAPlan(t *testing.T) {
 
 		ask(question("Checks?", true, "", "Lint", "Vet", "Race"), question("Licence?", false, "", "MIT", "BSD"), question("Extras?", true, "", "Docs", "Icons"))
 		checks := promptOf(w, id, "Checks?")
-		if next := perch(w, answering(w, id, checks, "Lint", "Race")...); !strings.Contains(next, "Licence?") {
+		if next := w.MustPerch(answering(w, id, checks, "Lint", "Race")...); !strings.Contains(next, "Licence?") {
 			w.T.Fatalf("the next question should follow: %q", next)
 		}
 		tap.refuses("has changed", answering(w, id, checks, "Lint")...)
-		perch(w, withText(answering(w, id, promptOf(w, id, "Licence?"), "Type something"), "1. ISC, søren's pick")...)
-		perch(w, withText(answering(w, id, promptOf(w, id, "Extras?"), "Icons", "Type something"), "Sounds")...)
+		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Licence?"), "Type something"), "1. ISC, søren's pick")...)
+		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Extras?"), "Icons", "Type something"), "Sounds")...)
 		awaitRecorded(w, api, `{"Checks?":"Lint, Race","Licence?":"1. ISC, søren's pick","Extras?":"Icons, Sounds"}`)
 
 		ask(question("Layout?", false, `,"preview":"1. a sketch"`, "Rows", "Columns"))
@@ -192,7 +192,7 @@ func TestQuestionsAndAPlan(t *testing.T) {
 		file := regexp.MustCompile(`/home/user/\.claude/plans/[\w-]+\.md`).FindString(w.Must("cat", transcripts[0]))
 		w.WriteFile(file, "# Split the parser\n\n"+strings.Repeat("1. Move the **lexer**\n", 60)+"1. Test it\n")
 		api.Say("do:tool ExitPlanMode {}")
-		perch(w, withText(answering(w, id, promptOf(w, id, "Test it"), "Tell Claude"), "Keep the lexer")...)
+		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Test it"), "Tell Claude"), "Keep the lexer")...)
 		awaitRecorded(w, api, "Keep the lexer")
 		api.Say("do:plan")
 		tap.types("2", answering(w, id, promptOf(w, id, "Split the parser"), "Yes, manually")...)

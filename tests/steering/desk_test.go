@@ -77,7 +77,7 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 		stale, id := d.AwaitNotification("stale.txt").Actions, idOf(w, api)
 		refusal := answering(w, id, promptOf(w, id, "stale.txt"), "No")
 		w.Signal(tray.PID, syscall.SIGSTOP)
-		perch(w, refusal...)
+		w.MustPerch(refusal...)
 		api.AwaitStatus("idle")
 		api.Say("do:bash touch stale.txt")
 		api.AwaitStatus("waiting")

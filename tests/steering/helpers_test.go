@@ -90,7 +90,7 @@ func (t *tap) refusesCommand(reason string, c rig.Cmd) {
 // types runs a perch command that has to succeed by typing exactly that.
 func (t *tap) types(want string, args ...string) {
 	t.w.T.Helper()
-	if typed := t.during(func() { perch(t.w, args...) }); typed != want {
+	if typed := t.during(func() { t.w.MustPerch(args...) }); typed != want {
 		t.w.T.Fatalf("perch %q typed %q, want %q", args, typed, want)
 	}
 }
@@ -105,15 +105,6 @@ func tappedTmux(w *rig.World) *tap {
 }
 
 func pasted(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
-
-func perch(w *rig.World, args ...string) string {
-	w.T.Helper()
-	result := w.Perch(args...)
-	if result.Code != 0 {
-		w.T.Fatalf("perch %q: %v", args, result)
-	}
-	return result.Stdout
-}
 
 // row waits for a row, with no perch running.
 func row(w *rig.World, conditions ...rig.Match) (found agent.Agent) {

@@ -47,17 +47,17 @@ func TestABackgroundJobIsSteeredAtItsOwnSize(t *testing.T) {
 		}
 		awaitFile(w, "job.txt")
 
-		perch(w, "send", job, "do:say needs input: which port?")
+		w.MustPerch("send", job, "do:say needs input: which port?")
 		row(w, rig.Job(job), rig.Need(agent.NeedQuestion))
 		tracedRefusal(w, "in words", "prompt", job)
-		perch(w, "send", job, "do:slow port 80")
+		w.MustPerch("send", job, "do:slow port 80")
 		awaitHeard(w, "port 80")
-		perch(w, "interrupt", job)
+		w.MustPerch("interrupt", job)
 		if clients := w.Exec(rig.Command("pgrep", "-f", "claude attach")).Stdout; size() != before || clients != "" {
 			w.T.Fatalf("the size went from %s to %s, and these clients are left: %q", before, size(), clients)
 		}
 
-		perch(w, "stop", job)
+		w.MustPerch("stop", job)
 		row(w, rig.Job(job), accepts(false))
 		tracedRefusal(w, "cannot send", "send", job, "hello")
 		for _, listed := range w.ClaudeListing("") {
@@ -65,7 +65,7 @@ func TestABackgroundJobIsSteeredAtItsOwnSize(t *testing.T) {
 				w.T.Fatalf("a stopped job has a process: %+v", listed)
 			}
 		}
-		if turns := perch(w, "read", job); !strings.Contains(turns, "[Bash: touch job.txt]") || !strings.Contains(turns, "which port?") {
+		if turns := w.MustPerch("read", job); !strings.Contains(turns, "[Bash: touch job.txt]") || !strings.Contains(turns, "which port?") {
 			w.T.Fatalf("perch read printed %q", turns)
 		}
 	})
@@ -114,7 +114,7 @@ func TestATuiosPaneThatIsNotInFocus(t *testing.T) {
 		w.Check(err)
 		w.Check(os.WriteFile(process.TTY, []byte("\x1b7 Claude Code\x1b8"), 0))
 		api.AwaitScreen(rig.InputBox + " Claude Code")
-		perch(w, "send", id, "a b")
+		w.MustPerch("send", id, "a b")
 		awaitHeard(w, "a b")
 		api.AwaitStatus("idle")
 

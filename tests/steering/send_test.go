@@ -64,10 +64,10 @@ func TestAMessageArrivesWholeAndAsText(t *testing.T) {
 			w.T.Fatalf("typed %q", typed)
 		}
 
-		perch(w, "send", id, "--raw", "!touch raw.txt")
+		w.MustPerch("send", id, "--raw", "!touch raw.txt")
 		awaitFile(w, "raw.txt")
 		api.AwaitStatus("idle")
-		perch(w, "send", id, "--raw", "/rename gateway")
+		w.MustPerch("send", id, "--raw", "/rename gateway")
 		w.Eventually("the new name", func() bool { return api.Entry().Name == "gateway" })
 
 		sendOverGhostText(w, api, id)
@@ -75,7 +75,7 @@ func TestAMessageArrivesWholeAndAsText(t *testing.T) {
 		// Writers take turns, so that no two messages mix.
 		var all sync.WaitGroup
 		for i := range 3 {
-			all.Go(func() { perch(w, "send", "gateway", fmt.Sprintf("do:say writer %d", i)) })
+			all.Go(func() { w.MustPerch("send", "gateway", fmt.Sprintf("do:say writer %d", i)) })
 		}
 		all.Wait()
 		for i := range 3 {
@@ -86,7 +86,7 @@ func TestAMessageArrivesWholeAndAsText(t *testing.T) {
 		arrives("do:say the last word", "the last word")
 		w.Eventually("read to give the last two turns", func() bool {
 			var read struct{ Turns []harness.Turn }
-			w.Check(json.Unmarshal([]byte(perch(w, "read", id, "--json", "-n", "2")), &read))
+			w.Check(json.Unmarshal([]byte(w.MustPerch("read", id, "--json", "-n", "2")), &read))
 			return slices.EqualFunc(read.Turns, []string{"user: do:say the last word", "assistant: the last word"}, func(turn harness.Turn, want string) bool {
 				return string(turn.Role)+": "+turn.Text == want
 			})
@@ -168,9 +168,9 @@ func TestNothingIsTypedUnlessTheAgentHasTheKeyboard(t *testing.T) {
 func sendOverGhostText(w *rig.World, c *rig.Claude, id string) {
 	w.T.Helper()
 	c.Say("do:slow ghost")
-	perch(w, "send", id, "first in the queue")
+	w.MustPerch("send", id, "first in the queue")
 	c.AwaitScreen(rig.InputBox + "Press up")
-	perch(w, "send", id, "second in the queue")
+	w.MustPerch("send", id, "second in the queue")
 	w.Release("ghost")
 	awaitHeard(w, "second in the queue")
 	c.AwaitStatus("idle")

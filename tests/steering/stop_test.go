@@ -23,19 +23,19 @@ func TestInterruptLeavesTheSessionOpenAndStopEndsIt(t *testing.T) {
 		id := idOf(w, api)
 		tap.refuses("no turn to interrupt", "interrupt", id)
 
-		perch(w, "send", id, "do:slow first\nthought")
+		w.MustPerch("send", id, "do:slow first\nthought")
 		awaitHeard(w, "do:slow first")
-		if said := perch(w, "interrupt", id); !strings.Contains(said, "do:slow first") {
+		if said := w.MustPerch("interrupt", id); !strings.Contains(said, "do:slow first") {
 			w.T.Fatalf("the withdrawn message should be told: %q", said)
 		}
 		tap.refuses("no turn to interrupt", "interrupt", id)
 
-		perch(w, "send", id, "do:slow second")
+		w.MustPerch("send", id, "do:slow second")
 		if now := rig.Rows(w.Ls("--all"), rig.State(agent.Working)); len(now) != 1 {
 			w.T.Fatal("the command after a send should see the turn that it began")
 		}
 		awaitHeard(w, "do:slow second")
-		if said := perch(w, "send", id, "do:bash touch later.txt"); !strings.Contains(said, "Queued") {
+		if said := w.MustPerch("send", id, "do:bash touch later.txt"); !strings.Contains(said, "Queued") {
 			w.T.Fatalf("a message to a working agent is queued: %q", said)
 		}
 		w.Release("second")
@@ -66,14 +66,14 @@ func TestInlineWithVimKeysAndAStatusLine(t *testing.T) {
 		id := idOf(w, api)
 		api.AwaitScreen("❯ main")
 
-		perch(w, "send", id, "do:bash touch begun.txt; tail -f a.txt")
+		w.MustPerch("send", id, "do:bash touch begun.txt; tail -f a.txt")
 		tap.types("1", answering(w, id, promptOf(w, id, "tail -f"), "Yes")...)
 		awaitFile(w, "begun.txt")
 		api.AwaitScreen("-- INSERT --")
 		tap.types(rig.Esc+rig.Esc, "interrupt", id)
 
 		// In vim's other mode, typed letters would be commands.
-		perch(w, "send", id, "dd is still text")
+		w.MustPerch("send", id, "dd is still text")
 		awaitHeard(w, "dd is still text")
 	})
 }
@@ -83,7 +83,7 @@ func TestABareTerminalCanBeStoppedAndNotTypedInto(t *testing.T) {
 		bare := w.ClaudeIn(w.OnPty(rig.Shell()), rig.Launch{Dir: w.Project("bare")})
 		id := string(row(w, rig.PID(bare.PID), rig.Place(agent.PlaceTerminal), accepts(false)).ID)
 		tracedRefusal(w, "perch open "+id, "send", id, "hello")
-		if said := perch(w, "stop", id, "--force"); rig.Alive(bare.PID) || !strings.Contains(said, "by force") {
+		if said := w.MustPerch("stop", id, "--force"); rig.Alive(bare.PID) || !strings.Contains(said, "by force") {
 			w.T.Fatalf("perch stop --force printed %q", said)
 		}
 	})

@@ -171,15 +171,11 @@ func asField(o *harness.Option, shown, placeholder string) {
 
 // passage returns lines as text, without their margin and the bar beside a long passage.
 func passage(lines []string, margin int) string {
-	var kept []string
-	for _, line := range lines {
+	return harness.Passage(lines, func(line string) string {
 		line = line[min(harness.Indent(line), margin):]
 		if line == "│" || strings.HasPrefix(line, "│ ") {
-			line = harness.From(line, markWidth)
+			return harness.From(line, markWidth)
 		}
-		if line != "" || len(kept) > 0 && kept[len(kept)-1] != "" {
-			kept = append(kept, line)
-		}
-	}
-	return strings.TrimRight(strings.Join(kept, "\n"), "\n")
+		return line
+	})
 }

@@ -68,15 +68,9 @@ func (s screen) options(first, current, column int) (options []harness.Option, e
 	return options, end
 }
 
-// passage returns lines as text, without their margin and with no run of empty ones.
+// passage returns lines as text, without their margin.
 func passage(lines []string) string {
-	var kept []string
-	for _, line := range lines {
-		if line != "" || len(kept) > 0 && kept[len(kept)-1] != "" {
-			kept = append(kept, line[min(harness.Indent(line), markWidth):])
-		}
-	}
-	return strings.TrimRight(strings.Join(kept, "\n"), "\n")
+	return harness.Passage(lines, func(line string) string { return line[min(harness.Indent(line), markWidth):] })
 }
 
 // block returns where the indented lines above the options begin, after any that run on from the conversation.
