@@ -7,10 +7,15 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"sync"
 	"syscall"
+	"time"
 )
+
+// floodSpell is how long everything is polled after events were lost, since a flood may go on.
+const floodSpell = 5 * time.Second
 
 // source is a system's file events. It reports to the Watcher that opened it.
 type source interface {
@@ -28,6 +33,9 @@ type Watcher struct {
 	refusals map[string]error
 	broken   error
 	ready    chan struct{}
+	moves    moves
+	// flooded is when events were last lost, until floodSpell is over.
+	flooded time.Time
 
 	mu       sync.Mutex
 	changed  map[string]bool
@@ -41,7 +49,7 @@ type Watcher struct {
 func New() *Watcher {
 	w := &Watcher{
 		attached: map[string]bool{}, refusals: map[string]error{}, ready: make(chan struct{}, 1),
-		changed: map[string]bool{}, detached: map[string]bool{},
+		changed: map[string]bool{}, detached: map[string]bool{}, moves: moves{watched: map[string]fs.FileInfo{}},
 	}
 	w.source, w.broken = openSource(w)
 	return w
@@ -69,6 +77,7 @@ func (w *Watcher) Watch(paths []string) {
 			delete(w.refusals, path)
 			if attached {
 				w.source.remove(path)
+				delete(w.moves.watched, path)
 			}
 		}
 	}
@@ -76,11 +85,26 @@ func (w *Watcher) Watch(paths []string) {
 	w.attach()
 }
 
-// Poll covers what events cannot: paths that did not exist, and paths that the system refused to watch.
+// Poll covers what events cannot: paths that did not exist, that the system refused to watch, or whose folder was moved.
 func (w *Watcher) Poll() {
+	if w.source == nil {
+		w.source, w.broken = openSource(w)
+	}
 	w.attach()
 	for path := range w.refusals {
 		w.report(path, false)
+	}
+	for _, path := range w.moves.check() {
+		w.report(path, true)
+	}
+	if w.flooded.IsZero() {
+		return
+	}
+	for path := range w.attached {
+		w.report(path, false)
+	}
+	if time.Since(w.flooded) >= floodSpell {
+		w.flooded = time.Time{}
 	}
 }
 
@@ -94,6 +118,9 @@ func (w *Watcher) Problem() error {
 	if w.broken != nil {
 		return fmt.Errorf("no file events, so changes show a few seconds late: %w", w.broken)
 	}
+	if !w.flooded.IsZero() {
+		return errors.New("file events were lost in a flood, so perch also polls until it is over")
+	}
 	return nil
 }
 
@@ -106,12 +133,17 @@ func (w *Watcher) attach() {
 		if err == nil {
 			err = w.source.add(path)
 		}
+		_, polled := w.refusals[path]
 		delete(w.refusals, path)
-		if err == nil {
+		switch {
+		case err == nil:
 			w.attached[path] = true
+			w.moves.watched[path], _ = os.Stat(path)
 			w.report(path, false)
-		} else if !errors.Is(err, fs.ErrNotExist) {
+		case !errors.Is(err, fs.ErrNotExist):
 			w.refusals[path] = err
+		case polled:
+			w.report(path, false) // it has just gone
 		}
 	}
 }
@@ -124,7 +156,7 @@ func (w *Watcher) Take() map[string]bool {
 	w.mu.Unlock()
 
 	if overflow {
-		detached = maps.Clone(w.attached)
+		detached, w.flooded = maps.Clone(w.attached), time.Now()
 	}
 	for path := range detached {
 		w.detach(path, changed)
@@ -145,6 +177,7 @@ func (w *Watcher) detach(path string, changed map[string]bool) {
 		return
 	}
 	w.source.remove(path)
+	delete(w.moves.watched, path)
 	w.attached[path], changed[path] = false, true
 	for child := range w.attached {
 		if filepath.Dir(child) == path {
