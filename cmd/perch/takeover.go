@@ -4,23 +4,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/control"
 )
 
+const silenceLimit = 2 * time.Second
+
 // claim opens the socket, after stopping an older perch that holds it. It returns no server, and
 // says so, if one of this version or a later one does.
 func (a *app) claim(self control.Instance) (*control.Server, error) {
-	server, err := control.Listen(a.address)
-	if !errors.Is(err, control.ErrRunning) {
-		return server, err
-	}
-	// One that does not answer is starting or suspended, and is left alone.
-	client, err := control.Dial(a.address)
-	if err != nil {
-		fmt.Fprintln(a.out, alreadyRunning)
-		return nil, nil
+	var client *control.Client
+	// A holder that does not answer may be starting, quitting, or the half-started child of one that was killed.
+	for began := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		server, err := control.Listen(a.address)
+		if !errors.Is(err, control.ErrRunning) {
+			return server, err
+		}
+		if client, err = control.Dial(a.address); err == nil {
+			break
+		}
+		// One that stays silent is suspended, and is left alone.
+		if time.Since(began) >= silenceLimit {
+			fmt.Fprintln(a.out, alreadyRunning)
+			return nil, nil
+		}
 	}
 	defer client.Close()
 	switch {

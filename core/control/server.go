@@ -46,7 +46,15 @@ func Listen(address Address) (*Server, error) {
 	} else if !locked {
 		return nil, ErrRunning
 	}
-	// One that started with another XDG_RUNTIME_DIR holds another lock.
+	// One that started with another XDG_RUNTIME_DIR holds another lock, so starts take turns at the landmark's.
+	linked := address.Landmark != address.Socket && privateFolder(filepath.Dir(address.Landmark)) == nil
+	if linked {
+		turn := flock.New(address.Landmark + ".lock")
+		defer turn.Close()
+		if ours, err := turn.TryLock(); err == nil && !ours {
+			return nil, errors.Join(ErrRunning, s.lock.Close())
+		}
+	}
 	if other, err := dial(address.Landmark); err == nil {
 		return nil, errors.Join(ErrRunning, other.Close(), s.lock.Close())
 	}
@@ -57,7 +65,7 @@ func Listen(address Address) (*Server, error) {
 	}
 	s.listener = listener
 	_ = os.Chmod(address.Socket, 0o600)
-	if address.Landmark != address.Socket && privateFolder(filepath.Dir(address.Landmark)) == nil {
+	if linked {
 		_ = os.Remove(address.Landmark)
 		_ = os.Symlink(address.Socket, address.Landmark)
 	}
