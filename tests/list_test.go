@@ -191,7 +191,7 @@ func TestAnEndedSessionStaysForAMinute(t *testing.T) {
 		lost := rig.ID(list.Await(rig.PID(victim.PID), rig.State(agent.Waiting)).ID)
 
 		w.Check(os.Rename(quitter.EntryPath(), "/tmp/entry"))
-		list.Await(stopped, rig.Group(agent.GroupEarlier))
+		list.Await(stopped, rig.State(agent.Unknown), rig.PID(quitter.PID))
 		w.Check(os.Rename("/tmp/entry", quitter.EntryPath()))
 		list.Await(stopped, rig.State(agent.Done), rig.PID(quitter.PID))
 

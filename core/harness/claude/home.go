@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"perch/core/harness"
+	"perch/core/proc"
 )
 
 var (
@@ -23,13 +24,15 @@ type home struct {
 	sessions folder[*session]
 	jobs     folder[*job]
 	listing  listing
+	// lastSights outlast the entries of live sessions.
+	lastSights map[proc.Ref]*lastSight
 	// used is set while the folder holds a registry or jobs, and so is worth remembering.
 	used bool
 }
 
 func newHome(dir string) *home {
 	return &home{
-		dir:      dir,
+		dir: dir, lastSights: map[proc.Ref]*lastSight{},
 		sessions: folder[*session]{path: filepath.Join(dir, "sessions"), names: entryName},
 		jobs:     folder[*job]{path: filepath.Join(dir, "jobs"), names: jobName},
 	}
@@ -115,10 +118,13 @@ func (h *home) sight(p *pass, processes []*process, program string) []harness.Si
 			p.Endings[processID(s.process.Ref)] = harness.Moved
 		case s.understood || s.trouble(p) != "":
 			if !isHelper(processes, s) {
-				add(s.sight(p, h.dir), s.trouble(p))
+				sighting := s.sight(p, h.dir)
+				add(sighting, s.trouble(p))
+				h.lastSights[s.process.Ref] = &lastSight{Sighting: sighting}
 			}
 		}
 	}
+	sightings = append(sightings, h.sightUnlisted(p)...)
 	for id, j := range h.jobs.items {
 		crew := crewOf(workers[id], processes)
 		if j.refresh(p, crew); j.understood || j.trouble(p) != "" {

@@ -51,6 +51,10 @@ func (s *session) refresh(p *pass) {
 			// Busy can be stamped after a quick reply, so it is the rest before it that parts the turns.
 			s.staleBefore = cmp.Or(s.restedAt, s.busySince.Add(-turnGrace))
 		}
+		// What lies ahead of the latest status was stamped before the clock was set back.
+		if s.staleBefore.After(s.entry.StatusUpdatedAt.time()) {
+			s.staleBefore = s.entry.StatusUpdatedAt.time().Add(-turnGrace)
+		}
 		if s.entry.Status.resting() {
 			s.restedAt = s.entry.StatusUpdatedAt.time()
 		}
@@ -109,7 +113,11 @@ func (s *session) sight(p *pass, homeDir string) harness.Sighting {
 		sighting.Name = harness.Nameless(Name, sighting.Cwd, s.process.PID)
 	}
 	// A resumed conversation's last turn is no news.
-	s.judge(p, homeDir, s.transcript, s.entry.StartedAt.time()).ApplyTo(&sighting)
+	newsSince := s.entry.StartedAt.time()
+	if !s.busySince.IsZero() && s.busySince.Before(newsSince) {
+		newsSince = s.busySince.Add(-turnGrace) // the clock was set back
+	}
+	s.judge(p, homeDir, s.transcript, newsSince).ApplyTo(&sighting)
 	return sighting
 }
 
