@@ -45,6 +45,14 @@ type Round struct {
 	Joined bool `json:"joined,omitempty"`
 }
 
+// Clone returns a copy whose changes leave the original alone.
+func (m *Marks) Clone() Marks {
+	c := *m
+	c.Seen, c.Muted, c.Homes = maps.Clone(m.Seen), maps.Clone(m.Muted), maps.Clone(m.Homes)
+	c.Owned, c.Reports, c.Round.Visited = maps.Clone(m.Owned), maps.Clone(m.Reports), slices.Clone(m.Round.Visited)
+	return c
+}
+
 // See marks agents as seen.
 func (m *Marks) See(at time.Time, ids ...agent.ID) {
 	if m.Seen == nil {

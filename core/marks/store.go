@@ -2,6 +2,7 @@ package marks
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"perch/core/files"
@@ -17,10 +19,12 @@ import (
 const (
 	version   = 1
 	sizeLimit = 16 << 20
+	asideMark = ".damaged-"
 	lockWait  = 5 * time.Second
 )
 
-var errDamaged = errors.New("it is damaged")
+// ErrDamaged means that the file is not in any format of perch's.
+var ErrDamaged = errors.New("it is damaged")
 
 // Store is the state file in a folder. Any number of processes may use it at once.
 type Store struct{ Dir string }
@@ -49,31 +53,47 @@ func (s Store) read() (Marks, error) {
 	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
 	var header struct{ Version int }
 	if json.Unmarshal(content, &header) != nil || header.Version < 1 {
-		return Marks{}, errDamaged
+		return Marks{}, ErrDamaged
 	}
 	if header.Version > version {
 		return Marks{}, fmt.Errorf("a newer perch wrote it (format %d); upgrade perch, or move the file away", header.Version)
 	}
 	var m Marks
 	if json.Unmarshal(content, &m) != nil {
-		return Marks{}, errDamaged
+		return Marks{}, ErrDamaged
 	}
 	// Some times can be read and not written, which would fail every later save.
 	if _, err := json.Marshal(m); err != nil {
-		return Marks{}, errDamaged
+		return Marks{}, ErrDamaged
 	}
 	return m, nil
 }
 
 // Update changes the marks under a lock. A damaged file is kept aside, and a newer one is left alone.
 func (s Store) Update(change func(*Marks)) error {
-	if err := s.update(change); err != nil {
+	return s.UpdateOrRestore(Marks{}, change)
+}
+
+// UpdateOrRestore is Update for a caller with a copy of the marks, which takes the place of a damaged or missing file.
+func (s Store) UpdateOrRestore(spare Marks, change func(*Marks)) error {
+	if err := s.update(spare, change); err != nil {
 		return fmt.Errorf("cannot save %s: %w", s.Path(), err)
 	}
 	return nil
 }
 
-func (s Store) update(change func(*Marks)) error {
+// Aside returns the latest damaged file that was kept aside and is still there, if any.
+func (s Store) Aside() (path string) {
+	entries, _ := os.ReadDir(s.Dir)
+	for _, entry := range entries {
+		if name := filepath.Join(s.Dir, entry.Name()); strings.HasPrefix(name, s.Path()+asideMark) {
+			path = name
+		}
+	}
+	return path
+}
+
+func (s Store) update(spare Marks, change func(*Marks)) error {
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return err
 	}
@@ -86,14 +106,15 @@ func (s Store) update(change func(*Marks)) error {
 	defer lock.Close()
 
 	m, err := s.read()
-	if errors.Is(err, errDamaged) {
-		err = os.Rename(s.Path(), s.Path()+".damaged-"+time.Now().UTC().Format("20060102-150405.000"))
+	if errors.Is(err, ErrDamaged) {
+		err = os.Rename(s.Path(), s.Path()+asideMark+time.Now().UTC().Format("20060102-150405.000"))
 	}
 	if err != nil {
 		return err
 	}
 	if m.Version == 0 {
-		m.Version, m.FirstRun = version, time.Now().UTC()
+		m = spare
+		m.Version, m.FirstRun = version, cmp.Or(spare.FirstRun, time.Now()).UTC()
 	}
 	change(&m)
 	content, err := json.MarshalIndent(m, "", "  ")

@@ -72,7 +72,9 @@ func (r *Roster) Update(now time.Time, sightings []harness.Sighting, endings map
 }
 
 func admits(s harness.Sighting, now time.Time) bool {
-	return s.Owned || s.Place.Kind == agent.PlaceBackground || s.State == agent.Waiting || now.Sub(s.Started) >= probation
+	// A start that lies ahead was before the clock was set back.
+	aged := now.Sub(s.Started).Abs() >= probation
+	return s.Owned || s.Place.Kind == agent.PlaceBackground || s.State == agent.Waiting || aged
 }
 
 func (r *row) end(now time.Time, how harness.Ending) {

@@ -180,3 +180,15 @@ func TestAnyOrderOfEventsGivesOneRowForEachLiveAgent(t *testing.T) {
 		}
 	}
 }
+
+func TestAYoungSessionShowsAfterASuspendOrAClockStep(t *testing.T) {
+	for _, step := range []time.Duration{9 * time.Hour, -9 * time.Hour} {
+		s := newStage(t)
+		young := session("young", agent.Working, time.Second)
+		s.sight(young)
+		s.expect()
+		s.now = s.now.Add(step)
+		s.sight(young)
+		s.expect("young working working")
+	}
+}

@@ -1,6 +1,9 @@
 package watch
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -19,6 +22,8 @@ type memory struct {
 	writers sync.WaitGroup
 	// readErr and writeErr are shown as problems.
 	readErr, writeErr error
+	// aside is a damaged state file that was kept.
+	aside string
 }
 
 // open makes the state file if there is none, which records the first run.
@@ -31,6 +36,7 @@ func (m *memory) open(store marks.Store) {
 
 func (m *memory) reload(store marks.Store) {
 	loaded, err := store.Load()
+	m.aside = store.Aside()
 	if m.readErr = err; err == nil && loaded.Version != 0 {
 		m.marks = loaded
 		for _, change := range m.unsaved {
@@ -39,6 +45,25 @@ func (m *memory) reload(store marks.Store) {
 	} else if m.marks.FirstRun.IsZero() {
 		m.marks.FirstRun = time.Now()
 	}
+}
+
+func (m *memory) problem() error {
+	if err := cmp.Or(m.readErr, m.writeErr); err != nil || m.aside == "" {
+		return err
+	}
+	return fmt.Errorf("a damaged state file was kept as %s; delete it to clear this", m.aside)
+}
+
+// mend writes again after a failed write, since a disk that has room again gives no event, and replaces a damaged file.
+func (w *Watcher) mend() {
+	m := &w.memory
+	if m.writeErr == nil && !errors.Is(m.readErr, marks.ErrDamaged) {
+		return
+	}
+	if len(m.unsaved) == 0 {
+		m.unsaved = append(m.unsaved, func(*marks.Marks) {})
+	}
+	w.flush()
 }
 
 // save applies a change at once and writes it off the loop, since a disk can be slow.
@@ -59,9 +84,9 @@ func (w *Watcher) flush() {
 		return
 	}
 	m.saving = true
-	batch := slices.Clone(m.unsaved)
+	batch, spare := slices.Clone(m.unsaved), m.marks.Clone()
 	m.writers.Go(func() {
-		err := w.Marks.Update(func(stored *marks.Marks) {
+		err := w.Marks.UpdateOrRestore(spare, func(stored *marks.Marks) {
 			for _, change := range batch {
 				change(stored)
 			}

@@ -16,7 +16,7 @@ func (w *Watcher) problems(found []agent.Problem) []agent.Problem {
 			problems = append(problems, agent.Problem{Source: source, Message: err.Error()})
 		}
 	}
-	add("state", cmp.Or(w.memory.readErr, w.memory.writeErr))
+	add("state", w.memory.problem())
 	for _, message := range w.settings.Problems() {
 		problems = append(problems, agent.Problem{Source: "settings", Message: message})
 	}
@@ -37,4 +37,13 @@ func (w *Watcher) problems(found []agent.Problem) []agent.Problem {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Message, b.Message))
 	})
 	return slices.Compact(problems)
+}
+
+// writeLog keeps the latest of what a bad disk refuses, for the next try.
+func (w *Watcher) writeLog() {
+	const mostUnlogged = 100
+	w.unlogged = w.unlogged[max(len(w.unlogged)-mostUnlogged, 0):]
+	for len(w.unlogged) > 0 && w.Log.Output(1, w.unlogged[0].Source+": "+w.unlogged[0].Message) == nil {
+		w.unlogged = w.unlogged[1:]
+	}
 }

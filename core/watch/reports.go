@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
@@ -13,14 +14,14 @@ import (
 )
 
 // applyReports lays what agents said of themselves over what was sighted, and sweeps the reports that no longer hold.
-func (w *Watcher) applyReports(found *findings) {
+func (w *Watcher) applyReports(now time.Time, found *findings) {
 	for id, r := range w.memory.marks.Reports {
 		ref := proc.Ref{PID: r.PID, Start: r.Start}
 		p, err := proc.Find(w.Table, ref)
 		at := slices.IndexFunc(found.sightings, func(s harness.Sighting) bool {
 			return s.ID == id || s.PID == r.PID && s.Local.Start == r.Start
 		})
-		if errors.Is(err, proc.ErrGone) || at >= 0 && outdates(found.sightings[at], r) {
+		if errors.Is(err, proc.ErrGone) || at >= 0 && outdates(found.sightings[at], r) && !ahead(found.sightings[at].Since, now) {
 			w.save(func(m *marks.Marks) {
 				if m.Reports[id].At.Equal(r.At) {
 					delete(m.Reports, id)

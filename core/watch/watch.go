@@ -82,9 +82,12 @@ type Watcher struct {
 	// ownedRows holds the id under which an observer last reported each owned agent.
 	ownedRows map[agent.ID]agent.ID
 
-	started     time.Time
-	snapshot    *agent.Snapshot
-	subscribers map[chan agent.Snapshot]bool
+	// unlogged holds the problems that the log has yet to take.
+	unlogged []agent.Problem
+
+	started, stepped time.Time
+	snapshot         *agent.Snapshot
+	subscribers      map[chan agent.Snapshot]bool
 	// newcomers holds the subscribers with no snapshot yet, and when each came.
 	newcomers map[chan agent.Snapshot]time.Time
 	// placing is set while a new row waits to hear its place.
@@ -158,6 +161,8 @@ func (w *Watcher) post(job func()) {
 // poll does what has no event, and reports whether it found anything.
 func (w *Watcher) poll(ctx context.Context) bool {
 	w.files.Poll()
+	w.mend()
+	w.writeLog()
 	w.askGaze(ctx)
 	moved, stirred, woke := w.checkPlacements(), w.checkSilence(), w.links.Tick(ctx, time.Now())
 	return w.scan() || moved || stirred || woke
@@ -166,6 +171,7 @@ func (w *Watcher) poll(ctx context.Context) bool {
 // step brings the snapshot up to date, and returns when the clock alone will next matter.
 func (w *Watcher) step(ctx context.Context) time.Time {
 	now := time.Now()
+	w.noticeClock(now)
 	changed := w.files.Take()
 	if changed[w.Marks.Path()] || changed[w.Marks.Dir] {
 		w.memory.reload(w.Marks)
@@ -174,7 +180,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	far := w.followRemotes(ctx, now)
 	found := w.observe(ctx, now, changed)
 	w.own(now, &found)
-	w.applyReports(&found)
+	w.applyReports(now, &found)
 	w.files.Watch(slices.Concat(found.paths, followed, []string{w.Marks.Dir, w.Marks.Path()}))
 	w.watchExits(ctx, found.processes)
 
@@ -183,6 +189,9 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.roster.Update(now, sightings, found.endings)
 	w.roster.Hide, w.roster.Mute = w.settings.Hide, w.settings.Mute
 	list, listDue := w.roster.List(now, &w.memory.marks)
+	if w.rewindMarks(now, list) {
+		list, listDue = w.roster.List(now, &w.memory.marks)
+	}
 	gazeDue := w.applyGaze(ctx, now, list)
 	due := earliest(found.again, listDue, gazeDue, w.followTitles(ctx, now), w.settings.due, far.due)
 
@@ -219,9 +228,10 @@ func (w *Watcher) publish(next agent.Snapshot) {
 	w.settings.changed = false
 	for _, p := range next.Problems {
 		if w.Log != nil && (w.snapshot == nil || !slices.Contains(w.snapshot.Problems, p)) {
-			w.Log.Printf("%s: %s", p.Source, p.Message)
+			w.unlogged = append(w.unlogged, p)
 		}
 	}
+	w.writeLog()
 	w.snapshot = &next
 	for subscriber := range w.subscribers {
 		agent.Offer(subscriber, next)
