@@ -37,6 +37,7 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 	if first {
 		r.started = now
 	}
+	r.started = rewound(r.started, now)
 	claims := make(map[agent.ID]claim, len(r.claims))
 	for _, row := range s.Agents {
 		// A claim outlasts a spell of `unknown`, so that a dropped link repeats nothing.
@@ -46,9 +47,10 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 			c = claim{occasion: o, began: now}
 			// What fell due before this perch started was the last one's to tell.
 			if first || row.Since.Before(r.started) {
-				c.began, c.told = row.Since, !row.Since.Add(wishes.After).After(r.started)
+				c.began, c.told = row.Since, !sooner(now, row.Since).Add(wishes.After).After(r.started)
 			}
 		}
+		c.began = sooner(now, c.began) // the clock may have been set back
 		if calls && !c.told {
 			ripe := c.began.Add(wishes.After)
 			if row.Detail == "" && wishes.After == 0 {

@@ -26,6 +26,8 @@ type Options struct {
 	Settings *config.File
 	// Told is the last list of the perch that this one took over from, if any.
 	Told agent.Snapshot
+	// Ledger is a file in which to note what is on screen, for the start after a crash. Empty is none.
+	Ledger string
 }
 
 // Notifier keeps the desktop's notifications in step with the list.
@@ -62,11 +64,14 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		latest agent.Snapshot
 		due    <-chan time.Time
 	)
+	ledger := openLedger(sending, n.options.Ledger, out, &r)
+	defer ledger.clear()
 	step := func() {
 		r.wishes = n.options.Settings.Current().Notify
 		posts, withdrawn := r.step(latest, time.Now())
 		out.withdraw(sending, withdrawn...)
 		out.show(sending, posts...)
+		ledger.record(r.calls)
 		if due = nil; !r.due.IsZero() {
 			due = time.After(time.Until(r.due))
 		}

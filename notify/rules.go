@@ -39,7 +39,7 @@ type call struct {
 	// summarised marks a wait that has no alert of its own.
 	summarised bool
 	reminded   bool
-	// inherited marks a wait that was told of by the perch before this one, or before a spell of `unknown`. It has no alert until its reminder.
+	// inherited marks a wait that was told of by the perch before this one, or before it dropped out of sight. It has no alert until its reminder.
 	inherited bool
 }
 
@@ -47,7 +47,9 @@ type call struct {
 type rules struct {
 	wishes config.Notify
 	// told is the last list of the perch that this one took over from.
-	told      agent.Snapshot
+	told agent.Snapshot
+	// resumed is what a perch that was killed had told of.
+	resumed   map[agent.ID]toldCall
 	started   time.Time
 	lastSound time.Time
 	// due is when to step again though no snapshot has come, and zero for never.
@@ -96,11 +98,12 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 	if first {
 		r.started = now
 	}
+	r.started = rewound(r.started, now)
 	var rows []agent.Agent
 	calls := map[agent.ID]*call{}
 	for _, row := range s.Agents {
-		// A call outlasts a dropped link or a spell of `unknown`, so that it is not told again afterwards.
-		if c := r.calls[row.ID]; c != nil && (row.Local.Far.Stale || row.State == agent.Unknown) {
+		// A call outlasts a dropped link, a spell of `unknown` or a deleted file, so that it is not told again afterwards.
+		if c := r.calls[row.ID]; c != nil && (row.Local.Far.Stale || row.State == agent.Unknown || row.State.Ended()) {
 			calls[row.ID], c.inherited = c, !c.announced.IsZero()
 		}
 		o, ok := occasionOf(row)
@@ -118,6 +121,7 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 	}
 	if r.calls = calls; first && !r.paused(s, now) {
 		r.inherit(now)
+		r.resume()
 	}
 	return rows
 }

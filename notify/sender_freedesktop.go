@@ -37,6 +37,7 @@ type freedesktop struct {
 	conn *dbus.Conn
 	// owner is the service's unique name, since ids mean nothing to its successor.
 	owner   string
+	busID   string
 	markup  bool
 	buttons bool
 	live    map[key]*bubble
@@ -161,6 +162,7 @@ func (f *freedesktop) meetLocked(ctx context.Context) error {
 		f.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetNameOwner", 0, service).Store(&f.owner) != nil {
 		return errNoService
 	}
+	_ = f.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetId", 0).Store(&f.busID)
 	f.markup, f.buttons = slices.Contains(abilities, "body-markup"), slices.Contains(abilities, "actions")
 	return nil
 }

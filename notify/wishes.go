@@ -10,6 +10,14 @@ import (
 // napLimit bounds a timer, which stands still while the machine sleeps.
 const napLimit = time.Minute
 
+// rewound keeps perch's start in the past when the clock is set back, or all that happens next would count as old.
+func rewound(started, now time.Time) time.Time {
+	if now = now.Round(0); now.Before(started) {
+		return now.Add(-napLimit)
+	}
+	return started
+}
+
 func (r *rules) paused(s agent.Snapshot, now time.Time) bool {
 	return s.Paused || r.wishes.Quiet.Cover(now)
 }

@@ -21,7 +21,10 @@ type desk struct {
 func runTray(a *app, _ []string) error {
 	return a.reside(true, func(watcher *watch.Watcher) error {
 		d := &desk{app: a, watcher: watcher}
-		d.notifier = notify.New(notify.Options{Open: d.open, Decide: d.decide, Say: a.say, Runner: a.runner, Settings: a.settings, Told: a.told})
+		d.notifier = notify.New(notify.Options{
+			Open: d.open, Decide: d.decide, Say: a.say, Runner: a.runner, Settings: a.settings,
+			Told: a.told, Ledger: a.address.Socket + ".alerts",
+		})
 		a.running.Go(func() { d.notifier.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
 		go d.welcome()
 		return tray.Run(a.ctx, watcher.Subscribe(a.ctx), tray.Actions{
