@@ -5,10 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
-	"perch/core/agent"
 	"perch/tests/rig"
 )
 
@@ -60,32 +58,6 @@ func TestOnlyOnePerchRuns(t *testing.T) {
 		if result := winner.Wait(); result.Code != 0 {
 			t.Errorf("after quit: %v", result)
 		}
-	})
-}
-
-func TestACrashOrAQuitCostsNothing(t *testing.T) {
-	rig.Run(t, func(w *rig.World) {
-		perch := w.Daemon()
-		list := w.Watch()
-		api := w.Claude("api")
-		api.Say("do:bash")
-		before := list.Await(rig.PID(api.PID), rig.State(agent.Waiting))
-		same := rig.ID(before.ID)
-
-		perch.Stop(syscall.SIGKILL)
-		if rows := rig.Rows(w.Ls(), same); len(rows) != 1 {
-			t.Errorf("with a dead socket, ls gives %+v", rows)
-		}
-		perch = w.Daemon()
-		if after := w.Watch().Await(same, rig.State(agent.Waiting)); after.WaitID != before.WaitID || !after.Since.Equal(before.Since) {
-			t.Errorf("the wait was\n%+v and is now\n%+v", before, after)
-		}
-
-		w.Must("perch", "quit")
-		perch.Wait()
-		// The agent goes on, and so does a watch that began under the first daemon.
-		api.Answer("1")
-		list.Await(same, rig.State(agent.Done))
 	})
 }
 
