@@ -49,7 +49,7 @@ func Listen(address Address) (*Server, error) {
 	// One that started with another XDG_RUNTIME_DIR holds another lock, so starts take turns at the landmark's.
 	linked := address.Landmark != address.Socket && privateFolder(filepath.Dir(address.Landmark)) == nil
 	if linked {
-		turn := flock.New(address.Landmark + ".lock")
+		turn := files.Lock(address.Landmark + ".lock")
 		defer turn.Close()
 		if ours, err := turn.TryLock(); err == nil && !ours {
 			return nil, errors.Join(ErrRunning, s.lock.Close())
