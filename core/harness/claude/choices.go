@@ -67,8 +67,8 @@ func (s screen) choices() harness.View {
 	return view
 }
 
-// A starter reads the line that begins an option, from its number on. The number is zero where options have none.
-type starter func(line string) (number int, label string, ok bool)
+// An optionStart reads the line that begins an option, from its number on. The number is zero where options have none.
+type optionStart func(line string) (number int, label string, ok bool)
 
 func numberAt(line string) (int, string, bool) {
 	digit, label, _ := strings.Cut(line, ".")
@@ -85,7 +85,7 @@ func says(label, word string) bool {
 }
 
 // list reads the options around the highlight, whose mark is in that column.
-func (s screen) list(mark, column int, start starter) (l list, ok bool) {
+func (s screen) list(mark, column int, start optionStart) (l list, ok bool) {
 	margin := func(y int) string {
 		return strings.TrimSpace(strings.TrimSuffix(s.lines[y], harness.From(s.lines[y], column+markWidth)))
 	}

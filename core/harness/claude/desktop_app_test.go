@@ -14,7 +14,7 @@ func TestTheDesktopAppIsNoSession(t *testing.T) {
 	if err := os.MkdirAll(filepath.Join(app, "resources", "app.asar"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	observer := NewObserver(table, t.TempDir())
+	observer := newObserver(table, t.TempDir())
 	for dir, want := range map[string]bool{app: false, filepath.Join(app, "claude-code"): true} {
 		p := table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 4}, Name: "claude"}, Exe: filepath.Join(dir, "claude.exe")})
 		if observer.Claims(p) != want {

@@ -9,11 +9,11 @@ import (
 	"perch/core/run"
 )
 
-// Driver implements harness.Driver.
-type Driver struct{}
+// driver implements harness.Driver.
+type driver struct{}
 
 // View implements harness.Driver.
-func (Driver) View(d harness.Display) harness.View {
+func (driver) View(d harness.Display) harness.View {
 	s := screen{Display: d, lines: strings.Split(strings.TrimSuffix(d.Text(), "\n"), "\n")}
 	if box, found := s.box(); found {
 		return harness.View{Shows: harness.ShowsBox, Box: box}
@@ -22,7 +22,7 @@ func (Driver) View(d harness.Display) harness.View {
 }
 
 // Keys implements harness.Driver. It has no Quit: /exit may ask a question, and SIGTERM is as clean.
-func (Driver) Keys() harness.Keys {
+func (driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape, Erase: "\x15",
 		// A new prompt drops keys for up to 200 ms, and a starved process starts that clock late.
@@ -39,4 +39,4 @@ func (Driver) Keys() harness.Keys {
 }
 
 // Stop implements harness.JobStopper.
-func (Jobs) Stop(a agent.Agent) run.Command { return jobCommand(a, "stop") }
+func (jobControl) Stop(a agent.Agent) run.Command { return jobCommand(a, "stop") }

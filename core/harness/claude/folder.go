@@ -12,18 +12,18 @@ import (
 
 const (
 	defaultFolder = ".claude"
-	// FolderVariable moves a session's config folder.
-	FolderVariable = "CLAUDE_CONFIG_DIR"
+	// folderVariable moves a session's config folder.
+	folderVariable = "CLAUDE_CONFIG_DIR"
 )
 
 // folderOf returns the config folder that a process uses.
 func folderOf(table proc.Table, pid int, userHome string) (string, error) {
-	return harness.Folder{Variable: FolderVariable, Default: defaultFolder}.Of(table, pid, userHome)
+	return harness.Folder{Variable: folderVariable, Default: defaultFolder}.Of(table, pid, userHome)
 }
 
 // ownFolder is the one that `claude` would use if it were typed where perch was.
 func ownFolder() []string {
-	if dir := os.Getenv(FolderVariable); filepath.IsAbs(dir) {
+	if dir := os.Getenv(folderVariable); filepath.IsAbs(dir) {
 		return []string{dir}
 	}
 	return nil

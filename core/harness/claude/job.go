@@ -115,7 +115,7 @@ func (j *job) archived(p *pass) bool {
 func (j *job) sight(p *pass, homeDir string, c crew, processes []*process, program string) harness.Sighting {
 	s := harness.Sighting{
 		Agent: agent.Agent{
-			ID: jobRowID(homeDir, j.id), Harness: Name,
+			ID: jobRowID(homeDir, j.id), Harness: programName,
 			Name: cmp.Or(j.file.Name, j.file.Intent, j.id), Named: j.file.NameSource == "user",
 			SessionID: j.file.SessionID, Cwd: j.file.Cwd,
 			Place: agent.Place{Kind: agent.PlaceBackground, Target: j.id},

@@ -11,23 +11,23 @@ import (
 	"perch/core/run"
 )
 
-// Jobs implements harness.Jobs.
-type Jobs struct {
+// jobControl implements harness.Jobs.
+type jobControl struct {
 	Table    proc.Table
 	UserHome string
 }
 
 // Attach implements harness.Jobs.
-func (Jobs) Attach(a agent.Agent) run.Command { return jobCommand(a, "attach") }
+func (jobControl) Attach(a agent.Agent) run.Command { return jobCommand(a, "attach") }
 
 // Viewers implements harness.Jobs.
-func (j Jobs) Viewers(a agent.Agent) []proc.Process {
+func (j jobControl) Viewers(a agent.Agent) []proc.Process {
 	all, _ := j.Table.List()
 	return slices.DeleteFunc(all, func(p proc.Process) bool { return !j.Views(p, a) })
 }
 
 // Views implements harness.ViewChecker.
-func (j Jobs) Views(p proc.Process, a agent.Agent) bool {
+func (j jobControl) Views(p proc.Process, a agent.Agent) bool {
 	if !isClaude(p) {
 		return false
 	}
@@ -57,7 +57,7 @@ var enclosingMarkers = []string{
 func commandIn(homeDir, program string, args ...string) run.Command {
 	// The program last seen running comes second: it may be an editor's or a library's own copy, of any age.
 	command := run.Command{
-		Argv: append([]string{Name}, args...), Fallback: program, Unset: append([]string{FolderVariable}, enclosingMarkers...),
+		Argv: append([]string{programName}, args...), Fallback: program, Unset: append([]string{folderVariable}, enclosingMarkers...),
 	}
 	// Naming the default folder would move .claude.json into it, and start the first-run dialogs.
 	userHome, _ := os.UserHomeDir()
@@ -67,7 +67,7 @@ func commandIn(homeDir, program string, args ...string) run.Command {
 	case err != nil && filepath.Base(homeDir) == defaultFolder:
 		command.Env = []string{paths.HomeVariable() + "=" + filepath.Dir(homeDir)}
 	default:
-		command.Env = []string{FolderVariable + "=" + homeDir}
+		command.Env = []string{folderVariable + "=" + homeDir}
 	}
 	return command
 }

@@ -14,11 +14,11 @@ import (
 	"perch/core/run"
 )
 
-// Name is the harness of Claude Code's rows.
-const Name = "claude"
+// programName is the harness of Claude Code's rows.
+const programName = "claude"
 
-// Observer implements harness.Observer.
-type Observer struct {
+// observer implements harness.Observer.
+type observer struct {
 	table    proc.Table
 	userHome string
 	// given are the config folders that are watched whether or not anything runs in them.
@@ -33,19 +33,19 @@ type Observer struct {
 	program string
 }
 
-// NewObserver watches the default config folder under userHome, the extra ones, and any that it finds.
-func NewObserver(table proc.Table, userHome string, extra ...string) *Observer {
-	return &Observer{
+// newObserver watches the default config folder under userHome, the extra ones, and any that it finds.
+func newObserver(table proc.Table, userHome string, extra ...string) *observer {
+	return &observer{
 		table: table, userHome: userHome, given: append([]string{filepath.Join(userHome, defaultFolder)}, extra...),
 		homes: map[string]*home{}, resolved: map[string]string{}, processes: map[proc.Ref]*process{},
 	}
 }
 
-// Name implements harness.Observer.
-func (*Observer) Name() string { return Name }
+// programName implements harness.Observer.
+func (*observer) Name() string { return programName }
 
 // Claims implements harness.Observer.
-func (o *Observer) Claims(p proc.Process) bool { return isClaude(p) && !isDesktopApp(o.table, p) }
+func (o *observer) Claims(p proc.Process) bool { return isClaude(p) && !isDesktopApp(o.table, p) }
 
 // pass is one call of Observe.
 type pass struct {
@@ -54,7 +54,7 @@ type pass struct {
 }
 
 // Observe implements harness.Observer.
-func (o *Observer) Observe(news harness.News) harness.Report {
+func (o *observer) Observe(news harness.News) harness.Report {
 	p := &pass{Pass: harness.Pass{News: news}, table: o.table}
 	p.Endings, p.Commands = map[agent.ID]harness.Ending{}, map[string]run.Command{}
 	for _, ref := range news.Exited {
@@ -92,7 +92,7 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 }
 
 // follow watches the named folders, and lets go of one that is named no more, unless something runs in it.
-func (o *Observer) follow(p *pass, named []string) {
+func (o *observer) follow(p *pass, named []string) {
 	var wanted []*home
 	for _, dir := range slices.Concat(o.given, named) {
 		wanted = append(wanted, o.home(dir))
@@ -109,7 +109,7 @@ func (o *Observer) follow(p *pass, named []string) {
 }
 
 // home returns the one home for a folder, by whichever link it is named.
-func (o *Observer) home(dir string) *home {
+func (o *observer) home(dir string) *home {
 	target, ok := o.resolved[dir]
 	if !ok {
 		target = paths.Resolve(dir)
@@ -121,7 +121,7 @@ func (o *Observer) home(dir string) *home {
 	return o.homes[target]
 }
 
-func (o *Observer) notice(started proc.Process) {
+func (o *observer) notice(started proc.Process) {
 	pr := o.processes[started.Ref]
 	if pr == nil {
 		pr = &process{Process: started}
@@ -140,7 +140,7 @@ func (o *Observer) notice(started proc.Process) {
 	}
 }
 
-func (o *Observer) processesOf(h *home) []*process {
+func (o *observer) processesOf(h *home) []*process {
 	var own []*process
 	for _, pr := range o.processes {
 		if pr.home == h.dir {

@@ -76,7 +76,7 @@ func (pr *process) sightUnregistered(p *pass) (s harness.Sighting, trouble strin
 	}
 	s = harness.Sighting{
 		Agent: agent.Agent{
-			ID: processID(pr.Ref), Harness: Name, Name: harness.Nameless(Name, pr.cwd, pr.PID), PID: pr.PID, Cwd: pr.cwd,
+			ID: processID(pr.Ref), Harness: programName, Name: harness.Nameless(programName, pr.cwd, pr.PID), PID: pr.PID, Cwd: pr.cwd,
 			Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start},
 		},
 		Started: pr.Started,

@@ -16,15 +16,15 @@ const logsTimeout = 15 * time.Second
 // A job has this size until a terminal attaches.
 const firstColumns, firstRows = 200, 50
 
-// Replayer implements harness.Replayer.
-type Replayer struct {
+// replayer implements harness.Replayer.
+type replayer struct {
 	Table  proc.Table
 	Runner run.Runner
 }
 
 // Replay gives the size of the worker's own terminal, since at any other the cursor moves land elsewhere.
 // It fails with proc.ErrGone for a job that has no worker.
-func (r Replayer) Replay(ctx context.Context, a agent.Agent) (harness.Recording, error) {
+func (r replayer) Replay(ctx context.Context, a agent.Agent) (harness.Recording, error) {
 	worker, err := proc.Find(r.Table, proc.Ref{PID: a.PID, Start: a.Local.Start})
 	if err != nil {
 		return harness.Recording{}, err

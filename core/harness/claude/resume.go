@@ -9,10 +9,10 @@ import (
 )
 
 // Resume implements harness.Resumer.
-func (Starter) Resume(c harness.Conversation) harness.Resumption {
+func (starter) Resume(c harness.Conversation) harness.Resumption {
 	return harness.Resumption{
 		Args:     append([]string{"--resume=" + c.ID}, nameFlag(harness.Session{Name: c.Name})...),
-		Variable: FolderVariable, Value: c.Home,
+		Variable: folderVariable, Value: c.Home,
 		Missing:  c.ID == "" || !hasTurns(findTranscript(usualTranscript(c.Home, c.Dir, c.ID))),
 		Replaces: []string{"--resume", "-r", "--continue", "-c", "--session-id", "--fork-session", "--name", "-n"},
 		Access: []string{
@@ -24,12 +24,12 @@ func (Starter) Resume(c harness.Conversation) harness.Resumption {
 
 // hasTurns is needed because a transcript can hold nothing but a name and settings, and Claude Code will not resume that.
 func hasTurns(transcript string) bool {
-	turns, _ := Reader{}.Turns(context.Background(), agent.Agent{Local: agent.Local{Transcript: transcript}}, 1)
+	turns, _ := reader{}.Turns(context.Background(), agent.Agent{Local: agent.Local{Transcript: transcript}}, 1)
 	return len(turns) > 0
 }
 
 // ResumeJob implements harness.JobResumer.
-func (Starter) ResumeJob(a agent.Agent) run.Command {
+func (starter) ResumeJob(a agent.Agent) run.Command {
 	command := jobCommand(a, "respawn")
 	command.Timeout, command.Outlives = jobStartLimit, true
 	return command

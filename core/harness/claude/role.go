@@ -52,7 +52,7 @@ func roleOf(args []string) role {
 
 // isScript reports whether an argument is the program that an interpreter runs.
 func isScript(word string, first bool) bool {
-	return filepath.Ext(word) == ".js" || first && filepath.Base(word) == Name
+	return filepath.Ext(word) == ".js" || first && filepath.Base(word) == programName
 }
 
 // views reports whether the process is a terminal attached to that job.

@@ -31,7 +31,7 @@ type scene struct {
 	table    *proctest.Table
 	userHome string
 	dir      string
-	observer *Observer
+	observer *observer
 	news     harness.News
 	report   harness.Report
 }
@@ -39,7 +39,7 @@ type scene struct {
 func newScene(t *testing.T) *scene {
 	b := &scene{T: t, table: &proctest.Table{}, userHome: paths.Resolve(t.TempDir())}
 	b.dir = filepath.Join(b.userHome, defaultFolder)
-	b.observer = NewObserver(b.table, b.userHome)
+	b.observer = newObserver(b.table, b.userHome)
 	b.news = harness.News{Now: time.UnixMilli(sampleTime).Add(time.Hour), Changed: map[string]bool{}}
 	return b
 }
@@ -88,7 +88,7 @@ func (b *scene) edited(sample string, changes ...fields) []byte {
 func (b *scene) start(pid int, age time.Duration, args ...string) proc.Process {
 	p := b.table.Add(proctest.Entry{
 		Process: proc.Process{Ref: proc.Ref{PID: pid}, Name: "claude", TTY: fmt.Sprint("/dev/pts/", pid), Started: b.news.Now.Add(-age)},
-		Args:    append([]string{"claude"}, args...), Env: map[string]string{FolderVariable: b.dir}, Cwd: "/home/user/proj",
+		Args:    append([]string{"claude"}, args...), Env: map[string]string{folderVariable: b.dir}, Cwd: "/home/user/proj",
 	})
 	b.news.Started = append(b.news.Started, p)
 	return p

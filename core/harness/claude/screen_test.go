@@ -23,7 +23,7 @@ func captured(t testing.TB, name string) string {
 }
 
 func viewOf(capture string) harness.View {
-	return Driver{}.View(harness.Display{Grid: grid.FromCapture(capture)})
+	return driver{}.View(harness.Display{Grid: grid.FromCapture(capture)})
 }
 
 func flags(set map[string]bool) (words string) {

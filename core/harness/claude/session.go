@@ -97,7 +97,7 @@ func (s *session) sight(p *pass, homeDir string) harness.Sighting {
 	s.transcript = s.transcript.follow(p, homeDir, s.entry.Cwd, s.entry.SessionID, s.stirring(p))
 	sighting := harness.Sighting{
 		Agent: agent.Agent{
-			ID: processID(s.process.Ref), Harness: Name,
+			ID: processID(s.process.Ref), Harness: programName,
 			Name: s.entry.Name, Named: s.entry.NameSource == "user", Title: s.transcript.title(),
 			PID: s.process.PID, SessionID: s.entry.SessionID, Cwd: s.entry.Cwd, Branch: s.transcript.branch,
 			Place: agent.Place{Kind: s.entry.place()}, Local: agent.Local{Start: s.process.Start, Transcript: s.transcript.tail.Path},
@@ -110,7 +110,7 @@ func (s *session) sight(p *pass, homeDir string) harness.Sighting {
 	}
 	if !s.understood {
 		sighting.Cwd, _ = p.table.Cwd(s.process.PID)
-		sighting.Name = harness.Nameless(Name, sighting.Cwd, s.process.PID)
+		sighting.Name = harness.Nameless(programName, sighting.Cwd, s.process.PID)
 	}
 	// A resumed conversation's last turn is no news.
 	newsSince := s.entry.StartedAt.time()

@@ -18,20 +18,20 @@ import (
 // jobStartLimit allows for the first job, which also starts Claude Code's service.
 const jobStartLimit = time.Minute
 
-// Starter implements harness.Starter and harness.JobStarter.
-type Starter struct {
+// starter implements harness.Starter and harness.JobStarter.
+type starter struct {
 	Runner   run.Runner
 	UserHome string
 }
 
 // Name implements harness.Starter.
-func (Starter) Name() string { return Name }
+func (starter) Name() string { return programName }
 
 // Program implements harness.Starter.
-func (Starter) Program() string { return Name }
+func (starter) Program() string { return programName }
 
 // Markers implements harness.Starter.
-func (Starter) Markers() []string {
+func (starter) Markers() []string {
 	return append([]string{
 		"CLAUDE_CODE_CHILD_NOTES_DIR", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_HOST_SHORT_TEMP_DIRS", "CLAUDE_CODE_MESSAGING_SOCKET",
 		"CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_SESSION_KIND", "CLAUDE_EFFORT", "CLAUDE_JOB_DIR", "CLAUDE_PROJECT_DIR",
@@ -40,7 +40,7 @@ func (Starter) Markers() []string {
 }
 
 // Plan implements harness.Starter.
-func (x Starter) Plan(s harness.Session) harness.Plan {
+func (x starter) Plan(s harness.Session) harness.Plan {
 	id := harness.NewUUID()
 	argv := append([]string{s.Program, "--session-id=" + id}, nameFlag(s)...)
 	if s.Prompt != "" {
@@ -50,7 +50,7 @@ func (x Starter) Plan(s harness.Session) harness.Plan {
 }
 
 // StartJob implements harness.JobStarter.
-func (x Starter) StartJob(ctx context.Context, s harness.Session) (agent.Job, agent.ID, error) {
+func (x starter) StartJob(ctx context.Context, s harness.Session) (agent.Job, agent.ID, error) {
 	command := run.Command{Argv: append([]string{s.Program, "--bg"}, nameFlag(s)...), Dir: s.Dir, Timeout: jobStartLimit, Outlives: true}
 	if s.Prompt != "" {
 		command.Stdin = []byte(firstPrompt(s.Prompt))
@@ -67,7 +67,7 @@ func (x Starter) StartJob(ctx context.Context, s harness.Session) (agent.Job, ag
 	return job, jobRowID(job.Home, job.ID), nil
 }
 
-func jobRowID(homeDir, job string) agent.ID { return agent.NewID(Name, homeDir, job) }
+func jobRowID(homeDir, job string) agent.ID { return agent.NewID(programName, homeDir, job) }
 
 func nameFlag(s harness.Session) []string {
 	if s.Name == "" {
@@ -76,8 +76,8 @@ func nameFlag(s harness.Session) []string {
 	return []string{"--name=" + s.Name}
 }
 
-func (x Starter) folderFor(s harness.Session) string {
-	return harness.Folder{Variable: FolderVariable, Default: defaultFolder}.For(s, x.UserHome)
+func (x starter) folderFor(s harness.Session) string {
+	return harness.Folder{Variable: folderVariable, Default: defaultFolder}.For(s, x.UserHome)
 }
 
 // firstPrompt changes a prompt as little as keeps it one. Even after "--", Claude Code

@@ -8,11 +8,11 @@ import (
 	"perch/core/harness"
 )
 
-// Reader implements harness.Reader.
-type Reader struct{}
+// reader implements harness.Reader.
+type reader struct{}
 
 // Turns implements harness.Reader. It reads from the end, and no further back than it needs.
-func (Reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
 	path := a.Local.Transcript
 	if job := a.Local.Job; job != nil && sessionIDForm.MatchString(a.SessionID) {
 		path = findTranscript(usualTranscript(job.Home, a.Cwd, a.SessionID))

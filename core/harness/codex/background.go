@@ -20,7 +20,7 @@ func (h *home) sightBackground(p *pass) {
 	// A terminal that may be showing one of them leaves open which are unseen.
 	unsure := h.awaited || slices.ContainsFunc(h.processes, func(pr *process) bool { return pr.shares() && (pr.doubt != "" || pr.choice.awaited) })
 	for id, t := range h.threads {
-		row := agent.NewID(Name, h.dir, id)
+		row := agent.NewID(programName, h.dir, id)
 		shared := t.holder == h.server || t.holder == nil && !slices.ContainsFunc(h.processes, func(pr *process) bool { return pr.alone })
 		switch {
 		case !t.loaded:
@@ -51,7 +51,7 @@ func (h *home) sightBackground(p *pass) {
 func (h *home) sightThread(p *pass, t *thread, row agent.ID) harness.Sighting {
 	job := &agent.Job{ID: t.id, Home: h.dir}
 	s := harness.Sighting{
-		Agent:   agent.Agent{ID: row, Harness: Name, Place: agent.Place{Kind: agent.PlaceBackground}, Local: agent.Local{Job: job}},
+		Agent:   agent.Agent{ID: row, Harness: programName, Place: agent.Place{Kind: agent.PlaceBackground}, Local: agent.Local{Job: job}},
 		Started: t.opened,
 	}
 	if h.server != nil {
@@ -66,18 +66,18 @@ func (h *home) sightThread(p *pass, t *thread, row agent.ID) harness.Sighting {
 	return s
 }
 
-// Jobs implements harness.Jobs.
-type Jobs struct {
+// jobControl implements harness.Jobs.
+type jobControl struct {
 	Table    proc.Table
 	UserHome string
 }
 
 // Attach implements harness.Jobs. It runs in the thread's folder, since from any other Codex asks which to use.
-func (Jobs) Attach(a agent.Agent) run.Command {
+func (jobControl) Attach(a agent.Agent) run.Command {
 	job := a.Local.Job
-	command := run.Command{Argv: []string{job.Program, "resume", job.ID}, Env: []string{folder().Variable + "=" + job.Home}, Unset: Starter{}.Markers()}
+	command := run.Command{Argv: []string{job.Program, "resume", job.ID}, Env: []string{folder().Variable + "=" + job.Home}, Unset: starter{}.Markers()}
 	if _, err := os.Stat(job.Program); err != nil {
-		command.Argv[0] = Name
+		command.Argv[0] = programName
 	}
 	if info, err := os.Stat(a.Cwd); err == nil && info.IsDir() {
 		command.Dir = a.Cwd
@@ -86,7 +86,7 @@ func (Jobs) Attach(a agent.Agent) run.Command {
 }
 
 // Viewers implements harness.Jobs. A viewer soon has the thread under a row of its own.
-func (j Jobs) Viewers(a agent.Agent) []proc.Process {
+func (j jobControl) Viewers(a agent.Agent) []proc.Process {
 	all, _ := j.Table.List()
 	return slices.DeleteFunc(all, func(p proc.Process) bool {
 		if !isCodex(p.Name) {

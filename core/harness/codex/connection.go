@@ -92,10 +92,10 @@ func (h *home) inUse() bool {
 func examine(settings *config.File) doctor.Check {
 	return func(context.Context) []doctor.Finding {
 		f := doctor.Finding{
-			Name: Name + " server", Status: doctor.OK,
+			Name: programName + " server", Status: doctor.OK,
 			Detail: `perch connects once a Codex terminal uses it, and Codex then names "perch" in its User-Agent; codex = false under [connect] stops that`,
 		}
-		if slices.Contains(settings.Current().Unconnected, Name) {
+		if slices.Contains(settings.Current().Unconnected, programName) {
 			f.Status, f.Detail = doctor.Note, "perch does not connect to it, so states come from titles and files"
 			f.Cure = "For exact states, remove codex = false from [connect] in the settings."
 		}

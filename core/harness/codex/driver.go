@@ -7,11 +7,11 @@ import (
 	"perch/core/harness"
 )
 
-// Driver implements harness.Driver.
-type Driver struct{}
+// driver implements harness.Driver.
+type driver struct{}
 
 // View implements harness.Driver. The last mark on the screen has the keyboard: earlier ones are the conversation's.
-func (Driver) View(d harness.Display) harness.View {
+func (driver) View(d harness.Display) harness.View {
 	s := screen{Display: d, lines: strings.Split(strings.TrimSuffix(d.Text(), "\n"), "\n")}
 	y := s.above(len(s.lines), func(y int) bool { return s.markAt(y) != noMark })
 	switch {
@@ -27,7 +27,7 @@ func (Driver) View(d harness.Display) harness.View {
 }
 
 // Keys implements harness.Driver.
-func (Driver) Keys() harness.Keys {
+func (driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape, Quit: "/quit",
 		Settle: 300 * time.Millisecond, Pause: 150 * time.Millisecond,

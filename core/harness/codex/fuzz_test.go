@@ -11,7 +11,7 @@ import (
 	"perch/core/harness/harnesstest"
 )
 
-func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, Driver{}, "testdata/screens/*") }
+func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/screens/*") }
 
 func FuzzRollout(f *testing.F) {
 	harnesstest.SeedLines(f, "testdata/*.jsonl")

@@ -14,13 +14,13 @@ import (
 	"perch/core/proc"
 )
 
-// Name is the harness of Codex's rows.
-const Name = "codex"
+// programName is the harness of Codex's rows.
+const programName = "codex"
 
 func folder() harness.Folder { return harness.Folder{Variable: "CODEX_HOME", Default: ".codex"} }
 
-// Observer implements harness.Observer and harness.Listener.
-type Observer struct {
+// observer implements harness.Observer and harness.Listener.
+type observer struct {
 	table    proc.Table
 	userHome string
 	version  string
@@ -29,19 +29,19 @@ type Observer struct {
 	connect func(homeDir string) *link
 }
 
-// NewObserver watches nothing until Codex runs. Version is perch's own, which the server is told.
-func NewObserver(table proc.Table, userHome, version string) *Observer {
-	return &Observer{table: table, userHome: userHome, version: version, homes: map[string]*home{}}
+// newObserver watches nothing until Codex runs. Version is perch's own, which the server is told.
+func newObserver(table proc.Table, userHome, version string) *observer {
+	return &observer{table: table, userHome: userHome, version: version, homes: map[string]*home{}}
 }
 
-// Name implements harness.Observer.
-func (*Observer) Name() string { return Name }
+// programName implements harness.Observer.
+func (*observer) Name() string { return programName }
 
 // Claims implements harness.Observer.
-func (*Observer) Claims(p proc.Process) bool { return isCodex(p.Name) }
+func (*observer) Claims(p proc.Process) bool { return isCodex(p.Name) }
 
 // Listen implements harness.Listener.
-func (o *Observer) Listen(ctx context.Context, wake func()) {
+func (o *observer) Listen(ctx context.Context, wake func()) {
 	o.connect = func(homeDir string) *link { return openLink(ctx, homeDir, o.version, wake) }
 }
 
@@ -55,7 +55,7 @@ type pass struct {
 }
 
 // Observe implements harness.Observer.
-func (o *Observer) Observe(news harness.News) harness.Report {
+func (o *observer) Observe(news harness.News) harness.Report {
 	p := &pass{Pass: harness.Pass{News: news}, table: o.table, connect: o.connect}
 	p.Endings = map[agent.ID]harness.Ending{}
 	for _, started := range news.Started {
@@ -72,7 +72,7 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 	return p.Report
 }
 
-func (o *Observer) notice(started proc.Process) {
+func (o *observer) notice(started proc.Process) {
 	args, _ := o.table.Args(started.PID)
 	r := roleOf(args)
 	if r.kind == kindOther || r.kind == kindTerminal && started.TTY == "" || o.isFork(started, args) {
@@ -95,7 +95,7 @@ func (o *Observer) notice(started proc.Process) {
 }
 
 // isFork tells a child between its fork and its exec, when it looks just like its parent.
-func (o *Observer) isFork(p proc.Process, args []string) bool {
+func (o *observer) isFork(p proc.Process, args []string) bool {
 	parents, _ := o.table.Args(p.Parent)
 	exe, _ := o.table.Exe(p.PID)
 	parentExe, _ := o.table.Exe(p.Parent)

@@ -111,7 +111,7 @@ func TestAThreadOutlivesItsTerminal(t *testing.T) {
 		s.end(1)
 		s.expect("9 task waiting/approval: Shell: make")
 		row := s.report.Sightings[0].Agent
-		if door := (Jobs{}).Attach(row); row.Place.Kind != agent.PlaceBackground || strings.Join(door.Argv, " ") != "codex resume "+id {
+		if door := (jobControl{}).Attach(row); row.Place.Kind != agent.PlaceBackground || strings.Join(door.Argv, " ") != "codex resume "+id {
 			s.t.Fatalf("got %+v, with the door %+v", row, door)
 		}
 

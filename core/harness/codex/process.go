@@ -90,7 +90,7 @@ func (pr *process) ending() harness.Ending {
 func (pr *process) sight(p *pass, h *home) harness.Sighting {
 	s := harness.Sighting{
 		Agent: agent.Agent{
-			ID: harness.ProcessID(pr.Ref), Harness: Name, PID: pr.PID, Cwd: pr.cwd,
+			ID: harness.ProcessID(pr.Ref), Harness: programName, PID: pr.PID, Cwd: pr.cwd,
 			Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start},
 		},
 		Started: pr.Started,
@@ -101,7 +101,7 @@ func (pr *process) sight(p *pass, h *home) harness.Sighting {
 	if pr.thread != nil {
 		pr.thread.describe(&s)
 	}
-	s.Name = harness.Nameless(Name, s.Cwd, pr.PID)
+	s.Name = harness.Nameless(programName, s.Cwd, pr.PID)
 	if v := pr.judge(p, h); v.State != "" {
 		pr.last = v
 	} else {

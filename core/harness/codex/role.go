@@ -29,7 +29,7 @@ type role struct {
 
 // isCodex also takes the name of a release's file, such as codex-x86_64-unknown-linux-musl.
 func isCodex(name string) bool {
-	return name == Name || name == Name+".exe" || strings.HasPrefix(name, "codex-x86_64-") || strings.HasPrefix(name, "codex-aarch64-")
+	return name == programName || name == programName+".exe" || strings.HasPrefix(name, "codex-x86_64-") || strings.HasPrefix(name, "codex-aarch64-")
 }
 
 func roleOf(args []string) (r role) {

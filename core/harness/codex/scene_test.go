@@ -41,7 +41,7 @@ type scene struct {
 	t        *testing.T
 	dir      string
 	table    openTable
-	observer *Observer
+	observer *observer
 	news     harness.News
 	report   harness.Report
 	titles   map[int]string
@@ -56,7 +56,7 @@ func newScene(t *testing.T, inspectable bool) *scene {
 		titles: map[int]string{}, server: &link{close: func() {}},
 	}
 	s.news.Now = time.Date(2026, 12, 25, 8, 48, 0, 0, time.UTC)
-	if s.observer = NewObserver(s.table, user, "1"); !inspectable {
+	if s.observer = newObserver(s.table, user, "1"); !inspectable {
 		s.observer.table = s.table.Table
 	}
 	s.observer.connect = func(string) *link {
@@ -69,8 +69,8 @@ func newScene(t *testing.T, inspectable bool) *scene {
 func (s *scene) pass(d time.Duration) { s.news.Now = s.news.Now.Add(d) }
 
 func (s *scene) start(pid int, args ...string) {
-	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: Name, TTY: fmt.Sprint("/dev/pts/", pid), Started: s.news.Now}
-	s.news.Started = append(s.news.Started, s.table.Add(proctest.Entry{Process: p, Args: append([]string{Name}, args...), Cwd: "/home/user/proj"}))
+	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: programName, TTY: fmt.Sprint("/dev/pts/", pid), Started: s.news.Now}
+	s.news.Started = append(s.news.Started, s.table.Add(proctest.Entry{Process: p, Args: append([]string{programName}, args...), Cwd: "/home/user/proj"}))
 	s.table.open[pid] = []string{fmt.Sprint("socket", pid)}
 }
 

@@ -20,7 +20,7 @@ func capture(t *testing.T, name string) string {
 }
 
 func view(styled string) harness.View {
-	return Driver{}.View(harness.Display{Grid: grid.FromCapture(styled)})
+	return driver{}.View(harness.Display{Grid: grid.FromCapture(styled)})
 }
 
 func TestBoxes(t *testing.T) {

@@ -13,7 +13,7 @@ func TestASpoiledFileLosesNoRow(t *testing.T) {
 	s := newScene(t, true)
 	s.start(1, "--no-daemon")
 	s.record(s.load(1, 0, "own"), turnBegins)
-	afresh := func() *Observer { return NewObserver(s.table, filepath.Dir(s.dir), "1") }
+	afresh := func() *observer { return newObserver(s.table, filepath.Dir(s.dir), "1") }
 	filestest.SpoilEach(t, s.dir, func() {
 		if r := afresh().Observe(s.news); len(r.Sightings) != 1 {
 			t.Errorf("got %+v", r)

@@ -6,25 +6,25 @@ import (
 	"perch/core/harness"
 )
 
-// ThreadVariable tells a tool which thread runs it.
-const ThreadVariable = "CODEX_THREAD_ID"
+// threadVariable tells a tool which thread runs it.
+const threadVariable = "CODEX_THREAD_ID"
 
-// Starter implements harness.Starter.
-type Starter struct{ UserHome string }
+// starter implements harness.Starter.
+type starter struct{ UserHome string }
 
 // Name implements harness.Starter.
-func (Starter) Name() string { return Name }
+func (starter) Name() string { return programName }
 
 // Program implements harness.Starter.
-func (Starter) Program() string { return Name }
+func (starter) Program() string { return programName }
 
 // Markers implements harness.Starter.
-func (Starter) Markers() []string {
-	return []string{ThreadVariable, "CODEX_CI", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"}
+func (starter) Markers() []string {
+	return []string{threadVariable, "CODEX_CI", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"}
 }
 
 // Plan implements harness.Starter. Codex takes no name and no id.
-func (x Starter) Plan(s harness.Session) harness.Plan {
+func (x starter) Plan(s harness.Session) harness.Plan {
 	argv := []string{s.Program}
 	if prompt := strings.TrimSpace(s.Prompt); strings.HasPrefix(prompt, "!") {
 		// Even here, that would run in the shell.

@@ -7,11 +7,11 @@ import (
 	"perch/core/harness"
 )
 
-// Driver implements harness.Driver.
-type Driver struct{}
+// driver implements harness.Driver.
+type driver struct{}
 
 // Keys implements harness.Driver. It has no Quit, since /exit closes one session at a time.
-func (Driver) Keys() harness.Keys {
+func (driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: harness.Enter, Cancel: harness.Escape,
 		// Esc twice would have to come within half a second, which a busy machine cannot promise.

@@ -13,7 +13,7 @@ import (
 	"perch/core/harness/harnesstest"
 )
 
-func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, Driver{}, "testdata/*.ansi") }
+func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/*.ansi") }
 
 func FuzzEvents(f *testing.F) {
 	harnesstest.SeedLines(f, "testdata/events.jsonl")
@@ -28,7 +28,7 @@ func FuzzEvents(f *testing.F) {
 			fuzztest.Plain(t, v.Detail)
 		}
 		fuzztest.Write(t, path, lines)
-		turns, err := Reader{}.Turns(t.Context(), agent.Agent{Local: agent.Local{Transcript: path}}, 5)
+		turns, err := reader{}.Turns(t.Context(), agent.Agent{Local: agent.Local{Transcript: path}}, 5)
 		if harnesstest.CheckTurns(t, turns); err != nil || len(turns) > 5 {
 			t.Errorf("%d turns, %v", len(turns), err)
 		}

@@ -13,36 +13,36 @@ import (
 	"perch/core/proc"
 )
 
-// Name is the harness of Copilot CLI's rows.
-const Name = "copilot"
+// programName is the harness of Copilot CLI's rows.
+const programName = "copilot"
 
 func folder() harness.Folder { return harness.Folder{Variable: "COPILOT_HOME", Default: ".copilot"} }
 
-// Observer implements harness.Observer. With no process of the program's it watches nothing.
-type Observer struct {
+// observer implements harness.Observer. With no process of the program's it watches nothing.
+type observer struct {
 	table     proc.Table
 	userHome  string
 	processes map[proc.Ref]*process
 }
 
-// NewObserver returns an observer that knows of no process yet.
-func NewObserver(table proc.Table, userHome string) *Observer {
-	return &Observer{table: table, userHome: userHome, processes: map[proc.Ref]*process{}}
+// newObserver returns an observer that knows of no process yet.
+func newObserver(table proc.Table, userHome string) *observer {
+	return &observer{table: table, userHome: userHome, processes: map[proc.Ref]*process{}}
 }
 
-// Name implements harness.Observer.
-func (*Observer) Name() string { return Name }
+// programName implements harness.Observer.
+func (*observer) Name() string { return programName }
 
 // Claims implements harness.Observer. On Linux the program has the name that Node gives its first thread.
 // npm's wrapper around it is `node`, and is left out.
-func (*Observer) Claims(p proc.Process) bool { return p.Name == "MainThread" || isProgram(p.Name) }
+func (*observer) Claims(p proc.Process) bool { return p.Name == "MainThread" || isProgram(p.Name) }
 
 func isProgram(path string) bool {
-	return strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".exe") == Name
+	return strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".exe") == programName
 }
 
 // Observe implements harness.Observer.
-func (o *Observer) Observe(news harness.News) harness.Report {
+func (o *observer) Observe(news harness.News) harness.Report {
 	p := &harness.Pass{News: news}
 	p.Endings = map[agent.ID]harness.Ending{}
 	for _, ref := range news.Exited {
@@ -70,7 +70,7 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 }
 
 // hasKin is true of a launcher and of a child between its fork and its exec, which both look like the program.
-func (o *Observer) hasKin(pr *process) bool {
+func (o *observer) hasKin(pr *process) bool {
 	for _, other := range o.processes {
 		if other.PID == pr.Parent || other.Parent == pr.PID && other.session != nil {
 			return true
@@ -79,7 +79,7 @@ func (o *Observer) hasKin(pr *process) bool {
 	return false
 }
 
-func (o *Observer) notice(started proc.Process) {
+func (o *observer) notice(started proc.Process) {
 	if o.processes[started.Ref] != nil {
 		return
 	}

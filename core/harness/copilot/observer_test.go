@@ -66,8 +66,8 @@ func (s *scene) run(pid int, args ...string) proc.Process {
 	return s.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: pid}, Name: "MainThread", TTY: "/dev/pts/1", Started: s.started}, Args: args, Cwd: "/api"})
 }
 
-func (s *scene) observe(now time.Time) (*Observer, harness.Report) {
-	o, p := NewObserver(&s.table, s.home), s.run(7, "/opt/copilot")
+func (s *scene) observe(now time.Time) (*observer, harness.Report) {
+	o, p := newObserver(&s.table, s.home), s.run(7, "/opt/copilot")
 	o.Observe(harness.News{Now: now, Started: []proc.Process{p}})
 	return o, o.Observe(harness.News{Now: now, Screens: map[proc.Ref]harness.Screen{p.Ref: {}}})
 }
@@ -139,7 +139,7 @@ func TestOnlyAnExitWithNoGoodbyeHasVanished(t *testing.T) {
 
 func TestWrappersServersAndSubcommandsHaveNoRow(t *testing.T) {
 	s := newScene(t)
-	r := NewObserver(&s.table, s.home).Observe(harness.News{Now: s.started, Started: []proc.Process{
+	r := newObserver(&s.table, s.home).Observe(harness.News{Now: s.started, Started: []proc.Process{
 		s.run(2, "node", "/usr/bin/copilot"), s.run(3, "copilot", "--acp"), s.run(4, "copilot", "svc", "deploy"), s.run(7, "copilot", "--prompt=hi"),
 	}})
 	if len(r.Sightings) != 1 || r.Sightings[0].PID != 7 || r.Sightings[0].Place.Kind != agent.PlaceHeadless {

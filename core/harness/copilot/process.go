@@ -142,7 +142,7 @@ func (pr *process) leftUntidy() bool {
 
 func (pr *process) sight(p *harness.Pass) harness.Sighting {
 	s := harness.Sighting{Started: pr.Started, Agent: agent.Agent{
-		ID: harness.ProcessID(pr.Ref), Harness: Name, PID: pr.PID, Cwd: pr.cwd,
+		ID: harness.ProcessID(pr.Ref), Harness: programName, PID: pr.PID, Cwd: pr.cwd,
 		Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start},
 	}}
 	if pr.headless {
@@ -157,7 +157,7 @@ func (pr *process) sight(p *harness.Pass) harness.Sighting {
 			s.Name, s.Title = w.name, ""
 		}
 	}
-	s.Name = cmp.Or(s.Name, harness.Nameless(Name, s.Cwd, pr.PID))
+	s.Name = cmp.Or(s.Name, harness.Nameless(programName, s.Cwd, pr.PID))
 	return s
 }
 

@@ -3,7 +3,7 @@ package copilot
 import "perch/core/harness"
 
 // Resume implements harness.Resumer.
-func (Starter) Resume(c harness.Conversation) harness.Resumption {
+func (starter) Resume(c harness.Conversation) harness.Resumption {
 	return harness.Resumption{
 		Args: []string{"--resume=" + c.ID}, Variable: folder().Variable, Value: c.Home,
 		Replaces: []string{"--resume", "--continue", "--session-id", "--name", "--interactive", "-i"},

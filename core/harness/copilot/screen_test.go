@@ -7,7 +7,7 @@ import (
 )
 
 func TestScreens(t *testing.T) {
-	harnesstest.CheckScreens(t, Driver{}, map[string]string{
+	harnesstest.CheckScreens(t, driver{}, map[string]string{
 		"idle":          `box ""`,
 		"working":       `box "" busy`,
 		"draft":         `box "hello\nthere"`,

@@ -6,20 +6,20 @@ import (
 	"perch/core/harness"
 )
 
-// Starter implements harness.Starter.
-type Starter struct{ UserHome string }
+// starter implements harness.Starter.
+type starter struct{ UserHome string }
 
 // Name implements harness.Starter.
-func (Starter) Name() string { return Name }
+func (starter) Name() string { return programName }
 
 // Program implements harness.Starter.
-func (Starter) Program() string { return Name }
+func (starter) Program() string { return programName }
 
 // Markers implements harness.Starter.
-func (Starter) Markers() []string { return []string{"COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"} }
+func (starter) Markers() []string { return []string{"COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"} }
 
 // Plan implements harness.Starter.
-func (x Starter) Plan(s harness.Session) harness.Plan {
+func (x starter) Plan(s harness.Session) harness.Plan {
 	id := harness.NewUUID()
 	argv := []string{s.Program, "--session-id=" + id}
 	if s.Name != "" {

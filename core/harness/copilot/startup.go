@@ -30,7 +30,7 @@ type startup struct {
 func (s *startup) judge(p *harness.Pass, pr *process, otherwise harness.Verdict) harness.Verdict {
 	if screen, arrived := p.News.Screens[pr.Ref]; arrived {
 		s.looking, s.lookedAt, s.readable = false, p.Now, screen.Readable
-		s.view = Driver{}.View(harness.Display{Grid: grid.FromCapture(screen.Text)})
+		s.view = driver{}.View(harness.Display{Grid: grid.FromCapture(screen.Text)})
 	}
 	if p.Changed[pr.log.Path] {
 		s.logged = p.Now

@@ -7,11 +7,11 @@ import (
 	"perch/core/harness"
 )
 
-// Reader implements harness.Reader.
-type Reader struct{}
+// reader implements harness.Reader.
+type reader struct{}
 
 // Turns implements harness.Reader.
-func (Reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
 	return harness.LastTurns(ctx, a.Local.Transcript, n, func(found *[]harness.Turn, line []byte) {
 		switch e, ok := parseEvent(line); {
 		case !ok || e.Subagent != "":

@@ -9,14 +9,14 @@ import (
 	"perch/core/paths"
 )
 
-// Driver implements harness.Driver.
-type Driver struct{}
+// driver implements harness.Driver.
+type driver struct{}
 
 // View implements harness.Driver.
-func (Driver) View(d harness.Display) harness.View { return read(d.Text()) }
+func (driver) View(d harness.Display) harness.View { return read(d.Text()) }
 
 // Keys implements harness.Driver.
-func (Driver) Keys() harness.Keys {
+func (driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape,
 		// An Enter that comes right after a paste is taken for a new line.
@@ -40,21 +40,21 @@ func capturesEnter(text string) bool {
 	return strings.HasSuffix(text, `\`) || strings.Contains(words[len(words)-1], "@")
 }
 
-// Starter implements harness.Starter.
-type Starter struct{ UserHome string }
+// starter implements harness.Starter.
+type starter struct{ UserHome string }
 
 // Name implements harness.Starter.
-func (Starter) Name() string { return Name }
+func (starter) Name() string { return programName }
 
 // Program implements harness.Starter.
-func (Starter) Program() string { return Name }
+func (starter) Program() string { return programName }
 
 // Markers implements harness.Starter.
-func (Starter) Markers() []string { return []string{"GEMINI_CLI", relaunched} }
+func (starter) Markers() []string { return []string{"GEMINI_CLI", relaunched} }
 
 // Plan implements harness.Starter. It gives no --session-id: Gemini CLI restarts itself with the
 // same arguments, as after the trust dialog, and then exits because that id is taken.
-func (x Starter) Plan(s harness.Session) harness.Plan {
+func (x starter) Plan(s harness.Session) harness.Plan {
 	home := harness.Folder{Variable: homeVariable}.For(s, x.UserHome)
 	plan := harness.Plan{Home: paths.Resolve(filepath.Join(home, ".gemini")), Argv: []string{s.Program}}
 	if prompt := strings.TrimSpace(s.Prompt); prompt != "" {

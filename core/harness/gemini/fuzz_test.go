@@ -11,7 +11,7 @@ import (
 	"perch/core/harness/harnesstest"
 )
 
-func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, Driver{}, "testdata/*.txt") }
+func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/*.txt") }
 
 // The observer reads a screen as text, with no grid between.
 func FuzzTerminal(f *testing.F) {

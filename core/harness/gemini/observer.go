@@ -12,14 +12,14 @@ import (
 	"perch/core/proc"
 )
 
-// Name is the harness of Gemini CLI's rows.
-const Name = "gemini"
+// programName is the harness of Gemini CLI's rows.
+const programName = "gemini"
 
 // relaunchGrace is how long a row stays as it was once the wrapper is alone: it is about to end, or to start another.
 const relaunchGrace = time.Second
 
-// Observer implements harness.Observer.
-type Observer struct {
+// observer implements harness.Observer.
+type observer struct {
 	table    proc.Table
 	userHome string
 	sessions map[proc.Ref]*session
@@ -36,19 +36,19 @@ type row struct {
 	orphaned time.Time
 }
 
-// NewObserver returns an observer that watches nothing until Gemini CLI runs.
-func NewObserver(table proc.Table, userHome string) *Observer {
-	return &Observer{table: table, userHome: userHome, sessions: map[proc.Ref]*session{}}
+// newObserver returns an observer that watches nothing until Gemini CLI runs.
+func newObserver(table proc.Table, userHome string) *observer {
+	return &observer{table: table, userHome: userHome, sessions: map[proc.Ref]*session{}}
 }
 
-// Name implements harness.Observer.
-func (*Observer) Name() string { return Name }
+// programName implements harness.Observer.
+func (*observer) Name() string { return programName }
 
 // Claims implements harness.Observer.
-func (*Observer) Claims(p proc.Process) bool { return mayBeGemini(p) }
+func (*observer) Claims(p proc.Process) bool { return mayBeGemini(p) }
 
 // Observe implements harness.Observer.
-func (o *Observer) Observe(news harness.News) harness.Report {
+func (o *observer) Observe(news harness.News) harness.Report {
 	p := &harness.Pass{News: news}
 	for _, ref := range news.Exited {
 		delete(o.sessions, ref)
@@ -86,7 +86,7 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 	return p.Report
 }
 
-func (o *Observer) notice(started proc.Process) {
+func (o *observer) notice(started proc.Process) {
 	pr := identify(o.table, started, o.userHome)
 	// Between its fork and its exec, a session's child looks like the session.
 	if parent := o.withPID(started.Parent); pr == nil || parent != nil && parent.wrapper == pr.wrapper {
@@ -96,7 +96,7 @@ func (o *Observer) notice(started proc.Process) {
 	}
 }
 
-func (o *Observer) withPID(pid int) *session {
+func (o *observer) withPID(pid int) *session {
 	for _, s := range o.sessions {
 		if s.PID == pid {
 			return s
@@ -106,14 +106,14 @@ func (o *Observer) withPID(pid int) *session {
 }
 
 // leaderOf returns the process that a row's id follows: the wrapper, which outlasts a restart.
-func (o *Observer) leaderOf(s *session) *session {
+func (o *observer) leaderOf(s *session) *session {
 	if parent := o.withPID(s.Parent); parent != nil && parent.wrapper {
 		return parent
 	}
 	return s
 }
 
-func (o *Observer) pair(p *harness.Pass, all []*session) {
+func (o *observer) pair(p *harness.Pass, all []*session) {
 	members := map[place][]*session{}
 	for _, s := range all {
 		if at := (place{s.home, s.cwd}); !s.wrapper && !s.contained {
@@ -128,7 +128,7 @@ func (o *Observer) pair(p *harness.Pass, all []*session) {
 	o.projects = projects
 }
 
-func (o *Observer) rowOf(p *harness.Pass, s, leader *session) row {
+func (o *observer) rowOf(p *harness.Pass, s, leader *session) row {
 	if before, had := o.rows[s.Ref]; had && s.wrapper && before.PID != s.PID {
 		if before.orphaned = cmp.Or(before.orphaned, p.Now); p.Within(relaunchGrace, before.orphaned) {
 			return before
@@ -136,7 +136,7 @@ func (o *Observer) rowOf(p *harness.Pass, s, leader *session) row {
 	}
 	sighting := harness.Sighting{
 		Agent: agent.Agent{
-			ID: harness.ProcessID(leader.Ref), Harness: Name, Name: harness.Nameless(Name, s.cwd, leader.PID), PID: s.PID, Cwd: s.cwd,
+			ID: harness.ProcessID(leader.Ref), Harness: programName, Name: harness.Nameless(programName, s.cwd, leader.PID), PID: s.PID, Cwd: s.cwd,
 			Place: agent.Place{Kind: agent.PlaceTerminal},
 		},
 		Started: leader.Started,

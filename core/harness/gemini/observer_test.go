@@ -98,7 +98,7 @@ func TestTheCopyOfTheHistoryAfterACancelIsNoTurn(t *testing.T) {
 	if !slices.Equal(seen, want) || c.text != "API error: mock failure" {
 		t.Errorf("got %v, %q", seen, c.text)
 	}
-	turns, err := Reader{}.Turns(t.Context(), agent.Agent{Local: agent.Local{Transcript: "testdata/chat-full.jsonl"}}, 99)
+	turns, err := reader{}.Turns(t.Context(), agent.Agent{Local: agent.Local{Transcript: "testdata/chat-full.jsonl"}}, 99)
 	if err != nil || len(turns) != 10 || turns[2].Text != "All done." || !slices.Equal(turns[2].Tools, []string{"run_shell_command: touch made.txt && sleep 5"}) {
 		t.Errorf("got %+v, %v", turns, err)
 	}

@@ -34,7 +34,7 @@ type process struct {
 func mayBeGemini(p proc.Process) bool {
 	name := strings.TrimSuffix(p.Name, ".exe")
 	// Node 24 names its main thread, and so the process.
-	return slices.Contains([]string{"node", "nodejs", "bun", "MainThread", "node-MainThread", Name}, name)
+	return slices.Contains([]string{"node", "nodejs", "bun", "MainThread", "node-MainThread", programName}, name)
 }
 
 // ownArgs returns the arguments after the program, if that is Gemini CLI.
@@ -43,7 +43,7 @@ func ownArgs(argv []string) ([]string, bool) {
 		path := strings.ReplaceAll(arg, `\`, "/")
 		base := strings.TrimSuffix(filepath.Base(path), ".exe")
 		switch {
-		case base == Name, strings.Contains(path, "/gemini-cli/") && (base == "gemini.js" || base == "index.js"):
+		case base == programName, strings.Contains(path, "/gemini-cli/") && (base == "gemini.js" || base == "index.js"):
 			return argv[i+1:], true
 		case i > 0 && !strings.HasPrefix(arg, "-"):
 			return nil, false

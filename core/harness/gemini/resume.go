@@ -7,7 +7,7 @@ import (
 )
 
 // Resume implements harness.Resumer.
-func (Starter) Resume(c harness.Conversation) harness.Resumption {
+func (starter) Resume(c harness.Conversation) harness.Resumption {
 	return harness.Resumption{
 		Args: []string{"--resume=" + c.ID}, Variable: homeVariable, Value: filepath.Dir(c.Home),
 		Replaces: []string{"--resume", "-r", "--session-id", "--prompt-interactive", "-i"},

@@ -9,11 +9,11 @@ import (
 	"perch/core/harness"
 )
 
-// Reader implements harness.Reader.
-type Reader struct{}
+// reader implements harness.Reader.
+type reader struct{}
 
 // Turns implements harness.Reader.
-func (Reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
 	if a.Local.Transcript == "" && !a.State.Ended() {
 		return nil, errors.New("perch cannot tell which of Gemini CLI's chat files is this session's")
 	}

@@ -8,14 +8,14 @@ import (
 	"perch/core/harness"
 )
 
-// Driver implements harness.Driver.
-type Driver struct{}
+// driver implements harness.Driver.
+type driver struct{}
 
 // escape is Esc in the kitty keyboard protocol. Two plain ones that are read together would be Alt-Esc.
 const escape harness.Key = "\x1b[27u"
 
 // Keys implements harness.Driver.
-func (Driver) Keys() harness.Keys {
+func (driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: harness.Enter, Interrupt: []harness.Key{escape, escape}, Cancel: harness.Escape, Quit: "exit",
 		Settle: 300 * time.Millisecond, Pause: 100 * time.Millisecond,
@@ -28,20 +28,20 @@ func (Driver) Keys() harness.Keys {
 	}
 }
 
-// Starter implements harness.Starter.
-type Starter struct{ UserHome string }
+// starter implements harness.Starter.
+type starter struct{ UserHome string }
 
 // Name implements harness.Starter.
-func (Starter) Name() string { return Name }
+func (starter) Name() string { return programName }
 
 // Program implements harness.Starter.
-func (Starter) Program() string { return Name }
+func (starter) Program() string { return programName }
 
 // Markers implements harness.Starter.
-func (Starter) Markers() []string { return []string{"OPENCODE", "OPENCODE_PID", "AGENT=1"} }
+func (starter) Markers() []string { return []string{"OPENCODE", "OPENCODE_PID", "AGENT=1"} }
 
 // Plan implements harness.Starter. OpenCode takes neither a name nor an id for a new session.
-func (x Starter) Plan(s harness.Session) harness.Plan {
+func (x starter) Plan(s harness.Session) harness.Plan {
 	argv := []string{s.Program}
 	if prompt := strings.TrimSpace(s.Prompt); prompt != "" {
 		if harness.IsSlashCommand(prompt) || harness.IsExitWord(prompt) {
@@ -49,5 +49,5 @@ func (x Starter) Plan(s harness.Session) harness.Plan {
 		}
 		argv = append(argv, "--prompt="+prompt)
 	}
-	return harness.Plan{Argv: argv, Home: filepath.Join(dataFolder().For(s, x.UserHome), Name)}
+	return harness.Plan{Argv: argv, Home: filepath.Join(dataFolder().For(s, x.UserHome), programName)}
 }

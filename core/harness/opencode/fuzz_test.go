@@ -10,7 +10,7 @@ import (
 	"perch/core/harness/harnesstest"
 )
 
-func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, Driver{}, "testdata/*.ansi") }
+func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/*.ansi") }
 
 func FuzzLog(f *testing.F) {
 	harnesstest.SeedLines(f, "testdata/opencode.log")

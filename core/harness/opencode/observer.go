@@ -13,36 +13,36 @@ import (
 	"perch/core/proc"
 )
 
-// Name is the harness of OpenCode's rows.
-const Name = "opencode"
+// programName is the harness of OpenCode's rows.
+const programName = "opencode"
 
 // dataFolder is the one that holds OpenCode's.
 func dataFolder() harness.Folder {
 	return harness.Folder{Variable: "XDG_DATA_HOME", Default: filepath.Join(".local", "share")}
 }
 
-// Observer implements harness.Observer. With no process of the program's it watches nothing and opens nothing.
-type Observer struct {
+// observer implements harness.Observer. With no process of the program's it watches nothing and opens nothing.
+type observer struct {
 	table    proc.Table
 	userHome string
 	homes    map[string]*home
 }
 
-// NewObserver returns an observer that knows of no process yet.
-func NewObserver(table proc.Table, userHome string) *Observer {
-	return &Observer{table: table, userHome: userHome, homes: map[string]*home{}}
+// newObserver returns an observer that knows of no process yet.
+func newObserver(table proc.Table, userHome string) *observer {
+	return &observer{table: table, userHome: userHome, homes: map[string]*home{}}
 }
 
-// Name implements harness.Observer.
-func (*Observer) Name() string { return Name }
+// programName implements harness.Observer.
+func (*observer) Name() string { return programName }
 
 // Claims implements harness.Observer. Installers add a dot or an extension to the name.
-func (*Observer) Claims(p proc.Process) bool {
-	return strings.TrimSuffix(strings.TrimPrefix(p.Name, "."), ".exe") == Name
+func (*observer) Claims(p proc.Process) bool {
+	return strings.TrimSuffix(strings.TrimPrefix(p.Name, "."), ".exe") == programName
 }
 
 // Observe implements harness.Observer.
-func (o *Observer) Observe(news harness.News) harness.Report {
+func (o *observer) Observe(news harness.News) harness.Report {
 	p := &harness.Pass{News: news}
 	p.Endings = map[agent.ID]harness.Ending{}
 	for _, started := range news.Started {
@@ -58,7 +58,7 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 	return p.Report
 }
 
-func (o *Observer) notice(started proc.Process) {
+func (o *observer) notice(started proc.Process) {
 	for _, h := range o.homes {
 		// A child on its way to becoming a tool, and a helper, look like the program.
 		if slices.ContainsFunc(h.processes, func(pr *process) bool { return pr.Ref == started.Ref || pr.PID == started.Parent && pr.run != nil }) {
@@ -75,7 +75,7 @@ func (o *Observer) notice(started proc.Process) {
 		return
 	}
 	pr.cwd, _ = o.table.Cwd(started.PID)
-	dir := paths.Resolve(filepath.Join(data, Name))
+	dir := paths.Resolve(filepath.Join(data, programName))
 	if o.homes[dir] == nil {
 		o.homes[dir] = newHome(dir)
 	}

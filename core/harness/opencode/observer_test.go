@@ -36,7 +36,7 @@ func clock(hms string) time.Time {
 
 func newScene(t *testing.T) *scene {
 	s := &scene{t: t, user: paths.Resolve(t.TempDir())}
-	s.dir = filepath.Join(s.user, ".local", "share", Name)
+	s.dir = filepath.Join(s.user, ".local", "share", programName)
 	s.check(os.MkdirAll(filepath.Join(s.dir, "log"), 0o700))
 	var err error
 	s.db, err = sql.Open("sqlite", filepath.Join(s.dir, "opencode.db"))
@@ -69,8 +69,8 @@ func (s *scene) file(name string) string {
 }
 
 func (s *scene) run(pid int, started string) {
-	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: Name, TTY: "/dev/pts/1", Started: clock(started)}
-	s.processes = append(s.processes, s.table.Add(proctest.Entry{Process: p, Args: []string{Name}, Cwd: "/home/user/proj"}))
+	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: programName, TTY: "/dev/pts/1", Started: clock(started)}
+	s.processes = append(s.processes, s.table.Add(proctest.Entry{Process: p, Args: []string{programName}, Cwd: "/home/user/proj"}))
 }
 
 // rewind leaves the log and the rows as they were then.
@@ -105,7 +105,7 @@ func (s *scene) rewind(now time.Time, moreLog string) {
 
 func (s *scene) expect(now time.Time, want string) harness.Report {
 	s.t.Helper()
-	r := NewObserver(&s.table, s.user).Observe(harness.News{Now: now, Started: s.processes})
+	r := newObserver(&s.table, s.user).Observe(harness.News{Now: now, Started: s.processes})
 	var got []string
 	for _, a := range r.Sightings {
 		got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %.30s", a.State, a.Need, a.Detail)))
@@ -219,13 +219,13 @@ func TestALogInOtherWordsIsNotIdleness(t *testing.T) {
 
 func TestReadingWithNoOpenCodeSaysWhatToDo(t *testing.T) {
 	ended := agent.Agent{SessionID: capturedSession, Local: agent.Local{Transcript: newHome(t.TempDir()).database()}}
-	if _, err := (Reader{}).Turns(t.Context(), ended, 1); err == nil || !strings.Contains(err.Error(), "only while an OpenCode runs") {
+	if _, err := (reader{}).Turns(t.Context(), ended, 1); err == nil || !strings.Contains(err.Error(), "only while an OpenCode runs") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAClientOfAServerIsUnknown(t *testing.T) {
 	s := newScene(t)
-	s.table.Add(proctest.Entry{Process: s.processes[0], Args: []string{Name, "attach", "http://localhost:4096"}, Cwd: "/home/user/proj"})
+	s.table.Add(proctest.Entry{Process: s.processes[0], Args: []string{programName, "attach", "http://localhost:4096"}, Cwd: "/home/user/proj"})
 	s.replay("08:53:00", "unknown  It is attached to a server, an")
 }

@@ -56,7 +56,7 @@ func (pr *process) follow(written bool) (due []*session) {
 
 func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 	s := harness.Sighting{Started: pr.Started, Agent: agent.Agent{
-		ID: harness.ProcessID(pr.Ref), Harness: Name, Name: harness.Nameless(Name, pr.cwd, pr.PID), PID: pr.PID, Cwd: pr.cwd,
+		ID: harness.ProcessID(pr.Ref), Harness: programName, Name: harness.Nameless(programName, pr.cwd, pr.PID), PID: pr.PID, Cwd: pr.cwd,
 		Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start, Transcript: h.database()},
 	}}
 	if pr.role.kind == oneShot || pr.TTY == "" {

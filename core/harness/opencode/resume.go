@@ -7,7 +7,7 @@ import (
 )
 
 // Resume implements harness.Resumer.
-func (Starter) Resume(c harness.Conversation) harness.Resumption {
+func (starter) Resume(c harness.Conversation) harness.Resumption {
 	return harness.Resumption{
 		Args: []string{"--session=" + c.ID}, Variable: dataFolder().Variable, Value: filepath.Dir(c.Home),
 		Replaces: []string{"--session", "-s", "--continue", "-c", "--prompt"},

@@ -8,7 +8,7 @@ import (
 
 func TestScreens(t *testing.T) {
 	const buttons = `>Allow once/allow | Allow alwa/ | Reject/deny`
-	harnesstest.CheckScreens(t, Driver{}, map[string]string{
+	harnesstest.CheckScreens(t, driver{}, map[string]string{
 		"idle":           `box ""`,
 		"wide":           `box ""`,
 		"working":        `box "" busy`,

@@ -12,11 +12,11 @@ import (
 	"perch/core/harness"
 )
 
-// Reader implements harness.Reader.
-type Reader struct{}
+// reader implements harness.Reader.
+type reader struct{}
 
 // Turns implements harness.Reader.
-func (Reader) Turns(ctx context.Context, a agent.Agent, n int) (turns []harness.Turn, err error) {
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) (turns []harness.Turn, err error) {
 	if a.SessionID == "" || a.Local.Transcript == "" {
 		return nil, nil
 	}

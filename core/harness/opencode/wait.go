@@ -96,7 +96,7 @@ type glance struct {
 func (g *glance) awaited(p *harness.Pass, ref proc.Ref, open []call) (call, bool) {
 	if screen, arrived := p.News.Screens[ref]; arrived {
 		g.looking, g.at, g.blind = false, g.asked, !screen.Readable
-		g.view = Driver{}.View(harness.Display{Grid: grid.FromCapture(screen.Text)})
+		g.view = driver{}.View(harness.Display{Grid: grid.FromCapture(screen.Text)})
 	}
 	slices.SortStableFunc(open, func(a, b call) int {
 		return cmp.Or(cmp.Compare(a.need(), b.need()), cmp.Compare(min(len(b.asks), 1), min(len(a.asks), 1)))

@@ -17,8 +17,8 @@ import (
 // Name stands for all of them. Each row has its own program's name.
 const Name = "other"
 
-// Observer implements harness.Observer.
-type Observer struct {
+// observer implements harness.Observer.
+type observer struct {
 	table    proc.Table
 	settings func() []config.Program
 	// programs has the person's before the shipped ones. It is nil until it is needed.
@@ -26,16 +26,16 @@ type Observer struct {
 	sessions map[proc.Ref]*session
 }
 
-// NewObserver takes the person's programs from settings, at each change.
-func NewObserver(table proc.Table, settings func() []config.Program) *Observer {
-	return &Observer{table: table, settings: settings, sessions: map[proc.Ref]*session{}}
+// newObserver takes the person's programs from settings, at each change.
+func newObserver(table proc.Table, settings func() []config.Program) *observer {
+	return &observer{table: table, settings: settings, sessions: map[proc.Ref]*session{}}
 }
 
 // Name implements harness.Observer.
-func (*Observer) Name() string { return Name }
+func (*observer) Name() string { return Name }
 
 // described lets an entry of the person's replace a shipped one of its name.
-func (o *Observer) described() []config.Program {
+func (o *observer) described() []config.Program {
 	own := o.settings()
 	return slices.Concat(own, slices.DeleteFunc(shipped(), func(p config.Program) bool {
 		return slices.ContainsFunc(own, func(theirs config.Program) bool { return theirs.Name == p.Name })
@@ -43,7 +43,7 @@ func (o *Observer) described() []config.Program {
 }
 
 // Claims implements harness.Observer.
-func (o *Observer) Claims(p proc.Process) bool {
+func (o *observer) Claims(p proc.Process) bool {
 	if o.programs == nil {
 		o.programs = o.described()
 	}
@@ -52,7 +52,7 @@ func (o *Observer) Claims(p proc.Process) bool {
 }
 
 // Observe implements harness.Observer.
-func (o *Observer) Observe(news harness.News) harness.Report {
+func (o *observer) Observe(news harness.News) harness.Report {
 	p := &harness.Pass{News: news}
 	if now := o.described(); !reflect.DeepEqual(now, o.programs) {
 		if o.programs != nil {
@@ -73,7 +73,7 @@ func (o *Observer) Observe(news harness.News) harness.Report {
 	return p.Report
 }
 
-func (o *Observer) notice(p *harness.Pass, started proc.Process) {
+func (o *observer) notice(p *harness.Pass, started proc.Process) {
 	program, found := match(o.table, o.programs, started)
 	known := o.sessions[started.Ref]
 	switch {
@@ -89,7 +89,7 @@ func (o *Observer) notice(p *harness.Pass, started proc.Process) {
 }
 
 // wrapped reports whether a process is only the child of the same program on the same terminal.
-func (o *Observer) wrapped(p proc.Process, program config.Program) bool {
+func (o *observer) wrapped(p proc.Process, program config.Program) bool {
 	return slices.ContainsFunc(proc.Ancestors(o.table, p), func(ancestor proc.Process) bool {
 		if ancestor.TTY != p.TTY {
 			return false
@@ -100,10 +100,10 @@ func (o *Observer) wrapped(p proc.Process, program config.Program) bool {
 }
 
 // Programs implements doctor.Dependent. perch runs none of them.
-func (*Observer) Programs() []doctor.Program { return nil }
+func (*observer) Programs() []doctor.Program { return nil }
 
 // Examine implements doctor.Examiner. It leaves out the names in the settings, which may be private.
-func (o *Observer) Examine(context.Context) []doctor.Finding {
+func (o *observer) Examine(context.Context) []doctor.Finding {
 	detail := "recognises " + strings.Join(Shipped(), ", ")
 	if len(o.settings()) > 0 {
 		detail += ", and those in the settings"

@@ -60,7 +60,7 @@ func TestShippedPatternsReadTheRealScreensAndTitles(t *testing.T) {
 		{"aider", "pi-idle", "aider", agent.Unknown},
 	} {
 		table, now := &proctest.Table{}, time.Now()
-		p, o := start(table, 1, 0, c.program, c.program), NewObserver(table, none)
+		p, o := start(table, 1, 0, c.program, c.program), newObserver(table, none)
 		o.Observe(harness.News{Now: now, Started: []proc.Process{p}})
 		screen, err := os.ReadFile("testdata/" + c.screen + ".txt")
 		got := o.Observe(harness.News{
@@ -76,7 +76,7 @@ func TestShippedPatternsReadTheRealScreensAndTitles(t *testing.T) {
 func TestAProgramAndItsChildrenAreOneRow(t *testing.T) {
 	table := &proctest.Table{}
 	all := []proc.Process{start(table, 1, 0, "node", "node /bin/amp"), start(table, 2, 1, "sh", "sh run"), start(table, 3, 2, "amp", "amp")}
-	if got := NewObserver(table, none).Observe(harness.News{Started: all}).Sightings; len(got) != 1 || got[0].PID != 1 {
+	if got := newObserver(table, none).Observe(harness.News{Started: all}).Sightings; len(got) != 1 || got[0].PID != 1 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -7,5 +7,5 @@ import (
 
 // Program watches the programs that are shipped as descriptions, and those that the settings describe.
 func Program(k harness.Kit) harness.Program {
-	return harness.Program{Observer: NewObserver(k.Table, func() []config.Program { return k.Settings.Current().Programs })}
+	return harness.Program{Observer: newObserver(k.Table, func() []config.Program { return k.Settings.Current().Programs })}
 }
