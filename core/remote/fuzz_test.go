@@ -62,7 +62,7 @@ func FuzzReply(f *testing.F) {
 			return
 		}
 		r.clean()
-		blocks, oneLiners := r.Text, append(r.Labels, r.Place.String())
+		blocks, oneLiners := r.Text, append([]string{r.Place.String()}, r.Labels...)
 		for _, turn := range r.Turns {
 			blocks, oneLiners = blocks+turn.Text, append(append(oneLiners, string(turn.Role)), turn.Tools...)
 		}
