@@ -64,3 +64,10 @@ func TestAWaitThatComesBackIntoSightIsNotToldAgain(t *testing.T) {
 		s.posted(s.see(api), "sound")
 	}
 }
+
+func TestAWaitThatBeginsBeforeASlowFirstSnapshotIsTold(t *testing.T) {
+	e := newEventScene(t, 0)
+	e.rules.started = e.now.Add(-time.Second)
+	rows := []agent.Agent{e.asking("api", "make", time.Minute), e.asking("web", "npm test", time.Millisecond)}
+	e.expect(0, rows, "web — Needs approval: Bash: npm test")
+}

@@ -33,8 +33,8 @@ type eventRules struct {
 // step takes the next snapshot. Due is when to step again though none has come, and zero for never.
 func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.Time) (events []event, due time.Time) {
 	wishes := settings.OnEvent
-	first := r.started.IsZero()
-	if first {
+	first := r.claims == nil
+	if r.started.IsZero() {
 		r.started = now
 	}
 	r.started = rewound(r.started, now)
@@ -46,8 +46,11 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 		if calls && c.occasion != o {
 			c = claim{occasion: o, began: now}
 			// What fell due before this perch started was the last one's to tell.
-			if first || row.Since.Before(r.started) {
-				c.began, c.told = row.Since, !sooner(now, row.Since).Add(wishes.After).After(r.started)
+			if since := row.Since; first || since.Before(r.started) {
+				if since.After(now.Add(time.Second)) {
+					since = r.started // it is from before the clock was set back
+				}
+				c.began, c.told = since, !since.Add(wishes.After).After(r.started)
 			}
 		}
 		c.began = sooner(now, c.began) // the clock may have been set back

@@ -20,6 +20,8 @@ const (
 
 // OnEvent runs the person's own command when an agent waits, fails or finishes.
 type OnEvent struct {
+	// Started is when this perch had its first list. What began before is old; zero goes by the first snapshot.
+	Started  time.Time
 	Settings func() config.Settings
 	Script   func(context.Context, run.Command) error
 	// Report is told of each outcome, and nil when the command is changed.
@@ -29,7 +31,7 @@ type OnEvent struct {
 // Serve runs commands until ctx ends, and returns once they have ended too.
 func (o OnEvent) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 	var (
-		rules   eventRules
+		rules   = eventRules{started: o.Started.Round(0)}
 		latest  agent.Snapshot
 		command []string
 		queue   []event

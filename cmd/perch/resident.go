@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/config"
@@ -44,17 +45,28 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	watcher := watch.New(parts)
 	a.running.Go(func() { watcher.Run(a.ctx) })
 	a.running.Go(func() { a.serveMCPAsSet(watcher) })
-	onEvent := notify.OnEvent{
-		Settings: func() config.Settings { return a.settings.Current().Settings },
-		Script:   a.runner.Script, Report: func(err error) { watcher.Report("on_event", err) },
+	// Whatever happens after a client has had a list is news to on_event.
+	started := make(chan struct{})
+	subscribe := func(ctx context.Context) <-chan agent.Snapshot {
+		select {
+		case <-started:
+		case <-ctx.Done():
+		}
+		return watcher.Subscribe(ctx)
 	}
-	a.running.Go(func() { onEvent.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
-	go server.Serve(a.ctx, control.Service{Version: version(), Tray: withTray, Subscribe: watcher.Subscribe, Quit: a.cancel})
+	go server.Serve(a.ctx, control.Service{Version: version(), Tray: withTray, Subscribe: subscribe, Quit: a.cancel})
 
 	list, err := a.current(watcher)
 	if err != nil {
 		return nil // a quit during start-up is an ordinary end
 	}
+	onEvent := notify.OnEvent{
+		Started:  time.Now(),
+		Settings: func() config.Settings { return a.settings.Current().Settings },
+		Script:   a.runner.Script, Report: func(err error) { watcher.Report("on_event", err) },
+	}
+	close(started)
+	a.running.Go(func() { onEvent.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
 	fmt.Fprintln(a.out, greeting(list, a.settings.Names.Programs))
 	debug.FreeOSMemory()
 	return front(watcher)
