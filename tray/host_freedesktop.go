@@ -91,7 +91,7 @@ func awaitHost(ctx context.Context, conn *dbus.Conn, actions Actions) *dbus.Conn
 		if conn == nil || !awaitPanel(ctx, conn, actions) {
 			continue
 		}
-		if shared, err := dbus.SessionBus(); err == nil {
+		if shared, err := dbus.SessionBus(); err == nil { //nolint:forbidigo // only to learn when it closes; nothing is sent or subscribed to
 			return shared
 		}
 	}

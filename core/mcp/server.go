@@ -92,7 +92,7 @@ func add[In any, Out interface{ sentence() string }](r registry, t tool, handle 
 		}
 		out, err := handle(ctx, in)
 		if steer.Refused(err) {
-			return nil, out, errors.New("Refused, and nothing was typed: " + text.Block(err.Error())) //nolint:staticcheck // a sentence to be read aloud
+			return nil, out, errors.New("Refused, and nothing was typed: " + text.Block(err.Error()))
 		} else if err != nil {
 			// An error can quote a path, which is an agent's text.
 			return nil, out, errors.New(text.Block(err.Error()))
