@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 )
@@ -24,6 +25,8 @@ type Notification struct {
 	Actions []string
 	Hints   map[string]dbus.Variant
 	Timeout int32
+	// At is when it crossed the bus.
+	At time.Time
 }
 
 func (n Notification) String() string {
@@ -77,7 +80,7 @@ func (l *bannerLog) record(m *dbus.Message) {
 	hasID := func(n Notification) bool { return n.ID == id }
 	switch header(dbus.FieldMember) {
 	case "Notify":
-		var n Notification
+		n := Notification{At: time.Now()}
 		if dbus.Store(m.Body, &n.App, &n.Replaces, &n.Icon, &n.Summary, &n.Body, &n.Actions, &n.Hints, &n.Timeout) == nil {
 			l.pending[callID{header(dbus.FieldSender), m.Serial()}] = n
 		}

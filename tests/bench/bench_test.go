@@ -1,0 +1,81 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"testing"
+	"time"
+
+	"perch/tests/rig"
+)
+
+const (
+	perch  = rig.Prepared + "/perch"
+	poller = rig.Prepared + "/poller"
+)
+
+func TestFigures(t *testing.T) {
+	for _, part := range []struct {
+		name    string
+		measure func(*rig.World)
+	}{{"idle", idle}, {"speed", speed}, {"crowd", crowd}, {"transcripts", transcripts}, {"soak", soak}} {
+		// Worlds run in parallel, but a subtest waits for its own: so each has the machine to itself.
+		t.Run(part.name, func(t *testing.T) {
+			t.Run("world", func(t *testing.T) {
+				rig.RunPrepared(t, func(source, dir string) { build(t, source, dir) }, part.measure)
+			})
+		})
+	}
+}
+
+// build compiles as packaging/build does.
+func build(t *testing.T, source, dir string) {
+	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w", "-o", dir, "./cmd/perch", "./tests/bench/poller")
+	cmd.Dir, cmd.Env = source, append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}
+
+// startTray returns once the icon is in the panel.
+func startTray(w *rig.World, d *rig.Desktop, env ...string) *rig.Tray {
+	tray := d.TrayOf(w.Serve(rig.Cmd{Argv: []string{perch}, Env: env}))
+	w.Eventually("the icon in the panel", tray.InPanel)
+	return tray
+}
+
+func row(name, ours, polling, aim string) {
+	fmt.Printf("| %s | %s | %s | %s |\n", name, ours, polling, aim)
+}
+
+type timings []time.Duration
+
+// timed runs something so many times.
+func timed(rounds int, each func()) (all timings) {
+	for range rounds {
+		began := time.Now()
+		each()
+		all = append(all, time.Since(began))
+	}
+	return all
+}
+
+// percentile is by nearest rank.
+func (t timings) percentile(n int) time.Duration {
+	return slices.Sorted(slices.Values(t))[(len(t)*n+99)/100-1]
+}
+
+func (t timings) String() string {
+	return fmt.Sprintf("%s / %s ms", milliseconds(t.percentile(50)), milliseconds(t.percentile(95)))
+}
+
+func milliseconds(d time.Duration) string {
+	if d < 10*time.Millisecond {
+		return fmt.Sprintf("%.1f", d.Seconds()*1000)
+	}
+	return fmt.Sprint(d.Round(time.Millisecond).Milliseconds())
+}

@@ -1,0 +1,95 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"perch/tests/rig"
+)
+
+const (
+	crowdSize = 200
+	changeGap = time.Second / 20
+	crowdTime = time.Minute
+)
+
+// member is a stand-in that goes round a turn with an approval in it.
+type member struct {
+	*rig.StandIn
+	steps int
+}
+
+func (m *member) advance() {
+	switch m.steps++; m.steps % 4 {
+	case 1, 3:
+		m.Work()
+	case 2:
+		m.Ask(fmt.Sprint("make target-", m.steps))
+	case 0:
+		m.Finish(fmt.Sprint("Finished step ", m.steps))
+	}
+}
+
+// crowd measures 200 stand-ins in tmux. One waits throughout, and is the one clicked.
+func crowd(w *rig.World) {
+	d := w.Desktop()
+	screen := openTerminal(w, d)
+	w.StandInIn(w.Tmux().NewSession("blocked"), "blocked", rig.Launch{}).Ask("make deploy")
+	w.Tmux().NewSession("crowd")
+	var members []*member
+	for i := range crowdSize - 1 {
+		folder := rig.Launch{Dir: w.Project(fmt.Sprint("project-", i%20))}
+		members = append(members, &member{StandIn: w.StandInIn(w.Tmux().NewWindow("crowd"), fmt.Sprint("agent-", i), folder)})
+	}
+	w.Eventually("every row", func() bool { return len(w.Ls().Agents) == crowdSize })
+	choice := rand.New(rand.NewPCG(1, 1))
+	change := func() { members[choice.IntN(len(members))].advance() }
+	stir := func(length time.Duration) {
+		ticks := time.Tick(changeGap)
+		for range length / changeGap {
+			<-ticks
+			change()
+		}
+	}
+
+	baseline := followPoller(w)
+	baseline.awaitCount(crowdSize)
+	before := baseline.meter().usage()
+	stir(pollTime)
+	pollingShare := baseline.meter().share(before)
+	baseline.stop()
+
+	tray := startTray(w, d)
+	cost, panel := meter{w, tray.PID}, meter{w, 0}
+	panel.pid = panel.number(strings.TrimSpace(w.Must("pgrep", "-f", "libsystray")))
+	stir(10 * time.Second)
+	before, panelBefore := cost.usage(), panel.usage()
+	stir(crowdTime)
+	row("200 agents, 20 changes a second: share of a core", fmt.Sprintf("%.1f%%", cost.share(before)), fmt.Sprintf("%.1f%%", pollingShare), "5%")
+	row("The panel's share", fmt.Sprintf("%.1f%%", panel.share(panelBefore)), "", "")
+	row("Memory, resident (anonymous)", cost.memory(), "", "40 MB")
+
+	stop := make(chan struct{})
+	go func() {
+		for ticks := time.Tick(changeGap); ; change() {
+			select {
+			case <-ticks:
+			case <-stop:
+				return
+			}
+		}
+	}()
+	var opening, clicking timings
+	for range turns / 2 {
+		screen.leave()
+		opening = append(opening, screen.timeMenu(tray))
+		clicking = append(clicking, screen.timeClick(tray, tray.Await("blocked ·"), "blocked"))
+	}
+	stop <- struct{}{}
+	row("The menu opening", opening.String(), "", "usable")
+	row("Click to the pane on screen", clicking.String(), "", "usable")
+}

@@ -1,0 +1,63 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"fmt"
+	"time"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+)
+
+const (
+	realSessions = 10
+	// idleTime holds one of perch's sweeps of the whole process table, and one of Go's forced collections.
+	idleTime = 3 * time.Minute
+	pollTime = 30 * time.Second
+)
+
+// tenSessions starts real Claude Code, each in a tmux session of its own, on a machine where other things go on.
+func tenSessions(w *rig.World) (agents []*rig.Claude) {
+	for i := range realSessions {
+		agents = append(agents, w.Claude(fmt.Sprint("project-", i), "--name", fmt.Sprint("agent-", i)))
+		agents[i].Say("do:say Ready.")
+		agents[i].AwaitScreen("● Ready.")
+	}
+	w.Start(rig.Command("sh", "-c", "for i in $(seq 500); do sleep 900 & done; while :; do sleep 0.2; done"))
+	w.Eventually("ten idle rows", func() bool { return len(rig.Rows(w.Ls(), rig.State(agent.Idle))) == realSessions })
+	return agents
+}
+
+func idle(w *rig.World) {
+	d := w.Desktop()
+	agents := tenSessions(w)
+	openTerminal(w, d)
+
+	baseline := followPoller(w)
+	baseline.awaitCount(realSessions)
+	before := baseline.meter().usage()
+	time.Sleep(pollTime)
+	pollingShare := baseline.meter().share(before)
+	resident, anonymous := baseline.meter().largestChild(5 * time.Second)
+	pollingMemory := fmt.Sprintf("%s, and a child of %.0f MB (%.0f)", baseline.meter().memory(), resident, anonymous)
+	baseline.stop()
+
+	cost := meter{w, startTray(w, d).PID}
+	time.Sleep(5 * time.Second)
+	before = cost.usage()
+	time.Sleep(idleTime)
+	children := "no child processes"
+	if cost.usage().childFaults != before.childFaults {
+		children = "with child processes"
+	}
+	row("Ten idle sessions: share of a core", fmt.Sprintf("%.3f%%, %s", cost.share(before), children), fmt.Sprintf("%.1f%%", pollingShare), "0.05%, no child processes")
+	row("Memory, resident (anonymous)", cost.memory(), pollingMemory, "18 MB (5)")
+
+	agents[0].Say("do:bash touch unanswered.txt")
+	d.AwaitNotification("unanswered.txt")
+	time.Sleep(2 * time.Second)
+	before = cost.usage()
+	time.Sleep(pollTime)
+	row("With one left waiting, while tmux is in front", fmt.Sprintf("%.2f%%", cost.share(before)), "", "")
+}

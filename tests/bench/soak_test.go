@@ -1,0 +1,100 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+)
+
+const (
+	soakAgents  = 5000
+	changesEach = 20
+	together    = 50
+	// traceEvery is how often Go's runtime lists its goroutines: the released binary has no other way to tell.
+	traceEvery = 10 * time.Second
+)
+
+// soak takes stand-ins through their lives in batches, and compares the tray at rest after the first tenth and after all.
+func soak(w *rig.World) {
+	tray := startTray(w, w.Desktop(), fmt.Sprint("GODEBUG=scheddetail=1,schedtrace=", traceEvery.Milliseconds()))
+	list := followPerch(w)
+	live := func(agents int) {
+		for range agents / together {
+			batch(w, list)
+		}
+		time.Sleep(time.Minute)
+		w.Eventually("the ended rows to go", func() bool { return len(w.Ls("--all").Agents) == 0 })
+	}
+	live(soakAgents / 10)
+	early := holdings(w, tray)
+	live(soakAgents - soakAgents/10)
+	for i, late := range holdings(w, tray) {
+		row(late.name, early[i].value+" → "+late.value, "", "flat")
+	}
+}
+
+// batch waits for each change to reach the list, so that none is merged with the next.
+func batch(w *rig.World, list *feed) {
+	var members []*member
+	for i := range together {
+		members = append(members, &member{StandIn: w.StandIn(fmt.Sprint("agent-", i)), steps: 1})
+	}
+	states := []agent.State{agent.Done, agent.Working, agent.Waiting, agent.Working}
+	for range changesEach {
+		for _, m := range members {
+			m.advance()
+		}
+		for _, m := range members {
+			list.await(m.PID, string(states[m.steps%len(states)]))
+		}
+	}
+	w.Must(perch, "mute", string(rig.Rows(w.Ls(), rig.PID(members[0].PID))[0].ID))
+	for _, m := range members {
+		m.End()
+		w.Check(os.Remove(m.TranscriptPath()))
+	}
+	list.awaitCount(0)
+}
+
+type holding struct{ name, value string }
+
+func holdings(w *rig.World, tray *rig.Tray) []holding {
+	time.Sleep(traceEvery + time.Second)
+	cost := meter{w, tray.PID}
+	var files, size int64
+	for _, dir := range []string{rig.Home + "/.local/state/perch", filepath.Dir(tray.Socket())} {
+		w.Check(filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			info, err := entry.Info()
+			if err == nil {
+				files, size = files+1, size+info.Size()
+			}
+			return err
+		}))
+	}
+	return []holding{
+		{"From 500 agents and 10,000 changes to 5,000 and 100,000: memory", cost.memory()},
+		{"Goroutines", fmt.Sprint(goroutines(tray.Stderr()))},
+		{"Descriptors", fmt.Sprint(len(cost.glob("fd/*")))},
+		{"File watches", fmt.Sprint(cost.watches())},
+		{"Files on disk (bytes)", fmt.Sprintf("%d (%d)", files, size)},
+	}
+}
+
+// liveGoroutine leaves out status 6: a goroutine that has ended, kept for reuse.
+var liveGoroutine = regexp.MustCompile(`(?m)^  G\d+: status=[^6]`)
+
+func goroutines(trace string) int {
+	return len(liveGoroutine.FindAllString(trace[strings.LastIndex(trace, "SCHED "):], -1))
+}
