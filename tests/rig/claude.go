@@ -127,7 +127,7 @@ type Entry struct {
 	Name            string `json:"name"`
 	Status          string `json:"status"`
 	StatusUpdatedAt int64  `json:"statusUpdatedAt"`
-	ParkedJobID     string `json:"parkedJobId"`
+	ParkedJobID     string `json:"parkedJobId,omitempty"`
 }
 
 // EntryPath is the session's file in Claude Code's registry.
