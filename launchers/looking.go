@@ -23,6 +23,7 @@ func (o *Opener) Looking(ctx context.Context, rows []agent.Agent) map[agent.ID]b
 	if len(rows) == 0 {
 		return seen
 	}
+	ctx = mux.Glance(ctx)
 	g := gaze{visit: o.visit(), shown: map[proc.Ref][]int{}, crowded: map[proc.Ref]int{}}
 	g.ruleOut(ctx, pidsOf(rows[0], rows))
 	subjects := map[agent.ID][]mux.Subject{}

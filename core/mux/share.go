@@ -2,6 +2,7 @@ package mux
 
 import (
 	"context"
+	"sync"
 
 	"golang.org/x/sync/singleflight"
 )
@@ -13,6 +14,14 @@ type Shared[T any] struct{ flights singleflight.Group }
 // Do joins the call under way for key, or makes it. One caller giving up does not
 // cancel it for the rest, so ask must have a deadline of its own.
 func (s *Shared[T]) Do(ctx context.Context, key string, ask func(context.Context) (T, error)) (T, error) {
+	if kept, ok := ctx.Value(glanceKey{}).(*sync.Map); ok {
+		once, _ := kept.LoadOrStore(question[T]{s, key}, sync.OnceValues(func() (T, error) { return s.join(ctx, key, ask) }))
+		return once.(func() (T, error))()
+	}
+	return s.join(ctx, key, ask)
+}
+
+func (s *Shared[T]) join(ctx context.Context, key string, ask func(context.Context) (T, error)) (T, error) {
 	answer := s.flights.DoChan(key, func() (any, error) { return ask(context.WithoutCancel(ctx)) })
 	select {
 	case result := <-answer:
@@ -22,4 +31,16 @@ func (s *Shared[T]) Do(ctx context.Context, key string, ask func(context.Context
 		var none T
 		return none, ctx.Err()
 	}
+}
+
+type glanceKey struct{}
+
+type question[T any] struct {
+	to  *Shared[T]
+	key string
+}
+
+// Glance returns a context in which each shared call is made once, for a brief look that changes nothing.
+func Glance(ctx context.Context) context.Context {
+	return context.WithValue(ctx, glanceKey{}, &sync.Map{})
 }
