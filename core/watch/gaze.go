@@ -27,6 +27,7 @@ type gaze struct {
 	began   map[occasion]time.Time
 	answers map[occasion]agent.Gaze
 	asking  bool
+	askedAt time.Time
 }
 
 func canBeLookedAt(a agent.Agent) bool {
@@ -59,9 +60,14 @@ func (w *Watcher) applyGaze(ctx context.Context, now time.Time, list []agent.Age
 			list[i].Local.Gaze = answer
 		}
 	}
-	if g.began = began; unanswered {
-		w.askGaze(ctx)
+	if g.began = began; !unanswered {
+		return due
 	}
+	// Asking may start a program, so in a crowd new occasions gather for longer than a step, though less than gazeWait.
+	if next := g.askedAt.Add(6 * w.breather()); now.Before(next) {
+		return earliest(due, next)
+	}
+	w.askGaze(ctx)
 	return due
 }
 
@@ -70,8 +76,8 @@ func (w *Watcher) askGaze(ctx context.Context) {
 	if g.asking || len(g.calling) == 0 {
 		return
 	}
-	g.asking = true
 	rows, askedAt := g.calling, time.Now()
+	g.asking, g.askedAt = true, askedAt
 	go func() {
 		looking := w.Looking(ctx, rows)
 		w.post(func() {

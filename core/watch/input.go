@@ -9,8 +9,7 @@ import (
 
 // acceptsInput says whether a write could reach the agent. Suspending it gives no event, so this can be a few seconds old.
 func (w *Watcher) acceptsInput(a agent.Agent, pl *placement) bool {
-	// Working agents bring a step at each record that they write.
-	if a.State != agent.Working || !pl.listening || time.Since(pl.listenedAt) >= tick {
+	if !pl.listening || time.Since(pl.listenedAt) >= tick {
 		p, err := proc.Find(w.Table, pl.process.Ref)
 		pl.listening, pl.listenedAt = err == nil && p.InForeground(), time.Now()
 	}

@@ -17,9 +17,7 @@ import (
 const (
 	// firstLocate bounds how long a new row waits for its place.
 	firstLocate = time.Second
-	// relocatePause spaces the looks that follow changes of state, which keep a renamed session's target fresh.
-	relocatePause = 2 * time.Second
-	retryPause    = 10 * time.Second
+	retryPause  = 10 * time.Second
 	// terminalCheckEvery is the number of ticks between looks at whether an agent still has its terminal.
 	terminalCheckEvery = 3
 )
@@ -40,10 +38,16 @@ type placement struct {
 	listenedAt         time.Time
 	asking             bool
 	askedAt            time.Time
-	// askedFor is the state and session at the last look; stale forces another.
-	askedFor string
-	stale    bool
-	ticks    int
+	// latest is the agent's state, and askedFor what that was at the last look. Stale forces another look.
+	latest, askedFor moment
+	stale            bool
+	ticks            int
+}
+
+// moment changes when an agent does something, which is when its place is worth checking.
+type moment struct {
+	state         agent.State
+	wait, session string
 }
 
 func (w *Watcher) placementOf(s harness.Sighting) *placement {
@@ -67,9 +71,14 @@ func (w *Watcher) placementOf(s harness.Sighting) *placement {
 // place fills in each sighting's pane and repository. It holds back those whose first answer is still to come.
 func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.Sighting) (placed []harness.Sighting, pending bool) {
 	current := make(map[agent.ID]*placement, len(sightings))
+	// The first snapshot may be the only one, so past its limit it takes the rows as they are.
+	patient := w.snapshot != nil || now.Sub(w.started) < settleLimit
 	for _, s := range sightings {
 		pl := w.placementOf(s)
 		current[s.ID] = pl
+		if latest := (moment{s.State, s.WaitID, s.SessionID}); latest != pl.latest {
+			pl.latest, pl.listenedAt = latest, time.Time{}
+		}
 		s.Repo, s.Branch = pl.repo.Name, cmp.Or(s.Branch, pl.repo.Branch)
 		if s.Place.Kind == agent.PlaceTerminal {
 			w.locate(ctx, now, s.Agent, pl)
@@ -77,7 +86,7 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 				pending = true
 				if s.Owned {
 					s.Place.Kind = w.memory.marks.Owned[s.ID].Run.Place
-				} else if !w.roster.Has(s.ID) {
+				} else if patient && !w.roster.Has(s.ID) {
 					continue
 				}
 			} else {
@@ -92,16 +101,14 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 }
 
 func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *placement) {
-	occasion := string(a.State) + a.WaitID + a.SessionID
-	changed := occasion != pl.askedFor && a.State != agent.Working && now.Sub(pl.askedAt) >= relocatePause
-	if pl.asking || pl.place.Kind != "" && !changed && !pl.stale {
+	if pl.asking || pl.place.Kind != "" && !pl.stale {
 		return
 	}
 	timeout := retryPause
 	if pl.place.Kind == "" {
 		timeout = firstLocate
 	}
-	pl.asking, pl.askedAt, pl.askedFor, pl.stale = true, now, occasion, false
+	pl.asking, pl.askedAt, pl.askedFor, pl.stale = true, now, pl.latest, false
 	go func() {
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
@@ -130,7 +137,7 @@ func (pl *placement) settle(pane mux.Pane, err error) {
 	}
 }
 
-// checkPlacements marks those that failed or whose terminal has changed, and reports whether there are any.
+// checkPlacements marks those that failed, or whose state or terminal has changed, and reports whether there are any.
 func (w *Watcher) checkPlacements() (stale bool) {
 	for _, m := range w.Muxes {
 		if recorder, ok := m.(mux.Recorder); ok {
@@ -142,6 +149,8 @@ func (w *Watcher) checkPlacements() (stale bool) {
 			continue
 		}
 		pl.ticks++
+		// This keeps a renamed session's target fresh. Left to the tick, many changes share one listing.
+		pl.stale = pl.stale || pl.latest != pl.askedFor && pl.latest.state != agent.Working
 		if pl.err != nil {
 			pl.stale = pl.stale || pl.place.Target == "" && pl.ticks <= terminalCheckEvery || time.Since(pl.askedAt) >= retryPause
 		} else if pl.place.Kind != agent.PlaceTerminal && pl.ticks%terminalCheckEvery == 0 {

@@ -18,6 +18,9 @@ func (w *Watcher) Subscribe(ctx context.Context) <-chan agent.Snapshot {
 			w.reloadSettings()
 			w.scan()
 			w.files.Poll()
+			for _, pl := range w.placements {
+				pl.listenedAt = time.Time{}
+			}
 			w.newcomers[subscriber] = time.Now()
 		})
 		select {

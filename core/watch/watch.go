@@ -141,20 +141,14 @@ func (w *Watcher) Run(ctx context.Context) {
 		case job := <-w.inbox:
 			job()
 		}
+		w.drainInbox()
 		if due = w.step(ctx); due.IsZero() {
 			alarm.Stop()
 		} else {
 			alarm.Reset(time.Until(due))
 		}
 		w.welcome()
-	}
-}
-
-// post hands work to the loop, from another goroutine.
-func (w *Watcher) post(job func()) {
-	select {
-	case w.inbox <- job:
-	case <-w.done:
+		time.Sleep(w.breather())
 	}
 }
 

@@ -113,6 +113,26 @@ func TestAHungMultiplexerHoldsUpOnlyItsOwnRows(t *testing.T) {
 	}
 }
 
+func TestTheFirstSnapshotLeavesOutNoRowWhosePlaceIsLate(t *testing.T) {
+	t.Parallel()
+	l := &loop{T: t, table: &proctest.Table{}}
+	late := l.running("late", agent.Idle, onTTY(1, 0, "a"))
+	w := New(Config{
+		Observers: []harness.Observer{&puppet{func() harness.Report { return harness.Report{Sightings: []harness.Sighting{late}} }}},
+		Muxes: mux.Set{locator(func(context.Context, int) (mux.Pane, error) {
+			<-t.Context().Done()
+			return nil, mux.ErrOutside
+		})},
+		Table: l.table, Marks: marks.Store{Dir: t.TempDir()}, Scan: func() ([]proc.Process, error) { return nil, nil },
+	})
+	var running sync.WaitGroup
+	running.Go(func() { w.Run(t.Context()) })
+	t.Cleanup(running.Wait)
+	if first := <-w.Subscribe(t.Context()); len(first.Agents) != 1 {
+		t.Errorf("got %+v", first)
+	}
+}
+
 type opaque struct{ locator }
 
 func (opaque) Opaque() bool { return true }
