@@ -11,6 +11,9 @@ import (
 	"perch/core/steer"
 )
 
+// mostPrompts bounds the screens that are read for the menu.
+const mostPrompts = 10
+
 // optionIndent is not made of plain spaces, which some panels trim.
 const optionIndent = "\u2003"
 
@@ -44,12 +47,12 @@ func newPrompts(read func(agent.Agent) (steer.Prompt, error)) *prompts {
 	return &prompts{read: read, known: map[wait]*steer.Prompt{}, arrived: make(chan reading)}
 }
 
-// follow starts to read each new wait, and forgets those that are over.
+// follow starts to read the longest waits, and forgets those that are over.
 func (p *prompts) follow(ctx context.Context, s agent.Snapshot) {
 	current := map[wait]*steer.Prompt{}
 	for _, a := range s.In(agent.GroupNeedsYou) {
 		w, answerable := waitOf(a)
-		if !answerable {
+		if !answerable || len(current) == mostPrompts {
 			continue
 		}
 		prompt, asked := p.known[w]

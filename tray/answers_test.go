@@ -1,6 +1,7 @@
 package tray
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -51,4 +52,20 @@ func TestTheMenuAllowsOnlyWhatItShowsWhole(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOnlyTheLongestWaitsAreRead(t *testing.T) {
+	var rows []agent.Agent
+	for i := range 3 * mostPrompts {
+		a := waiting(fmt.Sprint("a", i))
+		a.AcceptsInput = true
+		rows = append(rows, a)
+	}
+	p := newPrompts(func(agent.Agent) (steer.Prompt, error) { return steer.Prompt{}, nil })
+	p.follow(t.Context(), list(rows...))
+	for i, a := range rows {
+		if _, read := p.known[wait{agent: a.ID}]; read != (i < mostPrompts) {
+			t.Errorf("wait %d: read is %v", i, read)
+		}
+	}
 }

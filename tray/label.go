@@ -50,10 +50,7 @@ func newLabeller(live, earlier []agent.Agent, now time.Time) labeller {
 }
 
 func (l labeller) label(a agent.Agent) string {
-	label := l.identity(a)
-	if l.namesakes[label] > 1 {
-		label += dot + fit(cmp.Or(a.Place.Target, string(a.ID)), whereWidth)
-	}
+	label := l.unique(a)
 	if !a.Since.IsZero() {
 		label += dot + age(a.Group, l.now.Sub(a.Since))
 	}
@@ -64,6 +61,15 @@ func (l labeller) label(a agent.Agent) string {
 		label += " — " + fit(d, max(rowWidth-ansi.StringWidth(label), minDetailWidth))
 	}
 	return label
+}
+
+// unique adds the pane to an identity that several rows have.
+func (l labeller) unique(a agent.Agent) string {
+	identity := l.identity(a)
+	if l.namesakes[identity] > 1 {
+		return identity + dot + fit(cmp.Or(a.Place.Target, string(a.ID)), whereWidth)
+	}
+	return identity
 }
 
 func (l labeller) identity(a agent.Agent) string {

@@ -15,7 +15,8 @@ import (
 
 const (
 	flatRows    = 25
-	submenuRows = 100
+	earlierRows = 50
+	allRows     = 250
 	problemRows = 3
 	lookingFor  = "Coding agents show up here as they start"
 )
@@ -96,7 +97,7 @@ func render(s agent.Snapshot, prompts map[wait]*steer.Prompt, now time.Time) pic
 	earlier := s.In(agent.GroupEarlier)
 	l := newLabeller(live, earlier, now)
 
-	flat, more := split(live, flatRows)
+	flat, _ := split(live, flatRows)
 	rows := l.entries(flat)
 	if len(rows) == 0 {
 		rows = []entry{{label: lookingFor}}
@@ -111,8 +112,8 @@ func render(s agent.Snapshot, prompts map[wait]*steer.Prompt, now time.Time) pic
 		{room: 1, entries: []entry{{label: summary}}},
 		{separator: true},
 		{room: 2 * flatRows, entries: rows},
-		{submenu: fmt.Sprintf("%d more", len(more)), entries: l.submenu(more)},
-		{submenu: "Earlier", entries: l.submenu(earlier)},
+		{submenu: fmt.Sprintf("All %d by name", len(live)), entries: l.directory(live)},
+		{submenu: "Earlier", entries: l.earlier(earlier)},
 		{separator: true},
 		{room: problemRows, entries: problemEntries(s.Problems)},
 		{submenu: "Answer", entries: l.answerEntries(s.In(agent.GroupNeedsYou), prompts)},
@@ -143,13 +144,35 @@ func (l labeller) entries(rows []agent.Agent) []entry {
 	return entries
 }
 
-func (l labeller) submenu(rows []agent.Agent) []entry {
-	shown, rest := split(rows, submenuRows)
-	entries := l.entries(shown)
-	if len(rest) > 0 {
-		entries = append(entries, entry{label: fmt.Sprintf("and %d more: see perch ls", len(rest))})
+// directory lists a crowd in an order that changes of state leave alone, so each is one edit and moves no line under the pointer.
+func (l labeller) directory(rows []agent.Agent) []entry {
+	if len(rows) <= flatRows {
+		return nil
 	}
-	return entries
+	var entries []entry
+	for _, a := range rows {
+		entries = append(entries, entry{label: l.unique(a), mark: a.State, does: command{verb: verbOpen, agent: a.ID}})
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(strings.ToLower(a.label), strings.ToLower(b.label)), cmp.Compare(a.does.agent, b.does.agent))
+	})
+	entries = entries[:min(len(entries), allRows)]
+	for i, e := range entries {
+		entries[i].label += " — " + string(e.mark)
+	}
+	return withRest(entries, len(rows)-len(entries))
+}
+
+func (l labeller) earlier(rows []agent.Agent) []entry {
+	shown, rest := split(rows, earlierRows)
+	return withRest(l.entries(shown), len(rest))
+}
+
+func withRest(entries []entry, rest int) []entry {
+	if rest == 0 {
+		return entries
+	}
+	return append(entries, entry{label: fmt.Sprintf("and %d more: see perch ls", rest)})
 }
 
 // problemEntries shows the start of each problem; a click shows the whole of it.

@@ -98,15 +98,29 @@ func TestAnEmptyPausedMenuSaysWhatItLooksFor(t *testing.T) {
 }
 
 func TestALongListOverflowsIntoASubmenu(t *testing.T) {
-	s := list(idlers(flatRows + submenuRows + 7)...)
+	s := list(idlers(allRows + 7)...)
 	s.Problems = make([]agent.Problem, 9)
 	lines := drawn(t, s)
-	sameLines(t, lines[2+flatRows:][:4], "[idle] a24 · shop", "107 more", "  (Idle)", "  [idle] a25 · shop")
+	sameLines(t, lines[2+flatRows:][:4], "[idle] a24 · shop", "All 257 by name", "  [idle] a0 · shop — idle", "  [idle] a1 · shop — idle")
 	for _, want := range []string{"  (and 7 more: see perch ls)", "(and 7 more problems: see perch ls)"} {
 		if !slices.Contains(lines, want) {
 			t.Errorf("no line %q", want)
 		}
 	}
+}
+
+func TestAChangeOfStateInACrowdMovesNoLineOfTheSubmenu(t *testing.T) {
+	rows := idlers(200)
+	l := newLabeller(rows, nil, noon)
+	before := l.directory(rows)
+	after := l.directory(append([]agent.Agent{waiting("a199")}, rows[:199]...))
+	var changed []string
+	for i := range before {
+		if before[i] != after[i] {
+			changed = append(changed, after[i].label)
+		}
+	}
+	sameLines(t, changed, "a199 · shop — waiting")
 }
 
 func labels(rows ...agent.Agent) []string {

@@ -10,9 +10,6 @@ import (
 	"perch/core/steer"
 )
 
-// redrawGap merges a flurry of snapshots into few redraws, each of which the panel pays for too.
-const redrawGap = 100 * time.Millisecond
-
 // Actions is what the menu asks of the rest of the program.
 // Each may block: none is called on the goroutine that owns the menu.
 type Actions struct {
@@ -54,12 +51,14 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 		incoming     = snapshots
 		asked        = newPrompts(actions.Prompt)
 		answered     = make(chan agent.ID)
+		// unshown is set while a prompt that has been read waits for the next redraw of a long menu.
+		unshown bool
 	)
 	draw := func() {
 		now := time.Now()
 		asked.follow(ctx, latest)
 		v.draw(render(latest, asked.known, now), now)
-		aged = nil
+		aged, unshown = nil, false
 		if len(latest.Agents) > 0 {
 			aged = time.After(ageStep(len(latest.Agents)))
 		}
@@ -69,17 +68,22 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 		case snapshot, ok := <-incoming:
 			incoming = nil
 			if ok {
-				latest, rested = snapshot, time.After(redrawGap)
+				latest, rested = snapshot, time.After(redrawGap(len(snapshot.Agents)))
 				draw()
 			}
 		case <-rested:
 			incoming = snapshots
+			if unshown {
+				draw()
+			}
 		case <-aged:
 			asked.forget(func(_ wait, p steer.Prompt) bool { return len(p.Options) == 0 })
 			draw()
 		case r := <-asked.arrived:
 			asked.known[r.wait] = &r.prompt
-			draw()
+			if unshown = true; incoming != nil || len(latest.Agents) <= flatRows {
+				draw()
+			}
 		case id := <-answered:
 			// A set of questions has its next page in the same wait.
 			asked.forget(func(w wait, _ steer.Prompt) bool { return w.agent == id })
@@ -99,6 +103,12 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 			return
 		}
 	}
+}
+
+// redrawGap merges a flurry of changes into few redraws. After each the panel fetches the whole menu, so a long one waits longer.
+func redrawGap(rows int) time.Duration {
+	const eachRow, shortest, longest = 10 * time.Millisecond, 100 * time.Millisecond, 2 * time.Second
+	return min(max(time.Duration(rows)*eachRow, shortest), longest)
 }
 
 // ageStep is how often an unchanged list is drawn for its ages. The panel fetches the whole menu for each new label,
