@@ -9,8 +9,13 @@ import (
 	"perch/core/run"
 )
 
-// farewell is how long withdrawing everything may hold up the exit.
-const farewell = time.Second
+const (
+	// farewell is how long withdrawing everything may hold up the exit.
+	farewell = time.Second
+	// With more agents than crowd, a summary could be reworded faster than anyone reads it, so posts are crowdGap apart.
+	crowd    = 25
+	crowdGap = time.Second
+)
 
 // Options is what a Notifier needs from the rest of the program.
 type Options struct {
@@ -60,9 +65,10 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 
 	out := &outbox{sender: newSender(sending, n.options), say: n.options.Say, showing: map[key]bool{}}
 	var (
-		r      = rules{told: n.options.Told}
-		latest agent.Snapshot
-		due    <-chan time.Time
+		r           = rules{told: n.options.Told}
+		latest      agent.Snapshot
+		due, rested <-chan time.Time
+		incoming    = snapshots
 	)
 	ledger := openLedger(sending, n.options.Ledger, out, &r)
 	defer ledger.clear()
@@ -72,19 +78,24 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		out.withdraw(sending, withdrawn...)
 		out.show(sending, posts...)
 		ledger.record(r.calls)
+		if len(posts) > 0 && len(latest.Agents) > crowd {
+			incoming, rested = nil, time.After(crowdGap)
+		}
 		if due = nil; !r.due.IsZero() {
 			due = time.After(time.Until(r.due))
 		}
 	}
 	for {
 		select {
-		case s, ok := <-snapshots:
+		case s, ok := <-incoming:
 			if !ok {
-				snapshots = nil
+				incoming, snapshots = nil, nil
 				continue
 			}
 			latest = s
 			step()
+		case <-rested:
+			incoming = snapshots
 		case <-due:
 			step()
 		case note := <-n.notes:

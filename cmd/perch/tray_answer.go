@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"perch/core/act"
@@ -32,8 +33,11 @@ func (d *desk) decide(ask agent.Ask, allow bool) {
 	d.answering(ask.Agent, func(_ agent.Snapshot, target agent.Agent) error { return d.clicker().Decide(d.ctx, target, ask, allow) })
 }
 
+// prompt goes by the tray's own list, as a fresh one reads every agent's files. If that is behind, so is the fingerprint, and no answer passes.
 func (d *desk) prompt(target agent.Agent) (steer.Prompt, error) {
-	return d.clicker().Prompt(d.ctx, target)
+	reader := d.clicker()
+	reader.Gate.List = func(context.Context) (agent.Snapshot, error) { return d.watcher.Latest(), nil }
+	return reader.Prompt(d.ctx, target)
 }
 
 func (d *desk) answer(id agent.ID, fingerprint string, option int) {

@@ -23,7 +23,7 @@ type Gate struct {
 	Runner Runner
 	// Programs holds the abilities of each agent program, by harness name.
 	Programs map[string]harness.Steering
-	// List reads the agents' own records afresh. It must not answer from an earlier snapshot.
+	// List reads the agents' own records afresh. For a write, it must not answer from an earlier snapshot.
 	List func(ctx context.Context) (agent.Snapshot, error)
 	// LockFolder returns a private folder that is the same for every perch process of the user.
 	LockFolder func() (string, error)

@@ -46,3 +46,11 @@ func (w *Watcher) welcome() {
 		}
 	}
 }
+
+// Latest returns the last snapshot, which is empty before the first. Unlike Subscribe, it has nothing checked again.
+func (w *Watcher) Latest() agent.Snapshot {
+	if s := w.latest.Load(); s != nil {
+		return *s
+	}
+	return agent.Snapshot{}
+}

@@ -7,6 +7,7 @@ import (
 	"log"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"perch/core/agent"
@@ -58,7 +59,7 @@ type Config struct {
 	Log *log.Logger
 }
 
-// Watcher is the loop. Apart from Subscribe, all of it belongs to the goroutine of Run.
+// Watcher is the loop. Apart from Subscribe and Latest, all of it belongs to the goroutine of Run.
 type Watcher struct {
 	Config
 	// inbox is how other goroutines hand work to the loop.
@@ -87,6 +88,7 @@ type Watcher struct {
 
 	started, stepped time.Time
 	snapshot         *agent.Snapshot
+	latest           atomic.Pointer[agent.Snapshot]
 	subscribers      map[chan agent.Snapshot]bool
 	// newcomers holds the subscribers with no snapshot yet, and when each came.
 	newcomers map[chan agent.Snapshot]time.Time
@@ -227,6 +229,7 @@ func (w *Watcher) publish(next agent.Snapshot) {
 	}
 	w.writeLog()
 	w.snapshot = &next
+	w.latest.Store(&next)
 	for subscriber := range w.subscribers {
 		agent.Offer(subscriber, next)
 	}
