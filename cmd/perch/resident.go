@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -31,8 +30,6 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	defer server.Close()
 	defer a.close()
 
-	// The heap is a megabyte or two, so collecting early costs little and saves several.
-	debug.SetGCPercent(25)
 	// The pane that happened to start perch says nothing of where the person is later.
 	a.opener.Caller = 0
 	parts := a.watchConfig()
@@ -44,6 +41,7 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	a.running.Go(a.leftovers().Sweep)
 	watcher := watch.New(parts)
 	a.running.Go(func() { watcher.Run(a.ctx) })
+	a.running.Go(func() { keepLean(a.ctx, watcher.Subscribe(a.ctx)) })
 	a.running.Go(func() { a.serveMCPAsSet(watcher) })
 	// Whatever happens after a client has had a list is news to on_event.
 	started := make(chan struct{})
@@ -68,7 +66,6 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	close(started)
 	a.running.Go(func() { onEvent.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
 	fmt.Fprintln(a.out, greeting(list, a.settings.Names.Programs))
-	debug.FreeOSMemory()
 	return front(watcher)
 }
 

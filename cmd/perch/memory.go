@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"runtime/debug"
+	"time"
+
+	"perch/core/agent"
+)
+
+// keepLean tunes the collector of the resident perch, and hands memory back to the system once the list has come to rest.
+func keepLean(ctx context.Context, snapshots <-chan agent.Snapshot) {
+	// With few agents the heap is a megabyte or two, so collecting early costs little and saves several. In a crowd it costs the most.
+	const crowd, early, usual = 50, 25, 100
+	const rest = 20 * time.Second
+	percent := early
+	debug.SetGCPercent(percent)
+	rested := time.NewTimer(rest)
+	defer rested.Stop()
+	for {
+		select {
+		case list := <-snapshots:
+			wanted := early
+			if len(list.Agents) > crowd {
+				wanted = usual
+			}
+			if wanted != percent {
+				percent = wanted
+				debug.SetGCPercent(percent)
+			}
+			rested.Reset(rest)
+		case <-rested.C:
+			debug.FreeOSMemory()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
