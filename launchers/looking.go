@@ -26,16 +26,17 @@ func (o *Opener) Looking(ctx context.Context, rows []agent.Agent) map[agent.ID]b
 	ctx = mux.Glance(ctx)
 	g := gaze{visit: o.visit(), shown: map[proc.Ref][]int{}, crowded: map[proc.Ref]int{}}
 	g.ruleOut(ctx, pidsOf(rows[0], rows))
-	subjects := map[agent.ID][]mux.Subject{}
+	subjects, servers := map[agent.ID][]mux.Subject{}, map[proc.Ref]proc.Ref{}
 	for _, a := range rows {
 		subjects[a.ID] = g.subjectsOf(a)
 		for _, s := range subjects[a.ID] {
 			holder, _ := proc.Holder(o.Procs, s.Process)
+			servers[s.Process.Ref] = holder.Ref
 			g.crowded[holder.Ref]++
 		}
 	}
 	for _, a := range rows {
-		if slices.ContainsFunc(subjects[a.ID], func(s mux.Subject) bool { return g.sees(ctx, s) }) {
+		if slices.ContainsFunc(subjects[a.ID], func(s mux.Subject) bool { return g.sees(ctx, s, servers[s.Process.Ref]) }) {
 			seen[a.ID] = true
 		}
 	}
@@ -111,19 +112,18 @@ func (g *gaze) knownViewers(jobs harness.Jobs, a agent.Agent) []proc.Process {
 	return viewers
 }
 
-func (g *gaze) sees(ctx context.Context, s mux.Subject) bool {
-	server, _ := proc.Holder(g.Procs, s.Process)
-	if shown, known := g.shown[server.Ref]; known && !slices.Contains(shown, s.Process.Session) {
+func (g *gaze) sees(ctx context.Context, s mux.Subject, server proc.Ref) bool {
+	if shown, known := g.shown[server]; known && !slices.Contains(shown, s.Process.Session) {
 		return false
 	}
 	at, err := g.locate(ctx, s)
 	if err != nil {
-		g.shown[server.Ref] = nil
+		g.shown[server] = nil
 		return false
 	}
 	routes, _ := g.routesOut(ctx, at, route{})
-	if _, known := g.shown[server.Ref]; !known && at.process.Ref == s.Process.Ref && g.crowded[server.Ref] > 1 {
-		g.noteShown(ctx, server.Ref, at.pane, routes)
+	if _, known := g.shown[server]; !known && at.process.Ref == s.Process.Ref && g.crowded[server] > 1 {
+		g.noteShown(ctx, server, at.pane, routes)
 	}
 	return slices.ContainsFunc(routes, func(r route) bool { return g.proven(ctx, r) })
 }

@@ -12,9 +12,9 @@ import (
 const (
 	// farewell is how long withdrawing everything may hold up the exit.
 	farewell = time.Second
-	// With more agents than crowd, a summary could be reworded faster than anyone reads it, so posts are crowdGap apart.
-	crowd    = 25
-	crowdGap = time.Second
+	// With more agents than crowdSize, a summary could be reworded faster than anyone reads it, so posts are crowdGap apart.
+	crowdSize = 25
+	crowdGap  = 2 * time.Second
 )
 
 // Options is what a Notifier needs from the rest of the program.
@@ -78,7 +78,7 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		out.withdraw(sending, withdrawn...)
 		out.show(sending, posts...)
 		ledger.record(r.calls)
-		if len(posts) > 0 && len(latest.Agents) > crowd {
+		if len(posts) > 0 && len(latest.Agents) > crowdSize {
 			incoming, rested = nil, time.After(crowdGap)
 		}
 		if due = nil; !r.due.IsZero() {

@@ -158,7 +158,8 @@ func (l labeller) directory(rows []agent.Agent) []entry {
 	})
 	entries = entries[:min(len(entries), allRows)]
 	for i, e := range entries {
-		entries[i].label += " — " + string(e.mark)
+		// A word stands for the mark, whose bytes would be sent again with every fetch of the menu.
+		entries[i].label, entries[i].mark = e.label+" — "+string(e.mark), ""
 	}
 	return withRest(entries, len(rows)-len(entries))
 }

@@ -101,7 +101,7 @@ func TestALongListOverflowsIntoASubmenu(t *testing.T) {
 	s := list(idlers(allRows + 7)...)
 	s.Problems = make([]agent.Problem, 9)
 	lines := drawn(t, s)
-	sameLines(t, lines[2+flatRows:][:4], "[idle] a24 · shop", "All 257 by name", "  [idle] a0 · shop — idle", "  [idle] a1 · shop — idle")
+	sameLines(t, lines[2+flatRows:][:4], "[idle] a24 · shop", "All 257 by name", "  a0 · shop — idle", "  a1 · shop — idle")
 	for _, want := range []string{"  (and 7 more: see perch ls)", "(and 7 more problems: see perch ls)"} {
 		if !slices.Contains(lines, want) {
 			t.Errorf("no line %q", want)

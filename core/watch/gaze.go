@@ -2,6 +2,8 @@ package watch
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"perch/core/agent"
@@ -64,29 +66,32 @@ func (w *Watcher) applyGaze(ctx context.Context, now time.Time, list []agent.Age
 		return due
 	}
 	// Asking may start a program, so in a crowd new occasions gather for longer than a step, though less than gazeWait.
-	if next := g.askedAt.Add(6 * w.breather()); now.Before(next) {
+	if next := g.askedAt.Add(3 * w.breather()); now.Before(next) {
 		return earliest(due, next)
 	}
-	w.askGaze(ctx)
+	w.askGaze(ctx, slices.DeleteFunc(slices.Clone(g.calling), func(a agent.Agent) bool {
+		_, answered := g.answers[occasionOf(a)]
+		return answered
+	}))
 	return due
 }
 
-func (w *Watcher) askGaze(ctx context.Context) {
+func (w *Watcher) askGaze(ctx context.Context, rows []agent.Agent) {
 	g := &w.gaze
-	if g.asking || len(g.calling) == 0 {
+	if g.asking || len(rows) == 0 {
 		return
 	}
-	rows, askedAt := g.calling, time.Now()
+	askedAt := time.Now()
 	g.asking, g.askedAt = true, askedAt
 	go func() {
 		looking := w.Looking(ctx, rows)
 		w.post(func() {
-			before := g.answers
-			g.asking, g.answers = false, map[occasion]agent.Gaze{}
+			g.asking = false
+			maps.DeleteFunc(g.answers, func(o occasion, _ agent.Gaze) bool { return g.began[o].IsZero() })
 			var seen []agent.ID
 			for _, a := range rows {
 				o := occasionOf(a)
-				switch last, answered := before[o]; {
+				switch last, answered := g.answers[o]; {
 				case !looking[a.ID]:
 					g.answers[o] = agent.GazeAway
 				case !answered, last == agent.GazeAllAlong:

@@ -26,7 +26,7 @@ func (w *Watcher) drainInbox() {
 // breather is the pause after a step. A step costs in proportion to the rows, and so does their rate of change:
 // in a crowd, changes are left to gather.
 func (w *Watcher) breather() time.Duration {
-	const few, eachRow, longest = 25, 500 * time.Microsecond, 100 * time.Millisecond
+	const few, eachRow, longest = 25, time.Millisecond, 150 * time.Millisecond
 	if w.snapshot == nil {
 		return 0
 	}

@@ -8,10 +8,10 @@ import (
 // linkParents names the agent that started each one. A child on its parent's
 // terminal, or on none, is headless, so that it never takes the parent's pane.
 func (w *Watcher) linkParents(sightings []harness.Sighting) []harness.Sighting {
-	byPID := make(map[int]harness.Sighting, len(sightings))
-	for _, s := range sightings {
+	byPID := make(map[int]*harness.Sighting, len(sightings))
+	for i, s := range sightings {
 		if s.PID != 0 {
-			byPID[s.PID] = s
+			byPID[s.PID] = &sightings[i]
 		}
 	}
 	for i := range sightings {
@@ -32,7 +32,7 @@ func (w *Watcher) linkParents(sightings []harness.Sighting) []harness.Sighting {
 			continue
 		}
 		s.Parent = parent.ID
-		if tty := pl.process.TTY; tty == "" || tty == w.placementOf(parent).process.TTY {
+		if tty := pl.process.TTY; tty == "" || tty == w.placementOf(*parent).process.TTY {
 			s.Place = agent.Place{Kind: agent.PlaceHeadless}
 		}
 	}

@@ -71,6 +71,7 @@ func (w *Watcher) placementOf(s harness.Sighting) *placement {
 // place fills in each sighting's pane and repository. It holds back those whose first answer is still to come.
 func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.Sighting) (placed []harness.Sighting, pending bool) {
 	current := make(map[agent.ID]*placement, len(sightings))
+	placed = sightings[:0]
 	// The first snapshot may be the only one, so past its limit it takes the rows as they are.
 	patient := w.snapshot != nil || now.Sub(w.started) < settleLimit
 	for _, s := range sightings {

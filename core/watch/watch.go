@@ -102,7 +102,7 @@ func New(c Config) *Watcher {
 		Config: c, links: remote.NewLinks(c.Remotes), inbox: make(chan func()), done: make(chan struct{}),
 		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
 		subscribers: map[chan agent.Snapshot]bool{}, newcomers: map[chan agent.Snapshot]time.Time{},
-		folders: folders{}, titles: titles{busy: map[string]bool{}},
+		folders: folders{}, gaze: gaze{answers: map[occasion]agent.Gaze{}}, titles: titles{busy: map[string]bool{}},
 	}
 	for _, o := range c.Observers {
 		w.sources = append(w.sources, &source{observer: o, due: true})
@@ -159,7 +159,7 @@ func (w *Watcher) poll(ctx context.Context) bool {
 	w.files.Poll()
 	w.mend()
 	w.writeLog()
-	w.askGaze(ctx)
+	w.askGaze(ctx, w.gaze.calling)
 	moved, stirred, woke := w.checkPlacements(), w.checkSilence(), w.links.Tick(ctx, time.Now())
 	return w.scan() || moved || stirred || woke
 }

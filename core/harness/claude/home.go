@@ -91,7 +91,7 @@ func (h *home) refresh(p *pass) {
 
 // sight returns every session of the folder. Those whose files say nothing are left to the listing.
 func (h *home) sight(p *pass, processes []*process, program string) []harness.Sighting {
-	var sightings []harness.Sighting
+	sightings := make([]harness.Sighting, 0, len(h.sessions.items)+len(h.jobs.items))
 	var doubts []doubt
 	add := func(s harness.Sighting, trouble string) {
 		if trouble != "" {

@@ -81,6 +81,7 @@ func (o *observer) Observe(news harness.News) harness.Report {
 		}
 	}
 	for _, dir := range accounts {
+		p.Sightings = slices.Grow(p.Sightings, len(byHome[dir]))
 		for _, s := range byHome[dir] {
 			if len(accounts) > 1 {
 				s.Account = accountName(dir, accounts, o.home(o.given[0]).dir)
