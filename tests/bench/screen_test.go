@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"io"
 	"slices"
 	"time"
 
@@ -28,6 +29,7 @@ func openTerminal(w *rig.World, d *rig.Desktop) *terminal {
 	w.Tmux().Run("set", "-g", "set-titles", "on", ";", "set", "-g", "set-titles-string", "#S")
 	t := &terminal{w: w, d: d, window: d.Xterm(w.Tmux().Command("attach", "-t", "elsewhere")), other: d.Xterm(rig.Shell())}
 	d.Activate(t.window)
+	xgb.Logger.SetOutput(io.Discard)
 	var err error
 	t.x, err = xgb.NewConn()
 	w.Check(err)
