@@ -2,6 +2,7 @@ package rig
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,7 +45,12 @@ func (m *Tmux) NewWindow(session string) *Pane {
 
 func (m *Tmux) newPane(args ...string) *Pane {
 	m.w.T.Helper()
-	id := m.Run(slices.Concat(args, []string{"-d", "-P", "-F", "#{pane_id}", "-c", Home}, Shell().Argv)...)
+	id, pid, _ := strings.Cut(m.Run(slices.Concat(args, []string{"-d", "-P", "-F", "#{pane_id} #{pane_pid}", "-c", Home}, Shell().Argv)...), " ")
+	// tmux answers as soon as it has forked, which is before the child has the pane's terminal.
+	m.w.Eventually("the shell of pane "+id, func() bool {
+		name, _ := os.ReadFile("/proc/" + pid + "/comm")
+		return string(name) == "bash\n"
+	})
 	pane := &Pane{Tmux: m, ID: id}
 	m.w.OnFailure(fmt.Sprintf("pane %s of %v", id, m.Command()), pane.Screen)
 	return pane
