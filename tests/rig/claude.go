@@ -91,15 +91,16 @@ func (c *Claude) Say(line string) {
 	c.w.T.Helper()
 	before := c.w.Model.Heard(line)
 	c.Type("\x1b[200~" + line + "\x1b[201~")
-	if strings.HasPrefix(line, "/") {
-		draft := fmt.Sprintf("%s%.20s", InputBox, line)
+	draft, command := fmt.Sprintf("%s%.20s", InputBox, line), strings.HasPrefix(line, "/")
+	if command {
 		c.AwaitScreen(draft)
-		c.Type(Enter)
-		c.w.Eventually(fmt.Sprintf("%q to leave the input box", line), func() bool { return !strings.Contains(c.Screen(), draft) })
-		return
 	}
 	c.Type(Enter)
-	c.w.Eventually(fmt.Sprintf("%q to reach the model", line), func() bool { return c.w.Model.Heard(line) > before })
+	if !command {
+		c.w.Eventually(fmt.Sprintf("%q to reach the model", line), func() bool { return c.w.Model.Heard(line) > before })
+	}
+	// The model can hear a prompt before the screen is drawn again.
+	c.w.Eventually(fmt.Sprintf("%q to leave the input box", line), func() bool { return !strings.Contains(c.Screen(), draft) })
 }
 
 // Answer waits for a prompt and presses a key on it: "1" approves, Esc refuses.
