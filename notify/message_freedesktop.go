@@ -3,9 +3,7 @@
 package notify
 
 import (
-	"bytes"
-	"image"
-	"image/png"
+	"os"
 	"strings"
 
 	"github.com/godbus/dbus/v5"
@@ -24,16 +22,8 @@ const (
 	expireByDefault int32 = -1
 )
 
-// pixmap is the layout of the image-data hint.
-type pixmap struct {
-	Width, Height, Stride   int32
-	HasAlpha                bool
-	BitsPerSample, Channels int32
-	Pixels                  []byte
-}
-
 // notifyArguments is the body of a Notify call. Urgency is never critical, which would override do-not-disturb.
-func notifyArguments(p post, replaces uint32, markup, buttons bool) []any {
+func notifyArguments(p post, replaces uint32, icon string, markup, buttons bool) []any {
 	body := p.body
 	if markup {
 		body = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(body)
@@ -59,8 +49,8 @@ func notifyArguments(p post, replaces uint32, markup, buttons bool) []any {
 	} else {
 		hints["suppress-sound"] = dbus.MakeVariant(true)
 	}
-	if icon, ok := appPixmap(); ok {
-		hints["image-data"] = dbus.MakeVariant(icon)
+	if icon != "" {
+		hints["image-path"] = dbus.MakeVariant(icon)
 	}
 	expiry := expireByDefault
 	if p.lasting() {
@@ -69,13 +59,12 @@ func notifyArguments(p post, replaces uint32, markup, buttons bool) []any {
 	return []any{"perch", replaces, "", p.title, body, actions, hints, expiry}
 }
 
-// appPixmap travels with each notification, since perch may be installed in no icon theme.
-func appPixmap() (pixmap, bool) {
-	decoded, _ := png.Decode(bytes.NewReader(assets.App()))
-	icon, ok := decoded.(*image.NRGBA)
-	if !ok {
-		return pixmap{}, false
+// iconAt returns the path once the icon is there, and else nothing. perch may be installed in no icon theme,
+// and pixels in the message take the bus library ten milliseconds to encode.
+func iconAt(path string) string {
+	if _, err := os.Lstat(path); err != nil && os.WriteFile(path, assets.App(), 0o600) != nil {
+		_ = os.Remove(path)
+		return ""
 	}
-	side := int32(icon.Rect.Dx()) //nolint:gosec // a small square of our own
-	return pixmap{Width: side, Height: side, Stride: 4 * side, HasAlpha: true, BitsPerSample: 8, Channels: 4, Pixels: icon.Pix}, true
+	return path
 }

@@ -29,6 +29,8 @@ type Options struct {
 	Runner run.Runner
 	// Settings is asked at each snapshot. Nil is the defaults.
 	Settings *config.File
+	// IconFile is where the icon is put for the notification service to read. Empty shows none.
+	IconFile string
 	// Told is the last list of the perch that this one took over from, if any.
 	Told agent.Snapshot
 	// Ledger is a file in which to note what is on screen, for the start after a crash. Empty is none.

@@ -29,8 +29,9 @@ var errNoService = errors.New("no notification service is running; start your de
 // Calls have no deadline. A service that hangs shows the alert when it wakes, and only
 // its answer holds the id to withdraw that by; one that dies is answered for by the bus.
 type freedesktop struct {
-	open   func(agent.ID)
-	decide func(agent.Ask, bool)
+	iconFile string
+	open     func(agent.ID)
+	decide   func(agent.Ask, bool)
 
 	mu sync.Mutex
 	// conn is nil while there is no bus.
@@ -55,7 +56,7 @@ type bubble struct {
 }
 
 func newSender(ctx context.Context, options Options) sender {
-	f := &freedesktop{open: options.Open, decide: options.Decide, live: map[key]*bubble{}}
+	f := &freedesktop{open: options.Open, decide: options.Decide, iconFile: options.IconFile, live: map[key]*bubble{}}
 	// The first alert should find a bus that is there. The tray reports one that is not.
 	var signals <-chan *dbus.Signal
 	if conn, err := bus.Connect(); err == nil {
@@ -141,7 +142,7 @@ func (f *freedesktop) sendLocked(ctx context.Context, b *bubble) error {
 			return err
 		}
 	}
-	if err := f.call(ctx, f.owner, "Notify", notifyArguments(b.post, b.id, f.markup, f.buttons)...).Store(&b.id); err != nil {
+	if err := f.call(ctx, f.owner, "Notify", notifyArguments(b.post, b.id, iconAt(f.iconFile), f.markup, f.buttons)...).Store(&b.id); err != nil {
 		return err
 	}
 	b.sound = false

@@ -23,7 +23,7 @@ func runTray(a *app, _ []string) error {
 		d := &desk{app: a, watcher: watcher}
 		d.notifier = notify.New(notify.Options{
 			Open: d.open, Decide: d.decide, Say: a.say, Runner: a.runner, Settings: a.settings,
-			Told: a.told, Ledger: a.address.Socket + ".alerts",
+			Told: a.told, Ledger: a.address.Socket + ".alerts", IconFile: a.address.Socket + ".png",
 		})
 		a.running.Go(func() { d.notifier.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
 		go d.welcome()
@@ -54,10 +54,7 @@ func (d *desk) report(title string, err error) {
 }
 
 func (d *desk) open(id agent.ID) {
-	list, err := d.current(d.watcher)
-	if err != nil {
-		return
-	}
+	list := d.watcher.Latest()
 	target, listed := list.Find(id)
 	if !listed {
 		d.report("Cannot open that agent", errors.New("it has ended"))
