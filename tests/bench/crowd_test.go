@@ -3,8 +3,10 @@
 package bench
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"time"
 
@@ -34,16 +36,25 @@ func (m *member) advance() {
 	}
 }
 
+// inPane starts a stand-in whose screen has a real approval on it, since the menu reads that of a waiting agent.
+func inPane(w *rig.World, pane *rig.Pane, name string, l rig.Launch) *rig.StandIn {
+	s := w.StandInIn(pane, name, l)
+	screen, err := os.ReadFile("../../core/harness/claude/testdata/screens/permission-bash.120.ansi")
+	w.Check(err)
+	w.Check(os.WriteFile(fmt.Sprintf("/proc/%d/fd/1", s.PID), bytes.TrimRight(screen, "\n"), 0))
+	return s
+}
+
 // crowd measures 200 stand-ins in tmux. One waits throughout, and is the one clicked.
 func crowd(w *rig.World) {
 	d := w.Desktop()
 	screen := openTerminal(w, d)
-	w.StandInIn(w.Tmux().NewSession("blocked"), "blocked", rig.Launch{}).Ask("make deploy")
+	inPane(w, w.Tmux().NewSession("blocked"), "blocked", rig.Launch{}).Ask("make deploy")
 	w.Tmux().NewSession("crowd")
 	var members []*member
 	for i := range crowdSize - 1 {
 		folder := rig.Launch{Dir: w.Project(fmt.Sprint("project-", i%20))}
-		members = append(members, &member{StandIn: w.StandInIn(w.Tmux().NewWindow("crowd"), fmt.Sprint("agent-", i), folder)})
+		members = append(members, &member{StandIn: inPane(w, w.Tmux().NewWindow("crowd"), fmt.Sprint("agent-", i), folder)})
 	}
 	w.Eventually("every row", func() bool { return len(w.Ls().Agents) == crowdSize })
 	choice := rand.New(rand.NewPCG(1, 1))
@@ -66,6 +77,7 @@ func crowd(w *rig.World) {
 	tray := startTray(w, d)
 	cost, panel := meter{w, tray.PID}, meter{w, 0}
 	panel.pid = panel.number(strings.TrimSpace(w.Must("pgrep", "-f", "libsystray")))
+	tray.Await("Answer > ", "blocked")
 	stir(10 * time.Second)
 	before, panelBefore := cost.usage(), panel.usage()
 	stir(crowdTime)

@@ -18,7 +18,7 @@ import (
 const (
 	soakAgents  = 5000
 	changesEach = 20
-	together    = 100
+	together    = 250
 	// traceEvery is how often Go's runtime lists its goroutines: the released binary has no other way to tell.
 	traceEvery = 10 * time.Second
 )
