@@ -12,7 +12,7 @@ import (
 )
 
 // mostPrompts bounds the screens that are read for the menu.
-const mostPrompts = 10
+const mostPrompts = 5
 
 // optionIndent is not made of plain spaces, which some panels trim.
 const optionIndent = "\u2003"

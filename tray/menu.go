@@ -217,7 +217,7 @@ func loginEntry(on bool) entry {
 func summarise(s agent.Snapshot) string {
 	var parts []string
 	for _, h := range headings {
-		switch n := len(s.In(h.group)); {
+		switch n := s.Count(h.group); {
 		case n > 1 && h.group == agent.GroupNeedsYou:
 			parts = append(parts, fmt.Sprintf("%d need you", n))
 		case n > 0:
@@ -235,15 +235,15 @@ func summarise(s agent.Snapshot) string {
 }
 
 func iconFor(s agent.Snapshot) assets.Icon {
-	icon := assets.Icon{Mood: assets.Empty, Count: len(s.In(agent.GroupNeedsYou)), Paused: s.Paused}
+	icon := assets.Icon{Mood: assets.Empty, Count: s.Count(agent.GroupNeedsYou), Paused: s.Paused}
 	switch {
 	case icon.Count > 0:
 		icon.Mood = assets.Waiting
-	case len(s.In(agent.GroupFinished)) > 0:
+	case s.Count(agent.GroupFinished) > 0:
 		icon.Mood = assets.Finished
-	case len(s.In(agent.GroupWorking)) > 0:
+	case s.Count(agent.GroupWorking) > 0:
 		icon.Mood = assets.Working
-	case len(s.In(agent.GroupIdle)) > 0:
+	case s.Count(agent.GroupIdle) > 0:
 		icon.Mood = assets.Idle
 	}
 	return icon

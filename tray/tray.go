@@ -54,26 +54,27 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 		// unshown is set while a prompt that has been read waits for the next redraw of a long menu.
 		unshown bool
 	)
-	draw := func() {
+	draw := func() (reworded int) {
 		now := time.Now()
 		asked.follow(ctx, latest)
-		v.draw(render(latest, asked.known, now), now)
+		reworded = v.draw(render(latest, asked.known, now), now)
 		aged, unshown = nil, false
 		if len(latest.Agents) > 0 {
 			aged = time.After(ageStep(len(latest.Agents)))
 		}
+		return reworded
 	}
 	for {
 		select {
 		case snapshot, ok := <-incoming:
 			incoming = nil
 			if ok {
-				latest, rested = snapshot, time.After(redrawGap(len(snapshot.Agents)))
-				draw()
+				latest = snapshot
+				rested = time.After(redrawGap(len(latest.Agents), draw()))
 			}
 		case <-rested:
 			incoming = snapshots
-			if unshown {
+			if unshown && len(snapshots) == 0 {
 				draw()
 			}
 		case <-aged:
@@ -105,10 +106,14 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 	}
 }
 
-// redrawGap merges a flurry of changes into few redraws. After each the panel fetches the whole menu, so a long one waits longer.
-func redrawGap(rows int) time.Duration {
-	const eachRow, shortest, longest = 10 * time.Millisecond, 100 * time.Millisecond, 2 * time.Second
-	return min(max(time.Duration(rows)*eachRow, shortest), longest)
+// redrawGap merges a flurry of changes into few redraws. After each the panel fetches the whole menu, so a long one
+// rests in proportion to what changed, which also leaves the person time to aim.
+func redrawGap(rows, reworded int) time.Duration {
+	const eachLine, shortest, longest = 60 * time.Millisecond, 100 * time.Millisecond, 5 * time.Second
+	if rows <= flatRows {
+		return shortest
+	}
+	return min(max(time.Duration(reworded)*eachLine, shortest), longest)
 }
 
 // ageStep is how often an unchanged list is drawn for its ages. The panel fetches the whole menu for each new label,

@@ -62,16 +62,19 @@ type view struct {
 	clicks  chan click
 	done    <-chan struct{}
 
-	shown picture
-	pools []pool
-	aim   aim
+	shown    picture
+	pools    []pool
+	aim      aim
+	reworded int
 }
 
 func newView(ctx context.Context, s surface) *view {
 	return &view{surface: s, clicks: make(chan click), done: ctx.Done()}
 }
 
-func (v *view) draw(p picture, now time.Time) {
+// draw returns the number of lines that it reworded.
+func (v *view) draw(p picture, now time.Time) (reworded int) {
+	v.reworded = 0
 	first := v.pools == nil
 	if first {
 		v.build(p.blocks)
@@ -101,6 +104,7 @@ func (v *view) draw(p picture, now time.Time) {
 	v.shown = p
 	v.aim.move(commands, now)
 	v.surface.drawn()
+	return v.reworded
 }
 
 func (v *view) build(blocks []block) {
@@ -132,6 +136,9 @@ func (v *view) fill(p *pool, entries []entry, at spot, commands map[spot]command
 		if e.label == "" {
 			p.slots[i].hide()
 			continue
+		}
+		if p.slots[i].label != e.label {
+			v.reworded++
 		}
 		p.slots[i].show(e.label, e.mark, e.does.verb != verbNone)
 		p.slots[i].tick(e.ticked)

@@ -2,17 +2,20 @@ package main
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
 	"time"
 
 	"perch/core/agent"
 )
 
-// keepLean tunes the collector of the resident perch, and hands memory back to the system once the list has come to rest.
+// keepLean tunes the runtime of the resident perch, and hands memory back to the system once the list has come to rest.
 func keepLean(ctx context.Context, snapshots <-chan agent.Snapshot) {
 	// With few agents the heap is a megabyte or two, so collecting early costs little and saves several. In a crowd it costs the most.
 	const crowd, early, usual = 50, 25, 100
 	const rest = 20 * time.Second
+	// It mostly waits, and every further processor is a thread that each event wakes for nothing.
+	runtime.GOMAXPROCS(1)
 	percent := early
 	debug.SetGCPercent(percent)
 	rested := time.NewTimer(rest)

@@ -78,12 +78,12 @@ func (a *app) current(watcher *watch.Watcher) (agent.Snapshot, error) {
 
 func greeting(list agent.Snapshot, programs []string) string {
 	const quit = "To quit, press Ctrl-C or run `perch quit`; agents keep running."
-	count := len(list.Agents) - len(list.In(agent.GroupEarlier))
+	count := len(list.Agents) - list.Count(agent.GroupEarlier)
 	if count == 0 {
 		return "perch is watching for " + strings.Join(programs, ", ") + " and other agents; none is running yet.\n" + quit
 	}
 	watching := "perch is watching " + text.Count(count, "agent")
-	if waiting := len(list.In(agent.GroupNeedsYou)); waiting > 0 {
+	if waiting := list.Count(agent.GroupNeedsYou); waiting > 0 {
 		watching += fmt.Sprintf(", %d waiting for you", waiting)
 	}
 	return watching + ", and will find any that start.\n" + quit

@@ -45,7 +45,7 @@ func (d *desk) welcome() {
 	}
 	title := "perch is watching for coding agents"
 	body := "None is running yet. "
-	if count := len(list.Agents) - len(list.In(agent.GroupEarlier)); count > 0 {
+	if count := len(list.Agents) - list.Count(agent.GroupEarlier); count > 0 {
 		title, body = "perch is watching "+text.Count(count, "agent"), ""
 	}
 	place := "tray"

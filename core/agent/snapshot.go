@@ -1,6 +1,9 @@
 package agent
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // SnapshotVersion is the version of the JSON that `ls` and `watch` print.
 const SnapshotVersion = 1
@@ -52,13 +55,23 @@ func (s Snapshot) Find(id ID) (Agent, bool) {
 
 // In returns the visible rows of a group.
 func (s Snapshot) In(group Group) []Agent {
-	var rows []Agent
+	rows := slices.Grow([]Agent(nil), s.Count(group))
 	for _, a := range s.Agents {
 		if a.Group == group && !a.Hidden {
 			rows = append(rows, a)
 		}
 	}
 	return rows
+}
+
+// Count is the number of rows that In returns.
+func (s Snapshot) Count(group Group) (n int) {
+	for i := range s.Agents {
+		if a := &s.Agents[i]; a.Group == group && !a.Hidden {
+			n++
+		}
+	}
+	return n
 }
 
 // Offer leaves the latest snapshot in a channel of capacity one. It never blocks its only sender.

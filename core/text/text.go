@@ -30,7 +30,22 @@ func inert(r rune) rune {
 }
 
 // Line returns s inert, trimmed, and with each run of spaces made one.
-func Line(s string) string { return strings.Join(strings.Fields(Inert(s)), " ") }
+func Line(s string) string {
+	if isPlainLine(s) {
+		return s
+	}
+	return strings.Join(strings.Fields(Inert(s)), " ")
+}
+
+// isPlainLine spares the usual text any copying: every field of every row comes here at each change.
+func isPlainLine(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ') {
+			return false
+		}
+	}
+	return true
+}
 
 // FirstLine returns the first line of s that holds anything, cleaned as by Line.
 func FirstLine(s string) string {

@@ -17,7 +17,7 @@ func (w *Watcher) rewindMarks(now time.Time, list []agent.Agent) (changed bool) 
 	stored := &w.memory.marks
 	firstRunAhead := ahead(stored.FirstRun, now)
 	for _, a := range list {
-		seen := stored.Seen[a.ID]
+		id, since, seen := a.ID, a.Since, stored.Seen[a.ID]
 		if !firstRunAhead && !ahead(seen, now) {
 			continue
 		}
@@ -25,12 +25,12 @@ func (w *Watcher) rewindMarks(now time.Time, list []agent.Agent) (changed bool) 
 		case movedOn && ahead(seen, now):
 			changed = true
 			w.save(func(m *marks.Marks) {
-				if m.Seen[a.ID].Equal(seen) {
-					delete(m.Seen, a.ID)
+				if m.Seen[id].Equal(seen) {
+					delete(m.Seen, id)
 				}
 			})
 		case !movedOn && firstRunAhead && stored.HasSeen(a.ID, a.Since):
-			w.save(func(m *marks.Marks) { m.See(a.Since, a.ID) })
+			w.save(func(m *marks.Marks) { m.See(since, id) })
 		}
 	}
 	if firstRunAhead {

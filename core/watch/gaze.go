@@ -43,8 +43,10 @@ func (w *Watcher) applyGaze(ctx context.Context, now time.Time, list []agent.Age
 	}
 	g := &w.gaze
 	began := map[occasion]time.Time{}
-	g.calling = nil
+	g.calling = make([]agent.Agent, 0, len(g.calling))
 	unanswered := false
+	// Asking may start a program, so in a crowd new occasions gather for longer than a step.
+	gap := 4 * w.breather()
 	for i, a := range list {
 		if !canBeLookedAt(a) {
 			continue
@@ -56,7 +58,7 @@ func (w *Watcher) applyGaze(ctx context.Context, now time.Time, list []agent.Age
 		g.calling = append(g.calling, a)
 		answer, answered := g.answers[o]
 		unanswered = unanswered || !answered
-		if deadline := began[o].Add(gazeWait); !answered && now.Before(deadline) {
+		if deadline := began[o].Add(gap + gazeWait); !answered && now.Before(deadline) {
 			list[i].Local.Gaze, due = agent.GazePending, earliest(due, deadline)
 		} else {
 			list[i].Local.Gaze = answer
@@ -65,8 +67,7 @@ func (w *Watcher) applyGaze(ctx context.Context, now time.Time, list []agent.Age
 	if g.began = began; !unanswered {
 		return due
 	}
-	// Asking may start a program, so in a crowd new occasions gather for longer than a step, though less than gazeWait.
-	if next := g.askedAt.Add(3 * w.breather()); now.Before(next) {
+	if next := g.askedAt.Add(gap); now.Before(next) {
 		return earliest(due, next)
 	}
 	w.askGaze(ctx, slices.DeleteFunc(slices.Clone(g.calling), func(a agent.Agent) bool {

@@ -110,7 +110,7 @@ func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *
 		timeout = firstLocate
 	}
 	pl.asking, pl.askedAt, pl.askedFor, pl.stale = true, now, pl.latest, false
-	go func() {
+	go func(a agent.Agent) {
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		var pane mux.Pane
@@ -119,7 +119,7 @@ func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *
 			pane, err = w.Muxes.Locate(ctx, subject)
 		}
 		w.post(func() { pl.settle(pane, err) })
-	}()
+	}(a)
 }
 
 func (pl *placement) settle(pane mux.Pane, err error) {

@@ -94,6 +94,8 @@ type Watcher struct {
 	newcomers map[chan agent.Snapshot]time.Time
 	// placing is set while a new row waits to hear its place.
 	placing bool
+	// skipped counts the ticks since the last round of the agents.
+	skipped int
 }
 
 // New returns a watcher that does nothing until Run.
@@ -159,8 +161,12 @@ func (w *Watcher) poll(ctx context.Context) bool {
 	w.files.Poll()
 	w.mend()
 	w.writeLog()
-	w.askGaze(ctx, w.gaze.calling)
-	moved, stirred, woke := w.checkPlacements(), w.checkSilence(), w.links.Tick(ctx, time.Now())
+	moved := false
+	if w.roundIsDue() {
+		w.askGaze(ctx, w.gaze.calling)
+		moved = w.checkPlacements()
+	}
+	stirred, woke := w.checkSilence(), w.links.Tick(ctx, time.Now())
 	return w.scan() || moved || stirred || woke
 }
 
