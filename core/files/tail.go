@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -17,6 +18,8 @@ type Tail struct {
 	// offset is where the next line starts, unless midLine is set.
 	offset  int64
 	midLine bool
+	// searched is where the last read ended. Between offset and there lies no newline.
+	searched int64
 	// Skipped is set when the last read began past the start of the file.
 	Skipped bool
 }
@@ -34,10 +37,19 @@ func (t *Tail) Read(window int64, restart func(), each func(line []byte)) error 
 		// Starting a byte early keeps a line that begins right at the window's edge.
 		t.offset = max(size-window-1, 0)
 		t.midLine, t.Skipped = t.offset > 0, t.offset > 0
+		t.searched = 0
 		restart()
 	}
 	t.file = info
-	return eachPiece(io.NewSectionReader(file, t.offset, size-t.offset), t.Longest, func(piece []byte) {
+	from := t.searched
+	// A line that comes in many writes is read again only when its end is there.
+	if t.searched = size; from > t.offset && from <= size && !hasNewline(io.NewSectionReader(file, from, size-from)) {
+		if t.midLine || t.Longest > 0 && size-t.offset > int64(t.Longest) {
+			t.offset, t.midLine = size-1, true
+		}
+		return nil
+	}
+	err = eachPiece(io.NewSectionReader(file, t.offset, size-t.offset), t.Longest, func(piece []byte) {
 		t.offset += int64(len(piece))
 		ends := piece[len(piece)-1] == '\n'
 		if ends && !t.midLine {
@@ -45,6 +57,20 @@ func (t *Tail) Read(window int64, restart func(), each func(line []byte)) error 
 		}
 		t.midLine = !ends
 	})
+	if err != nil {
+		t.searched = 0
+	}
+	return err
+}
+
+// hasNewline is also true if it cannot tell.
+func hasNewline(source io.Reader) bool {
+	for chunk := make([]byte, 32<<10); ; {
+		n, err := source.Read(chunk)
+		if found := bytes.IndexByte(chunk[:n], '\n') >= 0; found || err != nil {
+			return found || !errors.Is(err, io.EOF)
+		}
+	}
 }
 
 // Begun reports whether the file has been read before.
