@@ -97,20 +97,25 @@ const (
 func parseStat(pid int, stat []byte) (Process, error) {
 	// The name may itself hold brackets and spaces.
 	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
-	fields := strings.Fields(string(stat[end+1:]))
-	if open < 0 || end < open || len(fields) <= statExitSignal {
+	// A sweep reads every process, so the fields are left where they are.
+	var fields [statExitSignal + 1][]byte
+	rest := bytes.TrimSpace(stat[end+1:])
+	for i := range fields {
+		fields[i], rest, _ = bytes.Cut(rest, []byte(" "))
+	}
+	if open < 0 || end < open || len(fields[statExitSignal]) == 0 {
 		return Process{}, fmt.Errorf("cannot read the status of process %d", pid)
 	}
 	number := func(i int) int {
-		n, _ := strconv.Atoi(fields[i])
+		n, _ := strconv.Atoi(string(fields[i]))
 		return n
 	}
-	state := fields[statState]
+	state := string(fields[statState])
 	// A thread's id answers under /proc too; only threads have no exit signal.
 	if state == "Z" || state == "X" || number(statExitSignal) == -1 {
 		return Process{}, ErrGone
 	}
-	start, _ := strconv.ParseUint(fields[statStart], 10, 64)
+	start, _ := strconv.ParseUint(string(fields[statStart]), 10, 64)
 	return Process{
 		Ref:        Ref{PID: pid, Start: start},
 		Name:       string(stat[open+1 : end]),

@@ -22,7 +22,7 @@ func TestFigures(t *testing.T) {
 	for _, part := range []struct {
 		name    string
 		measure func(*rig.World)
-	}{{"idle", idle}, {"speed", speed}, {"crowd", crowd}, {"transcripts", transcripts}, {"soak", soak}} {
+	}{{"idle", idle}, {"speed", speed}, {"crowd", crowd}, {"transcripts", transcripts}, {"soak", soak}, {"remotes", remotes}} {
 		// Worlds run in parallel, but a subtest waits for its own: so each has the machine to itself.
 		t.Run(part.name, func(t *testing.T) {
 			t.Run("world", func(t *testing.T) {
