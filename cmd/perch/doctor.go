@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/doctor"
 	"perch/notify"
@@ -21,7 +22,8 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "doctor", Short: "Say what perch found and what is missing; safe to paste into a bug report", Args: takes(),
 		RunE: withApp(func(a *app, _ []string) error {
-			list, err := a.list()
+			// A single look sets no file watches, and so would not find their limit used up.
+			list, err := act.Feed(a.feed).Now(a.ctx)
 			if err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/control"
+	"perch/core/remote"
 	"perch/core/watch"
 )
 
@@ -63,7 +64,7 @@ func (a *app) freshList(ctx context.Context) (agent.Snapshot, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	config := a.watchConfig()
-	config.Looking, config.Remotes = nil, nil
+	config.Looking, config.Remotes, config.Once = nil, nil, true
 	watcher := watch.New(config)
 	a.running.Go(func() { watcher.Run(ctx) })
 	return first(ctx, watcher.Subscribe(ctx))
@@ -79,12 +80,14 @@ func (a *app) localFeed(ctx context.Context) <-chan agent.Snapshot {
 	return a.follow(ctx, config)
 }
 
-// present returns the first snapshot of a feed, and ends that.
-func (a *app) present(feed act.Feed) (agent.Snapshot, error) {
+// present returns one snapshot, with or without other machines.
+func (a *app) present(remotes remote.Runner) (agent.Snapshot, error) {
 	ctx, cancel := context.WithCancel(a.ctx)
 	defer cancel()
-	return first(ctx, feed(ctx))
+	config := a.watchConfig()
+	config.Looking, config.Remotes, config.Once = nil, remotes, true
+	return first(ctx, a.follow(ctx, config))
 }
 
-func (a *app) list() (agent.Snapshot, error)      { return a.present(a.feed) }
-func (a *app) localList() (agent.Snapshot, error) { return a.present(a.localFeed) }
+func (a *app) list() (agent.Snapshot, error)      { return a.present(a.runner) }
+func (a *app) localList() (agent.Snapshot, error) { return a.present(nil) }

@@ -28,6 +28,8 @@ const (
 	tick = 2 * time.Second
 	// settleLimit is how long the first snapshot waits to be complete.
 	settleLimit = 2 * time.Second
+	// unwatched is how long a single look goes without file watches, which Linux takes a third of such a look to give up again.
+	unwatched = 100 * time.Millisecond
 )
 
 // Config is the parts that a Watcher works with.
@@ -55,6 +57,8 @@ type Config struct {
 	WindowTitles func(context.Context, []proc.Process) map[proc.Ref]desktop.Title
 	// Resident is set in the one instance that stays running. Only it sweeps the marks of agents that have left.
 	Resident bool
+	// Once is set when only the first snapshot is wanted.
+	Once bool
 	// Log receives each problem once. Nil logs nothing.
 	Log *log.Logger
 }
@@ -183,7 +187,11 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	found := w.observe(ctx, now, changed)
 	w.own(now, &found)
 	w.applyReports(now, &found)
-	w.files.Watch(slices.Concat(found.paths, followed, []string{w.Marks.Dir, w.Marks.Path()}))
+	if watchFrom := w.started.Add(unwatched); w.Once && now.Before(watchFrom) {
+		found.again = earliest(found.again, watchFrom)
+	} else {
+		w.files.Watch(slices.Concat(found.paths, followed, []string{w.Marks.Dir, w.Marks.Path()}))
+	}
 	w.watchExits(ctx, found.processes)
 
 	sightings, placing := w.place(ctx, now, w.linkParents(found.sightings))
