@@ -71,7 +71,7 @@ func transcripts(w *rig.World) {
 	}
 	s, line := w.StandIn("split"), toolResult(20e6)
 	s.Work()
-	measure("A line of 20 MB in 200 writes", "no more than its size", s, func() {
+	measure("A line of 20 MB in 200 writes", "about its size", s, func() {
 		for piece := len(line)/200 + 1; line != ""; line = line[min(piece, len(line)):] {
 			appendTo(s, line[:min(piece, len(line))])
 			time.Sleep(10 * time.Millisecond)
