@@ -52,12 +52,10 @@ type moment struct {
 
 func (w *Watcher) placementOf(s harness.Sighting) *placement {
 	pl := w.placements[s.ID]
-	if pl == nil {
-		pl = &placement{}
+	// An id outlasts a resume, and nothing that was known of the old process holds for the new one.
+	if ref := (proc.Ref{PID: s.PID, Start: s.Local.Start}); pl == nil || pl.process.Ref != ref {
+		pl = &placement{process: proc.Process{Ref: ref}}
 		w.placements[s.ID] = pl
-	}
-	if ref := (proc.Ref{PID: s.PID, Start: s.Local.Start}); pl.process.Ref != ref {
-		pl.process, pl.lineage = proc.Process{Ref: ref}, nil
 		if p, err := proc.Find(w.Table, ref); err == nil {
 			pl.process, pl.lineage = p, proc.Ancestors(w.Table, p)
 		}
@@ -93,6 +91,8 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 			} else {
 				s.Place = pl.place
 			}
+		} else {
+			pl.askedFor, pl.stale = pl.latest, false
 		}
 		s.AcceptsInput = w.acceptsInput(s.Agent, pl)
 		placed = append(placed, s)

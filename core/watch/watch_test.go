@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -130,6 +131,23 @@ func TestTheFirstSnapshotLeavesOutNoRowWhosePlaceIsLate(t *testing.T) {
 	t.Cleanup(running.Wait)
 	if first := <-w.Subscribe(t.Context()); len(first.Agents) != 1 {
 		t.Errorf("got %+v", first)
+	}
+}
+
+type paneOf struct {
+	mux.Pane
+	pid int
+}
+
+func (p paneOf) Place() agent.Place { return agent.Place{Kind: "tmux", Target: fmt.Sprint(p.pid)} }
+
+func TestANewProcessUnderAnOldIDIsNeverListedInTheOldPane(t *testing.T) {
+	l := startLoop(t, Config{Muxes: mux.Set{locator(func(_ context.Context, pid int) (mux.Pane, error) { return paneOf{pid: pid}, nil })}})
+	for pid := 1; pid <= 2; pid++ {
+		l.sight(l.running("a", agent.Working, onTTY(pid, 0, "a")))
+		if a, _ := l.await("a", func(a agent.Agent) bool { return a.PID == pid && a.Place.Target != "" }); a.Place.Target != fmt.Sprint(pid) {
+			t.Errorf("process %d is listed in the pane of %s", pid, a.Place.Target)
+		}
 	}
 }
 
