@@ -58,11 +58,26 @@ func TestAWaitThatComesBackIntoSightIsNotToldAgain(t *testing.T) {
 		api := waiting("api", "make")
 		s.posted(s.see(api), "sound")
 		s.see(row("api", state, agent.GroupIdle, ""))
+		s.now = s.now.Add(doubtGrace)
+		s.see(row("api", state, agent.GroupIdle, ""))
 		s.shows()
 		s.posted(s.see(api))
 		api.WaitID = "second"
 		s.posted(s.see(api), "sound")
 	}
+}
+
+func TestAnAlertStandsThroughAMomentOfUnknown(t *testing.T) {
+	s, _ := startWith(t)
+	api := waiting("api", "make")
+	s.posted(s.see(api), "sound")
+	s.posted(s.see(row("api", agent.Unknown, agent.GroupIdle, "")))
+	s.posted(s.see(api))
+	if len(s.rules.shown) != 1 {
+		t.Errorf("on screen: %v", s.rules.shown)
+	}
+	s.see(row("api", agent.Working, agent.GroupWorking, ""))
+	s.shows()
 }
 
 func TestAWaitThatBeginsBeforeASlowFirstSnapshotIsTold(t *testing.T) {

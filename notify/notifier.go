@@ -99,6 +99,10 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		case <-rested:
 			incoming = snapshots
 		case <-due:
+			// A rest may have left a newer one unread.
+			if len(snapshots) > 0 {
+				latest = <-snapshots
+			}
 			step()
 		case note := <-n.notes:
 			out.show(sending, post{alert: note, news: true})

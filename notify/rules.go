@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -19,6 +20,8 @@ const (
 	soundGap = 2 * time.Second
 	// An agent may say that it waits a moment before it says what for, and some systems cannot reword an alert.
 	detailGrace = 500 * time.Millisecond
+	// A wait's alert stands for this long while its agent is unknown: nothing says that the need was met.
+	doubtGrace = time.Minute
 )
 
 // occasion identifies one wait, or the end of one turn.
@@ -41,6 +44,9 @@ type call struct {
 	reminded   bool
 	// inherited marks a wait that was told of by the perch before this one, or before it dropped out of sight. It has no alert until its reminder.
 	inherited bool
+	// row is the agent as it last called, and lostAt when its state turned unknown, if it has.
+	row    agent.Agent
+	lostAt time.Time
 }
 
 // rules turns snapshots into changes to what is on screen.
@@ -102,7 +108,13 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 	var rows []agent.Agent
 	calls := map[agent.ID]*call{}
 	for _, row := range s.Agents {
-		// A call outlasts a dropped link, a spell of `unknown` or a deleted file, so that it is not told again afterwards.
+		if c := r.calls[row.ID]; c != nil && c.kind == kindWait && row.State == agent.Unknown && !row.Local.Far.Stale && !row.Muted {
+			if c.lostAt = cmp.Or(c.lostAt, now); !c.announced.IsZero() && !r.paused(s, now) && now.Sub(c.lostAt) < doubtGrace {
+				calls[row.ID], rows = c, append(rows, c.row)
+				continue
+			}
+		}
+		// A call outlasts a dropped link, a long spell of `unknown` or a deleted file, so that it is not told again afterwards.
 		if c := r.calls[row.ID]; c != nil && (row.Local.Far.Stale || row.State == agent.Unknown || row.State.Ended()) {
 			calls[row.ID], c.inherited = c, !c.announced.IsZero()
 		}
@@ -116,7 +128,7 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 		} else if c == nil || c.occasion != o {
 			c = &call{occasion: o, began: now}
 		}
-		calls[row.ID] = c
+		calls[row.ID], c.row, c.lostAt = c, row, time.Time{}
 		rows = append(rows, row)
 	}
 	if r.calls = calls; first && !r.paused(s, now) {

@@ -48,10 +48,10 @@ func (r *rules) remind(rows []agent.Agent, now time.Time) (again []agent.ID) {
 	return again
 }
 
-// setAlarm brings the next step forward to a reminder or an edge of the quiet hours, if there is anything to tell.
+// setAlarm brings the next step forward to a reminder, the end of a doubt or an edge of the quiet hours, if there is anything to tell.
 func (r *rules) setAlarm(now time.Time) {
 	for _, c := range r.calls {
-		for _, due := range []time.Time{r.reminderDue(c), r.wishes.Quiet.Next(now)} {
+		for _, due := range []time.Time{r.reminderDue(c), c.lostAt.Add(doubtGrace), r.wishes.Quiet.Next(now)} {
 			if due.After(now) && (r.due.IsZero() || due.Before(r.due)) {
 				r.due = now.Add(min(due.Sub(now), napLimit))
 			}
