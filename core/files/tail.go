@@ -9,12 +9,16 @@ import (
 	"os"
 )
 
+const chunkSize = 32 << 10
+
 // Tail follows a file of lines at a cost that does not depend on its size.
 type Tail struct {
 	Path string
 	// Longest, if set, is the length past which a line is passed over rather than held in memory.
 	Longest int
-	file    fs.FileInfo
+	// PassedOver, if set, gets the start of each such line.
+	PassedOver func(start []byte)
+	file       fs.FileInfo
 	// offset is where the next line starts, unless midLine is set.
 	offset  int64
 	midLine bool
@@ -44,16 +48,20 @@ func (t *Tail) Read(window int64, restart func(), each func(line []byte)) error 
 	from := t.searched
 	// A line that comes in many writes is read again only when its end is there.
 	if t.searched = size; from > t.offset && from <= size && !hasNewline(io.NewSectionReader(file, from, size-from)) {
-		if t.midLine || t.Longest > 0 && size-t.offset > int64(t.Longest) {
-			t.offset, t.midLine = size-1, true
+		if t.midLine {
+			t.offset = size - 1
 		}
-		return nil
+		if t.Longest == 0 || size-t.offset <= int64(t.Longest+chunkSize) {
+			return nil
+		}
 	}
 	err = eachPiece(io.NewSectionReader(file, t.offset, size-t.offset), t.Longest, func(piece []byte) {
 		t.offset += int64(len(piece))
 		ends := piece[len(piece)-1] == '\n'
 		if ends && !t.midLine {
 			each(piece)
+		} else if !t.midLine && t.PassedOver != nil {
+			t.PassedOver(piece)
 		}
 		t.midLine = !ends
 	})
@@ -65,7 +73,7 @@ func (t *Tail) Read(window int64, restart func(), each func(line []byte)) error 
 
 // hasNewline is also true if it cannot tell.
 func hasNewline(source io.Reader) bool {
-	for chunk := make([]byte, 32<<10); ; {
+	for chunk := make([]byte, chunkSize); ; {
 		n, err := source.Read(chunk)
 		if found := bytes.IndexByte(chunk[:n], '\n') >= 0; found || err != nil {
 			return found || !errors.Is(err, io.EOF)
@@ -86,7 +94,7 @@ func EachLine(source *io.SectionReader, each func(line []byte)) error {
 
 // eachPiece is EachLine, but gives a line in pieces once it is past longest, unless that is zero.
 func eachPiece(source *io.SectionReader, longest int, each func(piece []byte)) error {
-	reader := bufio.NewReaderSize(source, int(min(source.Size(), 32<<10)))
+	reader := bufio.NewReaderSize(source, int(min(source.Size(), chunkSize)))
 	var long []byte
 	for {
 		chunk, err := reader.ReadSlice('\n')

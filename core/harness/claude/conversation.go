@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -108,6 +109,12 @@ func (c *conversation) goesOn(rest time.Time) (due time.Time, ok bool) {
 	}
 	// A prompt's leaving the queue can be written before the reply that it waited for.
 	return rest, c.queued > 0 || c.ending != turnNone && c.dequeuedAt.After(c.endedAt)
+}
+
+// takeStart takes a record too long to parse. A result names its call before its content.
+func (c *conversation) takeStart(start []byte) {
+	start = start[:min(len(start), 4<<10)]
+	c.pending = slices.DeleteFunc(c.pending, func(p call) bool { return bytes.Contains(start, []byte(`"tool_use_id":"`+p.id+`"`)) })
 }
 
 func (c *conversation) takeUser(r record) {

@@ -41,7 +41,7 @@ func newObserver(table proc.Table, userHome string, extra ...string) *observer {
 	}
 }
 
-// programName implements harness.Observer.
+// Name implements harness.Observer.
 func (*observer) Name() string { return programName }
 
 // Claims implements harness.Observer.

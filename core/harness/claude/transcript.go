@@ -76,7 +76,7 @@ func (t *transcript) follow(p *pass, homeDir, cwd, sessionID string, seek bool) 
 
 func (t *transcript) catchUp() (err error) {
 	windows := []int64{firstWindow, widestWindow, pastLongLines}
-	if t.tail.Longest = widestWindow; t.tail.Begun() {
+	if t.tail.Longest, t.tail.PassedOver = widestWindow, t.takeStart; t.tail.Begun() {
 		windows = windows[1:]
 	}
 	for i, window := range windows {

@@ -34,7 +34,7 @@ func newObserver(table proc.Table, userHome, version string) *observer {
 	return &observer{table: table, userHome: userHome, version: version, homes: map[string]*home{}}
 }
 
-// programName implements harness.Observer.
+// Name implements harness.Observer.
 func (*observer) Name() string { return programName }
 
 // Claims implements harness.Observer.

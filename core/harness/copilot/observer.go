@@ -30,7 +30,7 @@ func newObserver(table proc.Table, userHome string) *observer {
 	return &observer{table: table, userHome: userHome, processes: map[proc.Ref]*process{}}
 }
 
-// programName implements harness.Observer.
+// Name implements harness.Observer.
 func (*observer) Name() string { return programName }
 
 // Claims implements harness.Observer. On Linux the program has the name that Node gives its first thread.

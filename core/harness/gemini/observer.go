@@ -41,7 +41,7 @@ func newObserver(table proc.Table, userHome string) *observer {
 	return &observer{table: table, userHome: userHome, sessions: map[proc.Ref]*session{}}
 }
 
-// programName implements harness.Observer.
+// Name implements harness.Observer.
 func (*observer) Name() string { return programName }
 
 // Claims implements harness.Observer.

@@ -33,7 +33,7 @@ func newObserver(table proc.Table, userHome string) *observer {
 	return &observer{table: table, userHome: userHome, homes: map[string]*home{}}
 }
 
-// programName implements harness.Observer.
+// Name implements harness.Observer.
 func (*observer) Name() string { return programName }
 
 // Claims implements harness.Observer. Installers add a dot or an extension to the name.

@@ -1,0 +1,28 @@
+package claude
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"perch/core/files"
+)
+
+func TestAResultTooLongToParseStillEndsItsCall(t *testing.T) {
+	call := func(id string) string {
+		return `{"type":"assistant","message":{"id":"m","stop_reason":"tool_use","content":[{"type":"tool_use","id":"` + id + `","name":"Bash"}]}}` + "\n"
+	}
+	result := `{"type":"user","message":{"content":[{"tool_use_id":"first","type":"tool_result","content":"` + strings.Repeat("x", 2*widestWindow) + `"}]}}` + "\n"
+	path := filepath.Join(t.TempDir(), "transcript.jsonl")
+	if err := os.WriteFile(path, []byte(call("first")+call("second")+result), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	read := &transcript{tail: files.Tail{Path: path}}
+	if err := read.catchUp(); err != nil {
+		t.Fatal(err)
+	}
+	if c, _ := read.awaited(); c.id != "second" {
+		t.Errorf("the prompt is taken to be about %q", c.id)
+	}
+}
