@@ -36,7 +36,13 @@ func (d *desk) decide(ask agent.Ask, allow bool) {
 // prompt goes by the tray's own list, as a fresh one reads every agent's files. If that is behind, so is the fingerprint, and no answer passes.
 func (d *desk) prompt(target agent.Agent) (steer.Prompt, error) {
 	reader := d.clicker()
-	reader.Gate.List = func(context.Context) (agent.Snapshot, error) { return d.watcher.Latest(), nil }
+	reader.Gate.List = func(context.Context) (agent.Snapshot, error) {
+		list := d.watcher.Latest()
+		if now, _ := list.Find(target.ID); now.WaitID != target.WaitID {
+			return list, errors.New("the menu shows an earlier wait")
+		}
+		return list, nil
+	}
 	return reader.Prompt(d.ctx, target)
 }
 

@@ -2,6 +2,7 @@ package act
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -34,6 +35,9 @@ func Await(ctx context.Context, snapshots <-chan agent.Snapshot, a agent.Agent, 
 		}
 		select {
 		case <-ctx.Done():
+			if settled != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				return a, nil
+			}
 			return a, context.Cause(ctx)
 		case <-settled:
 			return a, nil

@@ -1,6 +1,7 @@
 package act
 
 import (
+	"context"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,5 +20,13 @@ func TestAWaitDoesNotTakeALateReplyForAnInterrupt(t *testing.T) {
 				t.Errorf("with the reply %v late, got %s, %v", delay, got.State, err)
 			}
 		})
+	}
+}
+
+func TestAnIdleAgentIsNoTimeout(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	if _, err := Await(ctx, nil, agent.Agent{State: agent.Idle, Since: time.Now()}, []agent.State{agent.Done, agent.Idle}); err != nil {
+		t.Error(err)
 	}
 }
