@@ -64,10 +64,14 @@ func transcripts(w *rig.World) {
 	for _, size := range []struct {
 		name, aim string
 		bytes     int
-	}{{"20 MB", "", 20e6}, {"200 MB", "as for 20 MB", 200e6}} {
+	}{{"20 MB", "", 20e6}, {"200 MB", "bounded", 200e6}} {
 		s, line := w.StandIn("wide"), toolResult(size.bytes)
 		s.Work()
-		measure("A line of "+size.name, size.aim, s, func() { appendTo(s, line) })
+		measure("A line of "+size.name, size.aim, s, func() {
+			// Left last for a moment, it is all that perch finds at the end of the file.
+			appendTo(s, line)
+			time.Sleep(time.Second)
+		})
 	}
 	s, line := w.StandIn("split"), toolResult(20e6)
 	s.Work()
