@@ -146,3 +146,15 @@ func Aimed(options []Option, back, forward Key) []Option {
 	}
 	return options
 }
+
+// Coherent returns the view, or that of an unknown screen if its options could be taken for one another. An answer would then be a guess.
+func (v View) Coherent() View {
+	numbers, highlighted := map[int]bool{}, false
+	for _, o := range v.Prompt.Options {
+		if o.Number < 1 || numbers[o.Number] || o.Current && highlighted {
+			return View{}
+		}
+		numbers[o.Number], highlighted = true, highlighted || o.Current
+	}
+	return v
+}

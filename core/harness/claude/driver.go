@@ -13,7 +13,9 @@ import (
 type driver struct{}
 
 // View implements harness.Driver.
-func (driver) View(d harness.Display) harness.View {
+func (driver) View(d harness.Display) harness.View { return interpret(d).Coherent() }
+
+func interpret(d harness.Display) harness.View {
 	s := screen{Display: d, lines: strings.Split(strings.TrimSuffix(d.Text(), "\n"), "\n")}
 	if box, found := s.box(); found {
 		return harness.View{Shows: harness.ShowsBox, Box: box}

@@ -11,7 +11,9 @@ import (
 type driver struct{}
 
 // View implements harness.Driver. The last mark on the screen has the keyboard: earlier ones are the conversation's.
-func (driver) View(d harness.Display) harness.View {
+func (driver) View(d harness.Display) harness.View { return interpret(d).Coherent() }
+
+func interpret(d harness.Display) harness.View {
 	s := screen{Display: d, lines: strings.Split(strings.TrimSuffix(d.Text(), "\n"), "\n")}
 	y := s.above(len(s.lines), func(y int) bool { return s.markAt(y) != noMark })
 	switch {

@@ -15,7 +15,9 @@ import (
 const tallestFooter = 3
 
 // View implements harness.Driver.
-func (driver) View(d harness.Display) harness.View {
+func (driver) View(d harness.Display) harness.View { return interpret(d).Coherent() }
+
+func interpret(d harness.Display) harness.View {
 	lines := strings.Split(strings.TrimRight(d.Text(), "\n "), "\n")
 	last := len(lines) - 1
 	switch {

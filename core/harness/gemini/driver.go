@@ -13,7 +13,7 @@ import (
 type driver struct{}
 
 // View implements harness.Driver.
-func (driver) View(d harness.Display) harness.View { return read(d.Text()) }
+func (driver) View(d harness.Display) harness.View { return read(d.Text()).Coherent() }
 
 // Keys implements harness.Driver.
 func (driver) Keys() harness.Keys {

@@ -28,7 +28,9 @@ type panel struct {
 }
 
 // View implements harness.Driver.
-func (driver) View(d harness.Display) harness.View {
+func (driver) View(d harness.Display) harness.View { return interpret(d).Coherent() }
+
+func interpret(d harness.Display) harness.View {
 	lines := withoutSidebar(strings.Split(strings.TrimRight(d.Text(), "\n "), "\n"))
 	// A menu leaves the panel in sight, and has a lone "esc" at the right of its title.
 	if slices.ContainsFunc(lines, regexp.MustCompile(`\S {4,}esc( {3,}|$)`).MatchString) {
