@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [bench, manual, screenshot]
+
 linters:
   default: standard
   enable: [errorlint, forbidigo, gocritic, misspell, nolintlint, revive, unconvert, unparam]
