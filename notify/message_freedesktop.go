@@ -9,6 +9,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"perch/assets"
+	"perch/core/files"
 )
 
 // Values from the Desktop Notifications specification.
@@ -62,8 +63,7 @@ func notifyArguments(p post, replaces uint32, icon string, markup, buttons bool)
 // iconAt returns the path once the icon is there, and else nothing. perch may be installed in no icon theme,
 // and pixels in the message take the bus library ten milliseconds to encode.
 func iconAt(path string) string {
-	if _, err := os.Lstat(path); err != nil && os.WriteFile(path, assets.App(), 0o600) != nil {
-		_ = os.Remove(path)
+	if _, err := os.Lstat(path); err != nil && (path == "" || files.Replace(path, assets.App(), 0o600) != nil) {
 		return ""
 	}
 	return path
