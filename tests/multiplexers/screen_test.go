@@ -35,6 +35,8 @@ func TestScreenMovesTheClientThatIsNamed(t *testing.T) {
 
 		pane := locate(w, first)
 		w.Check(pane.Focus(t.Context(), awaitClient(w, pane, term.PID)))
+		// `screen -X` only posts its command, and the server may take keys before it.
+		w.AwaitScreen(term, "window-0>")
 		equal(w, "the moved client's shell", shellOf(w, term), first)
 		equal(w, "the other client's shell", shellOf(w, other), second)
 
@@ -53,11 +55,13 @@ func TestAnAgentInScreen(t *testing.T) {
 		id := listed(w, api.PID, "screen", "work:1")
 		leave := func() {
 			term.Type("\x010")
+			w.AwaitScreen(term, "window-0>")
 			equal(w, "the shell with the keyboard", shellOf(w, term), first)
 		}
 
 		leave()
 		perch(w, "open", id)
+		api.AwaitScreen(rig.InputBox)
 		api.Say("through open")
 
 		leave()
