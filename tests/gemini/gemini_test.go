@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"perch/core/agent"
 	"perch/core/steer"
@@ -128,16 +127,11 @@ func TestGeminiLaunchedBesideAScriptedRun(t *testing.T) {
 		dir := w.Project("api")
 		w.UseGemini(rig.Home)
 		list := w.Watch("--all")
-		id := w.Must("perch", "new", "--in", "tmux", "--agent", "gemini", "--confirm", dir, "do:say from the pane")
+		// Answering its trust dialog may or may not restart it, and so run the prompt a second time.
+		w.Setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
+		id := w.Must("perch", "new", "--in", "tmux", "--agent", "gemini", dir, "do:say from the pane")
 		s := session{w, list, agent.ID(id)}
-		// It restarts once the folder is trusted, and is given its prompt again.
-		w.Eventually("the trust dialog to be answered", func() bool {
-			_, err := os.Stat(rig.Home + "/.gemini/trustedFolders.json")
-			return err == nil
-		})
-		restarted := time.Now()
-		launched := s.await(rig.State(agent.Done), rig.Detail("from the pane"),
-			rig.Match{Words: "after its restart", Holds: func(a agent.Agent) bool { return a.Since.After(restarted.Add(time.Second)) }})
+		launched := s.await(rig.State(agent.Done), rig.Detail("from the pane"))
 
 		script := w.Start(rig.Cmd{Argv: []string{"gemini", "-p", "do:slow do:say from the script"}, Dir: dir})
 		list.Await(inFolder(dir), rig.Place(agent.PlaceHeadless), rig.State(agent.Working))
