@@ -83,7 +83,7 @@ func TestAnAgentOverSSH(t *testing.T) {
 		tray.Click(tray.Await("box", "The tool has run"))
 		w.Eventually("a client there", func() bool { return onFar(w, "tmux list-clients -F '#{session_name}'") == "api" })
 		list.Await(rig.State(agent.Idle))
-		if there := onFar(w, ".local/bin/perch ls --json --local"); !strings.Contains(there, `"state":"idle"`) {
+		if there := onFar(w, ".local/bin/perch ls --json --local --all"); !strings.Contains(there, `"state":"idle"`) {
 			t.Errorf("its own machine lists %s", there)
 		}
 		opened := d.Windows()[0]
