@@ -151,6 +151,9 @@ func TestNothingIsTypedUnlessTheAgentHasTheKeyboard(t *testing.T) {
 		tap.refuses("suspended", "send", id, "touch shell.txt")
 		list.Await(rig.PID(api.PID), accepts(false))
 
+		// An agent that ends under ten seconds old leaves no row.
+		w.Eventually("it to be listed", func() bool { return len(rig.Rows(w.Ls(), rig.PID(api.PID))) == 1 })
+
 		// Its record outlives it and its tmux server, and names a pane that now holds a shell.
 		w.Signal(api.PID, os.Kill)
 		list.Await(rig.ID(agent.ID(id)), rig.State(agent.Lost), accepts(false))
