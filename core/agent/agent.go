@@ -68,8 +68,12 @@ type Local struct {
 	Worked time.Duration `json:"worked,omitempty"`
 	// Call is what a waiting agent asks about, if its records say.
 	Call Call `json:"call,omitzero"`
+	// Queued is set when another prompt may open as soon as this one is answered.
+	Queued bool `json:"queued,omitempty"`
 	// AsksInWords is set for a wait that a message answers, with no prompt on the screen.
 	AsksInWords bool `json:"asks_in_words,omitempty"`
+	// Version is that of the agent's program, if its files say.
+	Version string `json:"version,omitempty"`
 	// Transcript is the file that holds its conversation.
 	Transcript string `json:"transcript,omitempty"`
 	// Gaze is kept only while the row calls for the person.

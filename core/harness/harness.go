@@ -49,10 +49,12 @@ type News struct {
 	Unconnected bool
 }
 
-// Screen is a process's terminal as plain text. Outside a multiplexer it is not readable.
+// Screen is a process's terminal. Outside a multiplexer it is not readable.
 type Screen struct {
 	Readable bool
 	Text     string
+	// Styled is Text with its colours, which a Driver may need.
+	Styled string
 }
 
 // Title is the title of a process's terminal. An emulator may have added words around it, or the person replaced it.
@@ -116,4 +118,6 @@ type Sighting struct {
 	Started time.Time
 	// Launcher is the pid of an agent that is known to have started this one, or zero.
 	Launcher int
+	// ByScreen is as in a Verdict.
+	ByScreen *ByScreen
 }

@@ -20,7 +20,7 @@ const (
 
 // Keys is how a program is driven. Text always goes as a bracketed paste.
 type Keys struct {
-	// Submit sends the box's or a field's text, and chooses the highlighted option.
+	// Submit sends a field's text, and chooses the highlighted option. The input box has Box.Submit.
 	Submit Key
 	// Interrupt stops a turn from the input box, and Cancel stops one that is at a prompt.
 	Interrupt []Key

@@ -19,10 +19,28 @@ type Verdict struct {
 	// Wait tells this wait from the agent's others.
 	Wait string
 	Call agent.Call
+	// ByScreen is set on a wait whose records cannot tell which call asks, or which question of a set.
+	ByScreen *ByScreen
+	// Queued is set when the records show other calls that may ask as soon as this one is answered.
+	Queued bool
 	// InWords is set for a wait with no prompt.
 	InWords  bool
 	Finished time.Time
 	Worked   time.Duration
+}
+
+// ByScreen has the watch loop follow an agent's screen, and name the prompt that it shows. The verdict's own Need, Detail
+// and Call stand where there is no screen, so they must not guess. Its Wait must stay the same while other calls come and go.
+type ByScreen struct {
+	// Open holds every call that the wait could be about. It gives the exact text of a command that the screen wraps or cuts.
+	Open []OpenCall
+}
+
+// OpenCall is a tool call that has no result yet.
+type OpenCall struct {
+	agent.Call
+	// Detail is what a row says of it.
+	Detail string
 }
 
 // Contained is why the state of a process in a container is unknown.
@@ -36,6 +54,7 @@ func (v Verdict) ApplyTo(s *Sighting) {
 	s.State, s.Need, s.Detail, s.Since, s.WaitID = v.State, v.Need, v.Detail, v.Since, ""
 	s.Local.Finished, s.Local.Worked = v.Finished, v.Worked
 	s.Local.Call, s.Local.AsksInWords = v.Call, v.InWords
+	s.ByScreen, s.Local.Queued = v.ByScreen, v.Queued
 	if v.State == agent.Waiting {
 		s.WaitID = string(agent.NewID(string(s.ID), v.Wait))
 	}

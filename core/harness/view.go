@@ -1,6 +1,9 @@
 package harness
 
-import "perch/core/grid"
+import (
+	"perch/core/agent"
+	"perch/core/grid"
+)
 
 // Driver is a program that perch can type into. It only reads and describes; core/steer does the typing.
 // The PID of such a program's rows is the process that reads the keyboard, not a wrapper around it.
@@ -43,6 +46,11 @@ type View struct {
 // Box is the input box.
 type Box struct {
 	Field
+	// Submit sends the box's text, and does nothing to a prompt that has opened in the box's place.
+	// With no such key, a message is held until the turn rests and then goes with Keys.Submit.
+	Submit Key
+	// Reveal opens a prompt that the program keeps folded away beside the box.
+	Reveal Key
 	// Busy is set when the screen says that a turn is under way.
 	Busy bool
 	// Holding is set when a prompt is about to take the box's place.
@@ -68,6 +76,13 @@ type Prompt struct {
 	Text string
 	// Subject is the part of Text that is the command, the change or the plan.
 	Subject string
+	// Command is set when Subject is a shell command, and the block says nothing else that approving it grants.
+	Command bool
+	// Need and Summary are what a row says of this page when it goes by the screen: "Bash: make", or the question.
+	Need    agent.Need
+	Summary string
+	// Queued is set when the screen says that further prompts stand behind this one.
+	Queued bool
 	// Partial is set when some of the block is off the screen.
 	Partial bool
 	Options []Option
@@ -96,6 +111,8 @@ type Option struct {
 	Toward Key
 
 	Text TextUse
+	// TextFollows is set on a refusal that has no field: it ends the turn, and its reason goes as the next message.
+	TextFollows bool
 	// Open turns it into a field once it is Current. With none, being Current is enough.
 	Open Key
 	// Editing is set while it is a field that has the keyboard. Its Label may then be anything.

@@ -38,7 +38,7 @@ func capture(ctx context.Context, pane mux.Pane) harness.Screen {
 		return harness.Screen{}
 	}
 	styled, err := capturer.Capture(ctx)
-	return harness.Screen{Readable: err == nil, Text: ansi.Strip(styled)}
+	return harness.Screen{Readable: err == nil, Text: ansi.Strip(styled), Styled: styled}
 }
 
 // checkSilence wakes the observers whose silent terminals have been written to, and reports whether there are any.

@@ -4,7 +4,7 @@
 //
 //	do:say TEXT        reply with TEXT; with no do:word, the reply is Greeting
 //	do:bash [COMMAND]  run COMMAND, by default `touch made.txt`, which needs approval
-//	do:two             run two such commands
+//	do:two [A ||| B]   run several such commands at once; ↵ in a command is a newline
 //	do:write [FILE]    write new.txt
 //	do:ask             ask Question
 //	do:plan            offer a plan; the agent must be in plan mode

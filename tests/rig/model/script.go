@@ -47,7 +47,11 @@ func script(prompt string) reply {
 	case "bash":
 		return calling(bash(cmp.Or(arg, "touch made.txt")))
 	case "two":
-		return calling(bash("touch one.txt"), bash("touch two.txt"))
+		var calls []call
+		for command := range strings.SplitSeq(cmp.Or(arg, "touch one.txt ||| touch two.txt"), "|||") {
+			calls = append(calls, bash(strings.TrimSpace(command)))
+		}
+		return calling(calls...)
 	case "write":
 		return calling(call{"Write", object{"file_path": cmp.Or(arg, "new.txt"), "content": "hello\n"}})
 	case "ask":
@@ -70,7 +74,10 @@ func script(prompt string) reply {
 
 func calling(calls ...call) reply { return reply{calls: calls} }
 
-func bash(command string) call { return call{"Bash", object{"command": command}} }
+// bash takes ↵ for a newline, since a do:word's argument is one line.
+func bash(command string) call {
+	return call{"Bash", object{"command": strings.ReplaceAll(command, "↵", "\n")}}
+}
 
 func ask(question string, answers ...string) call {
 	var options []object
