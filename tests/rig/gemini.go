@@ -10,7 +10,7 @@ func (w *World) UseGemini(home string) {
 	w.Setenv("GEMINI_API_KEY", madeUpKey)
 	w.Setenv("GOOGLE_GEMINI_BASE_URL", w.modelURL)
 	w.WriteFile(filepath.Join(home, ".gemini", "settings.json"), `{
-		"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-flash"},
+		"security": {"auth": {"selectedType": "gemini-api-key"}},
 		"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
 		"privacy": {"usageStatisticsEnabled": false}, "telemetry": {"enabled": false}}`)
 }

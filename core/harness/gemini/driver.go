@@ -24,6 +24,7 @@ func (driver) Keys() harness.Keys {
 		Rules: []harness.TextRule{
 			{Command: true, Matches: isSlashCommand, Refusal: "Gemini CLI would run text that starts with /word as a command"},
 			{Matches: capturesEnter, After: " "},
+			{Matches: isDigit, After: " "},
 		},
 	}
 }
@@ -39,6 +40,9 @@ func capturesEnter(text string) bool {
 	words := strings.Fields(text)
 	return strings.HasSuffix(text, `\`) || strings.Contains(words[len(words)-1], "@")
 }
+
+// isDigit is the one message that a prompt would take for a key: 0.72 does not tell a paste of one character from typing.
+func isDigit(text string) bool { return len(text) == 1 && text[0] >= '0' && text[0] <= '9' }
 
 // starter implements harness.Starter.
 type starter struct{ UserHome string }

@@ -50,6 +50,9 @@ func readBox(lines []string) (box harness.Box, found bool) {
 		}
 		status := lines[max(top+rule-3, 0) : top+rule]
 		box.Busy = slices.ContainsFunc(status, func(l string) bool { return strings.Contains(l, "(esc to cancel") })
+		if box.Busy {
+			box.Submit = harness.Tab
+		}
 		return box, true
 	}
 	return box, false

@@ -21,7 +21,7 @@ func capture(t *testing.T, name string) string {
 
 func TestTheBoxIsFoundInEachStyle(t *testing.T) {
 	for name, want := range map[string]harness.Box{
-		"idle": {}, "truecolor": {}, "nocolor": {}, "working": {Busy: true}, "queued": {Busy: true},
+		"idle": {}, "truecolor": {}, "nocolor": {}, "working": {Busy: true, Submit: harness.Tab}, "queued": {Busy: true, Submit: harness.Tab},
 		"draft":  {Field: harness.Field{Draft: "draft one\nline two"}},
 		"folded": {Field: harness.Field{Draft: "[Pasted Text: 20 lines]", Folded: true}},
 	} {
