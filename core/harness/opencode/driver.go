@@ -14,6 +14,10 @@ type driver struct{}
 // escape is Esc in the kitty keyboard protocol. Two plain ones that are read together would be Alt-Esc.
 const escape harness.Key = "\x1b[27u"
 
+// submitBox is Alt with the keypad's Enter, in the kitty keyboard protocol. In OpenCode 1.19 the text widget itself
+// submits on it, while approvals and questions answer only to the main Enter.
+const submitBox harness.Key = "\x1b[57414;3u"
+
 // Keys implements harness.Driver.
 func (driver) Keys() harness.Keys {
 	return harness.Keys{

@@ -91,8 +91,9 @@ func (p panel) box() harness.View {
 		draft = "!" + draft
 	}
 	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{
-		Field: harness.Field{Draft: draft, Folded: strings.Contains(harness.Words([]string{draft}), "[Pasted ~")},
-		Busy:  strings.Contains(footer, "esc interrupt") || strings.Contains(footer, "again to interrupt") || strings.Contains(footer, "retrying"),
+		Field:  harness.Field{Draft: draft, Folded: strings.Contains(harness.Words([]string{draft}), "[Pasted ~")},
+		Submit: submitBox,
+		Busy:   strings.Contains(footer, "esc interrupt") || strings.Contains(footer, "again to interrupt") || strings.Contains(footer, "retrying"),
 	}}
 }
 
