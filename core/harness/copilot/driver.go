@@ -7,6 +7,9 @@ import (
 	"perch/core/harness"
 )
 
+// enqueue is Ctrl-Q. It sends the box's text, at once or when the turn is over, and no prompt takes it for an answer.
+const enqueue harness.Key = "\x11"
+
 // driver implements harness.Driver.
 type driver struct{}
 

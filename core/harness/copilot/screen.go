@@ -50,7 +50,7 @@ func box(lines []string) harness.View {
 		return harness.View{}
 	}
 	busy := regexp.MustCompile(`esc esc|esc again to (interrupt|edit)|Cancelling`).MatchString(harness.Words(footer))
-	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{Field: field(rows), Busy: busy}}
+	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{Field: field(rows), Submit: enqueue, Busy: busy}}
 }
 
 // field reads rows that begin with a mark. The mark of shell mode counts as typed.
