@@ -46,8 +46,16 @@ func (h *host) answer(conn net.Conn) {
 	}
 	_ = conn.SetDeadline(time.Time{})
 	c := h.newClient(conn, r)
-	go c.receive(in, r)
+	left := make(chan struct{})
+	go func() {
+		defer close(left)
+		c.receive(in, r)
+	}()
 	c.send()
+	if len(r.Finally) > 0 {
+		<-left
+		h.locked("a request", func() { h.logIf((&call{host: h, client: c, request: r}).run(script.FromArgs(r.Finally))) })
+	}
 }
 
 // receive runs the request, and then takes the client's input for as long as it is there.

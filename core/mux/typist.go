@@ -8,8 +8,20 @@ type Typist interface {
 	// It fails for a pane that would not deliver input.
 	Look(ctx context.Context) (Screen, error)
 	// Type hands exactly these bytes to the program in this pane and in no other, whatever its clients show.
-	// A Look always comes first.
+	// A Look always comes first. If it fails, or ctx ends first, they may yet arrive.
 	Type(ctx context.Context, input string) error
+}
+
+// Reserver is a Typist that can turn away everybody else's keys, so that none comes between perch's look and its own.
+type Reserver interface {
+	// Reserve lasts until release is called or perch dies. A Look always comes first.
+	Reserve(ctx context.Context) (release func(), err error)
+}
+
+// Attended is a Typist that cannot be reserved, and can say whether somebody could be typing in it.
+type Attended interface {
+	// Attended reports whether an attached terminal may have its keyboard on the pane.
+	Attended(ctx context.Context) (bool, error)
 }
 
 // Screen is a pane's own screen, not a copy mode that covers it.

@@ -36,6 +36,10 @@ type Command struct {
 	// Unset names variables that the program must not inherit.
 	Unset []string
 	Stdin []byte
+	// Input is a pipe to read in place of Stdin. Keep is a file that the program holds open until it ends.
+	Input, Keep *os.File
+	// Apart gives it a session of its own, so that it finishes even if perch's whole group is signalled.
+	Apart bool
 	// Outlives is for a command that leaves something running, such as a multiplexer's server. Start implies it.
 	Outlives bool
 	// Timeout applies to Output; zero is DefaultTimeout.
@@ -115,6 +119,15 @@ func (s System) Output(ctx context.Context, c Command) ([]byte, error) {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
+	}
+	if c.Input != nil {
+		cmd.Stdin = c.Input
+	}
+	if c.Keep != nil {
+		cmd.ExtraFiles = []*os.File{c.Keep}
+	}
+	if c.Apart {
+		detach(cmd)
 	}
 	// A stopped tmux server keeps the pipes of a killed client open.
 	cmd.WaitDelay = 500 * time.Millisecond

@@ -104,9 +104,11 @@ func Start(ctx context.Context, address control.Address, runner run.Runner, self
 // Close ends the connection.
 func (c *Conn) Close() { _ = c.conn.Close() }
 
-// Run runs commands, and closes the connection. Terminal is nil for a caller that has none to lend.
+// Run runs commands, and closes the connection unless that would set off the request's Finally. Terminal is nil for a caller that has none to lend.
 func (c *Conn) Run(ctx context.Context, r wire.Request, out io.Writer, terminal *Terminal) error {
-	defer c.Close()
+	if len(r.Finally) == 0 {
+		defer c.Close()
+	}
 	defer context.AfterFunc(ctx, c.Close)()
 	r.Version, r.PID = min(wire.Version, c.Host.Version), os.Getpid()
 	if terminal != nil {

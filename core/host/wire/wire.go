@@ -63,6 +63,8 @@ type Request struct {
 	Dir     string `json:"dir,omitempty"`
 	Env     Words  `json:"env,omitempty"`
 	Stdin   []byte `json:"stdin,omitempty"`
+	// Finally is commands to run once the client has closed the connection, or died.
+	Finally Words `json:"finally,omitempty"`
 	// Size is zero for a client with no terminal.
 	Size Size   `json:"size,omitzero"`
 	TTY  string `json:"tty,omitempty"`

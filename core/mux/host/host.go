@@ -54,18 +54,10 @@ func (m Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 
 // ask runs commands on the very host that holds the pane.
 func (p *pane) ask(ctx context.Context, stdin []byte, args ...string) (string, error) {
-	if err := mux.Awake(p.Table, kind, p.process); err != nil {
-		return "", err
-	}
 	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
 	defer cancel()
-	conn, err := client.Dial(ctx, control.Address{Socket: p.socket})
-	if err == nil {
-		defer conn.Close()
-	}
-	if errors.Is(err, client.ErrNotRunning) || err == nil && conn.Host.PID != p.process.PID {
-		return "", fmt.Errorf("the host has lost its socket %s; `kill -USR1 %d` makes it listen again", p.socket, p.process.PID)
-	} else if err != nil {
+	conn, err := p.dial(ctx)
+	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
@@ -74,4 +66,20 @@ func (p *pane) ask(ctx context.Context, stdin []byte, args ...string) (string, e
 		err = mux.Closed(p.Place())
 	}
 	return out.String(), err
+}
+
+func (p *pane) dial(ctx context.Context) (*client.Conn, error) {
+	if err := mux.Awake(p.Table, kind, p.process); err != nil {
+		return nil, err
+	}
+	conn, err := client.Dial(ctx, control.Address{Socket: p.socket})
+	switch {
+	case err == nil && conn.Host.PID == p.process.PID:
+		return conn, nil
+	case err == nil:
+		conn.Close()
+	case !errors.Is(err, client.ErrNotRunning):
+		return nil, err
+	}
+	return nil, fmt.Errorf("the host has lost its socket %s; `kill -USR1 %d` makes it listen again", p.socket, p.process.PID)
 }

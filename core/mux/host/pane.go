@@ -5,21 +5,28 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"perch/core/agent"
+	"perch/core/host/wire"
 	"perch/core/mux"
 	"perch/core/proc"
 	"perch/core/run"
 )
+
+var _ mux.Reserver = (*pane)(nil)
 
 type pane struct {
 	Mux
 	process     proc.Ref
 	socket      string
 	id, session string
+	reserved    atomic.Bool
 }
 
 func (p *pane) Place() agent.Place { return agent.Place{Kind: kind, Target: p.session + ":" + p.id} }
@@ -103,7 +110,7 @@ func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
 	var cursor mux.Cursor
 	if _, err := fmt.Sscan(facts, &inputOff, &cursor.Column, &cursor.Row); err != nil {
 		return mux.Screen{}, fmt.Errorf("the host's account of the pane: %w", err)
-	} else if inputOff {
+	} else if inputOff && !p.reserved.Load() {
 		return mux.Screen{}, errors.New("the host has input turned off for its pane; `perch mux select-pane -e` turns it on")
 	}
 	return mux.Screen{Capture: strings.TrimSuffix(capture, "\n"), Cursor: &cursor}, nil
@@ -112,7 +119,35 @@ func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
 // Type implements mux.Typist. A paste passes by copy mode and synchronised panes, and the buffer is made only if the pane is there.
 func (p *pane) Type(ctx context.Context, input string) error {
 	buffer := "perch-" + rand.Text()
-	_, err := p.ask(ctx, []byte(input), "display-message", "-p", "-t", p.id, "", ";",
-		"load-buffer", "-b", buffer, "-", ";", "paste-buffer", "-d", "-r", "-b", buffer, "-t", p.id)
+	paste := []string{"paste-buffer", "-d", "-r", "-b", buffer, "-t", p.id}
+	if p.reserved.Load() {
+		paste = slices.Concat([]string{"select-pane", "-e", "-t", p.id, ";"}, paste, []string{";", "select-pane", "-d", "-t", p.id})
+	}
+	load := []string{"display-message", "-p", "-t", p.id, "", ";", "load-buffer", "-b", buffer, "-", ";"}
+	_, err := p.ask(ctx, []byte(input), append(load, paste...)...)
 	return err
+}
+
+// Reserve implements mux.Reserver. The host turns input on again when the connection closes.
+func (p *pane) Reserve(ctx context.Context) (release func(), err error) {
+	asking, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
+	defer cancel()
+	conn, err := p.dial(asking)
+	if err != nil {
+		return nil, err
+	}
+	inputOn := []string{"select-pane", "-e", "-t", p.id}
+	release = func() {
+		p.reserved.Store(false)
+		conn.Close()
+		// This returns once input is on. It also serves a host that was started before an upgrade, and knows no Finally.
+		_, _ = p.ask(context.WithoutCancel(ctx), nil, inputOn...)
+	}
+	err = conn.Run(asking, wire.Request{Args: []string{"select-pane", "-d", "-t", p.id}, Finally: inputOn}, io.Discard, nil)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	p.reserved.Store(true)
+	return release, nil
 }

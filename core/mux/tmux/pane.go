@@ -3,6 +3,7 @@ package tmux
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -18,6 +19,8 @@ type pane struct {
 	home   link
 	// escapesPastes is learnt by Look. From 3.7, tmux spells out the control characters of a paste unless given -S.
 	escapesPastes atomic.Bool
+	// reservation is the pipe whose closing gives the pane its input back, and nil while it is not reserved.
+	reservation atomic.Pointer[os.File]
 }
 
 func (p *pane) Place() agent.Place {

@@ -3,6 +3,7 @@ package tuios
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"perch/core/mux"
 	"perch/core/proc"
@@ -23,4 +24,16 @@ func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
 func (p *pane) Type(ctx context.Context, input string) error {
 	_, err := callOn[struct{}](ctx, p, "send-text", params{Window: p.Window, Text: input})
 	return err
+}
+
+var _ mux.Attended = (*pane)(nil)
+
+// Attended implements mux.Attended. tuios has no way to turn a pane's input off.
+func (p *pane) Attended(ctx context.Context) (bool, error) {
+	list, err := callOn[windowList](ctx, p, "list-windows", params{})
+	if err != nil {
+		return false, err
+	}
+	clients, err := p.Clients(ctx)
+	return slices.ContainsFunc(clients, func(c mux.Client) bool { return c.OnPane || c.OnSession && list.Focused == p.Window }), err
 }
