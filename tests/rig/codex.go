@@ -10,15 +10,15 @@ import (
 // CodexHome is the home folder of the world's Codex, which is not the default one.
 const CodexHome = Home + "/work/codex-home"
 
-// UseCodex installs Codex, points it at the model, and has it trust these folders.
+// UseCodex installs Codex, points it at the model, and has it trust these folders. It names no model, as most people do not;
+// `-m` with model.Named does.
 // Its first terminal copies 400 MB into the home folder, so a story should be the only one of its kind.
 func (w *World) UseCodex(trusted ...string) {
 	w.T.Helper()
 	w.Install("codex")
 	w.Setenv("CODEX_HOME", CodexHome)
 	w.Setenv("MODEL_KEY", madeUpKey)
-	config := fmt.Sprintf(`model = "mock-model"
-model_provider = "mock"
+	config := fmt.Sprintf(`model_provider = "mock"
 approval_policy = "on-request"
 sandbox_mode = "read-only"
 check_for_update_on_startup = false

@@ -85,6 +85,9 @@ func (s screen) typed(top, bottom int) string {
 // box reads the input box: a marked line, those it runs on to, and after a gap a footer, for which a tall draft leaves no room.
 func (s screen) box(top int) harness.View {
 	bottom := s.above(len(s.lines), s.blank)
+	if rule := s.above(len(s.lines), func(y int) bool { return strings.HasPrefix(s.lines[y], "───") }); rule > top {
+		bottom = rule
+	}
 	styled := func(y int) bool { return len(s.Runs(y)) > 1 && slices.ContainsFunc(s.Runs(y), isStyled) }
 	if bottom < top || s.above(len(s.lines), styled) < bottom {
 		bottom = len(s.lines)
@@ -103,6 +106,10 @@ func (s screen) box(top int) harness.View {
 	}
 	if strings.HasPrefix(s.lines[top], "!") {
 		box.Draft = "!" + box.Draft
+	}
+	// Tab would complete a command, not run it.
+	if !strings.HasPrefix(box.Draft, "/") && !strings.HasPrefix(box.Draft, "!") {
+		box.Submit = harness.Tab
 	}
 	box.Folded = strings.Contains(box.Draft, "[Pasted Content ")
 	box.Busy = strings.Contains(harness.Words(s.lines[max(top-2*tallestFooter, 0):top]), "esc to interrupt)")

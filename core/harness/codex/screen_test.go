@@ -36,6 +36,9 @@ func TestBoxes(t *testing.T) {
 		"shell":  {Field: harness.Field{Draft: "!ls"}},
 		"at":     {Field: harness.Field{Draft: "see @a"}},
 	} {
+		if name != "shell" {
+			want.Submit = harness.Tab
+		}
 		if got := view(capture(t, name)); got.Shows != harness.ShowsBox || got.Box != want {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)
 		}

@@ -12,7 +12,14 @@ import (
 // Title is what the model calls a conversation when asked, before the last word of its first prompt.
 const Title = "About "
 
+// Named is a model that Codex does not know. It gets a tool for each job, where Codex's own models get one that takes JavaScript.
+const Named = "mock-model"
+
+// KeepWorking, before the do:word of a prompt, holds the reply to the tool's result until Release(KeepWorking).
+const KeepWorking = "keep working"
+
 type responsesRequest struct {
+	Model string          `json:"model"`
 	Text  json.RawMessage `json:"text"`
 	Input []struct {
 		Type    string  `json:"type"`
@@ -21,17 +28,15 @@ type responsesRequest struct {
 	} `json:"input"`
 }
 
-// lastPrompt is empty when a tool reported back after it.
-func (r responsesRequest) lastPrompt() string {
+// lastPrompt returns the newest message of the person or of a parent agent, and whether a tool has reported back since.
+func (r responsesRequest) lastPrompt() (prompt string, reported bool) {
 	for _, item := range slices.Backward(r.Input) {
-		if strings.HasSuffix(item.Type, "_output") {
-			break
-		}
+		reported = reported || strings.HasSuffix(item.Type, "_output")
 		if item.Role == "user" && len(item.Content) > 0 && !strings.HasPrefix(item.Content[0].Text, "<") {
-			return item.Content[0].Text
+			return item.Content[0].Text, reported
 		}
 	}
-	return ""
+	return "", reported
 }
 
 // responses serves OpenAI's Responses API, as Codex uses it.
@@ -45,10 +50,13 @@ func (s *Server) responses(w http.ResponseWriter, req *http.Request) {
 	s.client = Client{Agent: req.UserAgent(), Originator: req.Header.Get("Originator")}
 	s.mu.Unlock()
 	var r reply
-	switch prompt := request.lastPrompt(); {
+	prompt, reported := request.lastPrompt()
+	switch {
 	case strings.Contains(string(request.Text), `"title"`):
 		r.text = encode(object{"title": Title + prompt[strings.LastIndexAny(prompt, " \n")+1:]})
-	case prompt == "":
+	case reported && strings.Contains(prompt, KeepWorking):
+		r = s.answer(req.Context(), KeepWorking+" do:slow do:say "+AfterTool)
+	case reported || prompt == "":
 		r.text = AfterTool
 	default:
 		r = s.answer(req.Context(), prompt)
@@ -64,11 +72,8 @@ func (s *Server) responses(w http.ResponseWriter, req *http.Request) {
 	}
 	response := object{"id": "resp_" + rand.Text()}
 	send("response.created", object{"response": response})
-	if len(r.calls) == 0 {
-		send("response.output_item.done", object{"item": outputMessage(r.text)})
-	}
-	for _, c := range r.calls {
-		send("response.output_item.done", object{"item": outputCall(c)})
+	for _, item := range output(r, request.Model != Named) {
+		send("response.output_item.done", object{"item": item})
 	}
 	send("response.completed", object{"response": response})
 }
@@ -77,20 +82,73 @@ func outputMessage(text string) object {
 	return object{"type": "message", "id": "msg_" + rand.Text(), "role": "assistant", "content": []object{{"type": "output_text", "text": text}}}
 }
 
-func outputCall(c call) object {
-	switch input, _ := c.input.(object); c.tool {
-	case "Bash":
-		c = call{"exec_command", object{"cmd": input["command"], "sandbox_permissions": "require_escalated", "justification": "The task needs it."}}
-	case "Write":
-		c = call{"exec_command", object{"cmd": fmt.Sprintf("apply_patch <<'END'\n*** Begin Patch\n*** Add File: %s\n+hello\n*** End Patch\nEND", input["file_path"])}}
-	case "AskUserQuestion":
-		question := input["questions"].([]object)[0]
-		delete(question, "multiSelect")
-		question["id"], c.tool = "choice", "request_user_input"
-	case "ExitPlanMode":
-		return outputMessage(fmt.Sprintf("<proposed_plan>\n%s\n</proposed_plan>", input["plan"]))
+// output translates a reply. With scripts, its commands and edits go into one script that runs them all at once.
+func output(r reply, scripts bool) (items []object) {
+	if len(r.calls) == 0 {
+		return []object{outputMessage(r.text)}
 	}
-	return object{"type": "function_call", "id": "fc_" + rand.Text(), "call_id": "call_" + rand.Text(), "name": c.tool, "arguments": encode(c.input)}
+	var steps []string
+	for _, c := range r.calls {
+		input, _ := c.input.(object)
+		switch {
+		case c.tool == "Bash" && scripts:
+			steps = append(steps, fmt.Sprintf("tools.exec_command(%s)", encode(escalated(input["command"]))))
+		case c.tool == "Bash":
+			items = append(items, functionCall("exec_command", escalated(input["command"])))
+		case c.tool == "Write" && scripts:
+			steps = append(steps, fmt.Sprintf("tools.apply_patch(%s)", encode(patch(input["file_path"]))))
+		case c.tool == "Write":
+			items = append(items, functionCall("exec_command", object{"cmd": "apply_patch <<'END'\n" + patch(input["file_path"]) + "\nEND"}))
+		case c.tool == "AskUserQuestion":
+			items = append(items, questionCall(input["questions"].([]object)[0], scripts))
+		case c.tool == "ExitPlanMode":
+			items = append(items, outputMessage(fmt.Sprintf("<proposed_plan>\n%s\n</proposed_plan>", input["plan"])))
+		case c.tool == "exec":
+			// do:tool exec SCRIPT
+			items = append(items, scriptCall(fmt.Sprintf("%s", c.input)))
+		default:
+			items = append(items, functionCall(c.tool, c.input))
+		}
+	}
+	if len(steps) > 0 {
+		items = append(items, scriptCall(fmt.Sprintf("text(await Promise.all([%s]));", strings.Join(steps, ", "))))
+	}
+	return items
+}
+
+func escalated(command any) object {
+	return object{"cmd": command, "sandbox_permissions": "require_escalated", "justification": "The task needs it."}
+}
+
+func patch(file any) string {
+	return fmt.Sprintf("*** Begin Patch\n*** Add File: %s\n+hello\n*** End Patch", file)
+}
+
+// questionCall asks in mid-turn, or else in the way that holds the turn up, which Codex allows in plan mode only.
+func questionCall(question object, midTurn bool) object {
+	if !midTurn {
+		delete(question, "multiSelect")
+		question["id"] = "choice"
+		return functionCall("request_user_input", object{"questions": []object{question}})
+	}
+	var labels []any
+	for _, option := range question["options"].([]object) {
+		labels = append(labels, option["label"])
+	}
+	return functionCall("request_user_input_async", object{"questions": []object{{"title": question["question"], "options": labels}}})
+}
+
+// functionCall takes NAMESPACE.NAME for a tool that is in a namespace.
+func functionCall(name string, input any) object {
+	item := object{"type": "function_call", "id": "fc_" + rand.Text(), "call_id": "call_" + rand.Text(), "name": name, "arguments": encode(input)}
+	if namespace, tool, found := strings.Cut(name, "."); found {
+		item["namespace"], item["name"] = namespace, tool
+	}
+	return item
+}
+
+func scriptCall(script string) object {
+	return object{"type": "custom_tool_call", "id": "ctc_" + rand.Text(), "call_id": "call_" + rand.Text(), "name": "exec", "input": script}
 }
 
 // Client is how a request of the Responses API names its sender.
