@@ -37,7 +37,7 @@ func TestCodexWithItsSharedServer(t *testing.T) {
 		if list.Ever(rig.PID(two.pid), rig.State(agent.Working)) {
 			t.Fatal("the other terminal in the folder was taken for this one")
 		}
-		wantIn(w, w.MustPerch("doctor"), "0.169.0", "User-Agent")
+		wantIn(w, w.MustPerch("doctor"), "0.177.3", "User-Agent")
 
 		resumed := outlive(two, dir)
 		w.Signal(resumed.pid, syscall.SIGKILL)
