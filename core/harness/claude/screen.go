@@ -17,6 +17,8 @@ type screen struct {
 const (
 	boxMark   = "❯\u00a0"
 	shellMark = "!\u00a0"
+	// superEnter submits the box as Enter does. Prompts bind only the plain key, so they ignore this one (2.1.358).
+	superEnter harness.Key = "\x1b[13;9u"
 	// markWidth is the cells that a mark takes, with the space after it.
 	markWidth = 2
 	// tallestFooter allows for a status line and a list of tasks under the box.
@@ -70,6 +72,7 @@ func (s screen) box() (box harness.Box, found bool) {
 		slices.ContainsFunc(s.lines[bottom:], func(line string) bool { return strings.HasPrefix(line, "❯") }) || !marked && box.Draft == "" {
 		return box, false
 	}
+	box.Submit = superEnter
 	box.Busy = strings.Contains(footer, "esc to interrupt")
 	if strings.Contains(footer, "-- INSERT --") {
 		box.LeaveMode = harness.Escape
