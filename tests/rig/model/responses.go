@@ -22,9 +22,13 @@ type responsesRequest struct {
 	Model string          `json:"model"`
 	Text  json.RawMessage `json:"text"`
 	Input []struct {
-		Type    string  `json:"type"`
-		Role    string  `json:"role"`
-		Content content `json:"content"`
+		Type    string `json:"type"`
+		Role    string `json:"role"`
+		Content []struct {
+			Text string `json:"text"`
+			// Task is what an agent tells its subagent.
+			Task string `json:"encrypted_content"`
+		} `json:"content"`
 	} `json:"input"`
 }
 
@@ -32,8 +36,14 @@ type responsesRequest struct {
 func (r responsesRequest) lastPrompt() (prompt string, reported bool) {
 	for _, item := range slices.Backward(r.Input) {
 		reported = reported || strings.HasSuffix(item.Type, "_output")
-		if item.Role == "user" && len(item.Content) > 0 && !strings.HasPrefix(item.Content[0].Text, "<") {
-			return item.Content[0].Text, reported
+		for _, part := range item.Content {
+			if part.Task != "" {
+				return part.Task, reported
+			}
+			// Codex's own notes to the model are in tags, and so is the answer to a question asked in mid-turn.
+			if item.Role == "user" && (!strings.HasPrefix(part.Text, "<") || strings.Contains(part.Text, "question_reply>")) {
+				return part.Text, reported
+			}
 		}
 	}
 	return "", reported
@@ -105,7 +115,7 @@ func output(r reply, scripts bool) (items []object) {
 			items = append(items, outputMessage(fmt.Sprintf("<proposed_plan>\n%s\n</proposed_plan>", input["plan"])))
 		case c.tool == "exec":
 			// do:tool exec SCRIPT
-			items = append(items, scriptCall(fmt.Sprintf("%s", c.input)))
+			items = append(items, scriptCall(strings.ReplaceAll(fmt.Sprintf("%s", c.input), "↵", "\n")))
 		default:
 			items = append(items, functionCall(c.tool, c.input))
 		}
