@@ -27,6 +27,8 @@ const (
 type conversation struct {
 	cwd, firstPrompt string
 	subagent         bool
+	// parent is the thread that started a subagent, and version is that of the Codex that made the file.
+	parent, version string
 	// reviewed is set when a model, not the person, is asked for approvals.
 	reviewed bool
 	// midway is set while the records began past the start of the file, and no turn has begun since.
@@ -40,6 +42,13 @@ type conversation struct {
 	// reply is the first line of the last message, or the error. Plan is the heading of the one that the turn offers.
 	reply, plan string
 	pending     []call
+	// detached holds the scripts that went on after their result, and may yet ask.
+	detached []call
+	// batch is the first call since none was pending. It stays while the others come and go.
+	batch call
+	// questions are those asked in mid-turn that have no answer on record. Dismissed is set if the screen has let go of them.
+	questions []question
+	dismissed bool
 }
 
 func (c *conversation) take(line []byte) {
@@ -52,10 +61,12 @@ func (c *conversation) take(line []byte) {
 	switch in := r.Payload; cmp.Or(in.Type, r.Type) {
 	case "session_meta":
 		c.cwd, c.subagent = in.Cwd, strings.Contains(string(in.Source), `"subagent"`)
+		c.parent, c.version = in.Parent, harness.Keep(text.Line(in.Version))
 	case "turn_context":
 		c.cwd, c.reviewed = cmp.Or(in.Cwd, c.cwd), in.Reviewer != "" && in.Reviewer != "user"
 	case "task_started":
 		c.ending, c.startedAt, c.reply, c.plan, c.pending, c.midway, c.strange = turnOpen, r.At, "", "", nil, false, false
+		c.questions = nil
 	case "task_complete":
 		c.end(turnReplied, r)
 		if c.reply = harness.Keep(text.FirstLine(in.Reply)); in.Error != nil {
@@ -64,6 +75,10 @@ func (c *conversation) take(line []byte) {
 	case "turn_aborted":
 		c.end(turnDropped, r)
 	case "function_call_output", "custom_tool_call_output":
+		at := slices.IndexFunc(c.pending, func(k call) bool { return k.script && k.id == in.CallID })
+		if at >= 0 && r.detaches() {
+			c.detached = append(c.detached, c.pending[at])
+		}
 		c.settle(in.CallID)
 	default:
 		c.takeWork(r)
@@ -78,9 +93,24 @@ func (c *conversation) takeWork(r record) {
 			c.ending = turnOpen
 		}
 	}
+	if role == harness.User {
+		c.takeAnswers(words)
+	}
 	switch {
 	case r.isCall():
 		c.pending = append(c.pending, r.call(c.cwd))
+		if len(c.pending) == 1 {
+			c.batch = c.pending[0]
+		}
+	case r.ranInScript() != "":
+		c.endStep(r.ranInScript())
+	case len(r.Payload.Item.Questions) > 0:
+		for i, q := range r.Payload.Item.Questions {
+			q.callID, q.index, q.at = r.Payload.Item.ID, i, r.At
+			c.questions = append(c.questions, q)
+		}
+		c.dismissed = false
+		c.settle(r.Payload.Item.ID)
 	case r.Payload.Item.Type == "Plan":
 		c.plan = cmp.Or(harness.Keep(strings.TrimLeft(text.FirstLine(words), "# ")), "A plan is ready for review")
 	case role == harness.User && c.firstPrompt == "":
@@ -95,8 +125,18 @@ func (c *conversation) settle(id string) {
 	c.pending = slices.DeleteFunc(c.pending, func(pending call) bool { return pending.id == id })
 }
 
+func (c *conversation) endStep(command string) {
+	for _, k := range slices.Concat(c.detached, c.pending) {
+		if at := slices.IndexFunc(k.steps, func(s step) bool { return s.command == command && !s.ran }); at >= 0 {
+			k.steps[at].ran = true
+			return
+		}
+	}
+}
+
 func (c *conversation) end(how turnEnding, r record) {
 	c.ending, c.endedAt, c.pending, c.strange = how, r.At, nil, false
+	c.detached = nil
 	c.worked = time.Duration(r.Payload.DurationMS) * time.Millisecond
 }
 
@@ -115,6 +155,10 @@ func (c *conversation) atRest(newsSince time.Time) harness.Verdict {
 		v.State = agent.Failed
 	case c.ending != turnReplied:
 		return harness.Verdict{State: agent.Idle, Since: c.endedAt}
+	case len(c.questions) > 0 && !c.dismissed:
+		// Codex has taken the question's options away, and a message answers it.
+		v = c.questions[0].verdict()
+		v.InWords = true
 	}
 	return v
 }
@@ -128,23 +172,4 @@ func (c *conversation) atWork() harness.Verdict {
 		v.Detail = c.pending[0].summary
 	}
 	return v
-}
-
-// atPrompt is the verdict on a wait. Neither the request nor its answer is written, so a wait goes by its call.
-func (c *conversation) atPrompt(need agent.Need) (v harness.Verdict, found bool) {
-	v = harness.Verdict{State: agent.Waiting, Need: need, Since: c.touchedAt, Wait: c.touchedAt.String()}
-	calls := slices.DeleteFunc(slices.Clone(c.pending), func(k call) bool { return k.question != (need == agent.NeedQuestion) })
-	if len(calls) == 0 {
-		return v, false
-	}
-	var ids, summaries []string
-	for _, k := range calls {
-		ids, summaries = append(ids, k.id), append(summaries, k.summary)
-	}
-	v.Since, v.Wait, v.Detail = calls[0].at, strings.Join(ids, " "), strings.Join(summaries, " · ")
-	// Nothing says which of several is asked about.
-	if only := calls[0]; len(calls) == 1 {
-		v.Call = agent.Call{ID: only.id, Text: only.command, Command: only.plain}
-	}
-	return v, true
 }

@@ -11,7 +11,7 @@ import (
 	"perch/core/harness/harnesstest"
 )
 
-func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/screens/*") }
+func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/screens/*/*") }
 
 func FuzzRollout(f *testing.F) {
 	harnesstest.SeedLines(f, "testdata/*.jsonl")
@@ -28,6 +28,15 @@ func FuzzRollout(f *testing.F) {
 			fuzztest.Plain(t, v.Detail, c.firstPrompt)
 		}
 		harnesstest.CheckTurns(t, turns)
+	})
+}
+
+func FuzzScript(f *testing.F) {
+	fuzztest.Seed(f, "await tools.exec_command({cmd: 'a\\'b', yield_time_ms: f(1, 2)}); tools.apply_patch(`x`)")
+	f.Fuzz(func(t *testing.T, script string) {
+		for _, s := range scriptSteps(script, "/") {
+			fuzztest.Plain(t, s.summary)
+		}
 	})
 }
 

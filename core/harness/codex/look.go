@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/grid"
 	"perch/core/harness"
 )
 
@@ -18,7 +19,13 @@ const (
 	lookAtPlan = time.Second
 
 	planQuestion = "Implement this plan?"
+	trustSummary = "Do you trust this folder?"
 )
+
+// screen is its screen as of the last look.
+func (pr *process) screen() screen {
+	return readScreen(harness.Display{Grid: grid.FromCapture(pr.look.Styled)})
+}
 
 // atStart judges a terminal that shows no thread.
 func (pr *process) atStart(p *pass) harness.Verdict {
@@ -44,20 +51,20 @@ func (pr *process) atStart(p *pass) harness.Verdict {
 }
 
 func startupQuestion(screen string) string {
-	words := harness.Words([]string{screen})
+	words := strings.ToLower(harness.Words([]string{screen}))
 	// A conversation can hold any phrase, and has the input box under it.
 	if harness.ContainsAny(words, "for shortcuts") {
 		return ""
 	}
 	for _, dialog := range []struct{ phrase, question string }{
-		{trustQuestion, "Do you trust this folder?"},
+		{trustQuestion, trustSummary},
 		{"Hooks need review", "Its hooks need review"},
 		{"Use session directory", "Which folder should it resume in?"},
 		{"Sign in with ChatGPT", "Log in to Codex"},
 		{"enter continue", "A start-up dialog needs an answer"},
 		{"enter confirm", "A start-up dialog needs an answer"},
 	} {
-		if strings.Contains(words, dialog.phrase) {
+		if strings.Contains(words, strings.ToLower(dialog.phrase)) {
 			return dialog.question
 		}
 	}
@@ -75,7 +82,7 @@ func (pr *process) atPlan(p *pass, t *thread) harness.Verdict {
 		pr.look.Follow(&p.Pass, pr.Process, lookAtPlan, ready)
 		return harness.Verdict{}
 	}
-	if !strings.Contains(pr.look.Text, "\n  "+planQuestion) || harness.ContainsAny(pr.look.Text, "for shortcuts") {
+	if pr.screen().view().Prompt.Need != agent.NeedPlan {
 		return c.atRest(t.opened)
 	}
 	pr.look.Follow(&p.Pass, pr.Process, lookAtPlan, ready)

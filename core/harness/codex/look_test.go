@@ -14,8 +14,8 @@ func TestASilentDialogIsNotLookedAtAgain(t *testing.T) {
 	began := time.Date(2026, 12, 25, 8, 48, 0, 0, time.UTC)
 	planned := &thread{conversation: conversation{ending: turnReplied, plan: "Split it", endedAt: began}}
 	for screen, judge := range map[string]func(*process, *pass) harness.Verdict{
-		trustQuestion:         (*process).atStart,
-		"\n  " + planQuestion: func(pr *process, p *pass) harness.Verdict { return pr.atPlan(p, planned) },
+		trustQuestion:              (*process).atStart,
+		capture(t, "0.177.3/plan"): func(pr *process, p *pass) harness.Verdict { return pr.atPlan(p, planned) },
 	} {
 		tty, write := harnesstest.Terminal(t, began)
 		pr, now, p := &process{Process: proc.Process{TTY: tty, Started: began}}, began, &pass{}
@@ -24,7 +24,7 @@ func TestASilentDialogIsNotLookedAtAgain(t *testing.T) {
 				now = now.Add(time.Second)
 				news := harness.News{Now: now}
 				if len(p.Report.Screens) > 0 {
-					looks, news.Screens = looks+1, map[proc.Ref]harness.Screen{pr.Ref: {Readable: true, Text: screen}}
+					looks, news.Screens = looks+1, map[proc.Ref]harness.Screen{pr.Ref: {Readable: true, Text: screen, Styled: screen}}
 				}
 				p = &pass{Pass: harness.Pass{News: news}}
 				pr.look.Hear(&p.Pass, pr.Ref)

@@ -90,6 +90,7 @@ func (o *observer) notice(started proc.Process) {
 	if !slices.ContainsFunc(h.processes, func(pr *process) bool { return pr.Ref == started.Ref }) {
 		pr := &process{Process: started, role: r, args: args[1:], contained: o.table.Contained(started.PID)}
 		pr.cwd, _ = o.table.Cwd(started.PID)
+		pr.version = versionOf(o.table, started.PID)
 		h.processes, h.stirred = append(h.processes, pr), true
 	}
 }

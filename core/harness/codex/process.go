@@ -2,6 +2,8 @@ package codex
 
 import (
 	"cmp"
+	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,8 +11,10 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/files"
 	"perch/core/harness"
 	"perch/core/proc"
+	"perch/core/text"
 )
 
 // process is a running Codex: a terminal, a scripted run or the shared server.
@@ -19,6 +23,7 @@ type process struct {
 	role
 	args      []string
 	cwd       string
+	version   string
 	contained bool
 
 	// inspected is set where the system tells what a process holds open, and so the next three.
@@ -39,11 +44,11 @@ type process struct {
 }
 
 func (pr *process) inspect(p *pass) {
-	files, ok := p.table.(proc.Files)
+	table, ok := p.table.(proc.Files)
 	if !ok || pr.contained {
 		return
 	}
-	open, err := files.Open(pr.PID)
+	open, err := table.Open(pr.PID)
 	if err != nil {
 		return
 	}
@@ -65,6 +70,24 @@ func (pr *process) inspect(p *pass) {
 			pr.port = cmp.Or(pr.port, p.ports[name])
 		}
 	}
+}
+
+// versionOf reads the description that Codex's packages keep beside their bin folder. A rollout may be from an older Codex.
+func versionOf(table proc.Table, pid int) string {
+	exe, err := table.Exe(pid)
+	if err != nil {
+		return ""
+	}
+	file, _, err := files.Open(filepath.Join(filepath.Dir(exe), "..", "codex-package.json"))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	var description struct {
+		Version string `json:"version"`
+	}
+	_ = json.NewDecoder(io.LimitReader(file, firstWindow)).Decode(&description)
+	return harness.Keep(text.Line(description.Version))
 }
 
 // shares reports whether it is a terminal whose threads are in the shared server.
@@ -91,7 +114,7 @@ func (pr *process) sight(p *pass, h *home) harness.Sighting {
 	s := harness.Sighting{
 		Agent: agent.Agent{
 			ID: harness.ProcessID(pr.Ref), Harness: programName, PID: pr.PID, Cwd: pr.cwd,
-			Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start},
+			Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start, Version: pr.version},
 		},
 		Started: pr.Started,
 	}

@@ -3,12 +3,10 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"strings"
 	"time"
 
 	"perch/core/harness"
-	"perch/core/text"
 )
 
 // record is a line of a rollout, with what perch uses of each kind.
@@ -19,13 +17,16 @@ type record struct {
 		Type     string `json:"type"`
 		Cwd      string `json:"cwd"`
 		Reviewer string `json:"approvals_reviewer"`
+		Version  string `json:"cli_version"`
+		Parent   string `json:"parent_thread_id"`
 		// Source is a word, or for a subagent an object.
 		Source json.RawMessage `json:"source"`
 
-		Name      string `json:"name"`
-		CallID    string `json:"call_id"`
-		Arguments string `json:"arguments"`
-		Input     string `json:"input"`
+		Name      string          `json:"name"`
+		CallID    string          `json:"call_id"`
+		Arguments string          `json:"arguments"`
+		Input     string          `json:"input"`
+		Output    json.RawMessage `json:"output"`
 
 		Message string `json:"message"`
 		Item    struct {
@@ -35,6 +36,8 @@ type record struct {
 			Content []struct {
 				Text string `json:"text"`
 			} `json:"content"`
+			Command   []string   `json:"command"`
+			Questions []question `json:"questions"`
 		} `json:"item"`
 
 		Reply      string `json:"last_agent_message"`
@@ -79,56 +82,33 @@ func (r record) said() (role harness.Role, words string) {
 	return role, strings.TrimSpace(strings.Join(parts, "\n"))
 }
 
-// call is a tool call with no result yet.
-type call struct {
-	id, summary string
-	at          time.Time
-	// command is set for the shell, and plain when that says all that the call does.
-	command string
-	plain   bool
-	// escalated is set when it asks to leave the sandbox.
-	escalated bool
-	question  bool
+// answer is the person's reply to a question asked in mid-turn.
+type answer struct {
+	Answer string `json:"answer"`
+	// ID is a JSON array of the tool, the call and the question's index.
+	ID string `json:"questionItemId"`
 }
 
-func (r record) call(cwd string) call {
-	var in struct {
-		Cmd         string          `json:"cmd"`
-		Command     string          `json:"command"`
-		Workdir     string          `json:"workdir"`
-		Shell       string          `json:"shell"`
-		Permissions string          `json:"sandbox_permissions"`
-		Additional  json.RawMessage `json:"additional_permissions"`
-		Questions   []struct {
-			Question string `json:"question"`
-		} `json:"questions"`
+// answersIn returns the replies that Codex has wrapped as a message of the person's, if it is such a one.
+func answersIn(message string) (answers []answer) {
+	const tag = "send_user_message_question_reply>"
+	if wrapped, found := strings.CutPrefix(message, "<"+tag); found {
+		_ = harness.Decode([]byte(strings.TrimSuffix(wrapped, "</"+tag)), &answers)
 	}
-	_ = harness.Decode([]byte(r.Payload.Arguments), &in)
-	c := call{id: r.Payload.CallID, at: r.At, summary: r.Payload.Name, escalated: in.Permissions == "require_escalated"}
-	command := strings.TrimSpace(cmp.Or(in.Cmd, in.Command))
-	switch name := r.Payload.Name; {
-	case name == "request_user_input" && len(in.Questions) > 0:
-		c.question, c.summary = true, in.Questions[0].Question
-		if more := len(in.Questions) - 1; more > 0 {
-			c.summary += fmt.Sprintf(" (and %d more)", more)
-		}
-	case name == "apply_patch" || strings.HasPrefix(command, "apply_patch <<"):
-		c.summary = "Edit: " + strings.Join(patchedFiles(command+r.Payload.Input), ", ")
-	case command != "" && (name == "exec_command" || name == "shell_command"):
-		c.summary = harness.Summary("Shell", command)
-		if len(command) <= firstWindow {
-			c.command, c.plain = command, in.Shell == "" && in.Additional == nil && (in.Workdir == "" || in.Workdir == cwd)
-		}
-	}
-	c.summary = harness.Keep(text.Line(c.summary))
-	return c
+	return answers
 }
 
-func patchedFiles(patch string) (names []string) {
-	for line := range strings.Lines(patch) {
-		if _, name, found := strings.Cut(line, " File: "); found && strings.HasPrefix(line, "*** ") {
-			names = append(names, strings.TrimSpace(name))
-		}
+// ranInScript returns the command of a script that this record ends, if any.
+func (r record) ranInScript() string {
+	item := r.Payload.Item
+	if item.Type != "CommandExecution" || !strings.HasPrefix(item.ID, scriptTool+"-") || len(item.Command) == 0 {
+		return ""
 	}
-	return names
+	return strings.TrimSpace(item.Command[len(item.Command)-1])
+}
+
+// detaches reports whether this result only says that a script goes on by itself.
+func (r record) detaches() bool {
+	start := r.Payload.Output[:min(len(r.Payload.Output), 100)]
+	return strings.Contains(string(start), "Script running")
 }

@@ -45,8 +45,10 @@ type scene struct {
 	news     harness.News
 	report   harness.Report
 	titles   map[int]string
-	server   *link
-	dials    int
+	// screen is what every terminal shows, if it can be read.
+	screen string
+	server *link
+	dials  int
 }
 
 func newScene(t *testing.T, inspectable bool) *scene {
@@ -151,7 +153,7 @@ func (s *scene) observe() {
 			s.news.Titles[ref] = harness.Title{Readable: readable, Text: text, At: s.news.Now}
 		}
 		for _, ref := range s.report.Screens {
-			s.news.Screens[ref] = harness.Screen{}
+			s.news.Screens[ref] = harness.Screen{Readable: s.screen != "", Styled: s.screen}
 		}
 		s.report = s.observer.Observe(s.news)
 		s.news.Started, s.news.Exited = nil, nil

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,13 +9,25 @@ import (
 	"perch/core/harness"
 )
 
-// screen is read from the bottom up, and by its styles, which no text in the conversation can have.
+// screen is read from the bottom up, and by its styles, which text from the model cannot imitate.
 type screen struct {
-	harness.Display
-	lines []string
+	// rows ends with the last one that has text.
+	rows []row
+	// cursor is the row that has it, or -1 if that is not known.
+	cursor int
 }
 
-// mark is what the sign at the start of a line means.
+type row struct {
+	text string
+	// runs leaves out those that are only spaces.
+	runs []grid.Run
+	// typed is the text with spaces in place of what is faint, as a placeholder is.
+	typed string
+	// rule is set where Codex drew a line. The row then counts as blank.
+	rule bool
+}
+
+// mark is what the sign at the start of a row means.
 type mark int
 
 const (
@@ -25,95 +38,159 @@ const (
 	highlight
 	// quotation is a message in the conversation, or a box that takes no input.
 	quotation
+	// selection is the current row of a list with no numbers, such as that of sessions.
+	selection
 )
 
 const (
 	// markWidth is the cells that a mark takes, with the space after it.
-	markWidth     = 2
-	tallestFooter = 6
+	markWidth = 2
+	// tallestFooter allows for a status line and hints that wrap in a narrow pane.
+	tallestFooter = 8
+	divider       = "│"
 )
 
-// above returns the nearest line before that one which matches, or -1.
-func (s screen) above(y int, matches func(y int) bool) int {
+func readScreen(d harness.Display) screen {
+	s := screen{cursor: -1}
+	if d.CursorKnown {
+		_, s.cursor = d.Cursor()
+	}
+	_, height := d.Size()
+	styled := make([][]grid.Run, height)
+	for y := range styled {
+		styled[y] = d.Runs(y)
+	}
+	for _, runs := range withoutSidebar(styled) {
+		s.rows = append(s.rows, newRow(runs))
+	}
+	s.blankRules()
+	s.rows = s.rows[:s.above(len(s.rows), row.filled)+1]
+	return s
+}
+
+// withoutSidebar returns what is right of the list of sessions, which a divider sets off from top to bottom.
+func withoutSidebar(rows [][]grid.Run) [][]grid.Run {
+	var right [][]grid.Run
+	for _, runs := range rows {
+		at := slices.IndexFunc(runs, func(run grid.Run) bool { return run.Faint && strings.Contains(run.Text, divider) })
+		if at >= 0 {
+			runs = slices.Clone(runs[at:])
+			_, runs[0].Text, _ = strings.Cut(runs[0].Text, divider)
+		} else if newRow(runs).filled() {
+			return rows
+		}
+		right = append(right, runs)
+	}
+	return right
+}
+
+func newRow(runs []grid.Run) row {
+	var r row
+	for _, run := range runs {
+		r.text += run.Text
+		if run.Faint {
+			r.typed += strings.Repeat(" ", len([]rune(run.Text)))
+		} else {
+			r.typed += run.Text
+		}
+		if strings.TrimSpace(run.Text) != "" {
+			r.runs = append(r.runs, run)
+		}
+	}
+	r.text = strings.TrimRight(r.text, " ")
+	r.typed = strings.TrimRight(r.typed, " ")
+	return r
+}
+
+// blankRules spares a line of dashes in a draft or a command, which is not faint and stands right of the lowest mark.
+func (s screen) blankRules() {
+	textColumn := markWidth + 1
+	if y := s.lowestMark(); y >= 0 {
+		textColumn = s.rows[y].indent() + markWidth
+	}
+	for y, r := range s.rows {
+		if r.filled() && strings.Trim(r.text, " ─━═╌") == "" && (r.faint() || r.indent() < textColumn) {
+			s.rows[y] = row{rule: true}
+		}
+	}
+}
+
+// above returns the nearest row before that one which matches, or -1.
+func (s screen) above(y int, matches func(row) bool) int {
 	for y--; y >= 0; y-- {
-		if matches(y) {
+		if matches(s.rows[y]) {
 			return y
 		}
 	}
 	return -1
 }
 
-func (s screen) blank(y int) bool { return s.lines[y] == "" }
+// lowestMark is where the keyboard is: marks above it are the conversation's.
+func (s screen) lowestMark() int {
+	return s.above(len(s.rows), func(r row) bool { return r.mark() != noMark })
+}
 
-func (s screen) markAt(y int) mark {
-	line := s.lines[y]
-	if harness.Indent(line) > markWidth || !strings.HasPrefix(line[harness.Indent(line):], "›") && !strings.HasPrefix(line, "!") {
+// lastParagraph returns where the rows that end the screen begin.
+func (s screen) lastParagraph() int { return s.above(len(s.rows), row.blank) + 1 }
+
+func (r row) filled() bool { return r.text != "" }
+func (r row) blank() bool  { return r.text == "" }
+func (r row) indent() int  { return harness.Indent(r.text) }
+
+// words is the text as it is compared with Codex's wording.
+func (r row) words() string { return strings.ToLower(strings.TrimSpace(r.text)) }
+
+// faint reports whether the row begins that way.
+func (r row) faint() bool { return r.filled() && r.runs[0].Faint }
+
+func (r row) styled() bool {
+	return slices.ContainsFunc(r.runs, func(run grid.Run) bool { return run.Bold || run.Faint || run.Foreground != 0 })
+}
+
+var numberedMark = regexp.MustCompile(`^\s*› \d+\.( |$)`)
+
+func (r row) mark() mark {
+	sign := strings.TrimSpace(r.text)
+	switch {
+	case !strings.HasPrefix(sign, "›") && !strings.HasPrefix(sign, "!"):
 		return noMark
+	case r.faint():
+		return quotation
+	case !r.runs[0].Bold:
+		return noMark
+	case numberedMark.MatchString(r.runs[0].Text):
+		return highlight
+	case r.runs[0].Reverse || len([]rune(strings.TrimSpace(r.runs[0].Text))) > 1:
+		return selection
 	}
-	for _, run := range s.Runs(y) {
-		switch {
-		case strings.TrimSpace(run.Text) == "":
-		case run.Faint:
-			return quotation
-		case !run.Bold:
-			return noMark
-		case strings.Contains(run.Text, ". "):
-			return highlight
-		default:
-			return field
-		}
-	}
-	return noMark
+	return field
 }
 
-// typed returns the rows of a field without its mark and its placeholder, which is faint.
-func (s screen) typed(top, bottom int) string {
-	var rows []string
-	for y := top; y < bottom; y++ {
-		var row strings.Builder
-		for _, run := range s.Runs(y) {
-			if run.Faint {
-				run.Text = strings.Repeat(" ", len([]rune(run.Text)))
-			}
-			row.WriteString(run.Text)
-		}
-		rows = append(rows, strings.TrimRight(harness.From(row.String(), harness.Indent(s.lines[top])+markWidth), " "))
+// lines returns the text of rows from that column on.
+func lines(rows []row, column int) (found []string) {
+	for _, r := range rows {
+		found = append(found, r.text[min(r.indent(), column):])
 	}
-	return strings.TrimRight(strings.Join(rows, "\n"), "\n")
+	return found
 }
 
-// box reads the input box: a marked line, those it runs on to, and after a gap a footer, for which a tall draft leaves no room.
-func (s screen) box(top int) harness.View {
-	bottom := s.above(len(s.lines), s.blank)
-	if rule := s.above(len(s.lines), func(y int) bool { return strings.HasPrefix(s.lines[y], "───") }); rule > top {
-		bottom = rule
+func words(rows []row) string { return harness.Words(lines(rows, 0)) }
+
+// passage returns rows as text, without the margin of the first.
+func passage(rows []row) string {
+	first := slices.IndexFunc(rows, row.filled)
+	if first < 0 {
+		return ""
 	}
-	styled := func(y int) bool { return len(s.Runs(y)) > 1 && slices.ContainsFunc(s.Runs(y), isStyled) }
-	if bottom < top || s.above(len(s.lines), styled) < bottom {
-		bottom = len(s.lines)
-	}
-	footer := harness.Words(s.lines[bottom:])
-	_, row := s.Cursor()
-	// While Codex starts, it shows a box with only this hint, and a dialog may yet take its place.
-	elsewhere := footer == "? for shortcuts" || harness.ContainsAny(footer, "reverse-i-search", "Browsing transcript", "esc close", "esc back", "^c quit")
-	if elsewhere || len(s.lines)-bottom > tallestFooter || s.CursorKnown && (row < top || row >= bottom && bottom < len(s.lines)) {
-		return harness.View{}
-	}
-	var box harness.Box
-	box.Draft = s.typed(top, bottom)
-	if first, rest, tall := strings.Cut(box.Draft, "\n"); tall {
-		box.Draft = strings.TrimRight(strings.TrimSuffix(first, " ↑"), " ") + "\n" + rest
-	}
-	if strings.HasPrefix(s.lines[top], "!") {
-		box.Draft = "!" + box.Draft
-	}
-	// Tab would complete a command, not run it.
-	if !strings.HasPrefix(box.Draft, "/") && !strings.HasPrefix(box.Draft, "!") {
-		box.Submit = harness.Tab
-	}
-	box.Folded = strings.Contains(box.Draft, "[Pasted Content ")
-	box.Busy = strings.Contains(harness.Words(s.lines[max(top-2*tallestFooter, 0):top]), "esc to interrupt)")
-	return harness.View{Shows: harness.ShowsBox, Box: box}
+	return harness.Passage(lines(rows, rows[first].indent()), func(line string) string { return line })
 }
 
-func isStyled(run grid.Run) bool { return run.Bold || run.Faint || run.Foreground != 0 }
+// fieldOf returns what has been typed into rows whose text starts at that column.
+func fieldOf(rows []row, column int) harness.Field {
+	var typed []string
+	for _, r := range rows {
+		typed = append(typed, harness.From(r.typed, column))
+	}
+	draft := strings.TrimRight(strings.Join(typed, "\n"), "\n")
+	return harness.Field{Draft: draft, Folded: strings.Contains(strings.ToLower(draft), "[pasted content ")}
+}

@@ -85,6 +85,7 @@ func (t *thread) busy() bool {
 func (t *thread) describe(s *harness.Sighting) {
 	s.SessionID, s.Cwd, s.Title = t.id, cmp.Or(t.cwd(), s.Cwd), cmp.Or(t.name, t.conversation.firstPrompt)
 	s.Local.Transcript = t.rollout.Path
+	s.Local.Version = cmp.Or(s.Local.Version, t.conversation.version)
 }
 
 func (t *thread) refresh(p *pass, h *home) {
@@ -143,5 +144,6 @@ func (t *thread) catchUp() {
 		var opening conversation
 		_ = files.EachLine(io.NewSectionReader(file, 0, firstWindow), opening.take)
 		c.firstPrompt, c.cwd, c.subagent = cmp.Or(opening.firstPrompt, c.firstPrompt), cmp.Or(c.cwd, opening.cwd), opening.subagent
+		c.parent, c.version = opening.parent, opening.version
 	}
 }

@@ -30,25 +30,77 @@ func (t *thread) judge(p *pass, h *home, viewer *process) harness.Verdict {
 		}
 		return harness.Unknown("perch " + why)
 	}
+	own := t.judgeAlone(p, h, viewer)
+	var waits []harness.Verdict
+	// A question asked in mid-turn gives way to any prompt.
+	if own.State == agent.Waiting && !slices.ContainsFunc(c.questions, func(q question) bool { return q.callID == own.Wait }) {
+		waits = append(waits, own)
+	}
+	for _, sub := range h.live() {
+		if v, waiting := sub.asksUnder(t, p, h, viewer); waiting {
+			waits = append(waits, v)
+		}
+	}
+	if len(waits) > 0 {
+		return together(waits)
+	}
+	return own
+}
+
+// judgeAlone leaves its subagents out.
+func (t *thread) judgeAlone(p *pass, h *home, viewer *process) harness.Verdict {
+	c := &t.conversation
+	scripted := viewer != nil && viewer.kind == kindScripted
+	if scripted {
+		// Nobody is there to answer.
+		c.questions = nil
+	}
+	if t.busy() && !t.served.status.waiting() {
+		if v, open := t.byQuestion(p, viewer); open {
+			return v
+		}
+	}
 	switch {
 	case t.served.status != "":
-		return t.byServer(p, h)
+		return t.byServer(p)
 	case !t.busy():
 		return c.atRest(t.opened)
-	case len(c.pending) == 0 || viewer != nil && viewer.kind == kindScripted:
+	case len(c.pending) == 0 || scripted:
 		return c.atWork()
 	}
 	return t.byCall(p, h, viewer)
 }
 
-func (t *thread) byServer(p *pass, h *home) harness.Verdict {
-	c, s := &t.conversation, t.served.status
-	for _, sub := range h.live() {
-		if sub.served.parent == t.id && sub.served.status.waiting() && !s.waiting() {
-			v, _ := sub.conversation.atPrompt(needOf(sub.served.status))
-			return v.Noting("A subagent asks")
+// asksUnder returns the wait of a thread that is a subagent of root, at any depth. Root's terminal shows its prompts.
+func (t *thread) asksUnder(root *thread, p *pass, h *home, viewer *process) (v harness.Verdict, waiting bool) {
+	switch {
+	case !h.descends(t, root):
+		return v, false
+	case t.served.status.waiting():
+		v, _ = t.conversation.atPrompt(needOf(t.served.status))
+	case t.served.status == "" && t.busy() && len(t.conversation.pending) > 0 && viewer != nil && viewer.kind == kindTerminal:
+		v = t.byCall(p, h, viewer)
+	}
+	// The title may be asking for another thread's sake, so the screen says whose call it is.
+	if v.ByScreen == nil {
+		v.ByScreen = &harness.ByScreen{Open: []harness.OpenCall{{Call: v.Call, Detail: v.Detail}}}
+		v.Call = agent.Call{}
+	}
+	return v.Noting("A subagent asks"), v.State == agent.Waiting
+}
+
+func (h *home) descends(t, root *thread) bool {
+	for range len(h.threads) {
+		t = h.threads[cmp.Or(t.served.parent, t.conversation.parent)]
+		if t == nil || t == root {
+			return t == root
 		}
 	}
+	return false
+}
+
+func (t *thread) byServer(p *pass) harness.Verdict {
+	c, s := &t.conversation, t.served.status
 	var v harness.Verdict
 	agreed := true
 	switch s {
@@ -105,7 +157,7 @@ func (t *thread) byCall(p *pass, h *home, viewer *process) harness.Verdict {
 		}
 	}
 	// A command that asks to leave the sandbox has no process until it is approved.
-	if first, holder := c.pending[0], t.holder; first.escalated && !c.reviewed && holder != nil {
+	if first, holder := c.pending[0], t.holder; len(first.steps) == 1 && first.steps[0].escalated && !c.reviewed && holder != nil {
 		if viewer != nil {
 			p.AgainBy(p.Now.Add(time.Second))
 		}
@@ -118,5 +170,5 @@ func (t *thread) byCall(p *pass, h *home, viewer *process) harness.Verdict {
 	if p.Within(blindGrace, latest) {
 		return c.atWork()
 	}
-	return harness.Unknown("Running or waiting for approval: " + why + " · " + approval.Detail)
+	return harness.Unknown("Running or waiting for approval: " + why + " · " + c.pending[0].summary)
 }

@@ -1,0 +1,159 @@
+package codex
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/grid"
+	"perch/core/harness"
+	"perch/core/text"
+)
+
+const trustQuestion = "Trust this folder?"
+
+// shortcut ends the label of an approval's option, and of no menu's.
+var shortcut = regexp.MustCompile(`(?i) \((\w|esc)\)$`)
+
+// headingAbove returns the nearest paragraph that begins in bold with no colour, or -1. A command has its theme's colours, or no style.
+func (s screen) headingAbove(y int) int {
+	plainBold := func(r row) bool {
+		return r.filled() && !slices.ContainsFunc(r.runs, func(run grid.Run) bool { return !run.Bold || run.Faint || run.Foreground != 0 })
+	}
+	for y = s.above(y, plainBold); y > 0 && s.rows[y-1].filled(); {
+		y = s.above(y, plainBold)
+	}
+	return y
+}
+
+// marksCut knows the row that stands for the end of a block too tall for the pane: "[… 66 lines] ^a view all".
+func (r row) marksCut() bool { return r.faint() && strings.HasPrefix(r.words(), "[") }
+
+func (s screen) isApproval(heading int, l list) bool {
+	hasShortcut := func(o harness.Option) bool { return shortcut.MatchString(o.Label) }
+	return slices.ContainsFunc(l.labelled(), hasShortcut) || startsWith(s.rows[heading].words(), "would you like to", "do you want to")
+}
+
+// approval reads a heading, paragraphs of the form "Name: value", and for a command one that begins with "$".
+func (s screen) approval(heading int, l list) harness.View {
+	block := s.rows[heading:l.first]
+	p := harness.Prompt{Need: agent.NeedApproval, Options: l.labelled()}
+	if cut := slices.IndexFunc(block, row.marksCut); cut >= 0 {
+		block = block[:cut]
+		p.Partial = true
+	}
+	notes, command := splitAtCommand(block)
+	p.Text = passage(notes)
+	paragraphs := strings.Split(p.Text, "\n\n")
+	if len(command) > 0 {
+		// Unlike a passage, it keeps every blank line.
+		shown := strings.TrimRight(strings.Join(lines(command, command[0].indent()), "\n"), "\n")
+		p.Text += "\n\n" + shown
+		p.Subject = strings.TrimLeft(strings.TrimPrefix(shown, "$"), " ")
+		p.Command = grantsOnlyCommand(paragraphs)
+		p.Summary = harness.Summary("Shell", p.Subject)
+	} else {
+		p.Summary = approvalSummary(paragraphs)
+	}
+	ofSubagent := slices.ContainsFunc(paragraphs, func(paragraph string) bool { return startsWith(paragraph, "thread:") })
+	for i, o := range p.Options {
+		switch {
+		case startsWith(o.Label, "yes, proceed", "yes, just this once") && !strings.Contains(strings.ToLower(o.Label), " and "):
+			p.Options[i].Effect = harness.Allows
+		case startsWith(o.Label, "no, and tell codex"):
+			p.Options[i].Effect = harness.Denies
+			// The next message would go to the main agent.
+			p.Options[i].TextFollows = !ofSubagent
+		case startsWith(o.Label, "no, continue without"):
+			p.Options[i].Effect = harness.Denies
+		}
+	}
+	// An option that quotes a long command pushes the refusal off the screen, where its key still works.
+	last := p.Options[len(p.Options)-1]
+	if startsWith(last.Label, "yes") && !slices.ContainsFunc(p.Options, func(o harness.Option) bool { return o.Effect == harness.Denies }) {
+		p.Options = append(p.Options, harness.Option{
+			Number: last.Number + 1, Label: "No (esc)", Effect: harness.Denies, Key: harness.Escape, Toward: harness.Down, TextFollows: !ofSubagent,
+		})
+	}
+	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}
+}
+
+// splitAtCommand takes the first "$" that begins a paragraph, since the command can hold more.
+func splitAtCommand(block []row) (notes, command []row) {
+	for y := 1; y < len(block); y++ {
+		if block[y-1].blank() && (strings.HasPrefix(block[y].words(), "$ ") || block[y].words() == "$") {
+			return block[:y], block[y:]
+		}
+	}
+	return block, nil
+}
+
+// grantsOnlyCommand is false where the block also names permissions, another machine, or anything that perch does not know.
+func grantsOnlyCommand(paragraphs []string) bool {
+	for _, paragraph := range paragraphs[1:] {
+		if !startsWith(paragraph, "reason:", "thread:") && !strings.EqualFold(paragraph, "environment: local") {
+			return false
+		}
+	}
+	return strings.Contains(strings.ToLower(paragraphs[0]), "command")
+}
+
+var destination = regexp.MustCompile(`(?im)^destination:`)
+
+// approvalSummary names the files of an edit, or else repeats the heading.
+func approvalSummary(paragraphs []string) string {
+	var files []string
+	for _, file := range destination.Split(paragraphs[len(paragraphs)-1], -1)[1:] {
+		files = append(files, strings.ReplaceAll(strings.TrimSpace(file), "\n", ""))
+	}
+	if len(files) == 0 {
+		return harness.Keep(text.Line(paragraphs[0]))
+	}
+	return harness.Summary("Edit", strings.Join(files, ", "))
+}
+
+// form reads what is asked for an MCP server, which is mostly whether a tool may run.
+func (s screen) form(counter int, l list) harness.View {
+	p := harness.Prompt{Need: agent.NeedQuestion, Text: passage(s.rows[counter+1 : l.first]), Options: l.described()}
+	p.Summary = harness.Keep(text.Line(p.Text))
+	for i, o := range p.Options {
+		switch strings.ToLower(o.Label) {
+		case "allow":
+			p.Need = agent.NeedApproval
+			p.Options[i].Effect = harness.Allows
+		case "cancel", "deny":
+			p.Options[i].Effect = harness.Denies
+		}
+	}
+	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}
+}
+
+func plan(l list) harness.View {
+	p := harness.Prompt{Need: agent.NeedPlan, Text: planQuestion, Options: l.described()}
+	for i, o := range p.Options {
+		if startsWith(o.Label, "no,") {
+			p.Options[i].Effect = harness.Denies
+			p.Options[i].TextFollows = true
+		}
+	}
+	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}
+}
+
+// dialog knows the questions of the start. Any other list is a menu that the person opened.
+func (s screen) dialog(heading int, l list) harness.View {
+	top := max(heading, 0)
+	question := startupQuestion(words(s.rows[top:]))
+	if question == "" {
+		return harness.View{}
+	}
+	p := harness.Prompt{Need: agent.NeedDialog, Summary: question, Text: passage(s.rows[top:l.first]), Options: l.described()}
+	for i, o := range p.Options {
+		// In some of these a digit only moves the highlight.
+		p.Options[i].Key = ""
+		if strings.EqualFold(o.Label, "trust and continue") && question == trustSummary {
+			p.Options[i].Effect = harness.Trusts
+		}
+	}
+	return harness.View{Shows: harness.ShowsDialog, Prompt: p}
+}

@@ -1,0 +1,113 @@
+package codex
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"perch/core/harness"
+)
+
+// scriptTool is the one tool of Codex's own models. Its input is JavaScript, which calls the others as tools.NAME(...).
+const scriptTool = "exec"
+
+// scriptToken is a comment, a string, a word, or any other character.
+var scriptToken = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`(?:[^`\\\\]|\\\\.)*`" + `|[\w$]+|\S`)
+
+// scriptSteps returns the tool calls that a script spells out. Which of them run, and how often, only running it tells.
+// If it may make one that it does not spell out, it returns none: a literal could then pass for a command that merely begins like it.
+func scriptSteps(script, cwd string) (steps []step) {
+	tokens := slices.DeleteFunc(scriptToken.FindAllString(script, -1), func(token string) bool {
+		return strings.HasPrefix(token, "//") || strings.HasPrefix(token, "/*")
+	})
+	for i, token := range tokens {
+		switch {
+		case slices.Contains([]string{"eval", "Function", "globalThis", `"`, "'", "`"}, token):
+			return nil
+		case token[0] == '`' && strings.Contains(token, "${") && strings.Contains(token, "tools"):
+			return nil
+		case token == "tools":
+			found, spelt := scriptStep(tokens[i+1:], cwd)
+			if !spelt {
+				return nil
+			}
+			steps = append(steps, found)
+		}
+	}
+	return steps
+}
+
+// scriptStep reads what follows the word "tools".
+func scriptStep(tokens []string, cwd string) (found step, spelt bool) {
+	if len(tokens) < 5 || tokens[0] != "." || tokens[2] != "(" {
+		return step{}, false
+	}
+	name, arguments := tokens[1], tokens[3:]
+	switch name {
+	case "apply_patch":
+		patch, _ := literal(arguments[0])
+		return editStep(patch), true
+	case "exec_command":
+		var in shellInput
+		fields, plain := objectFields(arguments)
+		encoded, _ := json.Marshal(fields) // strings cannot fail
+		_ = harness.Decode(encoded, &in)
+		return in.step(cwd), plain && in.Cmd != "" && in.Cmd != computed
+	}
+	return step{summary: harness.Summary(name, "")}, true
+}
+
+// computed stands for a value that is not one string. No command or path can hold it.
+const computed = "\x00"
+
+// objectFields reads an object of the form {name: value, ...}, and reports whether it is just that.
+func objectFields(tokens []string) (fields map[string]string, plain bool) {
+	if tokens[0] != "{" {
+		return nil, false
+	}
+	fields = map[string]string{}
+	for tokens = tokens[1:]; len(tokens) > 2 && tokens[1] == ":"; {
+		name, quoted := literal(tokens[0])
+		if !quoted {
+			name = tokens[0]
+		}
+		length := valueLength(tokens[2:])
+		value, isString := literal(tokens[2])
+		if length != 1 || !isString {
+			value = computed
+		}
+		fields[name] = value
+		tokens = tokens[2+length:]
+		if len(tokens) > 0 && tokens[0] == "," {
+			tokens = tokens[1:]
+		}
+	}
+	return fields, len(tokens) > 1 && tokens[0] == "}" && tokens[1] == ")"
+}
+
+// valueLength counts the tokens up to the comma or the brace that ends a value.
+func valueLength(tokens []string) int {
+	depth := 0
+	for i, token := range tokens {
+		switch {
+		case depth == 0 && (token == "," || token == "}"):
+			return i
+		case token == "(" || token == "[" || token == "{":
+			depth++
+		case token == ")" || token == "]" || token == "}":
+			depth--
+		}
+	}
+	return len(tokens)
+}
+
+// literal returns the value of a string that has nothing computed in it, and only the common escapes.
+func literal(token string) (value string, ok bool) {
+	if len(token) < 2 || !strings.ContainsAny(token[:1], "\"'`") || token[0] == '`' && strings.Contains(token, "${") {
+		return "", false
+	}
+	asJSON := strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `"`, `\"`, `\'`, `'`, "\\`", "`", `\$`, `$`, "\n", `\n`, "\t", `\t`)
+	err := json.Unmarshal([]byte(`"`+asJSON.Replace(token[1:len(token)-1])+`"`), &value)
+	return value, err == nil
+}
