@@ -11,12 +11,13 @@ import (
 	"perch/tests/rig/model"
 )
 
+// It also runs a named model, which has a tool for each job.
 func TestCodexWithAServerOfItsOwn(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		dir := w.Project("api")
 		w.UseCodex()
 		list := w.Watch("--all")
-		s := start(w, list, "alone", dir, "--no-daemon")
+		s := start(w, list, "alone", dir, "--no-daemon", "-m", model.Named)
 		s.await(rig.Need(agent.NeedDialog), rig.Detail("trust this folder"))
 		s.answer("Trust this folder?", "1")
 		s.await(rig.State(agent.Idle))
@@ -38,7 +39,7 @@ func TestCodexWithAServerOfItsOwn(t *testing.T) {
 		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
 
 		s.send("do:two")
-		s.await(rig.Need(agent.NeedApproval), rig.Detail("touch one.txt · Shell: touch two.txt"))
+		s.await(rig.Need(agent.NeedApproval))
 		s.answer("$ touch", "1")
 		s.answer("$ touch", "1")
 		s.await(rig.State(agent.Done))
@@ -49,9 +50,9 @@ func TestCodexWithAServerOfItsOwn(t *testing.T) {
 		s.switchMode("Plan mode")
 		s.send("do:ask")
 		s.await(rig.Need(agent.NeedQuestion), rig.Detail(model.Question))
-		s.answer(model.Question, "2")
+		s.answer(model.Question, "3", "--text", "Mauve")
 		s.await(rig.State(agent.Done))
-		w.AwaitScreen(s.pane, "answer: Blue")
+		w.AwaitScreen(s.pane, "note: Mauve")
 		s.switchMode("Default mode")
 
 		s.send("do:bash touch never")

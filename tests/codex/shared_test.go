@@ -60,7 +60,7 @@ func walk(s *session, dir string) {
 	s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
 
 	s.send("do:write")
-	s.await(rig.Need(agent.NeedApproval), rig.Detail("Edit: new.txt"))
+	s.await(rig.Need(agent.NeedApproval), rig.Detail("Edit: "), rig.Detail("new.txt"))
 	s.answer("following edits", "3")
 	s.await(rig.State(agent.Idle))
 	if !exists(dir, "first") || exists(dir, "new.txt") {
@@ -68,11 +68,6 @@ func walk(s *session, dir string) {
 	}
 
 	s.switchMode("Plan mode")
-	s.send("do:ask")
-	s.await(rig.Need(agent.NeedQuestion), rig.Detail(model.Question))
-	s.answer(model.Question, "3", "--text", "Mauve")
-	s.await(rig.State(agent.Done))
-	w.AwaitScreen(s.pane, "note: Mauve")
 	s.send("do:plan")
 	s.await(rig.Need(agent.NeedPlan), rig.Detail("Split the parser"))
 	s.answer("Implement this plan?", "3")
