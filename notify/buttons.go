@@ -6,30 +6,50 @@ import (
 	"perch/core/agent"
 )
 
-// button is an answer on an alert.
+// laterAction only closes the alert.
+const laterAction = "later"
+
+// button is a choice on an alert.
 type button struct {
 	label  string
 	allows bool
-	// action is its name to the system. It names the wait too, since an alert can be reworded under the pointer.
+	// action is its name to the system. An answer's names the wait too, since an alert can be reworded under the pointer.
 	action string
 }
 
-// buttons offers to allow only a command that the alert shows whole.
+// buttons begins with one that does nothing. GNOME gives the first the keyboard while the pointer is on a banner, and
+// a space that was meant for a terminal presses it. Not even Open would do: the keys that follow would fall on the prompt.
 func (a alert) buttons() []button {
-	if a.asks == (agent.Ask{}) {
+	if a.kind != kindWait {
 		return nil
 	}
-	deny := button{label: "Deny", action: "deny-" + a.token()}
-	if command, brief := a.asks.Call.Brief(); !brief || !strings.HasSuffix(a.body, command) {
-		return []button{deny}
+	buttons := []button{{label: "Later", action: laterAction}}
+	if a.asks == (agent.Ask{}) {
+		return buttons
 	}
-	return []button{{label: "Allow once", allows: true, action: "allow-" + a.token()}, deny}
+	buttons = append(buttons, button{label: "Deny", action: "deny-" + a.token()})
+	if a.asks.Prompt().Offers(agent.Allows, a.command()) {
+		buttons = append(buttons, button{label: "Allow once", allows: true, action: "allow-" + a.token()})
+	}
+	return buttons
+}
+
+// command returns the one that the alert ends with, if it shows it whole.
+func (a alert) command() string {
+	command, _ := a.asks.Prompt().Brief()
+	if !strings.HasSuffix(a.body, command) {
+		return ""
+	}
+	return command
 }
 
 func (a alert) token() string { return string(agent.NewID(a.asks.WaitID, a.asks.Call.ID)) }
 
 // press carries out a click on one of the alert's buttons, and reports whether the action is one.
 func (a alert) press(action string, decide func(agent.Ask, bool)) bool {
+	if action == laterAction {
+		return true
+	}
 	for _, b := range a.buttons() {
 		if b.action == action {
 			go decide(a.asks, b.allows)

@@ -1,8 +1,11 @@
 package notify
 
 import (
+	"slices"
+
 	"github.com/ebitengine/purego/objc"
 
+	"perch/core/agent"
 	"perch/core/cocoa"
 )
 
@@ -23,19 +26,24 @@ func declareButtons(centre objc.ID) {
 		return cocoa.Send(cocoa.Class("UNNotificationCategory"), "categoryWithIdentifier:actions:intentIdentifiers:options:",
 			nsString(name), actions, cocoa.Send(cocoa.Class("NSArray"), "array"), uint(0))
 	}
-	deny := action("deny", "Deny")
-	both := cocoa.Send(cocoa.Send(cocoa.Class("NSArray"), "arrayWithObject:", action("allow", "Allow once")), "arrayByAddingObject:", deny)
-	categories := cocoa.Send(cocoa.Class("NSSet"), "setWithObject:", category(allowOrDenyCategory, both))
-	cocoa.Send(centre, "setNotificationCategories:", cocoa.Send(categories, "setByAddingObject:", category(denyCategory, cocoa.Send(cocoa.Class("NSArray"), "arrayWithObject:", deny))))
+	array := func(actions ...objc.ID) objc.ID {
+		all := cocoa.Send(cocoa.Class("NSArray"), "array")
+		for _, a := range actions {
+			all = cocoa.Send(all, "arrayByAddingObject:", a)
+		}
+		return all
+	}
+	later, deny, allow := action(laterAction, "Later"), action("deny", "Deny"), action("allow", "Allow once")
+	categories := array(category(denyCategory, array(later, deny)), category(allowOrDenyCategory, array(later, deny, allow)))
+	cocoa.Send(centre, "setNotificationCategories:", cocoa.Send(cocoa.Class("NSSet"), "setWithArray:", categories))
 }
 
 func addButtons(content objc.ID, a alert) {
-	buttons := a.buttons()
-	if len(buttons) == 0 {
+	if a.asks == (agent.Ask{}) {
 		return
 	}
 	category := denyCategory
-	if buttons[0].allows {
+	if slices.ContainsFunc(a.buttons(), func(b button) bool { return b.allows }) {
 		category = allowOrDenyCategory
 	}
 	cocoa.Send(content, "setCategoryIdentifier:", nsString(category))

@@ -28,6 +28,7 @@ const (
 type occasion struct {
 	kind     kind
 	waitID   string
+	page     string
 	finished int64
 }
 
@@ -146,7 +147,7 @@ func occasionOf(row agent.Agent) (occasion, bool) {
 	}
 	switch row.State {
 	case agent.Waiting:
-		return occasion{kind: kindWait, waitID: row.WaitID}, true
+		return occasion{kind: kindWait, waitID: row.WaitID, page: row.Local.Page}, true
 	case agent.Failed:
 		return occasion{kind: kindFailure, finished: row.Local.Finished.UnixMilli()}, true
 	default:

@@ -3,11 +3,8 @@ package tray
 import (
 	"context"
 	"maps"
-	"slices"
-	"strings"
 
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/core/steer"
 )
 
@@ -19,14 +16,14 @@ const optionIndent = "\u2003"
 
 // wait names what one agent asks.
 type wait struct {
-	agent      agent.ID
-	id, callID string
+	agent            agent.ID
+	id, callID, page string
 }
 
 // waitOf returns the wait of an agent whose prompt the menu could answer.
 func waitOf(a agent.Agent) (wait, bool) {
-	answerable := a.State == agent.Waiting && a.Need != agent.NeedDialog && a.AcceptsInput && !a.Local.AsksInWords
-	return wait{a.ID, a.WaitID, a.Local.Call.ID}, answerable
+	answerable := a.State == agent.Waiting && a.Need != agent.NeedDialog && a.AcceptsInput && (!a.Local.AsksInWords || a.Local.Question != nil)
+	return wait{a.ID, a.WaitID, a.Local.Call.ID, a.Local.Page}, answerable
 }
 
 // reading is a prompt as it was read from the screen. It has no options if that failed.
@@ -83,16 +80,16 @@ func (l labeller) answerEntries(rows []agent.Agent, known map[wait]*steer.Prompt
 		if prompt == nil || len(prompt.Options) == 0 {
 			continue
 		}
-		asks := fit(a.Detail, rowWidth)
-		shown, brief := a.Local.Call.Brief()
-		if brief = brief && slices.Contains(strings.Split(prompt.Text, "\n"), shown) && !prompt.Partial; brief {
-			asks = shown
-		} else if a.Need == agent.NeedQuestion {
+		asks, brief := prompt.Brief()
+		if a.Need == agent.NeedQuestion {
 			asks = fit(prompt.Text, rowWidth)
+		} else if !brief {
+			asks = fit(a.Detail, rowWidth)
 		}
 		entries = append(entries, entry{label: l.identity(a) + " asks:"}, entry{label: optionIndent + asks})
 		for _, o := range prompt.Options {
-			if !o.NeedsText && (o.Effect == harness.Denies || o.Effect == harness.Answers && !prompt.Multiple || o.Effect == harness.Allows && brief) {
+			oneClick := !o.NeedsText && (o.Effect == agent.Denies || !prompt.Multiple)
+			if oneClick && prompt.Offers(o.Effect, asks) {
 				does := command{verb: verbAnswer, agent: a.ID, fingerprint: prompt.Fingerprint, option: o.Number}
 				entries = append(entries, entry{label: optionIndent + fit(o.Label, rowWidth), does: does})
 			}

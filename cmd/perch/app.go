@@ -90,7 +90,7 @@ func (a *app) watchConfig() watch.Config {
 		Observers: partsOf(a, func(p harness.Program) harness.Observer { return p.Observer }),
 		Muxes:     a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
 		Runner: a.runner, Marks: a.actor.Marks, Settings: a.settings, Looking: a.opener.Looking,
-		Drives:       func(name string) bool { return drivers[name] != nil },
+		Drivers:      drivers,
 		WindowTitles: a.opener.Desktop.Titles, Remotes: a.runner,
 	}
 }

@@ -32,7 +32,9 @@ func mcpCommand() *cobra.Command {
 	}
 	cmd.RunE = withApp(func(a *app, _ []string) error {
 		service := a.mcpService(os.Environ)
-		service.ReadOnly = readOnly
+		if readOnly {
+			service.ReadOnly = func() bool { return true }
+		}
 		if !onlyURL && !cmd.Flags().Changed("http") {
 			return service.ServeStdio(a.ctx)
 		}
@@ -63,8 +65,14 @@ func mcpCommand() *cobra.Command {
 func (a *app) mcpService(environ func() []string) mcp.Service {
 	return mcp.Service{
 		Version: version(), Feed: a.feed, Actor: a.actor, Peeker: a.peeker(), Steerer: a.steerer(),
-		Starter: func() act.Starter { return a.starter(environ()) },
+		Starter: func() act.Starter { return a.starter(environ()) }, ReadOnly: a.mcpIsReadOnly,
 	}
+}
+
+// mcpIsReadOnly reads the settings afresh, since a server can outlive many saves and may have nothing that watches them.
+func (a *app) mcpIsReadOnly() bool {
+	a.settings.Reload()
+	return a.settings.Current().MCP.ReadOnly
 }
 
 func (a *app) serveMCP(ctx context.Context, service mcp.Service, at netip.AddrPort, listening func(url string)) error {
@@ -111,7 +119,6 @@ func (a *app) startMCP(watcher *watch.Watcher, set config.MCP) (stop func()) {
 		return func() {}
 	}
 	service := a.mcpService(a.loginEnviron)
-	service.ReadOnly = set.ReadOnly
 	ctx, cancel := context.WithCancel(a.ctx)
 	ended := make(chan struct{})
 	go func() {

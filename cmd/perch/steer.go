@@ -12,6 +12,6 @@ import (
 func (a *app) steerer() act.Steerer {
 	return act.Steerer{Caller: os.Getpid(), Far: a.far(), Gate: steer.Gate{
 		Table: a.table, Muxes: a.muxes, Runner: a.runner, Programs: partsByName(a, func(p harness.Program) harness.Steering { return p.Steering }),
-		List: a.freshList, LockFolder: a.address.SharedFolder,
+		List: a.freshList, LockFolder: a.address.SharedFolder, Notice: a.say,
 	}}
 }

@@ -68,7 +68,7 @@ func (x Relay) do(ctx context.Context, list agent.Snapshot, a agent.Agent, r rem
 			err = x.Steerer.Decide(ctx, a, ask, r.Allow)
 		}
 	case remote.OpSend:
-		reply.Queued, err = x.Steerer.Send(ctx, list, a, steer.Message{Text: string(r.Text), Raw: r.Raw})
+		reply.Queued, err = x.Steerer.Send(ctx, list, a, steer.Message{Text: string(r.Text), Raw: r.Raw, Patience: steer.ServedPatience})
 	case remote.OpInterrupt:
 		reply.Text, err = x.Steerer.Interrupt(ctx, list, a)
 	case remote.OpStop:

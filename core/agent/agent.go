@@ -68,6 +68,10 @@ type Local struct {
 	Worked time.Duration `json:"worked,omitempty"`
 	// Call is what a waiting agent asks about, if its records say.
 	Call Call `json:"call,omitzero"`
+	// Question is what the records say that it asks, where the screen has that folded away or has let it go.
+	Question *Prompt `json:"question,omitempty"`
+	// Page tells the questions of one set apart, which share a wait.
+	Page string `json:"page,omitempty"`
 	// Queued is set when another prompt may open as soon as this one is answered.
 	Queued bool `json:"queued,omitempty"`
 	// AsksInWords is set for a wait that a message answers, with no prompt on the screen.

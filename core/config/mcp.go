@@ -11,7 +11,7 @@ import (
 // DefaultMCPAddress is where MCP is served over HTTP, unless told otherwise.
 const DefaultMCPAddress = "127.0.0.1:7392"
 
-// MCP is what the tray or the daemon serves.
+// MCP is how the tools are served. HTTP is for the tray or the daemon, and ReadOnly for every server.
 type MCP struct {
 	// HTTP is the zero address while it is off.
 	HTTP     netip.AddrPort
@@ -31,7 +31,7 @@ func LoopbackAddress(s string) (netip.AddrPort, error) {
 	return address, nil
 }
 
-// read leaves HTTP off after any mistake, which could be in read_only, rather than serve every tool.
+// read leaves HTTP off, and every server read-only, after any mistake, which could be in read_only, rather than serve every tool.
 func (m *MCP) read(t *tomlfile.Table) {
 	tomlfile.Set(t, "http", &m.HTTP, func(v tomlfile.Value) (netip.AddrPort, error) {
 		s, _ := tomlfile.Text(v)
@@ -43,6 +43,6 @@ func (m *MCP) read(t *tomlfile.Table) {
 		return LoopbackAddress(s)
 	})
 	if tomlfile.Set(t, "read_only", &m.ReadOnly, tomlfile.Bool); !t.Understood() {
-		m.HTTP = netip.AddrPort{}
+		m.HTTP, m.ReadOnly = netip.AddrPort{}, true
 	}
 }

@@ -9,13 +9,14 @@ type Key string
 
 // The keys that are not their own character.
 const (
-	Enter  Key = "\r"
-	Escape Key = "\x1b"
-	Tab    Key = "\t"
-	Up     Key = "\x1b[A"
-	Down   Key = "\x1b[B"
-	Right  Key = "\x1b[C"
-	Left   Key = "\x1b[D"
+	Enter     Key = "\r"
+	Escape    Key = "\x1b"
+	Tab       Key = "\t"
+	Backspace Key = "\x7f"
+	Up        Key = "\x1b[A"
+	Down      Key = "\x1b[B"
+	Right     Key = "\x1b[C"
+	Left      Key = "\x1b[D"
 )
 
 // Keys is how a program is driven. Text always goes as a bracketed paste.
@@ -34,7 +35,7 @@ type Keys struct {
 
 	// Settle is how long a prompt must have been on show before it takes keys.
 	Settle time.Duration
-	// Pause is how long the program needs between text and Submit, and between the keys of Interrupt.
+	// Pause is how long the program needs between text and this Submit, and between the keys of Interrupt.
 	Pause time.Duration
 	// Recovery is how long after an interrupt or a refusal the program may drop Submit.
 	Recovery time.Duration

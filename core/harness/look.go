@@ -33,10 +33,12 @@ type Look struct {
 // Hear takes in an answer, and reports whether there was one. It belongs in every pass.
 func (l *Look) Hear(p *Pass, ref proc.Ref) bool {
 	screen, arrived := p.News.Screens[ref]
-	if arrived {
-		*l = Look{Screen: screen, At: l.asked}
+	// An answer that was not asked for is one to an earlier Look.
+	if !arrived || l.asked.IsZero() {
+		return false
 	}
-	return arrived
+	*l = Look{Screen: screen, At: l.asked}
+	return true
 }
 
 // Follow keeps the screen up to date at that pace, and reports whether it is from since then.

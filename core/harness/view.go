@@ -1,6 +1,9 @@
 package harness
 
 import (
+	"cmp"
+	"fmt"
+
 	"perch/core/agent"
 	"perch/core/grid"
 )
@@ -120,26 +123,18 @@ type Option struct {
 	Field
 }
 
-// Effect is what choosing an option does. A driver tells it from the label, never from the place.
-type Effect string
+// Effect is what choosing an option does.
+type Effect = agent.Effect
 
+// The effects.
 const (
-	// Widens allows more than this one step, as "always" and "auto mode" do. It is also what an unknown option counts as.
-	Widens Effect = ""
-	// Allows lets this one step go ahead.
-	Allows Effect = "allow"
-	// Denies refuses it.
-	Denies Effect = "deny"
-	// Answers replies to a question.
-	Answers Effect = "answer"
-	// Submits hands in a set of questions that all have their answer.
-	Submits Effect = "submit"
-	// Trusts accepts the folder-trust dialog.
-	Trusts Effect = "trust"
+	Widens  = agent.Widens
+	Allows  = agent.Allows
+	Denies  = agent.Denies
+	Answers = agent.Answers
+	Submits = agent.Submits
+	Trusts  = agent.Trusts
 )
-
-// Grants reports whether the effect lets the agent do something that it could not before.
-func (e Effect) Grants() bool { return e != Denies && e != Answers && e != Submits }
 
 // TextUse says whether an option goes with text.
 type TextUse int
@@ -174,4 +169,10 @@ func (v View) Coherent() View {
 		numbers[o.Number], highlighted = true, highlighted || o.Current
 	}
 	return v
+}
+
+// CannotRead says that a screen is unknown to perch, and how to report it.
+func CannotRead(a agent.Agent) string {
+	return fmt.Sprintf("perch cannot read this screen of %s %s; `perch peek %s --report > screen.txt` saves it for a bug report, with your text left out",
+		a.Harness, cmp.Or(a.Local.Version, "(version unknown)"), a.ID)
 }

@@ -48,7 +48,7 @@ func (s Service) send(ctx context.Context, in sendParams) (sent, error) {
 	if err != nil {
 		return sent{}, err
 	}
-	queued, err := s.Steerer.Send(ctx, list, a, steer.Message{Text: in.Message})
+	queued, err := s.Steerer.Send(ctx, list, a, steer.Message{Text: in.Message, Patience: steer.ServedPatience})
 	if err != nil {
 		return sent{}, err
 	}

@@ -18,8 +18,8 @@ import (
 // Service is what the tools act through, in this process.
 type Service struct {
 	Version string
-	// ReadOnly leaves out every tool that changes anything.
-	ReadOnly bool
+	// ReadOnly, while it is true, refuses every tool that changes anything. If it is true at the start, they are left out.
+	ReadOnly func() bool
 
 	Feed    act.Feed
 	Actor   act.Actor
@@ -68,19 +68,22 @@ func (t told) sentence() string { return t.Summary }
 
 type registry struct {
 	server   *sdk.Server
-	readOnly bool
+	readOnly func() bool
 	// serving ends with the server. The SDK would wait for a call under way, however long it takes.
 	serving context.Context
 }
 
 func add[In any, Out interface{ sentence() string }](r registry, t tool, handle func(context.Context, In) (Out, error)) {
-	if r.readOnly && t.effect != reads {
+	if t.effect != reads && r.readOnly() {
 		return
 	}
 	definition := &sdk.Tool{Name: t.name, Title: t.title, Description: t.description, Annotations: &sdk.ToolAnnotations{
 		Title: t.title, ReadOnlyHint: t.effect == reads, DestructiveHint: new(t.effect == drives), OpenWorldHint: new(false),
 	}}
 	sdk.AddTool(r.server, definition, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
+		if t.effect != reads && r.readOnly() {
+			return nil, *new(Out), errors.New("refused, and nothing was done: perch's settings now have read_only under [mcp]")
+		}
 		// A client that gives up must not leave half a message in an agent's box.
 		if t.effect == drives {
 			ctx = context.WithoutCancel(ctx)

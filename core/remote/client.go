@@ -133,7 +133,7 @@ func (r *Reply) clean() {
 		lines(turn.Tools)
 	}
 	if p := r.Prompt; p != nil {
-		p.Text, p.Options = text.Block(p.Text), p.Options[:min(len(p.Options), mostOptions)]
+		p.Text, p.Command, p.Options = text.Block(p.Text), text.Block(p.Command), p.Options[:min(len(p.Options), mostOptions)]
 		for i := range p.Options {
 			o := &p.Options[i]
 			if o.Label, o.Description = text.Line(o.Label), text.Line(o.Description); i < len(p.Effects) {

@@ -80,7 +80,7 @@ func admits(s harness.Sighting, now time.Time) bool {
 func (r *row) end(now time.Time, how harness.Ending) {
 	r.ended, r.Since = now, now
 	r.State, r.Need, r.WaitID, r.Detail, r.PID = agent.Stopped, "", "", "", 0
-	r.AcceptsInput, r.Local.Call = false, agent.Call{}
+	r.AcceptsInput, r.Local.Call, r.Local.Question = false, agent.Call{}, nil
 	if how == harness.Vanished {
 		r.State = agent.Lost
 	}

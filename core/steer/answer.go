@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,23 +32,59 @@ type Answered struct {
 	Labels []string
 	// Next is the following question of the same set, if there is one.
 	Next *Prompt
+	// message is the part of the answer that has yet to go through the input box.
+	message string
 }
 
 // Answer chooses, and returns once the prompt has closed.
 func (g Gate) Answer(ctx context.Context, a agent.Agent, answer Answer) (done Answered, err error) {
-	err = g.write(ctx, a, func(h *hold) error {
-		done, err = h.answer(ctx, answer.Text, func(v harness.View) ([]harness.Option, error) {
-			if h.fingerprint(v.Prompt) != strings.TrimSpace(answer.Fingerprint) {
-				return nil, errChanged
-			}
-			if (v.Shows == harness.ShowsDialog || h.agent.Need == agent.NeedDialog) && !answer.Dialogs {
-				return nil, ToOpen(a, "this dialog is for a person to answer")
-			}
-			return answer.pick(v.Prompt)
-		})
+	h := g.hold(a)
+	defer h.close()
+	err = h.alone(ctx, func(h *hold) (err error) {
+		done, err = h.answer(ctx, answer.Text, func(v harness.View) ([]harness.Option, error) { return h.pick(v, answer) })
 		return err
 	})
-	return done, err
+	if err == nil && done.message != "" {
+		err = h.sendRest(ctx, done.message)
+	}
+	return done, h.verdict(ctx, err)
+}
+
+// pick returns the options of an answer, if it is to this very prompt.
+func (h *hold) pick(v harness.View, answer Answer) ([]harness.Option, error) {
+	seen := h.describe(v.Prompt)
+	if seen.Fingerprint != strings.TrimSpace(answer.Fingerprint) {
+		return nil, errChanged
+	}
+	if (v.Shows == harness.ShowsDialog || h.agent.Need == agent.NeedDialog) && !answer.Dialogs {
+		return nil, ToOpen(h.agent, "this dialog is for a person to answer")
+	}
+	chosen, err := answer.pick(v.Prompt)
+	for _, o := range chosen {
+		if !seen.Offers(o.Effect, seen.Text) {
+			return nil, ToOpen(h.agent, "perch cannot show all of what it asks, and approves nothing unseen")
+		}
+		if o.TextFollows && answer.Text != "" {
+			_, err = prepare(answer.Text, h.keys, false)
+		}
+	}
+	return chosen, err
+}
+
+// sendRest sends the reason for a refusal that has no field for one, or the answer to a question that was asked in words.
+func (h *hold) sendRest(ctx context.Context, message string) error {
+	refused := h.typed
+	d := delivery{hold: h, begun: refused}
+	h.progress = "the reason was not typed"
+	clean, err := prepare(message, h.keys, false)
+	if err == nil {
+		d.text = clean
+		err = d.complete(ctx, effectWait)
+	}
+	if err != nil && refused {
+		return fmt.Errorf("it took the refusal, but not the reason: %w", err)
+	}
+	return err
 }
 
 func (a Answer) pick(p harness.Prompt) (chosen []harness.Option, err error) {
@@ -85,14 +122,15 @@ func (g Gate) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow bo
 			if now, asks := h.agent.Ask(); !asks || now != ask {
 				return nil, errors.New("it has moved on to another prompt")
 			}
-			command, brief := ask.Call.Brief()
-			if allow && (!brief || v.Prompt.Partial) || brief && !wraps(v.Prompt.Subject, command) {
-				return nil, ToOpen(a, "its screen does not show that very command")
-			}
+			command, brief := ask.Prompt().Brief()
+			effect := agent.Denies
 			if allow {
-				return only(v.Prompt, harness.Allows)
+				effect = agent.Allows
 			}
-			return only(v.Prompt, harness.Denies)
+			if brief && !v.Prompt.Shows(ask.Call) || !h.describe(v.Prompt).Offers(effect, command) {
+				return nil, ToOpen(a, "its screen does not ask about that very command alone")
+			}
+			return only(v.Prompt, effect)
 		})
 		return err
 	})
@@ -119,6 +157,7 @@ func (g Gate) Trust(ctx context.Context, a agent.Agent) error {
 }
 
 func (h *hold) answer(ctx context.Context, reply string, pick func(harness.View) ([]harness.Option, error)) (done Answered, err error) {
+	typed := reply
 	if reply != "" {
 		if reply, err = prepare(reply, h.keys, true); err != nil {
 			return done, err
@@ -144,6 +183,21 @@ func (h *hold) answer(ctx context.Context, reply string, pick func(harness.View)
 		}
 		done.Labels = append(done.Labels, text.Line(o.Label))
 	}
+	if chosen[0].TextFollows {
+		done.message = typed
+	}
+	if h.folded(view) && h.agent.Local.AsksInWords {
+		done.message = cmp.Or(typed, chosen[0].Label)
+		return done, nil
+	}
+	if h.folded(view) {
+		if view, err = h.reveal(ctx, view.Box); err != nil {
+			return done, err
+		}
+		if chosen, err = pick(view); err != nil {
+			return done, err
+		}
+	}
 	c := choice{hold: h, prompt: view.Prompt}
 	next, err := c.make(ctx, chosen, reply)
 	if err != nil || next == nil {
@@ -157,6 +211,19 @@ func (h *hold) answer(ctx context.Context, reply string, pick func(harness.View)
 	}
 	done.Next = new(h.describe(*next))
 	return done, nil
+}
+
+// reveal opens a folded question.
+func (h *hold) reveal(ctx context.Context, box harness.Box) (harness.View, error) {
+	h.progress = "the key that opens its question was typed, and no answer"
+	if err := h.press(ctx, box.Reveal); err != nil {
+		return harness.View{}, err
+	}
+	view, opened, err := h.await(ctx, effectWait, asking)
+	if err == nil && !opened {
+		err = ToOpen(h.agent, "its question did not open")
+	}
+	return view, err
 }
 
 func numbered(p harness.Prompt, number int) (harness.Option, bool) {

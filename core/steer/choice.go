@@ -1,13 +1,16 @@
 package steer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/mux"
 )
 
 // choice is the keys that answer one page of a prompt. Each is typed only while that page is on show.
@@ -21,14 +24,15 @@ type choice struct {
 
 // make chooses, and returns the page that follows in the same wait, if one does.
 func (c *choice) make(ctx context.Context, chosen []harness.Option, reply string) (next *harness.Prompt, err error) {
-	if err := c.settle(ctx); err != nil {
+	c.progress = "keys were typed, but none that hands in an answer"
+	if err := c.prepare(ctx); err != nil {
 		return nil, err
 	}
 	last := c.keys.Submit
 	switch o := chosen[0]; {
 	case o.Tickable:
 		last, err = c.tick(ctx, chosen, reply)
-	case reply != "":
+	case reply != "" && !o.TextFollows:
 		err = c.fill(ctx, o.Number, reply)
 	case o.Key != "":
 		last = o.Key
@@ -41,21 +45,79 @@ func (c *choice) make(ctx context.Context, chosen []harness.Option, reply string
 	if err != nil {
 		return nil, err
 	}
-	return c.closed(ctx)
+	return c.closed(ctx, last)
 }
 
-// settle waits out the moment in which a new prompt drops keys.
-func (c *choice) settle(ctx context.Context) error {
+// prepare makes sure that the next key falls on this page: nobody else can type, and nothing that they typed is still on its way.
+func (c *choice) prepare(ctx context.Context) error {
 	// A question that takes only text has its field open from the start.
 	begun := func(o harness.Option) bool { return o.Editing && len(c.prompt.Options) > 1 || o.Draft != "" }
 	if slices.ContainsFunc(c.prompt.Options, begun) {
 		return ToOpen(c.agent, "someone has begun to type an answer on it")
 	}
+	if err := c.keepOthersOut(ctx); err != nil {
+		return err
+	}
+	// A new prompt drops keys for a moment.
 	if err := sleep(ctx, c.keys.Settle); err != nil {
 		return err
 	}
-	return c.unchanged(ctx)
+	if err := c.unchanged(ctx); err != nil {
+		return err
+	}
+	return c.probe(ctx)
 }
+
+// keepOthersOut reserves the terminal. Where that cannot be done, it refuses if somebody's Yes could bring up another prompt under perch's key.
+func (c *choice) keepOthersOut(ctx context.Context) error {
+	if pane, shared := c.terminal.(mux.Attended); shared && (c.prompt.Queued || c.agent.Local.Queued) {
+		attended, err := pane.Attended(ctx)
+		if err != nil {
+			return err
+		}
+		if attended {
+			return ToOpen(c.agent, "another prompt is queued behind this one, and "+string(c.agent.Place.Kind)+
+				" cannot keep your keys out of the pane that has the focus; answer there, or focus another pane first")
+		}
+	}
+	return c.reserve(ctx)
+}
+
+// probe moves the highlight one place and back. A program takes keys in order, so once that shows on this page,
+// no earlier key can still close it. A screen alone does not prove that: it can be seconds behind on a busy machine.
+func (c *choice) probe(ctx context.Context) error {
+	options := c.prompt.Options
+	at := slices.IndexFunc(options, isCurrent)
+	if at < 0 || len(options) < 2 {
+		return nil
+	}
+	beside := options[len(options)-2]
+	if at < len(options)-1 {
+		beside = options[at+1]
+	}
+	if beside.Toward == "" {
+		return nil
+	}
+	err := c.step(ctx, beside.Toward, options[at].Number, func(left harness.Option) bool { return !left.Current })
+	if errors.Is(err, errChanged) {
+		c.restoreHighlight(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return c.highlight(ctx, options[at].Number)
+}
+
+// restoreHighlight undoes a probe that fell on the next prompt, where it would leave Enter on a wider choice than the person expects.
+func (c *choice) restoreHighlight(ctx context.Context) {
+	view, moved, _ := c.await(ctx, drawWait, func(v harness.View) bool { return slices.IndexFunc(v.Prompt.Options, isCurrent) > 0 })
+	if moved {
+		c.prompt = view.Prompt
+		_ = c.highlight(ctx, view.Prompt.Options[0].Number) // the answer has failed already
+	}
+}
+
+func isCurrent(o harness.Option) bool { return o.Current }
 
 // unchanged checks the wait, and then that the screen is exactly as at the last look.
 func (c *choice) unchanged(ctx context.Context) error {
@@ -84,6 +146,7 @@ func (c *choice) commit(ctx context.Context, key harness.Key) error {
 			return err
 		}
 	}
+	c.progress = "the answer may have been typed"
 	return c.press(ctx, key)
 }
 
@@ -94,6 +157,9 @@ func (c *choice) samePage(v harness.View) bool {
 	return asking(v) && (now == before || shifted && (strings.HasSuffix(before, now) || strings.HasSuffix(now, before)))
 }
 
+// left reports whether the page has given way to something else that perch knows.
+func (c *choice) left(v harness.View) bool { return known(v) && !c.samePage(v) }
+
 // step presses a key that decides nothing, and waits until an option shows its effect. One that has scrolled away is passed as zero.
 func (c *choice) step(ctx context.Context, key harness.Key, number int, done func(harness.Option) bool) error {
 	if err := c.press(ctx, key); err != nil {
@@ -103,8 +169,12 @@ func (c *choice) step(ctx context.Context, key harness.Key, number int, done fun
 		o, _ := numbered(v.Prompt, number)
 		return c.samePage(v) && done(o)
 	})
-	if err == nil && !met {
-		err = ToOpen(c.agent, "its prompt did not react as expected, so the answer was left unfinished")
+	switch {
+	case err != nil, met:
+	case c.left(view):
+		err = errChanged
+	default:
+		err = ToOpen(c.agent, "its prompt did not react as expected")
 	}
 	c.prompt = view.Prompt
 	return err
@@ -118,7 +188,7 @@ func (c *choice) highlight(ctx context.Context, number int) error {
 		if o.Current {
 			return nil
 		}
-		from := slices.IndexFunc(c.prompt.Options, func(o harness.Option) bool { return o.Current })
+		from := slices.IndexFunc(c.prompt.Options, isCurrent)
 		if from < 0 || o.Toward == "" {
 			break
 		}
@@ -177,17 +247,22 @@ func (c *choice) tick(ctx context.Context, chosen []harness.Option, reply string
 }
 
 // closed waits for the page to go. The next prompt can look just the same, and is then told by its wait.
-func (c *choice) closed(ctx context.Context) (*harness.Prompt, error) {
-	gone := func(v harness.View) bool { return known(v) && !c.samePage(v) }
+func (c *choice) closed(ctx context.Context, key harness.Key) (*harness.Prompt, error) {
 	for deadline := time.Now().Add(effectWait); time.Now().Before(deadline); {
-		view, met, err := c.await(ctx, drawWait/4, gone)
+		view, met, err := c.await(ctx, drawWait/4, c.left)
 		switch {
-		case errors.Is(c.listening(), errEnded), met && !asking(view), met && c.unlisted:
+		case c.release == nil && view.Box.Draft == string(key):
+			c.progress = "its key fell in the input box, and was erased"
+			return nil, cmp.Or(c.press(ctx, harness.Backspace), errors.New("somebody else answered first"))
+		case c.ended(), met && !asking(view), met && c.unlisted:
 			return nil, nil
 		case err != nil:
 			return nil, err
 		case c.unlisted:
 			continue
+		case met && slices.ContainsFunc(view.Prompt.Options, func(o harness.Option) bool { return o.Effect == agent.Submits }):
+			// A page that only hands in what was chosen is part of the same answer.
+			return &view.Prompt, c.refresh(ctx)
 		}
 		if err := c.sameWait(ctx); errors.Is(err, errChanged) || errors.Is(err, errEnded) {
 			return nil, nil
@@ -197,5 +272,5 @@ func (c *choice) closed(ctx context.Context) (*harness.Prompt, error) {
 			return &view.Prompt, nil
 		}
 	}
-	return nil, ToOpen(c.agent, "the answer was typed, and its prompt did not close")
+	return nil, ToOpen(c.agent, "its prompt did not close")
 }

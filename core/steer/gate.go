@@ -27,6 +27,8 @@ type Gate struct {
 	List func(ctx context.Context) (agent.Snapshot, error)
 	// LockFolder returns a private folder that is the same for every perch process of the user.
 	LockFolder func() (string, error)
+	// Notice, if set, is told why a write is taking long.
+	Notice func(message string)
 }
 
 // Runner starts a program's own commands for its background jobs.
@@ -54,13 +56,19 @@ var errEnded = errors.New("it has ended")
 // write runs body as the only writer to an agent. Whatever goes wrong before the first byte is a refusal.
 func (g Gate) write(ctx context.Context, a agent.Agent, body func(*hold) error) error {
 	h := g.hold(a)
-	unlock, err := g.lock(ctx, a.ID)
-	if err == nil {
-		defer unlock()
-		defer h.close()
-		err = body(h)
+	defer h.close()
+	return h.verdict(ctx, h.alone(ctx, body))
+}
+
+// alone runs body while no other perch writes to the agent.
+func (h *hold) alone(ctx context.Context, body func(*hold) error) error {
+	unlock, err := h.lock(ctx, h.agent.ID)
+	if err != nil {
+		return err
 	}
-	return h.verdict(ctx, err)
+	defer unlock()
+	defer h.unreserve()
+	return body(h)
 }
 
 // ToOpen is the cure for whatever perch cannot do from outside.

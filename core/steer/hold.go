@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ const (
 	drawWait = 2 * time.Second
 	// effectWait is how long input gets to show its effect, on a busy machine.
 	effectWait = 10 * time.Second
+	// stallWait is how long a multiplexer that has stopped answering gets to come back, once something may have been typed.
+	stallWait = 30 * time.Second
 )
 
 // hold is one visit to an agent's terminal.
@@ -30,9 +33,15 @@ type hold struct {
 	agent    agent.Agent
 	terminal mux.Typist
 	detach   func()
+	// release is set while the terminal is reserved.
+	release func()
 	// screen is the text of the last look.
 	screen string
 	typed  bool
+	// progress says what has been typed so far. It ends the message of any failure.
+	progress string
+	// noticed is the last notice, which is not repeated.
+	noticed string
 }
 
 func (g Gate) hold(a agent.Agent) *hold {
@@ -50,10 +59,39 @@ func (h *hold) close() {
 }
 
 func (h *hold) verdict(ctx context.Context, err error) error {
-	if err == nil || h.typed || ctx.Err() != nil {
+	switch {
+	case err != nil && h.typed:
+		return fmt.Errorf("%w (%s)", err, cmp.Or(h.progress, "a key may have been typed"))
+	case err == nil, ctx.Err() != nil:
 		return err
 	}
 	return &Refusal{err.Error()}
+}
+
+func (h *hold) notice(message string) {
+	if h.Notice != nil && message != h.noticed {
+		h.noticed = message
+		h.Notice(message)
+	}
+}
+
+func (h *hold) noticeStall() {
+	h.notice("Its terminal does not answer, and the keys may have been typed. Waiting to see what came of them.")
+}
+
+// reserve keeps everybody else's keys out of the terminal, where it can, until unreserve. It follows a look.
+func (h *hold) reserve(ctx context.Context) (err error) {
+	if reserver, ok := h.terminal.(mux.Reserver); ok && h.release == nil {
+		h.release, err = reserver.Reserve(ctx)
+	}
+	return err
+}
+
+func (h *hold) unreserve() {
+	if h.release != nil {
+		h.release()
+		h.release = nil
+	}
 }
 
 func (h *hold) ref() proc.Ref { return proc.Ref{PID: h.agent.PID, Start: h.agent.Local.Start} }
@@ -84,7 +122,7 @@ func (h *hold) begin(ctx context.Context) error {
 }
 
 func (h *hold) reach(ctx context.Context) error {
-	if err := h.reachable(); err != nil {
+	if err := h.reachable(); err != nil || h.terminal != nil {
 		return err
 	}
 	if h.agent.Local.Job != nil {
@@ -141,8 +179,23 @@ func (h *hold) listening() error {
 	return nil
 }
 
+// capture outwaits a stall once something has been typed, so that the outcome can be told.
+func (h *hold) capture(ctx context.Context) (mux.Screen, error) {
+	for began := time.Now(); ; {
+		screen, err := h.terminal.Look(ctx)
+		if err == nil || !h.typed || time.Since(began) > stallWait || h.ended() || sleep(ctx, 4*pollEvery) != nil {
+			return screen, err
+		}
+		if time.Since(began) > drawWait {
+			h.noticeStall()
+		}
+	}
+}
+
+func (h *hold) ended() bool { return errors.Is(h.listening(), errEnded) }
+
 func (h *hold) look(ctx context.Context) (harness.View, error) {
-	screen, err := h.terminal.Look(ctx)
+	screen, err := h.capture(ctx)
 	if err != nil {
 		return harness.View{}, err
 	}
@@ -175,7 +228,21 @@ func (h *hold) press(ctx context.Context, key harness.Key) error {
 		return err
 	}
 	h.typed = true
-	return h.terminal.Type(ctx, string(key))
+	ctx, cancel := context.WithTimeoutCause(ctx, stallWait, errors.New("its terminal does not answer"))
+	defer cancel()
+	result := make(chan error, 1)
+	go func() { result <- h.terminal.Type(ctx, string(key)) }()
+	for slow := time.After(drawWait); ; {
+		select {
+		case <-slow:
+			h.noticeStall()
+		case err := <-result:
+			if err != nil {
+				return cmp.Or(context.Cause(ctx), err)
+			}
+			return nil
+		}
+	}
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
@@ -194,5 +261,6 @@ func asking(v harness.View) bool {
 }
 
 func (h *hold) unknownScreen() error {
-	return ToOpen(h.agent, "its screen shows something else, such as a menu, a pager or an editor")
+	return fmt.Errorf("its screen shows something else, such as a menu, a pager or an editor; `perch open %s` goes to it. If not, %s",
+		h.agent.ID, harness.CannotRead(h.agent))
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"perch/core/agent"
 	"perch/core/grid"
@@ -20,29 +19,11 @@ import (
 // recordLag is how far an agent's records may trail the start of a wait.
 const recordLag = 500 * time.Millisecond
 
-// Prompt is what an agent asks. Its JSON is a contract.
-type Prompt struct {
-	Text    string   `json:"text"`
-	Options []Option `json:"options"`
-	// Fingerprint stands for this block in this wait, and for no other.
-	Fingerprint string `json:"fingerprint"`
-	// Multiple is set when several options can be chosen.
-	Multiple bool `json:"multiple,omitempty"`
-	// Partial is set when the start of Text is off the screen, and the agent's records do not supply it.
-	Partial bool `json:"partial,omitempty"`
-}
+// Prompt is what an agent asks.
+type Prompt = agent.Prompt
 
 // Option is one choice.
-type Option struct {
-	Number      int    `json:"number"`
-	Label       string `json:"label"`
-	Description string `json:"description,omitempty"`
-	Ticked      bool   `json:"ticked,omitempty"`
-	// TakesText is set when it can go with a reason or an answer, and NeedsText when it must.
-	TakesText bool           `json:"takes_text,omitempty"`
-	NeedsText bool           `json:"needs_text,omitempty"`
-	Effect    harness.Effect `json:"-"`
-}
+type Option = agent.Option
 
 // Prompt reads what an agent asks. It types nothing, and attaches to nothing.
 func (g Gate) Prompt(ctx context.Context, a agent.Agent) (Prompt, error) {
@@ -85,7 +66,7 @@ func (h *hold) awaitRecords(ctx context.Context) error {
 		return err
 	case h.agent.State != agent.Waiting:
 		return fmt.Errorf("it is %s, not waiting at a prompt", h.agent.State)
-	case h.agent.Local.AsksInWords:
+	case h.agent.Local.AsksInWords && h.agent.Local.Question == nil:
 		return fmt.Errorf("it asked in words, with no options; `perch read %s` shows them and `perch send` replies", h.agent.ID)
 	}
 	return nil
@@ -104,11 +85,37 @@ func (h *hold) sameWait(ctx context.Context) error {
 	return nil
 }
 
+// folded reports whether the agent asks a question that only its records show, while the box has the keyboard.
+func (h *hold) folded(v harness.View) bool {
+	return v.Shows == harness.ShowsBox && h.agent.Local.Question != nil && (v.Box.Reveal != "" || h.agent.Local.AsksInWords)
+}
+
+// pageOf is a recorded question as its screen would show it.
+func pageOf(question agent.Prompt) harness.Prompt {
+	page := harness.Prompt{Text: question.Text}
+	for _, o := range question.Options {
+		option := harness.Option{Number: o.Number, Label: o.Label, Description: o.Description, Effect: agent.Answers}
+		if o.NeedsText {
+			option.Text = harness.NeedsText
+		}
+		page.Options = append(page.Options, option)
+	}
+	return page
+}
+
+// prompt returns the screen once it asks something. For a folded question that is the box, with the question as its Prompt.
 func (h *hold) prompt(ctx context.Context) (harness.View, error) {
-	view, shown, err := h.await(ctx, drawWait, asking)
+	view, _, err := h.await(ctx, drawWait, func(v harness.View) bool { return asking(v) || h.folded(v) })
 	switch {
-	case err != nil || shown:
+	case err != nil || asking(view):
 		return view, err
+	case h.folded(view):
+		view.Prompt = pageOf(*h.agent.Local.Question)
+		return view, nil
+	case view.Box.Reveal != "":
+		return view, ToOpen(h.agent, "its question is folded away, and its records do not say which is next")
+	case view.Shows == harness.ShowsOther:
+		return view, h.unknownScreen()
 	case view.Shows == harness.ShowsBox && (view.Box.Holding || view.Box.Draft != ""):
 		return view, errors.New("its prompt is held back while someone types in its box; try again when they stop")
 	}
@@ -118,13 +125,11 @@ func (h *hold) prompt(ctx context.Context) (harness.View, error) {
 func (h *hold) describe(p harness.Prompt) Prompt {
 	told := Prompt{Text: p.Text, Fingerprint: h.fingerprint(p), Multiple: p.Multiple, Partial: p.Partial}
 	// The records have what the pane cuts off or wraps, once the screen shows that they are of the same call.
-	whole := h.agent.Local.Call.Text
-	core := letters
-	if h.agent.Local.Call.Command {
-		core = unwrapped
-	}
-	if shown := core(p.Subject); shown != "" && (wraps(p.Subject, whole) || p.Partial && strings.Contains(core(whole), shown)) {
-		told.Text, told.Partial = strings.Replace(p.Text, p.Subject, whole, 1), false
+	if call := h.agent.Local.Call; p.Shows(call) && (!p.Partial || call.Text != p.Subject) {
+		told.Text, told.Partial = completed(p, call.Text), false
+		if call.Command && p.Command {
+			told.Command = text.Block(call.Text)
+		}
 	}
 	told.Text = text.Block(told.Text)
 	for _, o := range p.Options {
@@ -136,15 +141,21 @@ func (h *hold) describe(p harness.Prompt) Prompt {
 	return told
 }
 
-// letters leaves out the marks and numbers that the rendering of prose changes.
-func letters(s string) string {
-	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) }), "")
+// completed is the prompt's text with the whole of its subject.
+func completed(p harness.Prompt, whole string) string {
+	if p.Subject == "" || !strings.Contains(p.Text, p.Subject) {
+		return whole + "\n\n" + p.Text
+	}
+	return strings.Replace(p.Text, p.Subject, whole, 1)
 }
 
-// fingerprint leaves out the pending call, whose record can come seconds after the prompt on a busy machine.
+// fingerprint takes in the record of the call only where that supplies what the screen lacks: it can come seconds after the prompt.
 func (h *hold) fingerprint(p harness.Prompt) string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q%q%q", h.agent.ID, h.agent.WaitID, unwrapped(p.Text))
+	if call := h.agent.Local.Call; p.Partial && p.Shows(call) {
+		fmt.Fprintf(sum, "%q", call.Text)
+	}
 	for _, o := range p.Options {
 		fmt.Fprintf(sum, "%d%q%q", o.Number, unwrapped(o.Label+o.Description), unwrapped(o.Draft))
 	}

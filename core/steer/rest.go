@@ -25,7 +25,8 @@ func AtRest(a agent.Agent) error {
 func (g Gate) StopAtRest(ctx context.Context, a agent.Agent) error {
 	_, err := g.stop(ctx, a, DefaultGrace, func(h *hold) error {
 		if h.reach(ctx) == nil {
-			if _, err := h.emptyBox(ctx); err != nil {
+			view, _, err := h.await(ctx, drawWait, known)
+			if err := cmp.Or(err, h.requireEmptyBox(view)); err != nil {
 				return cmp.Or(AtRest(h.agent), err)
 			}
 		}

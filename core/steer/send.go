@@ -1,96 +1,314 @@
 package steer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/text"
 )
+
+// ServedPatience is for a caller that cannot be told that its message waits, and would itself give up before long.
+const ServedPatience = 45 * time.Second
 
 // Message is text for an agent's input box.
 type Message struct {
 	Text string
 	// Raw lets the program run it as one of its own commands.
 	Raw bool
+	// Patience bounds the wait for a prompt to be answered, or for the turn to rest. Zero is no bound.
+	Patience time.Duration
+}
+
+const (
+	// An agent that cannot take a message yet is looked at again after a pause, which grows from the first to the second.
+	shortestPause, longestPause = 200 * time.Millisecond, 2 * time.Second
+	// shortText is the most bytes that every box shows from their start.
+	shortText = 80
+
+	leftInBox = "the text was not submitted, and may be left in its box"
+)
+
+// obstacle is a reason that a message has to wait, and passes by itself or by the person's hand.
+type obstacle string
+
+func (o obstacle) Error() string { return string(o) }
+
+const (
+	promptOpened obstacle = "a prompt came up, and has to be answered first"
+	turnUnderWay obstacle = "its turn has to end first, as Enter could fall on a prompt"
+)
+
+// delivery is one message on its way. It can take several attempts, between which the agent is free for others to answer.
+type delivery struct {
+	*hold
+	text string
+	raw  bool
+	// begun is set once the agent has been found fit for a message. A prompt is then waited for, and no longer a reason to refuse.
+	begun bool
+	// pastedAt is when the text was first pasted, and arrived is set once the box has shown it.
+	pastedAt time.Time
+	arrived  bool
+	// litter is the screen before the paste, if its empty box showed text.
+	litter string
+	queued bool
 }
 
 // Send submits a message, and returns once the agent has taken it. Queued says that a turn was under way.
 func (g Gate) Send(ctx context.Context, a agent.Agent, m Message) (queued bool, err error) {
-	err = g.write(ctx, a, func(h *hold) error {
-		clean, err := prepare(m.Text, h.keys, m.Raw)
-		if err != nil {
-			return err
-		}
-		if err := h.begin(ctx); err != nil {
-			return err
-		}
-		if left := h.keys.Recovery - time.Since(h.agent.Since); h.agent.State == agent.Idle && left > 0 {
-			if err := errors.Join(sleep(ctx, min(left, h.keys.Recovery)), h.refresh(ctx)); err != nil {
+	d := delivery{hold: g.hold(a), raw: m.Raw}
+	defer d.close()
+	d.text, err = prepare(m.Text, d.keys, m.Raw)
+	if err == nil {
+		err = d.complete(ctx, m.Patience)
+	}
+	return d.queued, d.verdict(ctx, err)
+}
+
+// complete makes attempts until one meets no obstacle.
+func (d *delivery) complete(ctx context.Context, patience time.Duration) error {
+	for began := time.Now(); ; {
+		err := d.alone(ctx, func(*hold) error {
+			if err := d.begin(ctx); err != nil {
 				return err
 			}
-		}
-		box, err := h.emptyBox(ctx)
-		if err != nil {
+			return d.attempt(ctx)
+		})
+		why, waits := errors.AsType[obstacle](err)
+		if !waits || patience > 0 && time.Since(began) > patience {
 			return err
 		}
-		queued = h.agent.State == agent.Working || box.Busy
-		return h.submit(ctx, box, clean)
-	})
-	return queued, err
+		d.notice("The message waits: " + string(why) + ".")
+		if err := sleep(ctx, min(shortestPause+time.Since(began)/10, longestPause)); err != nil {
+			return err
+		}
+	}
 }
 
-func (h *hold) submit(ctx context.Context, empty harness.Box, clean string) error {
-	if err := h.press(ctx, paste(clean, h.keys)); err != nil {
+func (d *delivery) attempt(ctx context.Context) error {
+	if d.recorded(ctx) {
+		return nil
+	}
+	if err := d.awaitRecovery(ctx); err != nil {
 		return err
 	}
-	inBox := func(v harness.View) bool {
-		return v.Shows == harness.ShowsBox && (holds(v.Box.Field, clean) || empty.Littered && among(v.Box.Field, clean))
+	if _, err := d.freeBox(ctx); err != nil {
+		return err
 	}
-	drawn := func(v harness.View) bool { return inBox(v) || asking(v) }
-	view, shown, err := h.await(ctx, effectWait, drawn)
+	if err := d.reserve(ctx); err != nil {
+		return err
+	}
+	// A key that was typed just before shows beside a short text. A long one would scroll it out of sight.
+	if len(d.text) > shortText || strings.Contains(d.text, "\n") {
+		if err := sleep(ctx, d.keys.Settle); err != nil {
+			return err
+		}
+	}
+	box, err := d.freeBox(ctx)
+	switch {
+	case err != nil:
+		return err
+	case box.Draft == "" && d.arrived:
+		return d.findQueued()
+	case box.Draft == "":
+		box, err = d.paste(ctx, box)
+	}
+	if err != nil {
+		return err
+	}
+	return d.submit(ctx, box)
+}
+
+func (d *delivery) awaitRecovery(ctx context.Context) error {
+	left := d.keys.Recovery - time.Since(d.agent.Since)
+	if d.agent.State != agent.Idle || left <= 0 {
+		return nil
+	}
+	return errors.Join(sleep(ctx, min(left, d.keys.Recovery)), d.refresh(ctx))
+}
+
+// freeBox returns the box if it is empty or has this very text, as after an earlier attempt, and can be submitted without harm.
+func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
+	view, _, err := d.await(ctx, drawWait, known)
+	if err != nil {
+		return view.Box, err
+	}
+	box := view.Box
+	if d.begun && d.atPrompt(view) {
+		return box, cmp.Or[error](d.eraseFromField(ctx, view), promptOpened)
+	}
+	if d.inBox(view) && (!box.Folded || !d.pastedAt.IsZero()) {
+		view.Box.Draft = ""
+	}
+	if err := d.requireEmptyBox(view); err != nil {
+		return box, err
+	}
+	d.begun = true
+	if box.Submit == "" && (box.Busy || d.midTurn()) {
+		return box, turnUnderWay
+	}
+	return box, nil
+}
+
+func (d *delivery) inBox(v harness.View) bool {
+	return v.Shows == harness.ShowsBox && (holds(v.Box.Field, d.text) || d.litter != "" && holdsAmongLitter(v.Box.Field, d.text, d.litter))
+}
+
+// paste returns the box once it shows the text.
+func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, error) {
+	if empty.Littered {
+		d.litter = d.screen
+	}
+	d.pastedAt, d.progress = cmp.Or(d.pastedAt, time.Now()), leftInBox
+	if err := d.press(ctx, paste(d.text, d.keys)); err != nil {
+		return empty, err
+	}
+	drawn := func(v harness.View) bool { return d.inBox(v) || asking(v) || d.ended() }
+	view, shown, err := d.await(ctx, effectWait, drawn)
+	d.arrived = d.inBox(view)
 	// The pause runs from when the program took the text in, which on a busy machine is long after it was pasted.
-	if shown && h.keys.Pause > 0 {
-		if err = sleep(ctx, h.keys.Pause); err == nil {
-			view, _, err = h.await(ctx, drawWait, drawn)
+	if shown && view.Box.Submit == "" && d.keys.Pause > 0 {
+		if err = sleep(ctx, d.keys.Pause); err == nil {
+			view, _, err = d.await(ctx, drawWait, drawn)
 		}
 	}
 	switch {
+	case d.ended():
+		return empty, errEnded
 	case err != nil:
-		return fmt.Errorf("the text was pasted and not submitted: %w", err)
-	case asking(view) || view.Box.Holding:
-		return ToOpen(h.agent, "a prompt came up, so the text was not submitted and may be left in its box")
-	case !inBox(view):
-		return ToOpen(h.agent, "its box does not show the text as it was pasted, so it was not submitted")
-	}
-	if err := h.press(ctx, h.keys.Submit); err != nil {
-		return fmt.Errorf("the text was pasted and not submitted: %w", err)
-	}
-	_, taken, err := h.await(ctx, effectWait, func(v harness.View) bool {
-		return v.Shows != harness.ShowsBox || skeleton(v.Box.Draft) != skeleton(view.Box.Draft) || v.Box.Draft == ""
-	})
-	switch {
-	case taken, errors.Is(h.listening(), errEnded): // a command may end it, and its pane with it
-		return nil
-	case err != nil:
-		return fmt.Errorf("the text was submitted, and may not have been taken: %w", err)
-	}
-	return ToOpen(h.agent, "it did not take the text, which is still in its box")
-}
-
-func (h *hold) emptyBox(ctx context.Context) (harness.Box, error) {
-	view, _, err := h.await(ctx, drawWait, known)
-	switch {
-	case err != nil:
-		return view.Box, err
-	case asking(view), view.Box.Holding, h.agent.State == agent.Waiting && !h.agent.Local.AsksInWords:
-		return view.Box, fmt.Errorf("it is waiting at a prompt, where text and Enter would answer it; `perch prompt %s` shows it", h.agent.ID)
-	case view.Shows != harness.ShowsBox:
-		return view.Box, h.unknownScreen()
-	case view.Box.Draft != "":
-		return view.Box, ToOpen(h.agent, "its input box holds a draft")
+		return empty, err
+	case asking(view):
+		return empty, promptOpened
+	case !d.inBox(view):
+		return empty, ToOpen(d.agent, "its box does not show the text alone, as it was pasted")
 	}
 	return view.Box, nil
+}
+
+// eraseFromField takes the text back out of a question that opened under the paste, and took it for the start of a free answer.
+func (d *delivery) eraseFromField(ctx context.Context, view harness.View) error {
+	hasText := func(v harness.View) bool {
+		return slices.ContainsFunc(v.Prompt.Options, func(o harness.Option) bool { return o.Editing && holds(o.Field, d.text) })
+	}
+	if d.pastedAt.IsZero() || d.arrived || !hasText(view) {
+		return nil
+	}
+	d.progress = "the text fell in that question's field, and was not submitted"
+	if err := d.reserve(ctx); err != nil {
+		return err
+	}
+	if err := d.press(ctx, harness.Key(strings.Repeat(string(harness.Backspace), utf8.RuneCountInString(d.text)))); err != nil {
+		return err
+	}
+	view, erased, err := d.await(ctx, effectWait, func(v harness.View) bool {
+		return known(v) && !slices.ContainsFunc(v.Prompt.Options, func(o harness.Option) bool { return o.Draft != "" })
+	})
+	if err != nil || !erased {
+		return cmp.Or(err, ToOpen(d.agent, "a question came up"))
+	}
+	d.progress = "the text was typed and erased again"
+	(&choice{hold: d.hold, prompt: view.Prompt}).restoreHighlight(ctx)
+	return nil
+}
+
+// submit returns once the agent has taken the text in its box.
+func (d *delivery) submit(ctx context.Context, box harness.Box) error {
+	if box.Submit == "" && (box.Busy || box.Holding || d.midTurn()) {
+		return turnUnderWay
+	}
+	d.pastedAt, d.arrived, d.queued = cmp.Or(d.pastedAt, time.Now()), true, d.agent.State == agent.Working || box.Busy
+	d.progress = "the text was typed, and may not have been taken"
+	if err := d.press(ctx, cmp.Or(box.Submit, d.keys.Submit)); err != nil {
+		return err
+	}
+	// What the person types from here on comes after the message, and is theirs to keep.
+	d.unreserve()
+	view, _, err := d.await(ctx, effectWait, func(v harness.View) bool {
+		return d.hasLeft(v) || asking(v) || d.ended() || v.Shows == harness.ShowsBox && v.Box.Submit != box.Submit
+	})
+	switch {
+	case d.ended() && (d.raw || d.recorded(ctx)): // a command may end it, and its pane with it
+		return nil
+	case d.ended():
+		return errEnded
+	case err != nil:
+		return err
+	case d.hasLeft(view), d.recorded(ctx):
+		return nil
+	case asking(view):
+		return d.behindPrompt(ctx)
+	case d.inBox(view) && view.Box.Submit != box.Submit:
+		return obstacle("its turn ended or began just then")
+	}
+	return ToOpen(d.agent, "it did not take the text")
+}
+
+// hasLeft reports whether the text has gone from the box. A command may put anything in the box's place.
+func (d *delivery) hasLeft(v harness.View) bool {
+	if v.Shows != harness.ShowsBox {
+		return d.raw && v.Shows != harness.ShowsPrompt
+	}
+	_, there := without(skeleton(v.Box.Draft), skeleton(d.text))
+	return v.Box.Draft == "" || !there && !v.Box.Folded && !d.inBox(v) && !strings.HasSuffix(v.Box.Draft, "\n")
+}
+
+// behindPrompt is for a prompt that hides the box. The message may be what brought it up, and its record trails.
+func (d *delivery) behindPrompt(ctx context.Context) error {
+	for deadline := time.Now().Add(drawWait); !d.queued && time.Now().Before(deadline); {
+		if d.recorded(ctx) || d.raw {
+			return nil
+		}
+		if err := errors.Join(sleep(ctx, 4*pollEvery), d.refresh(ctx)); err != nil {
+			return err
+		}
+	}
+	return promptOpened
+}
+
+// recorded reports whether the agent's own records have the message.
+func (d *delivery) recorded(ctx context.Context) bool {
+	if d.pastedAt.IsZero() || d.program.Reader == nil {
+		return false
+	}
+	const recent = 6
+	turns, _ := d.program.Reader.Turns(ctx, d.agent, recent) // the screen may still tell
+	return slices.ContainsFunc(turns, func(turn harness.Turn) bool {
+		fresh := !turn.At.Before(d.pastedAt.Truncate(time.Millisecond))
+		return turn.Role == harness.User && fresh && strings.Contains(marks(turn.Text), marks(d.text))
+	})
+}
+
+// findQueued is for text that left the box while a prompt hid it. A program lists a queued message by its start.
+func (d *delivery) findQueued() error {
+	const shownStart = 16
+	start := []rune(skeleton(text.FirstLine(d.text)))
+	if strings.Contains(skeleton(d.screen), string(start[:min(len(start), shownStart)])) {
+		return nil
+	}
+	d.progress = "the text was typed, and may not have been taken"
+	return ToOpen(d.agent, "the text has left its box, and is not to be seen in its conversation")
+}
+
+// atPrompt reports whether a prompt has the keyboard, or is about to. A folded question leaves the box free.
+func (h *hold) atPrompt(v harness.View) bool {
+	return asking(v) || v.Box.Holding || h.agent.State == agent.Waiting && !h.agent.Local.AsksInWords && v.Box.Reveal == ""
+}
+
+func (h *hold) requireEmptyBox(v harness.View) error {
+	switch {
+	case h.atPrompt(v):
+		return fmt.Errorf("it is waiting at a prompt, where text and Enter would answer it; `perch prompt %s` shows it", h.agent.ID)
+	case v.Shows != harness.ShowsBox:
+		return h.unknownScreen()
+	case v.Box.Draft != "":
+		return ToOpen(h.agent, "its input box holds a draft")
+	}
+	return nil
 }

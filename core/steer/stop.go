@@ -38,7 +38,8 @@ func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, chec
 		} else if grace > 0 {
 			h.askToEnd(ctx)
 		}
-		if h.typed = true; h.endsWithin(ctx, grace) || ctx.Err() != nil {
+		h.typed, h.progress = true, "it has been asked to end"
+		if h.endsWithin(ctx, grace) || ctx.Err() != nil {
 			return ctx.Err()
 		}
 		forced = true
@@ -55,14 +56,17 @@ func (h *hold) stopJob(ctx context.Context) error {
 		return ToOpen(h.agent, "perch cannot stop the jobs of "+h.agent.Harness)
 	}
 	command := h.program.Stopper.Stop(h.agent)
-	command.Timeout, h.typed = attachWait, true
+	command.Timeout, h.typed, h.progress = attachWait, true, "the job may have been stopped"
 	_, err := h.Runner.Output(ctx, command)
 	return err
 }
 
 func (h *hold) askToEnd(ctx context.Context) {
 	if h.keys.Quit != "" && h.reach(ctx) == nil {
-		if box, err := h.emptyBox(ctx); err == nil && h.submit(ctx, box, h.keys.Quit) == nil {
+		quit := delivery{hold: h, text: h.keys.Quit, raw: true}
+		err := quit.attempt(ctx)
+		h.unreserve()
+		if err == nil {
 			return
 		}
 	}

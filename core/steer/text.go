@@ -3,8 +3,12 @@ package steer
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"perch/core/harness"
 	"perch/core/text"
@@ -62,49 +66,68 @@ func paste(clean string, keys harness.Keys) harness.Key {
 	return harness.Key(begin + strings.Join(pieces, end+begin) + end)
 }
 
+// shortestEnd is the fewest letters that pass for the end of a text whose start has scrolled out of its field.
+const shortestEnd = 10
+
+// standIn is what a program shows in place of a long paste.
+var standIn = regexp.MustCompile(`\[[^\[\]]*\]`)
+
 // holds reports whether a field shows that text and no other. A tall one shows only its end.
 func holds(f harness.Field, pasted string) bool {
+	if f.Folded {
+		beside := standIn.ReplaceAllString(f.Draft, "")
+		return marks(beside) == "" || len(skeleton(beside)) >= shortestEnd && strings.Contains(marks(pasted), marks(beside))
+	}
 	shown, whole := skeleton(f.Draft), skeleton(pasted)
-	return f.Folded || f.Draft != "" && strings.HasSuffix(whole, shown) && (shown != "" || whole == "")
+	ends := shown == whole || len(shown) >= shortestEnd && strings.HasSuffix(whole, shown)
+	// A terminal may lose part of an emoji, but adds nothing.
+	_, nothingElse := without(marks(pasted), marks(f.Draft))
+	return f.Draft != "" && ends && nothingElse
 }
 
-// among reports whether a field has all of that text in order, with anything in between.
-func among(f harness.Field, pasted string) bool {
-	rest := skeleton(f.Draft)
-	for _, r := range skeleton(pasted) {
-		var found bool
-		if _, rest, found = strings.Cut(rest, string(r)); !found {
-			return false
+// holdsAmongLitter is holds for a field that showed text while it was empty. Whatever else it has must have been on a line of that screen.
+func holdsAmongLitter(f harness.Field, pasted, screenBefore string) bool {
+	litter, found := without(skeleton(f.Draft), skeleton(pasted))
+	return found && f.Draft != "" && slices.ContainsFunc(strings.Split(screenBefore, "\n"), func(line string) bool {
+		_, there := without(skeleton(line), litter)
+		return there
+	})
+}
+
+// without takes the characters of part out of whole, and reports whether it had them all in that order.
+func without(whole, part string) (rest string, found bool) {
+	var others strings.Builder
+	for _, r := range part {
+		before, after, found := strings.Cut(whole, string(r))
+		if !found {
+			return "", false
 		}
+		others.WriteString(before)
+		whole = after
 	}
-	return f.Draft != ""
+	return others.String() + whole, true
 }
 
-// skeleton is what survives wrapping and a terminal's handling of accents and emoji: the plain ASCII marks.
+// marks is text without spaces, and without what programs draw at the edge of a field: arrows, bars and ellipses.
+func marks(s string) string {
+	return strings.Map(func(r rune) rune {
+		drawn := r >= '←' && r <= '⇿' || r >= '─' && r <= '◿' || r == '…' || r == unicode.ReplacementChar
+		if drawn || unicode.IsSpace(r) || unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(s))
+}
+
+// skeleton is what survives wrapping and a terminal's handling of accents and emoji: ASCII, and the letters and digits of any script.
 func skeleton(s string) string {
-	var kept []byte
-	plain := false
-	for _, r := range s {
-		if plain && unicode.IsMark(r) {
-			kept = kept[:len(kept)-1]
+	return strings.Map(func(r rune) rune {
+		if r <= '~' || unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
 		}
-		if plain = r > ' ' && r <= '~'; plain {
-			kept = append(kept, byte(r))
-		}
-	}
-	return string(kept)
-}
-
-// wraps reports whether shown is whole with nothing changed but where its lines break.
-func wraps(shown, whole string) bool {
-	for line := range strings.Lines(shown) {
-		var found bool
-		if whole, found = strings.CutPrefix(strings.TrimSpace(whole), strings.TrimSpace(line)); !found {
-			return false
-		}
-	}
-	return strings.TrimSpace(whole) == ""
+		return -1
+	}, marks(s))
 }
 
 // unwrapped is text whatever the width of the pane.
-func unwrapped(s string) string { return strings.Join(strings.Fields(s), "") }
+func unwrapped(s string) string { return harness.Unwrapped(s) }

@@ -15,5 +15,5 @@ func (w *Watcher) acceptsInput(a agent.Agent, pl *placement) bool {
 		pl.listening, pl.listenedAt = err == nil && p.InForeground(), time.Now()
 	}
 	reachable := a.Local.Job != nil || pl.typable && a.Place.Kind == pl.place.Kind
-	return reachable && pl.listening && w.Drives != nil && w.Drives(a.Harness)
+	return reachable && pl.listening && w.Drivers[a.Harness] != nil
 }

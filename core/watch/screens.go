@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"slices"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -43,7 +44,7 @@ func capture(ctx context.Context, pane mux.Pane) harness.Screen {
 
 // checkSilence wakes the observers whose silent terminals have been written to, and reports whether there are any.
 func (w *Watcher) checkSilence() (stirred bool) {
-	for _, s := range w.sources {
+	for _, s := range append(slices.Clip(w.sources), &w.prompts.source) {
 		for tty, since := range s.report.Silent {
 			if !proc.SilentSince(tty, since) {
 				s.due, stirred = true, true

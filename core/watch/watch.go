@@ -51,8 +51,8 @@ type Config struct {
 	Login LoginItem
 	// Looking says which rows the person is provably looking at. Nil never asks.
 	Looking func(context.Context, []agent.Agent) map[agent.ID]bool
-	// Drives reports whether perch can type into a harness. Nil is for none.
-	Drives func(harness string) bool
+	// Drivers holds those of the programs that perch can type into, by harness.
+	Drivers map[string]harness.Driver
 	// WindowTitles reads the titles of processes that are in no pane. Nil reads none.
 	WindowTitles func(context.Context, []proc.Process) map[proc.Ref]desktop.Title
 	// Resident is set in the one instance that stays running. Only it sweeps the marks of agents that have left.
@@ -76,6 +76,7 @@ type Watcher struct {
 	exits      map[proc.Ref]context.CancelFunc
 	placements map[agent.ID]*placement
 	titles     titles
+	prompts    prompts
 	gaze       gaze
 	memory     memory
 	settings   settings
@@ -185,6 +186,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	followed := w.followSettings(now, changed)
 	far := w.followRemotes(ctx, now)
 	found := w.observe(ctx, now, changed)
+	w.followPrompts(ctx, now, &found)
 	w.own(now, &found)
 	w.applyReports(now, &found)
 	if watchFrom := w.started.Add(unwatched); w.Once && now.Before(watchFrom) {

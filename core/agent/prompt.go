@@ -1,0 +1,117 @@
+package agent
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// shownWhole is the longest command that a notification or a menu is sure to show uncut.
+const shownWhole = 80
+
+// Prompt is what an agent asks, for every way of answering it. Its JSON is a contract.
+type Prompt struct {
+	Text    string   `json:"text"`
+	Options []Option `json:"options"`
+	// Fingerprint stands for this block in this wait, and for no other.
+	Fingerprint string `json:"fingerprint"`
+	// Command is set when running it is all that the plain Yes does.
+	Command string `json:"command,omitempty"`
+	// Multiple is set when several options can be chosen.
+	Multiple bool `json:"multiple,omitempty"`
+	// Partial is set when some of what is asked is off the screen, and the agent's records do not supply it.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Option is one choice.
+type Option struct {
+	Number      int    `json:"number"`
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
+	Ticked      bool   `json:"ticked,omitempty"`
+	// TakesText is set when it can go with a reason or an answer, and NeedsText when it must.
+	TakesText bool   `json:"takes_text,omitempty"`
+	NeedsText bool   `json:"needs_text,omitempty"`
+	Effect    Effect `json:"-"`
+}
+
+// Effect is what choosing an option does. A driver tells it from the label, never from the place.
+type Effect string
+
+const (
+	// Widens allows more than this one step, as "always" and "auto mode" do. It is also what an unknown option counts as.
+	Widens Effect = ""
+	// Allows lets this one step go ahead.
+	Allows Effect = "allow"
+	// Denies refuses it.
+	Denies Effect = "deny"
+	// Answers replies to a question.
+	Answers Effect = "answer"
+	// Submits hands in a set of questions that all have their answer.
+	Submits Effect = "submit"
+	// Trusts accepts the folder-trust dialog.
+	Trusts Effect = "trust"
+)
+
+// Grants reports whether the effect lets the agent do something that it could not before.
+func (e Effect) Grants() bool { return e != Denies && e != Answers && e != Submits }
+
+// Offers is the one rule for a Yes. It reports whether a choice may be offered to, and taken from, a person who has seen only that text.
+// The whole prompt is enough for any choice, and a brief command for allowing it once.
+func (p Prompt) Offers(choice Effect, seen string) bool {
+	command, brief := p.Brief()
+	switch {
+	case !choice.Grants():
+		return true
+	case p.Partial || seen == "":
+		return false
+	}
+	return seen == p.Text || choice == Allows && brief && seen == command
+}
+
+// Brief returns the command, and whether one short line shows it exactly.
+func (p Prompt) Brief() (command string, ok bool) {
+	return Call{Text: p.Command, Command: true}.Brief()
+}
+
+// Call is the tool call that a waiting agent asks about.
+type Call struct {
+	// ID is the program's own name for it.
+	ID string `json:"id"`
+	// Text is the whole command or plan, raw. It is empty for other calls.
+	Text string `json:"text,omitempty"`
+	// Command is set when Text is a command, and says all that approving it does.
+	Command bool `json:"command,omitempty"`
+}
+
+// Brief returns the command if one short line shows it exactly. Only such a call can be allowed at a glance.
+func (c Call) Brief() (command string, ok bool) {
+	command = strings.TrimSpace(c.Text)
+	hidden := strings.ContainsFunc(command, func(r rune) bool { return !unicode.IsPrint(r) })
+	// Rows and notifications show a run of spaces as one.
+	squeezed := strings.Contains(command, "  ")
+	return command, c.Command && command != "" && !hidden && !squeezed && utf8.RuneCountInString(command) <= shownWhole
+}
+
+// Ask names one approval for good, so that a button made for it can answer no other.
+type Ask struct {
+	Agent  ID
+	WaitID string
+	Call   Call
+}
+
+// Ask returns the approval that the agent waits for, if perch could answer it.
+func (a Agent) Ask() (Ask, bool) {
+	if a.State != Waiting || a.Need != NeedApproval || !a.AcceptsInput || a.Local.Call.ID == "" {
+		return Ask{}, false
+	}
+	return Ask{Agent: a.ID, WaitID: a.WaitID, Call: a.Local.Call}, true
+}
+
+// Prompt is as much of the prompt as is known without the screen. The gate judges a click by the screen's.
+func (a Ask) Prompt() Prompt {
+	if !a.Call.Command {
+		return Prompt{}
+	}
+	return Prompt{Command: a.Call.Text}
+}

@@ -1,0 +1,138 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/grid"
+	"perch/core/harness"
+	"perch/core/proc"
+)
+
+const (
+	// drawGrace is how long a prompt may take to be drawn after the records tell of it. The screen is read at drawPace meanwhile.
+	drawGrace, drawPace = 1500 * time.Millisecond, 100 * time.Millisecond
+	// promptPace is for a screen that says which prompt is up, and seldomPace for one that perch cannot get or cannot read.
+	promptPace, seldomPace = 500 * time.Millisecond, 4 * time.Second
+	// unreadGrace is how long a wait lasts before its screen is checked for a prompt that perch can read.
+	unreadGrace = 3 * time.Second
+)
+
+// prompts follows the screens of waiting agents: to say which call asks where the records cannot, and to tell of a screen that perch cannot read.
+type prompts struct {
+	// source holds the screens that are asked for and their answers. It has no observer.
+	source
+	waits map[agent.ID]*waitScreen
+}
+
+// waitScreen is what the screen has shown during one wait.
+type waitScreen struct {
+	waitID  string
+	process proc.Process
+	look    harness.Look
+	// prompt is the last that was on the screen. It stands while something else covers it.
+	prompt *harness.Prompt
+	// understood is set once the screen has shown anything that perch knows.
+	understood bool
+}
+
+// followPrompts completes the waiting ones among the sightings.
+func (w *Watcher) followPrompts(ctx context.Context, now time.Time, found *findings) {
+	pass := &harness.Pass{News: harness.News{Now: now, Screens: w.prompts.news.Screens}}
+	waits := map[agent.ID]*waitScreen{}
+	for i := range found.sightings {
+		s := &found.sightings[i]
+		driver := w.Drivers[s.Harness]
+		atPrompt := s.State == agent.Waiting && s.Need != agent.NeedDialog && !s.Local.AsksInWords
+		if !atPrompt || driver == nil || s.Place.Kind != agent.PlaceTerminal || w.Once && s.ByScreen == nil {
+			continue
+		}
+		screen := w.prompts.waits[s.ID]
+		if screen == nil || screen.waitID != s.WaitID {
+			process, err := proc.Find(w.Table, proc.Ref{PID: s.PID, Start: s.Local.Start})
+			if err != nil {
+				continue
+			}
+			screen = &waitScreen{waitID: s.WaitID, process: process}
+		} else {
+			screen.hear(pass, driver)
+		}
+		waits[s.ID] = screen
+		screen.follow(pass, s)
+		if screen.unknown() && !pass.Within(unreadGrace, s.Since) {
+			found.problems = append(found.problems, agent.Problem{Source: s.Harness, Message: s.Name + " is waiting, and " + harness.CannotRead(s.Agent)})
+		}
+	}
+	w.prompts = prompts{source: source{report: pass.Report}, waits: waits}
+	w.fetch(ctx, &w.prompts.source)
+	found.again = earliest(found.again, pass.Again)
+	found.unsettled = found.unsettled || pass.Unsettled
+}
+
+func (ws *waitScreen) hear(p *harness.Pass, driver harness.Driver) {
+	if !ws.look.Hear(p, ws.process.Ref) || !ws.look.Readable {
+		return
+	}
+	view := driver.View(harness.Display{Grid: grid.FromCapture(ws.look.Styled)})
+	ws.understood = ws.understood || view.Shows != harness.ShowsOther
+	if view.Shows == harness.ShowsPrompt {
+		ws.prompt = &view.Prompt
+	}
+}
+
+func (ws *waitScreen) unknown() bool { return !ws.understood && strings.TrimSpace(ws.look.Text) != "" }
+
+// follow asks for the screen when a look is due, and has the sighting say what it shows.
+func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
+	unread := ws.look.At.IsZero()
+	pace := seldomPace
+	switch {
+	case s.ByScreen == nil:
+		if ws.understood || !unread && !ws.look.Readable || p.Within(unreadGrace, s.Since) {
+			return
+		}
+	case ws.prompt != nil:
+		pace = promptPace
+		nameByScreen(s, *ws.prompt)
+	case unread, ws.look.Readable && p.Within(drawGrace, s.Since):
+		// An alert now would be followed at once by a second, for the prompt that turns out to be up.
+		pace, p.Unsettled = drawPace, true
+		harness.Verdict{State: agent.Working, Since: s.Since}.ApplyTo(s)
+	case ws.look.Readable:
+		pace = promptPace
+	}
+	ws.look.Follow(p, ws.process, pace, time.Time{})
+}
+
+// nameByScreen gives a waiting agent the prompt that its screen shows. All but Page is the same for any perch that reads that screen.
+func nameByScreen(s *harness.Sighting, shown harness.Prompt) {
+	call := callOn(shown, s.ByScreen.Open)
+	s.Need, s.Detail = cmp.Or(shown.Need, s.Need), cmp.Or(call.Detail, shown.Summary, s.Detail)
+	call.ID = string(agent.NewID(s.WaitID, harness.Unwrapped(cmp.Or(call.Text, shown.Subject, shown.Summary, shown.Text))))
+	// The questions of one set are one wait.
+	if s.Need != agent.NeedQuestion {
+		s.WaitID = call.ID
+	}
+	s.Local.Call, s.Local.Queued = call.Call, s.Local.Queued || shown.Queued
+	if !shown.Partial {
+		s.Local.Page = string(agent.NewID(harness.Unwrapped(shown.Text)))
+	}
+}
+
+// callOn returns the call that a prompt is about, and none if it could be either of two.
+func callOn(shown harness.Prompt, open []harness.OpenCall) harness.OpenCall {
+	matches := slices.DeleteFunc(slices.Clone(open), func(c harness.OpenCall) bool { return !shown.Shows(c.Call) })
+	switch {
+	case len(matches) == 0 && shown.Command && !shown.Partial:
+		return harness.OpenCall{Call: agent.Call{Text: shown.Subject, Command: true}}
+	case len(matches) == 0, slices.ContainsFunc(matches, func(c harness.OpenCall) bool { return c.Text != matches[0].Text }):
+		return harness.OpenCall{}
+	}
+	call := matches[0]
+	call.Command = !slices.ContainsFunc(matches, func(c harness.OpenCall) bool { return !c.Command })
+	return call
+}
