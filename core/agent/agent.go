@@ -74,6 +74,8 @@ type Local struct {
 	Page string `json:"page,omitempty"`
 	// Queued is set when another prompt may open as soon as this one is answered.
 	Queued bool `json:"queued,omitempty"`
+	// Exposed is set when an approval may take this prompt's place at any moment, unasked.
+	Exposed bool `json:"exposed,omitempty"`
 	// AsksInWords is set for a wait that a message answers, with no prompt on the screen.
 	AsksInWords bool `json:"asks_in_words,omitempty"`
 	// Version is that of the agent's program, if its files say.

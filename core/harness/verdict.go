@@ -23,6 +23,8 @@ type Verdict struct {
 	ByScreen *ByScreen
 	// Queued is set when the records show other calls that may ask as soon as this one is answered.
 	Queued bool
+	// Exposed is set when the program may put an approval in this prompt's place while it is unanswered. It can then only be refused.
+	Exposed bool
 	// Question is for a question that is folded away, or asked in words. Its Text and its options' Number, Label and NeedsText
 	// are as the screen would show them.
 	Question *agent.Prompt
@@ -57,7 +59,8 @@ func (v Verdict) ApplyTo(s *Sighting) {
 	s.State, s.Need, s.Detail, s.Since, s.WaitID = v.State, v.Need, v.Detail, v.Since, ""
 	s.Local.Finished, s.Local.Worked = v.Finished, v.Worked
 	s.Local.Call, s.Local.AsksInWords = v.Call, v.InWords
-	s.ByScreen, s.Local.Queued, s.Local.Question = v.ByScreen, v.Queued, v.Question
+	s.ByScreen, s.Local.Question = v.ByScreen, v.Question
+	s.Local.Queued, s.Local.Exposed = v.Queued, v.Exposed
 	if v.State == agent.Waiting {
 		s.WaitID = string(agent.NewID(string(s.ID), v.Wait))
 	}

@@ -58,6 +58,10 @@ type Box struct {
 	Busy bool
 	// Holding is set when a prompt is about to take the box's place.
 	Holding bool
+	// Interrupt, if set, stops the turn from this box in place of Keys.Interrupt.
+	Interrupt []Key
+	// EnterMode is set when a mode of the box, such as vim's, would drop a paste. It must do nothing to a prompt.
+	EnterMode Key
 	// LeaveMode is set when a mode of the box, such as vim's, would take the interrupt for itself.
 	LeaveMode Key
 	// Littered is set when the box is known to be empty and shows text all the same, as where a
@@ -82,6 +86,7 @@ type Prompt struct {
 	// Command is set when Subject is a shell command, and the block says nothing else that approving it grants.
 	Command bool
 	// Need and Summary are what a row says of this page when it goes by the screen: "Bash: make", or the question.
+	// A further page of the same approval, such as one that confirms it, has neither.
 	Need    agent.Need
 	Summary string
 	// Queued is set when the screen says that further prompts stand behind this one.
@@ -110,7 +115,7 @@ type Option struct {
 
 	// Key chooses or ticks it at once. With none, it is highlighted and Keys.Submit chooses it.
 	Key Key
-	// Toward moves the highlight one place nearer to it.
+	// Toward moves the highlight one place nearer to it. While there is no highlight, it puts one on it.
 	Toward Key
 
 	Text TextUse

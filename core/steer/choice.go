@@ -25,6 +25,9 @@ type choice struct {
 // make chooses, and returns the page that follows in the same wait, if one does.
 func (c *choice) make(ctx context.Context, chosen []harness.Option, reply string) (next *harness.Prompt, err error) {
 	c.progress = "keys were typed, but none that hands in an answer"
+	if c.agent.Local.Exposed && (chosen[0].Effect != agent.Denies || reply != "" && !chosen[0].TextFollows) {
+		return nil, ToOpen(c.agent, "other work of its own may put an approval in this prompt's place, where the same key means Yes")
+	}
 	if err := c.prepare(ctx); err != nil {
 		return nil, err
 	}
@@ -58,14 +61,18 @@ func (c *choice) prepare(ctx context.Context) error {
 	if err := c.keepOthersOut(ctx); err != nil {
 		return err
 	}
-	// A new prompt drops keys for a moment.
-	if err := sleep(ctx, c.keys.Settle); err != nil {
-		return err
-	}
-	if err := c.unchanged(ctx); err != nil {
+	if err := c.settle(ctx); err != nil {
 		return err
 	}
 	return c.probe(ctx)
+}
+
+// settle waits out the moment in which a new prompt drops keys.
+func (c *choice) settle(ctx context.Context) error {
+	if err := sleep(ctx, c.keys.Settle); err != nil {
+		return err
+	}
+	return c.unchanged(ctx)
 }
 
 // keepOthersOut reserves the terminal. Where that cannot be done, it refuses if somebody's Yes could bring up another prompt under perch's key.
@@ -98,14 +105,18 @@ func (c *choice) probe(ctx context.Context) error {
 	if beside.Toward == "" {
 		return nil
 	}
-	err := c.step(ctx, beside.Toward, options[at].Number, func(left harness.Option) bool { return !left.Current })
+	err := c.step(ctx, beside.Toward, options[at].Number, isNotCurrent)
 	if errors.Is(err, errChanged) {
 		c.restoreHighlight(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	return c.highlight(ctx, options[at].Number)
+	if err := c.highlight(ctx, options[at].Number); err != nil {
+		return err
+	}
+	// A program can have taken a Yes, and go on showing its prompt until its own server has heard of it.
+	return sleep(ctx, c.keys.Linger)
 }
 
 // restoreHighlight undoes a probe that fell on the next prompt, where it would leave Enter on a wider choice than the person expects.
@@ -118,6 +129,8 @@ func (c *choice) restoreHighlight(ctx context.Context) {
 }
 
 func isCurrent(o harness.Option) bool { return o.Current }
+
+func isNotCurrent(o harness.Option) bool { return !o.Current }
 
 // unchanged checks the wait, and then that the screen is exactly as at the last look.
 func (c *choice) unchanged(ctx context.Context) error {
@@ -189,10 +202,14 @@ func (c *choice) highlight(ctx context.Context, number int) error {
 			return nil
 		}
 		from := slices.IndexFunc(c.prompt.Options, isCurrent)
-		if from < 0 || o.Toward == "" {
+		if o.Toward == "" {
 			break
 		}
-		if err := c.step(ctx, o.Toward, c.prompt.Options[from].Number, func(left harness.Option) bool { return !left.Current }); err != nil {
+		watched, moved := number, isCurrent
+		if from >= 0 {
+			watched, moved = c.prompt.Options[from].Number, isNotCurrent
+		}
+		if err := c.step(ctx, o.Toward, watched, moved); err != nil {
 			return err
 		}
 	}

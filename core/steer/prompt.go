@@ -125,7 +125,7 @@ func (h *hold) prompt(ctx context.Context) (harness.View, error) {
 func (h *hold) describe(p harness.Prompt) Prompt {
 	told := Prompt{Text: p.Text, Fingerprint: h.fingerprint(p), Multiple: p.Multiple, Partial: p.Partial}
 	// The records have what the pane cuts off or wraps, once the screen shows that they are of the same call.
-	if call := h.agent.Local.Call; p.Shows(call) && (!p.Partial || call.Text != p.Subject) {
+	if call := h.agent.Local.Call; p.Shows(call) {
 		told.Text, told.Partial = completed(p, call.Text), false
 		if call.Command && p.Command {
 			told.Command = text.Block(call.Text)

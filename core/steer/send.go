@@ -166,6 +166,19 @@ func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, e
 	if empty.Littered {
 		d.litter = d.screen
 	}
+	if empty.EnterMode != "" {
+		d.progress = "only a key that changes the mode of its box was typed"
+		if err := d.press(ctx, empty.EnterMode); err != nil {
+			return empty, err
+		}
+		view, _, err := d.await(ctx, effectWait, func(v harness.View) bool { return v.Box.EnterMode == "" })
+		if asking(view) {
+			return empty, promptOpened
+		}
+		if err := cmp.Or(err, d.requireEmptyBox(view)); err != nil {
+			return empty, err
+		}
+	}
 	d.pastedAt, d.progress = cmp.Or(d.pastedAt, time.Now()), leftInBox
 	if err := d.press(ctx, paste(d.text, d.keys)); err != nil {
 		return empty, err

@@ -79,7 +79,7 @@ func (ws *waitScreen) hear(p *harness.Pass, driver harness.Driver) {
 	}
 	view := driver.View(harness.Display{Grid: grid.FromCapture(ws.look.Styled)})
 	ws.understood = ws.understood || view.Shows != harness.ShowsOther
-	if view.Shows == harness.ShowsPrompt {
+	if view.Shows == harness.ShowsPrompt && (view.Prompt.Need != "" || ws.prompt == nil) {
 		ws.prompt = &view.Prompt
 	}
 }
