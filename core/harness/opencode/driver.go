@@ -21,8 +21,9 @@ const submitBox harness.Key = "\x1b[57414;3u"
 // Keys implements harness.Driver.
 func (driver) Keys() harness.Keys {
 	return harness.Keys{
-		Submit: harness.Enter, Interrupt: []harness.Key{escape, escape}, Cancel: harness.Escape, Quit: "exit",
-		Settle: 300 * time.Millisecond, Pause: 100 * time.Millisecond,
+		Submit: harness.Enter, Interrupt: []harness.Key{escape, escape}, Cancel: escape, Quit: ":q",
+		// A new prompt takes keys at once, but one that has been answered stays on show until OpenCode's server confirms it.
+		Settle: 300 * time.Millisecond,
 		Rules: []harness.TextRule{
 			// A space in front would not do: a long paste is trimmed.
 			{Command: true, Matches: harness.IsSlashCommand, Refusal: "OpenCode would run text that starts with /word as a command"},

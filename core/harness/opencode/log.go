@@ -24,6 +24,8 @@ type run struct {
 	first     time.Time
 	directory string
 	disposed  bool
+	// version is told only when the run creates a session.
+	version string
 	// sessions are those that it has worked in, the latest last.
 	sessions []*activity
 	asks     []ask
@@ -58,7 +60,7 @@ func (l *logFile) read(since time.Time) error {
 	restart := func() {
 		l.from = time.Time{}
 		for _, r := range l.runs {
-			*r = run{first: r.first, directory: r.directory, sessions: r.sessions}
+			*r = run{first: r.first, directory: r.directory, version: r.version, sessions: r.sessions}
 		}
 	}
 	for window := int64(firstWindow); ; window *= 4 {
@@ -89,6 +91,8 @@ func (l *logFile) take(raw []byte) {
 		r.directory, r.disposed = cmp.Or(r.directory, fields.get("directory")), false
 	case "disposing all instances", "disposing instance":
 		r.disposed = true
+	case "created":
+		r.version = cmp.Or(fields.get("version"), r.version)
 	case "loop":
 		r.touch(fields.get("session.id")).looped = at
 	case "exiting loop":

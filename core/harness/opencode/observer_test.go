@@ -229,3 +229,81 @@ func TestAClientOfAServerIsUnknown(t *testing.T) {
 	s.table.Add(proctest.Entry{Process: s.processes[0], Args: []string{programName, "attach", "http://localhost:4096"}, Cwd: "/home/user/proj"})
 	s.replay("08:53:00", "unknown  It is attached to a server, an")
 }
+
+// ask adds a call to the step that waits at 08:52:40, and returns the line that logs its request.
+func (s *scene) ask(id, tool, input, permission, pattern string) string {
+	s.exec(`INSERT INTO part SELECT ?1, message_id, '', 0, 0, json_set(data, '$.callID', ?1, '$.tool', ?2, '$.state.input', json(?3))
+		FROM part WHERE data ->> '$.type' = 'tool' LIMIT 1`, id, tool, input)
+	for line := range strings.Lines(s.file("opencode.log")) {
+		if start, _, found := strings.Cut(line, "message=asking"); found {
+			return fmt.Sprintf("%smessage=asking id=%s permission=%s patterns=%q\n", start, id, permission, `["`+pattern+`"]`)
+		}
+	}
+	return ""
+}
+
+// waitingOn leaves the captured step with only those calls, each given as its tool, input, permission and pattern.
+func waitingOn(t *testing.T, calls ...[4]string) (s *scene, sight func() harness.Sighting) {
+	s, now := newScene(t), clock("08:52:40")
+	s.rewind(now, "")
+	var log string
+	for line := range strings.Lines(s.file("opencode.log")) {
+		if strings.Contains(line, "message=asking") {
+			break
+		}
+		log += line
+	}
+	for i, c := range calls {
+		log += s.ask(fmt.Sprint("prt_z", i), c[0], c[1], c[2], c[3])
+	}
+	s.exec(`DELETE FROM part WHERE data ->> '$.type' = 'tool' AND id NOT LIKE 'prt_z%'`)
+	s.check(os.WriteFile(filepath.Join(s.dir, "log", "opencode.log"), []byte(log), 0o600))
+	return s, func() harness.Sighting {
+		return newObserver(&s.table, s.user).Observe(harness.News{Now: now, Started: s.processes}).Sightings[0]
+	}
+}
+
+// begin records that a call has been let run.
+func (s *scene) begin(id string) {
+	s.exec(`UPDATE part SET data = json_set(data, '$.state.metadata', json('{}')) WHERE id = ?`, id)
+}
+
+func bash(command string) [4]string {
+	return [4]string{"bash", fmt.Sprintf(`{"command":%q}`, command), "bash", command}
+}
+
+func TestOfSeveralCallsTheRecordsNameNone(t *testing.T) {
+	s, sight := waitingOn(t, bash("touch a"), bash("rm b"))
+	both := sight()
+	if both.State != agent.Waiting || both.Detail != "" || both.Local.Call != (agent.Call{}) || !both.Local.Queued || len(both.ByScreen.Open) != 2 {
+		t.Errorf("with two open: %+v", both)
+	}
+	s.begin("prt_z0")
+	if last := sight(); last.Detail != "bash: rm b" || last.Local.Queued || last.ByScreen == nil || last.WaitID != both.WaitID {
+		t.Errorf("with one left: %+v", last)
+	}
+}
+
+func TestIdenticalCommandsAreSeparateWaits(t *testing.T) {
+	s, sight := waitingOn(t, bash("touch a"), bash("touch a"))
+	first := sight()
+	s.begin("prt_z0")
+	if second := sight(); first.Detail != "bash: touch a" || second.State != agent.Waiting || second.WaitID == first.WaitID {
+		t.Errorf("got %+v, then %+v", first, second)
+	}
+}
+
+func TestARepeatedCallWaitsWhileItRuns(t *testing.T) {
+	s, sight := waitingOn(t, [4]string{"bash", `{"command":"make"}`, repeatedCall, "bash"})
+	s.begin("prt_z0")
+	if row := sight(); row.State != agent.Waiting || row.Detail != "Repeated call · bash: make" || row.Local.Call.Command {
+		t.Errorf("got %+v", row)
+	}
+}
+
+func TestTheRecordsGiveAWholeEdit(t *testing.T) {
+	_, sight := waitingOn(t, [4]string{"edit", `{"filePath":"/a.go","oldString":"one\ntwo","newString":"three","replaceAll":true}`, "edit", "a.go"})
+	if call := sight().Local.Call; call.Text != "Everywhere in /a.go:\n- one\n- two\n+ three" || call.Command {
+		t.Errorf("got %+v", call)
+	}
+}

@@ -62,6 +62,9 @@ func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 	if pr.role.kind == oneShot || pr.TTY == "" {
 		s.Place.Kind = agent.PlaceHeadless
 	}
+	if pr.run != nil {
+		s.Local.Version = pr.run.version
+	}
 	v := harness.Unknown(pr.doubt(p, h))
 	if v.Detail == "" {
 		var shown *session
@@ -122,7 +125,7 @@ func (pr *process) judge(p *harness.Pass, h *home) (harness.Verdict, *session) {
 		if !wait.session.subagent {
 			shown = wait.session
 		}
-		return wait.verdict(), cmp.Or(shown, wait.session)
+		return wait.verdict(open), cmp.Or(shown, wait.session)
 	}
 	return verdict, shown
 }

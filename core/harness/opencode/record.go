@@ -79,6 +79,11 @@ type input struct {
 	Path        string `json:"path"`
 	Name        string `json:"name"`
 	Description string `json:"description"`
+	Content     string `json:"content"`
+	OldString   string `json:"oldString"`
+	NewString   string `json:"newString"`
+	ReplaceAll  bool   `json:"replaceAll"`
+	PatchText   string `json:"patchText"`
 	Questions   []struct {
 		Question string `json:"question"`
 	} `json:"questions"`
@@ -98,6 +103,25 @@ func (p part) subject() string {
 	return cmp.Or(in.Command, in.FilePath, in.URL, in.Query, in.Pattern, in.Path, in.Name, in.Description)
 }
 
+// change is the whole of what a call does to files, of which an approval shows only a few lines.
+func (p part) change() string {
+	in := p.State.Input
+	marked := func(mark, lines string) string {
+		return "\n" + mark + strings.ReplaceAll(strings.TrimSuffix(lines, "\n"), "\n", "\n"+mark)
+	}
+	switch {
+	case p.Tool == "apply_patch":
+		return in.PatchText
+	case p.Tool == "write":
+		return "Replace all of " + in.FilePath + " with:" + marked("+ ", in.Content)
+	case p.Tool == "edit" && in.ReplaceAll:
+		return "Everywhere in " + in.FilePath + ":" + marked("- ", in.OldString) + marked("+ ", in.NewString)
+	case p.Tool == "edit":
+		return "In " + in.FilePath + ":" + marked("- ", in.OldString) + marked("+ ", in.NewString)
+	}
+	return ""
+}
+
 func (p part) summary() string {
 	switch questions := p.State.Input.Questions; len(questions) {
 	case 0:
@@ -109,12 +133,18 @@ func (p part) summary() string {
 	}
 }
 
+// The permissions that are not named after a tool.
+const (
+	outsideFolder = "external_directory"
+	repeatedCall  = "doom_loop"
+)
+
 // concerns reports whether a request can be about that call.
 func (a ask) concerns(p part) bool {
 	switch a.permission {
-	case "doom_loop":
+	case repeatedCall:
 		return slices.Contains(a.patterns, p.Tool)
-	case "external_directory":
+	case outsideFolder:
 		return slices.Contains([]string{"bash", "read", "write", "edit", "apply_patch", "glob", "grep", "lsp"}, p.Tool)
 	case "edit":
 		return p.Tool == "apply_patch" || (p.Tool == "edit" || p.Tool == "write") && a.names(p, filepath.Base)

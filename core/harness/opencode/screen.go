@@ -5,105 +5,184 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"perch/core/harness"
 )
 
 const (
 	bar = "┃"
-	// padding is the cells from the bar to the text beside it.
-	padding = 3
+	// The sidebar has its text this far from its edge. Where the edge is left of dockedFrom, it lies over the panel and not beside it.
+	sidebarPadding, dockedFrom = 2, 79
 )
 
-// panel is the lowest run of rows with a bar at their left: the input box, or a prompt in its place.
-// The conversation is always above it, and so cannot pass for it.
-type panel struct {
-	harness.Display
-	// top is the screen row of rows[0]. Rows are without the bar and its padding.
-	top  int
-	rows []string
-	// below is the lines under it.
-	below []string
-}
+var (
+	sidebarFooter = regexp.MustCompile(`^• \S+ v?\d+\.\d+\S*$`)
+	spinner       = regexp.MustCompile(`[⬝■]{4}|\[⋯\]`)
+	interruptHint = regexp.MustCompile(`(?i)\b(esc|to) interrupt`)
+	// example is the shape of a placeholder: Ask anything… "Fix broken tests".
+	example = regexp.MustCompile(`^[\pL ]+(…|\.\.\.) "[^"]*"$`)
+)
 
 // View implements harness.Driver.
-func (driver) View(d harness.Display) harness.View { return interpret(d).Coherent() }
-
-func interpret(d harness.Display) harness.View {
-	lines := withoutSidebar(strings.Split(strings.TrimRight(d.Text(), "\n "), "\n"))
-	// A menu leaves the panel in sight, and has a lone "esc" at the right of its title.
-	if slices.ContainsFunc(lines, regexp.MustCompile(`\S {4,}esc( {3,}|$)`).MatchString) {
+func (driver) View(d harness.Display) harness.View {
+	rows := rowsOf(d)
+	if len(rows) == 0 {
 		return harness.View{}
 	}
-	barred := func(y int) bool { return y >= 0 && strings.HasPrefix(strings.TrimSpace(lines[y]), bar) }
-	end := len(lines)
-	for end > 0 && !barred(end-1) {
+	view := miniView(d, rows)
+	if view.Shows == harness.ShowsOther {
+		view = fullView(d, rows)
+	}
+	return view.Coherent()
+}
+
+// fullView reads the usual interface. Its panel is the lowest run of rows with a bar at their left: the input box, or
+// a prompt in its place. The conversation is always above it, and so cannot pass for it.
+func fullView(d harness.Display, rows []row) harness.View {
+	rows, covered := withoutSidebar(rows)
+	if slices.ContainsFunc(rows, isMenuTitle) {
+		return harness.View{}
+	}
+	end := len(rows)
+	for end > 0 && rows[end-1].first().char != bar {
 		end--
 	}
-	p := panel{Display: d, top: end, below: lines[end:]}
-	for barred(p.top - 1) {
-		p.top--
+	top := end
+	for top > 0 && rows[top-1].first().char == bar {
+		top--
 	}
-	for _, line := range lines[p.top:end] {
-		_, row, _ := strings.Cut(line, bar)
-		p.rows = append(p.rows, strings.TrimPrefix(row, "  "))
+	var inside []row
+	for _, r := range rows[top:end] {
+		inside = append(inside, r[r.indent()+1:])
 	}
+	footer := slices.DeleteFunc(slices.Clone(rows[end:]), row.isRule)
 	switch {
-	case len(p.rows) < 4:
+	case len(inside) == 0:
 		return harness.View{}
-	case len(p.below) > 0 && strings.HasPrefix(strings.TrimSpace(p.below[0]), "╹"):
-		return p.box()
-	case harness.Words(p.below) != "":
+	case words(footer) == "":
+		// A prompt ends in a row of padding. After a resize, OpenCode 1.19 can leave a digit of the sidebar's version there.
+		inside[len(inside)-1] = nil
+		return panel{rows: inside, covered: covered, atTop: top == 0}.view()
+	}
+	// The box is a blank row, the draft, a blank row, and the agent and model in use. Under it is a footer.
+	above, status := lastParagraph(inside)
+	_, cursor := d.Cursor()
+	if len(above) < 3 || d.CursorKnown && (cursor <= top || cursor >= top+len(above)-1) {
 		return harness.View{}
 	}
-	prompt := p.prompt()
+	return fullBox(above[1:len(above)-1], status, words(footer), covered)
+}
+
+func fullBox(draft, status []row, footer string, covered bool) harness.View {
+	box := harness.Box{Submit: submitBox, Busy: isBusy(footer)}
+	box.Draft = block(draft)
+	dot := slices.IndexFunc(status[0], func(c cell) bool { return c.char == "·" })
+	switch {
+	case strings.EqualFold(words(status), "shell"):
+		box.Draft = "!" + box.Draft
+	case dot < 0:
+		return harness.View{}
+	case isPlaceholder(draft, status[0][dot], status[0][dot+1:].first()):
+		box.Draft = ""
+	}
+	// Under the sidebar, as with a folded paste, what shows only stands for the draft.
+	box.Folded = strings.Contains(words(draft), "[Pasted ~") || covered && box.Draft != ""
+	return harness.View{Shows: harness.ShowsBox, Box: box}
+}
+
+// isPlaceholder goes by colour: the dot before the model's name is muted as a placeholder is, and the name is not.
+func isPlaceholder(draft []row, dot, model cell) bool {
+	if dot.foreground == model.foreground {
+		return example.MatchString(words(draft))
+	}
+	return !slices.ContainsFunc(draft, func(r row) bool {
+		return r.blank() || slices.ContainsFunc(r, func(c cell) bool { return !c.blank() && c.foreground != dot.foreground })
+	})
+}
+
+func isBusy(footer string) bool {
+	return spinner.MatchString(footer) || interruptHint.MatchString(footer)
+}
+
+// withoutSidebar cuts off the column that ends with the program's version, and reports whether that hid any of the panel.
+func withoutSidebar(rows []row) (left []row, covered bool) {
+	last := rows[len(rows)-1]
+	for x, c := range slices.Backward(last) {
+		if c.char != "•" || x < sidebarPadding || !sidebarFooter.MatchString(last[x:].String()) {
+			continue
+		}
+		edge := x - sidebarPadding
+		for _, r := range rows {
+			left = append(left, r[:min(edge, len(r))])
+		}
+		return left, edge < dockedFrom
+	}
+	return rows, false
+}
+
+// isMenuTitle finds a menu, which leaves the panel in sight. Its title is bold, and far to the right is the key that closes it.
+func isMenuTitle(r row) bool {
+	parts := r.split(4)
+	for i := 1; i < len(parts); i++ {
+		title, key := parts[i-1][len(parts[i-1])-1], parts[i]
+		// Some multiplexers give no styles.
+		plain := !slices.ContainsFunc(r, func(c cell) bool { return c.foreground != 0 })
+		raised := title.background != r.margin() && title.background == key[0].background
+		if strings.EqualFold(key.text(), "esc") && (title.bold || plain) || title.bold && raised && len(key.split(1)) == 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// panel is a prompt, in either interface.
+type panel struct {
+	rows []row
+	// covered is set when the sidebar lies over it, and atTop when the screen may have cut off its start.
+	covered, atTop bool
+	// mini is set in that interface, where whatever does not fit has a scroll bar.
+	mini bool
+}
+
+func (p panel) view() harness.View {
+	prompt := p.approval()
+	if prompt.Options == nil {
+		prompt = p.question()
+	}
 	if !slices.ContainsFunc(prompt.Options, func(o harness.Option) bool { return o.Current }) {
 		return harness.View{}
 	}
+	prompt.Partial = prompt.Partial || p.covered || p.atTop
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}
 }
 
-// withoutSidebar cuts off the column that a wide screen has at its right, which ends with the program's version.
-func withoutSidebar(lines []string) []string {
-	before, _, found := strings.Cut(lines[len(lines)-1], "• OpenCode ")
-	if !found {
-		return lines
+// withoutScrollBar also reports whether there was one. Only its thumb is drawn with characters.
+func withoutScrollBar(rows []row) (kept []row, found bool) {
+	for _, r := range rows {
+		end := len(r)
+		for end > 0 && r[end-1].blank() {
+			end--
+		}
+		if slices.Contains([]string{"▀", "▄", "█"}, r.at(end-1).char) {
+			r, found = r[:end-1], true
+		}
+		kept = append(kept, r)
 	}
-	for y, line := range lines {
-		lines[y] = strings.TrimRight(ansi.Truncate(line, ansi.StringWidth(before)-padding, ""), " ")
-	}
-	return lines
+	return kept, found
 }
 
-// box is a blank row, the draft, a blank row, and the agent and model in use.
-func (p panel) box() harness.View {
-	last := len(p.rows) - 1
-	if _, y := p.Cursor(); p.CursorKnown && (y <= p.top || y >= p.top+last-1) {
-		return harness.View{}
+// mutedIn returns the colour of the words that explain keys. Hints begin with a key, which has another.
+func mutedIn(hints ...row) (colour uint32, found bool) {
+	for _, r := range hints {
+		for _, word := range r.split(1) {
+			if word[0].foreground != hints[0].first().foreground {
+				return word[0].foreground, true
+			}
+		}
 	}
-	draft := strings.Join(p.rows[1:last-1], "\n")
-	if regexp.MustCompile(`^Ask anything(…|\.\.\.) "[^"]*"$`).MatchString(draft) {
-		draft = ""
-	}
-	footer := harness.Words(p.below)
-	if strings.Contains(footer, "exit shell mode") || strings.TrimSpace(p.rows[last]) == "Shell" {
-		draft = "!" + draft
-	}
-	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{
-		Field:  harness.Field{Draft: draft, Folded: strings.Contains(harness.Words([]string{draft}), "[Pasted ~")},
-		Submit: submitBox,
-		Busy:   strings.Contains(footer, "esc interrupt") || strings.Contains(footer, "again to interrupt") || strings.Contains(footer, "retrying"),
-	}}
+	return 0, false
 }
 
-// highlighted reports whether some text in a row has another background than the padding after the bar.
-func (p panel) highlighted(row int, text string) bool {
-	var backgrounds []uint32
-	var line string
-	for _, run := range p.Runs(p.top + row) {
-		line, backgrounds = line+run.Text, append(backgrounds, slices.Repeat([]uint32{run.Background}, len(run.Text))...)
-	}
-	beside, at := strings.Index(line, bar)+len(bar), strings.Index(line, text)
-	return at > beside && backgrounds[at] != backgrounds[beside]
+func isHint(r row) bool {
+	_, found := mutedIn(r)
+	return found && r.indent() > 0
 }

@@ -30,17 +30,24 @@ type call struct {
 
 func (s *session) openCalls(asks []ask) (open []call) {
 	for _, p := range s.calls {
-		if !p.running() || p.State.Metadata != nil {
+		if !p.running() {
 			continue
 		}
 		c := call{part: p, session: s}
+		begun := p.State.Metadata != nil
 		for _, a := range asks {
+			// OpenCode 1.19 asks about a repeated call while it runs.
+			if begun && a.permission != repeatedCall {
+				continue
+			}
 			// A request can be logged before its call is stored, but not before its step.
 			if !a.at.Before(s.step.Time.Created.time()) && a.concerns(p) && !c.askedAlready(a) {
 				c.asks = append(c.asks, a)
 			}
 		}
-		open = append(open, c)
+		if !begun || len(c.asks) > 0 {
+			open = append(open, c)
+		}
 	}
 	return open
 }
@@ -62,7 +69,7 @@ func (c call) need() agent.Need {
 
 func (c call) since() time.Time {
 	if len(c.asks) > 1 {
-		return c.asks[len(c.asks)-1].at
+		return c.lastAsk().at
 	}
 	return c.State.Time.Start.time()
 }
@@ -72,15 +79,63 @@ func (c call) name() string { return fmt.Sprint(c.session.step.id, c.CallID, max
 
 // silent is true of a tool that can run for long with nothing stored to say so.
 func (c call) silent() bool {
-	return !slices.Contains([]string{"bash", "task", "read", "write", "edit", "apply_patch"}, c.Tool)
+	return c.State.Metadata != nil || !slices.Contains([]string{"bash", "task", "read", "write", "edit", "apply_patch"}, c.Tool)
 }
 
-func (c call) verdict() harness.Verdict {
-	v := harness.Verdict{State: agent.Waiting, Need: c.need(), Detail: c.summary(), Since: c.since(), Wait: c.name(), Call: agent.Call{ID: c.CallID}}
-	if last := len(c.asks) - 1; last >= 0 && c.asks[last].permission == "external_directory" {
-		return v.Noting("Outside its folder: " + strings.Join(c.asks[last].patterns, " "))
+// lastAsk is zero for a call whose request has not reached the log.
+func (c call) lastAsk() ask {
+	if len(c.asks) == 0 {
+		return ask{}
 	}
-	v.Call.Text, v.Call.Command = c.State.Input.Command, c.Tool == "bash"
+	return c.asks[len(c.asks)-1]
+}
+
+// describe says what the call asks for.
+func (c call) describe() harness.OpenCall {
+	told := harness.OpenCall{Call: agent.Call{ID: c.CallID}, Detail: c.summary()}
+	switch last := c.lastAsk(); last.permission {
+	case outsideFolder:
+		told.Detail = "Outside its folder: " + strings.Join(last.patterns, " ") + " · " + told.Detail
+	case repeatedCall:
+		told.Detail = "Repeated call · " + told.Detail
+	default:
+		told.Text = cmp.Or(c.State.Input.Command, c.change())
+		// A command for another folder does more than its text says.
+		told.Command = c.Tool == "bash" && !slices.ContainsFunc(c.asks, func(a ask) bool { return a.permission == outsideFolder })
+	}
+	return told
+}
+
+// verdict is the wait of an agent with those open calls, of which this one is known to ask. The records do not say which
+// request is on show, so they name a call only when nothing else can be meant.
+func (c call) verdict(open []call) harness.Verdict {
+	v := harness.Verdict{State: agent.Waiting, Need: c.need(), Since: c.since(), Wait: c.name(), Queued: len(open) > 1}
+	own := c.describe()
+	if !slices.ContainsFunc(open, func(o call) bool { return o.describe().Detail != own.Detail || o.subject() != c.subject() }) {
+		v.Detail, v.Call = own.Detail, own.Call
+	}
+	// A wait must keep its id while other calls come and go. So it stays with the screen once its step has had
+	// several, and starts there for a command, which often has another on its way.
+	alone := len(open) == 1 && len(c.session.calls) == 1
+	command := c.Tool == "bash" && c.lastAsk().permission != outsideFolder
+	if alone && !command && len(c.State.Input.Questions) <= 1 {
+		return v
+	}
+	v.ByScreen = &harness.ByScreen{}
+	subjects := map[string]bool{}
+	for _, o := range open {
+		told := o.describe()
+		if o.Tool == "bash" {
+			// Its own request may follow one for a folder before the log says so.
+			told.Text, told.Detail = o.State.Input.Command, o.summary()
+		}
+		v.ByScreen.Open = append(v.ByScreen.Open, told)
+		subjects[o.summary()+o.subject()] = true
+	}
+	// Twins look alike on the screen, and only their number tells that one has been answered.
+	twins := len(open) - len(subjects)
+	oldest := slices.MinFunc(open, func(a, b call) int { return cmp.Compare(a.State.Time.Start, b.State.Time.Start) })
+	v.Wait = fmt.Sprint(oldest.session.step.id, " ", twins)
 	return v
 }
 
@@ -92,11 +147,11 @@ type glance struct {
 	view      harness.View
 }
 
-// awaited returns the call that the person is asked about. Approvals are shown before questions, the oldest first.
+// awaited returns a call that asks, if any does. Approvals come first, as on the screen.
 func (g *glance) awaited(p *harness.Pass, ref proc.Ref, open []call) (call, bool) {
 	if screen, arrived := p.News.Screens[ref]; arrived {
 		g.looking, g.at, g.blind = false, g.asked, !screen.Readable
-		g.view = driver{}.View(harness.Display{Grid: grid.FromCapture(screen.Text)})
+		g.view = driver{}.View(harness.Display{Grid: grid.FromCapture(screen.Styled)})
 	}
 	slices.SortStableFunc(open, func(a, b call) int {
 		return cmp.Or(cmp.Compare(a.need(), b.need()), cmp.Compare(min(len(b.asks), 1), min(len(a.asks), 1)))
@@ -112,14 +167,15 @@ func (g *glance) awaited(p *harness.Pass, ref proc.Ref, open []call) (call, bool
 			return c, true
 		case len(c.asks) > 0:
 			p.Unsettled = g.look(p, ref, patientPause) && !seen || p.Unsettled
-			if !seen || g.view.Shows != harness.ShowsBox || g.at.Sub(c.asks[len(c.asks)-1].at) < logLag {
+			if !seen || g.view.Shows != harness.ShowsBox || g.at.Sub(c.lastAsk().at) < logLag {
 				return c, true
 			}
 		default:
 			if p.Within(logLag, c.since()) {
 				p.Unsettled = g.look(p, ref, eagerPause) && !seen || p.Unsettled
 			}
-			if seen && len(open) == 1 && strings.HasPrefix(g.view.Prompt.Text, approvalTitle) && p.Within(stepGrace, c.since()) {
+			shown := g.view.Prompt.Need == agent.NeedApproval && g.view.Prompt.Command == (c.Tool == "bash")
+			if seen && shown && len(open) == 1 && p.Within(stepGrace, c.since()) {
 				return c, true
 			}
 		}

@@ -1,0 +1,88 @@
+package opencode
+
+import (
+	"slices"
+	"strings"
+
+	"perch/core/harness"
+)
+
+// tallestMiniDraft is the rows at which a draft begins to scroll.
+const tallestMiniDraft = 6
+
+// miniView reads `opencode --mini`, which has no frames. The conversation scrolls by on the terminal's own background,
+// and under it is the box with a status line, or a prompt. Those two are painted from the left edge.
+func miniView(d harness.Display, rows []row) harness.View {
+	last := rows[len(rows)-1]
+	if badge := last.first(); badge.bold && last.margin() != 0 && badge.background == last.margin() {
+		return miniBox(d, rows)
+	}
+	return miniPrompt(rows)
+}
+
+func miniPrompt(rows []row) harness.View {
+	// A question has its hints under the paint. An approval has its buttons on paint of a second colour.
+	end := len(rows)
+	for end > 0 && (rows[end-1].blank() || rows[end-1].margin() == 0 && isHint(rows[end-1])) {
+		end--
+	}
+	colours := 1
+	if end == len(rows) {
+		colours = 2
+	}
+	top, paint := end, uint32(0)
+	for ; top > 0; top-- {
+		r := rows[top-1]
+		if r.blank() {
+			continue
+		}
+		if r.margin() != paint {
+			colours--
+		}
+		if r.margin() == 0 || colours < 0 {
+			break
+		}
+		paint = r.margin()
+	}
+	if top == end {
+		return harness.View{}
+	}
+	inside := slices.Clone(rows[top:end])
+	if end < len(rows) {
+		// The hints become one paragraph, as in the usual interface.
+		inside = append(inside, nil)
+		inside = append(inside, slices.DeleteFunc(slices.Clone(rows[end:]), row.blank)...)
+	}
+	return panel{rows: inside, mini: true, atTop: top == 0 && !rows[0].blank()}.view()
+}
+
+// miniBox reads a blank row, the draft, a blank row and the status line. Nothing marks where the conversation ends,
+// so the draft is known only from its last blank line on.
+func miniBox(d harness.Display, rows []row) harness.View {
+	status := rows[len(rows)-1]
+	// An editor that OpenCode has opened can have such a status line too.
+	mode := strings.ToLower(status.split(1)[0].text())
+	if !slices.Contains([]string{"build", "plan", "shell", "exit"}, mode) {
+		return harness.View{}
+	}
+	end := len(rows) - 2
+	_, cursor := d.Cursor()
+	if end < 1 || !rows[end].blank() || d.CursorKnown && (cursor >= end || cursor < end-tallestMiniDraft) {
+		return harness.View{}
+	}
+	top := end - 1
+	for top > 0 && !rows[top-1].blank() {
+		top--
+	}
+	draft := rows[top:end]
+	box := harness.Box{Submit: submitBox, Busy: isBusy(status.text())}
+	box.Draft = block(draft)
+	// What is typed has the terminal's own colour.
+	if draft[0].first().foreground != 0 && example.MatchString(words(draft)) {
+		box.Draft = ""
+	}
+	if mode == "shell" {
+		box.Draft = "!" + box.Draft
+	}
+	return harness.View{Shows: harness.ShowsBox, Box: box}
+}

@@ -1,0 +1,135 @@
+package opencode
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/harness"
+)
+
+var (
+	// numbered is the first row of an option: its number, its box if it can be ticked, and its label.
+	numbered = regexp.MustCompile(`^(\d{1,3})\. (\[[ ✓]\] )?(.*?)( ✓)?$`)
+	tickNote = regexp.MustCompile(`(?i) \(select all[^)]*\)$`)
+)
+
+// question reads one page of a set: the tabs if there are several, the question, options with their descriptions under them, and hints.
+func (p panel) question() harness.Prompt {
+	page, hints := lastParagraph(p.rows)
+	page = trimmed(page)
+	muted, hinted := mutedIn(hints...)
+	if len(page) == 0 || !hinted {
+		return harness.Prompt{}
+	}
+	scrolls := false
+	if p.mini {
+		page, scrolls = withoutScrollBar(page)
+	}
+	var tabs []row
+	if slices.ContainsFunc(page[0].split(1), func(word row) bool { return word[0].background != page[0].margin() }) {
+		tabs, page = firstParagraph(page)
+	}
+	starts := optionStarts(page)
+	title, _ := firstParagraph(page)
+	if tabs != nil && strings.EqualFold(words(title), "review") && !strings.Contains(words(hints), "↑↓") {
+		return review(page, scrolls)
+	}
+	if len(starts) == 0 || starts[0] == 0 {
+		return harness.Prompt{}
+	}
+	asked := trimmed(page[:starts[0]])
+	prompt := harness.Prompt{
+		Text: strings.TrimSpace(block(tabs) + "\n\n" + block(asked)), Partial: scrolls,
+		Need: agent.NeedQuestion, Summary: harness.Summary("", tickNote.ReplaceAllString(words(asked), "")),
+		Multiple: true, Advance: harness.Tab, LeaveField: harness.Enter, Toggle: harness.Enter,
+	}
+	for i, start := range starts {
+		end := len(page)
+		if i+1 < len(starts) {
+			end = starts[i+1]
+		}
+		option := answerOption(page[start:end], muted)
+		prompt.Multiple = prompt.Multiple && option.Tickable
+		prompt.Options = append(prompt.Options, option)
+	}
+	for i := range prompt.Options {
+		prompt.Options[i].Tickable = prompt.Multiple
+	}
+	if last := &prompt.Options[len(starts)-1]; strings.Contains(strings.ToLower(last.Label), "own answer") {
+		asField(last)
+	}
+	// A plan is offered as a question, and Yes lets the agent edit from then on.
+	if first := &prompt.Options[0]; strings.HasPrefix(strings.ToLower(first.Description), "switch to build agent") {
+		prompt.Need, first.Effect = agent.NeedPlan, harness.Widens
+	}
+	prompt.Options = harness.Aimed(prompt.Options, harness.Up, harness.Down)
+	return prompt
+}
+
+// optionStarts returns the first row of each option. They count up to the end of the page, and stand as far left as
+// the question. All else that belongs to an option is indented further.
+func optionStarts(page []row) (starts []int) {
+	next := 0
+	for y, r := range slices.Backward(page) {
+		if r.blank() || r.isRule() || r.indent() > page[0].indent() {
+			continue
+		}
+		found := numbered.FindStringSubmatch(r.text())
+		if found == nil {
+			break
+		}
+		number, _ := strconv.Atoi(found[1])
+		if starts != nil && number != next-1 {
+			break
+		}
+		starts, next = slices.Insert(starts, 0, y), number
+	}
+	return starts
+}
+
+// answerOption reads the rows of one option. The current one has a background, or in a theme without any a number that is not muted.
+func answerOption(rows []row, muted uint32) harness.Option {
+	found := numbered.FindStringSubmatch(rows[0].text())
+	number, _ := strconv.Atoi(found[1])
+	digit := rows[0].first()
+	option := harness.Option{
+		Number: number, Effect: harness.Answers, Tickable: found[2] != "", Ticked: found[2] == "[✓] ",
+		Current: digit.background != rows[0].margin() || digit.foreground != muted,
+	}
+	if number <= 9 {
+		option.Key = harness.Key(found[1])
+	}
+	// A label that wraps keeps its colour.
+	colour := rows[0].split(1)[1][0].foreground
+	rest := rows[1:]
+	label := []string{found[3]}
+	for len(rest) > 0 && !rest[0].blank() && colour != muted && rest[0].first().foreground == colour {
+		label, rest = append(label, rest[0].text()), rest[1:]
+	}
+	option.Label, option.Description = harness.Words(label), words(slices.DeleteFunc(slices.Clone(rest), row.isRule))
+	return option
+}
+
+// asField takes the row under the free answer for its field, which is there once it is open or has been filled.
+func asField(o *harness.Option) {
+	o.Text, o.Open = harness.NeedsText, harness.Enter
+	o.Editing = o.Current && o.Description != "" && !o.Ticked
+	if !strings.EqualFold(o.Description, o.Label) {
+		o.Draft = o.Description
+	}
+	o.Description = ""
+}
+
+// review is the last page of a set, which lists the answers.
+func review(page []row, scrolls bool) harness.Prompt {
+	submit := harness.Option{Number: 1, Label: "Submit", Effect: harness.Submits, Current: true}
+	if strings.Contains(strings.ToLower(words(page)), "(not answered)") {
+		submit.Effect = harness.Answers
+	}
+	return harness.Prompt{
+		Text: block(page), Partial: scrolls, Need: agent.NeedQuestion, Summary: "Review the answers", Options: []harness.Option{submit},
+	}
+}
