@@ -19,12 +19,12 @@ func TestWhichAlertsHaveButtons(t *testing.T) {
 		rows []agent.Agent
 		want string
 	}{
-		{[]agent.Agent{asking("1", "ls")}, "Allow once;Deny;"},
-		{[]agent.Agent{asking("1", "ls\nrm x")}, "Deny;"},
-		{[]agent.Agent{cut}, "Deny;"},
-		{[]agent.Agent{unreachable}, ""},
-		{[]agent.Agent{question}, ""},
-		{[]agent.Agent{asking("1", "ls"), asking("2", "ls")}, ""},
+		{[]agent.Agent{asking("1", "ls")}, "Later;Deny;Allow once;"},
+		{[]agent.Agent{asking("1", "ls\nrm x")}, "Later;Deny;"},
+		{[]agent.Agent{cut}, "Later;Deny;"},
+		{[]agent.Agent{unreachable}, "Later;"},
+		{[]agent.Agent{question}, "Later;"},
+		{[]agent.Agent{asking("1", "ls"), asking("2", "ls")}, "Later;"},
 	} {
 		got := ""
 		for _, b := range compose("k", kindWait, c.rows).buttons() {
@@ -40,10 +40,13 @@ func TestAButtonOfAnEarlierWaitAnswersNothing(t *testing.T) {
 	earlier, now := compose("k", kindWait, []agent.Agent{asking("1", "ls")}), compose("k", kindWait, []agent.Agent{asking("2", "ls")})
 	decided := make(chan agent.Ask, 2)
 	decide := func(ask agent.Ask, _ bool) { decided <- ask }
-	if now.press(earlier.buttons()[0].action, decide) || <-decided != (agent.Ask{Agent: now.asks.Agent}) {
+	if !now.press(now.buttons()[0].action, decide) {
+		t.Error("the first button should close the alert, and decide nothing")
+	}
+	if now.press(earlier.buttons()[1].action, decide) || <-decided != (agent.Ask{Agent: now.asks.Agent}) {
 		t.Error("the earlier button should ask about no wait, and so be refused aloud")
 	}
-	if !now.press(now.buttons()[0].action, decide) || (<-decided).WaitID != "2" {
+	if !now.press(now.buttons()[1].action, decide) || (<-decided).WaitID != "2" {
 		t.Error("the present button should answer its own wait")
 	}
 }

@@ -4,6 +4,7 @@ package notify
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/godbus/dbus/v5"
@@ -30,13 +31,14 @@ func notifyArguments(p post, replaces uint32, icon string, markup, buttons bool)
 		body = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(body)
 	}
 	var actions []string
-	if p.opens != "" {
-		actions = []string{defaultAction, "Open"}
-	}
 	if buttons {
 		for _, b := range p.buttons() {
 			actions = append(actions, b.action, b.label)
 		}
+	}
+	// Some services draw the default action as a button too, and it must not be the first.
+	if p.opens != "" {
+		actions = slices.Insert(actions, min(len(actions), 2), defaultAction, "Open")
 	}
 	hints := map[string]dbus.Variant{
 		"desktop-entry": dbus.MakeVariant("perch"),

@@ -20,7 +20,7 @@ func asking(wait, command string) agent.Snapshot {
 }
 
 func approvalOf(a agent.Agent) (steer.Prompt, error) {
-	return steer.Prompt{Text: "Run?\n" + a.Local.Call.Text, Fingerprint: a.WaitID, Options: []steer.Option{
+	return steer.Prompt{Text: "Run?\n" + a.Local.Call.Text, Command: a.Local.Call.Text, Fingerprint: a.WaitID, Options: []steer.Option{
 		{Number: 1, Label: "Always", Effect: harness.Widens},
 		{Number: 2, Label: "Go on", Effect: harness.Allows},
 		{Number: 3, Label: "Leave it", Effect: harness.Denies},

@@ -59,7 +59,7 @@ type Box struct {
 	// Holding is set when a prompt is about to take the box's place.
 	Holding bool
 	// Interrupt, if set, stops the turn from this box in place of Keys.Interrupt.
-	Interrupt []Key
+	Interrupt Key
 	// EnterMode is set when a mode of the box, such as vim's, would drop a paste. It must do nothing to a prompt.
 	EnterMode Key
 	// LeaveMode is set when a mode of the box, such as vim's, would take the interrupt for itself.

@@ -1,38 +1,15 @@
 package steer
 
 import (
+	"context"
+	"slices"
 	"testing"
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/mux"
 	"perch/core/proc"
 )
-
-const hello = "\x1b[200~hello\x1b[201~"
-
-func TestEnterFollowsOnlyTheTextItself(t *testing.T) {
-	holding := box("hello")
-	holding.Box.Holding = true
-	for words, after := range map[string]harness.View{
-		"a prompt came up":    approval("rm -r ."),
-		"may be left":         holding,
-		"does not show":       box("hello and the person's own"),
-		"as it was pasted":    box(""),
-		"so it was not submi": {},
-	} {
-		stage(t, func(s *scene) {
-			s.onType = func(string) { s.view = after }
-			s.came(s.sendHello(), words, hello)
-		})
-	}
-}
-
-func TestTextThatIsNotTakenIsReportedAndNotRepeated(t *testing.T) {
-	stage(t, func(s *scene) {
-		s.onType = func(string) { s.view = box("hello") }
-		s.came(s.sendHello(), "did not take", hello, "\r")
-	})
-}
 
 func TestTheProcessIsCheckedAtEachWrite(t *testing.T) {
 	for words, now := range map[string]proc.Process{
@@ -140,11 +117,114 @@ func TestDialogsNeedLeave(t *testing.T) {
 	})
 }
 
-func TestAnInterruptThatWouldEraseADraftIsRefused(t *testing.T) {
+func TestNothingUnseenIsApproved(t *testing.T) {
 	stage(t, func(s *scene) {
-		s.keys.Interrupt, s.keys.InterruptClears, s.agent.State, s.view = []harness.Key{"\x03"}, true, agent.Working, box("mine")
+		read := func() agent.Prompt {
+			prompt, err := s.gate.Prompt(s.t.Context(), s.agent)
+			s.came(err, "")
+			return prompt
+		}
+		s.asks("first", "rm a.txt\n./test.sh")
+		s.view = approval("./test.sh")
+		s.view.Prompt.Partial = true
+		whole := read()
+		if whole.Partial || whole.Text != "Run?\nrm a.txt\n./test.sh" {
+			t.Errorf("the records should complete it: %+v", whole)
+		}
+		s.agent.Local.Call.Text = "rm b.txt\n./test.sh"
+		s.came(s.answer(whole.Fingerprint, 3), "has changed")
+
+		s.agent.Local.Call = agent.Call{}
+		cut := read()
+		s.came(s.answer(cut.Fingerprint, 3), "approves nothing unseen")
+		s.came(s.answer(cut.Fingerprint, 1), "approves nothing unseen")
+		s.came(s.answer(cut.Fingerprint, 2), "", "2")
+	})
+}
+
+func TestAPromptThatAnApprovalMayReplaceCanOnlyBeRefused(t *testing.T) {
+	stage(t, func(s *scene) {
+		fingerprint := s.asks("first", "ls")
+		s.agent.Local.Exposed = true
+		s.came(s.answer(fingerprint, 3), "in this prompt's place")
+		s.came(s.answer(fingerprint, 2), "", "2")
+	})
+}
+
+// The person's Yes is on its way through a program that is seconds behind, so the screen still shows the first prompt.
+func TestAnAnswerDoesNotFallOnThePromptAfterAnUndrawnYes(t *testing.T) {
+	const down, up = string(harness.Down), string(harness.Up)
+	for _, overtaken := range []bool{false, true} {
+		stage(t, func(s *scene) {
+			fingerprint := s.asks("first", "ls")
+			s.view.Prompt.Options = harness.Aimed(s.view.Prompt.Options, harness.Up, harness.Down)
+			s.onType = func(input string) {
+				if !s.reserved {
+					t.Errorf("%q was typed while others could type too", input)
+				}
+				if overtaken {
+					s.view, s.agent.WaitID = approval("rm -r ."), "second"
+				}
+				options := slices.Clone(s.view.Prompt.Options)
+				options[0].Current, options[1].Current = input == up, input == down
+				s.view.Prompt.Options = harness.Aimed(options, harness.Up, harness.Down)
+				if input == "3" {
+					s.view = box("")
+				}
+			}
+			if err := s.answer(fingerprint, 3); overtaken {
+				s.came(err, "none that hands in an answer", down, up)
+			} else {
+				s.came(err, "", down, up, "3")
+			}
+		})
+	}
+}
+
+// sharedPane is one that cannot be reserved.
+type sharedPane struct {
+	mux.Pane
+	mux.Typist
+	attended bool
+}
+
+func (p *sharedPane) Kind() agent.PlaceKind                                 { return "shared" }
+func (p *sharedPane) Locate(context.Context, mux.Subject) (mux.Pane, error) { return p, nil }
+func (p *sharedPane) Attended(context.Context) (bool, error)                { return p.attended, nil }
+
+func TestAPaneThatCannotBeReservedTakesNoAnswerThatCouldFallOnAnother(t *testing.T) {
+	stage(t, func(s *scene) {
+		pane := &sharedPane{Typist: s, attended: true}
+		s.gate.Muxes, s.agent.Local.Queued = mux.Set{pane}, true
+		fingerprint := s.asks("first", "ls")
+		s.came(s.answer(fingerprint, 3), "queued behind")
+		pane.attended = false
+		s.came(s.answer(fingerprint, 3), "", "3")
+
+		pane.attended, s.agent.Local.Queued = true, false
+		fingerprint = s.asks("alone", "ls")
+		s.onType = func(string) { s.view = box("3") }
+		s.came(s.answer(fingerprint, 3), "answered first", "3", string(harness.Backspace))
+	})
+}
+
+func TestAnInterruptGoesOnUntilTheTurnRests(t *testing.T) {
+	stage(t, func(s *scene) {
+		s.keys.Cancel, s.keys.Interrupt = "cancel", []harness.Key{"stop"}
+		s.asks("first", "ls")
+		s.onType = func(string) {
+			switch len(s.typed) {
+			case 1:
+				s.view, s.agent.WaitID = approval("pwd"), "second"
+			case 2:
+				s.view, s.agent.State = box(""), agent.Working
+				s.view.Box.Busy = true
+			default:
+				s.view, s.agent.State = box(""), agent.Idle
+			}
+		}
 		_, err := s.gate.Interrupt(s.t.Context(), s.agent)
-		s.came(err, "would erase")
+		s.came(err, "", "cancel", "cancel", "stop")
 	})
 }
 
@@ -160,11 +240,11 @@ func TestAProgramsOwnKeysInterruptAndQuit(t *testing.T) {
 		s.came(err, "", "\x1b", "\x1b")
 
 		s.onType = func(input string) {
-			if s.view = box("hello"); input == "\r" {
+			if s.view = box("hello"); input == submit {
 				s.table.Remove(s.agent.PID)
 			}
 		}
 		_, err = s.gate.Stop(s.t.Context(), s.agent, DefaultGrace)
-		s.came(err, "", hello, "\r")
+		s.came(err, "", hello, submit)
 	})
 }

@@ -19,12 +19,13 @@ func (g Gate) Interrupt(ctx context.Context, a agent.Agent) (withdrawn string, e
 		if err := h.begin(ctx); err != nil {
 			return err
 		}
-		before, err := h.interrupt(ctx)
+		before, err := h.turnToInterrupt(ctx)
 		if err != nil {
 			return err
 		}
 		shown := h.screen
-		if err := h.awaitRest(ctx); err != nil {
+		h.progress = "a key that interrupts may have been typed"
+		if err := h.interrupt(ctx, before); err != nil {
 			return err
 		}
 		if before.Shows == harness.ShowsBox && before.Box.Draft == "" && h.keys.Erase != "" {
@@ -39,7 +40,8 @@ func (h *hold) midTurn() bool {
 	return h.agent.State == agent.Working || h.agent.State == agent.Waiting && h.agent.Need != agent.NeedDialog && !h.agent.Local.AsksInWords
 }
 
-func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
+// turnToInterrupt returns the screen of a turn that is under way.
+func (h *hold) turnToInterrupt(ctx context.Context) (harness.View, error) {
 	// The record of a turn that has only just begun trails it.
 	if !h.midTurn() {
 		if err := errors.Join(sleep(ctx, recordLag), h.refresh(ctx)); err != nil {
@@ -58,13 +60,37 @@ func (h *hold) interrupt(ctx context.Context) (harness.View, error) {
 	case !h.midTurn() && !view.Box.Busy:
 		return view, fmt.Errorf("it is %s, with no turn to interrupt", h.agent.State)
 	case view.Shows == harness.ShowsPrompt && h.keys.Cancel != "":
-		return view, h.press(ctx, h.keys.Cancel)
 	case view.Shows != harness.ShowsBox:
 		return view, h.unknownScreen()
-	case h.keys.InterruptClears && view.Box.Draft != "":
-		return view, ToOpen(h.agent, "its input box holds a draft, which the interrupt would erase")
 	}
-	return view, h.interruptFrom(ctx, view.Box)
+	return view, nil
+}
+
+// interrupt goes on until the turn rests, since to cancel a prompt may only bring up the next, or let the turn carry on.
+func (h *hold) interrupt(ctx context.Context, view harness.View) error {
+	const mostRounds = 12
+	for range mostRounds {
+		var err error
+		handIn, lacksIt := only(view.Prompt, agent.Submits)
+		switch {
+		case view.Shows == harness.ShowsBox:
+			err = h.interruptFrom(ctx, view.Box)
+		case lacksIt == nil && handIn[0].Editing:
+			// The page that asks for the reason of a refusal goes back to the approval when it is cancelled.
+			_, err = (&choice{hold: h, prompt: view.Prompt, unlisted: true}).make(ctx, handIn, "")
+		default:
+			err = h.press(ctx, h.keys.Cancel)
+		}
+		if err != nil {
+			return err
+		}
+		next, err := h.awaitRest(ctx, view)
+		if err != nil || next == nil {
+			return err
+		}
+		view = *next
+	}
+	return ToOpen(h.agent, "it was told to stop, and keeps asking")
 }
 
 // interruptFrom types no further once the box has gone. Whether the turn stopped is for the caller to see.
@@ -77,6 +103,9 @@ func (h *hold) interruptFrom(ctx context.Context, box harness.Box) error {
 		if err != nil || !left || now.Shows != harness.ShowsBox {
 			return err
 		}
+	}
+	if box.Interrupt != "" {
+		return h.press(ctx, box.Interrupt)
 	}
 	for i, key := range h.keys.Interrupt {
 		if i > 0 {
@@ -94,23 +123,32 @@ func (h *hold) interruptFrom(ctx context.Context, box harness.Box) error {
 	return nil
 }
 
-// awaitRest also takes a new turn for the end of the old one: a queued message starts one at once.
-func (h *hold) awaitRest(ctx context.Context) error {
+// awaitRest returns no screen once the turn rests, and else one that needs a further key.
+// It also takes a new turn for the end of the old one: a queued message starts one at once.
+func (h *hold) awaitRest(ctx context.Context, pressedOn harness.View) (*harness.View, error) {
 	before := h.agent
 	for began := time.Now(); time.Since(began) < effectWait; {
 		if err := errors.Join(sleep(ctx, 4*pollEvery), h.refresh(ctx)); err != nil {
-			return err
+			return nil, err
 		}
 		view, err := h.look(ctx)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		nextTurn := h.agent.State == agent.Working && h.agent.Since.After(before.Since) && time.Since(began) > drawWait
-		if !h.midTurn() && !view.Box.Busy || nextTurn {
-			return nil
+		lasts := time.Since(began) > drawWait
+		another := view.Prompt.Text != pressedOn.Prompt.Text || h.agent.WaitID != before.WaitID && h.agent.State == agent.Waiting
+		switch {
+		case view.Shows == harness.ShowsPrompt && another && h.keys.Cancel != "":
+			return &view, sleep(ctx, h.keys.Settle)
+		case view.Shows != harness.ShowsPrompt && !h.midTurn() && !view.Box.Busy:
+			return nil, nil
+		case lasts && view.Box.Busy && asking(pressedOn) && len(h.messagesSince(ctx, began)) == 0:
+			return &view, nil
+		case lasts && h.agent.State == agent.Working && h.agent.Since.After(before.Since):
+			return nil, nil
 		}
 	}
-	return ToOpen(h.agent, "it was told to stop, and has not")
+	return nil, ToOpen(h.agent, "it was told to stop, and has not")
 }
 
 // withdraw erases only text that was on the screen before the interrupt, and so is nobody's new draft.

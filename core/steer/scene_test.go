@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
@@ -29,6 +30,9 @@ type scene struct {
 	onLook func(looks int)
 	onType func(input string)
 	looks  int
+	// reserved is set while nobody else can type, and notices is what the caller was told.
+	reserved bool
+	notices  []string
 }
 
 func stage(t *testing.T, story func(s *scene)) {
@@ -43,6 +47,7 @@ func stage(t *testing.T, story func(s *scene)) {
 				return agent.Snapshot{Agents: []agent.Agent{s.agent}}, nil
 			},
 			LockFolder: func() (string, error) { return locks, nil },
+			Notice:     func(message string) { s.notices = append(s.notices, message) },
 		}
 		story(s)
 	})
@@ -66,13 +71,21 @@ func (s *scene) Type(_ context.Context, input string) error {
 	return nil
 }
 
+func (s *scene) Reserve(context.Context) (release func(), err error) {
+	s.reserved = true
+	return func() { s.reserved = false }, nil
+}
+
+// submit is the made-up program's key that prompts ignore.
+const submit = "\x11"
+
 func box(draft string) harness.View {
-	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{Field: harness.Field{Draft: draft}}}
+	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{Field: harness.Field{Draft: draft}, Submit: submit}}
 }
 
 // approval has its options in an unusual order.
 func approval(command string) harness.View {
-	p := harness.Prompt{Text: "Run?\n" + command, Subject: command}
+	p := harness.Prompt{Text: "Run?\n" + command, Subject: command, Command: true}
 	for i, effect := range []harness.Effect{harness.Widens, harness.Denies, harness.Allows} {
 		p.Options = append(p.Options, harness.Option{Number: i + 1, Label: string(effect), Effect: effect, Current: i == 0, Key: harness.Key(strconv.Itoa(i + 1))})
 	}
@@ -94,7 +107,7 @@ func (s *scene) asks(wait, command string) string {
 }
 
 func (s *scene) sendHello() error {
-	_, err := s.gate.Send(s.t.Context(), s.agent, Message{Text: "hello"})
+	_, err := s.gate.Send(s.t.Context(), s.agent, Message{Text: "hello", Patience: time.Minute})
 	return err
 }
 
@@ -108,6 +121,9 @@ func (s *scene) came(err error, words string, typed ...string) {
 	s.t.Helper()
 	if (err == nil) != (words == "") || err != nil && (!strings.Contains(err.Error(), words) || Refused(err) != (len(typed) == 0)) || !slices.Equal(s.typed, typed) {
 		s.t.Errorf("got %v (refused: %t) after typing %q; want %q after %q", err, Refused(err), s.typed, words, typed)
+	}
+	if s.reserved {
+		s.t.Error("the pane is still reserved")
 	}
 	s.typed = nil
 }

@@ -287,14 +287,20 @@ func (d *delivery) behindPrompt(ctx context.Context) error {
 
 // recorded reports whether the agent's own records have the message.
 func (d *delivery) recorded(ctx context.Context) bool {
-	if d.pastedAt.IsZero() || d.program.Reader == nil {
-		return false
+	return !d.pastedAt.IsZero() && slices.ContainsFunc(d.messagesSince(ctx, d.pastedAt), func(message harness.Turn) bool {
+		return strings.Contains(marks(message.Text), marks(d.text))
+	})
+}
+
+// messagesSince returns what the agent has recorded of the person's since then, and nothing if its records cannot be read.
+func (h *hold) messagesSince(ctx context.Context, then time.Time) []harness.Turn {
+	if h.program.Reader == nil {
+		return nil
 	}
 	const recent = 6
-	turns, _ := d.program.Reader.Turns(ctx, d.agent, recent) // the screen may still tell
-	return slices.ContainsFunc(turns, func(turn harness.Turn) bool {
-		fresh := !turn.At.Before(d.pastedAt.Truncate(time.Millisecond))
-		return turn.Role == harness.User && fresh && strings.Contains(marks(turn.Text), marks(d.text))
+	turns, _ := h.program.Reader.Turns(ctx, h.agent, recent)
+	return slices.DeleteFunc(turns, func(turn harness.Turn) bool {
+		return turn.Role != harness.User || turn.At.Before(then.Truncate(time.Millisecond))
 	})
 }
 

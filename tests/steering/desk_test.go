@@ -60,20 +60,20 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 		}
 
 		api.Say("do:bash touch yes.txt")
-		awaitButtons(w, d, "touch yes.txt", "Open", "Allow once", "Deny")
+		awaitButtons(w, d, "touch yes.txt", "Later", "Open", "Deny", "Allow once")
 		pressing("Allow once", "1", func() { awaitFile(w, "yes.txt") })
 		api.AwaitStatus("idle")
 		d.AwaitNoNotification()
 
 		long := "touch " + strings.Repeat("n", 75)
 		api.Say("do:bash " + long)
-		awaitButtons(w, d, long, "Open", "Deny")
+		awaitButtons(w, d, long, "Later", "Open", "Deny")
 		pressing("Deny", "4", func() { api.AwaitStatus("idle") })
 		d.AwaitNoNotification()
 
 		// A tray that is held up still shows the button of a prompt whose twin has taken its place.
 		api.Say("do:bash touch stale.txt")
-		awaitButtons(w, d, "touch stale.txt", "Open", "Allow once", "Deny")
+		awaitButtons(w, d, "touch stale.txt", "Later", "Open", "Deny", "Allow once")
 		stale, id := d.AwaitNotification("stale.txt").Actions, idOf(w, api)
 		refusal := answering(w, id, promptOf(w, id, "stale.txt"), "No")
 		w.Signal(tray.PID, syscall.SIGSTOP)
@@ -92,7 +92,7 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 
 		// The click is checked against the screen, where the person has begun a reason.
 		api.Say("do:bash touch no.txt")
-		awaitButtons(w, d, "touch no.txt", "Open", "Allow once", "Deny")
+		awaitButtons(w, d, "touch no.txt", "Later", "Open", "Deny", "Allow once")
 		w.Eventually("the field to open", func() bool {
 			if strings.Contains(api.Screen(), "Tab to amend") {
 				api.Type(rig.Tab)

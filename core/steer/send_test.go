@@ -1,0 +1,130 @@
+package steer
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+)
+
+const hello = "\x1b[200~hello\x1b[201~"
+
+// shows has the screen go through those views, one for each thing that is typed.
+func (s *scene) shows(views ...harness.View) {
+	s.onType = func(string) { s.view = views[min(len(s.typed), len(views))-1] }
+}
+
+// answeredAfter has the person answer a prompt that has been up for a while, which leaves that view.
+func (s *scene) answeredAfter(d time.Duration, view harness.View) {
+	var since time.Time
+	s.onLook = func(int) {
+		switch {
+		case !asking(s.view):
+			since = time.Now()
+		case time.Since(since) > d && !s.reserved:
+			s.view = view
+		}
+	}
+}
+
+func TestOnlyTheTextItselfIsSubmitted(t *testing.T) {
+	folded := box("[Pasted text #1]привет")
+	folded.Box.Folded = true
+	for _, after := range []harness.View{box("hello and more"), box("helloпривет"), box("日本語hello"), box("hello👍"), box("lo"), box(""), folded, {}} {
+		stage(t, func(s *scene) {
+			s.shows(after)
+			s.came(s.sendHello(), "not submitted, and may be left in its box", hello)
+		})
+	}
+}
+
+func TestTextThatIsNotTakenIsReportedAndNotRepeated(t *testing.T) {
+	for _, after := range []harness.View{box("hello"), box("hello\n"), {}} {
+		stage(t, func(s *scene) {
+			s.shows(box("hello"), after)
+			s.came(s.sendHello(), "did not take", hello, submit)
+		})
+	}
+}
+
+func TestAnAgentThatDiesWithTheTextInItsBoxHasNotTakenIt(t *testing.T) {
+	stage(t, func(s *scene) {
+		s.onType = func(input string) {
+			s.view = box("hello")
+			if input == submit {
+				s.view = harness.View{}
+				s.table.Remove(s.agent.PID)
+			}
+		}
+		s.came(s.sendHello(), "it has ended (the text was typed", hello, submit)
+	})
+}
+
+func TestAMessageWaitsOutAPromptThatOpensUnderIt(t *testing.T) {
+	prompt := approval("rm -r .")
+	for name, c := range map[string]struct {
+		views []harness.View
+		after harness.View
+		typed []string
+	}{
+		"the paste is lost":  {[]harness.View{prompt, box("hello"), box("")}, box(""), []string{hello, hello, submit}},
+		"the paste is kept":  {[]harness.View{prompt, box("")}, box("hello"), []string{hello, submit}},
+		"the key is ignored": {[]harness.View{box("hello"), prompt, box("")}, box("hello"), []string{hello, submit, submit}},
+	} {
+		stage(t, func(s *scene) {
+			s.shows(c.views...)
+			s.answeredAfter(10*time.Second, c.after)
+			s.came(s.sendHello(), "", c.typed...)
+			if len(s.notices) != 1 || !strings.Contains(s.notices[0], "waits") {
+				t.Errorf("%s: the caller was told %q", name, s.notices)
+			}
+		})
+	}
+	stage(t, func(s *scene) {
+		s.shows(box("hello"), prompt)
+		s.answeredAfter(10*time.Second, box(""))
+		s.came(s.sendHello(), "may not have been taken", hello, submit)
+	})
+	stage(t, func(s *scene) {
+		s.shows(prompt)
+		s.came(s.sendHello(), "may be left in its box", hello)
+	})
+}
+
+func TestAPasteIsTakenBackOutOfAQuestion(t *testing.T) {
+	question := func(draft string) harness.View {
+		field := harness.Option{Number: 1, Current: true, Editing: true, Field: harness.Field{Draft: draft}}
+		return harness.View{Shows: harness.ShowsPrompt, Prompt: harness.Prompt{Options: []harness.Option{field}}}
+	}
+	stage(t, func(s *scene) {
+		s.shows(question("hello"), question(""), box("hello"), box(""))
+		s.answeredAfter(10*time.Second, box(""))
+		s.came(s.sendHello(), "", hello, strings.Repeat(string(harness.Backspace), len("hello")), hello, submit)
+	})
+}
+
+func TestWithNoHarmlessKeyAMessageWaitsForTheTurnToRest(t *testing.T) {
+	plain := func(draft string) harness.View {
+		view := box(draft)
+		view.Box.Submit = ""
+		return view
+	}
+	stage(t, func(s *scene) {
+		s.view, s.agent.State = plain(""), agent.Working
+		s.came(s.sendHello(), "turn has to end")
+
+		rests := time.Now().Add(10 * time.Second)
+		s.onLook = func(int) {
+			if time.Now().After(rests) {
+				s.agent.State = agent.Done
+			}
+		}
+		s.shows(plain("hello"), plain(""))
+		s.came(s.sendHello(), "", hello, "\r")
+		if time.Now().Before(rests) {
+			t.Error("Enter was pressed during the turn")
+		}
+	})
+}
