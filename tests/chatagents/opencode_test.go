@@ -1,6 +1,10 @@
 package chatagents
 
 import (
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"perch/core/agent"
@@ -13,15 +17,31 @@ func plainFolder(w *rig.World) string {
 	return rig.Home + "/api"
 }
 
+// startOpenCode runs a command line in a pane, and returns once its box is up.
+func startOpenCode(w *rig.World, command string) (s session, pane *rig.Pane, dir string) {
+	w.Daemon()
+	list := w.Watch()
+	dir, pane = plainFolder(w), w.Tmux().NewSession("api")
+	pane.Type("cd " + dir + "; " + command + rig.Enter)
+	first := list.Await(rig.Harness("opencode"), rig.State(agent.Idle), rig.Place("tmux"))
+	w.AwaitScreen(pane, "Ask anything")
+	return session{w, list, first.ID}, pane, dir
+}
+
+// wantFiles checks which of the commands ran, by the .made files in the folder.
+func wantFiles(s session, dir string, want ...string) {
+	s.T.Helper()
+	got, err := fs.Glob(os.DirFS(dir), "*.made")
+	s.Check(err)
+	if !slices.Equal(got, want) {
+		s.T.Fatalf("the commands made %q, want %q", got, want)
+	}
+}
+
 func TestOpenCode(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		w.UseOpenCode(rig.Home + "/moved")
-		w.Daemon()
-		list, dir, pane := w.Watch(), plainFolder(w), w.Tmux().NewSession("api")
-		pane.Type("cd " + dir + "; opencode" + rig.Enter)
-		first := list.Await(rig.Harness("opencode"), rig.State(agent.Idle), rig.Place("tmux"))
-		w.AwaitScreen(pane, "Ask anything")
-		s := session{w, list, first.ID}
+		s, pane, dir := startOpenCode(w, "opencode")
 		s.walk(dir)
 
 		s.do("send", `do:tool question {"questions":[{"header":"Sizes","question":"Which sizes?","multiple":true,"options":[{"label":"S","description":"a"},{"label":"L","description":"b"}]}]}`)
@@ -42,6 +62,90 @@ func TestOpenCode(t *testing.T) {
 		s.await(rig.State(agent.Done))
 
 		s.killAtAPrompt()
+	})
+}
+
+const twoQuestions = `do:tool question {"questions":[` +
+	`{"header":"Colour","question":"Which colour?","options":[{"label":"Red","description":"a"},{"label":"Blue","description":"b"}]},` +
+	`{"header":"Size","question":"Which size?","options":[{"label":"S","description":"a"},{"label":"L","description":"b"}]}]}`
+
+func TestOpenCodeNamesTheCallThatAsksInANarrowPane(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UseOpenCode(rig.Home + "/.local/share")
+		// Its animations are on, as they are by default.
+		w.WriteFile(rig.Home+"/.local/state/opencode/kv.json", "{}")
+		w.Setenv("OPENCODE_PERMISSION", `{"bash": {"*": "ask", "sleep *": "allow"}}`)
+		s, pane, dir := startOpenCode(w, "opencode")
+		pane.Tmux.Run("resize-window", "-t", pane.ID, "-x", "40", "-y", "30")
+
+		s.do("send", "do:two sleep 600 ||| touch a.made↵touch b.made ||| touch c.made")
+		first := s.await(rig.Need(agent.NeedApproval), rig.Detail("touch a.made ↵ touch b.made"))
+		s.answer("touch a.made\ntouch b.made", "1")
+		if second := s.await(rig.Need(agent.NeedApproval), rig.Detail("touch c.made")); second.WaitID == first.WaitID {
+			t.Errorf("two prompts share the wait %s", first.WaitID)
+		}
+		s.do("interrupt")
+		s.await(rig.State(agent.Idle))
+		if s.list.Ever(rig.State(agent.Waiting), rig.Detail("sleep")) {
+			t.Error("the command that was allowed was said to ask")
+		}
+
+		pane.Tmux.Run("resize-window", "-t", pane.ID, "-x", "81")
+		long := "echo " + strings.Repeat("word ", 3000) + ">long.made"
+		s.do("send", "do:bash "+long)
+		s.await(rig.Need(agent.NeedApproval), rig.Detail("echo word"))
+		s.answer(long, "3", "--text", "do:say Too long")
+		s.await(rig.State(agent.Done), rig.Detail("Too long"))
+		wantFiles(s, dir, "a.made", "b.made")
+
+		s.do("send", twoQuestions)
+		s.await(rig.Need(agent.NeedQuestion), rig.Detail("Which colour?"))
+		s.answer("Which colour?", "2")
+		s.await(rig.Need(agent.NeedQuestion), rig.Detail("Which size?"))
+		s.answer("Which size?", "1")
+		s.await(rig.State(agent.Done))
+
+		// These three ask under the default settings.
+		w.WriteFile(dir+"/.env", "A=1\n")
+		for _, ask := range []struct{ message, detail, text string }{
+			{`do:tool read {"filePath":".env"}`, ".env", "Read .env"},
+			{`do:tool read {"filePath":"/etc/passwd"}`, "Outside its folder: /etc/*", "/etc/*"},
+			{"do:two sleep 0 ||| sleep 0 ||| sleep 0", "repeated", "repeated"},
+		} {
+			s.do("send", ask.message)
+			s.await(rig.Need(agent.NeedApproval), rig.Detail(ask.detail))
+			s.answer(ask.text, "1")
+			s.await(rig.State(agent.Done))
+		}
+	})
+}
+
+func TestOpenCodeMini(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UseOpenCode(rig.Home + "/.local/share")
+		s, _, dir := startOpenCode(w, "opencode --mini")
+
+		s.do("send", "do:two touch a.made ||| touch b.made")
+		s.await(rig.Need(agent.NeedApproval), rig.Detail("touch a.made"))
+		s.answer("touch a.made", "1")
+		s.await(rig.Need(agent.NeedApproval), rig.Detail("touch b.made"))
+		s.answer("touch b.made", "3", "--text", "do:ask")
+		s.await(rig.Need(agent.NeedQuestion))
+		s.answer("Which colour", "3", "--text", "Mauve")
+		s.await(rig.State(agent.Done))
+
+		s.hold("Never said")
+		s.do("interrupt")
+		s.await(rig.State(agent.Idle))
+
+		s.do("send", "do:bash touch c.made")
+		s.await(rig.Need(agent.NeedApproval), rig.Detail("touch c.made"))
+		s.do("interrupt")
+		s.await(rig.State(agent.Idle))
+		wantFiles(s, dir, "a.made")
+
+		s.do("stop")
+		s.list.AwaitNone(rig.Harness("opencode"), rig.State(agent.Idle))
 	})
 }
 

@@ -113,7 +113,7 @@ func button(number int, label string, current bool) harness.Option {
 	case "allow once":
 		option.Effect = harness.Allows
 	case "reject":
-		option.Effect, option.TextFollows = harness.Denies, true
+		option.Effect, option.Text, option.TextFollows = harness.Denies, harness.MayHaveText, true
 	case "cancel":
 		option.Effect = harness.Answers
 	}

@@ -124,13 +124,14 @@ func (c call) verdict(open []call) harness.Verdict {
 	v.ByScreen = &harness.ByScreen{}
 	subjects := map[string]bool{}
 	for _, o := range open {
-		told := o.describe()
-		if o.Tool == "bash" {
-			// Its own request may follow one for a folder before the log says so.
-			told.Text, told.Detail = o.State.Input.Command, o.summary()
+		subjects[o.Tool+o.subject()+o.change()] = true
+		if v.Need == agent.NeedQuestion || o.need() != agent.NeedApproval {
+			continue
 		}
+		told := o.describe()
+		// A prompt that is cut and has no subject fits every call with a text. All have one, so that it is never taken for the wrong one.
+		told.Text = cmp.Or(told.Text, harness.Words(append([]string{o.Tool, o.subject()}, o.lastAsk().patterns...)))
 		v.ByScreen.Open = append(v.ByScreen.Open, told)
-		subjects[o.summary()+o.subject()] = true
 	}
 	// Twins look alike on the screen, and only their number tells that one has been answered.
 	twins := len(open) - len(subjects)
