@@ -23,7 +23,7 @@ func (driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: harness.Enter, Interrupt: []harness.Key{escape, escape}, Cancel: escape, Quit: ":q",
 		// A new prompt takes keys at once, but one that has been answered stays on show until OpenCode's server confirms it.
-		Settle: 300 * time.Millisecond,
+		Linger: 500 * time.Millisecond,
 		Rules: []harness.TextRule{
 			// A space in front would not do: a long paste is trimmed.
 			{Command: true, Matches: harness.IsSlashCommand, Refusal: "OpenCode would run text that starts with /word as a command"},
