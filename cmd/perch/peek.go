@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 
@@ -12,11 +13,16 @@ import (
 )
 
 func peekCommand() *cobra.Command {
-	var plain bool
+	var plain, report bool
 	cmd := agentCommand("peek", "Print an agent's screen", func(a *app, _ agent.Snapshot, target agent.Agent) error {
 		screen, err := a.peeker().Peek(a.ctx, target)
 		if err != nil {
 			return cannot("peek at", target, err)
+		}
+		if report {
+			_, err = fmt.Fprintf(a.out, "%s %s, %s in %s, perch %s\n%s",
+				target.Harness, cmp.Or(target.Local.Version, "(version unknown)"), target.State, target.Place.Kind, version(), act.Mask(screen.Styled()))
+			return err
 		}
 		render := screen.Styled
 		if plain || os.Getenv("NO_COLOR") != "" {
@@ -26,6 +32,7 @@ func peekCommand() *cobra.Command {
 		return err
 	})
 	cmd.Flags().BoolVar(&plain, "plain", false, "leave out colours, as NO_COLOR does")
+	cmd.Flags().BoolVar(&report, "report", false, "for a bug report: name the program's version, and put an x for each letter of your text")
 	return cmd
 }
 
