@@ -21,6 +21,9 @@ var moduleRoot = sync.OnceValues(func() (string, error) {
 
 // perchBinary builds perch once. Each checkout keeps its binary, so an unchanged one is not linked again.
 var perchBinary = sync.OnceValues(func() (string, error) {
+	if other := os.Getenv("PERCH_TEST_BINARY"); other != "" {
+		return filepath.Abs(other)
+	}
 	root, err := moduleRoot()
 	if err != nil {
 		return "", err

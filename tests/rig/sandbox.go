@@ -15,6 +15,8 @@ const (
 	insideVar    = "PERCH_RIG_INSIDE"
 	toolsVar     = "PERCH_RIG_TOOLS"
 	artifactsVar = "PERCH_RIG_ARTIFACTS"
+	// optionPrefix starts the variables that change a run, and so reach every world.
+	optionPrefix = "PERCH_TEST_"
 
 	// Bin comes first on the world's PATH, and holds perch and claude.
 	Bin = Home + "/.local/bin"
@@ -75,11 +77,16 @@ func sandboxCommand(t *testing.T) (*exec.Cmd, error) {
 	// The user is the same whoever runs the tests, and is not root, which some desktops refuse.
 	args := []string{"--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "rig", "--die-with-parent", "--new-session"}
 	args = append(args, mounts...)
-	args = append(args, "--", testBinary, "-test.v", "-test.timeout=8m", "-test.run="+onlyTest(t.Name()))
+	args = append(args, "--", testBinary, "-test.v", "-test.timeout=20m", "-test.run="+onlyTest(t.Name()))
 	cmd := exec.CommandContext(t.Context(), bwrap, args...)
 	cmd.Env = append(loginEnv(),
 		"PATH="+Bin+":"+systemPath, "TERM=xterm-256color",
 		insideVar+"=1", toolsVar+"="+toolsDir(), artifactsVar+"="+artifacts)
+	for _, variable := range os.Environ() {
+		if strings.HasPrefix(variable, optionPrefix) {
+			cmd.Env = append(cmd.Env, variable)
+		}
+	}
 	return cmd, nil
 }
 

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"os"
@@ -26,19 +27,26 @@ func toolsDir() string {
 	return filepath.Join(cacheDir(), "perch-tools")
 }
 
-func findTool(program string) (string, error) {
-	for line := range strings.Lines(toolTable) {
-		row := strings.Fields(line)
-		if len(row) != 4 || strings.HasPrefix(line, "#") || row[3] != program {
-			continue
+// Version returns the one of a program that the tests run, or "" if tools.txt has no row for it.
+func Version(program string) string {
+	for line := range strings.Lines(cmp.Or(os.Getenv("PERCH_TEST_TOOLS"), toolTable)) {
+		if row := strings.Fields(line); len(row) == 4 && !strings.HasPrefix(line, "#") && row[3] == program {
+			return row[2]
 		}
-		path := filepath.Join(toolsDir(), program+"-"+row[2], "bin", program)
-		if _, err := os.Stat(path); err != nil {
-			return "", notInstalled(program + " " + row[2])
-		}
-		return path, nil
 	}
-	return "", fmt.Errorf("%s has no npm or conda row in tests/rig/tools.txt", program)
+	return ""
+}
+
+func findTool(program string) (string, error) {
+	version := Version(program)
+	if version == "" {
+		return "", fmt.Errorf("%s has no npm or conda row in tests/rig/tools.txt", program)
+	}
+	path := filepath.Join(toolsDir(), program+"-"+version, "bin", program)
+	if _, err := os.Stat(path); err != nil {
+		return "", notInstalled(program + " " + version)
+	}
+	return path, nil
 }
 
 func notInstalled(program string) error {
