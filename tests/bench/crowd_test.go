@@ -39,7 +39,7 @@ func (m *member) advance() {
 // inPane starts a stand-in whose screen has a real approval on it, since the menu reads that of a waiting agent.
 func inPane(w *rig.World, pane *rig.Pane, name string, l rig.Launch) *rig.StandIn {
 	s := w.StandInIn(pane, name, l)
-	screen, err := os.ReadFile("../../core/harness/claude/testdata/screens/permission-bash.120.ansi")
+	screen, err := os.ReadFile("../../core/harness/claude/testdata/screens/2.1.328/permission-bash.120.ansi")
 	w.Check(err)
 	w.Check(os.WriteFile(fmt.Sprintf("/proc/%d/fd/1", s.PID), bytes.TrimRight(screen, "\n"), 0))
 	return s

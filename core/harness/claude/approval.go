@@ -1,16 +1,26 @@
 package claude
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
 const (
 	reasonPlaceholder   = "and tell Claude what to do differently"
 	feedbackPlaceholder = "Tell Claude what to change"
-	feedbackHint        = "shift+tab to approve"
+)
+
+var (
+	// feedbackHint ends the option of a plan that takes feedback.
+	feedbackHint = regexp.MustCompile(`(?i)shift\+tab( to)? approve`)
+	// queuePlace ends the heading while several prompts are queued: "1 of 2".
+	queuePlace = regexp.MustCompile(`\s+\(?(\d+) of (\d+)\)?$`)
+	// withheld stands in for a command of more than a few kilobytes.
+	withheld = regexp.MustCompile(`(?i)^\(value cannot be shown`)
 )
 
 // approval reads a list of yes and no: a tool's approval, a plan, or a dialog.
@@ -18,85 +28,186 @@ func (s screen) approval(l list, numbered bool) harness.View {
 	if !slices.ContainsFunc(l.rows, func(r row) bool { return says(r.text(), "Yes") }) {
 		return harness.View{}
 	}
-	view := harness.View{Shows: harness.ShowsPrompt, Prompt: s.request(l)}
-	if !numbered || strings.Contains(l.footer, "Enter to confirm") {
-		view.Shows = harness.ShowsDialog
+	var options []harness.Option
+	for _, r := range l.rows {
+		options = append(options, approvalOption(r, l.footer))
 	}
 	// Other options can be fields, which would take a digit as text while they are highlighted.
-	digitsChoose := numbered && slices.ContainsFunc(l.rows, func(r row) bool {
-		return r.current && (r.number == 1 || r.text() == "No") && !approvalOption(r, l.footer).Editing
+	digitsChoose := numbered && slices.ContainsFunc(options, func(o harness.Option) bool {
+		return o.Current && !o.Editing && (o.Number == 1 || o.Effect == harness.Denies)
 	})
-	for _, r := range l.rows {
-		o := approvalOption(r, l.footer)
+	for i, o := range options {
 		if digitsChoose && o.Text != harness.NeedsText {
-			o.Key = digit(r.number)
+			options[i].Key = digit(o.Number)
 		}
-		view.Prompt.Options = append(view.Prompt.Options, o)
+	}
+	view := harness.View{Shows: harness.ShowsPrompt, Prompt: s.request(l).prompt(options)}
+	if !numbered || namesKey(l.footer, "enter") && !namesKey(l.footer, "tab") && !slices.ContainsFunc(options, takesReason) {
+		view.Shows = harness.ShowsDialog
 	}
 	return view
 }
 
+// takesReason is a refusal that the agent hears of, which the program's own dialogs do not have.
+func takesReason(o harness.Option) bool {
+	return o.Effect == harness.Denies && o.Text != harness.NoText
+}
+
 func approvalOption(r row, footer string) harness.Option {
-	o := harness.Option{Number: r.number, Label: r.text(), Current: r.current}
+	o := plainOption(r, footer)
+	o.Current = r.current
 	// Tab turns a plain Yes or No into a field, and takes its own hint out of the footer.
-	amendable := strings.Contains(footer, "Tab to amend")
-	amending := r.current && !amendable && strings.Contains(footer, "Esc to cancel") && !strings.Contains(footer, "Enter to confirm")
-	switch feedback, _, isFeedback := strings.Cut(o.Label, feedbackHint); {
-	case isFeedback:
+	amending := r.current && namesKey(footer, "esc") && !namesKey(footer, "tab") && !namesKey(footer, "enter")
+	word, rest, continued := strings.Cut(o.Label, ",")
+	switch {
+	case o.Text == harness.NeedsText:
+		asField(&o, r, strings.TrimSpace(feedbackHint.Split(o.Label, 2)[0]), feedbackPlaceholder)
+	case amending && continued && o.Effect == harness.Denies:
+		o.Text, o.TextFollows = harness.MayHaveText, false
+		asField(&o, r, strings.TrimSpace(rest), reasonPlaceholder)
+		o.Label = word
+	case amending && continued && r.number == 1 && !namesKey(footer, "ctrl+g"):
+		o.Effect, o.Editing = harness.Widens, true
+	}
+	return o
+}
+
+// plainOption is what an option's label says of it.
+func plainOption(r row, footer string) harness.Option {
+	o := harness.Option{Number: r.number, Label: r.text()}
+	switch label := strings.ToLower(o.Label); {
+	case feedbackHint.MatchString(label):
 		o.Effect, o.Text = harness.Denies, harness.NeedsText
-		asField(&o, strings.TrimSpace(feedback), feedbackPlaceholder)
-	case amending && strings.HasPrefix(o.Label, "No,"):
-		o.Effect, o.Text = harness.Denies, harness.MayHaveText
-		asField(&o, strings.TrimSpace(strings.TrimPrefix(o.Label, "No,")), reasonPlaceholder)
-		o.Label = "No"
-	case amending && r.number == 1 && strings.HasPrefix(o.Label, "Yes,"):
-		o.Editing = true
-	case o.Label == "No" && amendable:
+	case label == "no" && namesKey(footer, "tab"):
 		o.Effect, o.Text, o.Open = harness.Denies, harness.MayHaveText, harness.Tab
-	case says(o.Label, "No"):
+	case says(label, "no") && mentions(label, "tell claude"):
+		o.Effect, o.Text, o.TextFollows = harness.Denies, harness.MayHaveText, true
+	case says(label, "no"):
 		o.Effect = harness.Denies
-	case o.Label == "Yes", o.Label == "Yes, manually approve edits":
+	case label == "yes", label == "yes, manually approve edits":
 		o.Effect = harness.Allows
-	case o.Label == "Yes, I trust this folder":
+	case label == "yes, i trust this folder":
 		o.Effect = harness.Trusts
 	}
 	return o
 }
 
-// request reads the block above the options. What it is about stands between dashed rules.
-func (s screen) request(l list) (p harness.Prompt) {
-	top := s.above(l.first, isTopEdge)
-	lines, margin := s.lines[top+1:l.first], 1
-	if strings.HasPrefix(s.lines[l.first], "   ") && slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, "  ──") }) {
-		margin = 3 // a plan
-	}
-	ruled := func(line, dashes string) bool {
-		return harness.Indent(line) == margin-1 && strings.HasPrefix(line[margin-1:], dashes)
-	}
-	var parts []string
-	from, dashed := 0, 0
-	for y, line := range append(slices.Clone(lines), strings.Repeat(" ", margin-1)+"──") {
-		if !ruled(line, "╌╌") && !ruled(line, "──") {
-			continue
-		}
-		part := passage(lines[from:y], margin)
-		// With the top off the screen, the first rule that shows may be the one that ends the subject.
-		if dashed == 1 && (p.Subject == "" || ruled(line, "╌╌")) || dashed == 0 && top < 0 && ruled(line, "╌╌") {
-			p.Subject = part
-		}
-		if dashed == 1 && y < len(lines) && !ruled(line, "╌╌") {
-			// A tall plan scrolls within the block, with an arrow at its edge.
-			part = strings.TrimRight(strings.TrimSuffix(part, "↓"), " \n")
-			p.Subject, p.Partial = part, true
-		}
-		if from = y + 1; ruled(line, "╌╌") || dashed > 0 {
-			dashed++
-		}
-		if part != "" {
-			parts = append(parts, part)
+// request is the block above an approval's options, in three parts.
+type request struct {
+	// before begins with the heading, unless the top is off the screen.
+	before, subject, after string
+	topless, partial       bool
+	// mixed is set when the subject may hold some of its description.
+	mixed bool
+}
+
+// request finds the subject between dashed rules. Its own lines are deeper than those, or have a bar before them.
+func (s screen) request(l list) request {
+	top := s.blockTop(l)
+	lines := s.lines[top+1 : l.first]
+	r := request{topless: top < 0, partial: top < 0 || mentions(l.footer, "more line")}
+	ruled := func(dashes string) func(string) bool {
+		return func(line string) bool {
+			return harness.Indent(line) < l.column && strings.HasPrefix(strings.TrimSpace(line), dashes)
 		}
 	}
-	p.Text = strings.Join(parts, "\n\n")
-	p.Partial = p.Partial || top < 0 || strings.Contains(l.footer, "more line")
+	dashed, solid := ruled("╌╌"), ruled("──")
+	prose := func(lines []string) string {
+		lines = slices.Clone(lines)
+		for y, line := range lines {
+			if dashed(line) || solid(line) {
+				lines[y] = ""
+			}
+		}
+		return passage(lines, l.column)
+	}
+	from, to := slices.IndexFunc(lines, dashed)+1, s.above(l.first, dashed)-top-1
+	margin := l.column
+	switch {
+	case from == 0:
+		var described bool
+		from, to, described = s.indentedCommand(l, top+1)
+		margin, r.mixed = l.column+markWidth, !described && to-from > 1
+	case from > to && r.topless:
+		from = 0
+	case from > to:
+		// A tall plan scrolls within the block, with an arrow at its edge.
+		to, r.partial = from+max(slices.IndexFunc(lines[from:], solid), 0), true
+	}
+	r.before, r.after = prose(lines[:from]), prose(lines[to:])
+	r.subject = s.subject(top+1+from, top+1+to, margin)
+	if r.partial {
+		r.subject = strings.TrimRight(strings.TrimSuffix(r.subject, "↓"), " \n")
+	}
+	return r
+}
+
+// indentedCommand finds a command as 2.1.238 draws it: indented under the heading, with its description after it in grey.
+// Its lines are counted from the block's first, which is at that line of the screen.
+func (s screen) indentedCommand(l list, block int) (from, to int, described bool) {
+	lines := s.lines[block:l.first]
+	indented := func(line string) bool { return harness.Indent(line) > l.column }
+	from = slices.IndexFunc(lines, indented)
+	if from < 0 || !mentions(harness.Words(lines[:from]), "command") {
+		return len(lines), len(lines), false
+	}
+	to = s.above(l.first, indented) - block + 1
+	for to > from+1 && l.grey != 0 && s.colour(block+to-1) == l.grey {
+		to, described = to-1, true
+	}
+	return from, to, described
+}
+
+// subject returns those lines as they are, but for their margin and the bar beside a long or wrapped one.
+func (s screen) subject(from, to, margin int) string {
+	var lines []string
+	for _, line := range s.lines[from:to] {
+		lines = append(lines, line[min(harness.Indent(line), margin):])
+	}
+	barred := !slices.ContainsFunc(lines, func(line string) bool { return line != "│" && !strings.HasPrefix(line, "│ ") })
+	// A command of one line may itself begin with a bar, but that one is not faint.
+	if len(lines) == 1 {
+		_, faint := s.withoutGhost(from)
+		barred = barred && faint
+	}
+	for y := range lines {
+		if barred {
+			lines[y] = harness.From(lines[y], markWidth)
+		}
+	}
+	return strings.Trim(strings.Join(lines, "\n"), "\n")
+}
+
+// prompt says what a request with those options is about.
+func (r request) prompt(options []harness.Option) harness.Prompt {
+	p := harness.Prompt{Options: options, Subject: r.subject, Partial: r.partial, Need: agent.NeedApproval}
+	heading, details, _ := strings.Cut(r.before, "\n")
+	place := ""
+	// The length of the queue can grow under a prompt, so only its place is kept. That tells two alike apart.
+	if match := queuePlace.FindStringSubmatch(heading); match != nil {
+		heading, p.Queued = strings.TrimSuffix(heading, match[0]), match[1] != match[2]
+		if match[1] != "1" {
+			place = "Number " + match[1] + " in the queue"
+		}
+	}
+	if withheld.MatchString(r.subject) {
+		p.Subject, p.Partial = "", true
+	}
+	p.Text = strings.Join(nonEmpty([]string{strings.Trim(heading+"\n"+details, "\n"), r.subject, r.after, place}), "\n\n")
+	tool, _, _ := strings.Cut(heading, " ·")
+	switch {
+	case slices.ContainsFunc(options, func(o harness.Option) bool { return o.Text == harness.NeedsText }):
+		p.Need, p.Summary = agent.NeedPlan, harness.Summary("", planHeading(p.Subject))
+	case r.topless:
+	case strings.EqualFold(tool, "Bash command") && r.mixed:
+		p.Summary = "Bash"
+	case strings.EqualFold(tool, "Bash command"):
+		p.Summary, p.Command = harness.Summary("Bash", p.Subject), r.subject != ""
+	case mentions(tool, "command"):
+		p.Summary = harness.Summary(tool, p.Subject)
+	default:
+		first, _, _ := strings.Cut(strings.TrimSpace(details), "\n")
+		p.Summary = harness.Summary(tool, first)
+	}
 	return p
 }

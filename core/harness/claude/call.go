@@ -21,6 +21,8 @@ type call struct {
 	need agent.Need
 	// delegates is set for a subagent, whose own calls are in another file.
 	delegates bool
+	// paged is set for several questions, of which the records do not say which is up.
+	paged bool
 }
 
 // toolInput holds the arguments that say what a call does, across the built-in tools.
@@ -49,6 +51,7 @@ func describeCall(b block) call {
 		c.need, c.summary = agent.NeedQuestion, in.Questions[0].Question
 		if more := len(in.Questions) - 1; more > 0 {
 			c.summary += fmt.Sprintf(" (and %d more)", more)
+			c.paged = true
 		}
 	case b.Name == "ExitPlanMode":
 		c.need, c.summary = agent.NeedPlan, cmp.Or(planHeading(in.Plan), "A plan is ready for review")
@@ -67,6 +70,10 @@ func describeCall(b block) call {
 	}
 	c.summary = harness.Keep(text.Line(c.summary))
 	return c
+}
+
+func (c call) open() harness.OpenCall {
+	return harness.OpenCall{Call: agent.Call{ID: c.id, Text: c.whole, Command: c.command}, Detail: c.summary}
 }
 
 // planHeading is the plan's first line that says more than "Plan".

@@ -39,6 +39,8 @@ type conversation struct {
 	reply     string
 	messageID string
 	pending   []call
+	// wroteAt is the time of the latest call or result.
+	wroteAt time.Time
 
 	// queued counts the prompts that wait for the turn to end.
 	queued     int
@@ -121,7 +123,7 @@ func (c *conversation) takeUser(r record) {
 	for _, b := range r.Message.Content {
 		switch {
 		case b.Type == "tool_result":
-			c.ending = turnOpen
+			c.ending, c.wroteAt = turnOpen, r.Timestamp.Time
 			c.pending = slices.DeleteFunc(c.pending, func(p call) bool { return p.id == b.ToolUseID })
 		case b.Type != "text":
 		case strings.HasPrefix(b.Text, "[Request interrupted by user"), strings.HasPrefix(b.Text, "<local-command-"):
@@ -154,7 +156,7 @@ func (c *conversation) takeAssistant(r record) {
 		case "text":
 			c.reply = cmp.Or(c.reply, harness.Keep(text.FirstLine(b.Text)))
 		case "tool_use":
-			c.pending = append(c.pending, describeCall(b))
+			c.pending, c.wroteAt = append(c.pending, describeCall(b)), r.Timestamp.Time
 		}
 	}
 	switch {

@@ -16,9 +16,16 @@ type driver struct{}
 func (driver) View(d harness.Display) harness.View { return interpret(d).Coherent() }
 
 func interpret(d harness.Display) harness.View {
-	s := screen{Display: d, lines: strings.Split(strings.TrimSuffix(d.Text(), "\n"), "\n")}
-	if box, found := s.box(); found {
+	s := newScreen(d)
+	box, found := s.box()
+	if !found {
+		box, found = s.flatBox()
+	}
+	if found {
 		return harness.View{Shows: harness.ShowsBox, Box: box}
+	}
+	if view := s.flatChoices(); view.Shows != harness.ShowsOther {
+		return view
 	}
 	return s.choices()
 }
@@ -26,8 +33,10 @@ func interpret(d harness.Display) harness.View {
 // Keys implements harness.Driver. It has no Quit: /exit may ask a question, and SIGTERM is as clean.
 func (driver) Keys() harness.Keys {
 	return harness.Keys{
-		Submit: harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape, Erase: "\x15",
-		// A new prompt drops keys for up to 200 ms, and a starved process starts that clock late.
+		Submit: harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape,
+		// Ctrl-U spares the letter under vim's cursor, so Ctrl-E first goes past it.
+		Erase: "\x05\x15",
+		// A new prompt drops keys for up to 200 ms (2.1.328), and a starved process starts that clock late.
 		Settle: 700 * time.Millisecond,
 		// Past 800 UTF-16 units or three lines, a paste reaches the model as quoted material.
 		PasteRunes: 400, PasteLines: 3,

@@ -132,6 +132,7 @@ func (j *job) sight(p *pass, homeDir string, c crew, processes []*process, progr
 	seek := p.Changed[j.path]
 	if w := c.worker; w != nil {
 		s.PID, s.Local.Start, s.SessionID = w.process.PID, w.process.Start, w.entry.SessionID
+		s.Local.Version = w.entry.Version
 		s.Named = s.Named || w.entry.NameSource == "user"
 		// An unnamed worker is registered under the job's id.
 		if w.entry.Name != "" && w.entry.Name != j.id {

@@ -21,8 +21,9 @@ func (j *job) judge(p *pass, homeDir string, c crew) verdict {
 		return j.unstaffed(p, c)
 	}
 	live := c.worker.judge(p, homeDir, j.transcript, time.Time{})
-	if live.State == agent.Waiting && live.Detail == "" {
-		live.Detail = strings.TrimPrefix(strings.TrimPrefix(j.file.Needs, "approve "), "answer: ")
+	// The job's file names the call that asks, where the transcript cannot.
+	if live.State == agent.Waiting && live.Call.ID == "" && live.Need != agent.NeedDialog {
+		live.Detail = cmp.Or(strings.TrimPrefix(strings.TrimPrefix(j.file.Needs, "approve "), "answer: "), live.Detail)
 	}
 	if live.State == agent.Waiting || live.State == agent.Working {
 		return live

@@ -22,7 +22,7 @@ func TestAResultTooLongToParseStillEndsItsCall(t *testing.T) {
 	if err := read.catchUp(); err != nil {
 		t.Fatal(err)
 	}
-	if c, _ := read.awaited(); c.id != "second" {
-		t.Errorf("the prompt is taken to be about %q", c.id)
+	if len(read.pending) != 1 || read.pending[0].id != "second" {
+		t.Errorf("the open calls are %+v", read.pending)
 	}
 }

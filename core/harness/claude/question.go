@@ -1,9 +1,11 @@
 package claude
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
@@ -13,74 +15,114 @@ const (
 	unticked, ticked  = "[ ]", "[✔]"
 )
 
-// question reads one page of a set of questions, or their review. A past message has its mark in
-// the same column, so the row of tabs above or the way out below must show too.
-func (s screen) question(l list) harness.View {
-	top := s.above(l.first, func(line string) bool { return isRule(line) || isTabs(line) })
-	tabbed := top >= 0 && isTabs(s.lines[top])
+// askHeading begins a question since 2.1.358: "Ask · Database", or "Ask" and a tab for each question.
+var askHeading = regexp.MustCompile(`(?i)^\s*ask( ·|  |$)`)
+
+// question reads one page of a set of questions, or their review. Its heading tells it from an approval, or else its last option does.
+func (s screen) question(l list) (view harness.View, found bool) {
+	top := s.blockTop(l)
+	heading := top + 1 + slices.IndexFunc(s.lines[top+1:l.first], isDrawn)
+	headed := heading > top && (isTabs(s.lines[heading]) || top >= 0 && askHeading.MatchString(s.lines[heading]))
 	last := l.rows[len(l.rows)-1]
-	if !tabbed && (last.text() != chatLabel || !strings.Contains(l.footer, "Enter to select")) {
-		return harness.View{}
-	}
-	p := harness.Prompt{Text: passage(s.lines[top+1:l.first], 0), Partial: !tabbed}
+	open := strings.EqualFold(last.text(), chatLabel) || mentions(last.text(), "type something")
 	switch {
-	case last.text() == chatLabel:
-		answers(&p, l)
-	case l.rows[0].text() == "Submit answers":
-		review(&p, l)
-	case strings.Contains(l.footer, "to add notes"):
+	case headed && (top >= 0 || !says(l.rows[0].text(), "Yes")):
+	case open && namesKey(l.footer, "esc") && (l.column == 0 || !says(l.rows[0].text(), "Yes")):
+	default:
+		// In doubt it is an approval, whose options count as granting something.
+		return view, false
+	}
+	if headed {
+		top = heading
+	}
+	asked := slices.DeleteFunc(slices.Clone(s.lines[top+1:l.first]), isRule)
+	p := harness.Prompt{Text: passage(asked, l.column), Partial: top < 0, Need: agent.NeedQuestion}
+	p.Summary = harness.Summary("", harness.Words([]string{p.Text}))
+	switch {
+	case isReview(l.rows):
+		review(&p, l.rows)
+	case mentions(l.footer, "to add notes"):
 		previews(&p, l)
 	default:
-		return harness.View{}
+		answers(&p, l)
 	}
-	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}
+	// With no tab to go on to, Tab only moves to the row that submits (2.1.358).
+	if p.Advance == harness.Tab && headed && !isTabs(s.lines[heading]) && strings.Contains(s.lines[heading], "·") {
+		p.Advance += harness.Enter
+	}
+	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}, true
 }
 
+// blockTop returns the rule that a prompt begins with, or -1. A rule just above the options only parts them from the rest.
+func (s screen) blockTop(l list) int {
+	return s.above(s.above(l.first, func(line string) bool { return line != "" && !isRule(line) }), isTopEdge)
+}
+
+// isTabs is the heading of a question up to 2.1.328.
 func isTabs(line string) bool {
-	return strings.HasPrefix(line, " ☐") || strings.HasPrefix(line, " ☒") || strings.HasPrefix(line, "← ") && strings.ContainsAny(line, "☐☒")
+	line = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), "←"))
+	return strings.HasPrefix(line, "☐") || strings.HasPrefix(line, "☒")
 }
 
-// answers reads the agent's answers, then the field for another, then the way out.
+// answers reads the agent's answers, then the field for another, then the way out that versions up to 2.1.328 have.
 func answers(p *harness.Prompt, l list) {
-	chat := l.rows[len(l.rows)-1]
-	p.Multiple = !slices.ContainsFunc(l.rows[:len(l.rows)-1], func(r row) bool {
+	rows, last := l.rows, l.rows[len(l.rows)-1]
+	field := harness.Option{Number: last.number, Label: answerPlaceholder, Effect: harness.Answers, Text: harness.NeedsText}
+	hasChat := strings.EqualFold(last.text(), chatLabel)
+	switch {
+	case hasChat:
+		rows, field.Number = rows[:len(rows)-1], last.number-1
+	case l.moreBelow:
+		field.Number = 0
+	}
+	p.Multiple = !slices.ContainsFunc(rows, func(r row) bool {
 		return !strings.HasPrefix(r.lines[0], unticked) && !strings.HasPrefix(r.lines[0], ticked)
 	})
-	if p.Advance, p.LeaveField = harness.Tab, harness.Tab; l.onSubmit {
+	field.Tickable = p.Multiple
+	p.Advance, p.LeaveField = harness.Tab, harness.Tab
+	if l.onSubmit {
 		p.Advance = harness.Enter
 	}
-	field := harness.Option{Number: chat.number - 1, Label: answerPlaceholder, Effect: harness.Answers, Text: harness.NeedsText, Tickable: p.Multiple}
-	for _, r := range l.rows[:len(l.rows)-1] {
+	for _, r := range rows {
 		o := harness.Option{Number: r.number, Current: r.current, Effect: harness.Answers, Key: digit(r.number), Tickable: p.Multiple}
 		lines := slices.Clone(r.lines)
 		if p.Multiple {
 			o.Ticked, lines[0] = strings.HasPrefix(lines[0], ticked), harness.From(lines[0], len(unticked))
 		}
 		if r.number == field.Number {
-			if end := lines[len(lines)-1]; p.Multiple && len(lines) > 1 && (end == "Submit" || end == "Next") {
+			if p.Multiple && len(lines) > 1 && isSubmitRow(lines[len(lines)-1]) {
 				lines = lines[:len(lines)-1]
 			}
 			field.Current, field.Ticked = o.Current, o.Ticked
-			asField(&field, harness.Words(lines), answerPlaceholder)
+			asField(&field, r, harness.Words(lines), answerPlaceholder)
 			continue
 		}
-		if o.Label = harness.Words(lines); r.grey > 0 {
+		o.Label = harness.Words(lines)
+		if r.grey > 0 {
 			o.Label, o.Description = harness.Words(lines[:r.grey]), harness.Words(lines[r.grey:])
 		}
 		p.Options = append(p.Options, o)
 	}
-	p.Options = append(p.Options, field, harness.Option{Number: chat.number, Label: chatLabel, Current: chat.current, Effect: harness.Denies, Key: digit(chat.number)})
+	if field.Number > 0 {
+		p.Options = append(p.Options, field)
+	}
+	if hasChat {
+		p.Options = append(p.Options, harness.Option{Number: last.number, Label: chatLabel, Current: last.current, Effect: harness.Denies, Key: digit(last.number)})
+	}
 }
 
-func review(p *harness.Prompt, l list) {
-	for _, r := range l.rows {
-		o := harness.Option{Number: r.number, Label: r.text(), Current: r.current, Effect: harness.Denies, Key: digit(r.number)}
-		if r.number == 1 {
-			if o.Effect = harness.Submits; strings.Contains(harness.Words([]string{p.Text}), "not answered") {
-				o.Effect = harness.Answers
-			}
-		}
-		p.Options = append(p.Options, o)
+// isReview tells the last page of a set. A question has at least three options, counting its field.
+func isReview(rows []row) bool { return len(rows) == 2 && says(rows[0].text(), "Submit") }
+
+func review(p *harness.Prompt, rows []row) {
+	handIn := harness.Submits
+	if mentions(harness.Words([]string{p.Text}), "not answered", "unanswered") {
+		handIn = harness.Answers
+	}
+	p.Summary = "Submit the answers?"
+	for i, effect := range []harness.Effect{handIn, harness.Denies} {
+		r := rows[i]
+		p.Options = append(p.Options, harness.Option{Number: r.number, Label: r.text(), Current: r.current, Effect: effect, Key: digit(r.number)})
 	}
 }
 

@@ -48,6 +48,7 @@ type entry struct {
 	ProcStart       string     `json:"procStart"`
 	SessionID       string     `json:"sessionId"`
 	Cwd             string     `json:"cwd"`
+	Version         string     `json:"version"`
 	StartedAt       millis     `json:"startedAt"`
 	Kind            string     `json:"kind"`
 	Entrypoint      string     `json:"entrypoint"`

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,9 @@ import (
 // always indented, so it cannot pass for the rules that the program draws from the left edge.
 type screen struct {
 	harness.Display
+	// lines lack the margin that all of them have, which is edge cells wide.
 	lines []string
+	edge  int
 }
 
 const (
@@ -25,10 +28,43 @@ const (
 	tallestFooter = 16
 )
 
+var (
+	busyHint = regexp.MustCompile(`(?i)\besc(ape)?( to)? (interrupt|stop)`)
+	// heldHint stands above the box while a prompt waits for the typing to end.
+	heldHint = regexp.MustCompile(`(?i)^\s*(waiting for permission|send or clear your message|you can answer in)`)
+)
+
+func newScreen(d harness.Display) screen {
+	s := screen{Display: d, lines: strings.Split(strings.TrimSuffix(d.Text(), "\n"), "\n")}
+	if drawn := nonEmpty(s.lines); len(drawn) > 0 {
+		s.edge = harness.Indent(slices.MinFunc(drawn, func(a, b string) int { return harness.Indent(a) - harness.Indent(b) }))
+	}
+	for y, line := range s.lines {
+		s.lines[y] = harness.From(line, s.edge)
+	}
+	return s
+}
+
+func nonEmpty(lines []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" })
+}
+
+// mentions reports whether the text has one of the lower-case phrases, in any case.
+func mentions(text string, phrases ...string) bool {
+	return harness.ContainsAny(strings.ToLower(text), phrases...)
+}
+
+// namesKey reports whether hints offer that key by itself. The keys outlast the words around them.
+func namesKey(hints, key string) bool {
+	return slices.ContainsFunc(strings.Fields(hints), func(word string) bool { return strings.EqualFold(strings.Trim(word, "(),.:"), key) })
+}
+
 func isRule(line string) bool { return strings.HasPrefix(line, "──") }
 
 // isTopEdge is a line that a prompt or a menu begins with.
 func isTopEdge(line string) bool { return isRule(line) || strings.HasPrefix(line, "▔▔") }
+
+func isDrawn(line string) bool { return line != "" }
 
 // above returns the nearest line before that one which matches, or -1.
 func (s screen) above(y int, matches func(string) bool) int {
@@ -40,75 +76,131 @@ func (s screen) above(y int, matches func(string) bool) int {
 	return -1
 }
 
-// nearBottom counts no empty lines, since a named session ends with a rule far below a prompt.
-func (s screen) nearBottom(y int) bool {
-	return len(slices.DeleteFunc(slices.Clone(s.lines[y:]), func(line string) bool { return line == "" })) <= tallestFooter
+// isFooter reports whether the lines from y on are only what trails a box or a prompt.
+// Rules may frame that, but one in its midst begins another part of the screen, and makes all above it a quotation.
+func (s screen) isFooter(y int) bool {
+	lines := nonEmpty(s.lines[y:])
+	for len(lines) > 0 && isRule(lines[len(lines)-1]) {
+		lines = lines[:len(lines)-1]
+	}
+	return len(lines) <= tallestFooter && !slices.ContainsFunc(lines, isTopEdge)
 }
 
-// box finds the input box: a rule, a marked line and those it runs on to, a rule, and a footer.
+// box finds the input box: a marked line and those it runs on to, a rule, and a footer.
 func (s screen) box() (box harness.Box, found bool) {
-	bottom := s.above(len(s.lines), isRule)
-	top := s.above(bottom, func(line string) bool { return line != "" && harness.Indent(line) < markWidth })
-	if top < 0 || !s.nearBottom(bottom) {
+	head := s.above(len(s.lines), beginsBox)
+	if head < 0 {
 		return box, false
 	}
-	first := s.lines[top]
-	marked := strings.HasPrefix(first, boxMark) || strings.HasPrefix(first, shellMark)
-	if marked {
-		top--
+	first, from := s.lines[head], head
+	scrolled := isRule(first)
+	if scrolled {
+		from++
 	}
-	// The top rule can hold the session's name, and says when a tall draft has scrolled.
-	scrolled := isRule(first) && strings.Contains(first, "↑")
-	if top < 0 || !strings.HasSuffix(s.lines[top], "─") || !marked && !scrolled {
+	depth := slices.IndexFunc(s.lines[head+1:], func(line string) bool { return line != "" && harness.Indent(line) < markWidth })
+	bottom := head + 1 + depth
+	if depth < 0 || !isRule(s.lines[bottom]) {
 		return box, false
 	}
-	footer := harness.Words(s.lines[bottom+1:])
-	box.Draft = s.typed(top+1, bottom)
+	end := bottom
+	for end < len(s.lines) && isRule(s.lines[end]) {
+		end++
+	}
+	footer := harness.Words(s.lines[end:])
+	box.Draft = s.typed(from, bottom)
+	if !s.isFooter(end) || slices.ContainsFunc(s.lines[end:], hasKeyboard) || startsNewSession(first, footer) || scrolled && box.Draft == "" {
+		return box, false
+	}
 	if strings.HasPrefix(first, shellMark) {
 		box.Draft = "!" + box.Draft
 	}
-	// The list of agents has a box too, which starts a new session. A mark under the box has the keyboard.
-	if harness.ContainsAny(footer, "ctrl+x to remove", "enter to return", "enter to open") || strings.Contains(first, "describe a task") ||
-		slices.ContainsFunc(s.lines[bottom:], func(line string) bool { return strings.HasPrefix(line, "❯") }) || !marked && box.Draft == "" {
-		return box, false
-	}
-	box.Submit = superEnter
-	box.Busy = strings.Contains(footer, "esc to interrupt")
-	if strings.Contains(footer, "-- INSERT --") {
-		box.LeaveMode = harness.Escape
-	}
-	box.Holding = slices.ContainsFunc(s.lines[max(top-2, 0):top], func(line string) bool { return line == "  Waiting for permission…" })
-	box.Folded = harness.ContainsAny(harness.Words([]string{box.Draft}), "[Pasted text #", "[Image #")
-	if box.Draft != "" && strings.HasPrefix(first, boxMark) && bottom-top == 2 && s.surelyEmpty(top+1, footer) {
+	box.Holding = s.holding(head)
+	if box.Draft != "" && strings.HasPrefix(first, boxMark) && bottom-head == 1 && s.surelyEmpty(head, footer) {
 		box.Draft, box.Littered = "", true
 	}
-	return box, true
+	return withHints(box, footer), true
+}
+
+// beginsBox is the box's first line or, once a tall draft has scrolled, the rule that says so.
+func beginsBox(line string) bool {
+	return strings.HasPrefix(line, boxMark) || strings.HasPrefix(line, shellMark) || isRule(line) && strings.Contains(line, "↑")
+}
+
+// hasKeyboard is a highlighted line under the box. A status line may begin with the same mark, but is indented and is no option.
+func hasKeyboard(line string) bool {
+	label, marked := strings.CutPrefix(strings.TrimSpace(line), "❯ ")
+	_, _, numbered := numberAt(label)
+	_, _, yesOrNo := yesOrNoAt(label)
+	return strings.HasPrefix(line, "❯") || marked && (numbered || yesOrNo)
+}
+
+// startsNewSession tells the box of the list of agents.
+func startsNewSession(first, footer string) bool {
+	return mentions(footer, "ctrl+x to remove", "enter to return", "enter to open") || mentions(first, "describe a task")
+}
+
+// withHints completes a box that has its draft.
+func withHints(box harness.Box, hints string) harness.Box {
+	box.Submit = superEnter
+	box.Busy = busyHint.MatchString(hints)
+	box.Folded = mentions(harness.Words([]string{box.Draft}), "[pasted text #", "[image #")
+	if mentions(hints, "-- insert --") {
+		box.LeaveMode = harness.Escape
+	}
+	return box
+}
+
+// holding looks above the box, past its rule and a notice, for the hint of a prompt that is held back.
+func (s screen) holding(head int) bool {
+	const reach = 5
+	return slices.ContainsFunc(s.lines[max(head-reach, 0):head], heldHint.MatchString)
 }
 
 // surelyEmpty is for a box whose ghost text has no style, as under NO_COLOR. The footer has its hints only while the box is empty.
 func (s screen) surelyEmpty(y int, footer string) bool {
 	column, row := s.Cursor()
-	atStart := s.CursorKnown && column == markWidth && row == y
-	plain := s.Runs(y - 1)[0].Foreground == 0
-	return harness.ContainsAny(footer, "? for shortcuts", "esc to interrupt") && (atStart || !s.CursorKnown) ||
-		plain && atStart && strings.HasPrefix(s.lines[y], boxMark+`Try "`)
+	atStart := s.CursorKnown && column == s.edge+markWidth && row == y
+	plain := s.colour(y+1) == 0
+	hinted := mentions(footer, "? for shortcuts") || busyHint.MatchString(footer)
+	return hinted && (atStart || !s.CursorKnown && plain) || plain && atStart && strings.HasPrefix(s.lines[y], boxMark+`Try "`)
 }
 
-// typed returns the rows of a box without their marks and without ghost text, which is faint but for the letter under the cursor.
+// typed returns the rows of a box without their marks and without ghost text.
 func (s screen) typed(from, to int) string {
 	var rows []string
 	for y := from; y < to; y++ {
-		var row strings.Builder
-		runs, ghostly := s.Runs(y), false
-		for i, run := range runs {
-			if run.Faint || run.Reverse && i+1 < len(runs) && runs[i+1].Faint && strings.TrimSpace(runs[i+1].Text) != "" {
-				run.Text, ghostly = strings.Repeat(" ", len([]rune(run.Text))), true
-			}
-			row.WriteString(run.Text)
-		}
-		if text := strings.TrimRight(harness.From(row.String(), markWidth), " "); text != "" || !ghostly {
+		line, ghostly := s.withoutGhost(y)
+		if text := harness.From(line, markWidth); text != "" || !ghostly {
 			rows = append(rows, text)
 		}
 	}
 	return strings.Join(rows, "\n")
+}
+
+// withoutGhost blanks a line's ghost text, which is faint but for the letter under the cursor.
+func (s screen) withoutGhost(y int) (line string, ghostly bool) {
+	var row strings.Builder
+	runs := s.Runs(y)
+	for i, run := range runs {
+		if run.Faint || run.Reverse && i+1 < len(runs) && runs[i+1].Faint && strings.TrimSpace(runs[i+1].Text) != "" {
+			run.Text, ghostly = strings.Repeat(" ", len([]rune(run.Text))), true
+		}
+		row.WriteString(run.Text)
+	}
+	return strings.TrimRight(harness.From(row.String(), s.edge), " "), ghostly
+}
+
+// colour is that of a line's first word.
+func (s screen) colour(y int) uint32 {
+	return s.colourAt(y, func(run string) bool { return strings.TrimSpace(run) != "" })
+}
+
+// colourAt is the colour of a line's first run that matches.
+func (s screen) colourAt(y int, matches func(string) bool) uint32 {
+	for _, run := range s.Runs(y) {
+		if matches(run.Text) {
+			return run.Foreground
+		}
+	}
+	return 0
 }

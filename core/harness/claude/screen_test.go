@@ -2,6 +2,7 @@ package claude
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,13 +14,27 @@ import (
 	"perch/core/harness"
 )
 
+// captured reads VERSION/FILE, or a bare file of 2.1.328.
 func captured(t testing.TB, name string) string {
 	t.Helper()
+	if !strings.Contains(name, "/") {
+		name = "2.1.328/" + name
+	}
 	content, err := os.ReadFile(filepath.Join("testdata", "screens", name))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(content)
+}
+
+// captures names them all.
+func captures(t testing.TB) []string {
+	t.Helper()
+	names, _ := fs.Glob(os.DirFS("testdata/screens"), "*/*")
+	if len(names) == 0 {
+		t.Fatal("no captures")
+	}
+	return names
 }
 
 func viewOf(capture string) harness.View {
@@ -100,7 +115,7 @@ func TestScreens(t *testing.T) {
 		"permission-edit.50.ansi":     edit,
 		"permission-write.120.txt":    edit,
 		"write-tall.ansi":             strings.Replace(edit, "prompt", "prompt partial", 1),
-		"fetch.ansi":                  "prompt | 1 Yes =allow current | 2 Yes, and don't a = | 3 No, and tell Cla =deny",
+		"fetch.ansi":                  "prompt | 1 Yes =allow current | 2 Yes, and don't a = | 3 No, and tell Cla =deny reason",
 		"prefix-field.ansi":           "prompt | 1 Yes =allow nokey | 2 Yes, and don’t a = current nokey | 3 Yes, and switch  = nokey | 4 No =deny nokey",
 		"deny-open.ansi":              amending + " current editing nokey reason",
 		"deny-open-tall.txt":          strings.Replace(amending, "prompt", "prompt partial", 1) + " current editing nokey reason",
@@ -185,9 +200,8 @@ func TestAQuotedPromptJustAboveAnUnknownScreenIsNoPrompt(t *testing.T) {
 }
 
 func FuzzView(f *testing.F) {
-	entries, _ := os.ReadDir(filepath.Join("testdata", "screens"))
-	for _, entry := range entries {
-		f.Add(captured(f, entry.Name()), uint8(0))
+	for _, name := range captures(f) {
+		f.Add(captured(f, name), uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, capture string, lost uint8) {
 		// A screen caught halfway through its drawing lacks a row.
@@ -202,7 +216,7 @@ func FuzzView(f *testing.F) {
 			if o.Current {
 				highlighted++
 			}
-			if seen[o.Number] || highlighted > 1 || o.Key != "" && o.Key != digit(o.Number) || o.Effect == harness.Allows && !says(o.Label, "Yes") {
+			if seen[o.Number] || highlighted > 1 || o.Key != "" && strings.TrimSuffix(string(o.Key), string(comma)) != string(digit(o.Number)) || o.Effect == harness.Allows && !says(o.Label, "Yes") {
 				t.Fatalf("option %d of %s", o.Number, sketch(v))
 			}
 			seen[o.Number] = true

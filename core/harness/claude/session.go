@@ -100,7 +100,7 @@ func (s *session) sight(p *pass, homeDir string) harness.Sighting {
 			ID: processID(s.process.Ref), Harness: programName,
 			Name: s.entry.Name, Named: s.entry.NameSource == "user", Title: s.transcript.title(),
 			PID: s.process.PID, SessionID: s.entry.SessionID, Cwd: s.entry.Cwd, Branch: s.transcript.branch,
-			Place: agent.Place{Kind: s.entry.place()}, Local: agent.Local{Start: s.process.Start, Transcript: s.transcript.tail.Path},
+			Place: agent.Place{Kind: s.entry.place()}, Local: agent.Local{Start: s.process.Start, Transcript: s.transcript.tail.Path, Version: s.entry.Version},
 		},
 		Started: s.process.Started, Launcher: s.launcher,
 	}

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 )
@@ -140,7 +139,7 @@ func TestTheSecondOfTwoPromptsNeverShowsTheFirstOnesCommand(t *testing.T) {
 	b.at(sampleTime)
 	b.transcribe(afterPrompt, calls...)
 	b.register(270, "waiting-permission")
-	first := b.expect("waiting/approval: Bash: one")
+	first := b.expect("waiting/approval: One of 2 calls is asking")
 
 	b.at(sampleTime + 900)
 	b.register(270, "waiting-permission", fields{"statusUpdatedAt": fmt.Sprint(sampleTime + 900)})
@@ -154,8 +153,7 @@ func TestTheSecondOfTwoPromptsNeverShowsTheFirstOnesCommand(t *testing.T) {
 func TestASubagentsRequestNamesItsCommand(t *testing.T) {
 	b := newScene(t)
 	b.transcribe(afterPrompt, toolUse("m", "t", "Agent", `{"description":"explore"}`))
-	own := strings.Replace(toolUse("s", "u", "Bash", `{"command":"make"}`), "{", `{"isSidechain":true,`, 1)
-	b.write("projects/-home-user-proj/"+sampleSession+"/subagents/agent-1.jsonl", []byte(own+"\n"))
+	b.delegate("1", toolUse("s", "u", "Bash", `{"command":"make"}`))
 	b.register(270, "waiting-permission")
 	b.expect("waiting/approval: Bash: make")
 }

@@ -3,11 +3,9 @@ package claude
 import (
 	"cmp"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -133,47 +131,4 @@ func dashUnlessAlphanumeric(r rune) rune {
 		return r
 	}
 	return '-'
-}
-
-// awaited returns the call that a prompt on screen is about: the session's own, or a subagent's.
-func (t *transcript) awaited() (call, bool) {
-	if i := slices.IndexFunc(t.pending, func(c call) bool { return !c.delegates }); i >= 0 {
-		return t.pending[i], true
-	}
-	if calls := t.subagentCalls(); len(calls) == 1 {
-		return calls[0], true
-	} else if len(calls) > 1 {
-		// Nothing on disk says which of them is asking.
-		return call{id: calls[0].id + calls[1].id, summary: "A subagent asks for permission"}, true
-	}
-	if len(t.pending) > 0 {
-		return t.pending[0], true
-	}
-	return call{}, false
-}
-
-// subagentCalls returns the first pending call of each subagent that wrote lately.
-func (t *transcript) subagentCalls() []call {
-	const most = 8
-	if t.tail.Path == "" {
-		return nil
-	}
-	dir := filepath.Join(strings.TrimSuffix(t.tail.Path, ".jsonl"), "subagents")
-	entries, _ := os.ReadDir(dir)
-	written := map[string]time.Time{}
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".jsonl" {
-			written[filepath.Join(dir, entry.Name())] = info.ModTime()
-		}
-	}
-	newest := slices.SortedFunc(maps.Keys(written), func(a, b string) int { return written[b].Compare(written[a]) })
-	var calls []call
-	for _, path := range newest[:min(len(newest), most)] {
-		sub := conversation{sidechain: true}
-		_ = (&files.Tail{Path: path}).Read(firstWindow, func() {}, sub.take)
-		if len(sub.pending) > 0 {
-			calls = append(calls, sub.pending[0])
-		}
-	}
-	return calls
 }

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"strconv"
 	"time"
 
@@ -56,7 +55,7 @@ func (s *session) read(p *pass, homeDir string, t *transcript, newsSince time.Ti
 		if s.entry.WaitingFor == forDialog {
 			return s.atDialog(p, homeDir, t, newsSince)
 		}
-		return s.atPrompt(t)
+		return s.atPrompt(p, t)
 	case statusIdle:
 		return s.atRest(t, newsSince)
 	case statusShell:
@@ -94,31 +93,6 @@ func (s *session) atRest(t *transcript, newsSince time.Time) (verdict, bool) {
 func (s *session) waiting(need agent.Need, detail string) verdict {
 	at := s.entry.StatusUpdatedAt
 	return verdict{State: agent.Waiting, Need: need, Detail: detail, Since: at.time(), Wait: strconv.FormatInt(int64(at), 10)}
-}
-
-func (s *session) atPrompt(t *transcript) (verdict, bool) {
-	v := s.waiting(agent.NeedApproval, "")
-	switch s.entry.WaitingFor {
-	case forPermission:
-	case forInput:
-		v.Need = agent.NeedQuestion
-	default:
-		return s.waiting(agent.NeedDialog, string(s.entry.WaitingFor)), true
-	}
-	c, found := t.awaited()
-	if !found {
-		return v, false
-	}
-	v.Detail, v.Call = c.summary, agent.Call{ID: c.id, Text: c.whole, Command: c.command}
-	if v.Need == agent.NeedApproval {
-		v.Need = cmp.Or(c.need, v.Need)
-	}
-	// Of two prompts in a row, the second can be up before the first one's result is on disk.
-	if c.id == s.asked && s.askedAt != s.entry.StatusUpdatedAt {
-		return v, false
-	}
-	s.asked, s.askedAt = c.id, s.entry.StatusUpdatedAt
-	return v, true
 }
 
 // atDialog tells a menu that the person opened from a dialog that the program raised; the registry calls both the same.
