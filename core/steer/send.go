@@ -141,6 +141,10 @@ func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
 		return view.Box, err
 	}
 	box := view.Box
+	// A program may hold its prompt back for as long as the box has text.
+	if d.begun && box.Submit != "" && d.inBox(view) {
+		return box, nil
+	}
 	if d.begun && d.atPrompt(view) {
 		return box, cmp.Or[error](d.eraseFromField(ctx, view), promptOpened)
 	}

@@ -108,19 +108,23 @@ func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
 	ws.look.Follow(p, ws.process, pace, time.Time{})
 }
 
-// nameByScreen gives a waiting agent the prompt that its screen shows. All but Page is the same for any perch that reads that screen.
+// nameByScreen gives a waiting agent the prompt that its screen shows. Its ids are the same for any perch that reads that screen.
 func nameByScreen(s *harness.Sighting, shown harness.Prompt) {
 	call := callOn(shown, s.ByScreen.Open)
 	s.Need, s.Detail = cmp.Or(shown.Need, s.Need), cmp.Or(call.Detail, shown.Summary, s.Detail)
-	call.ID = string(agent.NewID(s.WaitID, harness.Unwrapped(cmp.Or(call.Text, shown.Subject, shown.Summary, shown.Text))))
+	// The text tells two like commands apart by their place in the queue. What shows of a cut one depends on the pane's size.
+	about := shown.Text
+	if shown.Partial {
+		about = cmp.Or(call.Text, shown.Summary, shown.Text)
+	}
+	call.ID = string(agent.NewID(s.WaitID, harness.Unwrapped(about)))
 	// The questions of one set are one wait.
-	if s.Need != agent.NeedQuestion {
+	if s.Need == agent.NeedQuestion {
+		s.Local.Page = call.ID
+	} else {
 		s.WaitID = call.ID
 	}
 	s.Local.Call, s.Local.Queued = call.Call, s.Local.Queued || shown.Queued
-	if !shown.Partial {
-		s.Local.Page = string(agent.NewID(harness.Unwrapped(shown.Text)))
-	}
 }
 
 // callOn returns the call that a prompt is about, and none if it could be either of two.

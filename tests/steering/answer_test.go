@@ -46,7 +46,7 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 			}
 			all.Wait()
 		})
-		if slices.Sort(codes); typed != "1" || !slices.Equal(codes, []int{0, 3, 3}) {
+		if slices.Sort(codes); typed != probe+"1" || !slices.Equal(codes, []int{0, 3, 3}) {
 			w.T.Fatalf("three answers at once typed %q and exited with %v", typed, codes)
 		}
 		awaitFile(w, "count.txt")
@@ -66,7 +66,7 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 
 		api.Say("do:two")
 		one := promptOf(w, id, "touch one.txt")
-		tap.types("1", answering(w, id, one, "Yes")...)
+		tap.types(probe+"1", answering(w, id, one, "Yes")...)
 		two := promptOf(w, id, "touch two.txt")
 		tap.refuses("has changed", answering(w, id, one, "Yes")...)
 
@@ -76,18 +76,18 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 		tap.refuses("begun to type", answering(w, id, promptOf(w, id, "touch two.txt"), "No")...)
 		api.Type(rig.Tab)
 		api.AwaitScreen("Tab to amend")
-		tap.types("4", answering(w, id, two, "No")...)
+		tap.types(probe+"4", answering(w, id, two, "No")...)
 		api.AwaitStatus("idle")
 		if !exists("one.txt") || exists("two.txt") {
 			w.T.Fatal("only one.txt was approved")
 		}
 
 		api.Say("do:write")
-		tap.types("1", answering(w, id, promptOf(w, id, "create new.txt"), "Yes")...)
+		tap.types(probe+"1", answering(w, id, promptOf(w, id, "create new.txt"), "Yes")...)
 		awaitFile(w, "new.txt")
 		api.AwaitStatus("idle")
 		api.Say(`do:tool Edit {"file_path":"/home/user/api/new.txt","old_string":"hello","new_string":"goodbye"}`)
-		tap.types("1", answering(w, id, promptOf(w, id, "+goodbye"), "Yes")...)
+		tap.types(probe+"1", answering(w, id, promptOf(w, id, "+goodbye"), "Yes")...)
 		w.Eventually("the edit", func() bool { return w.Must("cat", rig.Home+"/api/new.txt") == "goodbye" })
 	})
 }
@@ -126,7 +126,7 @@ func TestASmallPaneAndAPromptHeldBack(t *testing.T) {
 		if strings.Trim(typed, "Z") != "" || answer.Code != 3 || !strings.Contains(answer.Stderr, "held back") || send.Code != 3 {
 			w.T.Fatalf("typed %q\nanswer: %v\nsend: %v", typed, answer, send)
 		}
-		tap.types("1", answering(w, id, promptOf(w, id, "touch held.txt"), "Yes")...)
+		tap.types(probe+"1", answering(w, id, promptOf(w, id, "touch held.txt"), "Yes")...)
 		awaitFile(w, "held.txt")
 		api.AwaitStatus("idle")
 		api.AwaitScreen("a draftZ")
@@ -170,7 +170,7 @@ func TestQuestionsAndAPlan(t *testing.T) {
 		api.Say("do:ask")
 		colour := promptOf(w, id, "Which colour")
 		tap.refuses("needs text", answering(w, id, colour, "Type something")...)
-		tap.types("2", answering(w, id, colour, "Blue")...)
+		tap.types(probe+"2", answering(w, id, colour, "Blue")...)
 		awaitRecorded(w, api, `be?":"Blue"`)
 
 		ask(question("Checks?", true, "", "Lint", "Vet", "Race"), question("Licence?", false, "", "MIT", "BSD"), question("Extras?", true, "", "Docs", "Icons"))
@@ -184,7 +184,7 @@ func TestQuestionsAndAPlan(t *testing.T) {
 		awaitRecorded(w, api, `{"Checks?":"Lint, Race","Licence?":"1. ISC, søren's pick","Extras?":"Icons, Sounds"}`)
 
 		ask(question("Layout?", false, `,"preview":"1. a sketch"`, "Rows", "Columns"))
-		tap.types(rig.Down+rig.Enter, answering(w, id, promptOf(w, id, "Layout?"), "Columns")...)
+		tap.types(probe+rig.Down+rig.Enter, answering(w, id, promptOf(w, id, "Layout?"), "Columns")...)
 		awaitRecorded(w, api, `"Layout?":"Columns"`)
 
 		// A plan is read from the file that the transcript names.
@@ -195,7 +195,7 @@ func TestQuestionsAndAPlan(t *testing.T) {
 		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Test it"), "Tell Claude"), "Keep the lexer")...)
 		awaitRecorded(w, api, "Keep the lexer")
 		api.Say("do:plan")
-		tap.types("2", answering(w, id, promptOf(w, id, "Split the parser"), "Yes, manually")...)
+		tap.types(probe+"2", answering(w, id, promptOf(w, id, "Split the parser"), "Yes, manually")...)
 		api.AwaitScreen("manual mode on")
 	})
 }
@@ -214,7 +214,7 @@ func TestTwoSubagentsThatAskTheSame(t *testing.T) {
 		}
 		w.Release(task)
 		first := promptOf(w, id, "1 of 2")
-		tap.types("1", answering(w, id, first, "Yes")...)
+		tap.types(probe+"1", answering(w, id, first, "Yes")...)
 		promptOf(w, id, "2 of 2")
 		tap.refuses("has changed", answering(w, id, first, "Yes")...)
 	})

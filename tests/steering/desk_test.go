@@ -61,14 +61,14 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 
 		api.Say("do:bash touch yes.txt")
 		awaitButtons(w, d, "touch yes.txt", "Later", "Open", "Deny", "Allow once")
-		pressing("Allow once", "1", func() { awaitFile(w, "yes.txt") })
+		pressing("Allow once", probe+"1", func() { awaitFile(w, "yes.txt") })
 		api.AwaitStatus("idle")
 		d.AwaitNoNotification()
 
 		long := "touch " + strings.Repeat("n", 75)
 		api.Say("do:bash " + long)
 		awaitButtons(w, d, long, "Later", "Open", "Deny")
-		pressing("Deny", "4", func() { api.AwaitStatus("idle") })
+		pressing("Deny", probe+"4", func() { api.AwaitStatus("idle") })
 		d.AwaitNoNotification()
 
 		// A tray that is held up still shows the button of a prompt whose twin has taken its place.
@@ -81,7 +81,7 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 		api.AwaitStatus("idle")
 		api.Say("do:bash touch stale.txt")
 		api.AwaitStatus("waiting")
-		pressing("Allow once", "4", func() {
+		pressing("Allow once", probe+"4", func() {
 			w.Signal(tray.PID, syscall.SIGCONT)
 			w.Eventually("the twin's own buttons", func() bool {
 				return slices.ContainsFunc(d.Showing(), func(n rig.Notification) bool { return len(n.Actions) == len(stale) && !slices.Equal(n.Actions, stale) })
@@ -160,7 +160,7 @@ func TestTheAnswerSubmenu(t *testing.T) {
 			clickAnswer(w, d, tray, "Blue")
 			awaitRecorded(w, shop, `be?":"Blue"`)
 		})
-		if typed != "12" {
+		if typed != probe+"1"+probe+"2" {
 			w.T.Fatalf("the two clicks typed %q", typed)
 		}
 		w.Eventually("the submenu to go", func() bool { return !slices.Contains(tray.Labels(), "Answer") })

@@ -104,6 +104,12 @@ func tappedTmux(w *rig.World) *tap {
 	return t
 }
 
+const (
+	// probe comes before each answer, and submit is the key that Claude Code's prompts ignore.
+	probe  = rig.Down + rig.Up
+	submit = "\x1b[13;9u"
+)
+
 func pasted(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
 
 // row waits for a row, with no perch running.

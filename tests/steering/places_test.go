@@ -42,7 +42,7 @@ func TestABackgroundJobIsSteeredAtItsOwnSize(t *testing.T) {
 		prompt := promptOf(w, job, "touch job.txt")
 		tracedRefusal(w, "waiting at a prompt", "send", job, "hello")
 		tracedRefusal(w, "has changed", "answer", job, "1", "--fingerprint", "0")
-		if result, typed := traced(w, answering(w, job, prompt, "Yes")...); result.Code != 0 || typed != "1" {
+		if result, typed := traced(w, answering(w, job, prompt, "Yes")...); result.Code != 0 || typed != probe+"1" {
 			w.T.Fatalf("typed %q: %v", typed, result)
 		}
 		awaitFile(w, "job.txt")
@@ -101,11 +101,11 @@ func TestATuiosPaneThatIsNotInFocus(t *testing.T) {
 
 		id := string(row(w, rig.PID(api.PID), rig.Place("tuios"), rig.Need(agent.NeedDialog), accepts(true)).ID)
 		tap.refuses("waiting at a prompt", "send", id, "hello")
-		tap.types(rig.Down+rig.Enter, answering(w, id, promptOf(w, id, "Accessing workspace"), "Yes, I trust")...)
+		tap.types(probe+rig.Down+rig.Enter, answering(w, id, promptOf(w, id, "Accessing workspace"), "Yes, I trust")...)
 		api.AwaitStatus("idle")
 
-		tap.types(pasted("do:bash")+rig.Enter, "send", id, "do:bash")
-		tap.types("1", answering(w, id, promptOf(w, id, "touch made.txt"), "Yes")...)
+		tap.types(pasted("do:bash")+submit, "send", id, "do:bash")
+		tap.types(probe+"1", answering(w, id, promptOf(w, id, "touch made.txt"), "Yes")...)
 		awaitFile(w, "made.txt")
 		api.AwaitStatus("idle")
 

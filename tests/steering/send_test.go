@@ -32,7 +32,7 @@ func TestAMessageArrivesWholeAndAsText(t *testing.T) {
 			api.AwaitStatus("idle")
 		}
 
-		tap.types(pasted("hello")+rig.Enter, "send", id, "hello")
+		tap.types(pasted("hello")+submit, "send", id, "hello")
 		awaitHeard(w, "hello")
 		lines := "naïve 日本語 👩‍👩‍👧 🇸🇪\n  indented\n\nfour\nfive\n" + strings.Repeat("é😀 ", 300) + "end"
 		arrives("\uFEFF"+strings.ReplaceAll(lines, "\n", "\r\n")+"\r\n", lines)
@@ -111,7 +111,7 @@ func TestNothingIsTypedUnlessTheAgentHasTheKeyboard(t *testing.T) {
 		w.Tmux().Run("set-option", "-w", "-t", api.Pane.ID, "synchronize-panes", "on")
 		w.Tmux().Run("copy-mode", "-t", api.Pane.ID)
 		w.Tmux().Run("select-pane", "-t", shell.ID)
-		tap.types(pasted("in copy mode")+rig.Enter, "send", id, "in copy mode")
+		tap.types(pasted("in copy mode")+submit, "send", id, "in copy mode")
 		awaitHeard(w, "in copy mode")
 		if buffers := w.Tmux().Run("list-buffers"); buffers != "" || api.Pane.Format("#{pane_in_mode}") != "1" {
 			w.T.Fatalf("the person's copy mode and buffers should be as they were: %q", buffers)

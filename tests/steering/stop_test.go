@@ -67,7 +67,7 @@ func TestInlineWithVimKeysAndAStatusLine(t *testing.T) {
 		api.AwaitScreen("❯ main")
 
 		w.MustPerch("send", id, "do:bash touch begun.txt; tail -f a.txt")
-		tap.types("1", answering(w, id, promptOf(w, id, "tail -f"), "Yes")...)
+		tap.types(probe+"1", answering(w, id, promptOf(w, id, "tail -f"), "Yes")...)
 		awaitFile(w, "begun.txt")
 		api.AwaitScreen("-- INSERT --")
 		tap.types(rig.Esc+rig.Esc, "interrupt", id)
