@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"perch/core/agent"
 	"perch/core/harness"
 )
 
@@ -27,6 +26,8 @@ type event struct {
 
 		RequestID  string     `json:"requestId"`
 		Permission permission `json:"permissionRequest"`
+		// Prompt is the part of Permission that the person is asked about.
+		Prompt permission `json:"promptRequest"`
 	} `json:"data"`
 }
 
@@ -52,6 +53,10 @@ type arguments struct {
 	Message     string `json:"message"`
 	Question    string `json:"question"`
 	Summary     string `json:"summary"`
+	Form        struct {
+		// Pages has an entry for each question.
+		Pages map[string]struct{} `json:"properties"`
+	} `json:"requestedSchema"`
 }
 
 func (a arguments) subject() string {
@@ -59,36 +64,15 @@ func (a arguments) subject() string {
 }
 
 type permission struct {
-	Kind      string `json:"kind"`
-	CallID    string `json:"toolCallId"`
-	Command   string `json:"fullCommandText"`
-	File      string `json:"fileName"`
-	Path      string `json:"path"`
-	URL       string `json:"url"`
-	Tool      string `json:"toolName"`
-	Intention string `json:"intention"`
-}
-
-func (e event) approval() harness.Verdict {
-	p := e.Data.Permission
-	return harness.Verdict{
-		State: agent.Waiting, Need: agent.NeedApproval, Since: e.At, Wait: e.Data.RequestID,
-		Detail: harness.Summary(p.Kind, cmp.Or(p.Command, p.File, p.Path, p.URL, p.Tool, p.Intention)),
-		Call:   agent.Call{ID: cmp.Or(p.CallID, e.Data.RequestID), Text: p.Command, Command: p.Kind == "shell"},
-	}
-}
-
-// question is the wait that a tool's start begins, if the tool is one that asks.
-func (e event) question() (harness.Verdict, bool) {
-	v := harness.Verdict{
-		State: agent.Waiting, Since: e.At, Wait: e.Data.CallID, Call: agent.Call{ID: e.Data.CallID},
-		Detail: harness.Summary("", e.Data.Arguments.subject()),
-	}
-	switch e.Data.Tool {
-	case "ask_user":
-		v.Need = agent.NeedQuestion
-	case "exit_plan_mode":
-		v.Need = agent.NeedPlan
-	}
-	return v, v.Need != ""
+	Kind          string   `json:"kind"`
+	CallID        string   `json:"toolCallId"`
+	Command       string   `json:"fullCommandText"`
+	File          string   `json:"fileName"`
+	Path          string   `json:"path"`
+	Paths         []string `json:"paths"`
+	URL           string   `json:"url"`
+	Tool          string   `json:"toolName"`
+	Intention     string   `json:"intention"`
+	Warning       string   `json:"warning"`
+	LeavesSandbox bool     `json:"requestSandboxBypass"`
 }

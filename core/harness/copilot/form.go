@@ -1,82 +1,139 @@
 package copilot
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
-const (
-	formTitle   = "Copilot needs information."
-	otherLabel  = "Other (type your answer"
-	placeholder = "Type your answer..."
+const otherLabel = "Other (type your answer)"
+
+var (
+	// tickBox is in words with --screen-reader.
+	tickBox = regexp.MustCompile(`^(?:(✓|Checked)|•|Unchecked) +(.*)`)
+	// pageKey is in the hint of a form that has several pages.
+	pageKey = regexp.MustCompile(`\btab\b`)
 )
 
-// form reads one page of a question: its text, a field's name, the choices or a place to type, and a hint.
-// While "Other" is highlighted, a box for it stands below.
-func form(lines []string) harness.View {
+// form reads one page of a question. Between two rules stand a title, the message, the names of all pages if there
+// are several, this page's name, its choices or a place to type, and a hint. While "Other" is highlighted, a box for it stands below.
+func (s screen) form() harness.View {
+	lines := s.lines
 	var other *harness.Field
-	lines, rows, whole := cutLast(lines, isRule)
-	if last := len(lines) - 1; last > 0 && isRule(lines[last]) && len(rows) > 0 && strings.HasPrefix(rows[0], "❯") {
-		other = new(answerIn(rows))
-		_, rows, whole = cutLast(lines[:last], isRule)
+	above, typed, found := cutField(lines)
+	if found && len(above) > 0 && isRule(above[len(above)-1]) {
+		lines, other = above, new(answerIn(typed))
 	}
-	rows, hint, _ := cutLast(rows, isBlank)
-	if !strings.Contains(harness.Words(hint), "enter accept") || len(rows) == 0 || whole && strings.TrimSpace(rows[0]) != formTitle {
+	last := len(lines) - 1
+	if !isRule(lines[last]) {
 		return harness.View{}
 	}
-	prompt := harness.Prompt{Partial: !whole}
-	indentedRule := func(line string) bool { return strings.HasPrefix(line, " ──") }
-	if last := len(rows) - 1; indentedRule(rows[last]) {
-		var typed []string
-		if rows, typed, _ = cutLast(rows[:last], indentedRule); len(typed) == 0 {
-			return harness.View{}
-		}
-		prompt.Options = []harness.Option{{
-			Number: 1, Label: "Type your answer", Effect: harness.Answers, Text: harness.NeedsText, Current: true, Editing: true, Field: answerIn(typed),
-		}}
-	} else {
-		// The field's name and description stand closer to the edge than a choice with no mark.
-		_, listed, _ := cutLast(rows, func(line string) bool { return !strings.HasPrefix(line, "   ") && !strings.HasPrefix(line, " ❯ ") })
-		rows = rows[:len(rows)-len(listed)]
-		if prompt.Multiple = strings.Contains(harness.Words(hint), "space toggle"); prompt.Multiple {
-			prompt.Toggle, prompt.Advance = " ", harness.Enter
-		}
-		prompt.Options = choices(listed, prompt.Multiple, other)
+	_, rows, whole := cutLast(lines[:last], isRule)
+	rows, hint, _ := cutLast(rows, isBlank)
+	if len(rows) == 0 || !strings.Contains(plain(rows[0]), "needs information") && !strings.Contains(plain(hint...), "enter accept") {
+		return harness.View{}
 	}
+	if len(hint) > 0 {
+		rows = outdent(rows, harness.Indent(hint[0]))
+	}
+	prompt := harness.Prompt{Need: agent.NeedQuestion, Partial: !whole}
+	rows, prompt.Options = cutAnswers(rows, other)
 	if !slices.ContainsFunc(prompt.Options, func(o harness.Option) bool { return o.Current }) {
 		return harness.View{}
 	}
-	for _, row := range rows {
-		prompt.Text += strings.TrimSpace(row) + "\n"
+	if prompt.Options[0].Tickable {
+		prompt.Multiple, prompt.Toggle, prompt.Advance = true, " ", harness.Enter
 	}
-	prompt.Text = strings.TrimSpace(prompt.Text)
+	prompt.Text = strings.TrimSpace(harness.Passage(rows, strings.TrimSpace))
+	if whole && len(rows) > 0 {
+		rows = rows[1:]
+	}
+	prompt.Summary = pageSummary(rows, pageKey.MatchString(plain(hint...)))
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}
 }
 
-func answerIn(rows []string) harness.Field {
-	if f := field(rows); f.Draft != placeholder {
-		return f
+// outdent takes up to that many spaces off each row.
+func outdent(rows []string, columns int) (moved []string) {
+	for _, row := range rows {
+		moved = append(moved, row[min(columns, harness.Indent(row)):])
 	}
-	return harness.Field{}
+	return moved
 }
 
-func choices(lines []string, multiple bool, other *harness.Field) (options []harness.Option) {
-	for i, line := range lines {
-		o := harness.Option{Number: i + 1, Effect: harness.Answers}
-		o.Label, o.Current = strings.CutPrefix(strings.TrimSpace(line), "❯ ")
+// pageSummary puts the name of a page first, since all pages have the same message.
+func pageSummary(rows []string, severalPages bool) string {
+	message, page, _ := cutLast(rows, isBlank)
+	if !severalPages || len(page) == 0 {
+		return harness.Summary("", cmp.Or(harness.Words(message), harness.Words(page)))
+	}
+	message, _, _ = cutLast(message, isBlank)
+	name := strings.TrimSuffix(harness.Words(page[:1]), ":")
+	return harness.Summary(name, cmp.Or(harness.Words(page[1:]), harness.Words(message)))
+}
+
+// cutAnswers takes the place to type, or the choices, off the end of a page.
+func cutAnswers(rows []string, other *harness.Field) (above []string, options []harness.Option) {
+	above, typed, found := cutField(rows)
+	if found {
+		return above, []harness.Option{{
+			Number: 1, Label: "Type your answer", Effect: harness.Answers, Text: harness.NeedsText,
+			Current: true, Editing: true, Field: answerIn(typed),
+		}}
+	}
+	// A label begins beyond the place of the mark. The page's name, and the rest of a label that wraps, begin at the margin.
+	mark := lastIndex(rows, func(row string) bool { return strings.HasPrefix(strings.TrimSpace(row), boxMark) })
+	if mark < 0 {
+		return rows, nil
+	}
+	begins := func(row string) bool {
+		return harness.Indent(row) >= harness.Indent(rows[mark])+2 || strings.HasPrefix(strings.TrimSpace(row), boxMark)
+	}
+	first := lastIndex(rows, isBlank) + 1
+	for first < mark && !begins(rows[first]) {
+		first++
+	}
+	if first > mark {
+		return rows, nil
+	}
+	var labels []string
+	for _, row := range rows[first:] {
+		if begins(row) {
+			labels = append(labels, "")
+		}
+		labels[len(labels)-1] += " " + row
+	}
+	return rows[:first], choices(labels, other)
+}
+
+func answerIn(f harness.Field) harness.Field {
+	if strings.TrimRight(plain(f.Draft), ".…") == "type your answer" {
+		return harness.Field{}
+	}
+	return f
+}
+
+func choices(labels []string, other *harness.Field) []harness.Option {
+	options := make([]harness.Option, len(labels))
+	multiple := true
+	for i, label := range labels {
+		label, current := strings.CutPrefix(harness.Words([]string{label}), boxMark)
+		options[i] = harness.Option{Number: i + 1, Label: strings.TrimSpace(label), Current: current, Effect: harness.Answers}
+		multiple = multiple && tickBox.MatchString(options[i].Label)
+	}
+	for i := range options {
+		o := &options[i]
 		if multiple {
-			o.Label, o.Ticked = strings.CutPrefix(strings.TrimPrefix(o.Label, "• "), "✓ ")
-			o.Tickable = true
+			box := tickBox.FindStringSubmatch(o.Label)
+			o.Label, o.Tickable, o.Ticked = box[2], true, box[1] != ""
 		}
-		if i == len(lines)-1 && strings.HasPrefix(o.Label, otherLabel) {
-			o.Label, o.Text, o.Tickable = otherLabel+")", harness.NeedsText, false
-			if o.Editing = other != nil; o.Editing {
-				o.Field = *other
-			}
+		if i == len(options)-1 && strings.HasPrefix(plain(o.Label), "other (type") {
+			o.Label, o.Text, o.Tickable, o.Editing = otherLabel, harness.NeedsText, false, other != nil
+			o.Field = *cmp.Or(other, &harness.Field{})
 		}
-		options = append(options, o)
 	}
 	return harness.Aimed(options, harness.Up, harness.Down)
 }

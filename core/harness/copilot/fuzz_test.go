@@ -23,7 +23,11 @@ func FuzzEvents(f *testing.F) {
 		for line := range strings.Lines(lines) {
 			h.take([]byte(line))
 		}
-		for _, v := range append(h.waits, cmp.Or(h.outcome, harness.Unknown(""))) {
+		verdicts := []harness.Verdict{cmp.Or(h.outcome, harness.Unknown(""))}
+		if len(h.waits) > 0 {
+			verdicts = append(verdicts, h.asking())
+		}
+		for _, v := range verdicts {
 			harnesstest.CheckVerdict(t, v)
 			fuzztest.Plain(t, v.Detail)
 		}

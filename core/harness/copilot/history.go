@@ -30,11 +30,13 @@ type history struct {
 	// began is the time of the last message, and at that of the last event that moved the turn on.
 	began, at time.Time
 	// reply is the step's text, and final is set if no tool call follows it.
-	reply   string
-	final   bool
-	calls   []call
-	waits   []harness.Verdict
-	outcome harness.Verdict
+	reply string
+	final bool
+	calls []call
+	waits []wait
+	// subagents holds the calls that began those at work.
+	subagents []string
+	outcome   harness.Verdict
 }
 
 // call is a tool call with no result yet.
@@ -54,21 +56,6 @@ func (h *history) take(line []byte) {
 	h.takeWait(e)
 	if e.Subagent == "" {
 		h.takeTurn(e)
-	}
-}
-
-func (h *history) takeWait(e event) {
-	switch e.Type {
-	case "permission.requested":
-		h.waits = append(h.waits, e.approval())
-	case "tool.execution_start":
-		if v, asks := e.question(); asks {
-			h.waits = append(h.waits, v)
-		}
-	case "permission.completed":
-		h.waits = slices.DeleteFunc(h.waits, func(v harness.Verdict) bool { return v.Wait == e.Data.RequestID })
-	case "tool.execution_complete":
-		h.waits = slices.DeleteFunc(h.waits, func(v harness.Verdict) bool { return v.Call.ID == e.Data.CallID })
 	}
 }
 
@@ -105,7 +92,7 @@ func (h *history) takeTurn(e event) {
 		h.waits = nil
 		h.end(e, agent.Idle, "")
 	case "session.resume", "session.shutdown":
-		h.waits = nil
+		h.waits, h.subagents = nil, nil
 		h.end(e, agent.Idle, "")
 		return
 	default:

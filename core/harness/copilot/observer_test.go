@@ -156,3 +156,11 @@ func TestNamesAsTheProgramWritesThem(t *testing.T) {
 		}
 	}
 }
+
+func TestTheVersionIsTheOneInTheLog(t *testing.T) {
+	s := newScene(t)
+	s.log("Starting Copilot CLI: 1.0.102\nlater [INFO] Registering foreground session: one")
+	if _, r := s.observe(s.started); r.Sightings[0].Local.Version != "1.0.102" {
+		t.Errorf("got %+v", r.Sightings[0].Local)
+	}
+}

@@ -32,7 +32,8 @@ type process struct {
 	home, cwd           string
 	headless, contained bool
 
-	log files.Tail
+	log     files.Tail
+	version string
 	// foreground is the session that the log last named, and dismissed is set once it has let go of it.
 	foreground string
 	dismissed  bool
@@ -118,8 +119,12 @@ func (pr *process) readLog() {
 		return
 	}
 	registration := regexp.MustCompile(`^\S+ \[INFO\] (R|Unr)egistering foreground session: ([\w-]+)\s*$`)
+	start := regexp.MustCompile(`^\S+ \[INFO\] Starting Copilot CLI: ([\w.+-]{1,40})\s*$`)
 	// A log that cannot be read leaves the locks to go by.
 	_ = pr.log.Read(logWindow, func() {}, func(line []byte) {
+		if found := start.FindSubmatch(line); found != nil {
+			pr.version = string(found[1])
+		}
 		if found := registration.FindSubmatch(line); found != nil {
 			if pr.dismissed = string(found[1]) != "R"; !pr.dismissed {
 				pr.foreground = string(found[2])
@@ -143,7 +148,7 @@ func (pr *process) leftUntidy() bool {
 func (pr *process) sight(p *harness.Pass) harness.Sighting {
 	s := harness.Sighting{Started: pr.Started, Agent: agent.Agent{
 		ID: harness.ProcessID(pr.Ref), Harness: programName, PID: pr.PID, Cwd: pr.cwd,
-		Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start},
+		Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start, Version: pr.version},
 	}}
 	if pr.headless {
 		s.Place.Kind = agent.PlaceHeadless

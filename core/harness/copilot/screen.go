@@ -1,153 +1,156 @@
 package copilot
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"perch/core/grid"
 	"perch/core/harness"
 )
 
 // The screen is read from the bottom up. The conversation above is always indented,
-// so it cannot pass for the rules and frames that the program draws from the left edge.
+// so it cannot pass for the edges and frames that the program draws from the left margin.
 
-const tallestFooter = 3
+// screen is what stands beside the sidebar, or everything if that is closed.
+type screen struct {
+	lines []string
+	// styles holds the style in which each line begins.
+	styles []grid.Run
+	// inSidebar is set when the sidebar has the keyboard. It then shows its own hints in its last row.
+	inSidebar bool
+}
 
 // View implements harness.Driver.
-func (driver) View(d harness.Display) harness.View { return interpret(d).Coherent() }
-
-func interpret(d harness.Display) harness.View {
-	lines := strings.Split(strings.TrimRight(d.Text(), "\n "), "\n")
-	last := len(lines) - 1
-	switch {
-	case strings.HasPrefix(lines[last], "╰─"):
-		return framed(lines[:last])
-	case isRule(lines[last]):
-		return form(lines[:last])
+func (driver) View(d harness.Display) harness.View {
+	s := readScreen(d.Grid)
+	for _, read := range []func() harness.View{s.framedList, s.bareList, s.form, s.box} {
+		if v := read(); v.Shows != harness.ShowsOther {
+			return v.Coherent()
+		}
 	}
-	return box(lines)
+	return harness.View{}
+}
+
+func readScreen(g *grid.Grid) screen {
+	height := max(1, strings.Count(g.Text(), "\n"))
+	from := sidebarWidth(g, height)
+	s := screen{inSidebar: from > 0 && cellText(g, height-1, 0, from-1) != ""}
+	columns, _ := g.Size()
+	margin := columns
+	for y := range height {
+		line := cellText(g, y, from, columns)
+		if line != "" {
+			margin = min(margin, harness.Indent(line))
+		}
+		s.lines = append(s.lines, line)
+		s.styles = append(s.styles, firstStyle(g.Runs(y), line))
+	}
+	for y, line := range s.lines {
+		s.lines[y] = harness.From(line, margin)
+	}
+	for len(s.lines) > 1 && isBlank(s.lines[len(s.lines)-1]) {
+		s.lines = s.lines[:len(s.lines)-1]
+	}
+	return s
+}
+
+// sidebarWidth counts the columns up to and with the divider, which alone runs through every row.
+func sidebarWidth(g *grid.Grid, height int) int {
+	for x := range g.Line(height - 1).Cells {
+		y := 0
+		for y < height && cellText(g, y, x, x+1) == "│" {
+			y++
+		}
+		if y == height {
+			return x + 1
+		}
+	}
+	return 0
+}
+
+func cellText(g *grid.Grid, y, from, to int) string {
+	cells := g.Line(y).Cells
+	var text []byte
+	for _, cell := range cells[min(from, len(cells)):min(to, len(cells))] {
+		text = g.Table().AppendText(text, cell)
+	}
+	return strings.TrimRight(string(text), " ")
+}
+
+// firstStyle searches from the right, since the sidebar's runs come first.
+func firstStyle(runs []grid.Run, line string) grid.Run {
+	for _, run := range slices.Backward(runs) {
+		text := strings.TrimSpace(run.Text)
+		if text != "" && strings.HasPrefix(strings.TrimSpace(line), text) {
+			return run
+		}
+	}
+	return grid.Run{}
 }
 
 func isRule(line string) bool { return strings.HasPrefix(line, "──") }
 
 func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
 
-// cutLast splits lines around the last one that matches. With none, all of them are after.
-func cutLast(lines []string, matches func(string) bool) (before, after []string, found bool) {
+// lastIndex returns the place of the last line that matches, or -1.
+func lastIndex(lines []string, matches func(string) bool) int {
 	for y, line := range slices.Backward(lines) {
 		if matches(line) {
-			return lines[:y], lines[y+1:], true
+			return y
 		}
 	}
-	return nil, lines, false
+	return -1
 }
 
-func box(lines []string) harness.View {
-	lines, footer, _ := cutLast(lines, isRule)
-	_, rows, found := cutLast(lines, isRule)
-	if !found || len(rows) == 0 || len(footer) > tallestFooter || !strings.HasPrefix(rows[0], "❯") && !strings.HasPrefix(rows[0], "!") {
-		return harness.View{}
-	}
-	busy := regexp.MustCompile(`esc esc|esc again to (interrupt|edit)|Cancelling`).MatchString(harness.Words(footer))
-	return harness.View{Shows: harness.ShowsBox, Box: harness.Box{Field: field(rows), Submit: enqueue, Busy: busy}}
+// cutLast splits lines around the last one that matches. With none, all of them are after.
+func cutLast(lines []string, matches func(string) bool) (before, after []string, found bool) {
+	y := lastIndex(lines, matches)
+	return lines[:max(y, 0)], lines[y+1:], y >= 0
 }
 
-// field reads rows that begin with a mark. The mark of shell mode counts as typed.
-func field(rows []string) harness.Field {
-	var typed []string
-	for _, row := range rows {
-		typed = append(typed, strings.TrimSpace(row))
-	}
-	draft := strings.TrimSpace(strings.TrimPrefix(strings.Join(typed, "\n"), "❯"))
-	// A command on its own is followed by a hint at its arguments.
-	draft = regexp.MustCompile(`^(/\S+) [\[<].*[\]>]$`).ReplaceAllString(draft, "$1")
-	if draft == "" {
-		draft = strings.Repeat("\n", len(rows)-1)
-	}
-	return harness.Field{Draft: draft, Folded: strings.Contains(draft, "[Paste #") || strings.Contains(draft, "[Saved pasted content")}
-}
+// plain is text as it is compared: on one line, in lower case.
+func plain(lines ...string) string { return strings.ToLower(harness.Words(lines)) }
 
-func unframe(line string) string {
-	return strings.TrimRight(strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(line, "│"), " "), "│"), " ")
-}
-
-// framed reads an approval or the folder-trust dialog: a title, a subject, a question, numbered options and a hint.
-func framed(lines []string) harness.View {
-	_, rows, whole := cutLast(lines, func(line string) bool { return strings.HasPrefix(line, "╭─") })
-	if !whole {
-		_, rows, _ = cutLast(lines, func(line string) bool { return !strings.HasPrefix(line, "│") })
-	}
-	var inner []string
-	for _, row := range rows {
-		inner = append(inner, unframe(row))
-	}
-	inner, hint, _ := cutLast(inner, isBlank)
-	block, listed, _ := cutLast(inner, isBlank)
-	if len(block) == 0 || !strings.Contains(harness.Words(hint), "enter to select") {
-		return harness.View{}
-	}
-	prompt := harness.Prompt{Partial: !whole, Options: numbered(listed)}
-	prompt.Text, prompt.Subject = blockText(block)
-	switch {
-	case len(prompt.Options) < 2:
-	case slices.ContainsFunc(prompt.Options, func(o harness.Option) bool { return o.Key == harness.Escape }):
-		return harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}
-	case asksForTrust(block):
-		if prompt.Options[0].Effect == harness.Allows {
-			prompt.Options[0].Effect = harness.Trusts
+// cutLeftLabel takes a label off the start of rows, and says how many rows it took up. In a narrow pane
+// Copilot CLI 1.0.102 wraps a label in a column of its own, beside the text. With no such label, rows are unchanged.
+func cutLeftLabel(rows []string, label string) (rest []string, height int) {
+	rest = slices.Clone(rows)
+	for y, row := range rows {
+		row = strings.TrimLeft(row, " ")
+		n := min(len(row), len(label))
+		for n > 0 && !strings.EqualFold(row[:n], label[:n]) {
+			n--
 		}
-		return harness.View{Shows: harness.ShowsDialog, Prompt: prompt}
-	case strings.Contains(harness.Words(block), "Do you want to"):
-		return harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}
-	}
-	return harness.View{}
-}
-
-// blockText takes the subject from the frame within the frame.
-func blockText(block []string) (all, subject string) {
-	var kept, framed []string
-	for _, line := range block {
-		switch {
-		case strings.HasPrefix(line, "│"):
-			kept, framed = append(kept, unframe(line)), append(framed, unframe(line))
-		case !isRule(line) && !strings.HasPrefix(line, "╭─") && !strings.HasPrefix(line, "╰─"):
-			kept = append(kept, line)
+		if n == 0 {
+			break
+		}
+		rest[y], label = row[n:], strings.TrimSpace(label[n:])
+		if label == "" {
+			return rest, y + 1
 		}
 	}
-	return strings.Join(kept, "\n"), strings.Join(framed, "\n")
+	return rows, 0
 }
 
-func numbered(lines []string) (options []harness.Option) {
-	start := regexp.MustCompile(`^(❯| ) (\d)\. (.*)`)
-	for _, line := range lines {
-		if found := start.FindStringSubmatch(line); found != nil && found[2] == strconv.Itoa(len(options)+1) {
-			options = append(options, harness.Option{Number: len(options) + 1, Label: found[3], Current: found[1] == "❯", Key: harness.Key(found[2])})
-		} else if len(options) == 0 {
-			return nil
-		} else {
-			options[len(options)-1].Label += " " + strings.TrimSpace(line)
+// cutRightLabel is cutLeftLabel for a label at the end of rows.
+func cutRightLabel(rows []string, label string) (rest []string, found bool) {
+	for first := range rows {
+		rest = slices.Clone(rows)
+		left := label
+		for y := first; y < len(rows); y++ {
+			row := rows[y]
+			n := min(len(row), len(left))
+			for n > 0 && !strings.EqualFold(row[len(row)-n:], left[:n]) {
+				n--
+			}
+			if n == 0 {
+				break
+			}
+			rest[y], left = row[:len(row)-n], strings.TrimSpace(left[n:])
+			if left == "" {
+				return rest, true
+			}
 		}
 	}
-	for i := range options {
-		classify(&options[i])
-	}
-	return harness.Aimed(options, harness.Up, harness.Down)
-}
-
-// classify knows that the refusal is a field once it is highlighted, where Enter does nothing without text.
-func classify(o *harness.Option) {
-	const refusal = "No, and tell Copilot what to do differently"
-	typed, stops := strings.CutSuffix(harness.Words([]string{o.Label}), "(Esc to stop)")
-	switch typed = strings.TrimSpace(typed); {
-	case stops:
-		o.Label, o.Effect, o.Key, o.Text, o.Editing = refusal, harness.Denies, harness.Escape, harness.MayHaveText, o.Current
-		if typed != refusal {
-			o.Field = field([]string{typed})
-		}
-	case typed == "Yes":
-		o.Effect = harness.Allows
-	case typed == "No", typed == "No (Esc)":
-		o.Effect = harness.Denies
-	}
+	return rows, false
 }

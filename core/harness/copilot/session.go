@@ -81,7 +81,7 @@ func (s *session) judge(p *harness.Pass, born time.Time) (v harness.Verdict, pro
 		working.Detail = h.calls[0].summary
 	}
 	if len(h.waits) > 0 {
-		v = h.waits[0]
+		v = h.asking()
 	} else {
 		v = s.outcome(p, working)
 	}

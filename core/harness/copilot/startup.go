@@ -1,7 +1,6 @@
 package copilot
 
 import (
-	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -55,15 +54,9 @@ func (s *startup) judge(p *harness.Pass, pr *process, otherwise harness.Verdict)
 	}
 	switch {
 	case dialog:
-		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: trustQuestion, Since: pr.Started.Truncate(time.Second), Wait: "start-up"}
+		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: s.view.Prompt.Summary, Since: pr.Started.Truncate(time.Second), Wait: "start-up"}
 	case undrawn, s.lookedAt.IsZero():
 		return harness.Unknown("Starting")
 	}
 	return otherwise
-}
-
-const trustQuestion = "Do you trust the files in this folder?"
-
-func asksForTrust(block []string) bool {
-	return block[0] == "Confirm folder trust" && strings.Contains(harness.Words(block), trustQuestion)
 }

@@ -1,0 +1,150 @@
+package copilot
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"perch/core/harness"
+)
+
+const (
+	// spokenHighlight stands for the mark with --screen-reader.
+	spokenHighlight = "Current selection:"
+	stopHint        = "(Esc to stop)"
+	refusalLabel    = "No, and tell Copilot what to do differently"
+	changesLabel    = "Suggest changes"
+)
+
+// optionStart allows for a narrow pane, which takes away spaces and the end of spokenHighlight.
+var optionStart = regexp.MustCompile(`(?i)^ *(❯|cur[a-z :]*)? *(\d)\.(.*)`)
+
+func startsOption(line string) bool { return optionStart.MatchString(line) }
+
+// listed is a numbered option as it is drawn.
+type listed struct {
+	// row is where it begins among the rows of all options.
+	row     int
+	current bool
+	// text is its label, or what has been typed over that.
+	text string
+	// stops is set on the refusal that ends the turn.
+	stops bool
+}
+
+// findOptions returns the rows of the options: the last paragraph but for the hint. They are none if there are no options.
+func findOptions(lines []string) (from, to int) {
+	to = len(lines)
+	from = lastIndex(lines, isBlank) + 1
+	if from == to || !startsOption(lines[from]) {
+		to = max(from-1, 0)
+		from = lastIndex(lines[:to], isBlank) + 1
+	}
+	if from >= to || !startsOption(lines[from]) {
+		return 0, 0
+	}
+	// With --screen-reader, no empty row comes before the hint of a plan.
+	if to == len(lines) {
+		last := lastIndex(lines, startsOption)
+		hint := slices.IndexFunc(lines[last+1:], func(line string) bool { return harness.Indent(line) == 0 })
+		if hint >= 0 {
+			to = last + 1 + hint
+		}
+	}
+	return from, to
+}
+
+func readOptions(lines []string) (options []listed) {
+	var starts []int
+	for y, line := range lines {
+		if found := optionStart.FindStringSubmatch(line); found != nil && found[2] == strconv.Itoa(len(starts)+1) {
+			starts = append(starts, y)
+		}
+	}
+	if len(starts) == 0 || starts[0] != 0 {
+		return nil
+	}
+	starts = append(starts, len(lines))
+	for i, y := range starts[:len(starts)-1] {
+		rows, spoken := cutLeftLabel(lines[y:starts[i+1]], spokenHighlight)
+		first := optionStart.FindStringSubmatch(rows[0])
+		if first == nil {
+			return nil
+		}
+		rows = slices.Concat([]string{first[3]}, rows[1:])
+		o := listed{row: y, current: spoken > 0 || first[1] != ""}
+		if i == len(starts)-2 {
+			rows, o.stops = cutStopHint(rows)
+		}
+		o.text = harness.Words(rows)
+		options = append(options, o)
+	}
+	return options
+}
+
+// cutStopHint finds the hint at the end of the label, or in a column beside the field.
+func cutStopHint(rows []string) (rest []string, found bool) {
+	rest, found = cutRightLabel([]string{harness.Words(rows)}, stopHint)
+	if found {
+		return rest, true
+	}
+	return cutRightLabel(rows, stopHint)
+}
+
+func (o listed) option(number int) harness.Option {
+	return harness.Option{Number: number, Label: o.text, Current: o.current, Key: harness.Key(strconv.Itoa(number))}
+}
+
+// refusal is an option that is a field once it is highlighted, where Enter does nothing without text.
+func (o listed) refusal(number int, label string, empty bool) harness.Option {
+	option := harness.Option{
+		Number: number, Label: label, Effect: harness.Denies, Key: harness.Escape,
+		Text: harness.MayHaveText, Current: o.current, Editing: o.current,
+	}
+	if !empty {
+		option.Field = field([]string{o.text})
+	}
+	return option
+}
+
+func approvalOptions(all []listed) (options []harness.Option) {
+	for i, o := range all {
+		option := o.option(i + 1)
+		switch label := plain(o.text); {
+		case o.stops:
+			// In a narrow pane the hint covers some of the placeholder's middle.
+			empty := strings.HasPrefix(label, "no, and tell") && strings.HasSuffix(label, "differently")
+			option = o.refusal(i+1, refusalLabel, empty)
+		case label == "yes":
+			option.Effect = harness.Allows
+		case label == "no", label == "no (esc)":
+			option.Effect = harness.Denies
+		}
+		options = append(options, option)
+	}
+	return harness.Aimed(options, harness.Up, harness.Down)
+}
+
+func isPlan(options []listed) bool {
+	return len(options) > 1 && !options[len(options)-1].stops &&
+		harness.ContainsAny(plain(options[0].text), "accept plan", "without running the plan")
+}
+
+// planOptions knows that the last one asks for changes.
+func planOptions(all []listed) (options []harness.Option) {
+	for i, o := range all {
+		option := o.option(i + 1)
+		switch label := plain(o.text); {
+		case i == len(all)-1 && (o.current || label == plain(changesLabel)):
+			option = o.refusal(i+1, changesLabel, label == plain(changesLabel))
+		case strings.HasPrefix(label, "accept plan and continue in interactive") && strings.Contains(label, "(manual approval"):
+			option.Effect = harness.Allows
+		}
+		options = append(options, option)
+	}
+	if !slices.ContainsFunc(all, func(o listed) bool { return o.current }) {
+		return options
+	}
+	return harness.Aimed(options, harness.Up, harness.Down)
+}
