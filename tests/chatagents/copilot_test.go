@@ -28,6 +28,7 @@ func TestCopilot(t *testing.T) {
 		s.do("send", `do:tool ask_user {"message":"Pick","requestedSchema":{"properties":{"sizes":{"type":"array","items":{"type":"string","enum":["S","M","L"]}},"name":{"type":"string"}}}}`)
 		s.await(rig.Need(agent.NeedQuestion))
 		s.answer("sizes:", "1,3")
+		s.await(rig.Need(agent.NeedQuestion), rig.Detail("name: Pick"))
 		s.answer("[name]", "1", "--text", "Ada")
 		w.AwaitScreen(pane, "sizes: S, L")
 		s.await(rig.State(agent.Done))

@@ -19,7 +19,7 @@ func (driver) Keys() harness.Keys {
 		Submit: harness.Enter, Cancel: harness.Escape,
 		// Esc twice would have to come within half a second, which a busy machine cannot promise.
 		Interrupt: []harness.Key{"\x03"}, InterruptClears: true,
-		Pause: 150 * time.Millisecond, Settle: 300 * time.Millisecond, Recovery: 3 * time.Second,
+		Settle: 300 * time.Millisecond, Recovery: 3 * time.Second,
 		Rules: []harness.TextRule{
 			{Command: true, Matches: harness.IsSlashCommand, Refusal: "Copilot CLI would run text that starts with /word as a command"},
 			{Command: true, Matches: harness.IsExitWord, Refusal: "Copilot CLI would exit on that word"},

@@ -20,7 +20,16 @@ const (
 // optionStart allows for a narrow pane, which takes away spaces and the end of spokenHighlight.
 var optionStart = regexp.MustCompile(`(?i)^ *(❯|cur[a-z :]*)? *(\d)\.(.*)`)
 
-func startsOption(line string) bool { return optionStart.MatchString(line) }
+// optionNumber is zero for a line that begins no option.
+func optionNumber(line string) int {
+	found := optionStart.FindStringSubmatch(line)
+	if found == nil {
+		return 0
+	}
+	return int(found[2][0] - '0')
+}
+
+func startsOption(line string) bool { return optionNumber(line) > 0 }
 
 // listed is a numbered option as it is drawn.
 type listed struct {
@@ -33,37 +42,37 @@ type listed struct {
 	stops bool
 }
 
-// findOptions returns the rows of the options: the last paragraph but for the hint. They are none if there are no options.
+// findOptions returns the rows of the last list that has at most a hint below it. They are none if there is no such list.
 func findOptions(lines []string) (from, to int) {
-	to = len(lines)
-	from = lastIndex(lines, isBlank) + 1
-	if from == to || !startsOption(lines[from]) {
-		to = max(from-1, 0)
-		from = lastIndex(lines[:to], isBlank) + 1
-	}
-	if from >= to || !startsOption(lines[from]) {
-		return 0, 0
-	}
-	// With --screen-reader, no empty row comes before the hint of a plan.
-	if to == len(lines) {
-		last := lastIndex(lines, startsOption)
-		hint := slices.IndexFunc(lines[last+1:], func(line string) bool { return harness.Indent(line) == 0 })
-		if hint >= 0 {
-			to = last + 1 + hint
+	last, next := 0, 1
+	for y, line := range lines {
+		switch n := optionNumber(line); {
+		case n == 1 && y > 0 && isBlank(lines[y-1]):
+			from, last, next = y, y, 2
+		case n == next && from > 0:
+			last, next = y, next+1
 		}
+	}
+	// Copilot CLI 1.0.102 puts an empty row after a label that just fills its own. With --screen-reader it puts none before the hint of a plan.
+	to = last + 1
+	for to < len(lines) && (harness.Indent(lines[to]) > 0 || continuesHighlight(lines[to])) {
+		to++
+	}
+	hint := strings.TrimSpace(strings.Join(lines[min(to, len(lines)):], "\n"))
+	if from == 0 || strings.Contains(hint, "\n\n") {
+		return 0, 0
 	}
 	return from, to
 }
 
+func continuesHighlight(line string) bool { return strings.HasPrefix(plain(line), "selection:") }
+
 func readOptions(lines []string) (options []listed) {
 	var starts []int
 	for y, line := range lines {
-		if found := optionStart.FindStringSubmatch(line); found != nil && found[2] == strconv.Itoa(len(starts)+1) {
+		if optionNumber(line) == len(starts)+1 {
 			starts = append(starts, y)
 		}
-	}
-	if len(starts) == 0 || starts[0] != 0 {
-		return nil
 	}
 	starts = append(starts, len(lines))
 	for i, y := range starts[:len(starts)-1] {

@@ -112,7 +112,8 @@ func cutLast(lines []string, matches func(string) bool) (before, after []string,
 func plain(lines ...string) string { return strings.ToLower(harness.Words(lines)) }
 
 // cutLeftLabel takes a label off the start of rows, and says how many rows it took up. In a narrow pane
-// Copilot CLI 1.0.102 wraps a label in a column of its own, beside the text. With no such label, rows are unchanged.
+// Copilot CLI 1.0.102 wraps a label in a column of its own, beside the text, which may cover its last letter.
+// With no such label, rows are unchanged.
 func cutLeftLabel(rows []string, label string) (rest []string, height int) {
 	rest = slices.Clone(rows)
 	for y, row := range rows {
@@ -125,7 +126,7 @@ func cutLeftLabel(rows []string, label string) (rest []string, height int) {
 			break
 		}
 		rest[y], label = row[n:], strings.TrimSpace(label[n:])
-		if label == "" {
+		if len(label) <= 1 {
 			return rest, y + 1
 		}
 	}

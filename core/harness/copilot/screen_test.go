@@ -50,6 +50,7 @@ func TestScreens(t *testing.T) {
 		"trust":         `dialog "/home/user/proj": >Yes/trust | Yes, and r/ | No (Esc)/deny`,
 		"approval":      `prompt "touch made.txt"` + yesOrNo,
 		"approval40":    `prompt "touch aaaaaaaaaaaaaaaaaaaaaaaaaa\naaaaaaaaaaaaaaa bb cc"` + yesOrNo,
+		"approval71":    `prompt "touch alpha beta gamma delta epsilon"` + yesOrNo,
 		"lookalike":     fmt.Sprintf("prompt %q", lookalike) + yesOrNo,
 		"approval3text": `prompt "touch made.txt": Yes/allow | Yes, and d/ | >No, and te/deny[not now]`,
 		"reason40":      `prompt "touch aaaaaaaaaaaaaaaaaaaaaaaaaa\naaaaaaaaaaaaaaa bb cc": Yes/allow | Yes, and d/ | >No, and te/deny[a long reason that has to wrap or scroll somehow, END]`,
@@ -80,6 +81,7 @@ func TestScreens(t *testing.T) {
 
 		"reader":          `box ""`,
 		"readerdraft40":   `box "some words that wrap\naround"`,
+		"readerdraft113":  `box "some words of a draft that are long enough to wrap in a narrow pane more than once or\ntwice"`,
 		"readertrust":     `dialog "/home/user/p2": >Yes/trust | Yes, and r/ | No (Esc)/deny`,
 		"readerlookalike": fmt.Sprintf("prompt %q", lookalike) + yesOrNo,
 		"readerreason40":  `prompt "touch q1": Yes/allow | Yes, and d/ | >No, and te/deny[a long reason that has to wrap, END]`,
