@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"perch/core/agent"
+	"perch/core/harness"
 	"perch/tests/rig"
 	"perch/tests/rig/model"
 )
 
 // startCopilot types a command that starts Copilot CLI in a new folder, and trusts that through perch.
 func startCopilot(w *rig.World, command string) (s session, dir string, pane *rig.Pane) {
-	w.UseCopilot(rig.Home + "/.copilot")
 	w.Daemon()
 	list := w.Watch()
 	dir, pane = w.Project("api"), w.Tmux().NewSession("api")
@@ -59,6 +59,7 @@ func (s session) refuseWithAReason(message, shown, option, reason string) {
 // Copilot CLI draws its box as a shaded band on a terminal that tells its colours, as most do.
 func TestCopilotNamesThePromptThatItShows(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
+		w.UseCopilot(rig.Home + "/.copilot")
 		w.Tmux().NewSession("first")
 		w.Tmux().Run("set", "-g", "window-style", "fg=#dddddd,bg=#101010")
 		for i := range 16 {
@@ -76,6 +77,8 @@ func TestCopilotNamesThePromptThatItShows(t *testing.T) {
 			if !named {
 				t.Fatalf("got %+v", row)
 			}
+			// The request for the path shows for a moment between two commands.
+			w.Eventually("the screen to ask for "+command, func() bool { return strings.Contains(s.Perch("prompt", string(s.id)).Stdout, command) })
 			s.answer(command, "1")
 			w.Eventually(command, func() bool { return exists(dir + "/" + strings.TrimPrefix(command, "touch ")) })
 		}
@@ -83,9 +86,11 @@ func TestCopilotNamesThePromptThatItShows(t *testing.T) {
 		s.answer("/etc/outside", "3")
 		s.await(rig.Match{Words: "at rest", Holds: func(a agent.Agent) bool { return a.State == agent.Idle || a.State == agent.Done }})
 
-		// A subagent's approval, with the sidebar open.
-		pane.Type("\x1b[D")
+		// A subagent's approval, with the sidebar open and the keyboard in it.
+		pane.Type(string(harness.Left))
 		w.AwaitScreen(pane, "close sidebar")
+		pane.Type(string(harness.Left))
+		w.AwaitScreen(pane, "focus timeline")
 		s.do("send", `do:tool task {"name":"helper","description":"Help","agent_type":"general-purpose","prompt":"do:bash touch a↵touch b"}`)
 		s.await(rig.Need(agent.NeedApproval), rig.Detail("shell: touch a ↵ touch b"))
 		s.answer("touch a\ntouch b", "1")
@@ -106,9 +111,10 @@ func TestCopilotNamesThePromptThatItShows(t *testing.T) {
 
 func TestCopilotForAScreenReader(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
+		w.UseCopilot(rig.Home + "/.copilot")
 		s, dir, pane := startCopilot(w, "copilot --screen-reader --plan")
-		s.refuseWithAReason(`do:tool exit_plan_mode {"summary":"Split the parser","actions":["interactive"],"recommendedAction":"interactive"}`, "Split the parser", "2", "add tests")
-		s.do("send", `do:tool exit_plan_mode {"summary":"Test the parser","actions":["interactive"],"recommendedAction":"interactive"}`)
+		s.refuseWithAReason(`do:tool exit_plan_mode {"summary":"Split the parser","recommendedAction":"interactive"}`, "Split the parser", "4", "add tests")
+		s.do("send", `do:tool exit_plan_mode {"summary":"Test the parser","recommendedAction":"interactive"}`)
 		s.await(rig.Need(agent.NeedPlan), rig.Detail("Test the parser"))
 		s.answer("Test the parser", "1")
 		s.await(rig.State(agent.Done))
@@ -124,5 +130,24 @@ func TestCopilotForAScreenReader(t *testing.T) {
 		s.await(rig.Need(agent.NeedQuestion), rig.Detail(model.Question))
 		s.answer("Which colour", "3", "--text", "Mauve")
 		s.await(rig.State(agent.Done))
+	})
+}
+
+func TestCopilotInVimMode(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UseCopilot(rig.Home + "/.copilot")
+		w.WriteFile(rig.Home+"/.copilot/settings.json", `{"editorMode": "vim"}`)
+		s, _, pane := startCopilot(w, "copilot")
+		s.hold("First")
+		s.do("interrupt")
+		s.await(rig.State(agent.Idle))
+		w.AwaitScreen(pane, "-- NORMAL --")
+
+		s.hold("Second")
+		pane.Type("my draft")
+		w.AwaitScreen(pane, "❯ my draft")
+		s.do("interrupt")
+		s.await(rig.State(agent.Idle))
+		w.AwaitScreen(pane, "❯ my draft")
 	})
 }

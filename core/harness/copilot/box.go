@@ -40,15 +40,30 @@ func (s screen) box() harness.View {
 		footer := s.lines[bottom+1:]
 		_, draft, found := cutField(s.lines[:bottom+1])
 		switch {
-		case s.inSidebar, slices.ContainsFunc(footer, startsOption), slices.ContainsFunc(footer, isFrameTop):
+		case slices.ContainsFunc(footer, startsOption), slices.ContainsFunc(footer, isFrameTop):
 			return harness.View{}
 		case found && len(footer) > 0:
-			box := harness.Box{Field: draft, Submit: enqueue, Busy: busyHint.MatchString(plain(footer...))}
-			return harness.View{Shows: harness.ShowsBox, Box: box}
+			return harness.View{Shows: harness.ShowsBox, Box: s.boxWith(draft, plain(footer...))}
 		}
 		bottom = lastIndex(s.lines[:bottom], isBottomEdge)
 	}
 	return harness.View{}
+}
+
+func (s screen) boxWith(draft harness.Field, footer string) harness.Box {
+	box := harness.Box{Field: draft, Submit: enqueue, Busy: busyHint.MatchString(footer)}
+	if draft.Draft != "" {
+		box.Interrupt = interruptKeepingDraft
+	}
+	switch {
+	case s.inSidebar:
+		box.EnterMode, box.LeaveMode = harness.Right, harness.Right
+	case strings.HasPrefix(footer, "-- normal"):
+		box.EnterMode = "i"
+	case strings.HasPrefix(footer, "-- insert") && draft.Draft == "":
+		box.LeaveMode = harness.Escape
+	}
+	return box
 }
 
 // cutField takes a box that takes text off the end of lines.

@@ -30,13 +30,14 @@ type history struct {
 	// began is the time of the last message, and at that of the last event that moved the turn on.
 	began, at time.Time
 	// reply is the step's text, and final is set if no tool call follows it.
-	reply string
-	final bool
-	calls []call
-	waits []wait
-	// subagents holds the calls that began those at work.
-	subagents []string
-	outcome   harness.Verdict
+	reply     string
+	final     bool
+	calls     []call
+	waits     []wait
+	subagents []subagent
+	// halfCleared holds the commands whose path or URL has been decided, and which may yet ask for themselves.
+	halfCleared []string
+	outcome     harness.Verdict
 }
 
 // call is a tool call with no result yet.
@@ -89,10 +90,10 @@ func (h *history) takeTurn(e event) {
 	case "session.error":
 		h.end(e, agent.Failed, firstLine(e.Data.Message))
 	case "abort":
-		h.waits = nil
+		h.waits, h.halfCleared = nil, nil
 		h.end(e, agent.Idle, "")
 	case "session.resume", "session.shutdown":
-		h.waits, h.subagents = nil, nil
+		h.waits, h.subagents, h.halfCleared = nil, nil, nil
 		h.end(e, agent.Idle, "")
 		return
 	default:

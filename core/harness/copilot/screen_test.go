@@ -68,7 +68,7 @@ func TestScreens(t *testing.T) {
 		"form4t":    `prompt "": >Type your /answer[bob]`,
 
 		"sidebar":         `box "" busy`,
-		"sidebarfocus":    `other`,
+		"sidebarfocus":    `box ""`,
 		"sidebarapproval": `prompt "touch s"` + yesOrNo,
 
 		"rail":        `box ""`,
@@ -120,6 +120,23 @@ func TestWhatAPromptSaysOfItself(t *testing.T) {
 		got := facts{p.Need, p.Summary[:min(len(p.Summary), len(want.summary))], p.Command, p.Partial, p.Queued}
 		if got != want {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)
+		}
+	}
+}
+
+func TestTheKeysThatABoxNeeds(t *testing.T) {
+	type keys struct{ enterMode, leaveMode, interrupt harness.Key }
+	for name, want := range map[string]keys{
+		"working":       {},
+		"railsidebar":   {},
+		"draft":         {interrupt: interruptKeepingDraft},
+		"sidebarfocus":  {enterMode: harness.Right, leaveMode: harness.Right},
+		"vimnormal":     {enterMode: "i"},
+		"vimstatusline": {leaveMode: harness.Escape},
+	} {
+		box := view(capture(t, name)).Box
+		if got := (keys{box.EnterMode, box.LeaveMode, box.Interrupt}); got != want || box.Submit != enqueue {
+			t.Errorf("%s: got %+v", name, box)
 		}
 	}
 }

@@ -26,13 +26,18 @@ const (
 type wait struct {
 	harness.Verdict
 	queue queue
+	// subagent is the one that asks, if it is not the session itself.
+	subagent string
 	// severalPages is set on a set of questions.
 	severalPages bool
 }
 
+// subagent is one that is at work, with the call that began it.
+type subagent struct{ id, call string }
+
 func (e event) approval() wait {
 	p, asked := e.Data.Permission, e.Data.Prompt
-	w := wait{Verdict: harness.Verdict{
+	w := wait{subagent: e.Subagent, Verdict: harness.Verdict{
 		State: agent.Waiting, Need: agent.NeedApproval, Since: e.At, Wait: e.Data.RequestID,
 		Detail: harness.Summary(p.Kind, cmp.Or(p.Command, p.File, p.Path, p.URL, p.Tool, p.Intention)),
 		Call:   agent.Call{ID: cmp.Or(p.CallID, e.Data.RequestID)},
@@ -57,7 +62,7 @@ func (e event) approval() wait {
 // question is the wait that a tool's start begins, if the tool is one that asks.
 func (e event) question() (w wait, asks bool) {
 	arguments := e.Data.Arguments
-	w = wait{queue: questionQueue, severalPages: len(arguments.Form.Pages) > 1, Verdict: harness.Verdict{
+	w = wait{queue: questionQueue, subagent: e.Subagent, severalPages: len(arguments.Form.Pages) > 1, Verdict: harness.Verdict{
 		State: agent.Waiting, Since: e.At, Wait: e.Data.CallID, Call: agent.Call{ID: e.Data.CallID},
 		Detail: harness.Summary("", arguments.subject()),
 	}}
@@ -73,20 +78,38 @@ func (e event) question() (w wait, asks bool) {
 func (h *history) takeWait(e event) {
 	switch e.Type {
 	case "permission.requested":
-		h.waits = append(h.waits, e.approval())
+		w := e.approval()
+		h.waits = append(h.waits, w)
+		h.halfCleared = slices.DeleteFunc(h.halfCleared, func(id string) bool { return id == w.Call.ID })
 	case "tool.execution_start":
 		if w, asks := e.question(); asks {
 			h.waits = append(h.waits, w)
 		}
 	case "permission.completed":
-		h.waits = slices.DeleteFunc(h.waits, func(w wait) bool { return w.Wait == e.Data.RequestID })
+		answered := func(w wait) bool { return w.Wait == e.Data.RequestID }
+		if i := slices.IndexFunc(h.waits, answered); i >= 0 && h.waits[i].Queued {
+			h.halfCleared = append(h.halfCleared, h.waits[i].Call.ID)
+		}
+		h.waits = slices.DeleteFunc(h.waits, answered)
 	case "tool.execution_complete":
 		h.waits = slices.DeleteFunc(h.waits, func(w wait) bool { return w.Call.ID == e.Data.CallID })
+		h.halfCleared = slices.DeleteFunc(h.halfCleared, func(id string) bool { return id == e.Data.CallID })
 	case "subagent.started":
-		h.subagents = append(h.subagents, e.Data.CallID)
+		h.subagents = append(h.subagents, subagent{id: e.Subagent, call: e.Data.CallID})
 	case "subagent.completed", "subagent.failed":
-		h.subagents = slices.DeleteFunc(h.subagents, func(id string) bool { return id == e.Data.CallID })
+		h.subagents = slices.DeleteFunc(h.subagents, func(s subagent) bool { return s.call == e.Data.CallID })
 	}
+}
+
+// othersMayAsk reports whether any work goes on that the wait does not hold up.
+func (h *history) othersMayAsk(w wait) bool {
+	for _, s := range h.subagents {
+		inBackground := !slices.ContainsFunc(h.calls, func(c call) bool { return c.id == s.call })
+		if s.id != w.subagent || inBackground && h.phase != atRest {
+			return true
+		}
+	}
+	return len(h.halfCleared) > 0
 }
 
 // asking is the verdict on a history that has a wait. It names the one on the screen, or none.
@@ -94,7 +117,8 @@ func (h *history) asking() harness.Verdict {
 	shown := slices.MinFunc(h.waits, func(a, b wait) int { return cmp.Compare(a.queue, b.queue) })
 	v := shown.Verdict
 	otherCall := slices.ContainsFunc(h.calls, func(c call) bool { return c.id != v.Call.ID })
-	v.Queued = v.Queued || len(h.waits) > 1 || otherCall || len(h.subagents) > 0
+	v.Queued = v.Queued || len(h.waits) > 1 || otherCall || h.othersMayAsk(shown)
+	v.Exposed = shown.queue != toolQueue && h.othersMayAsk(shown)
 	switch {
 	case shown.queue == questionQueue && len(h.waits) > 1:
 		v.Need, v.Detail, v.Call, v.Wait = agent.NeedQuestion, "Several questions", agent.Call{}, ""

@@ -28,6 +28,8 @@ func begins(id, tool, arguments string) string {
 	return record("tool.execution_start", fmt.Sprintf(`"toolCallId":%q,"toolName":%q,"arguments":{%s}`, id, tool, arguments))
 }
 
+func bySubagent(line string) string { return `{"agentId":"sub",` + line[1:] }
+
 func asking(lines ...string) harness.Verdict {
 	var h history
 	for _, line := range lines {
@@ -43,7 +45,7 @@ func TestTheWaitIsThePromptOnTheScreen(t *testing.T) {
 	}
 	path := request("p", "touch /etc/a", `"kind":"path","paths":["/etc/a"]`)
 	question := begins("q", "ask_user", `"message":"Which?"`)
-	subagent := record("subagent.started", `"toolCallId":"s"`)
+	subagent := bySubagent(record("subagent.started", `"toolCallId":"s"`))
 	for name, c := range map[string]struct {
 		events []string
 		want   facts
@@ -76,5 +78,29 @@ func TestTheSameCommandTwiceIsTwoWaits(t *testing.T) {
 	second := asking(asks("a", "ls"), asks("b", "ls"), answered("a"))
 	if alone.Wait != first.Wait || first.Wait == second.Wait {
 		t.Errorf("the waits are %q, %q and %q", alone.Wait, first.Wait, second.Wait)
+	}
+}
+
+func TestAPromptIsExposedWhileAnApprovalCanTakeItsPlace(t *testing.T) {
+	path := func(id string) string { return request(id, "touch /etc/a", `"kind":"path"`) }
+	question := begins("q", "ask_user", "")
+	turn, task := record("user.message", ""), begins("s", "task", "")
+	subagent := bySubagent(record("subagent.started", `"toolCallId":"s"`))
+	for name, c := range map[string]struct {
+		events []string
+		want   bool
+	}{
+		"a question alone":                    {[]string{question}, false},
+		"a question beside a subagent":        {[]string{subagent, question}, true},
+		"a command beside a subagent":         {[]string{subagent, asks("a", "ls")}, false},
+		"the path of an awaited subagent":     {[]string{turn, task, subagent, bySubagent(path("a"))}, false},
+		"the path of one in the background":   {[]string{turn, subagent, bySubagent(path("a"))}, true},
+		"two paths":                           {[]string{path("a"), path("b")}, false},
+		"before the first one's command asks": {[]string{path("a"), path("b"), answered("a")}, true},
+		"after it has":                        {[]string{path("a"), path("b"), answered("a"), asks("a", "ls"), answered("a")}, false},
+	} {
+		if got := asking(c.events...).Exposed; got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
 	}
 }
