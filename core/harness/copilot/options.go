@@ -38,6 +38,8 @@ type listed struct {
 	current bool
 	// text is its label, or what has been typed over that.
 	text string
+	// rows holds the same, as it wraps.
+	rows []string
 	// stops is set on the refusal that ends the turn.
 	stops bool
 }
@@ -86,19 +88,19 @@ func readOptions(lines []string) (options []listed) {
 		if i == len(starts)-2 {
 			rows, o.stops = cutStopHint(rows)
 		}
-		o.text = harness.Words(rows)
+		o.text, o.rows = harness.Words(rows), slices.DeleteFunc(rows, isBlank)
 		options = append(options, o)
 	}
 	return options
 }
 
-// cutStopHint finds the hint at the end of the label, or in a column beside the field.
+// cutStopHint finds the hint in a column beside the field, or at the end of the label.
 func cutStopHint(rows []string) (rest []string, found bool) {
-	rest, found = cutRightLabel([]string{harness.Words(rows)}, stopHint)
+	rest, found = cutRightLabel(rows, stopHint)
 	if found {
 		return rest, true
 	}
-	return cutRightLabel(rows, stopHint)
+	return cutRightLabel([]string{harness.Words(rows)}, stopHint)
 }
 
 func (o listed) option(number int) harness.Option {
@@ -125,6 +127,9 @@ func approvalOptions(all []listed) (options []harness.Option) {
 			// In a narrow pane the hint covers some of the placeholder's middle.
 			empty := strings.HasPrefix(label, "no, and tell") && strings.HasSuffix(label, "differently")
 			option = o.refusal(i+1, refusalLabel, empty)
+			if !empty && len(o.rows) > 1 {
+				option.Field = longestRow(o.rows)
+			}
 		case label == "yes":
 			option.Effect = harness.Allows
 		case label == "no", label == "no (esc)":
@@ -133,6 +138,12 @@ func approvalOptions(all []listed) (options []harness.Option) {
 		options = append(options, option)
 	}
 	return harness.Aimed(options, harness.Up, harness.Down)
+}
+
+// longestRow stands in for a reason that wraps, as Copilot CLI 1.0.102 may draw its hint over the end of a row.
+func longestRow(rows []string) harness.Field {
+	row := slices.MaxFunc(rows, func(a, b string) int { return len(strings.TrimSpace(a)) - len(strings.TrimSpace(b)) })
+	return harness.Field{Draft: strings.TrimSpace(row), Folded: true}
 }
 
 func isPlan(options []listed) bool {
