@@ -117,7 +117,7 @@ func (h *hold) prompt(ctx context.Context) (harness.View, error) {
 	case view.Shows == harness.ShowsOther:
 		return view, h.unknownScreen()
 	case view.Shows == harness.ShowsBox && (view.Box.Holding || view.Box.Draft != ""):
-		return view, errors.New("its prompt is held back while someone types in its box; try again when they stop")
+		return view, errors.New("its prompt is held back by what someone has typed in its box; try again once that is sent or cleared")
 	}
 	return view, ToOpen(h.agent, "its screen shows no prompt that perch can read")
 }

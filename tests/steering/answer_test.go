@@ -75,7 +75,7 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 		api.AwaitScreen("Yes, and tell Claude")
 		tap.refuses("begun to type", answering(w, id, promptOf(w, id, "touch two.txt"), "No")...)
 		api.Type(rig.Tab)
-		api.AwaitScreen("Tab to amend")
+		api.AwaitScreen("tab to amend")
 		tap.types(probe+"4", answering(w, id, two, "No")...)
 		api.AwaitStatus("idle")
 		if !exists("one.txt") || exists("two.txt") {
@@ -115,7 +115,7 @@ func TestASmallPaneAndAPromptHeldBack(t *testing.T) {
 			}
 		}()
 		w.Release("held.txt")
-		api.AwaitScreen("Waiting for permission")
+		api.AwaitScreen("Send or clear your message")
 		api.AwaitStatus("waiting")
 		var answer, send rig.Result
 		typed := tap.during(func() {
@@ -126,11 +126,11 @@ func TestASmallPaneAndAPromptHeldBack(t *testing.T) {
 		if strings.Trim(typed, "Z") != "" || answer.Code != 3 || !strings.Contains(answer.Stderr, "held back") || send.Code != 3 {
 			w.T.Fatalf("typed %q\nanswer: %v\nsend: %v", typed, answer, send)
 		}
+		api.AwaitScreen("a draftZ")
+		api.Type("\x13") // puts the draft by, which lets the prompt open
 		tap.types(probe+"1", answering(w, id, promptOf(w, id, "touch held.txt"), "Yes")...)
 		awaitFile(w, "held.txt")
 		api.AwaitStatus("idle")
-		api.AwaitScreen("a draftZ")
-		api.Type(rig.CtrlC)
 		api.AwaitScreen("? for shortcuts")
 
 		w.Tmux().Run("resize-window", "-t", api.Pane.ID, "-x", "44", "-y", "16")
@@ -200,7 +200,7 @@ func TestQuestionsAndAPlan(t *testing.T) {
 	})
 }
 
-// They share one wait, so only the block tells their prompts apart.
+// Only their place in the queue tells their prompts apart.
 func TestTwoSubagentsThatAskTheSame(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		tap := tappedTmux(w)
@@ -213,9 +213,9 @@ func TestTwoSubagentsThatAskTheSame(t *testing.T) {
 			w.Eventually("the turn to end", func() bool { return strings.Count(api.Screen(), model.AfterTool) == i+1 })
 		}
 		w.Release(task)
-		first := promptOf(w, id, "1 of 2")
+		first := promptOf(w, id, "echo x")
 		tap.types(probe+"1", answering(w, id, first, "Yes")...)
-		promptOf(w, id, "2 of 2")
+		promptOf(w, id, "Number 2 in the queue")
 		tap.refuses("has changed", answering(w, id, first, "Yes")...)
 	})
 }

@@ -50,7 +50,7 @@ func TestAnAgentSteersNeitherItselfNorWhatItLaunched(t *testing.T) {
 		prompt := promptOf(w, "worker", "touch made.txt")
 		refused("launched", "perch "+strings.Join(answering(w, "worker", prompt, "Yes"), " "))
 		refused("launched", "perch send worker --raw '!touch made.txt'")
-		if output, typed := inside(w, tap, lead, "perch "+strings.Join(answering(w, "worker", prompt, "No"), " ")); typed != "4" {
+		if output, typed := inside(w, tap, lead, "perch "+strings.Join(answering(w, "worker", prompt, "No"), " ")); typed != probe+"4" {
 			w.T.Fatalf("it may deny: typed %q, printed %q", typed, output)
 		}
 

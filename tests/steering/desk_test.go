@@ -94,7 +94,7 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 		api.Say("do:bash touch no.txt")
 		awaitButtons(w, d, "touch no.txt", "Later", "Open", "Deny", "Allow once")
 		w.Eventually("the field to open", func() bool {
-			if strings.Contains(api.Screen(), "Tab to amend") {
+			if strings.Contains(api.Screen(), "tab to amend") {
 				api.Type(rig.Tab)
 				time.Sleep(time.Second) // a new prompt drops keys
 			}

@@ -101,7 +101,7 @@ func TestATuiosPaneThatIsNotInFocus(t *testing.T) {
 
 		id := string(row(w, rig.PID(api.PID), rig.Place("tuios"), rig.Need(agent.NeedDialog), accepts(true)).ID)
 		tap.refuses("waiting at a prompt", "send", id, "hello")
-		tap.types(probe+rig.Down+rig.Enter, answering(w, id, promptOf(w, id, "Accessing workspace"), "Yes, I trust")...)
+		tap.types(probe+rig.Down+rig.Enter, answering(w, id, promptOf(w, id, "Trust this folder?"), "Yes, I trust")...)
 		api.AwaitStatus("idle")
 
 		tap.types(pasted("do:bash")+submit, "send", id, "do:bash")
