@@ -4,7 +4,6 @@
 package gemini_test
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/steer"
 	"perch/tests/rig"
 	"perch/tests/rig/model"
 )
@@ -36,8 +34,7 @@ func (s session) do(command string, args ...string) string {
 
 func (s session) answer(asked string, choice ...string) {
 	s.w.T.Helper()
-	var prompt steer.Prompt
-	s.w.Check(json.Unmarshal([]byte(s.do("prompt", "--json")), &prompt))
+	prompt := s.prompt()
 	if !strings.Contains(prompt.Text, asked) {
 		s.w.T.Fatalf("want %q in %+v", asked, prompt)
 	}
@@ -85,9 +82,10 @@ func TestGeminiThroughEveryState(t *testing.T) {
 			`{"header":"B","question":"Your name?","type":"text"}]}`)
 		s.await(rig.Need(agent.NeedQuestion), rig.Detail("Which colour?"))
 		s.answer("Which colour?", "3", "--text", "Pink")
+		s.await(rig.Need(agent.NeedQuestion), rig.Detail("Your name?"))
 		s.answer("Your name?", "1", "--text", "Bo")
 		s.finishes(model.AfterTool)
-		w.AwaitScreen(pane, "A → Pink")
+		w.AwaitScreen(pane, "→ Pink")
 
 		s.do("send", "do:write")
 		s.await(rig.Need(agent.NeedApproval), rig.Detail("new.txt"))

@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"io"
+	"slices"
 	"time"
 
 	"perch/core/files"
@@ -30,6 +31,8 @@ type chat struct {
 	turn
 	// sure is the turn before any prompt that may be a copy.
 	sure turn
+	// open is the calls of the last reply that have no result yet.
+	open []toolCall
 	// strange is set from a message of an unknown kind until the next that moves a turn on.
 	strange bool
 	title   string
@@ -37,7 +40,7 @@ type chat struct {
 }
 
 func (c *chat) read() {
-	c.err = c.tail.Read(tailWindow, func() { c.decoder, c.turn, c.sure, c.strange = decoder{}, turn{}, turn{}, false }, c.take)
+	c.err = c.tail.Read(tailWindow, func() { c.decoder, c.turn, c.sure, c.open, c.strange = decoder{}, turn{}, turn{}, nil, false }, c.take)
 	if c.title == "" && c.last != nothing {
 		c.title = firstPrompt(c.tail.Path)
 	}
@@ -47,6 +50,7 @@ func (c *chat) take(line []byte) {
 	e, r := c.decode(line)
 	if e != nothing {
 		c.strange = e == foreign
+		c.open = slices.DeleteFunc(r.ToolCalls, func(call toolCall) bool { return call.Status != "scheduled" })
 	}
 	switch {
 	case e == nothing, e == foreign:

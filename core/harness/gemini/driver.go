@@ -9,16 +9,20 @@ import (
 	"perch/core/paths"
 )
 
+// altEscape stops the whole turn from anywhere. A plain Escape is first taken by vim mode, by a list of completions,
+// and by a prompt, where it refuses one call and lets the next one ask.
+const altEscape harness.Key = "\x1b[27;3u"
+
 // driver implements harness.Driver.
 type driver struct{}
 
 // View implements harness.Driver.
-func (driver) View(d harness.Display) harness.View { return read(d.Text()).Coherent() }
+func (driver) View(d harness.Display) harness.View { return read(d.Grid).Coherent() }
 
 // Keys implements harness.Driver.
 func (driver) Keys() harness.Keys {
 	return harness.Keys{
-		Submit: harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape,
+		Submit: harness.Enter, Interrupt: []harness.Key{altEscape}, Cancel: altEscape,
 		// An Enter that comes right after a paste is taken for a new line.
 		Settle: 200 * time.Millisecond, Pause: 500 * time.Millisecond,
 		Rules: []harness.TextRule{

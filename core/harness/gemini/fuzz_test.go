@@ -7,23 +7,22 @@ import (
 	"time"
 
 	"perch/core/fuzztest"
+	"perch/core/grid"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
 )
 
-func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/*.txt") }
+func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/*.ansi") }
 
-// The observer reads a screen as text, with no grid between.
 func FuzzTerminal(f *testing.F) {
-	fuzztest.Seed(f, fuzztest.Files(f, "testdata/*.txt")...)
+	fuzztest.Seed(f, fuzztest.Files(f, "testdata/*.ansi")...)
 	fuzztest.Seed(f, "✋  Action Required (api)", "◇  Ready (✋)")
 	f.Fuzz(func(t *testing.T, s string) {
-		if v := read(s); v.Shows == harness.ShowsPrompt {
-			if need, _, _ := describe(v.Prompt); need == "" {
-				t.Errorf("no need for %+v", v)
-			}
+		screen := grid.FromCapture(s)
+		if r := read(screen); r.Shows == harness.ShowsPrompt && r.Prompt.Need == "" {
+			t.Errorf("no need for %+v", r)
 		}
-		if question := startupQuestion(s); !strings.Contains(s, question) {
+		if question := startupQuestion(screen); !strings.Contains(harness.Unwrapped(screen.Text()), strings.Split(question, " ")[0]) {
 			t.Errorf("made up %q", question)
 		}
 		if titleSign(harness.Title{Text: "◇  Ready (" + s + ")"}) != ready {

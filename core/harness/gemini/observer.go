@@ -146,6 +146,6 @@ func (o *observer) rowOf(p *harness.Pass, s, leader *session) row {
 	}
 	s.judge(p).ApplyTo(&sighting)
 	sighting.Title, sighting.SessionID = s.chat.title, s.chatID
-	sighting.Local.Start, sighting.Local.Transcript = s.Start, s.chat.tail.Path
+	sighting.Local.Start, sighting.Local.Transcript, sighting.Local.Version = s.Start, s.chat.tail.Path, s.version
 	return row{Sighting: sighting}
 }

@@ -22,9 +22,9 @@ func TestOnlyTheTerminalTellsAFinishedReplyFromAPendingCall(t *testing.T) {
 		{"◇  Ready (api)", "", agent.Done},
 		{"✦  Working… (api)", "", agent.Working},
 		{"Terminal - ✋  Action Required (api)", "", agent.Waiting},
-		{"✋  Action Required (api)", "working.txt", agent.Working},
-		{"Gemini CLI (api)", "approval.txt", agent.Waiting},
-		{"", "idle.txt", agent.Done},
+		{"✋  Action Required (api)", "working.ansi", agent.Working},
+		{"Gemini CLI (api)", "buffer-approval.ansi", agent.Waiting},
+		{"", "idle.ansi", agent.Done},
 		{"", "", agent.Unknown},
 	} {
 		s := newScene(t)
@@ -68,7 +68,7 @@ func TestSessionsThatStartTogetherAreNotGuessedAt(t *testing.T) {
 	s.begin("b")
 	s.record("a", "user", "go")
 	s.record("a", "gemini", "On it.")
-	s.titles[21], s.screens[21] = "✋  Action Required (api)", capture(t, "approval.txt")
+	s.titles[21], s.screens[21] = "✋  Action Required (api)", capture(t, "buffer-approval.ansi")
 	s.expect(11, agent.Unknown, "cannot tell which chat")
 	s.expect(21, agent.Waiting, "touch made.txt")
 }
@@ -205,7 +205,7 @@ func TestTheTrustDialogAndAPlanAreWaits(t *testing.T) {
 	s := newScene(t)
 	s.launch(11)
 	s.begin("a")
-	s.screens[11] = capture(t, "trust.txt")
+	s.screens[11] = capture(t, "trust.ansi")
 	if got := s.row(11); got.State != agent.Waiting || got.Need != agent.NeedDialog {
 		t.Errorf("at the trust dialog: %+v", got)
 	}
@@ -214,7 +214,7 @@ func TestTheTrustDialogAndAPlanAreWaits(t *testing.T) {
 	s.launch(11)
 	s.begin("a")
 	s.record("a", "user", "go")
-	s.titles[11], s.screens[11] = "✋  Action Required (api)", capture(t, "plan.txt")
+	s.titles[11], s.screens[11] = "✋  Action Required (api)", capture(t, "plan.ansi")
 	if got := s.row(11); got.State != agent.Waiting || got.Need != agent.NeedPlan {
 		t.Errorf("at a plan: %+v", got)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"perch/core/files"
 	"perch/core/harness"
 	"perch/core/paths"
 	"perch/core/proc"
@@ -29,6 +30,7 @@ type process struct {
 	cwd      string
 	// sessionID is set when its arguments give one.
 	sessionID string
+	version   string
 }
 
 func mayBeGemini(p proc.Process) bool {
@@ -96,6 +98,9 @@ func identify(table proc.Table, p proc.Process, userHome string) *process {
 		Process: p, contained: table.Contained(p.PID), home: paths.Resolve(filepath.Join(home, ".gemini")),
 		wrapper: env[relaunched] == "" && env["SANDBOX"] == "", headless: oneShot || p.TTY == "" || env["CI"] == "true",
 	}
+	if !pr.contained {
+		pr.version = installedVersion(argv[len(argv)-len(args)-1])
+	}
 	_, pr.prompted = option(args, "-i", "--prompt-interactive")
 	pr.cwd, _ = table.Cwd(p.PID)
 	pr.sessionID, _ = option(args, "--session-id")
@@ -104,4 +109,18 @@ func identify(table proc.Table, p proc.Process, userHome string) *process {
 		pr.sessionID = resumed
 	}
 	return pr
+}
+
+// installedVersion reads the manifest of the package that a script belongs to, which is one folder up.
+func installedVersion(script string) string {
+	target, err := filepath.EvalSymlinks(script)
+	if err != nil || !filepath.IsAbs(target) {
+		return ""
+	}
+	var manifest struct{ Name, Version string }
+	content, _ := files.Read(filepath.Join(filepath.Dir(target), "..", "package.json"), listLimit)
+	if harness.Decode(content, &manifest) != nil || manifest.Name != "@google/gemini-cli" {
+		return ""
+	}
+	return manifest.Version
 }

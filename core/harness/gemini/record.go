@@ -11,18 +11,34 @@ import (
 
 // record is one line of a chat file.
 type record struct {
-	SessionID string    `json:"sessionId"`
-	ID        string    `json:"id"`
-	Type      string    `json:"type"`
-	Timestamp time.Time `json:"timestamp"`
-	Content   content   `json:"content"`
-	ToolCalls []struct {
-		Name string `json:"name"`
-		Args struct {
-			Command string `json:"command"`
-			Path    string `json:"file_path"`
-		} `json:"args"`
-	} `json:"toolCalls"`
+	SessionID string     `json:"sessionId"`
+	ID        string     `json:"id"`
+	Type      string     `json:"type"`
+	Timestamp time.Time  `json:"timestamp"`
+	Content   content    `json:"content"`
+	ToolCalls []toolCall `json:"toolCalls"`
+}
+
+// toolCall is recorded as "scheduled" when the model makes it, and again once all the calls of its reply have ended.
+type toolCall struct {
+	ID     string    `json:"id"`
+	Name   string    `json:"name"`
+	Status string    `json:"status"`
+	Args   arguments `json:"args"`
+}
+
+// arguments holds those that perch knows by name, and all of them as they were written.
+type arguments struct {
+	Command string `json:"command"`
+	Path    string `json:"file_path"`
+	Plan    string `json:"plan_filename"`
+	raw     string
+}
+
+func (a *arguments) UnmarshalJSON(raw []byte) error {
+	type named arguments
+	a.raw = string(raw)
+	return harness.Decode(raw, (*named)(a))
 }
 
 // known takes the header too, which has no type.
@@ -62,6 +78,7 @@ const (
 	prompted
 	// replied is the model's words, which look the same whether or not a tool call follows.
 	replied
+	// toolsRan is a reply with calls, which need not have ended.
 	toolsRan
 	cancelled
 	failed
@@ -73,7 +90,10 @@ const (
 
 // decoder tells new records from the copy of the whole history that follows a cancelled turn.
 // A copy has new ids and times. It shows by its replies, which are lists, and ends in a patch of the messages.
-type decoder struct{ copying, afterCancel bool }
+type decoder struct {
+	copying, afterCancel bool
+	cancelledAt          time.Time
+}
 
 func (d *decoder) decode(line []byte) (event, record) {
 	var r record
@@ -96,6 +116,8 @@ func (d *decoder) decode(line []byte) (event, record) {
 	case r.Type == "gemini" && r.Content.parts:
 		d.copying = true
 		return undone, r
+	// The calls that an interrupt ends are recorded after it, with the time of their reply.
+	case r.Type == "gemini" && r.Timestamp.Before(d.cancelledAt):
 	case r.Type == "gemini" && len(r.ToolCalls) > 0:
 		*d = decoder{}
 		return toolsRan, r
@@ -103,7 +125,7 @@ func (d *decoder) decode(line []byte) (event, record) {
 		*d = decoder{}
 		return replied, r
 	case r.Type == "info" && (r.Content.text == "Request cancelled." || r.Content.text == "User cancelled the request."):
-		d.afterCancel = true
+		d.afterCancel, d.cancelledAt = true, r.Timestamp
 		return cancelled, r
 	case r.Type == "error":
 		return failed, r

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/grid"
 	"perch/core/harness"
 	"perch/core/proc"
 	"perch/core/proc/proctest"
@@ -57,7 +58,7 @@ func (s *scene) launch(pid int) {
 		p := proc.Process{Ref: proc.Ref{PID: pid - 1 + i}, Parent: (pid - 1) * i, Name: "node", TTY: "a", Started: s.now}
 		s.started = append(s.started, s.table.Add(proctest.Entry{Process: p, Args: []string{"node", "/bin/gemini"}, Env: env, Cwd: "/api"}))
 	}
-	s.titles[pid], s.screens[pid] = "◇  Ready (api)", capture(s.T, "idle.txt")
+	s.titles[pid], s.screens[pid] = "◇  Ready (api)", capture(s.T, "idle.ansi")
 }
 
 func (s *scene) begin(id string) {
@@ -84,7 +85,7 @@ func (s *scene) row(pid int) harness.Sighting {
 			news.Titles[ref] = harness.Title{Readable: s.titles[ref.PID] != "", Text: s.titles[ref.PID], At: s.now}
 		}
 		for _, ref := range s.report.Screens {
-			news.Screens[ref] = harness.Screen{Readable: s.screens[ref.PID] != "", Text: s.screens[ref.PID]}
+			news.Screens[ref] = harness.Screen{Readable: s.screens[ref.PID] != "", Text: grid.FromCapture(s.screens[ref.PID]).Text(), Styled: s.screens[ref.PID]}
 		}
 		s.report, s.started = s.Observe(news), nil
 	}

@@ -4,86 +4,208 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
+	"perch/core/grid"
 	"perch/core/harness"
 )
 
-const (
-	placeholder = "  Type your message or @path/to/file"
-	// linesBelowBox allows for the footer and a list of completions.
-	linesBelowBox = 14
-)
-
-// read goes by the text alone, so that it serves the observer too.
-func read(screen string) harness.View {
-	lines := strings.Split(strings.TrimRight(screen, " \n"), "\n")
-	for i := range lines {
-		lines[i] = strings.TrimRight(lines[i], " ")
-	}
-	if block, whole := lastBlock(lines); block != nil {
-		return readBlock(block, whole)
-	}
-	if box, found := readBox(lines); found {
-		return harness.View{Shows: harness.ShowsBox, Box: box}
-	}
-	return harness.View{}
+// reading is what a screen shows, with what the observer needs besides.
+type reading struct {
+	harness.View
+	// place is that of a prompt among the calls of its reply, from 1. It is zero where the screen does not say.
+	place int
+	// shell is set when the prompt's Subject is a shell command, or a part of one.
+	shell bool
+	// tool is the one that an approval's heading names.
+	tool string
+	// cutTarget is set when all of an approval shows except the end of that heading: a file's name, or an MCP tool's arguments.
+	cutTarget bool
 }
 
-// readBox tells the box from an old message, which starts the same, by the rule above it. In shell mode it starts with !, and is no box.
-func readBox(lines []string) (box harness.Box, found bool) {
-	for i, line := range slices.Backward(lines) {
-		if !strings.HasPrefix(line+" ", " > ") && !strings.HasPrefix(line+" ", " * ") && !strings.HasPrefix(line+" ", " ! ") {
-			continue
-		}
-		top := max(i-5, 0)
-		rule := slices.IndexFunc(lines[top:i], func(l string) bool { return strings.HasPrefix(l, "──────────") })
-		draft, rest := []string{line[min(3, len(line)):]}, lines[i+1:]
-		for ; len(rest) > 0 && (rest[0] == "" || strings.HasPrefix(rest[0], "   ")); rest = rest[1:] {
-			draft = append(draft, strings.TrimPrefix(rest[0], "   "))
-		}
-		if rule < 0 || line[1] == '!' || len(rest) > linesBelowBox || slices.ContainsFunc(rest, isFrame) {
-			return box, false
-		}
-		if draft[0] != placeholder {
-			box.Draft = strings.TrimSpace(strings.Join(draft, "\n"))
-			box.Folded = strings.HasPrefix(box.Draft, "[Pasted Text: ") && strings.Index(box.Draft, "]") == len(box.Draft)-1
-		}
-		status := lines[max(top+rule-3, 0) : top+rule]
-		box.Busy = slices.ContainsFunc(status, func(l string) bool { return strings.Contains(l, "(esc to cancel") })
-		if box.Busy {
-			box.Submit = harness.Tab
-		}
-		return box, true
-	}
-	return box, false
+// line is a row of the screen.
+type line struct {
+	text string
+	// colour is that of its last coloured word, and zero if it has none.
+	colour uint32
 }
 
-func isFrame(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "╰") }
-
-// lastBlock returns the inside of a frame that ends the screen, and whether its top shows.
-func lastBlock(lines []string) (inside []string, whole bool) {
-	last := lines[len(lines)-1]
-	if !isFrame(last) {
-		return nil, false
+func read(screen *grid.Grid) reading {
+	lines := linesOf(screen)
+	box, boxAt := readBox(lines)
+	if r, found := readFramed(lines, boxAt); found {
+		return r
 	}
-	indent, _, _ := strings.Cut(last, "╰")
-	for _, line := range slices.Backward(lines[:len(lines)-1]) {
-		content, framed := strings.CutPrefix(line, indent+"│")
+	if r, found := readSpoken(lines, boxAt); found {
+		return r
+	}
+	if boxAt < 0 {
+		return reading{}
+	}
+	return reading{View: harness.View{Shows: harness.ShowsBox, Box: box}}
+}
+
+func linesOf(screen *grid.Grid) []line {
+	_, rows := screen.Size()
+	lines := make([]line, rows)
+	for y := range lines {
+		var text strings.Builder
+		for _, run := range screen.Runs(y) {
+			text.WriteString(run.Text)
+			if hasWords(run.Text) && run.Foreground != 0 {
+				lines[y].colour = run.Foreground
+			}
+		}
+		lines[y].text = strings.TrimRight(text.String(), " ")
+	}
+	return trimEnd(lines)
+}
+
+// frame is the inside of a block with a border.
+type frame struct {
+	inside []line
+	// whole is set when its top shows.
+	whole bool
+	// below is the rest of the screen.
+	below []line
+}
+
+// scrollbar is what the alternate buffer may draw in the last column.
+const scrollbar = " █▀▄"
+
+// lastFrame returns the lowest frame on the screen, with nothing inside if there is none.
+func lastFrame(lines []line) frame {
+	bottom := lastIndex(lines, func(l line) bool { return strings.HasPrefix(strings.TrimSpace(l.text), "╰") })
+	if bottom < 0 {
+		return frame{}
+	}
+	f := frame{below: lines[bottom+1:]}
+	indent, _, _ := strings.Cut(lines[bottom].text, "╰")
+	for _, l := range slices.Backward(lines[:bottom]) {
+		content, framed := strings.CutPrefix(l.text, indent+"│")
 		if !framed {
-			whole = strings.HasPrefix(line, indent+"╭")
+			f.whole = strings.HasPrefix(l.text, indent+"╭")
 			break
 		}
-		inside = append(inside, strings.TrimPrefix(strings.TrimRight(strings.TrimSuffix(content, "│"), " "), " "))
+		l.text = withoutRightBorder(content)
+		if isRule(l) {
+			l.text = ""
+		}
+		f.inside = append(f.inside, l)
 	}
-	slices.Reverse(inside)
-	return inside, whole
+	slices.Reverse(f.inside)
+	dedent(f.inside)
+	return f
 }
 
-// startupQuestion returns what a dialog asks that comes before the first prompt.
-func startupQuestion(screen string) string {
-	block, _ := lastBlock(strings.Split(strings.TrimRight(screen, " \n"), "\n"))
-	if block == nil {
+func withoutRightBorder(content string) string {
+	if inside, bordered := strings.CutSuffix(strings.TrimRight(content, scrollbar), "│"); bordered {
+		return strings.TrimRight(inside, " ")
+	}
+	return content
+}
+
+// dedent takes off the padding that all lines share.
+func dedent(lines []line) {
+	padding := -1
+	for _, l := range lines {
+		if indent := harness.Indent(l.text); l.text != "" && (padding < 0 || indent < padding) {
+			padding = indent
+		}
+	}
+	for i := range lines {
+		lines[i].text = harness.From(lines[i].text, max(padding, 0))
+	}
+}
+
+// readFramed reads a prompt in a frame. Nothing follows one, except the box where ui.collapseDrawerDuringApproval is off.
+func readFramed(lines []line, boxAt int) (r reading, found bool) {
+	f := lastFrame(lines)
+	inside := trimEnd(trimStart(f.inside))
+	if len(inside) == 0 {
+		return r, false
+	}
+	if slices.ContainsFunc(f.below, func(l line) bool { return hasWords(l.text) }) {
+		// The output of a command is framed too, but under another heading.
+		if boxAt < 0 || slices.ContainsFunc(f.below, isReply) || f.whole && !promptHeading.MatchString(inside[0].text) {
+			return r, false
+		}
+	}
+	p := cutPage(inside)
+	p.whole = f.whole
+	switch {
+	case p.hint.text != "":
+		r = readQuestion(p)
+	case p.offers(trustFolder):
+		r = readTrust(p.head, p.options)
+	case p.offers(allowOnce):
+		r = readApproval(p)
+	}
+	return r, len(r.Prompt.Options) > 0
+}
+
+var (
+	promptHeading = regexp.MustCompile(`(?i)^(\?|action required|answer questions|ready to start)`)
+	startupDialog = regexp.MustCompile(`(?i)do you (trust|want to connect) [^?]*\?|how would you like to authenticate[^?]*\?|enter gemini api key`)
+	// hiddenLines stands in for the lines that do not fit.
+	hiddenLines = regexp.MustCompile(`(?i)^\s*(\.\.\.|…) (first |last )?\d+ (lines? )?hidden`)
+)
+
+// startupQuestion returns what a dialog asks that comes before the first prompt. A screen reader's view has no frame around it.
+func startupQuestion(screen *grid.Grid) string {
+	lines := linesOf(screen)
+	if _, boxAt := readBox(lines); boxAt >= 0 {
 		return ""
 	}
-	return regexp.MustCompile(`Do you (trust|want to connect) .*|How would you like to authenticate.*|Enter Gemini API Key`).FindString(strings.Join(block, "\n"))
+	if f := lastFrame(lines); len(f.inside) > 0 && len(f.below) == 0 {
+		return startupDialog.FindString(words(f.inside))
+	}
+	if slices.ContainsFunc(lines, isSpokenChoice) {
+		return startupDialog.FindString(words(lines))
+	}
+	return ""
+}
+
+func isReply(l line) bool { return strings.HasPrefix(strings.TrimSpace(l.text), "✦") }
+
+func isRule(l line) bool { return l.text != "" && strings.Trim(l.text, " ─━▀▄") == "" }
+
+func isHidden(l line) bool { return hiddenLines.MatchString(l.text) }
+
+func hasWords(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+func lastIndex(lines []line, matches func(line) bool) int {
+	for i, l := range slices.Backward(lines) {
+		if matches(l) {
+			return i
+		}
+	}
+	return -1
+}
+
+func trimStart(lines []line) []line {
+	for len(lines) > 0 && lines[0].text == "" {
+		lines = lines[1:]
+	}
+	return lines
+}
+
+func trimEnd(lines []line) []line {
+	return lines[:lastIndex(lines, func(l line) bool { return l.text != "" })+1]
+}
+
+func texts(lines []line) []string {
+	all := make([]string, len(lines))
+	for i, l := range lines {
+		all[i] = l.text
+	}
+	return all
+}
+
+func words(lines []line) string { return harness.Words(texts(lines)) }
+
+func passage(lines []line) string {
+	return harness.Passage(texts(lines), func(text string) string { return text })
 }

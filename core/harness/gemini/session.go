@@ -37,6 +37,8 @@ type session struct {
 	settled turn
 	// blockedAt is when the title was first seen to ask for the person.
 	blockedAt time.Time
+	// asked is the last prompt that was read since then.
+	asked asked
 	// restedAt is when the title last said Ready to a turn with no end. It takes two such titles to stop asking.
 	restedAt time.Time
 	// stirredAt is when something was last typed in any session of its folder. One with no chat of its own goes by that.
@@ -122,10 +124,10 @@ func (t turn) worked() time.Duration { return t.at.Sub(cmp.Or(t.began, t.at)) }
 
 // starting goes by the screen, since the title says Ready at a start-up dialog.
 func (s *session) starting(p *harness.Pass, t turn) (v harness.Verdict, starting bool) {
-	if question := startupQuestion(s.screen.Text); question != "" {
-		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: question, Wait: question, Since: s.Started.Truncate(time.Second)}, true
+	if s.dialog != "" {
+		return harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: s.dialog, Wait: s.dialog, Since: s.Started.Truncate(time.Second)}, true
 	}
-	undrawn := s.screen.Readable && s.view.Shows == harness.ShowsOther && t.last == nothing && s.verdict.State != agent.Idle
+	undrawn := s.screen.Readable && s.shown.Shows == harness.ShowsOther && t.last == nothing && s.verdict.State != agent.Idle
 	if (undrawn || s.chatID == "" && !s.doubtful) && p.Within(longestStart, s.Started) {
 		return harness.Unknown("Starting"), true
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/grid"
 	"perch/core/harness"
 	"perch/core/proc"
 )
@@ -27,12 +28,16 @@ const (
 type terminal struct {
 	title  harness.Title
 	screen harness.Look
-	view   harness.View
+	shown  reading
+	// dialog is what a start-up dialog asks.
+	dialog string
 }
 
 func (t *terminal) hear(p *harness.Pass, ref proc.Ref) {
-	if t.title = cmp.Or(p.News.Titles[ref], t.title); t.screen.Hear(p, ref) {
-		t.view = read(t.screen.Text)
+	t.title = cmp.Or(p.News.Titles[ref], t.title)
+	if t.screen.Hear(p, ref) {
+		screen := grid.FromCapture(cmp.Or(t.screen.Styled, t.screen.Text))
+		t.shown, t.dialog = read(screen), startupQuestion(screen)
 	}
 }
 
@@ -64,11 +69,11 @@ func titleSign(title harness.Title) sign {
 
 func (t *terminal) screenSign() sign {
 	switch {
-	case t.view.Shows == harness.ShowsPrompt:
+	case t.shown.Shows == harness.ShowsPrompt:
 		return blocked
-	case t.view.Shows != harness.ShowsBox:
+	case t.shown.Shows != harness.ShowsBox:
 		return silent
-	case t.view.Box.Busy:
+	case t.shown.Box.Busy:
 		return busy
 	}
 	return ready

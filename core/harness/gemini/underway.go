@@ -1,12 +1,10 @@
 package gemini
 
 import (
-	"strings"
 	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/text"
 )
 
 // underWay judges a turn that the chat does not show to be over. With no chat, t is zero and the terminal is all there is.
@@ -19,8 +17,9 @@ func (s *session) underWay(p *harness.Pass, t turn) (harness.Verdict, bool) {
 			says, at = s.screenSign(), p.Now.Add(-lookPace)
 		}
 	}
-	if s.told = s.told || says >= ready; says != blocked {
-		s.blockedAt = time.Time{}
+	s.told = s.told || says >= ready
+	if says != blocked {
+		s.blockedAt, s.asked = time.Time{}, asked{}
 	}
 	working := harness.Verdict{State: agent.Working, Since: t.began}
 	switch {
@@ -58,28 +57,4 @@ func (s *session) whyNoChat() string {
 		return "It keeps no chat file that perch can read"
 	}
 	return "perch cannot tell which chat file is its own, as when two sessions start together in one folder"
-}
-
-func (s *session) waiting(p *harness.Pass, t turn, working harness.Verdict) (harness.Verdict, bool) {
-	if s.blockedAt.IsZero() || s.blockedAt.Before(t.at) {
-		s.blockedAt = p.Now
-	}
-	if !s.look(p, s.blockedAt) {
-		return s.verdict, false
-	}
-	v := harness.Verdict{State: agent.Waiting, Need: agent.NeedApproval, Detail: "It needs an approval or an answer", Wait: t.id, Since: t.at}
-	switch asked := s.view.Prompt; {
-	case s.view.Shows == harness.ShowsPrompt:
-		v.Need, v.Detail, v.Call = describe(asked)
-		// One reply can bring several approvals, with no record between them. A set of questions is one wait.
-		if v.Need == agent.NeedApproval || t.id == "" {
-			v.Wait += strings.Join(strings.Fields(asked.Text), "")
-		}
-		v.Call.ID, v.Detail = string(agent.NewID(v.Wait)), text.Line(v.Detail)
-	case s.awaitsInput():
-		v.Need, v.Detail = agent.NeedDialog, "A command that it runs may be waiting for input"
-	case s.view.Shows == harness.ShowsBox:
-		return working, true
-	}
-	return v, true
 }

@@ -1,0 +1,140 @@
+package gemini
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"perch/core/harness"
+)
+
+// page is a framed prompt, cut into its parts.
+type page struct {
+	// head is all that comes before the options.
+	head    []line
+	options []harness.Option
+	// hint is the line of keys at the foot, which approvals lack.
+	hint line
+	// field is the lines of the last option.
+	field []line
+	// whole is set when its top shows, and scrolls when some options are out of sight.
+	whole, scrolls bool
+}
+
+var (
+	optionLine = regexp.MustCompile(`^( *(● +)?(\d+)\.)(.*)`)
+	// placeInQueue ends a heading. A narrow pane wraps it, so that the total ends the next line.
+	placeInQueue = regexp.MustCompile(` *(\d+) of(?: (\d+))?$`)
+	lastNumber   = regexp.MustCompile(` +(\d+)$`)
+)
+
+// cutPage takes the options from the last paragraph only, since a plan or a question may hold a numbered list too.
+func cutPage(lines []line) (p page) {
+	above, last := lastParagraph(lines)
+	if !p.takeOptions(last) {
+		p.hint = line{words(last), last[0].colour}
+		lines = above
+		above, last = lastParagraph(lines)
+		if !p.takeOptions(last) {
+			above = lines
+		}
+	}
+	p.head = above
+	return p
+}
+
+func lastParagraph(lines []line) (above, paragraph []line) {
+	start := lastIndex(lines, func(l line) bool { return l.text == "" }) + 1
+	return trimEnd(lines[:start]), lines[start:]
+}
+
+func firstParagraph(lines []line) string {
+	paragraph, _, _ := strings.Cut(passage(lines), "\n\n")
+	return harness.Words([]string{paragraph})
+}
+
+// takeOptions knows an option by its number, which lines up with the highlighted one's. A description is set further in.
+func (p *page) takeOptions(lines []line) (found bool) {
+	column := 0
+	for _, l := range lines {
+		if match := optionLine.FindStringSubmatch(l.text); match != nil && match[2] != "" && (column == 0 || len([]rune(match[1])) < column) {
+			column = len([]rune(match[1]))
+		}
+	}
+	if column == 0 {
+		return false
+	}
+	for _, l := range lines {
+		match := optionLine.FindStringSubmatch(l.text)
+		switch {
+		case l.text == "▲" || l.text == "▼":
+			p.scrolls = true
+		case match != nil && len([]rune(match[1])) == column:
+			p.options = append(p.options, newOption(match[3], match[4], match[2] != ""))
+			p.field = []line{l}
+		case len(p.options) > 0:
+			extend(&p.options[len(p.options)-1], l)
+			p.field = append(p.field, l)
+		}
+	}
+	p.options = harness.Aimed(p.options, harness.Up, harness.Down)
+	return true
+}
+
+func newOption(digits, label string, current bool) harness.Option {
+	number, _ := strconv.Atoi(digits) // zero makes the view incoherent
+	return harness.Option{Number: number, Label: strings.TrimSpace(label), Current: current, Key: digit(number)}
+}
+
+func extend(o *harness.Option, more line) {
+	o.Description = harness.Words([]string{o.Description, more.text})
+}
+
+// digit is the key of an option, where one key will do.
+func digit(number int) harness.Key {
+	if number > 9 {
+		return ""
+	}
+	return harness.Key(strconv.Itoa(number))
+}
+
+func (p page) offers(start string) bool {
+	return slices.ContainsFunc(p.options, func(o harness.Option) bool { return begins(o.Label, start) })
+}
+
+// begins is strings.HasPrefix in any case. The start is given in lower case.
+func begins(text, start string) bool { return strings.HasPrefix(strings.ToLower(text), start) }
+
+// queue is a prompt's place among the calls of one reply. Either number is zero where the screen does not give it.
+type queue struct{ place, total int }
+
+// cutQueue takes the place in the queue off the end of a heading's first line.
+func cutQueue(heading []line) ([]line, queue) {
+	match := placeInQueue.FindStringSubmatch(heading[0].text)
+	if match == nil {
+		return heading, queue{}
+	}
+	heading = slices.Clone(heading)
+	heading[0].text = strings.TrimSuffix(heading[0].text, match[0])
+	total := match[2]
+	if total == "" && len(heading) > 1 {
+		if wrapped := lastNumber.FindStringSubmatch(heading[1].text); wrapped != nil {
+			heading[1].text, total = strings.TrimSuffix(heading[1].text, wrapped[0]), wrapped[1]
+		}
+	}
+	var q queue
+	q.place, _ = strconv.Atoi(match[1])
+	q.total, _ = strconv.Atoi(total)
+	return heading, q
+}
+
+func (q queue) hasMore() bool { return q.place != q.total }
+
+// label tells apart two prompts that ask the same.
+func (q queue) label(heading string) string {
+	if q.total == 0 {
+		return heading
+	}
+	return heading + " (" + strconv.Itoa(q.place) + " of " + strconv.Itoa(q.total) + ")"
+}

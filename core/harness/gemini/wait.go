@@ -1,0 +1,189 @@
+package gemini
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/files"
+	"perch/core/harness"
+)
+
+const planLimit = 1 << 20
+
+// asked is a prompt on the screen, with what the records add to it.
+type asked struct {
+	reading
+	// reply is the id of the record that made its call.
+	reply string
+	// call is zero unless the records hold just one that the screen could be showing.
+	call agent.Call
+	wait string
+	// from is what it was worked out from, which is done again only when that changes.
+	from evidence
+}
+
+type evidence struct {
+	screenAt time.Time
+	turn     turn
+}
+
+func (s *session) waiting(p *harness.Pass, t turn, working harness.Verdict) (harness.Verdict, bool) {
+	if s.blockedAt.IsZero() || s.blockedAt.Before(t.at) {
+		s.blockedAt = p.Now
+	}
+	if !s.look(p, s.blockedAt) {
+		return s.verdict, false
+	}
+	v := harness.Verdict{State: agent.Waiting, Need: agent.NeedApproval, Detail: "It needs an approval or an answer", Wait: t.id, Since: t.at}
+	switch {
+	case s.shown.Shows == harness.ShowsPrompt:
+		if from := (evidence{s.screen.At, t}); s.asked.from != from {
+			s.asked = s.identifyPrompt(from)
+		}
+		return s.asked.verdict(), true
+	case s.awaitsInput():
+		v.Need, v.Detail = agent.NeedDialog, "A command that it runs may be waiting for input"
+	case s.shown.Shows == harness.ShowsBox:
+		return working, true
+	case s.asked.wait != "" && s.asked.reply == t.id:
+		// A prompt cannot be read while it is redrawn after a resize, and is still the same wait.
+		v.Need, v.Wait = s.asked.Prompt.Need, s.asked.wait
+	}
+	return v, true
+}
+
+func (s *session) identifyPrompt(from evidence) asked {
+	a := asked{reading: s.shown, reply: from.turn.id, from: from}
+	switch {
+	case a.reply == "":
+	case a.shell:
+		a.call = a.commandAmong(s.openCalls(from.turn.at))
+	case a.cutTarget:
+		a.call = a.targetAmong(s.openCalls(from.turn.at))
+	case a.Prompt.Need == agent.NeedPlan:
+		a.call = s.openPlan()
+	}
+	if a.continues(s.asked) {
+		a.wait = s.asked.wait
+		return a
+	}
+	// One reply can bring several prompts. The pages of a set of questions are one wait.
+	a.wait = a.reply + " " + strconv.Itoa(a.place) + " " + a.call.ID
+	if a.reply == "" || a.Prompt.Need == agent.NeedApproval && a.call.ID == "" {
+		a.wait += harness.Unwrapped(a.Prompt.Text)
+	}
+	return a
+}
+
+// commandAmong returns the call whose command the screen shows, or one end of. It returns none if two that differ would fit.
+func (a asked) commandAmong(open []toolCall) (found agent.Call) {
+	shown, severalLines := harness.Unwrapped(a.Prompt.Subject), strings.Contains(a.Prompt.Subject, "\n")
+	for _, c := range open {
+		command := strings.TrimSpace(c.Args.Command)
+		whole := harness.Unwrapped(command)
+		fits := whole == shown || a.Prompt.Partial && strings.HasSuffix(whole, shown) || severalLines && strings.HasPrefix(whole, shown)
+		switch {
+		case c.Name != "run_shell_command" || shown == "" || !fits:
+		case found.Text != "" && found.Text != command:
+			return agent.Call{}
+		default:
+			found = agent.Call{ID: c.ID, Text: command, Command: a.Prompt.Command}
+		}
+	}
+	return found
+}
+
+// targetAmong returns the file that a change is to, or an MCP tool's arguments, if just one call is of the tool that asks.
+func (a asked) targetAmong(open []toolCall) agent.Call {
+	var found []agent.Call
+	for _, c := range open {
+		switch {
+		case c.Name == "write_file" && a.tool == "WriteFile", c.Name == "replace" && a.tool == "Edit":
+			found = append(found, agent.Call{ID: c.ID, Text: c.Args.Path})
+		case strings.HasPrefix(c.Name, "mcp_") && strings.Contains(a.Prompt.Text, "\nMCP Server: "):
+			found = append(found, agent.Call{ID: c.ID, Text: c.Name + " " + c.Args.raw})
+		}
+	}
+	if len(found) != 1 {
+		return agent.Call{}
+	}
+	return found[0]
+}
+
+// openCalls returns those of the reply that was made then, and of the subagents that it started. Each of these has a chat of its own.
+func (s *session) openCalls(since time.Time) []toolCall {
+	open := slices.Clone(s.chat.open)
+	dir := filepath.Join(filepath.Dir(s.chat.tail.Path), s.chatID)
+	entries, _ := os.ReadDir(dir) // there is none until a subagent has run
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || info.ModTime().Before(since) {
+			continue
+		}
+		c := chat{tail: files.Tail{Path: filepath.Join(dir, entry.Name())}}
+		c.read()
+		open = append(open, c.open...)
+	}
+	return open
+}
+
+// openPlan reads the plan from its file, since the screen holds only the start of a long one.
+func (s *session) openPlan() agent.Call {
+	plans := slices.DeleteFunc(slices.Clone(s.chat.open), func(c toolCall) bool { return c.Args.Plan == "" })
+	if len(plans) != 1 || !filepath.IsLocal(plans[0].Args.Plan) {
+		return agent.Call{}
+	}
+	project := filepath.Dir(filepath.Dir(s.chat.tail.Path))
+	plan, err := files.Read(filepath.Join(project, s.chatID, "plans", plans[0].Args.Plan), planLimit)
+	if err != nil {
+		return agent.Call{}
+	}
+	return agent.Call{ID: plans[0].ID, Text: strings.TrimSpace(string(plan))}
+}
+
+// continues reports whether this is the earlier prompt still, perhaps in a pane of another size that shows more or less of it.
+func (a asked) continues(earlier asked) bool {
+	now, before := a.Prompt, earlier.Prompt
+	switch {
+	case earlier.wait == "", a.reply != earlier.reply, now.Need != before.Need:
+		return false
+	case a.place != earlier.place && a.place != 0 && earlier.place != 0:
+		return false
+	case a.call.ID != "" && earlier.call.ID != "":
+		return a.call.ID == earlier.call.ID
+	case now.Need != agent.NeedApproval && a.reply != "":
+		return true
+	}
+	sameSubject := harness.Unwrapped(now.Subject) == harness.Unwrapped(before.Subject)
+	if !now.Partial && !before.Partial {
+		return sameSubject && harness.Unwrapped(now.Summary) == harness.Unwrapped(before.Summary)
+	}
+	// A command loses its start, and so does a change. A heading loses its end.
+	return overlap(now.Subject, before.Subject, strings.HasSuffix) && (a.shell || overlap(now.Summary, before.Summary, strings.HasPrefix))
+}
+
+func overlap(a, b string, has func(whole, part string) bool) bool {
+	a, b = strings.TrimSuffix(harness.Unwrapped(a), "…"), strings.TrimSuffix(harness.Unwrapped(b), "…")
+	return has(a, b) || has(b, a)
+}
+
+func (a asked) verdict() harness.Verdict {
+	v := harness.Verdict{
+		State: agent.Waiting, Need: a.Prompt.Need, Detail: a.Prompt.Summary, Since: a.from.turn.at,
+		Wait: a.wait, Call: a.call, Queued: a.Prompt.Queued,
+	}
+	switch {
+	case a.shell && a.call.Text != "":
+		v.Detail = harness.Summary(shellTool, a.call.Text)
+	case a.shell && !a.Prompt.Partial:
+		v.Call = agent.Call{Text: a.Prompt.Subject, Command: a.Prompt.Command}
+	}
+	// Two calls of the same command are told apart by their waits alone.
+	v.Call.ID = string(agent.NewID(a.wait))
+	return v
+}
