@@ -109,8 +109,8 @@ func yesOrNoAt(line string) (int, string, bool) {
 }
 
 func says(label, word string) bool {
-	first, _, _ := strings.Cut(label, " ")
-	return strings.EqualFold(strings.TrimSuffix(first, ","), word)
+	first, _, _ := strings.Cut(strings.ReplaceAll(label, ",", " "), " ")
+	return strings.EqualFold(first, word)
 }
 
 // list reads the options around the highlight.

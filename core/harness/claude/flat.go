@@ -40,7 +40,11 @@ func (s screen) flatBox() (box harness.Box, found bool) {
 	_, row := s.Cursor()
 	switch {
 	case head >= 0:
-		box.Draft = strings.TrimSpace(strings.TrimPrefix(strings.Join(s.lines[head:last+1], "\n"), flatDraftMark))
+		// Text that has just been erased is repeated under the cursor's line.
+		if s.CursorKnown && row >= max(head, last-1) && row < len(s.lines) {
+			last = row
+		}
+		box.Draft = strings.TrimLeft(strings.TrimPrefix(strings.Join(s.lines[head:last+1], "\n"), flatDraftMark), " ")
 	case last > 0 && s.lines[last] == flatMark && s.lines[last-1] != flatMark && (row == last || !s.CursorKnown):
 		head = last
 	default:
