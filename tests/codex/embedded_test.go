@@ -39,9 +39,7 @@ func TestCodexWithAServerOfItsOwn(t *testing.T) {
 		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
 
 		s.send("do:two")
-		s.await(rig.Need(agent.NeedApproval))
-		s.answer("$ touch", "1")
-		s.answer("$ touch", "1")
+		s.allowBoth("touch one.txt", "touch two.txt")
 		s.await(rig.State(agent.Done))
 
 		s.send("do:err")

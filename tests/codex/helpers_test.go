@@ -16,7 +16,10 @@ import (
 	"perch/tests/rig/model"
 )
 
-const shiftTab = "\x1b[Z"
+const (
+	shiftTab  = "\x1b[Z"
+	shiftLeft = "\x1b[1;2D"
+)
 
 // session is a Codex terminal, and its row.
 type session struct {
@@ -46,11 +49,41 @@ func (s *session) send(text string) {
 	s.w.MustPerch("send", s.id, text)
 }
 
+func (s *session) prompt() (prompt steer.Prompt) {
+	s.w.T.Helper()
+	s.w.Check(json.Unmarshal([]byte(s.w.MustPerch("prompt", s.id, "--json")), &prompt))
+	return prompt
+}
+
+// allowBoth answers two queued approvals, which come in either order. Each must be a wait of its own, with the command that it runs.
+func (s *session) allowBoth(one, other string) {
+	s.w.T.Helper()
+	first := s.await(rig.Need(agent.NeedApproval), rig.Detail("Shell: "))
+	if first.Detail != "Shell: "+one {
+		one, other = other, one
+	}
+	s.wantYes(first, one)
+	s.answer("$ "+one, "1")
+	second := s.await(rig.Need(agent.NeedApproval), rig.Detail("Shell: "+other))
+	if second.WaitID == first.WaitID {
+		s.w.T.Fatal("two approvals share a wait")
+	}
+	s.wantYes(second, other)
+	s.answer("$ "+other, "1")
+}
+
+// wantYes wants a row whose alert and menu offer to allow that command.
+func (s *session) wantYes(row agent.Agent, command string) {
+	s.w.T.Helper()
+	if got := s.prompt(); row.Detail != "Shell: "+command || got.Command != command || !got.Offers(agent.Allows, command) {
+		s.w.T.Fatalf("want a Yes for %q, got the row %q and %+v", command, row.Detail, got)
+	}
+}
+
 // answer chooses on the prompt, which has to show that text.
 func (s *session) answer(text, number string, flags ...string) {
 	s.w.T.Helper()
-	var prompt steer.Prompt
-	s.w.Check(json.Unmarshal([]byte(s.w.MustPerch("prompt", s.id, "--json")), &prompt))
+	prompt := s.prompt()
 	if !strings.Contains(prompt.Text, text) {
 		s.w.T.Fatalf("no %q in the prompt %+v", text, prompt)
 	}

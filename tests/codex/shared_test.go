@@ -100,6 +100,9 @@ func outlive(s *session, dir string) *session {
 	back.pid = w.CodexIn(back.pane, rig.PerchCommand("attach", string(job.ID)))
 	back.await(thread(before.SessionID), rig.Need(agent.NeedApproval))
 	s.list.AwaitNone(rig.ID(job.ID))
+	w.Eventually("the new terminal to show the approval", func() bool {
+		return strings.Contains(w.Perch("prompt", back.id, "--json").Stdout, `"command"`)
+	})
 	back.answer("touch second", "1")
 	back.await(rig.State(agent.Done))
 	wantIn(w, w.Must("cat", filepath.Join(dir, "said")), "cannot steer itself")

@@ -56,27 +56,47 @@ func (s screen) approval(heading int, l list) harness.View {
 	} else {
 		p.Summary = approvalSummary(paragraphs)
 	}
+	if p.Partial && p.Subject == "" {
+		// With no subject, any open command would pass for what is cut off, though this may be an edit.
+		p.Subject = p.Text
+	}
 	ofSubagent := slices.ContainsFunc(paragraphs, func(paragraph string) bool { return startsWith(paragraph, "thread:") })
 	for i, o := range p.Options {
 		switch {
 		case startsWith(o.Label, "yes, proceed", "yes, just this once") && !strings.Contains(strings.ToLower(o.Label), " and "):
 			p.Options[i].Effect = harness.Allows
 		case startsWith(o.Label, "no, and tell codex"):
-			p.Options[i].Effect = harness.Denies
-			// The next message would go to the main agent.
-			p.Options[i].TextFollows = !ofSubagent
+			p.Options[i] = refusal(o, ofSubagent)
 		case startsWith(o.Label, "no, continue without"):
 			p.Options[i].Effect = harness.Denies
 		}
 	}
-	// An option that quotes a long command pushes the refusal off the screen, where its key still works.
-	last := p.Options[len(p.Options)-1]
-	if startsWith(last.Label, "yes") && !slices.ContainsFunc(p.Options, func(o harness.Option) bool { return o.Effect == harness.Denies }) {
-		p.Options = append(p.Options, harness.Option{
-			Number: last.Number + 1, Label: "No (esc)", Effect: harness.Denies, Key: harness.Escape, Toward: harness.Down, TextFollows: !ofSubagent,
-		})
-	}
+	p.Options = withHiddenOptions(p.Options, ofSubagent)
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}
+}
+
+// refusal is an option that ends the turn, so that a reason can follow as a message. That would not reach a subagent.
+func refusal(o harness.Option, ofSubagent bool) harness.Option {
+	o.Effect = harness.Denies
+	if !ofSubagent {
+		o.Text = harness.MayHaveText
+		o.TextFollows = true
+	}
+	return o
+}
+
+// withHiddenOptions makes up for an option that quotes a long command, and so pushes its neighbours off the screen.
+func withHiddenOptions(options []harness.Option, ofSubagent bool) []harness.Option {
+	first, last := options[0], options[len(options)-1]
+	if first.Number > 1 {
+		// It is there so that the highlight can be moved back.
+		options = slices.Insert(options, 0, harness.Option{Number: first.Number - 1, Label: "(off the screen)", Toward: harness.Up})
+	}
+	if !slices.ContainsFunc(options, func(o harness.Option) bool { return startsWith(o.Label, "no") }) {
+		no := harness.Option{Number: last.Number + 1, Label: "No (esc)", Key: harness.Escape, Toward: harness.Down}
+		options = append(options, refusal(no, ofSubagent))
+	}
+	return options
 }
 
 // splitAtCommand takes the first "$" that begins a paragraph, since the command can hold more.
@@ -133,8 +153,7 @@ func plan(l list) harness.View {
 	p := harness.Prompt{Need: agent.NeedPlan, Text: planQuestion, Options: l.described()}
 	for i, o := range p.Options {
 		if startsWith(o.Label, "no,") {
-			p.Options[i].Effect = harness.Denies
-			p.Options[i].TextFollows = true
+			p.Options[i] = refusal(o, false)
 		}
 	}
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}

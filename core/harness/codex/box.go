@@ -79,9 +79,7 @@ func (r row) showsTurn() bool {
 	return false
 }
 
-func vimInserts(hints row) bool {
-	return strings.HasSuffix(hints.words(), "  insert") || strings.HasSuffix(hints.words(), "vim: insert") || hints.words() == "insert"
-}
+func vimInserts(hints row) bool { return strings.HasSuffix(" "+hints.words(), " insert") }
 
 // foldedQuestions counts the questions asked in mid-turn that wait above the box, and returns the key that opens them.
 func (s screen) foldedQuestions(box int) (count int, reveal harness.Key) {

@@ -104,6 +104,8 @@ func (c *conversation) takeWork(r record) {
 		}
 	case r.ranInScript() != "":
 		c.endStep(r.ranInScript())
+		// The script's next command may ask from now on.
+		c.batch.at = r.At
 	case len(r.Payload.Item.Questions) > 0:
 		for i, q := range r.Payload.Item.Questions {
 			q.callID, q.index, q.at = r.Payload.Item.ID, i, r.At

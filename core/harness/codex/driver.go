@@ -8,6 +8,10 @@ import (
 	"perch/core/harness"
 )
 
+// guard goes before a key that an approval would take for Yes, should one open over a question at that moment.
+// There Ctrl-A opens a pager, which swallows what follows. Elsewhere it moves to the start of the line, and Ctrl-E back to its end.
+const guard harness.Key = "\x01\x05"
+
 // driver implements harness.Driver.
 type driver struct{}
 
@@ -63,7 +67,7 @@ func (s screen) choice(l list) harness.View {
 // Keys implements harness.Driver.
 func (driver) Keys() harness.Keys {
 	return harness.Keys{
-		Submit: harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape, Quit: "/quit",
+		Submit: guard + harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape, Quit: "/quit",
 		Settle: 300 * time.Millisecond,
 		Rules: []harness.TextRule{
 			{Command: true, Matches: isSlashCommand, Before: " "},

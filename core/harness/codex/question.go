@@ -27,8 +27,11 @@ func (l list) endsWith(label string) bool {
 }
 
 func questionView(asked string, options []harness.Option) harness.View {
-	for i := range options {
+	for i, o := range options {
 		options[i].Effect = harness.Answers
+		if o.Key != "" {
+			options[i].Key = guard + o.Key
+		}
 	}
 	p := harness.Prompt{Need: agent.NeedQuestion, Text: asked, Summary: harness.Keep(text.Line(asked)), Options: options}
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}

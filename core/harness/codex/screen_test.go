@@ -5,11 +5,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"perch/core/agent"
 	"perch/core/grid"
 	"perch/core/harness"
 )
@@ -63,7 +65,7 @@ func outline(v harness.View) string {
 			if o.Current {
 				option = ">" + option
 			}
-			if o.TextFollows || o.Text != harness.NoText {
+			if o.Text != harness.NoText {
 				option += "+"
 			}
 			if o.Editing {
@@ -115,8 +117,8 @@ func TestEveryCaptureIsRead(t *testing.T) {
 		`approval "Allow the db MCP server to run tool \"dro" >1allow 2 3 4deny`:            "mcp",
 
 		counting + yesAlwaysNo:  "0.177.3/long",
-		counting + " >2 3deny+": "long-second",
-		counting + " >3deny+":   "long-third",
+		counting + " 1 >2 3deny+": "long-second",
+		counting + " 2 >3deny+":   "long-third",
 		`plan "" >1 2 3deny+`:   "plan plan-narrow",
 		colour + answers:        "question question-narrow async-open",
 
@@ -160,6 +162,13 @@ func TestACommandCannotPassForThePromptAroundIt(t *testing.T) {
 	// Text can spell a prompt, but cannot style one.
 	if got := view(grid.FromCapture(screen).Text()); got.Shows != harness.ShowsOther {
 		t.Errorf("a prompt in plain text: got %+v", got)
+	}
+}
+
+func TestAnEditThatIsCutOffIsNoCommand(t *testing.T) {
+	cut := strings.Replace(capture(t, "0.177.3/edit-two"), "/home/user/api/x1", "/home/user/api/x1\n\x1b[0;2m  [… 40 lines]\x1b[0m", 1)
+	if p := view(cut).Prompt; !p.Partial || p.Shows(agent.Call{Text: "ls", Command: true}) {
+		t.Errorf("got %+v", p)
 	}
 }
 
@@ -235,7 +244,7 @@ func TestCosmeticChangesAlterNothing(t *testing.T) {
 			changed := strings.Join(rows, "\n")
 			got := view(changed)
 			// One capture's command quotes an option, and changes with it.
-			if !strings.EqualFold(outline(got), outline(want)) || !strings.EqualFold(got.Prompt.Subject, want.Prompt.Subject) || got.Box != want.Box {
+			if !strings.EqualFold(outline(got), outline(want)) || !strings.EqualFold(got.Prompt.Subject, want.Prompt.Subject) || !reflect.DeepEqual(got.Box, want.Box) {
 				t.Errorf("%s, seed %d:\n got %s\nwant %s\n%s", name, seed, outline(got), outline(want), grid.FromCapture(changed).Text())
 				break
 			}

@@ -31,20 +31,20 @@ func (t *thread) judge(p *pass, h *home, viewer *process) harness.Verdict {
 		return harness.Unknown("perch " + why)
 	}
 	own := t.judgeAlone(p, h, viewer)
-	var waits []harness.Verdict
-	// A question asked in mid-turn gives way to any prompt.
-	if own.State == agent.Waiting && !slices.ContainsFunc(c.questions, func(q question) bool { return q.callID == own.Wait }) {
+	if own.Question != nil && !own.InWords {
+		// The title says "Action Required" for that question, and so tells nothing of the subagents.
+		viewer = nil
+	}
+	waits, settled := t.subagentWaits(p, h, viewer)
+	switch {
+	case !settled:
+		return harness.Verdict{}
+	case len(waits) == 0:
+		return own
+	case own.State == agent.Waiting && own.Question == nil:
 		waits = append(waits, own)
 	}
-	for _, sub := range h.live() {
-		if v, waiting := sub.asksUnder(t, p, h, viewer); waiting {
-			waits = append(waits, v)
-		}
-	}
-	if len(waits) > 0 {
-		return together(waits)
-	}
-	return own
+	return together(waits)
 }
 
 // judgeAlone leaves its subagents out.
@@ -71,22 +71,28 @@ func (t *thread) judgeAlone(p *pass, h *home, viewer *process) harness.Verdict {
 	return t.byCall(p, h, viewer)
 }
 
-// asksUnder returns the wait of a thread that is a subagent of root, at any depth. Root's terminal shows its prompts.
-func (t *thread) asksUnder(root *thread, p *pass, h *home, viewer *process) (v harness.Verdict, waiting bool) {
-	switch {
-	case !h.descends(t, root):
-		return v, false
-	case t.served.status.waiting():
-		v, _ = t.conversation.atPrompt(needOf(t.served.status))
-	case t.served.status == "" && t.busy() && len(t.conversation.pending) > 0 && viewer != nil && viewer.kind == kindTerminal:
-		v = t.byCall(p, h, viewer)
+// subagentWaits returns the waits of its subagents at any depth, whose prompts its terminal shows.
+func (t *thread) subagentWaits(p *pass, h *home, viewer *process) (waits []harness.Verdict, settled bool) {
+	for _, sub := range h.live() {
+		var v harness.Verdict
+		switch {
+		case !h.descends(sub, t):
+			continue
+		case sub.served.status.waiting():
+			v, _ = sub.conversation.atPrompt(needOf(sub.served.status))
+		case sub.served.status == "" && sub.busy() && len(sub.conversation.pending) > 0 && viewer != nil && viewer.kind == kindTerminal:
+			v = sub.byCall(p, h, viewer)
+		default:
+			continue
+		}
+		if v.State == "" {
+			return nil, false
+		}
+		if v.State == agent.Waiting {
+			waits = append(waits, v.Noting("A subagent asks"))
+		}
 	}
-	// The title may be asking for another thread's sake, so the screen says whose call it is.
-	if v.ByScreen == nil {
-		v.ByScreen = &harness.ByScreen{Open: []harness.OpenCall{{Call: v.Call, Detail: v.Detail}}}
-		v.Call = agent.Call{}
-	}
-	return v.Noting("A subagent asks"), v.State == agent.Waiting
+	return waits, true
 }
 
 func (h *home) descends(t, root *thread) bool {

@@ -66,24 +66,29 @@ func candidates(calls []call) (open []harness.OpenCall, waiting, repeats int) {
 	return open, waiting, repeats
 }
 
-// together is the verdict on several threads that wait at once in one terminal, which shows their prompts one by one.
+// together is the verdict on the threads that wait in one terminal, which shows their prompts one by one.
 func together(waits []harness.Verdict) harness.Verdict {
 	v := waits[0]
-	if len(waits) == 1 {
-		return v
+	v.Call = agent.Call{}
+	v.ByScreen = &harness.ByScreen{}
+	if len(waits) > 1 {
+		v.Detail = ""
+		v.Queued = true
 	}
-	all := &harness.ByScreen{}
+	var open []harness.OpenCall
 	for _, w := range waits {
-		if w.ByScreen == nil {
-			all.Open = append(all.Open, harness.OpenCall{Call: w.Call, Detail: w.Detail})
-		} else if len(w.ByScreen.Open) == 0 {
-			all.Open = nil
-			break
-		} else {
-			all.Open = append(all.Open, w.ByScreen.Open...)
+		switch {
+		case w.ByScreen == nil:
+			open = append(open, harness.OpenCall{Call: w.Call, Detail: w.Detail})
+		case len(w.ByScreen.Open) == 0:
+			// What that thread asks may only begin like another's command.
+			return v
+		default:
+			open = append(open, w.ByScreen.Open...)
 		}
 	}
-	return harness.Verdict{State: agent.Waiting, Need: v.Need, Since: v.Since, Wait: v.Wait, ByScreen: all, Queued: true}
+	v.ByScreen.Open = open
+	return v
 }
 
 // question is one that was asked in mid-turn. Codex offers it until the turn ends or the person sends a message.
@@ -98,7 +103,23 @@ type question struct {
 }
 
 func (q question) verdict() harness.Verdict {
-	return harness.Verdict{State: agent.Waiting, Need: agent.NeedQuestion, Detail: harness.Keep(text.Line(q.Title)), Since: q.at, Wait: q.callID}
+	return harness.Verdict{
+		State: agent.Waiting, Need: agent.NeedQuestion, Detail: harness.Keep(text.Line(q.Title)), Since: q.at, Wait: q.callID, Question: q.prompt(),
+	}
+}
+
+// prompt is the question as the screen shows it once it is opened.
+func (q question) prompt() *agent.Prompt {
+	p := &agent.Prompt{Text: text.Block(q.Title)}
+	for i, label := range q.Options {
+		p.Options = append(p.Options, agent.Option{Number: i + 1, Label: text.Line(label)})
+	}
+	own := agent.Option{Number: len(q.Options) + 1, Label: otherAnswer, NeedsText: true}
+	if len(q.Options) == 0 {
+		own.Label = freeAnswer
+	}
+	p.Options = append(p.Options, own)
+	return p
 }
 
 // byQuestion is the verdict on a turn under way that has asked questions, if one is still open.

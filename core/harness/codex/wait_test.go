@@ -100,7 +100,7 @@ func TestASubagentAsksBesideItsParent(t *testing.T) {
 	s.expect("1 task waiting/approval: A subagent asks · Shell: ls")
 	s.record(id, escalates)
 	s.status(id, statusApproval)
-	s.expectOpen("make ls")
+	s.expectOpen("ls make")
 }
 
 func TestTheScreenSaysWhichMidTurnQuestionsAreOpen(t *testing.T) {
