@@ -3,6 +3,7 @@
 package host
 
 import (
+	"io"
 	"strings"
 	"testing"
 
@@ -44,6 +45,21 @@ func TestVersionsOfTheProtocol(t *testing.T) {
 			t.Errorf("a host that greets with %+v: %v", greeting, err)
 		}
 	}
+}
+
+func TestAPaneGetsItsInputBackWhenItsReserverLeaves(t *testing.T) {
+	h := start(t)
+	conn, err := hostclient.Dial(t.Context(), h.Address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	reserve := wire.Request{Args: []string{"select-pane", "-d", "-t", "%0"}, Finally: []string{"select-pane", "-e", "-t", "%0"}}
+	if err := conn.Run(t.Context(), reserve, io.Discard, nil); err != nil {
+		t.Fatal(err)
+	}
+	h.await("display -p -t %0 off=#{pane_input_off}", "off=1")
+	conn.Close()
+	h.await("display -p -t %0 off=#{pane_input_off}", "off=0")
 }
 
 // The bytes are spelled out, since clients and hosts that have been released go on sending them.

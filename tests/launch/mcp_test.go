@@ -196,3 +196,16 @@ func TestAnAgentSteersNeitherItselfNorItsChildsApprovals(t *testing.T) {
 		w.Eventually("the person's approval to count", func() bool { return exists(dir + "/made") })
 	})
 }
+
+func TestTheReadOnlySettingHoldsForAServerThatAClientStarts(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		settings := rig.Home + "/.config/perch/config.toml"
+		earlier := connect(w, "perch", "mcp")
+		earlier.call("list_claude_sessions", nil, "")
+		for _, content := range []string{"[mcp]\nread_only = true\n", "[mcp]\nreadonly = true\n"} {
+			w.WriteFile(settings, content)
+			connect(w, "perch", "mcp").offers(readingTools...)
+			earlier.fails("send_to_claude_session", args{"session": "api", "message": "hello"}, "read_only")
+		}
+	})
+}
