@@ -23,6 +23,8 @@ func TestCopilot(t *testing.T) {
 		})
 		pane.Type("1")
 		s.await(rig.State(agent.Idle))
+		s.refuses("its help", "send", "Help")
+		s.refuses("no turn to interrupt", "interrupt")
 		s.walk(dir)
 
 		s.do("send", `do:tool ask_user {"message":"Pick","requestedSchema":{"properties":{"sizes":{"type":"array","items":{"type":"string","enum":["S","M","L"]}},"name":{"type":"string"}}}}`)

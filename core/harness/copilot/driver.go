@@ -29,12 +29,15 @@ func (driver) Keys() harness.Keys {
 		Rules: []harness.TextRule{
 			{Command: true, Matches: harness.IsSlashCommand, Refusal: "Copilot CLI would run text that starts with /word as a command"},
 			{Command: true, Matches: harness.IsExitWord, Refusal: "Copilot CLI would exit on that word"},
+			{Command: true, Matches: isHelp, Refusal: "Copilot CLI would open its help on that word"},
 			{Command: true, Matches: startsWith("!"), Refusal: "Copilot CLI would run text that starts with ! in a shell"},
 			{Command: true, Matches: startsWith("/"), Before: " "},
 			{Matches: harness.CapturesEnter, After: " "},
 		},
 	}
 }
+
+func isHelp(text string) bool { return strings.EqualFold(text, "help") }
 
 func startsWith(mark string) func(string) bool {
 	return func(text string) bool { return strings.HasPrefix(text, mark) }

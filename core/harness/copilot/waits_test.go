@@ -95,6 +95,7 @@ func TestAPromptIsExposedWhileAnApprovalCanTakeItsPlace(t *testing.T) {
 		"a command beside a subagent":         {[]string{subagent, asks("a", "ls")}, false},
 		"the path of an awaited subagent":     {[]string{turn, task, subagent, bySubagent(path("a"))}, false},
 		"the path of one in the background":   {[]string{turn, subagent, bySubagent(path("a"))}, true},
+		"a path after a command":              {[]string{path("a"), asks("b", "ls"), answered("b")}, false},
 		"two paths":                           {[]string{path("a"), path("b")}, false},
 		"before the first one's command asks": {[]string{path("a"), path("b"), answered("a")}, true},
 		"after it has":                        {[]string{path("a"), path("b"), answered("a"), asks("a", "ls"), answered("a")}, false},
