@@ -66,9 +66,10 @@ func TestGeminiInANarrowPane(t *testing.T) {
 		s.do("interrupt")
 		s.await(rig.State(agent.Idle))
 
-		long := "touch start.txt↵" + strings.Repeat("true; ", 2500) + "touch end.txt"
+		long := "touch start.txt↵# " + strings.Repeat("padding ", 1900) + "↵touch end.txt"
 		s.do("send", "do:bash "+long)
-		s.await(rig.Detail("Shell: touch start.txt ↵ true;"))
+		s.await(rig.Detail("Shell: touch start.txt ↵ # padding"))
+		w.AwaitScreen(pane, "hidden")
 		s.answer(strings.ReplaceAll(long, "↵", "\n"), "3", "--text", "do:say too long")
 		s.finishes("too long")
 		if exists(dir, "one.txt") || exists(dir, "start.txt") {

@@ -106,7 +106,8 @@ func spokenBox(lines []line) (content []line, at int) {
 
 // statusAbove returns the lines between the conversation and the box, from top to bottom. A gap of two sets them apart.
 func statusAbove(above []line) (status []line) {
-	gap := 0
+	// The box's own padding is no part of a gap.
+	gap := -1
 	for _, l := range slices.Backward(above) {
 		switch {
 		case gap == 2 || len(status) == statusLines || isSpokenHistory(l) || isReply(l):

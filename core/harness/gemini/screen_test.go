@@ -39,7 +39,7 @@ func TestTheBoxIsFoundInEachStyle(t *testing.T) {
 	for name, want := range map[string]harness.Box{
 		"idle": {}, "idle-40": {}, "done": {}, "nocolor": {}, "minimal": {}, "alternate-vim": {}, "alternate-normal": {},
 		"reader-idle": {}, "reader-idle-40": {}, "reader-accepting": {}, "reader-planning": {}, "reader-yolo": {},
-		"working": busy, "working-40": busy, "queued": busy, "awaiting-input": busy, "reader-working-40": busy, "reader-queued": busy,
+		"working": busy, "working-40": busy, "working-60": busy, "queued": busy, "awaiting-input": busy, "reader-working-40": busy, "reader-queued": busy,
 		"minimal-working": busyDraft, "alternate-working": busyDraft,
 		"draft": draft, "buffer-draft": draft, "reader-draft": draft, "folded": folded, "reader-folded": folded,
 		"indented-draft": {Field: harness.Field{Draft: "set in"}},
