@@ -145,7 +145,7 @@ func TestOpenCodeMini(t *testing.T) {
 		wantFiles(s, dir, "a.made")
 
 		s.do("stop")
-		s.list.AwaitNone(rig.Harness("opencode"), rig.State(agent.Idle))
+		s.list.AwaitNone(rig.ID(s.id), rig.State(agent.Idle))
 	})
 }
 

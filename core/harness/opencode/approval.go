@@ -19,7 +19,7 @@ const (
 // approval reads a page that begins with the warning sign: a request, or a page that one of its buttons leads to.
 func (p panel) approval() harness.Prompt {
 	rows := trimmed(p.rows)
-	if len(rows) == 0 || rows[0].first().char != warningSign {
+	if len(rows) == 0 || !isWarning(rows[0]) {
 		return harness.Prompt{}
 	}
 	title := strings.ToLower(rows[0].text())
@@ -62,6 +62,12 @@ func (p panel) approval() harness.Prompt {
 	full := at-lastText(page)-1 <= buttonMargin
 	prompt.Partial = prompt.Partial || mayBeCut && full && !isDiff(body)
 	return prompt
+}
+
+// isWarning is true of a title whose sign has a colour of its own, which one in a question's text has not.
+func isWarning(title row) bool {
+	parts := title.split(1)
+	return len(parts) > 1 && parts[0].text() == warningSign && parts[0][0].foreground != parts[1][0].foreground
 }
 
 // isDiff goes by the colour behind its lines. A diff that does not fit has a scroll bar.

@@ -287,6 +287,9 @@ func TestOfSeveralCallsTheRecordsNameNone(t *testing.T) {
 func TestIdenticalCommandsAreSeparateWaits(t *testing.T) {
 	s, sight := waitingOn(t, bash("touch a"), bash("touch a"))
 	first := sight()
+	if _, alone := waitingOn(t, bash("touch a")); alone().WaitID != first.WaitID {
+		t.Error("the first wait changes when its twin arrives")
+	}
 	s.begin("prt_z0")
 	if second := sight(); first.Detail != "bash: touch a" || second.State != agent.Waiting || second.WaitID == first.WaitID {
 		t.Errorf("got %+v, then %+v", first, second)

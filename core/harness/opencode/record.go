@@ -103,6 +103,10 @@ func (p part) subject() string {
 	return cmp.Or(in.Command, in.FilePath, in.URL, in.Query, in.Pattern, in.Path, in.Name, in.Description)
 }
 
+func (p part) sameAs(other part) bool {
+	return p.Tool == other.Tool && p.subject() == other.subject() && p.change() == other.change()
+}
+
 // change is the whole of what a call does to files, of which an approval shows only a few lines.
 func (p part) change() string {
 	in := p.State.Input

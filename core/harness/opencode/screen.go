@@ -50,6 +50,10 @@ func fullView(d harness.Display, rows []row) harness.View {
 	for top > 0 && rows[top-1].first().char == bar {
 		top--
 	}
+	// An approval that fills the screen leaves one row of the conversation above it, which may have a bar too.
+	if top == 0 && end > 2 && isWarning(rows[2][rows[2].indent()+1:]) {
+		top = 1
+	}
 	var inside []row
 	for _, r := range rows[top:end] {
 		inside = append(inside, r[r.indent()+1:])

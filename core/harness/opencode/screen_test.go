@@ -101,6 +101,7 @@ func TestWhatAPromptAsksAndWhetherAllOfItShows(t *testing.T) {
 		"approval81":      "approval bash: touch made.txt, command",
 		"tall":            "approval bash: echo line1 ↵ echo line2, command, partial",
 		"fullscreen":      "approval bash: echo line1 ↵ echo line2, command, partial",
+		"fullscreenunder": "approval bash: mkdir f.made, command, partial",
 		"blanklines":      "approval bash: echo a, command, partial",
 		"miniblanklines":  "approval bash: echo a, command, partial",
 		"miniapproval":    "approval bash: echo a ↵ ↵ rm b, command",

@@ -111,7 +111,7 @@ func (c call) describe() harness.OpenCall {
 func (c call) verdict(open []call) harness.Verdict {
 	v := harness.Verdict{State: agent.Waiting, Need: c.need(), Since: c.since(), Wait: c.name(), Queued: len(open) > 1}
 	own := c.describe()
-	if !slices.ContainsFunc(open, func(o call) bool { return o.describe().Detail != own.Detail || o.subject() != c.subject() }) {
+	if !slices.ContainsFunc(open, func(o call) bool { return o.describe().Detail != own.Detail || !o.sameAs(c.part) }) {
 		v.Detail, v.Call = own.Detail, own.Call
 	}
 	// A wait must keep its id while other calls come and go. So it stays with the screen once its step has had
@@ -122,9 +122,7 @@ func (c call) verdict(open []call) harness.Verdict {
 		return v
 	}
 	v.ByScreen = &harness.ByScreen{}
-	subjects := map[string]bool{}
 	for _, o := range open {
-		subjects[o.Tool+o.subject()+o.change()] = true
 		if v.Need == agent.NeedQuestion || o.need() != agent.NeedApproval {
 			continue
 		}
@@ -133,11 +131,26 @@ func (c call) verdict(open []call) harness.Verdict {
 		told.Text = cmp.Or(told.Text, harness.Words(append([]string{o.Tool, o.subject()}, o.lastAsk().patterns...)))
 		v.ByScreen.Open = append(v.ByScreen.Open, told)
 	}
-	// Twins look alike on the screen, and only their number tells that one has been answered.
-	twins := len(open) - len(subjects)
 	oldest := slices.MinFunc(open, func(a, b call) int { return cmp.Compare(a.State.Time.Start, b.State.Time.Start) })
-	v.Wait = fmt.Sprint(oldest.session.step.id, " ", twins)
+	v.Wait = fmt.Sprint(oldest.session.step.id, " ", twinMark(open))
 	return v
+}
+
+// twinMark changes when one of two identical calls is answered, which the screen does not show.
+// Within a step it counts those that are done with, so that it stays the same when a twin arrives.
+func twinMark(open []call) string {
+	answered, elsewhere := map[string]bool{}, 0
+	for _, c := range open {
+		for _, p := range c.session.calls {
+			if p.sameAs(c.part) && !slices.ContainsFunc(open, func(o call) bool { return o.CallID == p.CallID }) {
+				answered[p.CallID] = true
+			}
+		}
+		if slices.ContainsFunc(open, func(o call) bool { return o.session != c.session && o.sameAs(c.part) }) {
+			elsewhere++
+		}
+	}
+	return fmt.Sprint(len(answered), elsewhere)
 }
 
 // glance is the last look at the screen, which settles what the records leave open.
