@@ -17,7 +17,17 @@ func miniView(d harness.Display, rows []row) harness.View {
 	if badge := last.first(); badge.bold && last.margin() != 0 && badge.background == last.margin() {
 		return miniBox(d, rows)
 	}
+	// In OpenCode 1.19 a placeholder that wraps pushes the status line away. It shows only under the logo.
+	above, lowest := lastParagraph(rows)
+	if logo := lastText(above); logo >= 0 && above[logo].isRule() && isMiniPlaceholder(lowest) {
+		return harness.View{Shows: harness.ShowsBox, Box: harness.Box{Submit: submitBox}}
+	}
 	return miniPrompt(rows)
+}
+
+// isMiniPlaceholder relies on what is typed having the terminal's own colour.
+func isMiniPlaceholder(rows []row) bool {
+	return rows[0].first().foreground != 0 && example.MatchString(words(rows))
 }
 
 func miniPrompt(rows []row) harness.View {
@@ -77,8 +87,7 @@ func miniBox(d harness.Display, rows []row) harness.View {
 	draft := rows[top:end]
 	box := harness.Box{Submit: submitBox, Busy: isBusy(status.text())}
 	box.Draft = block(draft)
-	// What is typed has the terminal's own colour.
-	if draft[0].first().foreground != 0 && example.MatchString(words(draft)) {
+	if isMiniPlaceholder(draft) {
 		box.Draft = ""
 	}
 	if mode == "shell" {

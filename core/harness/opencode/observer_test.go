@@ -310,3 +310,10 @@ func TestTheRecordsGiveAWholeEdit(t *testing.T) {
 		t.Errorf("got %+v", call)
 	}
 }
+
+func TestTheLogGivesTheVersion(t *testing.T) {
+	_, sight := waitingOn(t, bash("make"))
+	if version := sight().Local.Version; version != "1.18.33" {
+		t.Errorf("got %q", version)
+	}
+}

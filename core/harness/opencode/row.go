@@ -57,6 +57,8 @@ func (r row) indent() int { return slices.IndexFunc(r, func(c cell) bool { retur
 
 func (r row) blank() bool { return r.indent() < 0 }
 
+func (r row) blankFrom(column int) bool { return r[min(max(column, 0), len(r)):].blank() }
+
 // at is a plain blank outside the row.
 func (r row) at(column int) cell {
 	if column < 0 || column >= len(r) {

@@ -38,7 +38,7 @@ func (driver) View(d harness.Display) harness.View {
 // fullView reads the usual interface. Its panel is the lowest run of rows with a bar at their left: the input box, or
 // a prompt in its place. The conversation is always above it, and so cannot pass for it.
 func fullView(d harness.Display, rows []row) harness.View {
-	rows, covered := withoutSidebar(rows)
+	rows, coveredFrom := withoutSidebar(rows)
 	if slices.ContainsFunc(rows, isMenuTitle) {
 		return harness.View{}
 	}
@@ -65,7 +65,7 @@ func fullView(d harness.Display, rows []row) harness.View {
 	case words(footer) == "":
 		// A prompt ends in a row of padding. After a resize, OpenCode 1.19 can leave a digit of the sidebar's version there.
 		inside[len(inside)-1] = nil
-		return panel{rows: inside, covered: covered, atTop: top == 0}.view()
+		return panel{rows: inside, covered: coveredFrom > 0, atTop: top == 0}.view()
 	}
 	// The box is a blank row, the draft, a blank row, and the agent and model in use. Under it is a footer.
 	above, status := lastParagraph(inside)
@@ -73,10 +73,18 @@ func fullView(d harness.Display, rows []row) harness.View {
 	if len(above) < 3 || d.CursorKnown && (cursor <= top || cursor >= top+len(above)-1) {
 		return harness.View{}
 	}
-	return fullBox(above[1:len(above)-1], status, words(footer), covered)
+	draft := above[1 : len(above)-1]
+	view := fullBox(draft, status, words(footer))
+	// A line that runs under the sidebar can only stand for the draft, as a folded paste does.
+	for y := range draft {
+		if coveredFrom > 0 && view.Box.Draft != "" && !rows[top+1+y].blankFrom(coveredFrom-2) {
+			view.Box.Field = harness.Field{Draft: draft[y].text(), Folded: true}
+		}
+	}
+	return view
 }
 
-func fullBox(draft, status []row, footer string, covered bool) harness.View {
+func fullBox(draft, status []row, footer string) harness.View {
 	box := harness.Box{Submit: submitBox, Busy: isBusy(footer)}
 	box.Draft = block(draft)
 	dot := slices.IndexFunc(status[0], func(c cell) bool { return c.char == "·" })
@@ -88,8 +96,7 @@ func fullBox(draft, status []row, footer string, covered bool) harness.View {
 	case isPlaceholder(draft, status[0][dot], status[0][dot+1:].first()):
 		box.Draft = ""
 	}
-	// Under the sidebar, as with a folded paste, what shows only stands for the draft.
-	box.Folded = strings.Contains(words(draft), "[Pasted ~") || covered && box.Draft != ""
+	box.Folded = strings.Contains(words(draft), "[Pasted ~")
 	return harness.View{Shows: harness.ShowsBox, Box: box}
 }
 
@@ -107,8 +114,8 @@ func isBusy(footer string) bool {
 	return spinner.MatchString(footer) || interruptHint.MatchString(footer)
 }
 
-// withoutSidebar cuts off the column that ends with the program's version, and reports whether that hid any of the panel.
-func withoutSidebar(rows []row) (left []row, covered bool) {
+// withoutSidebar cuts off the column that ends with the program's version. If that lies over the panel, coveredFrom is its edge.
+func withoutSidebar(rows []row) (left []row, coveredFrom int) {
 	last := rows[len(rows)-1]
 	for x, c := range slices.Backward(last) {
 		if c.char != "•" || x < sidebarPadding || !sidebarFooter.MatchString(last[x:].String()) {
@@ -118,9 +125,12 @@ func withoutSidebar(rows []row) (left []row, covered bool) {
 		for _, r := range rows {
 			left = append(left, r[:min(edge, len(r))])
 		}
-		return left, edge < dockedFrom
+		if edge >= dockedFrom {
+			return left, 0
+		}
+		return left, max(edge, 1)
 	}
-	return rows, false
+	return rows, 0
 }
 
 // isMenuTitle finds a menu, which leaves the panel in sight. Its title is bold, and far to the right is the key that closes it.

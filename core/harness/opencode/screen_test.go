@@ -43,6 +43,7 @@ func TestScreens(t *testing.T) {
 		"idle40":          `box ""`,
 		"wide":            `box ""`,
 		"covered":         `box ""`,
+		"covereddraft":    `box "do:bash touch o.made # word word word word word word" folded`,
 		"clearidle":       `box ""`,
 		"working":         `box "" busy`,
 		"working40":       `box "" busy`,
@@ -79,6 +80,7 @@ func TestScreens(t *testing.T) {
 		"plan":            `prompt "": >Yes/ | No/answer`,
 
 		"miniidle":       `box ""`,
+		"miniidle40":     `box ""`,
 		"minidone":       `box ""`,
 		"miniworking":    `box "" busy`,
 		"minidraft":      `box "there"`,
