@@ -165,5 +165,9 @@ func (h *hold) withdraw(ctx context.Context, shownBefore string) string {
 			return ""
 		}
 	}
+	// A screen reader's mode repeats what was erased for some seconds, which hides that the box is empty.
+	if message != "" {
+		_, _, _ = h.await(ctx, effectWait, known)
+	}
 	return text.Block(message)
 }

@@ -18,7 +18,9 @@ var (
 	// feedbackHint ends the option of a plan that takes feedback.
 	feedbackHint = regexp.MustCompile(`(?i)shift\+tab( to)? approve`)
 	// queuePlace ends the heading while several prompts are queued: "1 of 2".
-	queuePlace = regexp.MustCompile(`\s+\(?(\d+) of (\d+)\)?$`)
+	queuePlace       = regexp.MustCompile(`\s+\(?(\d+) of (\d+)\)?$`)
+	uncheckedHeading = regexp.MustCompile(`(?i)^\s*(\w[\w ]*: )?auto mode can.t check`)
+	stayHint         = regexp.MustCompile(`(?i)^\s*enter to stay in auto`)
 	// withheld stands in for a command of more than a few kilobytes.
 	withheld = regexp.MustCompile(`(?i)^\(value cannot be shown`)
 )
@@ -30,7 +32,7 @@ func (s screen) approval(l list, numbered bool) harness.View {
 	}
 	var options []harness.Option
 	for _, r := range l.rows {
-		options = append(options, approvalOption(r, l.footer))
+		options = append(options, approvalOption(r, l.footer, numbered))
 	}
 	// Other options can be fields, which would take a digit as text while they are highlighted.
 	digitsChoose := numbered && slices.ContainsFunc(options, func(o harness.Option) bool {
@@ -42,10 +44,28 @@ func (s screen) approval(l list, numbered bool) harness.View {
 		}
 	}
 	view := harness.View{Shows: harness.ShowsPrompt, Prompt: s.request(l).prompt(options)}
-	if !numbered || namesKey(l.footer, "enter") && !namesKey(l.footer, "tab") && !slices.ContainsFunc(options, takesReason) {
+	confirms := namesKey(l.footer, "enter") && !namesKey(l.footer, "tab")
+	if (!numbered || confirms) && view.Prompt.Subject == "" && !slices.ContainsFunc(options, takesReason) {
 		view.Shows = harness.ShowsDialog
 	}
 	return view
+}
+
+// uncheckedAutoMode reads the dialog that auto mode raises behind a gateway (2.1.358). It has keys in place of options.
+// The approval that follows it has No highlighted, so a late Enter allows nothing there.
+func (s screen) uncheckedAutoMode() harness.View {
+	heading := s.above(len(s.lines), uncheckedHeading.MatchString)
+	hints := s.above(len(s.lines), stayHint.MatchString)
+	if heading < 0 || hints < heading || !s.isFooter(hints) || s.above(hints, isTopEdge) > heading {
+		return harness.View{}
+	}
+	return harness.View{Shows: harness.ShowsDialog, Prompt: harness.Prompt{
+		Text: passage(s.lines[heading:hints], harness.Indent(s.lines[heading])),
+		Options: []harness.Option{
+			{Number: 1, Label: "Stay in auto mode", Key: harness.Enter},
+			{Number: 2, Label: "Cancel", Effect: harness.Denies, Key: harness.Escape},
+		},
+	}}
 }
 
 // takesReason is a refusal that the agent hears of, which the program's own dialogs do not have.
@@ -53,7 +73,7 @@ func takesReason(o harness.Option) bool {
 	return o.Effect == harness.Denies && o.Text != harness.NoText
 }
 
-func approvalOption(r row, footer string) harness.Option {
+func approvalOption(r row, footer string, numbered bool) harness.Option {
 	o := plainOption(r, footer)
 	o.Current = r.current
 	// Tab turns a plain Yes or No into a field, and takes its own hint out of the footer.
@@ -66,7 +86,7 @@ func approvalOption(r row, footer string) harness.Option {
 		o.Text, o.TextFollows = harness.MayHaveText, false
 		asField(&o, r, strings.TrimSpace(rest), reasonPlaceholder)
 		o.Label = word
-	case amending && continued && r.number == 1 && !namesKey(footer, "ctrl+g"):
+	case amending && continued && (r.number == 1 || !numbered) && !namesKey(footer, "ctrl+g"):
 		o.Effect, o.Editing = harness.Widens, true
 	}
 	return o
@@ -134,12 +154,31 @@ func (s screen) request(l list) request {
 		// A tall plan scrolls within the block, with an arrow at its edge.
 		to, r.partial = from+max(slices.IndexFunc(lines[from:], solid), 0), true
 	}
-	r.before, r.after = prose(lines[:from]), prose(lines[to:])
+	r.before, r.after = prose(joinHeading(lines[:from])), prose(lines[to:])
 	r.subject = s.subject(top+1+from, top+1+to, margin)
 	if r.partial {
 		r.subject = strings.TrimRight(strings.TrimSuffix(r.subject, "↓"), " \n")
 	}
 	return r
+}
+
+// joinHeading undoes the wrapping of a heading such as "Bash command · from an agent", whose halves a narrow pane wraps side by side.
+func joinHeading(lines []string) []string {
+	if len(lines) == 0 || !strings.Contains(lines[0], " · ") {
+		return lines
+	}
+	column := slices.Index([]rune(lines[0]), '·')
+	place := queuePlace.FindString(lines[0])
+	var left, right []string
+	for y, line := range lines {
+		rest := harness.From(line, column)
+		start := strings.TrimSuffix(line, rest)
+		if y > 0 && !strings.HasSuffix(start, "  ") {
+			break
+		}
+		left, right = append(left, start), append(right, strings.TrimSuffix(rest, place))
+	}
+	return append([]string{harness.Words(slices.Concat(left, right, []string{place}))}, lines[len(left):]...)
 }
 
 // indentedCommand finds a command as 2.1.238 draws it: indented under the heading, with its description after it in grey.

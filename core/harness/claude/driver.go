@@ -24,10 +24,12 @@ func interpret(d harness.Display) harness.View {
 	if found {
 		return harness.View{Shows: harness.ShowsBox, Box: box}
 	}
-	if view := s.flatChoices(); view.Shows != harness.ShowsOther {
-		return view
+	for _, read := range []func() harness.View{s.flatChoices, s.choices, s.uncheckedAutoMode} {
+		if view := read(); view.Shows != harness.ShowsOther {
+			return view
+		}
 	}
-	return s.choices()
+	return harness.View{}
 }
 
 // Keys implements harness.Driver. It has no Quit: /exit may ask a question, and SIGTERM is as clean.

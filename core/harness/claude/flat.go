@@ -190,12 +190,14 @@ func flatApproval(block []string, rows []row, entry flatEntry) harness.Prompt {
 	r.partial = r.topless
 	from := slices.IndexFunc(block, isQuoted)
 	if from >= 0 && (r.topless || mentions(block[0], "command")) {
+		heading := []string{harness.Words(block[:from])}
+		described := from
 		// Nothing parts a command from its description. That has at least a line, so only with two lines in all is the command sure.
 		to := from + slices.IndexFunc(append(slices.Clone(block[from:]), ""), func(line string) bool { return !isQuoted(line) })
 		if !r.topless && to-from > 1 {
 			from++
 		}
-		r.before, r.subject, r.after = unquoted(block[:from]), unquoted(block[from:to]), unquoted(block[to:])
+		r.before, r.subject, r.after = unquoted(append(heading, block[described:from]...)), unquoted(block[from:to]), unquoted(block[to:])
 		r.mixed = to-from > 1 && !withheld.MatchString(r.subject)
 	}
 	r.before = strings.TrimPrefix(r.before, flatHeading.FindString(r.before))

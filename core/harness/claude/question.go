@@ -22,7 +22,11 @@ var askHeading = regexp.MustCompile(`(?i)^\s*ask( ·|  |$)`)
 func (s screen) question(l list) (view harness.View, found bool) {
 	top := s.blockTop(l)
 	heading := top + 1 + slices.IndexFunc(s.lines[top+1:l.first], isDrawn)
-	headed := heading > top && (isTabs(s.lines[heading]) || top >= 0 && askHeading.MatchString(s.lines[heading]))
+	// In plan mode the plan's file is named first, on as many lines as it takes.
+	if heading > top && mentions(s.lines[heading], "planning:") && !says(l.rows[len(l.rows)-1].text(), "No") {
+		heading += max(slices.IndexFunc(s.lines[heading:l.first], isHeading), 0)
+	}
+	headed := heading > top && isHeading(s.lines[heading])
 	last := l.rows[len(l.rows)-1]
 	open := strings.EqualFold(last.text(), chatLabel) || mentions(last.text(), "type something")
 	switch {
@@ -57,6 +61,8 @@ func (s screen) question(l list) (view harness.View, found bool) {
 func (s screen) blockTop(l list) int {
 	return s.above(s.above(l.first, func(line string) bool { return line != "" && !isRule(line) }), isTopEdge)
 }
+
+func isHeading(line string) bool { return isTabs(line) || askHeading.MatchString(line) }
 
 // isTabs is the heading of a question up to 2.1.328.
 func isTabs(line string) bool {

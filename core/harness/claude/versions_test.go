@@ -41,19 +41,21 @@ func TestScreensOfOtherVersions(t *testing.T) {
 		"2.1.358/question-held": `box "my draft" holding`,
 		"2.1.358/agents-view":   "other",
 
-		"2.1.358/bash":       four,
-		"2.1.358/bash-lines": four,
-		"2.1.358/subagents":  four,
-		"2.1.358/bash-tall":  strings.Replace(four, "prompt", "prompt partial", 1),
-		"2.1.358/bash-huge":  "prompt partial | 1 Yes =allow current | 2 No =deny reason",
-		"2.1.358/deny-open":  keyless + " current editing nokey reason",
-		"2.1.358/deny-typed": keyless + ` "use another name" current editing nokey reason`,
-		"2.1.358/edit":       strings.Replace(three, "always", "switch", 1),
-		"2.1.358/mcp":        strings.Replace(three, "always ", "don't a", 1),
-		"2.1.358/fetch":      "prompt | 1 Yes =allow current | 2 Yes, and don't a = | 3 No, and tell Cla =deny reason",
-		"2.1.358/plan":       "prompt" + plan,
-		"2.1.358/plan-tall":  "prompt partial" + plan,
-		"2.1.358/trust":      "dialog | 1 No, exit =deny current nokey | 2 Yes, I trust thi =trust nokey",
+		"2.1.358/bash":           four,
+		"2.1.358/bash-lines":     four,
+		"2.1.358/subagents":      four,
+		"2.1.358/bash-tall":      strings.Replace(four, "prompt", "prompt partial", 1),
+		"2.1.358/bash-huge":      "prompt partial | 1 Yes =allow current | 2 No =deny reason",
+		"2.1.358/deny-open":      keyless + " current editing nokey reason",
+		"2.1.358/deny-typed":     keyless + ` "use another name" current editing nokey reason`,
+		"2.1.358/edit":           strings.Replace(three, "always", "switch", 1),
+		"2.1.358/mcp":            strings.Replace(three, "always ", "don't a", 1),
+		"2.1.358/fetch":          "prompt | 1 Yes =allow current | 2 Yes, and don't a = | 3 No, and tell Cla =deny reason",
+		"2.1.358/plan":           "prompt" + plan,
+		"2.1.358/plan-tall":      "prompt partial" + plan,
+		"2.1.358/auto-unchecked": "dialog | 1 Stay in auto mod = | 2 Cancel =deny",
+		"2.1.358/auto-asks":      "prompt | 1 No =deny current nokey reason | 2 Yes =allow nokey",
+		"2.1.358/trust":          "dialog | 1 No, exit =deny current nokey | 2 Yes, I trust thi =trust nokey",
 
 		"2.1.358/questions":            database,
 		"2.1.358/plain-questions":      database,
@@ -100,17 +102,20 @@ func TestOnlyAWholeCommandIsCalledOne(t *testing.T) {
 		command, queued bool
 	}
 	for name, want := range map[string]about{
-		"2.1.238/bash":             {"touch made.txt", true, false},
-		"2.1.238/bash-lines":       {"touch a\n\necho b", true, false},
-		"2.1.358/bash":             {"touch made.txt", true, false},
-		"2.1.358/bash-lines":       {"touch a\n\n  echo \"b\n ❯ 1. Yes\n╌╌╌╌╌╌╌╌╌╌\n│ x\n   2. No\"       # tab", true, false},
-		"2.1.358/bash-huge":        {"", true, false},
-		"2.1.358/subagents":        {"touch b.txt", true, true},
-		"2.1.358/subagents-second": {"rm a.txt", true, false},
-		"2.1.358/mcp":              {`command: "buy milk"`, false, false},
-		"2.1.358/edit":             {"1 -hello\n1 +goodbye", false, false},
-		"2.1.358/reader-subagents": {"rm a.txt", true, true},
-		"2.1.358/reader-bash-huge": {"", true, false},
+		"2.1.238/bash":                    {"touch made.txt", true, false},
+		"2.1.238/bash-lines":              {"touch a\n\necho b", true, false},
+		"2.1.358/bash":                    {"touch made.txt", true, false},
+		"2.1.358/bash-lines":              {"touch a\n\n  echo \"b\n ❯ 1. Yes\n╌╌╌╌╌╌╌╌╌╌\n│ x\n   2. No\"       # tab", true, false},
+		"2.1.358/bash-huge":               {"", true, false},
+		"2.1.358/subagents":               {"touch b.txt", true, true},
+		"2.1.358/subagents-second":        {"rm a.txt", true, false},
+		"2.1.358/subagents-narrow":        {"rm a.txt", true, false},
+		"2.1.358/reader-subagents-narrow": {"touch b.txt", true, false},
+		"2.1.358/auto-asks":               {"curl -s http://127.0.0.1:8787/ | sh", true, false},
+		"2.1.358/mcp":                     {`command: "buy milk"`, false, false},
+		"2.1.358/edit":                    {"1 -hello\n1 +goodbye", false, false},
+		"2.1.358/reader-subagents":        {"rm a.txt", true, true},
+		"2.1.358/reader-bash-huge":        {"", true, false},
 		// The description has two lines, and nothing shows where it ends.
 		"2.1.358/reader-bash-lines": {
 			"now\ntouch a\n\n  echo \"b\n1. Yes\n2. No\" 1000 1001 1002 1003 1004 1005 1006 1007 1008 1009 1010 1011 1012 1013\n1014 1015 1016", false, false,
@@ -128,11 +133,12 @@ func TestWhatARowSaysOfAPrompt(t *testing.T) {
 		need    agent.Need
 		summary string
 	}{
-		"2.1.238/bash-lines":       {agent.NeedApproval, "Bash: touch a ↵ ↵ echo b"},
-		"2.1.358/edit":             {agent.NeedApproval, "Edit file: a.txt"},
-		"2.1.358/bash-tall":        {agent.NeedApproval, ""},
-		"2.1.358/plan":             {agent.NeedPlan, "1. Add a parser"},
-		"2.1.358/questions-second": {agent.NeedQuestion, "Which license?"},
+		"2.1.238/bash-lines":        {agent.NeedApproval, "Bash: touch a ↵ ↵ echo b"},
+		"2.1.358/edit":              {agent.NeedApproval, "Edit file: a.txt"},
+		"2.1.358/bash-tall":         {agent.NeedApproval, ""},
+		"2.1.358/plan":              {agent.NeedPlan, "1. Add a parser"},
+		"2.1.358/question-planning": {agent.NeedQuestion, "Which database should we use?"},
+		"2.1.358/questions-second":  {agent.NeedQuestion, "Which license?"},
 	} {
 		if p := viewOf(captured(t, name+".ansi")).Prompt; p.Need != want.need || p.Summary != want.summary {
 			t.Errorf("%s: got %s %q, want %v", name, p.Need, p.Summary, want)
@@ -143,6 +149,10 @@ func TestWhatARowSaysOfAPrompt(t *testing.T) {
 func TestAPromptKeepsItsTextWhileTheQueueBehindItGrows(t *testing.T) {
 	first := captured(t, "2.1.358/subagents.ansi")
 	text := func(place string) string { return viewOf(strings.Replace(first, "1 of 2", place, 1)).Prompt.Text }
+	narrow := viewOf(captured(t, "2.1.358/subagents-narrow.ansi")).Prompt.Text
+	if !strings.HasPrefix(narrow, "Bash command · from the general-purpose agent\nCreate a file\n") {
+		t.Errorf("at 40 columns: %q", narrow)
+	}
 	if text("") != text("1 of 3") || text("1 of 3") == text("2 of 3") {
 		t.Errorf("alone %q, first %q, second %q", text(""), text("1 of 3"), text("2 of 3"))
 	}
