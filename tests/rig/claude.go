@@ -14,6 +14,9 @@ import (
 // InputBox is how the line that Claude Code takes a prompt on begins.
 const InputBox = "❯\u00a0"
 
+// ScreenReader is the flag for flat text, where the input box is a line that begins with a dollar sign.
+const ScreenReader = "--ax-screen-reader"
+
 // Claude is a real Claude Code session in a terminal.
 type Claude struct {
 	Terminal
@@ -43,7 +46,11 @@ func (w *World) ClaudeIn(term Terminal, l Launch) *Claude {
 		return c
 	}
 	c.AwaitStatus("idle")
-	c.AwaitScreen(InputBox)
+	if slices.Contains(l.Args, ScreenReader) {
+		c.AwaitScreen("\n$")
+	} else {
+		c.AwaitScreen(InputBox)
+	}
 	return c
 }
 
