@@ -85,7 +85,7 @@ func miniBox(d harness.Display, rows []row) harness.View {
 		top--
 	}
 	draft := rows[top:end]
-	box := harness.Box{Submit: submitBox, Busy: isBusy(status.text())}
+	box := harness.Box{Submit: submitBox, Busy: isBusy(status.text()) && !turnIsSummed(rows[:top])}
 	box.Draft = block(draft)
 	if isMiniPlaceholder(draft) {
 		box.Draft = ""
@@ -94,4 +94,15 @@ func miniBox(d harness.Display, rows []row) harness.View {
 		box.Draft = "!" + box.Draft
 	}
 	return harness.View{Shows: harness.ShowsBox, Box: box}
+}
+
+// turnIsSummed reports whether the last message has the summary that ends its turn. In OpenCode 1.19 a
+// tool's result that comes after that starts the spinner again, and nothing stops it.
+func turnIsSummed(conversation []row) bool {
+	for _, r := range slices.Backward(conversation) {
+		if mark := r.at(0).char; mark == "▣" || mark == "›" {
+			return mark == "▣"
+		}
+	}
+	return false
 }

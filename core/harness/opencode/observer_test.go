@@ -317,3 +317,15 @@ func TestTheLogGivesTheVersion(t *testing.T) {
 		t.Errorf("got %q", version)
 	}
 }
+
+func TestTheScreenIsReadWhileTheLogIsLate(t *testing.T) {
+	s, _ := waitingOn(t, [4]string{"bash", `{"command":"touch made.txt"}`, "webfetch", "another call's"})
+	observer, now := newObserver(&s.table, s.user), clock("08:52:44")
+	if r := observer.Observe(harness.News{Now: now, Started: s.processes}); len(r.Screens) != 1 {
+		t.Fatalf("it asked for no screen: %+v", r)
+	}
+	screens := map[proc.Ref]harness.Screen{s.processes[0].Ref: {Styled: capture(t, "approval81"), Readable: true}}
+	if row := observer.Observe(harness.News{Now: now, Screens: screens}).Sightings[0]; row.State != agent.Waiting {
+		t.Errorf("got %+v", row)
+	}
+}

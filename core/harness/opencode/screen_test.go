@@ -198,3 +198,10 @@ func TestCosmeticChangesAlterNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestASpinnerUnderAFinishedTurnIsNotWork(t *testing.T) {
+	finished := strings.Replace(capture(t, "miniworking"), "›", "▣", 1)
+	if view := viewOf(finished); view.Shows != harness.ShowsBox || view.Box.Busy {
+		t.Errorf("got %+v", view)
+	}
+}

@@ -185,7 +185,8 @@ func (g *glance) awaited(p *harness.Pass, ref proc.Ref, open []call) (call, bool
 				return c, true
 			}
 		default:
-			if p.Within(logLag, c.since()) {
+			// On a busy machine the log is later still, and a perch that has just started has had no look yet.
+			if p.Within(logLag, c.since()) || !seen && p.Within(stepGrace, c.since()) {
 				p.Unsettled = g.look(p, ref, eagerPause) && !seen || p.Unsettled
 			}
 			shown := g.view.Prompt.Need == agent.NeedApproval && g.view.Prompt.Command == (c.Tool == "bash")
