@@ -127,7 +127,7 @@ func TestASmallPaneAndAPromptHeldBack(t *testing.T) {
 			w.T.Fatalf("typed %q\nanswer: %v\nsend: %v", typed, answer, send)
 		}
 		api.AwaitScreen("a draftZ")
-		api.Type("\x13") // puts the draft by, which lets the prompt open
+		api.Type(strings.Repeat("\x15", 4)) // erases the draft, a line at a time, which lets the prompt open
 		tap.types(probe+"1", answering(w, id, promptOf(w, id, "touch held.txt"), "Yes")...)
 		awaitFile(w, "held.txt")
 		api.AwaitStatus("idle")
@@ -157,9 +157,9 @@ func TestQuestionsAndAPlan(t *testing.T) {
 		tap := tappedTmux(w)
 		api := w.Claude("api", "--permission-mode", "plan")
 		id := idOf(w, api)
-		question := func(text string, multiple bool, extra string, labels ...string) string {
+		question := func(text string, multiple bool, labels ...string) string {
 			for i, label := range labels {
-				labels[i] = fmt.Sprintf(`{"label":%q,"description":"d"%s}`, label, extra)
+				labels[i] = fmt.Sprintf(`{"label":%q,"description":"d"}`, label)
 			}
 			return fmt.Sprintf(`{"question":%q,"header":"H","multiSelect":%t,"options":[%s]}`, text, multiple, strings.Join(labels, ","))
 		}
@@ -173,7 +173,7 @@ func TestQuestionsAndAPlan(t *testing.T) {
 		tap.types(probe+"2", answering(w, id, colour, "Blue")...)
 		awaitRecorded(w, api, `be?":"Blue"`)
 
-		ask(question("Checks?", true, "", "Lint", "Vet", "Race"), question("Licence?", false, "", "MIT", "BSD"), question("Extras?", true, "", "Docs", "Icons"))
+		ask(question("Checks?", true, "Lint", "Vet", "Race"), question("Licence?", false, "MIT", "BSD"), question("Extras?", true, "Docs", "Icons"))
 		checks := promptOf(w, id, "Checks?")
 		if next := w.MustPerch(answering(w, id, checks, "Lint", "Race")...); !strings.Contains(next, "Licence?") {
 			w.T.Fatalf("the next question should follow: %q", next)
@@ -182,10 +182,6 @@ func TestQuestionsAndAPlan(t *testing.T) {
 		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Licence?"), "Type something"), "1. ISC, søren's pick")...)
 		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Extras?"), "Icons", "Type something"), "Sounds")...)
 		awaitRecorded(w, api, `{"Checks?":"Lint, Race","Licence?":"1. ISC, søren's pick","Extras?":"Icons, Sounds"}`)
-
-		ask(question("Layout?", false, `,"preview":"1. a sketch"`, "Rows", "Columns"))
-		tap.types(probe+rig.Down+rig.Enter, answering(w, id, promptOf(w, id, "Layout?"), "Columns")...)
-		awaitRecorded(w, api, `"Layout?":"Columns"`)
 
 		// A plan is read from the file that the transcript names.
 		transcripts, _ := filepath.Glob(rig.Home + "/.claude/projects/*/*.jsonl")

@@ -162,7 +162,7 @@ func (s screen) surelyEmpty(y int, footer string) bool {
 	atStart := s.CursorKnown && column == s.edge+markWidth && row == y
 	plain := s.colour(y+1) == 0
 	hinted := mentions(footer, "? for shortcuts") || busyHint.MatchString(footer)
-	return hinted && (atStart || !s.CursorKnown && plain) || plain && atStart && strings.HasPrefix(s.lines[y], boxMark+`Try "`)
+	return hinted && (atStart || !s.CursorKnown) || plain && atStart && strings.HasPrefix(s.lines[y], boxMark+`Try "`)
 }
 
 // typed returns the rows of a box without their marks and without ghost text.
