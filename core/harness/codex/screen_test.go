@@ -116,11 +116,11 @@ func TestEveryCaptureIsRead(t *testing.T) {
 		`approval "Edit: /home/user/api/sub/x2, /home/user/"` + yesAlwaysNo:                 "edit-two",
 		`approval "Allow the db MCP server to run tool \"dro" >1allow 2 3 4deny`:            "mcp",
 
-		counting + yesAlwaysNo:  "0.177.3/long",
+		counting + yesAlwaysNo:    "0.177.3/long",
 		counting + " 1 >2 3deny+": "long-second",
 		counting + " 2 >3deny+":   "long-third",
-		`plan "" >1 2 3deny+`:   "plan plan-narrow",
-		colour + answers:        "question question-narrow async-open",
+		`plan "" >1 2 3deny+`:     "plan plan-narrow",
+		colour + answers:          "question question-narrow async-open",
 
 		colour + " 1answer 2answer >3answer+[]":       "question-notes-empty async-other",
 		colour + " 1answer 2answer >3answer+[my own]": "question-notes async-other-typed",
