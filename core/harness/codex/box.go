@@ -9,10 +9,8 @@ import (
 	"perch/core/harness"
 )
 
-const (
-	shiftLeft harness.Key = "\x1b[1;2D"
-	altUp     harness.Key = "\x1b[1;3A"
-)
+// shiftLeft opens the questions that are folded above the box.
+const shiftLeft harness.Key = "\x1b[1;2D"
 
 var (
 	// turnClock is in the line that shows a turn under way: "Working (1m 8s • esc to interrupt)".
@@ -38,7 +36,9 @@ func (s screen) box(top int) harness.View {
 		box.Submit = harness.Tab
 	}
 	box.Busy = slices.ContainsFunc(s.rows[:top], func(r row) bool { return r.indent() <= margin && r.showsTurn() })
-	_, box.Reveal = s.foldedQuestions(top)
+	if s.foldedQuestions(top) > 0 {
+		box.Reveal = shiftLeft
+	}
 	if len(footer) > 0 && vimInserts(footer[len(footer)-1]) {
 		box.LeaveMode = harness.Escape
 	}
@@ -81,20 +81,14 @@ func (r row) showsTurn() bool {
 
 func vimInserts(hints row) bool { return strings.HasSuffix(" "+hints.words(), " insert") }
 
-// foldedQuestions counts the questions asked in mid-turn that wait above the box, and returns the key that opens them.
-func (s screen) foldedQuestions(box int) (count int, reveal harness.Key) {
+// foldedQuestions counts the questions asked in mid-turn that wait above the box.
+func (s screen) foldedQuestions(box int) int {
 	end := s.above(box, row.filled) + 1
-	for y := s.above(end, row.blank) + 1; y < end; y++ {
-		found := foldedCount.FindStringSubmatch(s.rows[y].words())
-		if found == nil || !s.rows[y].faint() {
-			continue
+	for _, r := range s.rows[s.above(end, row.blank)+1 : end] {
+		if found := foldedCount.FindStringSubmatch(r.words()); found != nil && r.faint() {
+			count, _ := strconv.Atoi(found[1])
+			return count
 		}
-		count, _ = strconv.Atoi(found[1])
-		// Codex picks the key by the terminal.
-		if strings.Contains(words(s.rows[y:end]), "↑") {
-			return count, altUp
-		}
-		return count, shiftLeft
 	}
-	return 0, ""
+	return 0
 }

@@ -109,8 +109,7 @@ func (s screen) freeQuestion(panel int) harness.View {
 func (s screen) openQuestions() int {
 	view := s.view()
 	if view.Shows == harness.ShowsBox {
-		count, _ := s.foldedQuestions(s.lowestMark())
-		return count
+		return s.foldedQuestions(s.lowestMark())
 	}
 	panel := s.above(len(s.rows), row.headsPanel)
 	if view.Prompt.Need != agent.NeedQuestion || panel < 0 {
