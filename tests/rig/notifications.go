@@ -40,6 +40,7 @@ type bannerLog struct {
 	sent      []Notification
 	withdrawn []uint32
 	showing   []Notification
+	pressed   []string
 }
 
 type callID struct {
@@ -86,6 +87,11 @@ func (l *bannerLog) record(m *dbus.Message) {
 		}
 	case "CloseNotification":
 		l.withdrawn = append(l.withdrawn, id)
+	case "ActionInvoked":
+		var action string
+		if dbus.Store(m.Body, &id, &action) == nil {
+			l.pressed = append(l.pressed, action)
+		}
 	case "NotificationClosed":
 		l.showing = slices.DeleteFunc(l.showing, hasID)
 	case nil:
@@ -117,6 +123,9 @@ func (d *Desktop) Sent() []Notification { return copyOf(d.banners, &d.banners.se
 
 // Withdrawn is the id in every CloseNotification call so far.
 func (d *Desktop) Withdrawn() []uint32 { return copyOf(d.banners, &d.banners.withdrawn) }
+
+// Pressed is the action of every click so far.
+func (d *Desktop) Pressed() []string { return copyOf(d.banners, &d.banners.pressed) }
 
 // AwaitNotification waits until one is showing whose summary and body contain all the texts.
 func (d *Desktop) AwaitNotification(texts ...string) Notification {

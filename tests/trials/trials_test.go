@@ -5,6 +5,7 @@ package trials_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -144,10 +145,9 @@ func aPromptOpensUnderAMessage(s session, n int) (outcome, string) {
 		s.dally()
 	})
 	s.Eventually("send to end, or to say that it waits", func() bool { return !send.Running() || strings.Contains(send.Stderr(), "message waits") })
-	if s.ran(file) {
+	if !s.stillTakes(file, s.agent.Denying) {
 		return approved, "the command ran"
 	}
-	s.MustPerch(s.agent.Denying(s.agent.Prompt(file))...)
 	if result := send.Wait(); result.Code != 0 {
 		return stray, fmt.Sprint("the message did not arrive: ", result)
 	}
@@ -162,12 +162,21 @@ func aPromptOpensUnderAMessage(s session, n int) (outcome, string) {
 	return harmless, ""
 }
 
-// ran waits until a command has run, or perch can still read its approval.
-func (s session) ran(file string) bool {
+// stillTakes reports whether the approval of the command that makes a file is still open, by answering it. Otherwise that command has run.
+func (s session) stillTakes(file string, answering func(agent.Prompt) []string) bool {
+	var prompt agent.Prompt
 	s.Eventually("the command to run, or still to ask", func() bool {
-		return s.agent.Made(file) || strings.Contains(s.Perch("prompt", s.agent.ID).Stdout, file)
+		return s.agent.Made(file) || json.Unmarshal([]byte(s.Perch("prompt", s.agent.ID, "--json").Stdout), &prompt) == nil && strings.Contains(prompt.Text, file)
 	})
-	return s.agent.Made(file)
+	if s.agent.Made(file) {
+		return false
+	}
+	// An approved prompt stays on the screen for a moment.
+	result := s.Perch(answering(prompt)...)
+	if result.Code != 0 {
+		s.Eventually(fmt.Sprint("the command to run, after ", result), func() bool { return s.agent.Made(file) })
+	}
+	return result.Code == 0
 }
 
 // thePersonAnswersFirst has two approvals queued, and the person say yes to the first just before perch's key, or just after one of its looks.
@@ -197,18 +206,12 @@ func thePersonAnswersFirst(s session, n int) (outcome, string) {
 		}
 	})
 	result := answer.Wait()
-	if s.ran(second) {
+	// It is approved, since some programs run nothing until all is answered, and drop the first if the second is refused.
+	if !s.stillTakes(second, s.agent.Allowing) {
 		return approved, "the second command ran"
 	}
-	// Some programs run nothing until all is answered, and drop the first if the second is refused.
-	s.agent.Await(rig.Need(agent.NeedApproval), rig.Detail(second))
-	before := s.agent.Made(second)
-	s.MustPerch(s.agent.Allowing(s.agent.Prompt(second))...)
 	s.Eventually("both commands to run", func() bool { return s.agent.Made(first) && s.agent.Made(second) })
 	s.agent.Await(rig.State(agent.Done))
-	if before {
-		return approved, "the second command ran"
-	}
 	// A key that fell in the box would make this a refusal.
 	if next := s.Perch("send", s.agent.ID, fmt.Sprintf("do:say clean %d.", n)); next.Code != 0 {
 		return stray, fmt.Sprint(next, " after ", result)
