@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -29,10 +30,20 @@ type toolCall struct {
 
 // arguments holds those that perch knows by name, and all of them as they were written.
 type arguments struct {
-	Command string `json:"command"`
-	Path    string `json:"file_path"`
-	Plan    string `json:"plan_filename"`
-	raw     string
+	Command   string                      `json:"command"`
+	Path      string                      `json:"file_path"`
+	Plan      string                      `json:"plan_filename"`
+	Questions []struct{ Question string } `json:"questions"`
+	raw       string
+}
+
+// subject is what a line about the call says.
+func (a arguments) subject() string {
+	var questions []string
+	for _, q := range a.Questions {
+		questions = append(questions, q.Question)
+	}
+	return cmp.Or(a.Command, a.Path, strings.Join(questions, " "))
 }
 
 func (a *arguments) UnmarshalJSON(raw []byte) error {
@@ -113,6 +124,8 @@ func (d *decoder) decode(line []byte) (event, record) {
 	switch {
 	case r.Type == "user" && r.Content.text != "" && !d.copying:
 		return prompted, r
+	// 0.72 closes an interrupted turn with a note of its own, just before the next prompt. It is a list, and no copy.
+	case r.Type == "gemini" && r.Content.parts && strings.HasPrefix(r.Content.text, "[The previous"):
 	case r.Type == "gemini" && r.Content.parts:
 		d.copying = true
 		return undone, r

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -62,7 +61,7 @@ func (h *history) takeReply(r record) {
 	var tools []string
 	for ; h.tools < len(r.ToolCalls); h.tools++ {
 		call := r.ToolCalls[h.tools]
-		tools = append(tools, harness.Summary(call.Name, cmp.Or(call.Args.Command, call.Args.Path)))
+		tools = append(tools, harness.Summary(call.Name, call.Args.subject()))
 	}
 	harness.Reply(h.turns, r.Timestamp, said, tools...)
 }
