@@ -33,7 +33,9 @@ type prompts struct {
 type waitScreen struct {
 	waitID  string
 	process proc.Process
-	look    harness.Look
+	// began is when the wait came to perch's notice. One that was there at the start goes by its own time.
+	began time.Time
+	look  harness.Look
 	// prompt is the last that was on the screen. It stands while something else covers it.
 	prompt *harness.Prompt
 	// understood is set once the screen has shown anything that perch knows.
@@ -57,7 +59,10 @@ func (w *Watcher) followPrompts(ctx context.Context, now time.Time, found *findi
 			if err != nil {
 				continue
 			}
-			screen = &waitScreen{waitID: s.WaitID, process: process}
+			screen = &waitScreen{waitID: s.WaitID, process: process, began: now}
+			if w.snapshot == nil {
+				screen.began = s.Since
+			}
 		} else {
 			screen.hear(pass, driver)
 		}
@@ -98,7 +103,7 @@ func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
 	case ws.prompt != nil:
 		pace = promptPace
 		nameByScreen(s, *ws.prompt)
-	case unread, ws.look.Readable && p.Within(drawGrace, s.Since):
+	case unread, ws.look.Readable && p.Within(drawGrace, ws.began):
 		// An alert now would be followed at once by a second, for the prompt that turns out to be up.
 		pace, p.Unsettled = drawPace, true
 		harness.Verdict{State: agent.Working, Since: s.Since}.ApplyTo(s)
