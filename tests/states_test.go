@@ -91,6 +91,9 @@ func TestAPlanWaitsAsAPlan(t *testing.T) {
 		list := w.Watch()
 		api := w.Claude("api", "--permission-mode", "plan")
 
+		api.Say("hello")
+		list.Await(rig.PID(api.PID), rig.State(agent.Done))
+		api.WritePlan("# Split the parser\n")
 		api.Say("do:plan")
 		list.Await(rig.PID(api.PID), rig.Need(agent.NeedPlan), rig.Group(agent.GroupNeedsYou))
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -108,6 +109,22 @@ func (c *Claude) Say(line string) {
 	}
 	// The model can hear a prompt before the screen is drawn again.
 	c.w.Eventually(fmt.Sprintf("%q to leave the input box", line), func() bool { return !strings.Contains(c.Screen(), draft) })
+}
+
+// WritePlan writes the file that a plan is shown from. A session in plan mode names it in its transcript, after its first prompt.
+func (c *Claude) WritePlan(plan string) {
+	c.w.T.Helper()
+	planFile := regexp.MustCompile(regexp.QuoteMeta(c.launch.configDir()) + `/plans/[\w-]+\.md`)
+	var path []byte
+	c.w.Eventually("the name of the plan's file", func() bool {
+		transcripts, _ := filepath.Glob(filepath.Join(c.launch.configDir(), "projects/*", c.Entry().SessionID+".jsonl"))
+		for _, transcript := range transcripts {
+			records, _ := os.ReadFile(transcript)
+			path = planFile.Find(records)
+		}
+		return path != nil
+	})
+	c.w.WriteFile(string(path), plan)
 }
 
 // Answer waits for a prompt and presses a key on it: "1" approves, Esc refuses.
