@@ -144,6 +144,9 @@ func (s screen) request(l list) request {
 	from, to := slices.IndexFunc(lines, dashed)+1, s.above(l.first, dashed)-top-1
 	margin := l.column
 	switch {
+	case from == 0 && slices.ContainsFunc(l.rows, func(r row) bool { return feedbackHint.MatchString(r.text()) }):
+		// The rule under a plan has been taken for its top, which is off the screen.
+		to, r.partial = 0, true
 	case from == 0:
 		var described bool
 		from, to, described = s.indentedCommand(l, top+1)

@@ -270,3 +270,23 @@ func TestNoLostLineMakesAnEmptyBox(t *testing.T) {
 		}
 	}
 }
+
+func TestAPromptThatHasLostItsTopIsPartial(t *testing.T) {
+	for _, name := range captures(t) {
+		capture := captured(t, name)
+		whole := viewOf(capture)
+		if whole.Shows != harness.ShowsPrompt {
+			continue
+		}
+		lines := strings.SplitAfter(capture, "\n")
+		for y := 1; y < len(lines); y++ {
+			if unstyled(strings.TrimSuffix(lines[y-1], "\n")) == "" {
+				continue
+			}
+			v := viewOf(strings.Join(lines[y:], ""))
+			if v.Shows == harness.ShowsPrompt && !v.Prompt.Partial && v.Prompt.Text != whole.Prompt.Text {
+				t.Errorf("%s from line %d passes for whole: %q", name, y+1, v.Prompt.Text)
+			}
+		}
+	}
+}
