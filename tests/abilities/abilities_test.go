@@ -160,14 +160,17 @@ func (d *desk) queue() {
 }
 
 func (d *desk) deny() {
+	const reason = "Use another folder"
 	d.agent.Perch("send", "do:bash touch denied.txt↵touch too.txt")
 	prompt := d.agent.Prompt("touch denied.txt\ntouch too.txt")
 	if _, brief := prompt.Brief(); brief {
 		d.T.Fatalf("two commands pass for a brief one: %+v", prompt)
 	}
-	d.MustPerch(append(d.agent.Denying(prompt), "--text", "Use another folder")...)
+	d.MustPerch(append(d.agent.Denying(prompt), "--text", reason)...)
 	d.agent.Await(rig.State(agent.Done))
-	d.AwaitScreen(d.agent, "Use another folder")
+	d.Eventually("the reason to reach the model, or to show as the call's result", func() bool {
+		return d.Model.Heard(reason) > 0 || strings.Contains(d.agent.Screen(), reason)
+	})
 	if d.agent.Made("denied.txt") {
 		d.T.Fatal("the refused command ran")
 	}
