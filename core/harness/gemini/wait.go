@@ -48,13 +48,18 @@ func (s *session) waiting(p *harness.Pass, t turn, working harness.Verdict) (har
 		return s.asked.verdict(), true
 	case s.awaitsInput():
 		v.Need, v.Detail = agent.NeedDialog, "A command that it runs may be waiting for input"
+	case s.asked.wait != "" && s.asked.reply == t.id && s.mayHidePrompt():
+		v.Need, v.Wait = s.asked.Prompt.Need, s.asked.wait
 	case s.shown.Shows == harness.ShowsBox:
 		return working, true
-	case s.asked.wait != "" && s.asked.reply == t.id:
-		// A prompt cannot be read while it is redrawn after a resize, and is still the same wait.
-		v.Need, v.Wait = s.asked.Prompt.Need, s.asked.wait
 	}
 	return v, true
+}
+
+// mayHidePrompt reports whether the screen could be one that is being redrawn after a resize, or is scrolled back.
+// An old message at its foot looks like a draft.
+func (s *session) mayHidePrompt() bool {
+	return s.shown.Shows == harness.ShowsOther || s.shown.Box.Draft != "" && !s.shown.Box.Busy
 }
 
 func (s *session) identifyPrompt(from evidence) asked {

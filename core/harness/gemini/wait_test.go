@@ -64,6 +64,9 @@ func TestAResizeMakesNoNewWait(t *testing.T) {
 		s.schedule("a", "run_shell_command", "command", recorded, "touch b")
 		wide := s.show(capture(t, "approval-100.ansi"))
 		redrawn := s.show("half a fr")
+		if scrolled := s.show(" > an old message"); scrolled.WaitID != wide.WaitID {
+			t.Errorf("scrolled back: %+v", scrolled)
+		}
 		narrow := s.show(capture(t, "approval-40.ansi"))
 		if wide.WaitID == "" || redrawn.WaitID != wide.WaitID || narrow.WaitID != wide.WaitID {
 			t.Errorf("got the waits %q, %q and %q", wide.WaitID, redrawn.WaitID, narrow.WaitID)
