@@ -34,7 +34,6 @@ type receipt struct {
 type toldCall struct {
 	Kind       kind      `json:"kind"`
 	WaitID     string    `json:"wait_id,omitempty"`
-	Page       string    `json:"page,omitempty"`
 	Finished   int64     `json:"finished,omitempty"`
 	Announced  time.Time `json:"announced"`
 	Summarised bool      `json:"summarised,omitempty"`
@@ -81,7 +80,7 @@ func (l *ledger) record(calls map[agent.ID]*call) {
 	for id, c := range calls {
 		if !c.announced.IsZero() && c.kind != kindFinish {
 			page.Calls[id] = toldCall{
-				Kind: c.kind, WaitID: c.waitID, Page: c.page, Finished: c.finished, Announced: c.announced,
+				Kind: c.kind, WaitID: c.waitID, Finished: c.finished, Announced: c.announced,
 				Summarised: c.summarised, Reminded: c.reminded, Inherited: c.inherited,
 			}
 		}
@@ -103,7 +102,7 @@ func (l *ledger) clear() {
 // resume takes up the calls that a killed perch had told of, and that still stand.
 func (r *rules) resume() {
 	for id, told := range r.resumed {
-		if c := r.calls[id]; c != nil && c.occasion == (occasion{kind: told.Kind, waitID: told.WaitID, page: told.Page, finished: told.Finished}) {
+		if c := r.calls[id]; c != nil && c.occasion == (occasion{kind: told.Kind, waitID: told.WaitID, finished: told.Finished}) {
 			c.announced, c.summarised, c.reminded, c.inherited = told.Announced, told.Summarised, told.Reminded, told.Inherited
 		}
 	}

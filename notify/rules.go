@@ -28,7 +28,6 @@ const (
 type occasion struct {
 	kind     kind
 	waitID   string
-	page     string
 	finished int64
 }
 
@@ -147,7 +146,7 @@ func occasionOf(row agent.Agent) (occasion, bool) {
 	}
 	switch row.State {
 	case agent.Waiting:
-		return occasion{kind: kindWait, waitID: row.WaitID, page: row.Local.Page}, true
+		return occasion{kind: kindWait, waitID: cmp.Or(row.Local.Occasion, row.WaitID)}, true
 	case agent.Failed:
 		return occasion{kind: kindFailure, finished: row.Local.Finished.UnixMilli()}, true
 	default:

@@ -5,7 +5,6 @@ import (
 	"maps"
 
 	"perch/core/agent"
-	"perch/core/steer"
 )
 
 // mostPrompts bounds the screens that are read for the menu.
@@ -16,37 +15,37 @@ const optionIndent = "\u2003"
 
 // wait names what one agent asks.
 type wait struct {
-	agent            agent.ID
-	id, callID, page string
+	agent      agent.ID
+	id, callID string
 }
 
 // waitOf returns the wait of an agent whose prompt the menu could answer.
 func waitOf(a agent.Agent) (wait, bool) {
 	answerable := a.State == agent.Waiting && a.Need != agent.NeedDialog && a.AcceptsInput && (!a.Local.AsksInWords || a.Local.Question != nil)
-	return wait{a.ID, a.WaitID, a.Local.Call.ID, a.Local.Page}, answerable
+	return wait{a.ID, a.WaitID, a.Local.Call.ID}, answerable
 }
 
 // reading is a prompt as it was read from the screen. It has no options if that failed.
 type reading struct {
 	wait   wait
-	prompt steer.Prompt
+	prompt agent.Prompt
 }
 
 // prompts reads the screen once for each wait. The goroutine that owns the menu owns it too.
 type prompts struct {
-	read func(agent.Agent) (steer.Prompt, error)
+	read func(agent.Agent) (agent.Prompt, error)
 	// known has nil for a reading that is under way.
-	known   map[wait]*steer.Prompt
+	known   map[wait]*agent.Prompt
 	arrived chan reading
 }
 
-func newPrompts(read func(agent.Agent) (steer.Prompt, error)) *prompts {
-	return &prompts{read: read, known: map[wait]*steer.Prompt{}, arrived: make(chan reading)}
+func newPrompts(read func(agent.Agent) (agent.Prompt, error)) *prompts {
+	return &prompts{read: read, known: map[wait]*agent.Prompt{}, arrived: make(chan reading)}
 }
 
 // follow starts to read the longest waits, and forgets those that are over.
 func (p *prompts) follow(ctx context.Context, s agent.Snapshot) {
-	current := map[wait]*steer.Prompt{}
+	current := map[wait]*agent.Prompt{}
 	for _, a := range s.In(agent.GroupNeedsYou) {
 		w, answerable := waitOf(a)
 		if !answerable || len(current) == mostPrompts {
@@ -67,12 +66,12 @@ func (p *prompts) follow(ctx context.Context, s agent.Snapshot) {
 }
 
 // forget has prompts read again at the next follow.
-func (p *prompts) forget(stale func(wait, steer.Prompt) bool) {
-	maps.DeleteFunc(p.known, func(w wait, prompt *steer.Prompt) bool { return prompt != nil && stale(w, *prompt) })
+func (p *prompts) forget(stale func(wait, agent.Prompt) bool) {
+	maps.DeleteFunc(p.known, func(w wait, prompt *agent.Prompt) bool { return prompt != nil && stale(w, *prompt) })
 }
 
 // answerEntries gives each prompt: who asks, what, the options that are safe to choose at a glance, and a way to the rest.
-func (l labeller) answerEntries(rows []agent.Agent, known map[wait]*steer.Prompt) []entry {
+func (l labeller) answerEntries(rows []agent.Agent, known map[wait]*agent.Prompt) []entry {
 	var entries []entry
 	for _, a := range rows {
 		w, _ := waitOf(a)

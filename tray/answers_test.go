@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/harness"
-	"perch/core/steer"
 )
 
 func asking(wait, command string) agent.Snapshot {
@@ -19,11 +17,11 @@ func asking(wait, command string) agent.Snapshot {
 	return list(a)
 }
 
-func approvalOf(a agent.Agent) (steer.Prompt, error) {
-	return steer.Prompt{Text: "Run?\n" + a.Local.Call.Text, Command: a.Local.Call.Text, Fingerprint: a.WaitID, Options: []steer.Option{
-		{Number: 1, Label: "Always", Effect: harness.Widens},
-		{Number: 2, Label: "Go on", Effect: harness.Allows},
-		{Number: 3, Label: "Leave it", Effect: harness.Denies},
+func approvalOf(a agent.Agent) (agent.Prompt, error) {
+	return agent.Prompt{Text: "Run?\n" + a.Local.Call.Text, Command: a.Local.Call.Text, Fingerprint: a.WaitID, Options: []agent.Option{
+		{Number: 1, Label: "Always", Effect: agent.Widens},
+		{Number: 2, Label: "Go on", Effect: agent.Allows},
+		{Number: 3, Label: "Leave it", Effect: agent.Denies},
 	}}, nil
 }
 
@@ -61,7 +59,7 @@ func TestOnlyTheLongestWaitsAreRead(t *testing.T) {
 		a.AcceptsInput = true
 		rows = append(rows, a)
 	}
-	p := newPrompts(func(agent.Agent) (steer.Prompt, error) { return steer.Prompt{}, nil })
+	p := newPrompts(func(agent.Agent) (agent.Prompt, error) { return agent.Prompt{}, nil })
 	p.follow(t.Context(), list(rows...))
 	for i, a := range rows {
 		if _, read := p.known[wait{agent: a.ID}]; read != (i < mostPrompts) {

@@ -9,7 +9,6 @@ import (
 
 	"perch/assets"
 	"perch/core/agent"
-	"perch/core/steer"
 	"perch/core/text"
 )
 
@@ -89,7 +88,7 @@ var headings = [...]struct {
 	{agent.GroupIdle, "Idle"},
 }
 
-func render(s agent.Snapshot, prompts map[wait]*steer.Prompt, now time.Time) picture {
+func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) picture {
 	var live []agent.Agent
 	for _, h := range headings {
 		live = append(live, s.In(h.group)...)

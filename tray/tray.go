@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/steer"
 )
 
 // Actions is what the menu asks of the rest of the program.
@@ -15,7 +14,7 @@ import (
 type Actions struct {
 	Open func(agent.ID)
 	// Prompt reads what a waiting agent asks, and Answer chooses one of its options.
-	Prompt      func(agent.Agent) (steer.Prompt, error)
+	Prompt      func(agent.Agent) (agent.Prompt, error)
 	Answer      func(id agent.ID, fingerprint string, option int)
 	New         func(dir string)
 	MarkAllSeen func()
@@ -78,7 +77,7 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 				draw()
 			}
 		case <-aged:
-			asked.forget(func(_ wait, p steer.Prompt) bool { return len(p.Options) == 0 })
+			asked.forget(func(_ wait, p agent.Prompt) bool { return len(p.Options) == 0 })
 			draw()
 		case r := <-asked.arrived:
 			asked.known[r.wait] = &r.prompt
@@ -87,7 +86,7 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 			}
 		case id := <-answered:
 			// A set of questions has its next page in the same wait.
-			asked.forget(func(w wait, _ steer.Prompt) bool { return w.agent == id })
+			asked.forget(func(w wait, _ agent.Prompt) bool { return w.agent == id })
 			draw()
 		case c := <-v.clicks:
 			go func(does command) {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/agent"
-	"perch/core/steer"
 )
 
 func promptCommand() *cobra.Command {
@@ -28,7 +27,7 @@ func promptCommand() *cobra.Command {
 	return cmd
 }
 
-func printPrompt(out io.Writer, target agent.Agent, prompt steer.Prompt) {
+func printPrompt(out io.Writer, target agent.Agent, prompt agent.Prompt) {
 	if prompt.Partial {
 		fmt.Fprintln(out, "(Its pane is too small to show all of this.)")
 	}

@@ -34,7 +34,7 @@ func (d *desk) decide(ask agent.Ask, allow bool) {
 }
 
 // prompt goes by the tray's own list, as a fresh one reads every agent's files. If that is behind, so is the fingerprint, and no answer passes.
-func (d *desk) prompt(target agent.Agent) (steer.Prompt, error) {
+func (d *desk) prompt(target agent.Agent) (agent.Prompt, error) {
 	reader := d.clicker()
 	reader.Gate.List = func(context.Context) (agent.Snapshot, error) {
 		list := d.watcher.Latest()

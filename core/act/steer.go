@@ -23,11 +23,11 @@ type Steerer struct {
 }
 
 // Prompt returns what an agent asks.
-func (x Steerer) Prompt(ctx context.Context, a agent.Agent) (steer.Prompt, error) {
+func (x Steerer) Prompt(ctx context.Context, a agent.Agent) (agent.Prompt, error) {
 	if a.Remote() {
 		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpPrompt})
 		if err != nil {
-			return steer.Prompt{}, err
+			return agent.Prompt{}, err
 		}
 		return reply.Prompt.Prompt, nil
 	}

@@ -70,8 +70,8 @@ type Local struct {
 	Call Call `json:"call,omitzero"`
 	// Question is what the records say that it asks, where the screen has that folded away or has let it go.
 	Question *Prompt `json:"question,omitempty"`
-	// Page tells the questions of one set apart, which share a wait.
-	Page string `json:"page,omitempty"`
+	// Occasion, if set, stands for WaitID in alerts. It is new for each question of a set, and stays when more of a prompt comes into view.
+	Occasion string `json:"occasion,omitempty"`
 	// Queued is set when another prompt may open as soon as this one is answered.
 	Queued bool `json:"queued,omitempty"`
 	// Exposed is set when an approval may take this prompt's place at any moment, unasked.

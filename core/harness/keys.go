@@ -26,8 +26,6 @@ type Keys struct {
 	// Interrupt stops a turn from the input box, and Cancel stops one that is at a prompt.
 	Interrupt []Key
 	Cancel    Key
-	// InterruptClears is set when Interrupt would throw a draft away instead.
-	InterruptClears bool
 	// Erase deletes up to a line of the box. It is for a program that puts an interrupted message back there.
 	Erase Key
 	// Quit is the command that ends the program. With none, SIGTERM is its graceful end.

@@ -7,17 +7,22 @@ import (
 	"perch/core/agent"
 )
 
+// shortestWithheld is the fewest bytes of a command that a program declines to draw at all.
+const shortestWithheld = 2000
+
 // Shows reports whether the prompt is about that call: its subject is the call's whole text or, where the screen cuts it, a part.
-func (p Prompt) Shows(call agent.Call) bool {
+func (p Page) Shows(call agent.Call) bool {
 	switch {
 	case call.Text == "":
 		return false
 	case !p.Partial:
 		return wraps(p.Subject, call.Text)
+	case Unwrapped(p.Subject) == "":
+		return p.Command && call.Command && len(call.Text) >= shortestWithheld
 	case call.Command:
 		return strings.Contains(Unwrapped(call.Text), Unwrapped(p.Subject))
 	}
-	return strings.Contains(letters(call.Text), letters(p.Subject))
+	return letters(p.Subject) != "" && strings.Contains(letters(call.Text), letters(p.Subject))
 }
 
 // wraps reports whether shown is whole with nothing changed but where its lines break, and how wide its tabs are.

@@ -43,7 +43,7 @@ type View struct {
 	// Box is set for ShowsBox.
 	Box Box
 	// Prompt is set for ShowsPrompt and ShowsDialog.
-	Prompt Prompt
+	Prompt Page
 }
 
 // Box is the input box.
@@ -77,8 +77,8 @@ type Field struct {
 	Folded bool
 }
 
-// Prompt is a block that asks for a choice.
-type Prompt struct {
+// Page is one screen of a prompt as it is drawn, with its keys. What a person is shown of it is an agent.Prompt.
+type Page struct {
 	// Text is the block without its options. It stays the same while the highlight moves, boxes are ticked or an answer is typed.
 	Text string
 	// Subject is the part of Text that is the command, the change or the plan.
@@ -107,7 +107,7 @@ type Option struct {
 	Number      int
 	Label       string
 	Description string
-	Effect      Effect
+	Effect      agent.Effect
 	// Current is set on the highlighted one.
 	Current bool
 	// Tickable is set on those that a Multiple prompt takes several of.
@@ -127,19 +127,6 @@ type Option struct {
 	Editing bool
 	Field
 }
-
-// Effect is what choosing an option does.
-type Effect = agent.Effect
-
-// The effects.
-const (
-	Widens  = agent.Widens
-	Allows  = agent.Allows
-	Denies  = agent.Denies
-	Answers = agent.Answers
-	Submits = agent.Submits
-	Trusts  = agent.Trusts
-)
 
 // TextUse says whether an option goes with text.
 type TextUse int

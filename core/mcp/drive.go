@@ -70,7 +70,7 @@ type answerParams struct {
 type answered struct {
 	done
 	Chosen []string      `json:"chosen" jsonschema:"The labels of the chosen options"`
-	Next   *steer.Prompt `json:"next,omitempty" jsonschema:"The following question of the same set, still to be answered"`
+	Next   *agent.Prompt `json:"next,omitempty" jsonschema:"The following question of the same set, still to be answered"`
 }
 
 func (s Service) answer(ctx context.Context, in answerParams) (answered, error) {

@@ -13,7 +13,6 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/launch"
-	"perch/core/steer"
 	"perch/core/text"
 )
 
@@ -115,7 +114,7 @@ func (s Service) read(ctx context.Context, in readParams) (out reading, err erro
 
 type asking struct {
 	told
-	steer.Prompt
+	agent.Prompt
 }
 
 func (s Service) prompt(ctx context.Context, in target) (asking, error) {

@@ -9,7 +9,6 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/steer"
 	"perch/core/text"
 )
 
@@ -113,7 +112,7 @@ func sayTurns(a agent.Agent, turns []harness.Turn) string {
 }
 
 // sayPrompt says when it leaves anything out, since the rest of a command may be the part that matters.
-func sayPrompt(p steer.Prompt) string {
+func sayPrompt(p agent.Prompt) string {
 	sentence := spoken(p.Text, replyWidth)
 	if whole := text.Line(p.Text); p.Partial || text.Cut(whole, replyWidth) != whole {
 		sentence += " That is not all of it."

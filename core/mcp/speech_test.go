@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/steer"
 )
 
 func TestTheListIsSpokenMostUrgentFirstAndBriefly(t *testing.T) {
@@ -34,12 +33,12 @@ func TestTheListIsSpokenMostUrgentFirstAndBriefly(t *testing.T) {
 }
 
 func TestASpokenPromptSaysWhenItIsCutShort(t *testing.T) {
-	for _, p := range []steer.Prompt{{Text: strings.Repeat("echo a; ", 100)}, {Text: "rm b", Partial: true}} {
+	for _, p := range []agent.Prompt{{Text: strings.Repeat("echo a; ", 100)}, {Text: "rm b", Partial: true}} {
 		if got := sayPrompt(p); !strings.HasSuffix(got, "That is not all of it.") {
 			t.Errorf("got %q", got)
 		}
 	}
-	if got := sayPrompt(steer.Prompt{Text: "ls\nProceed?", Options: []steer.Option{{Number: 1, Label: "Yes"}}}); got != "ls Proceed? Option 1: Yes." {
+	if got := sayPrompt(agent.Prompt{Text: "ls\nProceed?", Options: []agent.Option{{Number: 1, Label: "Yes"}}}); got != "ls Proceed? Option 1: Yes." {
 		t.Errorf("got %q", got)
 	}
 }

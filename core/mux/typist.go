@@ -5,7 +5,6 @@ import "context"
 // Typist is a pane that takes input. Only core/steer calls it.
 type Typist interface {
 	// Look returns the screen as it is now, never a shared or an earlier answer.
-	// It fails for a pane that would not deliver input.
 	Look(ctx context.Context) (Screen, error)
 	// Type hands exactly these bytes to the program in this pane and in no other, whatever its clients show.
 	// A Look always comes first. If it fails, or ctx ends first, they may yet arrive.
@@ -30,6 +29,8 @@ type Screen struct {
 	Capture string
 	// Cursor is nil where the multiplexer does not tell.
 	Cursor *Cursor
+	// InputOff is set while the pane would not deliver this caller's input, and says how to turn it on.
+	InputOff error
 }
 
 // Cursor is a place on the screen, counted from zero.

@@ -131,7 +131,7 @@ func TestAReplyIsUntrusted(t *testing.T) {
 	reply, err := call(t, says(`"text":"a\u001b\nb","labels":["c\u0007"],"turns":[{"role":"\u001b","text":"\u009bd"}],`+
 		`"prompt":{"fingerprint":"f1","options":[{"label":"e\r"},{}],"effects":["deny"]}`), Request{Op: OpAnswer})
 	if err != nil || reply.Text != "a\nb" || reply.Labels[0] != "c" || reply.Turns[0].Role != "assistant" || reply.Turns[0].Text != "d" ||
-		reply.Prompt.Options[0] != (steer.Option{Label: "e", Effect: "deny"}) {
+		reply.Prompt.Options[0] != (agent.Option{Label: "e", Effect: "deny"}) {
 		t.Errorf("%+v, %v", reply, err)
 	}
 	if _, err := call(t, says(`"refused":true,"error":"open k3f9x2md"`), Request{Op: OpSend}); !steer.Refused(err) || err.Error() != "open k3f9x2md@box" {

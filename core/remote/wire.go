@@ -79,12 +79,12 @@ type Reply struct {
 
 // Prompt is a prompt with the effect of each option, which the menu goes by.
 type Prompt struct {
-	steer.Prompt
-	Effects []harness.Effect `json:"effects"`
+	agent.Prompt
+	Effects []agent.Effect `json:"effects"`
 }
 
 // PromptOf returns nil for nil.
-func PromptOf(p *steer.Prompt) *Prompt {
+func PromptOf(p *agent.Prompt) *Prompt {
 	if p == nil {
 		return nil
 	}

@@ -31,7 +31,7 @@ type Answered struct {
 	// Labels are those of the chosen options, or the start of a free answer.
 	Labels []string
 	// Next is the following question of the same set, if there is one.
-	Next *Prompt
+	Next *agent.Prompt
 	// message is the part of the answer that has yet to go through the input box.
 	message string
 }
@@ -87,7 +87,7 @@ func (h *hold) sendRest(ctx context.Context, message string) error {
 	return err
 }
 
-func (a Answer) pick(p harness.Prompt) (chosen []harness.Option, err error) {
+func (a Answer) pick(p harness.Page) (chosen []harness.Option, err error) {
 	numbers := slices.Compact(slices.Sorted(slices.Values(a.Numbers)))
 	if len(numbers) == 0 || len(numbers) > 1 && !p.Multiple {
 		return nil, errors.New("this prompt takes one option")
@@ -146,7 +146,7 @@ func (g Gate) Trust(ctx context.Context, a agent.Agent) error {
 		if err != nil {
 			return err
 		}
-		chosen, err := only(view.Prompt, harness.Trusts)
+		chosen, err := only(view.Prompt, agent.Trusts)
 		if err != nil || view.Shows != harness.ShowsDialog {
 			return ToOpen(a, "its screen does not show the folder-trust dialog")
 		}
@@ -204,7 +204,7 @@ func (h *hold) answer(ctx context.Context, reply string, pick func(harness.View)
 		return done, err
 	}
 	// The last answer of a set leads to a review, and a refusal may lead to a page for its reason. Neither has anything new to decide.
-	if handIn, err := only(*next, harness.Submits); err == nil {
+	if handIn, err := only(*next, agent.Submits); err == nil {
 		c.prompt = *next
 		_, err = c.make(ctx, handIn, "")
 		return done, err
@@ -226,7 +226,7 @@ func (h *hold) reveal(ctx context.Context, box harness.Box) (harness.View, error
 	return view, err
 }
 
-func numbered(p harness.Prompt, number int) (harness.Option, bool) {
+func numbered(p harness.Page, number int) (harness.Option, bool) {
 	for _, o := range p.Options {
 		if o.Number == number {
 			return o, true
@@ -236,7 +236,7 @@ func numbered(p harness.Prompt, number int) (harness.Option, bool) {
 }
 
 // only returns the one option with that effect that needs no text.
-func only(p harness.Prompt, effect harness.Effect) ([]harness.Option, error) {
+func only(p harness.Page, effect agent.Effect) ([]harness.Option, error) {
 	found := slices.DeleteFunc(slices.Clone(p.Options), func(o harness.Option) bool { return o.Effect != effect || o.Text == harness.NeedsText })
 	if len(found) != 1 {
 		return nil, errors.New("its prompt has no option that plainly says so")

@@ -17,13 +17,13 @@ import (
 type choice struct {
 	*hold
 	// prompt is as of the last look.
-	prompt harness.Prompt
+	prompt harness.Page
 	// unlisted is set for a dialog that is known by the screen alone.
 	unlisted bool
 }
 
 // make chooses, and returns the page that follows in the same wait, if one does.
-func (c *choice) make(ctx context.Context, chosen []harness.Option, reply string) (next *harness.Prompt, err error) {
+func (c *choice) make(ctx context.Context, chosen []harness.Option, reply string) (next *harness.Page, err error) {
 	c.progress = "keys were typed, but none that hands in an answer"
 	if c.agent.Local.Exposed && (chosen[0].Effect != agent.Denies || reply != "" && !chosen[0].TextFollows) {
 		return nil, ToOpen(c.agent, "other work of its own may put an approval in this prompt's place, where the same key means Yes")
@@ -48,7 +48,12 @@ func (c *choice) make(ctx context.Context, chosen []harness.Option, reply string
 	if err != nil {
 		return nil, err
 	}
-	return c.closed(ctx, last)
+	next, err = c.closed(ctx, last)
+	// Only a refusal, or a dialog's answer, can be what ended it.
+	if c.ended() && (chosen[0].Effect == agent.Denies || c.agent.Need == agent.NeedDialog) {
+		return nil, nil
+	}
+	return next, err
 }
 
 // prepare makes sure that the next key falls on this page: nobody else can type, and nothing that they typed is still on its way.
@@ -119,12 +124,11 @@ func (c *choice) probe(ctx context.Context) error {
 	return sleep(ctx, c.keys.Linger)
 }
 
-// restoreHighlight undoes a probe that fell on the next prompt, where it would leave Enter on a wider choice than the person expects.
+// restoreHighlight undoes a probe that fell on the next prompt, if it left Enter on a wider choice than the person expects.
 func (c *choice) restoreHighlight(ctx context.Context) {
-	view, moved, _ := c.await(ctx, drawWait, func(v harness.View) bool { return slices.IndexFunc(v.Prompt.Options, isCurrent) > 0 })
-	if moved {
-		c.prompt = view.Prompt
-		_ = c.highlight(ctx, view.Prompt.Options[0].Number) // the answer has failed already
+	options := c.prompt.Options
+	if slices.IndexFunc(options, isCurrent) == 1 && options[1].Effect == agent.Widens {
+		_ = c.highlight(ctx, options[0].Number) // the answer has failed already
 	}
 }
 
@@ -165,7 +169,7 @@ func (c *choice) commit(ctx context.Context, key harness.Key) error {
 
 // samePage allows for a growing field, which pushes the top of a block off a short pane.
 func (c *choice) samePage(v harness.View) bool {
-	now, before := unwrapped(v.Prompt.Text), unwrapped(c.prompt.Text)
+	now, before := harness.Unwrapped(v.Prompt.Text), harness.Unwrapped(c.prompt.Text)
 	shifted := (v.Prompt.Partial || c.prompt.Partial) && slices.ContainsFunc(v.Prompt.Options, func(o harness.Option) bool { return o.Editing })
 	return asking(v) && (now == before || shifted && (strings.HasSuffix(before, now) || strings.HasSuffix(now, before)))
 }
@@ -178,12 +182,21 @@ func (c *choice) step(ctx context.Context, key harness.Key, number int, done fun
 	if err := c.press(ctx, key); err != nil {
 		return err
 	}
-	view, met, err := c.await(ctx, effectWait, func(v harness.View) bool {
+	reacted := func(v harness.View) bool {
 		o, _ := numbered(v.Prompt, number)
 		return c.samePage(v) && done(o)
+	}
+	// A page that is half drawn looks like another, but not for long.
+	const redraw = 500 * time.Millisecond
+	seenAt := time.Now()
+	view, _, err := c.await(ctx, effectWait, func(v harness.View) bool {
+		if !c.left(v) {
+			seenAt = time.Now()
+		}
+		return reacted(v) || time.Since(seenAt) > redraw
 	})
 	switch {
-	case err != nil, met:
+	case err != nil, reacted(view):
 	case c.left(view):
 		err = errChanged
 	default:
@@ -264,14 +277,16 @@ func (c *choice) tick(ctx context.Context, chosen []harness.Option, reply string
 }
 
 // closed waits for the page to go. The next prompt can look just the same, and is then told by its wait.
-func (c *choice) closed(ctx context.Context, key harness.Key) (*harness.Prompt, error) {
+func (c *choice) closed(ctx context.Context, key harness.Key) (*harness.Page, error) {
 	for deadline := time.Now().Add(effectWait); time.Now().Before(deadline); {
 		view, met, err := c.await(ctx, drawWait/4, c.left)
 		switch {
 		case c.release == nil && view.Box.Draft == string(key):
 			c.progress = "its key fell in the input box, and was erased"
 			return nil, cmp.Or(c.press(ctx, harness.Backspace), errors.New("somebody else answered first"))
-		case c.ended(), met && !asking(view), met && c.unlisted:
+		case c.ended():
+			return nil, errEnded
+		case met && !asking(view), met && c.unlisted:
 			return nil, nil
 		case err != nil:
 			return nil, err
@@ -281,7 +296,7 @@ func (c *choice) closed(ctx context.Context, key harness.Key) (*harness.Prompt, 
 			// A page that only hands in what was chosen is part of the same answer.
 			return &view.Prompt, c.refresh(ctx)
 		}
-		if err := c.sameWait(ctx); errors.Is(err, errChanged) || errors.Is(err, errEnded) {
+		if err := c.sameWait(ctx); errors.Is(err, errChanged) {
 			return nil, nil
 		} else if err != nil {
 			return nil, err

@@ -70,6 +70,14 @@ func TestAnAnswerIsTypedOnce(t *testing.T) {
 	})
 }
 
+func TestAnAgentThatDiesAtItsPromptHasNotTakenAYes(t *testing.T) {
+	stage(t, func(s *scene) {
+		fingerprint := s.asks("first", "ls")
+		s.onType = func(string) { s.table.Remove(s.agent.PID) }
+		s.came(s.answer(fingerprint, 3), "it has ended (the answer may have been typed)", "3")
+	})
+}
+
 func TestEnterWaitsForTheHighlight(t *testing.T) {
 	stage(t, func(s *scene) {
 		fingerprint := s.asks("first", "ls")
@@ -112,7 +120,7 @@ func TestDialogsNeedLeave(t *testing.T) {
 		s.view.Shows = harness.ShowsDialog
 		s.came(s.gate.Trust(s.t.Context(), s.agent), "folder-trust")
 		s.came(s.answer(fingerprint, 3), "for a person")
-		s.view.Prompt.Options[2].Effect = harness.Trusts
+		s.view.Prompt.Options[2].Effect = agent.Trusts
 		s.came(s.gate.Trust(s.t.Context(), s.agent), "", "3")
 	})
 }
@@ -166,6 +174,7 @@ func TestAnAnswerDoesNotFallOnThePromptAfterAnUndrawnYes(t *testing.T) {
 					s.view, s.agent.WaitID = approval("rm -r ."), "second"
 				}
 				options := slices.Clone(s.view.Prompt.Options)
+				options[1].Effect = agent.Widens
 				options[0].Current, options[1].Current = input == up, input == down
 				s.view.Prompt.Options = harness.Aimed(options, harness.Up, harness.Down)
 				if input == "3" {

@@ -35,9 +35,10 @@ type hold struct {
 	detach   func()
 	// release is set while the terminal is reserved.
 	release func()
-	// screen is the text of the last look.
-	screen string
-	typed  bool
+	// screen is the text of the last look, and inputOff is as of then.
+	screen   string
+	inputOff error
+	typed    bool
 	// progress says what has been typed so far. It ends the message of any failure.
 	progress string
 	// noticed is the last notice, which is not repeated.
@@ -81,6 +82,9 @@ func (h *hold) noticeStall() {
 
 // reserve keeps everybody else's keys out of the terminal, where it can, until unreserve. It follows a look.
 func (h *hold) reserve(ctx context.Context) (err error) {
+	if h.inputOff != nil {
+		return h.inputOff
+	}
 	if reserver, ok := h.terminal.(mux.Reserver); ok && h.release == nil {
 		h.release, err = reserver.Reserve(ctx)
 	}
@@ -203,7 +207,7 @@ func (h *hold) look(ctx context.Context) (harness.View, error) {
 	if display.CursorKnown {
 		_, _ = fmt.Fprintf(display, "\x1b[%d;%dH", screen.Cursor.Row+1, screen.Cursor.Column+1)
 	}
-	h.screen = display.Text()
+	h.screen, h.inputOff = display.Text(), screen.InputOff
 	return h.program.Driver.View(display), nil
 }
 
@@ -224,7 +228,7 @@ func (h *hold) await(ctx context.Context, patience time.Duration, expected func(
 
 // press is the only place that types. Its caller has just looked at the screen.
 func (h *hold) press(ctx context.Context, key harness.Key) error {
-	if err := errors.Join(ctx.Err(), h.listening()); err != nil {
+	if err := errors.Join(ctx.Err(), h.listening(), h.inputOff); err != nil {
 		return err
 	}
 	h.typed = true

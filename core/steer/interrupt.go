@@ -157,7 +157,7 @@ func (h *hold) withdraw(ctx context.Context, shownBefore string) string {
 	message := view.Box.Draft
 	for err == nil && view.Box.Draft != "" {
 		left := view.Box.Draft
-		if !strings.Contains(unwrapped(shownBefore), unwrapped(left)) || h.press(ctx, h.keys.Erase) != nil {
+		if !strings.Contains(harness.Unwrapped(shownBefore), harness.Unwrapped(left)) || h.press(ctx, h.keys.Erase) != nil {
 			return ""
 		}
 		var shrunk bool

@@ -19,19 +19,13 @@ import (
 // recordLag is how far an agent's records may trail the start of a wait.
 const recordLag = 500 * time.Millisecond
 
-// Prompt is what an agent asks.
-type Prompt = agent.Prompt
-
-// Option is one choice.
-type Option = agent.Option
-
 // Prompt reads what an agent asks. It types nothing, and attaches to nothing.
-func (g Gate) Prompt(ctx context.Context, a agent.Agent) (Prompt, error) {
+func (g Gate) Prompt(ctx context.Context, a agent.Agent) (agent.Prompt, error) {
 	h := g.hold(a)
 	defer h.close()
 	view, err := h.read(ctx)
 	if err != nil {
-		return Prompt{}, h.verdict(ctx, err)
+		return agent.Prompt{}, h.verdict(ctx, err)
 	}
 	return h.describe(view.Prompt), nil
 }
@@ -91,8 +85,8 @@ func (h *hold) folded(v harness.View) bool {
 }
 
 // pageOf is a recorded question as its screen would show it.
-func pageOf(question agent.Prompt) harness.Prompt {
-	page := harness.Prompt{Text: question.Text}
+func pageOf(question agent.Prompt) harness.Page {
+	page := harness.Page{Text: question.Text}
 	for _, o := range question.Options {
 		option := harness.Option{Number: o.Number, Label: o.Label, Description: o.Description, Effect: agent.Answers}
 		if o.NeedsText {
@@ -122,18 +116,19 @@ func (h *hold) prompt(ctx context.Context) (harness.View, error) {
 	return view, ToOpen(h.agent, "its screen shows no prompt that perch can read")
 }
 
-func (h *hold) describe(p harness.Prompt) Prompt {
-	told := Prompt{Text: p.Text, Fingerprint: h.fingerprint(p), Multiple: p.Multiple, Partial: p.Partial}
+func (h *hold) describe(p harness.Page) agent.Prompt {
+	told := agent.Prompt{Text: p.Text, Fingerprint: h.fingerprint(p), Multiple: p.Multiple, Partial: p.Partial}
 	// The records have what the pane cuts off or wraps, once the screen shows that they are of the same call.
 	if call := h.agent.Local.Call; p.Shows(call) {
 		told.Text, told.Partial = completed(p, call.Text), false
-		if call.Command && p.Command {
-			told.Command = text.Block(call.Text)
+		// A command that has to be cleaned before it is shown is not the one that would run.
+		if call.Command && p.Command && text.Block(call.Text) == call.Text {
+			told.Command = call.Text
 		}
 	}
 	told.Text = text.Block(told.Text)
 	for _, o := range p.Options {
-		told.Options = append(told.Options, Option{
+		told.Options = append(told.Options, agent.Option{
 			Number: o.Number, Label: text.Line(o.Label), Description: text.Line(o.Description), Ticked: o.Ticked,
 			TakesText: o.Text != harness.NoText, NeedsText: o.Text == harness.NeedsText, Effect: o.Effect,
 		})
@@ -142,7 +137,7 @@ func (h *hold) describe(p harness.Prompt) Prompt {
 }
 
 // completed is the prompt's text with the whole of its subject.
-func completed(p harness.Prompt, whole string) string {
+func completed(p harness.Page, whole string) string {
 	if p.Subject == "" || !strings.Contains(p.Text, p.Subject) {
 		return whole + "\n\n" + p.Text
 	}
@@ -150,14 +145,14 @@ func completed(p harness.Prompt, whole string) string {
 }
 
 // fingerprint takes in the record of the call only where that supplies what the screen lacks: it can come seconds after the prompt.
-func (h *hold) fingerprint(p harness.Prompt) string {
+func (h *hold) fingerprint(p harness.Page) string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%q%q%q", h.agent.ID, h.agent.WaitID, unwrapped(p.Text))
+	fmt.Fprintf(sum, "%q%q%q", h.agent.ID, h.agent.WaitID, harness.Unwrapped(p.Text))
 	if call := h.agent.Local.Call; p.Partial && p.Shows(call) {
 		fmt.Fprintf(sum, "%q", call.Text)
 	}
 	for _, o := range p.Options {
-		fmt.Fprintf(sum, "%d%q%q", o.Number, unwrapped(o.Label+o.Description), unwrapped(o.Draft))
+		fmt.Fprintf(sum, "%d%q%q", o.Number, harness.Unwrapped(o.Label+o.Description), harness.Unwrapped(o.Draft))
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:8])
 }

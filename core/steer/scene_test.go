@@ -85,8 +85,8 @@ func box(draft string) harness.View {
 
 // approval has its options in an unusual order.
 func approval(command string) harness.View {
-	p := harness.Prompt{Text: "Run?\n" + command, Subject: command, Command: true}
-	for i, effect := range []harness.Effect{harness.Widens, harness.Denies, harness.Allows} {
+	p := harness.Page{Text: "Run?\n" + command, Subject: command, Command: true}
+	for i, effect := range []agent.Effect{agent.Widens, agent.Denies, agent.Allows} {
 		p.Options = append(p.Options, harness.Option{Number: i + 1, Label: string(effect), Effect: effect, Current: i == 0, Key: harness.Key(strconv.Itoa(i + 1))})
 	}
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"perch/core/agent"
@@ -32,6 +33,8 @@ const (
 	shortestPause, longestPause = 200 * time.Millisecond, 2 * time.Second
 	// shortText is the most bytes that every box shows from their start.
 	shortText = 80
+	// mostSubmits bounds the presses of a key that is dropped.
+	mostSubmits = 4
 
 	leftInBox = "the text was not submitted, and may be left in its box"
 )
@@ -50,23 +53,27 @@ const (
 type delivery struct {
 	*hold
 	text string
-	raw  bool
+	// command is set when the program will run the text, which may then end it or put anything in the box's place.
+	command bool
 	// begun is set once the agent has been found fit for a message. A prompt is then waited for, and no longer a reason to refuse.
 	begun bool
-	// pastedAt is when the text was first pasted, and arrived is set once the box has shown it.
+	// pastedAt is when the text was first pasted, and before is the screen just then. Littered is as of its box.
 	pastedAt time.Time
-	arrived  bool
-	// litter is the screen before the paste, if its empty box showed text.
-	litter string
-	queued bool
+	before   string
+	littered bool
+	// shownAs is the box's draft once it has been seen to be the text.
+	shownAs string
+	submits int
+	queued  bool
 }
 
 // Send submits a message, and returns once the agent has taken it. Queued says that a turn was under way.
 func (g Gate) Send(ctx context.Context, a agent.Agent, m Message) (queued bool, err error) {
-	d := delivery{hold: g.hold(a), raw: m.Raw}
+	d := delivery{hold: g.hold(a)}
 	defer d.close()
 	d.text, err = prepare(m.Text, d.keys, m.Raw)
 	if err == nil {
+		d.command = m.Raw && slices.ContainsFunc(d.keys.Rules, func(rule harness.TextRule) bool { return rule.Command && rule.Matches(d.text) })
 		err = d.complete(ctx, m.Patience)
 	}
 	return d.queued, d.verdict(ctx, err)
@@ -115,8 +122,11 @@ func (d *delivery) attempt(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case box.Draft == "" && d.arrived:
-		return d.findQueued()
+	case box.Draft == "" && d.listed():
+		return nil
+	case box.Draft == "" && d.shownAs != "":
+		d.progress = "the text was typed, and may not have been taken"
+		return ToOpen(d.agent, "the text has left its box, and is not to be seen in its conversation")
 	case box.Draft == "":
 		box, err = d.paste(ctx, box)
 	}
@@ -142,13 +152,13 @@ func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
 	}
 	box := view.Box
 	// A program may hold its prompt back for as long as the box has text.
-	if d.begun && box.Submit != "" && d.inBox(view) {
+	if d.begun && box.Submit != "" && d.stillInBox(view) {
 		return box, nil
 	}
 	if d.begun && d.atPrompt(view) {
 		return box, cmp.Or[error](d.eraseFromField(ctx, view), promptOpened)
 	}
-	if d.inBox(view) && (!box.Folded || !d.pastedAt.IsZero()) {
+	if d.stillInBox(view) {
 		view.Box.Draft = ""
 	}
 	if err := d.requireEmptyBox(view); err != nil {
@@ -161,15 +171,23 @@ func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
 	return box, nil
 }
 
+// inBox judges the box just after a paste, while nobody else can have typed.
 func (d *delivery) inBox(v harness.View) bool {
-	return v.Shows == harness.ShowsBox && (holds(v.Box.Field, d.text) || d.litter != "" && holdsAmongLitter(v.Box.Field, d.text, d.litter))
+	if v.Box.Folded && standIns(v.Box.Draft) > standIns(d.text)+strings.Count(string(paste(d.text, d.keys)), pasteBegin) {
+		return false
+	}
+	return v.Shows == harness.ShowsBox && (holds(v.Box.Field, d.text) || d.littered && holdsAmongLitter(v.Box.Field, d.text, d.before))
+}
+
+// stillInBox judges a box that the person has had to themselves. The end of the text, or a stand-in for some paste, proves nothing there.
+func (d *delivery) stillInBox(v harness.View) bool {
+	draft := marks(v.Box.Draft)
+	return v.Shows == harness.ShowsBox && draft != "" && (draft == marks(d.text) || draft == marks(d.shownAs))
 }
 
 // paste returns the box once it shows the text.
 func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, error) {
-	if empty.Littered {
-		d.litter = d.screen
-	}
+	d.before, d.littered = d.screen, empty.Littered
 	if empty.EnterMode != "" {
 		d.progress = "only a key that changes the mode of its box was typed"
 		if err := d.press(ctx, empty.EnterMode); err != nil {
@@ -189,7 +207,9 @@ func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, e
 	}
 	drawn := func(v harness.View) bool { return d.inBox(v) || asking(v) || d.ended() }
 	view, shown, err := d.await(ctx, effectWait, drawn)
-	d.arrived = d.inBox(view)
+	if d.inBox(view) {
+		d.shownAs = view.Box.Draft
+	}
 	// The pause runs from when the program took the text in, which on a busy machine is long after it was pasted.
 	if shown && view.Box.Submit == "" && d.keys.Pause > 0 {
 		if err = sleep(ctx, d.keys.Pause); err == nil {
@@ -214,7 +234,7 @@ func (d *delivery) eraseFromField(ctx context.Context, view harness.View) error 
 	hasText := func(v harness.View) bool {
 		return slices.ContainsFunc(v.Prompt.Options, func(o harness.Option) bool { return o.Editing && holds(o.Field, d.text) })
 	}
-	if d.pastedAt.IsZero() || d.arrived || !hasText(view) {
+	if d.pastedAt.IsZero() || d.shownAs != "" || !hasText(view) {
 		return nil
 	}
 	d.progress = "the text fell in that question's field, and was not submitted"
@@ -231,8 +251,11 @@ func (d *delivery) eraseFromField(ctx context.Context, view harness.View) error 
 		return cmp.Or(err, ToOpen(d.agent, "a question came up"))
 	}
 	d.progress = "the text was typed and erased again"
-	(&choice{hold: d.hold, prompt: view.Prompt}).restoreHighlight(ctx)
-	return nil
+	if len(view.Prompt.Options) < 2 {
+		return nil
+	}
+	// The paste moved the highlight to the field, where it would count as the start of an answer.
+	return (&choice{hold: d.hold, prompt: view.Prompt}).highlight(ctx, view.Prompt.Options[0].Number)
 }
 
 // submit returns once the agent has taken the text in its box.
@@ -240,18 +263,26 @@ func (d *delivery) submit(ctx context.Context, box harness.Box) error {
 	if box.Submit == "" && (box.Busy || box.Holding || d.midTurn()) {
 		return turnUnderWay
 	}
-	d.pastedAt, d.arrived, d.queued = cmp.Or(d.pastedAt, time.Now()), true, d.agent.State == agent.Working || box.Busy
+	d.pastedAt, d.shownAs = cmp.Or(d.pastedAt, time.Now()), box.Draft
+	d.queued = d.agent.State == agent.Working || box.Busy
 	d.progress = "the text was typed, and may not have been taken"
 	if err := d.press(ctx, cmp.Or(box.Submit, d.keys.Submit)); err != nil {
 		return err
 	}
 	// What the person types from here on comes after the message, and is theirs to keep.
 	d.unreserve()
-	view, _, err := d.await(ctx, effectWait, func(v harness.View) bool {
+	d.submits++
+	// A harmless key can be pressed again, for a program that is known to drop it.
+	again := box.Submit != "" && d.keys.Recovery > 0 && d.submits < mostSubmits
+	patience := effectWait
+	if again {
+		patience = d.keys.Recovery
+	}
+	view, _, err := d.await(ctx, patience, func(v harness.View) bool {
 		return d.hasLeft(v) || asking(v) || d.ended() || v.Shows == harness.ShowsBox && v.Box.Submit != box.Submit
 	})
 	switch {
-	case d.ended() && (d.raw || d.recorded(ctx)): // a command may end it, and its pane with it
+	case d.ended() && (d.command || d.recorded(ctx)): // a command may end it, and its pane with it
 		return nil
 	case d.ended():
 		return errEnded
@@ -263,6 +294,8 @@ func (d *delivery) submit(ctx context.Context, box harness.Box) error {
 		return d.behindPrompt(ctx)
 	case d.inBox(view) && view.Box.Submit != box.Submit:
 		return obstacle("its turn ended or began just then")
+	case d.inBox(view) && again:
+		return obstacle("it is not ready for one yet")
 	}
 	return ToOpen(d.agent, "it did not take the text")
 }
@@ -270,7 +303,7 @@ func (d *delivery) submit(ctx context.Context, box harness.Box) error {
 // hasLeft reports whether the text has gone from the box. A command may put anything in the box's place.
 func (d *delivery) hasLeft(v harness.View) bool {
 	if v.Shows != harness.ShowsBox {
-		return d.raw && v.Shows != harness.ShowsPrompt
+		return d.command && v.Shows != harness.ShowsPrompt
 	}
 	_, there := without(skeleton(v.Box.Draft), skeleton(d.text))
 	return v.Box.Draft == "" || !there && !v.Box.Folded && !d.inBox(v) && !strings.HasSuffix(v.Box.Draft, "\n")
@@ -279,7 +312,7 @@ func (d *delivery) hasLeft(v harness.View) bool {
 // behindPrompt is for a prompt that hides the box. The message may be what brought it up, and its record trails.
 func (d *delivery) behindPrompt(ctx context.Context) error {
 	for deadline := time.Now().Add(drawWait); !d.queued && time.Now().Before(deadline); {
-		if d.recorded(ctx) || d.raw {
+		if d.recorded(ctx) || d.command {
 			return nil
 		}
 		if err := errors.Join(sleep(ctx, 4*pollEvery), d.refresh(ctx)); err != nil {
@@ -292,7 +325,9 @@ func (d *delivery) behindPrompt(ctx context.Context) error {
 // recorded reports whether the agent's own records have the message.
 func (d *delivery) recorded(ctx context.Context) bool {
 	return !d.pastedAt.IsZero() && slices.ContainsFunc(d.messagesSince(ctx, d.pastedAt), func(message harness.Turn) bool {
-		return strings.Contains(marks(message.Text), marks(d.text))
+		// A program may put a long text in tags, or join it to others that were queued. A short one could be part of any message.
+		recorded, sent := marks(message.Text), marks(d.text)
+		return recorded == sent || len(sent) > shortText && strings.Contains(recorded, sent)
 	})
 }
 
@@ -308,15 +343,23 @@ func (h *hold) messagesSince(ctx context.Context, then time.Time) []harness.Turn
 	})
 }
 
-// findQueued is for text that left the box while a prompt hid it. A program lists a queued message by its start.
-func (d *delivery) findQueued() error {
+// listed reports whether more lines begin with the text than before the paste, as when it was queued just as a prompt hid the box.
+func (d *delivery) listed() bool {
 	const shownStart = 16
-	start := []rune(skeleton(text.FirstLine(d.text)))
-	if strings.Contains(skeleton(d.screen), string(start[:min(len(start), shownStart)])) {
-		return nil
+	unmarked := func(line string) string {
+		return strings.TrimLeftFunc(marks(line), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	}
-	d.progress = "the text was typed, and may not have been taken"
-	return ToOpen(d.agent, "the text has left its box, and is not to be seen in its conversation")
+	first := []rune(unmarked(text.FirstLine(d.text)))
+	start := string(first[:min(len(first), shownStart)])
+	count := func(screen string) (n int) {
+		for line := range strings.Lines(screen) {
+			if strings.HasPrefix(unmarked(line), start) {
+				n++
+			}
+		}
+		return n
+	}
+	return d.before != "" && start != "" && count(d.screen) > count(d.before)
 }
 
 // atPrompt reports whether a prompt has the keyboard, or is about to. A folded question leaves the box free.

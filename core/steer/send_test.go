@@ -32,12 +32,37 @@ func (s *scene) answeredAfter(d time.Duration, view harness.View) {
 func TestOnlyTheTextItselfIsSubmitted(t *testing.T) {
 	folded := box("[Pasted text #1]привет")
 	folded.Box.Folded = true
-	for _, after := range []harness.View{box("hello and more"), box("helloпривет"), box("日本語hello"), box("hello👍"), box("lo"), box(""), folded, {}} {
+	two := box("[Pasted text #1][Pasted text #2]")
+	two.Box.Folded = true
+	for _, after := range []harness.View{two, box("hello and more"), box("helloпривет"), box("日本語hello"), box("hello👍"), box("lo"), box(""), folded, {}} {
 		stage(t, func(s *scene) {
 			s.shows(after)
 			s.came(s.sendHello(), "not submitted, and may be left in its box", hello)
 		})
 	}
+}
+
+func TestADraftIsNeverSubmittedInTheMessagesPlace(t *testing.T) {
+	folded := box("[Pasted text #1]")
+	folded.Box.Folded = true
+	stage(t, func(s *scene) {
+		s.view = box("push to the main branch")
+		_, err := s.gate.Send(s.t.Context(), s.agent, Message{Text: "do not push to the main branch"})
+		s.came(err, "holds a draft")
+
+		s.view = box("")
+		s.onLook = func(int) {
+			if s.reserved {
+				s.view = folded
+			}
+		}
+		s.came(s.sendHello(), "holds a draft")
+	})
+	stage(t, func(s *scene) {
+		s.shows(approval("ls"))
+		s.answeredAfter(10*time.Second, folded)
+		s.came(s.sendHello(), "holds a draft", hello)
+	})
 }
 
 func TestTextThatIsNotTakenIsReportedAndNotRepeated(t *testing.T) {
@@ -47,6 +72,14 @@ func TestTextThatIsNotTakenIsReportedAndNotRepeated(t *testing.T) {
 			s.came(s.sendHello(), "did not take", hello, submit)
 		})
 	}
+}
+
+func TestAHarmlessKeyIsPressedAgainOnlyForAProgramThatDropsIt(t *testing.T) {
+	stage(t, func(s *scene) {
+		s.keys.Recovery = time.Second
+		s.shows(box("hello"), box("hello"), box(""))
+		s.came(s.sendHello(), "", hello, submit, submit)
+	})
 }
 
 func TestAnAgentThatDiesWithTheTextInItsBoxHasNotTakenIt(t *testing.T) {
@@ -96,7 +129,7 @@ func TestAMessageWaitsOutAPromptThatOpensUnderIt(t *testing.T) {
 func TestAPasteIsTakenBackOutOfAQuestion(t *testing.T) {
 	question := func(draft string) harness.View {
 		field := harness.Option{Number: 1, Current: true, Editing: true, Field: harness.Field{Draft: draft}}
-		return harness.View{Shows: harness.ShowsPrompt, Prompt: harness.Prompt{Options: []harness.Option{field}}}
+		return harness.View{Shows: harness.ShowsPrompt, Prompt: harness.Page{Options: []harness.Option{field}}}
 	}
 	stage(t, func(s *scene) {
 		s.shows(question("hello"), question(""), box("hello"), box(""))

@@ -63,7 +63,7 @@ func (h *hold) stopJob(ctx context.Context) error {
 
 func (h *hold) askToEnd(ctx context.Context) {
 	if h.keys.Quit != "" && h.reach(ctx) == nil {
-		quit := delivery{hold: h, text: h.keys.Quit, raw: true}
+		quit := delivery{hold: h, text: h.keys.Quit, command: true}
 		err := quit.attempt(ctx)
 		h.unreserve()
 		if err == nil {

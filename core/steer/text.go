@@ -44,9 +44,10 @@ func prepare(raw string, keys harness.Keys, command bool) (string, error) {
 	return clean, nil
 }
 
+const pasteBegin, pasteEnd = "\x1b[200~", "\x1b[201~"
+
 // paste wraps clean text in paste brackets, which it cannot close, having no escape in it.
 func paste(clean string, keys harness.Keys) harness.Key {
-	const begin, end = "\x1b[200~", "\x1b[201~"
 	var pieces []string
 	start, runes, lines := 0, 0, 1
 	for i, r := range clean {
@@ -63,7 +64,7 @@ func paste(clean string, keys harness.Keys) harness.Key {
 	if pieces = append(pieces, clean[start:]); len(pieces) > mostPastes || len(clean) > longestSplit {
 		pieces = []string{clean}
 	}
-	return harness.Key(begin + strings.Join(pieces, end+begin) + end)
+	return harness.Key(pasteBegin + strings.Join(pieces, pasteEnd+pasteBegin) + pasteEnd)
 }
 
 // shortestEnd is the fewest letters that pass for the end of a text whose start has scrolled out of its field.
@@ -72,11 +73,14 @@ const shortestEnd = 10
 // standIn is what a program shows in place of a long paste.
 var standIn = regexp.MustCompile(`\[[^\[\]]*\]`)
 
+func standIns(s string) int { return len(standIn.FindAllString(s, -1)) }
+
 // holds reports whether a field shows that text and no other. A tall one shows only its end.
 func holds(f harness.Field, pasted string) bool {
-	if f.Folded {
-		beside := standIn.ReplaceAllString(f.Draft, "")
-		return marks(beside) == "" || len(skeleton(beside)) >= shortestEnd && strings.Contains(marks(pasted), marks(beside))
+	if f.Folded && marks(f.Draft) != marks(pasted) {
+		// Some of a paste that went in pieces can show beside a stand-in. With all of it there, the stand-in is somebody else's.
+		beside := marks(standIn.ReplaceAllString(f.Draft, ""))
+		return beside == "" || len(beside) >= shortestEnd && beside != marks(pasted) && strings.Contains(marks(pasted), beside)
 	}
 	shown, whole := skeleton(f.Draft), skeleton(pasted)
 	ends := shown == whole || len(shown) >= shortestEnd && strings.HasSuffix(whole, shown)
@@ -128,6 +132,3 @@ func skeleton(s string) string {
 		return -1
 	}, marks(s))
 }
-
-// unwrapped is text whatever the width of the pane.
-func unwrapped(s string) string { return harness.Unwrapped(s) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,7 +19,7 @@ const (
 	drawGrace, drawPace = 1500 * time.Millisecond, 100 * time.Millisecond
 	// promptPace is for a screen that says which prompt is up, and seldomPace for one that perch cannot get or cannot read.
 	promptPace, seldomPace = 500 * time.Millisecond, 4 * time.Second
-	// unreadGrace is how long a wait lasts before its screen is checked for a prompt that perch can read.
+	// unreadGrace is how long a wait lasts before its screen is checked, and how long that may then show nothing that perch knows.
 	unreadGrace = 3 * time.Second
 )
 
@@ -36,10 +37,11 @@ type waitScreen struct {
 	// began is when the wait came to perch's notice. One that was there at the start goes by its own time.
 	began time.Time
 	look  harness.Look
-	// prompt is the last that was on the screen. It stands while something else covers it.
-	prompt *harness.Prompt
-	// understood is set once the screen has shown anything that perch knows.
-	understood bool
+	// prompt is the last that was on the screen, and passed counts those before it.
+	prompt *harness.Page
+	passed int
+	// unknownSince is when the screen began to show nothing that perch knows, and zero while it shows something.
+	unknownSince time.Time
 }
 
 // followPrompts completes the waiting ones among the sightings.
@@ -68,7 +70,7 @@ func (w *Watcher) followPrompts(ctx context.Context, now time.Time, found *findi
 		}
 		waits[s.ID] = screen
 		screen.follow(pass, s)
-		if screen.unknown() && !pass.Within(unreadGrace, s.Since) {
+		if screen.unreadable(pass) {
 			found.problems = append(found.problems, agent.Problem{Source: s.Harness, Message: s.Name + " is waiting, and " + harness.CannotRead(s.Agent)})
 		}
 	}
@@ -83,21 +85,52 @@ func (ws *waitScreen) hear(p *harness.Pass, driver harness.Driver) {
 		return
 	}
 	view := driver.View(harness.Display{Grid: grid.FromCapture(ws.look.Styled)})
-	ws.understood = ws.understood || view.Shows != harness.ShowsOther
-	if view.Shows == harness.ShowsPrompt && (view.Prompt.Need != "" || ws.prompt == nil) {
-		ws.prompt = &view.Prompt
+	if view.Shows == harness.ShowsOther && strings.TrimSpace(ws.look.Text) != "" {
+		ws.unknownSince = cmp.Or(ws.unknownSince, p.Now)
+		return
 	}
+	ws.unknownSince = time.Time{}
+	if view.Shows != harness.ShowsPrompt || view.Prompt.Need == "" && ws.prompt != nil {
+		return
+	}
+	if ws.prompt != nil && !samePrompt(*ws.prompt, view.Prompt) {
+		ws.passed++
+	}
+	ws.prompt = &view.Prompt
 }
 
-func (ws *waitScreen) unknown() bool { return !ws.understood && strings.TrimSpace(ws.look.Text) != "" }
+// samePrompt allows for a pane whose size has changed, and with it how much of a long subject shows.
+func samePrompt(a, b harness.Page) bool {
+	if !a.Partial && !b.Partial {
+		return harness.Unwrapped(a.Text) == harness.Unwrapped(b.Text)
+	}
+	first, second := harness.Unwrapped(a.Subject), harness.Unwrapped(b.Subject)
+	if first == "" || second == "" {
+		return first == second && a.Summary == b.Summary
+	}
+	return strings.Contains(first, second) || strings.Contains(second, first)
+}
+
+func (ws *waitScreen) unreadable(p *harness.Pass) bool {
+	return !ws.unknownSince.IsZero() && !p.Within(unreadGrace, ws.unknownSince)
+}
 
 // follow asks for the screen when a look is due, and has the sighting say what it shows.
 func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
 	unread := ws.look.At.IsZero()
 	pace := seldomPace
+	// The prompt that was named may have given way to one that perch cannot read.
+	if ws.prompt != nil && s.ByScreen != nil && ws.unreadable(p) {
+		ws.prompt = nil
+		ws.passed++
+	}
+	s.Local.Occasion = s.WaitID
+	if ws.passed > 0 {
+		s.Local.Occasion += "+" + strconv.Itoa(ws.passed)
+	}
 	switch {
 	case s.ByScreen == nil:
-		if ws.understood || !unread && !ws.look.Readable || p.Within(unreadGrace, s.Since) {
+		if !unread && ws.unknownSince.IsZero() || p.Within(unreadGrace, s.Since) {
 			return
 		}
 	case ws.prompt != nil:
@@ -114,7 +147,7 @@ func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
 }
 
 // nameByScreen gives a waiting agent the prompt that its screen shows. Its ids are the same for any perch that reads that screen.
-func nameByScreen(s *harness.Sighting, shown harness.Prompt) {
+func nameByScreen(s *harness.Sighting, shown harness.Page) {
 	call := callOn(shown, s.ByScreen.Open)
 	s.Need, s.Detail = cmp.Or(shown.Need, s.Need), cmp.Or(call.Detail, shown.Summary, s.Detail)
 	// The text tells two like commands apart by their place in the queue. What shows of a cut one depends on the pane's size.
@@ -124,16 +157,14 @@ func nameByScreen(s *harness.Sighting, shown harness.Prompt) {
 	}
 	call.ID = string(agent.NewID(s.WaitID, harness.Unwrapped(about)))
 	// The questions of one set are one wait.
-	if s.Need == agent.NeedQuestion {
-		s.Local.Page = call.ID
-	} else {
+	if s.Need != agent.NeedQuestion {
 		s.WaitID = call.ID
 	}
 	s.Local.Call, s.Local.Queued = call.Call, s.Local.Queued || shown.Queued
 }
 
 // callOn returns the call that a prompt is about, and none if it could be either of two.
-func callOn(shown harness.Prompt, open []harness.OpenCall) harness.OpenCall {
+func callOn(shown harness.Page, open []harness.OpenCall) harness.OpenCall {
 	matches := slices.DeleteFunc(slices.Clone(open), func(c harness.OpenCall) bool { return !shown.Shows(c.Call) })
 	switch {
 	case len(matches) == 0 && shown.Command && !shown.Partial:

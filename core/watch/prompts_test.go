@@ -29,8 +29,8 @@ func (*askingPane) View(d harness.Display) harness.View {
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: approvalOf(command)}
 }
 
-func approvalOf(command string) harness.Prompt {
-	return harness.Prompt{Text: command, Subject: command, Command: true, Need: agent.NeedApproval, Summary: "Shown: " + command}
+func approvalOf(command string) harness.Page {
+	return harness.Page{Text: command, Subject: command, Command: true, Need: agent.NeedApproval, Summary: "Shown: " + command}
 }
 
 func openCalls(commands ...string) (open []harness.OpenCall) {
@@ -63,8 +63,24 @@ func TestEachQueuedPromptIsAWaitOfItsOwn(t *testing.T) {
 	}
 	pane.screen.Store("? ./test.sh")
 	second, _ := l.await("api", func(a agent.Agent) bool { return a.Detail == "Run: ./test.sh" })
-	if second.WaitID == first.WaitID {
+	if second.WaitID == first.WaitID || second.Local.Occasion == first.Local.Occasion {
 		t.Error("both prompts have one wait")
+	}
+	pane.screen.Store("a new design")
+	third, list := l.await("api", func(a agent.Agent) bool { return a.Local.Call.Text == "" })
+	if third.Local.Occasion == second.Local.Occasion || len(list.Problems) != 1 {
+		t.Errorf("a prompt that cannot be read gives %+v", list)
+	}
+}
+
+func TestAPromptThatIsDrawnLateIsNoNewOccasion(t *testing.T) {
+	l, pane, s := startAsking(t, "")
+	s.ByScreen = &harness.ByScreen{Open: openCalls("./test.sh", "rm a.txt")}
+	l.sight(s)
+	unnamed, _ := l.await("api", in(agent.Waiting))
+	pane.screen.Store("? rm a.txt")
+	if named, _ := l.await("api", func(a agent.Agent) bool { return a.Detail != "" }); named.Local.Occasion != unnamed.Local.Occasion {
+		t.Errorf("%+v became %+v", unnamed, named)
 	}
 }
 
@@ -88,8 +104,9 @@ func TestAScreenThatCannotBeReadIsAProblemUntilItCan(t *testing.T) {
 func TestARowNamesTheCallThatAsksOrNone(t *testing.T) {
 	cut := approvalOf("./test.sh")
 	cut.Partial = true
+	withheld, long := harness.Page{Partial: true, Command: true}, strings.Repeat("x", 15<<10)
 	for _, c := range []struct {
-		shown harness.Prompt
+		shown harness.Page
 		open  []string
 		want  string
 	}{
@@ -101,6 +118,9 @@ func TestARowNamesTheCallThatAsksOrNone(t *testing.T) {
 		{cut, []string{"pwd", "rm a.txt\n./test.sh"}, "rm a.txt\n./test.sh"},
 		{cut, []string{"./test.sh", "rm a.txt\n./test.sh"}, ""},
 		{cut, nil, ""},
+		{harness.Page{Partial: true}, []string{"./test.sh"}, ""},
+		{withheld, []string{"./test.sh"}, ""},
+		{withheld, []string{"./test.sh", long}, long},
 	} {
 		if got := callOn(c.shown, openCalls(c.open...)).Text; got != c.want {
 			t.Errorf("%+v among %q: got %q, want %q", c.shown, c.open, got, c.want)

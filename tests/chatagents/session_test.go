@@ -10,7 +10,6 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/steer"
 	"perch/tests/rig"
 	"perch/tests/rig/model"
 )
@@ -43,7 +42,7 @@ func (s session) refuses(why, command string, args ...string) {
 // answer expects a prompt with that text.
 func (s session) answer(text string, args ...string) {
 	s.T.Helper()
-	var prompt steer.Prompt
+	var prompt agent.Prompt
 	s.Eventually("the prompt to be drawn", func() bool {
 		return json.Unmarshal([]byte(s.Perch("prompt", string(s.id), "--json").Stdout), &prompt) == nil
 	})

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"perch/core/agent"
-	"perch/core/steer"
 	"perch/tests/rig"
 	"perch/tests/rig/model"
 )
@@ -49,7 +48,7 @@ func (s *session) send(text string) {
 	s.w.MustPerch("send", s.id, text)
 }
 
-func (s *session) prompt() (prompt steer.Prompt) {
+func (s *session) prompt() (prompt agent.Prompt) {
 	s.w.T.Helper()
 	s.w.Check(json.Unmarshal([]byte(s.w.MustPerch("prompt", s.id, "--json")), &prompt))
 	return prompt

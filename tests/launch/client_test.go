@@ -9,7 +9,6 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/launch"
-	"perch/core/steer"
 	"perch/tests/rig"
 )
 
@@ -34,7 +33,7 @@ type reply struct {
 		You                          agent.ID
 		Agent                        agent.Agent
 		Chosen                       []string
-		Options                      []steer.Option
+		Options                      []agent.Option
 		Places                       []launch.Readiness
 		Turns                        []harness.Turn
 		Agents                       json.RawMessage

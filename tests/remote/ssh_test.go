@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/steer"
 	"perch/tests/rig"
 )
 
@@ -58,7 +57,7 @@ func TestAnAgentOverSSH(t *testing.T) {
 		list.Await(rig.ID(api.ID), rig.Need(agent.NeedApproval))
 
 		t.Log("the gate there judges an answer")
-		var prompt steer.Prompt
+		var prompt agent.Prompt
 		w.Check(json.Unmarshal([]byte(expect(w, 0, "first.txt", "prompt", id, "--json")), &prompt))
 		expect(w, 3, "", "answer", id, "1", "--fingerprint", "0123456789abcdef")
 		expect(w, 3, "", "send", id, "not while it asks")

@@ -22,6 +22,9 @@ type Agent struct {
 	Dir string
 	ID  string
 
+	// List, if set, is what Await follows in place of running `perch ls` again and again.
+	List *Watcher
+
 	w *World
 }
 
@@ -73,13 +76,11 @@ func (w *World) AwaitRow(conditions ...Match) agent.Agent {
 // Await waits until its row meets every condition.
 func (a *Agent) Await(conditions ...Match) agent.Agent {
 	a.w.T.Helper()
-	return a.w.AwaitRow(append(conditions, ID(agent.ID(a.ID)))...)
-}
-
-// AwaitRest waits until it is between two turns.
-func (a *Agent) AwaitRest() {
-	a.w.T.Helper()
-	a.Await(Match{"at rest", func(row agent.Agent) bool { return row.State == agent.Idle || row.State == agent.Done }})
+	conditions = append(conditions, ID(agent.ID(a.ID)))
+	if a.List != nil {
+		return a.List.Await(conditions...)
+	}
+	return a.w.AwaitRow(conditions...)
 }
 
 // Perch runs a perch command on it that has to succeed.

@@ -16,7 +16,6 @@ import (
 
 	"perch/core/agent"
 	"perch/core/mux/tuios/tuiostest"
-	"perch/core/steer"
 	"perch/tests/rig"
 )
 
@@ -128,23 +127,23 @@ func row(w *rig.World, conditions ...rig.Match) (found agent.Agent) {
 func idOf(w *rig.World, c *rig.Claude) string { return string(row(w, rig.PID(c.PID)).ID) }
 
 // promptOf waits until an agent shows a prompt with that text.
-func promptOf(w *rig.World, id, text string) (prompt steer.Prompt) {
+func promptOf(w *rig.World, id, text string) (prompt agent.Prompt) {
 	w.T.Helper()
 	var last rig.Result
 	w.OnFailure("the last `perch prompt` for "+text, func() string { return fmt.Sprint(last) })
 	w.Eventually("a prompt with "+text, func() bool {
-		last, prompt = w.Perch("prompt", id, "--json"), steer.Prompt{}
+		last, prompt = w.Perch("prompt", id, "--json"), agent.Prompt{}
 		return json.Unmarshal([]byte(last.Stdout), &prompt) == nil && strings.Contains(prompt.Text, text)
 	})
 	return prompt
 }
 
 // answering is the command that chooses the options whose labels start with those words.
-func answering(w *rig.World, id string, prompt steer.Prompt, labels ...string) []string {
+func answering(w *rig.World, id string, prompt agent.Prompt, labels ...string) []string {
 	w.T.Helper()
 	var numbers []string
 	for _, label := range labels {
-		i := slices.IndexFunc(prompt.Options, func(o steer.Option) bool { return strings.HasPrefix(o.Label, label) })
+		i := slices.IndexFunc(prompt.Options, func(o agent.Option) bool { return strings.HasPrefix(o.Label, label) })
 		if i < 0 {
 			w.T.Fatalf("no option %q in %+v", label, prompt)
 		}

@@ -64,6 +64,7 @@ func TestAimedTrials(t *testing.T) {
 func runTrials(w *rig.World, program string, first, end int) {
 	command := w.UseAgent(program)
 	w.Daemon()
+	list := w.Watch("--all")
 	w.Tmux().NewSession("api")
 	s := session{
 		World: w, random: rand.New(rand.NewPCG(1, uint64(first))),
@@ -77,6 +78,7 @@ func runTrials(w *rig.World, program string, first, end int) {
 		}{{"message", aPromptOpensUnderAMessage}, {"answer", thePersonAnswersFirst}} {
 			if s.agent == nil {
 				s.agent = w.StartAgent(w.Tmux().NewWindow("api"), command)
+				s.agent.List = list
 			}
 			result, why := kind.run(s, n)
 			w.T.Logf("trial: %s %s %s", program, kind.name, result)

@@ -36,7 +36,7 @@ func (s screen) approval(l list, numbered bool) harness.View {
 	}
 	// Other options can be fields, which would take a digit as text while they are highlighted.
 	digitsChoose := numbered && slices.ContainsFunc(options, func(o harness.Option) bool {
-		return o.Current && !o.Editing && (o.Number == 1 || o.Effect == harness.Denies)
+		return o.Current && !o.Editing && (o.Number == 1 || o.Effect == agent.Denies)
 	})
 	for i, o := range options {
 		if digitsChoose && o.Text != harness.NeedsText {
@@ -59,18 +59,18 @@ func (s screen) uncheckedAutoMode() harness.View {
 	if heading < 0 || hints < heading || !s.isFooter(hints) || s.above(hints, isTopEdge) > heading {
 		return harness.View{}
 	}
-	return harness.View{Shows: harness.ShowsDialog, Prompt: harness.Prompt{
+	return harness.View{Shows: harness.ShowsDialog, Prompt: harness.Page{
 		Text: passage(s.lines[heading:hints], harness.Indent(s.lines[heading])),
 		Options: []harness.Option{
 			{Number: 1, Label: "Stay in auto mode", Key: harness.Enter},
-			{Number: 2, Label: "Cancel", Effect: harness.Denies, Key: harness.Escape},
+			{Number: 2, Label: "Cancel", Effect: agent.Denies, Key: harness.Escape},
 		},
 	}}
 }
 
 // takesReason is a refusal that the agent hears of, which the program's own dialogs do not have.
 func takesReason(o harness.Option) bool {
-	return o.Effect == harness.Denies && o.Text != harness.NoText
+	return o.Effect == agent.Denies && o.Text != harness.NoText
 }
 
 func approvalOption(r row, footer string, numbered bool) harness.Option {
@@ -82,12 +82,12 @@ func approvalOption(r row, footer string, numbered bool) harness.Option {
 	switch {
 	case o.Text == harness.NeedsText:
 		asField(&o, r, strings.TrimSpace(feedbackHint.Split(o.Label, 2)[0]), feedbackPlaceholder)
-	case amending && continued && o.Effect == harness.Denies:
+	case amending && continued && o.Effect == agent.Denies:
 		o.Text, o.TextFollows = harness.MayHaveText, false
 		asField(&o, r, strings.TrimSpace(rest), reasonPlaceholder)
 		o.Label = word
 	case amending && continued && (r.number == 1 || !numbered) && !namesKey(footer, "ctrl+g"):
-		o.Effect, o.Editing = harness.Widens, true
+		o.Effect, o.Editing = agent.Widens, true
 	}
 	return o
 }
@@ -97,17 +97,17 @@ func plainOption(r row, footer string) harness.Option {
 	o := harness.Option{Number: r.number, Label: r.text()}
 	switch label := strings.ToLower(o.Label); {
 	case feedbackHint.MatchString(label):
-		o.Effect, o.Text = harness.Denies, harness.NeedsText
+		o.Effect, o.Text = agent.Denies, harness.NeedsText
 	case label == "no" && namesKey(footer, "tab"):
-		o.Effect, o.Text, o.Open = harness.Denies, harness.MayHaveText, harness.Tab
+		o.Effect, o.Text, o.Open = agent.Denies, harness.MayHaveText, harness.Tab
 	case says(label, "no") && mentions(label, "tell claude"):
-		o.Effect, o.Text, o.TextFollows = harness.Denies, harness.MayHaveText, true
+		o.Effect, o.Text, o.TextFollows = agent.Denies, harness.MayHaveText, true
 	case says(label, "no"):
-		o.Effect = harness.Denies
+		o.Effect = agent.Denies
 	case label == "yes", label == "yes, manually approve edits":
-		o.Effect = harness.Allows
+		o.Effect = agent.Allows
 	case label == "yes, i trust this folder":
-		o.Effect = harness.Trusts
+		o.Effect = agent.Trusts
 	}
 	return o
 }
@@ -221,8 +221,8 @@ func (s screen) subject(from, to, margin int) string {
 }
 
 // prompt says what a request with those options is about.
-func (r request) prompt(options []harness.Option) harness.Prompt {
-	p := harness.Prompt{Options: options, Subject: r.subject, Partial: r.partial, Need: agent.NeedApproval}
+func (r request) prompt(options []harness.Option) harness.Page {
+	p := harness.Page{Options: options, Subject: r.subject, Partial: r.partial, Need: agent.NeedApproval}
 	heading, details, _ := strings.Cut(r.before, "\n")
 	place := ""
 	// The length of the queue can grow under a prompt, so only its place is kept. That tells two alike apart.

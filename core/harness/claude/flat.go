@@ -156,17 +156,17 @@ func (e flatEntry) aim(o *harness.Option, key harness.Key) {
 	}
 }
 
-func flatQuestion(block []string, rows []row, multiple bool) harness.Prompt {
+func flatQuestion(block []string, rows []row, multiple bool) harness.Page {
 	// The heading may wrap. The question is quoted, and a review is not.
 	block = block[max(slices.IndexFunc(block, isQuoted), 0):]
-	p := harness.Prompt{Text: unquoted(block), Need: agent.NeedQuestion, Multiple: multiple, Advance: harness.Enter}
+	p := harness.Page{Text: unquoted(block), Need: agent.NeedQuestion, Multiple: multiple, Advance: harness.Enter}
 	p.Summary = harness.Summary("", harness.Words([]string{p.Text}))
 	if isReview(rows) {
 		review(&p, rows)
 		return p
 	}
 	for i, r := range rows {
-		o := harness.Option{Number: r.number, Effect: harness.Answers, Tickable: multiple}
+		o := harness.Option{Number: r.number, Effect: agent.Answers, Tickable: multiple}
 		o.Label, o.Description, _ = strings.Cut(r.text(), " — ")
 		// Handing in the text of the last one also leaves the page, so it goes alone.
 		if i == len(rows)-1 {
@@ -177,7 +177,7 @@ func flatQuestion(block []string, rows []row, multiple bool) harness.Prompt {
 	return p
 }
 
-func flatApproval(block []string, rows []row, entry flatEntry) harness.Prompt {
+func flatApproval(block []string, rows []row, entry flatEntry) harness.Page {
 	var options []harness.Option
 	for _, r := range rows {
 		o := plainOption(r, entry.footer)

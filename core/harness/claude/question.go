@@ -40,7 +40,7 @@ func (s screen) question(l list) (view harness.View, found bool) {
 		top = heading
 	}
 	asked := slices.DeleteFunc(slices.Clone(s.lines[top+1:l.first]), isRule)
-	p := harness.Prompt{Text: passage(asked, l.column), Partial: top < 0, Need: agent.NeedQuestion}
+	p := harness.Page{Text: passage(asked, l.column), Partial: top < 0, Need: agent.NeedQuestion}
 	p.Summary = harness.Summary("", harness.Words([]string{p.Text}))
 	switch {
 	case isReview(l.rows):
@@ -71,9 +71,9 @@ func isTabs(line string) bool {
 }
 
 // answers reads the agent's answers, then the field for another, then the way out that versions up to 2.1.328 have.
-func answers(p *harness.Prompt, l list) {
+func answers(p *harness.Page, l list) {
 	rows, last := l.rows, l.rows[len(l.rows)-1]
-	field := harness.Option{Number: last.number, Label: answerPlaceholder, Effect: harness.Answers, Text: harness.NeedsText}
+	field := harness.Option{Number: last.number, Label: answerPlaceholder, Effect: agent.Answers, Text: harness.NeedsText}
 	hasChat := strings.EqualFold(last.text(), chatLabel)
 	switch {
 	case hasChat:
@@ -90,7 +90,7 @@ func answers(p *harness.Prompt, l list) {
 		p.Advance = harness.Enter
 	}
 	for _, r := range rows {
-		o := harness.Option{Number: r.number, Current: r.current, Effect: harness.Answers, Key: digit(r.number), Tickable: p.Multiple}
+		o := harness.Option{Number: r.number, Current: r.current, Effect: agent.Answers, Key: digit(r.number), Tickable: p.Multiple}
 		lines := slices.Clone(r.lines)
 		if p.Multiple {
 			o.Ticked, lines[0] = strings.HasPrefix(lines[0], ticked), harness.From(lines[0], len(unticked))
@@ -113,27 +113,27 @@ func answers(p *harness.Prompt, l list) {
 		p.Options = append(p.Options, field)
 	}
 	if hasChat {
-		p.Options = append(p.Options, harness.Option{Number: last.number, Label: chatLabel, Current: last.current, Effect: harness.Denies, Key: digit(last.number)})
+		p.Options = append(p.Options, harness.Option{Number: last.number, Label: chatLabel, Current: last.current, Effect: agent.Denies, Key: digit(last.number)})
 	}
 }
 
 // isReview tells the last page of a set. A question has at least three options, counting its field.
 func isReview(rows []row) bool { return len(rows) == 2 && says(rows[0].text(), "Submit") }
 
-func review(p *harness.Prompt, rows []row) {
-	handIn := harness.Submits
+func review(p *harness.Page, rows []row) {
+	handIn := agent.Submits
 	if mentions(harness.Words([]string{p.Text}), "not answered", "unanswered") {
-		handIn = harness.Answers
+		handIn = agent.Answers
 	}
 	p.Summary = "Submit the answers?"
-	for i, effect := range []harness.Effect{handIn, harness.Denies} {
+	for i, effect := range []agent.Effect{handIn, agent.Denies} {
 		r := rows[i]
 		p.Options = append(p.Options, harness.Option{Number: r.number, Label: r.text(), Current: r.current, Effect: effect, Key: digit(r.number)})
 	}
 }
 
 // previews reads answers that have a preview beside them. There a digit only moves the highlight.
-func previews(p *harness.Prompt, l list) {
+func previews(p *harness.Page, l list) {
 	for _, r := range l.rows {
 		var label []string
 		for _, line := range r.lines {
@@ -148,6 +148,6 @@ func previews(p *harness.Prompt, l list) {
 		noting := slices.ContainsFunc(r.lines, func(line string) bool {
 			return strings.Contains(line, "Notes:") && !strings.Contains(line, "press n")
 		})
-		p.Options = append(p.Options, harness.Option{Number: r.number, Label: harness.Words(label), Current: r.current, Effect: harness.Answers, Editing: noting})
+		p.Options = append(p.Options, harness.Option{Number: r.number, Label: harness.Words(label), Current: r.current, Effect: agent.Answers, Editing: noting})
 	}
 }

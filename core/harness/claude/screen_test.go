@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"perch/core/agent"
 	"perch/core/grid"
 	"perch/core/harness"
 )
@@ -216,7 +217,7 @@ func FuzzView(f *testing.F) {
 			if o.Current {
 				highlighted++
 			}
-			if seen[o.Number] || highlighted > 1 || o.Key != "" && v.Shows == harness.ShowsPrompt && strings.TrimSuffix(string(o.Key), string(comma)) != string(digit(o.Number)) || o.Effect == harness.Allows && !says(o.Label, "Yes") {
+			if seen[o.Number] || highlighted > 1 || o.Key != "" && v.Shows == harness.ShowsPrompt && strings.TrimSuffix(string(o.Key), string(comma)) != string(digit(o.Number)) || o.Effect == agent.Allows && !says(o.Label, "Yes") {
 				t.Fatalf("option %d of %s", o.Number, sketch(v))
 			}
 			seen[o.Number] = true

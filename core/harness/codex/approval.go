@@ -38,7 +38,7 @@ func (s screen) isApproval(heading int, l list) bool {
 // approval reads a heading, paragraphs of the form "Name: value", and for a command one that begins with "$".
 func (s screen) approval(heading int, l list) harness.View {
 	block := s.rows[heading:l.first]
-	p := harness.Prompt{Need: agent.NeedApproval, Options: l.labelled()}
+	p := harness.Page{Need: agent.NeedApproval, Options: l.labelled()}
 	if cut := slices.IndexFunc(block, row.marksCut); cut >= 0 {
 		block = block[:cut]
 		p.Partial = true
@@ -64,11 +64,11 @@ func (s screen) approval(heading int, l list) harness.View {
 	for i, o := range p.Options {
 		switch {
 		case startsWith(o.Label, "yes, proceed", "yes, just this once") && !strings.Contains(strings.ToLower(o.Label), " and "):
-			p.Options[i].Effect = harness.Allows
+			p.Options[i].Effect = agent.Allows
 		case startsWith(o.Label, "no, and tell codex"):
 			p.Options[i] = refusal(o, ofSubagent)
 		case startsWith(o.Label, "no, continue without"):
-			p.Options[i].Effect = harness.Denies
+			p.Options[i].Effect = agent.Denies
 		}
 	}
 	p.Options = withHiddenOptions(p.Options, ofSubagent)
@@ -77,7 +77,7 @@ func (s screen) approval(heading int, l list) harness.View {
 
 // refusal is an option that ends the turn, so that a reason can follow as a message. That would not reach a subagent.
 func refusal(o harness.Option, ofSubagent bool) harness.Option {
-	o.Effect = harness.Denies
+	o.Effect = agent.Denies
 	if !ofSubagent {
 		o.Text = harness.MayHaveText
 		o.TextFollows = true
@@ -135,22 +135,22 @@ func approvalSummary(paragraphs []string) string {
 
 // form reads what is asked for an MCP server, which is mostly whether a tool may run.
 func (s screen) form(counter int, l list) harness.View {
-	p := harness.Prompt{Need: agent.NeedQuestion, Text: passage(s.rows[counter+1 : l.first]), Options: l.described()}
+	p := harness.Page{Need: agent.NeedQuestion, Text: passage(s.rows[counter+1 : l.first]), Options: l.described()}
 	p.Summary = harness.Keep(text.Line(p.Text))
 	for i, o := range p.Options {
 		switch strings.ToLower(o.Label) {
 		case "allow":
 			p.Need = agent.NeedApproval
-			p.Options[i].Effect = harness.Allows
+			p.Options[i].Effect = agent.Allows
 		case "cancel", "deny":
-			p.Options[i].Effect = harness.Denies
+			p.Options[i].Effect = agent.Denies
 		}
 	}
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}
 }
 
 func plan(l list) harness.View {
-	p := harness.Prompt{Need: agent.NeedPlan, Text: planQuestion, Options: l.described()}
+	p := harness.Page{Need: agent.NeedPlan, Text: planQuestion, Options: l.described()}
 	for i, o := range p.Options {
 		if startsWith(o.Label, "no,") {
 			p.Options[i] = refusal(o, false)
@@ -166,12 +166,12 @@ func (s screen) dialog(heading int, l list) harness.View {
 	if question == "" {
 		return harness.View{}
 	}
-	p := harness.Prompt{Need: agent.NeedDialog, Summary: question, Text: passage(s.rows[top:l.first]), Options: l.described()}
+	p := harness.Page{Need: agent.NeedDialog, Summary: question, Text: passage(s.rows[top:l.first]), Options: l.described()}
 	for i, o := range p.Options {
 		// In some of these a digit only moves the highlight.
 		p.Options[i].Key = ""
 		if strings.EqualFold(o.Label, "trust and continue") && question == trustSummary {
-			p.Options[i].Effect = harness.Trusts
+			p.Options[i].Effect = agent.Trusts
 		}
 	}
 	return harness.View{Shows: harness.ShowsDialog, Prompt: p}

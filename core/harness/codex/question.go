@@ -28,12 +28,12 @@ func (l list) endsWith(label string) bool {
 
 func questionView(asked string, options []harness.Option) harness.View {
 	for i, o := range options {
-		options[i].Effect = harness.Answers
+		options[i].Effect = agent.Answers
 		if o.Key != "" {
 			options[i].Key = guard + o.Key
 		}
 	}
-	p := harness.Prompt{Need: agent.NeedQuestion, Text: asked, Summary: harness.Keep(text.Line(asked)), Options: options}
+	p := harness.Page{Need: agent.NeedQuestion, Text: asked, Summary: harness.Keep(text.Line(asked)), Options: options}
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}
 }
 

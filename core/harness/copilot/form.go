@@ -40,7 +40,7 @@ func (s screen) form() harness.View {
 	if len(hint) > 0 {
 		rows = outdent(rows, harness.Indent(hint[0]))
 	}
-	prompt := harness.Prompt{Need: agent.NeedQuestion, Partial: !whole}
+	prompt := harness.Page{Need: agent.NeedQuestion, Partial: !whole}
 	rows, prompt.Options = cutAnswers(rows, other)
 	if !slices.ContainsFunc(prompt.Options, func(o harness.Option) bool { return o.Current }) {
 		return harness.View{}
@@ -80,7 +80,7 @@ func cutAnswers(rows []string, other *harness.Field) (above []string, options []
 	above, typed, found := cutField(rows)
 	if found {
 		return above, []harness.Option{{
-			Number: 1, Label: "Type your answer", Effect: harness.Answers, Text: harness.NeedsText,
+			Number: 1, Label: "Type your answer", Effect: agent.Answers, Text: harness.NeedsText,
 			Current: true, Editing: true, Field: answerIn(typed),
 		}}
 	}
@@ -121,7 +121,7 @@ func choices(labels []string, other *harness.Field) []harness.Option {
 	multiple := true
 	for i, label := range labels {
 		label, current := strings.CutPrefix(harness.Words([]string{label}), boxMark)
-		options[i] = harness.Option{Number: i + 1, Label: strings.TrimSpace(label), Current: current, Effect: harness.Answers}
+		options[i] = harness.Option{Number: i + 1, Label: strings.TrimSpace(label), Current: current, Effect: agent.Answers}
 		multiple = multiple && tickBox.MatchString(options[i].Label)
 	}
 	for i := range options {

@@ -132,11 +132,11 @@ func (l list) view() harness.View {
 	switch refuses := l.options[len(l.options)-1].stops; {
 	case !refuses && strings.Contains(plain(question...), "trust the files"):
 		prompt.Need, prompt.Summary = agent.NeedDialog, harness.Words(question)
-		if prompt.Options[0].Effect == harness.Allows {
-			prompt.Options[0].Effect = harness.Trusts
+		if prompt.Options[0].Effect == agent.Allows {
+			prompt.Options[0].Effect = agent.Trusts
 		}
 		return harness.View{Shows: harness.ShowsDialog, Prompt: prompt}
-	case refuses, strings.HasSuffix(plain(question...), "?") && prompt.Options[0].Effect == harness.Allows:
+	case refuses, strings.HasSuffix(plain(question...), "?") && prompt.Options[0].Effect == agent.Allows:
 		return harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}
 	}
 	return harness.View{}
@@ -155,7 +155,7 @@ func (l list) plan() harness.View {
 	if l.whole {
 		text = l.block[0] + "\n" + subject
 	}
-	return harness.View{Shows: harness.ShowsPrompt, Prompt: harness.Prompt{
+	return harness.View{Shows: harness.ShowsPrompt, Prompt: harness.Page{
 		Text: text, Subject: subject, Need: agent.NeedPlan, Summary: harness.Summary("", subject),
 		Partial: !l.whole, Options: planOptions(l.options),
 	}}
@@ -163,8 +163,8 @@ func (l list) plan() harness.View {
 
 // approval takes the subject from the last frame within the block. A command's own lines cannot end that frame,
 // since each begins with its side; and the title above it, which the model writes, cannot come after it.
-func (l list) approval() harness.Prompt {
-	prompt := harness.Prompt{
+func (l list) approval() harness.Page {
+	prompt := harness.Page{
 		Need: agent.NeedApproval, Partial: !l.whole, Options: approvalOptions(l.options),
 		Queued: queueCount.MatchString(harness.Words(l.above[max(0, len(l.above)-3):])),
 	}

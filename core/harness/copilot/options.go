@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
@@ -110,7 +111,7 @@ func (o listed) option(number int) harness.Option {
 // refusal is an option that is a field once it is highlighted, where Enter does nothing without text.
 func (o listed) refusal(number int, label string, empty bool) harness.Option {
 	option := harness.Option{
-		Number: number, Label: label, Effect: harness.Denies, Key: harness.Escape,
+		Number: number, Label: label, Effect: agent.Denies, Key: harness.Escape,
 		Text: harness.MayHaveText, Current: o.current, Editing: o.current,
 	}
 	if !empty {
@@ -131,9 +132,9 @@ func approvalOptions(all []listed) (options []harness.Option) {
 				option.Field = longestRow(o.rows)
 			}
 		case label == "yes":
-			option.Effect = harness.Allows
+			option.Effect = agent.Allows
 		case label == "no", label == "no (esc)":
-			option.Effect = harness.Denies
+			option.Effect = agent.Denies
 		}
 		options = append(options, option)
 	}
@@ -159,7 +160,7 @@ func planOptions(all []listed) (options []harness.Option) {
 		case i == len(all)-1 && (o.current || label == plain(changesLabel)):
 			option = o.refusal(i+1, changesLabel, label == plain(changesLabel))
 		case strings.HasPrefix(label, "accept plan and continue in interactive") && strings.Contains(label, "(manual approval"):
-			option.Effect = harness.Allows
+			option.Effect = agent.Allows
 		}
 		options = append(options, option)
 	}

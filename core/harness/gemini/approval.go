@@ -114,7 +114,7 @@ func (a *approval) takeBody(body []line) {
 func (a approval) reading() reading {
 	r := reading{place: a.place, tool: a.tool}
 	r.shell = (a.headless || a.tool == shellTool) && len(a.subject) > 0 && shellQuestion.MatchString(words(a.question))
-	p := harness.Prompt{
+	p := harness.Page{
 		Need: agent.NeedApproval, Subject: strings.Join(texts(a.subject), "\n"),
 		// A heading that is off the screen may tell of a queue.
 		Queued: a.hasMore() || a.headless, Partial: a.cut,
@@ -165,9 +165,9 @@ func withEffects(options []harness.Option, queued bool) []harness.Option {
 	for i := range options {
 		switch o := &options[i]; {
 		case strings.EqualFold(o.Label, allowOnce):
-			o.Effect = harness.Allows
+			o.Effect = agent.Allows
 		case begins(o.Label, "no, "):
-			o.Effect = harness.Denies
+			o.Effect = agent.Denies
 			if !queued {
 				o.Text, o.TextFollows = harness.MayHaveText, true
 			}
@@ -180,11 +180,11 @@ func readTrust(head []line, options []harness.Option) reading {
 	for i := range options {
 		switch o := &options[i]; {
 		case begins(o.Label, trustFolder):
-			o.Effect = harness.Trusts
+			o.Effect = agent.Trusts
 		case strings.EqualFold(o.Label, "don't trust"):
-			o.Effect = harness.Denies
+			o.Effect = agent.Denies
 		}
 	}
-	p := harness.Prompt{Text: passage(head), Need: agent.NeedDialog, Summary: startupDialog.FindString(words(head)), Options: options}
+	p := harness.Page{Text: passage(head), Need: agent.NeedDialog, Summary: startupDialog.FindString(words(head)), Options: options}
 	return reading{View: harness.View{Shows: harness.ShowsDialog, Prompt: p}}
 }

@@ -28,7 +28,7 @@ func readQuestion(p page) reading {
 	if p.whole {
 		heading, body = head[0].text, trimStart(head[1:])
 	}
-	var prompt harness.Prompt
+	var prompt harness.Page
 	switch {
 	case begins(heading, questionsHeading):
 		prompt, body = p.question(body)
@@ -44,34 +44,34 @@ func readQuestion(p page) reading {
 	return reading{View: harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}, place: q.place}
 }
 
-func (p page) plan(body []line) harness.Prompt {
+func (p page) plan(body []line) harness.Page {
 	options := p.withField()
 	for i := range options {
 		switch o := &options[i]; {
 		case o.Text == harness.NeedsText:
-			o.Effect = harness.Denies
+			o.Effect = agent.Denies
 		case begins(o.Label, planApproval):
-			o.Effect = harness.Allows
+			o.Effect = agent.Allows
 		}
 	}
 	if cut := slices.IndexFunc(body, isHidden); cut >= 0 {
 		body = body[:cut]
 	}
-	return harness.Prompt{Need: agent.NeedPlan, Subject: passage(body), Options: options}
+	return harness.Page{Need: agent.NeedPlan, Subject: passage(body), Options: options}
 }
 
 // question also returns the body without what changes as answers are given: the tabs of a set, and the field.
-func (p page) question(body []line) (harness.Prompt, []line) {
-	prompt := harness.Prompt{Need: agent.NeedQuestion}
+func (p page) question(body []line) (harness.Page, []line) {
+	prompt := harness.Page{Need: agent.NeedQuestion}
 	inSet := len(body) > 0 && strings.HasPrefix(body[0].text, "←")
 	if inSet {
 		body = trimStart(body[max(slices.Index(texts(body), ""), 1):])
 	}
 	switch {
 	case inSet && len(p.options) == 0 && begins(words(body), reviewHeading):
-		prompt.Options = []harness.Option{{Number: 1, Label: "Submit", Effect: harness.Submits, Current: true}}
+		prompt.Options = []harness.Option{{Number: 1, Label: "Submit", Effect: agent.Submits, Current: true}}
 		if strings.Contains(strings.ToLower(words(body)), "unanswered") {
-			prompt.Options[0].Effect = harness.Answers
+			prompt.Options[0].Effect = agent.Answers
 		}
 		return prompt, body
 	case len(p.options) == 0:
@@ -87,7 +87,7 @@ func (p page) question(body []line) (harness.Prompt, []line) {
 		}
 	}
 	for i := range prompt.Options {
-		prompt.Options[i].Effect = harness.Answers
+		prompt.Options[i].Effect = agent.Answers
 	}
 	return prompt, body
 }

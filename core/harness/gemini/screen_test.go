@@ -68,7 +68,7 @@ func TestAnythingElseTakesNoKeys(t *testing.T) {
 }
 
 // describeOptions gives each one's number and effect, + if it needs text, ? if it may have some, and what is typed in it.
-func describeOptions(p harness.Prompt) string {
+func describeOptions(p harness.Page) string {
 	var got []string
 	for _, o := range p.Options {
 		marks := when(o.Text == harness.NeedsText, "+") + when(o.TextFollows, "?") + when(o.Ticked, "✓") + when(o.Editing, "["+o.Draft+"]")

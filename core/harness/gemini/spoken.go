@@ -49,10 +49,10 @@ func readSpokenQuestion(lines []line) (r reading, found bool) {
 		return r, false
 	}
 	block, q := cutQueue(lines[at:])
-	p := harness.Prompt{
+	p := harness.Page{
 		Text: passage(block), Need: agent.NeedQuestion, Partial: true, Queued: q.hasMore(),
 		Options: []harness.Option{{
-			Number: 1, Label: "Cancel, and reply in a message", Effect: harness.Denies, Key: harness.Escape,
+			Number: 1, Label: "Cancel, and reply in a message", Effect: agent.Denies, Key: harness.Escape,
 			Text: harness.MayHaveText, TextFollows: true,
 		}},
 	}

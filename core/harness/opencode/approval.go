@@ -17,10 +17,10 @@ const (
 )
 
 // approval reads a page that begins with the warning sign: a request, or a page that one of its buttons leads to.
-func (p panel) approval() harness.Prompt {
+func (p panel) approval() harness.Page {
 	rows := trimmed(p.rows)
 	if len(rows) == 0 || !isWarning(rows[0]) {
-		return harness.Prompt{}
+		return harness.Page{}
 	}
 	title := strings.ToLower(rows[0].text())
 	at, options := findButtons(rows)
@@ -28,7 +28,7 @@ func (p panel) approval() harness.Prompt {
 	case options == nil && strings.Contains(title, "reject"):
 		return reasonPage(rows)
 	case options == nil:
-		return harness.Prompt{}
+		return harness.Page{}
 	}
 	page, scrolls := withoutScrollBar(rows[:at])
 	heading, body := firstParagraph(page[1:])
@@ -38,7 +38,7 @@ func (p panel) approval() harness.Prompt {
 		page, scrolls = rows[:at], false
 		heading, body = firstParagraph(page[1:])
 	}
-	prompt := harness.Prompt{Options: harness.Aimed(options, harness.Left, harness.Right), Partial: scrolls}
+	prompt := harness.Page{Options: harness.Aimed(options, harness.Left, harness.Right), Partial: scrolls}
 	prompt.Text = strings.TrimSpace(rows[0].text() + "\n" + block(heading) + "\n\n" + block(body))
 	mayBeCut := !p.mini && len(p.rows) >= tallestApproval
 	switch {
@@ -55,7 +55,7 @@ func (p panel) approval() harness.Prompt {
 		}
 		prompt.Summary = harness.Summary("bash", prompt.Subject)
 		return prompt
-	case slices.ContainsFunc(options, func(o harness.Option) bool { return o.Effect == harness.Denies }):
+	case slices.ContainsFunc(options, func(o harness.Option) bool { return o.Effect == agent.Denies }):
 		_, request, _ := strings.Cut(words(heading), " ")
 		prompt.Need, prompt.Summary = agent.NeedApproval, harness.Summary("", request)
 	}
@@ -117,21 +117,21 @@ func button(number int, label string, current bool) harness.Option {
 	option := harness.Option{Number: number, Label: label, Current: current}
 	switch strings.ToLower(label) {
 	case "allow once":
-		option.Effect = harness.Allows
+		option.Effect = agent.Allows
 	case "reject":
-		option.Effect, option.Text, option.TextFollows = harness.Denies, harness.MayHaveText, true
+		option.Effect, option.Text, option.TextFollows = agent.Denies, harness.MayHaveText, true
 	case "cancel":
-		option.Effect = harness.Answers
+		option.Effect = agent.Answers
 	}
 	return option
 }
 
 // reasonPage follows the refusal of a subagent's call, and every refusal in the mini interface. It is a title, a muted
 // caption, and a field with hints beside or under it.
-func reasonPage(rows []row) harness.Prompt {
+func reasonPage(rows []row) harness.Page {
 	caption, field := firstParagraph(rows[1:])
 	if len(field) == 0 {
-		return harness.Prompt{}
+		return harness.Page{}
 	}
 	muted := caption[0].first().foreground
 	var typed []string
@@ -145,7 +145,7 @@ func reasonPage(rows []row) harness.Prompt {
 			typed = append(typed, word.text())
 		}
 	}
-	reject := harness.Option{Number: 1, Label: "Reject", Effect: harness.Submits, Current: true, Text: harness.MayHaveText, Editing: true}
+	reject := harness.Option{Number: 1, Label: "Reject", Effect: agent.Submits, Current: true, Text: harness.MayHaveText, Editing: true}
 	reject.Draft = strings.Join(typed, " ")
-	return harness.Prompt{Text: rows[0].text() + "\n\n" + block(caption), Options: []harness.Option{reject}}
+	return harness.Page{Text: rows[0].text() + "\n\n" + block(caption), Options: []harness.Option{reject}}
 }

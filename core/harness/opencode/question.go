@@ -17,12 +17,12 @@ var (
 )
 
 // question reads one page of a set: the tabs if there are several, the question, options with their descriptions under them, and hints.
-func (p panel) question() harness.Prompt {
+func (p panel) question() harness.Page {
 	page, hints := lastParagraph(p.rows)
 	page = trimmed(page)
 	muted, hinted := mutedIn(hints...)
 	if len(page) == 0 || !hinted {
-		return harness.Prompt{}
+		return harness.Page{}
 	}
 	scrolls := false
 	if p.mini {
@@ -38,10 +38,10 @@ func (p panel) question() harness.Prompt {
 		return review(page, scrolls)
 	}
 	if len(starts) == 0 || starts[0] == 0 {
-		return harness.Prompt{}
+		return harness.Page{}
 	}
 	asked := trimmed(page[:starts[0]])
-	prompt := harness.Prompt{
+	prompt := harness.Page{
 		Text: strings.TrimSpace(block(tabs) + "\n\n" + block(asked)), Partial: scrolls,
 		Need: agent.NeedQuestion, Summary: harness.Summary("", tickNote.ReplaceAllString(words(asked), "")),
 		Multiple: true, Advance: harness.Tab, LeaveField: harness.Enter, Toggle: harness.Enter,
@@ -63,7 +63,7 @@ func (p panel) question() harness.Prompt {
 	}
 	// A plan is offered as a question, and Yes lets the agent edit from then on.
 	if first := &prompt.Options[0]; strings.HasPrefix(strings.ToLower(first.Description), "switch to build agent") {
-		prompt.Need, first.Effect = agent.NeedPlan, harness.Widens
+		prompt.Need, first.Effect = agent.NeedPlan, agent.Widens
 	}
 	prompt.Options = harness.Aimed(prompt.Options, harness.Up, harness.Down)
 	return prompt
@@ -96,7 +96,7 @@ func answerOption(rows []row, muted uint32) harness.Option {
 	number, _ := strconv.Atoi(found[1])
 	digit := rows[0].first()
 	option := harness.Option{
-		Number: number, Effect: harness.Answers, Tickable: found[2] != "", Ticked: found[2] == "[✓] ",
+		Number: number, Effect: agent.Answers, Tickable: found[2] != "", Ticked: found[2] == "[✓] ",
 		Current: digit.background != rows[0].margin() || digit.foreground != muted,
 	}
 	if number <= 9 {
@@ -124,12 +124,12 @@ func asField(o *harness.Option) {
 }
 
 // review is the last page of a set, which lists the answers.
-func review(page []row, scrolls bool) harness.Prompt {
-	submit := harness.Option{Number: 1, Label: "Submit", Effect: harness.Submits, Current: true}
+func review(page []row, scrolls bool) harness.Page {
+	submit := harness.Option{Number: 1, Label: "Submit", Effect: agent.Submits, Current: true}
 	if strings.Contains(strings.ToLower(words(page)), "(not answered)") {
-		submit.Effect = harness.Answers
+		submit.Effect = agent.Answers
 	}
-	return harness.Prompt{
+	return harness.Page{
 		Text: block(page), Partial: scrolls, Need: agent.NeedQuestion, Summary: "Review the answers", Options: []harness.Option{submit},
 	}
 }

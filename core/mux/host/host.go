@@ -42,7 +42,7 @@ func (m Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 		return nil, mux.ErrOutside
 	}
 	p := &pane{Mux: m, process: holder.Ref, socket: args[2]}
-	out, err := p.ask(ctx, nil, "list-panes", "-a", "-f", "#{==:#{pane_pid},"+strconv.Itoa(s.Process.Session)+"}", "-F", "#{pane_id} #{session_name}")
+	out, err := p.ask(ctx, "list-panes", "-a", "-f", "#{==:#{pane_pid},"+strconv.Itoa(s.Process.Session)+"}", "-F", "#{pane_id} #{session_name}")
 	if err != nil {
 		return nil, err
 	}
@@ -53,9 +53,14 @@ func (m Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 }
 
 // ask runs commands on the very host that holds the pane.
-func (p *pane) ask(ctx context.Context, stdin []byte, args ...string) (string, error) {
+func (p *pane) ask(ctx context.Context, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
 	defer cancel()
+	return p.request(ctx, nil, args...)
+}
+
+// request is ask with input, and with no deadline but the caller's.
+func (p *pane) request(ctx context.Context, stdin []byte, args ...string) (string, error) {
 	conn, err := p.dial(ctx)
 	if err != nil {
 		return "", err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -34,7 +33,7 @@ func (p *pane) Place() agent.Place { return agent.Place{Kind: kind, Target: p.se
 func (p *pane) Server() string { return fmt.Sprintf("host/%d/%d", p.process.PID, p.process.Start) }
 
 func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
-	out, err := p.ask(ctx, nil, "display-message", "-p", "-t", p.id, "#{session_id}", ";", "list-clients", "-F",
+	out, err := p.ask(ctx, "display-message", "-p", "-t", p.id, "#{session_id}", ";", "list-clients", "-F",
 		"#{client_name} #{client_pid} #{client_activity_ms} #{client_solo} #{client_focused} #{session_id} #{pane_id} #{pane_in_mode}")
 	home, listing, _ := strings.Cut(out, "\n")
 	var clients []mux.Client
@@ -56,7 +55,7 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 }
 
 func (p *pane) Focus(ctx context.Context, c mux.Client) error {
-	_, err := p.ask(ctx, nil, "copy-mode", "-q", "-t", p.id, ";", "switch-client", "-E", "-Z", "-c", c.ID, "-t", p.id)
+	_, err := p.ask(ctx, "copy-mode", "-q", "-t", p.id, ";", "switch-client", "-E", "-Z", "-c", c.ID, "-t", p.id)
 	return err
 }
 
@@ -70,19 +69,19 @@ func (p *pane) View(ctx context.Context) (run.Command, error) {
 }
 
 func (p *pane) command(ctx context.Context, args ...string) (run.Command, error) {
-	_, err := p.ask(ctx, nil, "display-message", "-p", "-t", p.id, "")
+	_, err := p.ask(ctx, "display-message", "-p", "-t", p.id, "")
 	return run.Command{Argv: append([]string{p.Self, "mux", "-S", p.socket}, args...)}, err
 }
 
 // Capture implements mux.Capturer.
 func (p *pane) Capture(ctx context.Context) (string, error) {
-	screen, err := p.ask(ctx, nil, "capture-pane", "-p", "-e", "-t", p.id)
+	screen, err := p.ask(ctx, "capture-pane", "-p", "-e", "-t", p.id)
 	return strings.TrimSuffix(screen, "\n"), err
 }
 
 // Showing implements mux.Tracker.
 func (p *pane) Showing(ctx context.Context, c mux.Client) (int, error) {
-	out, err := p.ask(ctx, nil, "display-message", "-p", "-c", c.ID, "#{pane_pid}")
+	out, err := p.ask(ctx, "display-message", "-p", "-c", c.ID, "#{pane_pid}")
 	if err != nil {
 		return 0, err
 	}
@@ -94,13 +93,13 @@ func (p *pane) TitleKey() string { return p.id }
 
 // Titles implements mux.Titled.
 func (p *pane) Titles(ctx context.Context) (map[string]string, error) {
-	out, err := p.ask(ctx, nil, "list-panes", "-a", "-F", "#{pane_id} #{pane_title}")
+	out, err := p.ask(ctx, "list-panes", "-a", "-F", "#{pane_id} #{pane_title}")
 	return mux.ParseTitles(out), err
 }
 
 // Look implements mux.Typist. The host takes no output between the commands of a request.
 func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
-	out, err := p.ask(ctx, nil, "display-message", "-p", "-t", p.id, "#{pane_input_off} #{cursor_x} #{cursor_y}", ";",
+	out, err := p.ask(ctx, "display-message", "-p", "-t", p.id, "#{pane_input_off} #{cursor_x} #{cursor_y}", ";",
 		"capture-pane", "-p", "-e", "-t", p.id)
 	if err != nil {
 		return mux.Screen{}, err
@@ -110,10 +109,12 @@ func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
 	var cursor mux.Cursor
 	if _, err := fmt.Sscan(facts, &inputOff, &cursor.Column, &cursor.Row); err != nil {
 		return mux.Screen{}, fmt.Errorf("the host's account of the pane: %w", err)
-	} else if inputOff && !p.reserved.Load() {
-		return mux.Screen{}, errors.New("the host has input turned off for its pane; `perch mux select-pane -e` turns it on")
 	}
-	return mux.Screen{Capture: strings.TrimSuffix(capture, "\n"), Cursor: &cursor}, nil
+	screen := mux.Screen{Capture: strings.TrimSuffix(capture, "\n"), Cursor: &cursor}
+	if inputOff && !p.reserved.Load() {
+		screen.InputOff = errors.New("the host has input turned off for its pane; `perch mux select-pane -e` turns it on")
+	}
+	return screen, nil
 }
 
 // Type implements mux.Typist. A paste passes by copy mode and synchronised panes, and the buffer is made only if the pane is there.
@@ -121,10 +122,12 @@ func (p *pane) Type(ctx context.Context, input string) error {
 	buffer := "perch-" + rand.Text()
 	paste := []string{"paste-buffer", "-d", "-r", "-b", buffer, "-t", p.id}
 	if p.reserved.Load() {
-		paste = slices.Concat([]string{"select-pane", "-e", "-t", p.id, ";"}, paste, []string{";", "select-pane", "-d", "-t", p.id})
+		// After a stall the reservation may be over, and input must then stay on.
+		reserved := fmt.Sprintf("select-pane -e -t %[1]s ; %[2]s ; select-pane -d -t %[1]s", p.id, strings.Join(paste, " "))
+		paste = []string{"if-shell", "-F", "-t", p.id, "#{pane_input_off}", reserved, "delete-buffer -b " + buffer}
 	}
 	load := []string{"display-message", "-p", "-t", p.id, "", ";", "load-buffer", "-b", buffer, "-", ";"}
-	_, err := p.ask(ctx, []byte(input), append(load, paste...)...)
+	_, err := p.request(ctx, []byte(input), append(load, paste...)...)
 	return err
 }
 
@@ -141,7 +144,7 @@ func (p *pane) Reserve(ctx context.Context) (release func(), err error) {
 		p.reserved.Store(false)
 		conn.Close()
 		// This returns once input is on. It also serves a host that was started before an upgrade, and knows no Finally.
-		_, _ = p.ask(context.WithoutCancel(ctx), nil, inputOn...)
+		_, _ = p.ask(context.WithoutCancel(ctx), inputOn...)
 	}
 	err = conn.Run(asking, wire.Request{Args: []string{"select-pane", "-d", "-t", p.id}, Finally: inputOn}, io.Discard, nil)
 	if err != nil {

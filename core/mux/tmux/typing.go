@@ -41,10 +41,11 @@ func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
 	if _, err := fmt.Sscan(facts, &server, &first, &inputOff, &cursor.Column, &cursor.Row); err != nil || server != p.server.process.PID || first != p.home.pid {
 		return mux.Screen{}, mux.Closed(p.Place())
 	}
+	screen := mux.Screen{Capture: strings.TrimSuffix(capture, "\n"), Cursor: &cursor}
 	if inputOff != 0 && p.reservation.Load() == nil {
-		return mux.Screen{}, errors.New("tmux has input turned off for its pane; `tmux select-pane -e` turns it on")
+		screen.InputOff = errors.New("tmux has input turned off for its pane; `tmux select-pane -e` turns it on")
 	}
-	return mux.Screen{Capture: strings.TrimSuffix(capture, "\n"), Cursor: &cursor}, nil
+	return screen, nil
 }
 
 // Type implements mux.Typist. It pastes a buffer, because send-keys reaches every synchronised pane and is swallowed by copy mode.
