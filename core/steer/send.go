@@ -207,6 +207,10 @@ func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, e
 	}
 	drawn := func(v harness.View) bool { return d.inBox(v) || asking(v) || d.ended() }
 	view, shown, err := d.await(ctx, effectWait, drawn)
+	if err == nil && asking(view) {
+		// A program may take the paste all the same, and put off a prompt that it has only just drawn.
+		view, _, err = d.await(ctx, drawWait/2, d.inBox)
+	}
 	if d.inBox(view) {
 		d.shownAs = view.Box.Draft
 	}
