@@ -76,7 +76,22 @@ func (g Gate) Send(ctx context.Context, a agent.Agent, m Message) (queued bool, 
 		d.command = m.Raw && slices.ContainsFunc(d.keys.Rules, func(rule harness.TextRule) bool { return rule.Command && rule.Matches(d.text) })
 		err = d.complete(ctx, m.Patience)
 	}
+	if err == nil {
+		d.awaitRecord(ctx)
+	}
 	return d.queued, d.verdict(ctx, err)
+}
+
+// awaitRecord gives the records a moment to show the turn that has begun. Until they do, the reply before can pass for this one's.
+func (d *delivery) awaitRecord(ctx context.Context) {
+	if d.queued || d.command || d.agent.Local.Transcript == "" {
+		return
+	}
+	for deadline := time.Now().Add(drawWait / 2); !d.recorded(ctx) && time.Now().Before(deadline); {
+		if sleep(ctx, 2*pollEvery) != nil {
+			return
+		}
+	}
 }
 
 // complete makes attempts until one meets no obstacle.

@@ -97,6 +97,8 @@ func (c *Claude) AwaitScreen(text string) {
 // The model package lists the do:words that choose a reply.
 func (c *Claude) Say(line string) {
 	c.w.T.Helper()
+	// An answer of perch's can take effect a moment before perch gives the pane back.
+	c.w.Eventually("the pane to take input", func() bool { return c.Pane == nil || c.Pane.Format("#{pane_input_off}") == "0" })
 	before := c.w.Model.Heard(line)
 	c.Type("\x1b[200~" + line + "\x1b[201~")
 	draft, command := fmt.Sprintf("%s%.20s", InputBox, line), strings.HasPrefix(line, "/")
