@@ -3,12 +3,16 @@ package tray
 import (
 	"context"
 	"maps"
+	"time"
 
 	"perch/core/agent"
 )
 
 // mostPrompts bounds the screens that are read for the menu.
 const mostPrompts = 5
+
+// longestPause is the last between the tries to read a prompt.
+const longestPause = 8 * time.Second
 
 // optionIndent is not made of plain spaces, which some panels trim.
 const optionIndent = "\u2003"
@@ -54,7 +58,7 @@ func (p *prompts) follow(ctx context.Context, s agent.Snapshot) {
 		prompt, asked := p.known[w]
 		if current[w] = prompt; !asked {
 			go func() {
-				prompt, _ := p.read(a) // The row still opens it.
+				prompt := p.readPatiently(ctx, a)
 				select {
 				case p.arrived <- reading{w, prompt}:
 				case <-ctx.Done():
@@ -63,6 +67,21 @@ func (p *prompts) follow(ctx context.Context, s agent.Snapshot) {
 		}
 	}
 	p.known = current
+}
+
+// readPatiently allows for a prompt that is drawn late. If it gives none, the row still opens the agent.
+func (p *prompts) readPatiently(ctx context.Context, a agent.Agent) agent.Prompt {
+	for pause := time.Second; ; pause *= 2 {
+		prompt, err := p.read(a)
+		if err == nil || pause > longestPause {
+			return prompt
+		}
+		select {
+		case <-ctx.Done():
+			return prompt
+		case <-time.After(pause):
+		}
+	}
 }
 
 // forget has prompts read again at the next follow.

@@ -1,6 +1,7 @@
 package tray
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,4 +67,20 @@ func TestOnlyTheLongestWaitsAreRead(t *testing.T) {
 			t.Errorf("wait %d: read is %v", i, read)
 		}
 	}
+}
+
+func TestAPromptThatIsDrawnLateIsReadAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		drawn := time.Now().Add(5 * time.Second)
+		p := newPrompts(func(a agent.Agent) (agent.Prompt, error) {
+			if time.Now().Before(drawn) {
+				return agent.Prompt{}, errors.New("no prompt yet")
+			}
+			return approvalOf(a)
+		})
+		p.follow(t.Context(), asking("first", "ls"))
+		if got := <-p.arrived; got.prompt.Command != "ls" {
+			t.Errorf("got %+v", got)
+		}
+	})
 }

@@ -51,7 +51,12 @@ func (h *hold) read(ctx context.Context) (view harness.View, err error) {
 
 // awaitRecords refreshes an agent that waits at a prompt, once its records have caught up.
 func (h *hold) awaitRecords(ctx context.Context) error {
+	listedAsWaiting := h.agent.State == agent.Waiting
 	err := h.refresh(ctx)
+	// On a busy machine a fresh look can give up before it has seen the screen, and so miss a wait.
+	for tries := 2; err == nil && listedAsWaiting && h.agent.State == agent.Working && tries > 0; tries-- {
+		err = errors.Join(sleep(ctx, recordLag), h.refresh(ctx))
+	}
 	if young := recordLag - time.Since(h.agent.Since); err == nil && h.agent.State == agent.Waiting && young > 0 {
 		err = errors.Join(sleep(ctx, min(young, recordLag)), h.refresh(ctx))
 	}

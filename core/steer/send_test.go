@@ -16,14 +16,14 @@ func (s *scene) shows(views ...harness.View) {
 	s.onType = func(string) { s.view = views[min(len(s.typed), len(views))-1] }
 }
 
-// answeredAfter has the person answer a prompt that has been up for a while, which leaves that view.
-func (s *scene) answeredAfter(d time.Duration, view harness.View) {
+// answeredLater has the person answer a prompt that has been up for a while, which leaves that view.
+func (s *scene) answeredLater(view harness.View) {
 	var since time.Time
 	s.onLook = func(int) {
 		switch {
 		case !asking(s.view):
 			since = time.Now()
-		case time.Since(since) > d && !s.reserved:
+		case time.Since(since) > 10*time.Second && !s.reserved:
 			s.view = view
 		}
 	}
@@ -60,7 +60,7 @@ func TestADraftIsNeverSubmittedInTheMessagesPlace(t *testing.T) {
 	})
 	stage(t, func(s *scene) {
 		s.shows(approval("ls"))
-		s.answeredAfter(10*time.Second, folded)
+		s.answeredLater(folded)
 		s.came(s.sendHello(), "holds a draft", hello)
 	})
 }
@@ -108,7 +108,7 @@ func TestAMessageWaitsOutAPromptThatOpensUnderIt(t *testing.T) {
 	} {
 		stage(t, func(s *scene) {
 			s.shows(c.views...)
-			s.answeredAfter(10*time.Second, c.after)
+			s.answeredLater(c.after)
 			s.came(s.sendHello(), "", c.typed...)
 			if len(s.notices) != 1 || !strings.Contains(s.notices[0], "waits") {
 				t.Errorf("%s: the caller was told %q", name, s.notices)
@@ -117,7 +117,7 @@ func TestAMessageWaitsOutAPromptThatOpensUnderIt(t *testing.T) {
 	}
 	stage(t, func(s *scene) {
 		s.shows(box("hello"), prompt)
-		s.answeredAfter(10*time.Second, box(""))
+		s.answeredLater(box(""))
 		s.came(s.sendHello(), "may not have been taken", hello, submit)
 	})
 	stage(t, func(s *scene) {
@@ -133,7 +133,7 @@ func TestAPasteIsTakenBackOutOfAQuestion(t *testing.T) {
 	}
 	stage(t, func(s *scene) {
 		s.shows(question("hello"), question(""), box("hello"), box(""))
-		s.answeredAfter(10*time.Second, box(""))
+		s.answeredLater(box(""))
 		s.came(s.sendHello(), "", hello, strings.Repeat(string(harness.Backspace), len("hello")), hello, submit)
 	})
 }

@@ -181,7 +181,7 @@ func TestQuestionsAndAPlan(t *testing.T) {
 		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Extras?"), "Icons", "Type something"), "Sounds")...)
 		awaitRecorded(w, api, `{"Checks?":"Lint, Race","Licence?":"1. ISC, søren's pick","Extras?":"Icons, Sounds"}`)
 
-		api.WritePlan("# Split the parser\n\n"+strings.Repeat("1. Move the **lexer**\n", 60)+"1. Test it\n")
+		api.WritePlan("# Split the parser\n\n" + strings.Repeat("1. Move the **lexer**\n", 60) + "1. Test it\n")
 		api.Say("do:tool ExitPlanMode {}")
 		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Test it"), "Tell Claude"), "Keep the lexer")...)
 		awaitRecorded(w, api, "Keep the lexer")

@@ -85,7 +85,7 @@ func (p *pane) Reserve(ctx context.Context) (release func(), err error) {
 		p.reservation.Store(nil)
 		_ = writer.Close()
 		select {
-		case <-ended:
+		case <-ended: //nolint:errcheck // start has tidied up after a failure
 		case <-time.After(run.DefaultTimeout):
 		}
 		_ = reader.Close()

@@ -15,7 +15,7 @@ const Title = "About "
 // Named is a model that Codex does not know. It gets a tool for each job, where Codex's own models get one that takes JavaScript.
 const Named = "mock-model"
 
-// KeepWorking, before the do:word of a prompt, holds the reply to the tool's result until Release(KeepWorking).
+// KeepWorking goes before the do:word of a prompt, and holds the reply to the tool's result until Release(KeepWorking).
 const KeepWorking = "keep working"
 
 type responsesRequest struct {
