@@ -22,7 +22,7 @@ func FuzzArguments(f *testing.F) {
 	for _, odd := range []string{"7", "null", "[]", `{"turns":1e999}`} {
 		f.Add(uint8(1), odd)
 	}
-	service := Service{Feed: func(context.Context) <-chan agent.Snapshot {
+	service := Service{ReadOnly: func() bool { return false }, Feed: func(context.Context) <-chan agent.Snapshot {
 		latest := make(chan agent.Snapshot, 1)
 		latest <- agent.Snapshot{}
 		return latest

@@ -17,7 +17,7 @@ func TestAWaitEndsWithTheServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	feeds := make(chan context.Context, 2)
-	s := Service{Feed: func(ctx context.Context) <-chan agent.Snapshot {
+	s := Service{ReadOnly: func() bool { return false }, Feed: func(ctx context.Context) <-chan agent.Snapshot {
 		feeds <- ctx
 		latest := make(chan agent.Snapshot, 1)
 		latest <- agent.Snapshot{Agents: []agent.Agent{{ID: "api", State: agent.Working}}}
