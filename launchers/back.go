@@ -7,19 +7,19 @@ import (
 	"slices"
 
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/trip"
+	"perch/core/store/state"
+	"perch/core/sys/proc"
 )
 
 // here notes what taking a route will change: the active window, its tab, and the pane of each client on the way.
 // The pids lead to the desktop when perch has none of its own.
-func (v *visit) here(ctx context.Context, r route, pids []int) trip.Spot {
-	var spot trip.Spot
+func (v *visit) here(ctx context.Context, r route, pids []int) state.Spot {
+	var spot state.Spot
 	if window, app, ok := v.survey.Active(ctx, pids...); ok {
-		spot.Window, spot.App = window.ID, trip.Process(app.Ref)
+		spot.Window, spot.App = window.ID, state.Process(app.Ref)
 	}
 	if tab, ok := v.survey.FrontTab(ctx, r.host); ok {
-		spot.Tab = trip.Process(tab.Ref)
+		spot.Tab = state.Process(tab.Ref)
 	}
 	for _, h := range r.hops {
 		spot.Views = append(spot.Views, v.view(h.client.PID, v.shownBy(ctx, h))...)
@@ -45,17 +45,17 @@ func (v *visit) shownBy(ctx context.Context, h hop) int {
 }
 
 // view returns one view, or none if either process is unknown.
-func (v *visit) view(clientPID, panePID int) []trip.View {
+func (v *visit) view(clientPID, panePID int) []state.View {
 	client, clientErr := v.Procs.Get(clientPID)
 	pane, paneErr := v.Procs.Get(panePID)
 	if clientErr != nil || paneErr != nil {
 		return nil
 	}
-	return []trip.View{{Client: trip.Process(client.Ref), Pane: trip.Process(pane.Ref)}}
+	return []state.View{{Client: state.Process(client.Ref), Pane: state.Process(pane.Ref)}}
 }
 
 // Return undoes a trip. It restores all that is still there, and the note names what is not.
-func (o *Opener) Return(ctx context.Context, t trip.Trip) (note string, err error) {
+func (o *Opener) Return(ctx context.Context, t state.Trip) (note string, err error) {
 	v := o.visit()
 	var results []error
 	for _, view := range t.From.Views {
@@ -78,7 +78,7 @@ func (o *Opener) Return(ctx context.Context, t trip.Trip) (note string, err erro
 	return "", fmt.Errorf("cannot go back: %w", results[failed])
 }
 
-func (v *visit) restore(ctx context.Context, view trip.View) error {
+func (v *visit) restore(ctx context.Context, view state.View) error {
 	first, err := proc.Find(v.Procs, proc.Ref(view.Pane))
 	if err != nil {
 		return errors.New("the pane has closed")

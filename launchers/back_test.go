@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/trip"
+	"perch/core/store/state"
 )
 
-func (m *machine) jump(a agent.Agent) trip.Trip {
+func (m *machine) jump(a agent.Agent) state.Trip {
 	m.t.Helper()
 	made, _, err := m.Jump(m.t.Context(), a, nil)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/desktop"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 var errNoTerminal = errors.New("found no terminal emulator; install one, or name yours in the settings or in $TERMINAL")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // consoleTerminals are those of Windows, in order of preference.

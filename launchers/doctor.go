@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"perch/core/agent"
-	"perch/core/doctor"
+	"perch/core/sys/doctor"
 )
 
 // ExamineTerminal says which terminal a door would open now.

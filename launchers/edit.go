@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // Edit opens a text file in the desktop's editor or, failing that, in the shell's, in a new terminal.

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"perch/core/agent"
-	"perch/core/config"
-	"perch/core/proc"
 	"perch/core/remote"
-	"perch/core/run"
+	"perch/core/store/config"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // Far reaches the machine that a remote row is from.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"perch/core/fuzztest"
+	"perch/core/sys/fuzztest"
 )
 
 // Another machine says what its SSH_CONNECTION is.

@@ -11,7 +11,7 @@ import (
 	"perch/core/desktop"
 	"perch/core/harness"
 	"perch/core/mux"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // recentKey is how long a key pressed in a pane stands as proof, where the desktop gives none.

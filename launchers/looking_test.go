@@ -7,7 +7,7 @@ import (
 	"perch/core/agent"
 	"perch/core/desktop"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // desk is an agent in a pane, whose client is on it in the active window.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"perch/core/applescript"
-	"perch/core/run"
+	"perch/core/sys/macos"
+	"perch/core/sys/run"
 )
 
 var (
@@ -29,7 +29,7 @@ func macTerminals() []terminal {
 	}
 	return []terminal{
 		app("ghostty", "ghostty", "Ghostty", "ghostty", openGhostty),
-		app("iterm2", "iTerm2", "iTerm", "iTerm2", byScript(applescript.Script{App: "iTerm2", Source: itermScript})),
+		app("iterm2", "iTerm2", "iTerm", "iTerm2", byScript(macos.Script{App: "iTerm2", Source: itermScript})),
 		app("kitty", "kitty", "kitty", "kitty", asNewRun("net.kovidgoyal.kitty", "-o", "macos_quit_when_last_window_closed=yes", "--")),
 		app("wezterm", "wezterm-gui", "WezTerm", "wezterm-gui", asNewRun("com.github.wez.wezterm", "start", "--")),
 		app("alacritty", "alacritty", "Alacritty", "alacritty", asNewRun("org.alacritty", "-e")),
@@ -53,16 +53,16 @@ func asNewRun(bundleID string, flags ...string) opening {
 	}
 }
 
-func byScript(script applescript.Script) opening {
+func byScript(script macos.Script) opening {
 	return func(ctx context.Context, o *Opener, c run.Command) error {
-		_, err := script.Run(ctx, o.Runner, applescript.ConsentWait, shellLine(c.Argv))
+		_, err := script.Run(ctx, o.Runner, macos.ConsentWait, shellLine(c.Argv))
 		return err
 	}
 }
 
 // openGhostty does without a script where it must: before 1.3, or with no consent.
 func openGhostty(ctx context.Context, o *Opener, c run.Command) error {
-	err := byScript(applescript.Script{App: "Ghostty", Source: ghosttyScript})(ctx, o, c)
+	err := byScript(macos.Script{App: "Ghostty", Source: ghosttyScript})(ctx, o, c)
 	if err == nil || errors.Is(err, run.ErrTimeout) || ctx.Err() != nil {
 		return err
 	}

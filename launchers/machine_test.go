@@ -16,9 +16,9 @@ import (
 	"perch/core/desktop/desktoptest"
 	"perch/core/harness"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
+	"perch/core/sys/run"
 )
 
 // machine is a process table, a screen, a multiplexer and a runner that agree with each other.

@@ -13,8 +13,8 @@ import (
 	"perch/core/agent"
 	"perch/core/desktop"
 	"perch/core/mux"
-	"perch/core/run"
-	"perch/core/trip"
+	"perch/core/store/state"
+	"perch/core/sys/run"
 )
 
 const (
@@ -32,7 +32,7 @@ func (o *Opener) inherited() []string {
 }
 
 // openTerminal opens a terminal on a door, unless one is starting for it, and sees the person into it.
-func (v *visit) openTerminal(ctx context.Context, d door, all []agent.Agent) (to trip.Spot, note string, err error) {
+func (v *visit) openTerminal(ctx context.Context, d door, all []agent.Agent) (to state.Spot, note string, err error) {
 	claim := d.startingClaim()
 	release := func() { _ = os.Remove(filepath.Join(v.Dir, claim)) } // it runs out by itself too
 	if v.claim(claim) {

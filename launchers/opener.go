@@ -8,13 +8,13 @@ import (
 	"fmt"
 
 	"perch/core/agent"
-	"perch/core/config"
 	"perch/core/desktop"
 	"perch/core/harness"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/run"
-	"perch/core/trip"
+	"perch/core/store/config"
+	"perch/core/store/state"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 var errEnded = errors.New("the agent has ended")
@@ -48,7 +48,7 @@ type Opener struct {
 
 // Jump takes the person to an agent, and returns what Return needs to undo that. The note is empty for an exact
 // landing, and otherwise says what happened instead. All is the list, which shows what terminal the person uses.
-func (o *Opener) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (t trip.Trip, note string, err error) {
+func (o *Opener) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (t state.Trip, note string, err error) {
 	if a.Place.Kind == agent.PlaceHeadless {
 		return t, "", errors.New("it is a scripted run, with no terminal to open")
 	}

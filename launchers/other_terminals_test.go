@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/applescript"
-	"perch/core/run"
+	"perch/core/sys/macos"
+	"perch/core/sys/run"
 )
 
 // The command lines expected here come from each terminal's documentation.
@@ -57,7 +57,7 @@ func TestTerminalsOfMacOSAndWindows(t *testing.T) {
 
 func TestWithNoConsentToScriptATerminal(t *testing.T) {
 	r := &recorder{scriptErr: errors.New("osascript: 98:150: execution error: Not authorized to send Apple events to iTerm. (-1743)")}
-	if _, err := r.open(t, "iterm2", "/perch"); !errors.Is(err, applescript.ErrDenied) {
+	if _, err := r.open(t, "iterm2", "/perch"); !errors.Is(err, macos.ErrDenied) {
 		t.Errorf("iTerm2: %v", err)
 	}
 	if got, err := r.open(t, "ghostty", "/perch"); err != nil || got.Argv[0] != "open" {

@@ -7,7 +7,7 @@ import (
 
 	"perch/core/desktop"
 	"perch/core/mux"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // maxWrappers ends a walk that recycled pids have turned into a loop.

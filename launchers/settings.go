@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"perch/core/agent"
-	"perch/core/config"
+	"perch/core/store/config"
 )
 
 // TerminalNames returns the emulators that the settings can name.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // terminal is an emulator, and how it opens a window on a command. None is given a title or a

@@ -9,13 +9,13 @@ import (
 
 	"perch/core/agent"
 	"perch/core/desktop"
-	"perch/core/trip"
+	"perch/core/store/state"
 )
 
 // arrival is how far a route took the person.
 type arrival struct {
 	desktop.Landing
-	at trip.Spot
+	at state.Spot
 	// unraised is why the window did not come up.
 	unraised error
 }
@@ -29,10 +29,10 @@ func (v *visit) travel(ctx context.Context, r route) (a arrival, err error) {
 		a.at.Views = append(a.at.Views, v.view(h.client.PID, h.inside.Session)...)
 	}
 	if a.Landing, a.unraised = v.survey.Raise(ctx, r.host); a.unraised == nil {
-		a.at.Window, a.at.App = a.Window.ID, trip.Process(r.host.App.Ref)
+		a.at.Window, a.at.App = a.Window.ID, state.Process(r.host.App.Ref)
 	}
 	if a.TabChosen {
-		a.at.Tab = trip.Process(r.host.Tab.Ref)
+		a.at.Tab = state.Process(r.host.Tab.Ref)
 	}
 	return a, nil
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/ebitengine/purego/objc"
 
 	"perch/core/agent"
-	"perch/core/cocoa"
+	"perch/core/sys/macos"
 )
 
 // The system wants each set of buttons declared ahead, under fixed names. So the wait that they answer travels beside them.
@@ -20,22 +20,22 @@ const (
 
 func declareButtons(centre objc.ID) {
 	action := func(name, title string) objc.ID {
-		return cocoa.Send(cocoa.Class("UNNotificationAction"), "actionWithIdentifier:title:options:", nsString(name), nsString(title), needsUnlockedScreen)
+		return macos.Send(macos.Class("UNNotificationAction"), "actionWithIdentifier:title:options:", nsString(name), nsString(title), needsUnlockedScreen)
 	}
 	category := func(name string, actions objc.ID) objc.ID {
-		return cocoa.Send(cocoa.Class("UNNotificationCategory"), "categoryWithIdentifier:actions:intentIdentifiers:options:",
-			nsString(name), actions, cocoa.Send(cocoa.Class("NSArray"), "array"), uint(0))
+		return macos.Send(macos.Class("UNNotificationCategory"), "categoryWithIdentifier:actions:intentIdentifiers:options:",
+			nsString(name), actions, macos.Send(macos.Class("NSArray"), "array"), uint(0))
 	}
 	array := func(actions ...objc.ID) objc.ID {
-		all := cocoa.Send(cocoa.Class("NSArray"), "array")
+		all := macos.Send(macos.Class("NSArray"), "array")
 		for _, a := range actions {
-			all = cocoa.Send(all, "arrayByAddingObject:", a)
+			all = macos.Send(all, "arrayByAddingObject:", a)
 		}
 		return all
 	}
 	later, deny, allow := action(laterAction, "Later"), action("deny", "Deny"), action("allow", "Allow once")
 	categories := array(category(denyCategory, array(later, deny)), category(allowOrDenyCategory, array(later, deny, allow)))
-	cocoa.Send(centre, "setNotificationCategories:", cocoa.Send(cocoa.Class("NSSet"), "setWithArray:", categories))
+	macos.Send(centre, "setNotificationCategories:", macos.Send(macos.Class("NSSet"), "setWithArray:", categories))
 }
 
 func addButtons(content objc.ID, a alert) {
@@ -46,16 +46,16 @@ func addButtons(content objc.ID, a alert) {
 	if slices.ContainsFunc(a.buttons(), func(b button) bool { return b.allows }) {
 		category = allowOrDenyCategory
 	}
-	cocoa.Send(content, "setCategoryIdentifier:", nsString(category))
-	cocoa.Send(content, "setUserInfo:", cocoa.Send(cocoa.Class("NSDictionary"), "dictionaryWithObject:forKey:", nsString(a.token()), nsString(tokenKey)))
+	macos.Send(content, "setCategoryIdentifier:", nsString(category))
+	macos.Send(content, "setUserInfo:", macos.Send(macos.Class("NSDictionary"), "dictionaryWithObject:forKey:", nsString(a.token()), nsString(tokenKey)))
 }
 
 // actionOf returns a response's action as a button names it.
 func actionOf(response objc.ID) string {
-	content := cocoa.Send(cocoa.Send(cocoa.Send(response, "notification"), "request"), "content")
-	token := cocoa.Send(cocoa.Send(content, "userInfo"), "objectForKey:", nsString(tokenKey))
+	content := macos.Send(macos.Send(macos.Send(response, "notification"), "request"), "content")
+	token := macos.Send(macos.Send(content, "userInfo"), "objectForKey:", nsString(tokenKey))
 	if token == 0 {
 		return ""
 	}
-	return goString(cocoa.Send(response, "actionIdentifier")) + "-" + goString(token)
+	return goString(macos.Send(response, "actionIdentifier")) + "-" + goString(token)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/ebitengine/purego"
 	"github.com/ebitengine/purego/objc"
 
-	"perch/core/cocoa"
+	"perch/core/sys/macos"
 
 	"perch/core/agent"
 )
@@ -43,8 +43,8 @@ func openCentre(options Options) (*centre, bool) {
 	if _, err := purego.Dlopen(framework, purego.RTLD_GLOBAL|purego.RTLD_LAZY); err != nil {
 		return nil, false
 	}
-	defer cocoa.Pool()()
-	if cocoa.Send(cocoa.Send(cocoa.Class("NSBundle"), "mainBundle"), "bundleIdentifier") == 0 {
+	defer macos.Pool()()
+	if macos.Send(macos.Send(macos.Class("NSBundle"), "mainBundle"), "bundleIdentifier") == 0 {
 		return nil, false
 	}
 	c := &centre{open: options.Open, decide: options.Decide, live: map[key]post{}}
@@ -55,12 +55,12 @@ func openCentre(options Options) (*centre, bool) {
 	if err != nil {
 		return nil, false
 	}
-	c.id = cocoa.Send(cocoa.Class("UNUserNotificationCenter"), "currentNotificationCenter")
+	c.id = macos.Send(macos.Class("UNUserNotificationCenter"), "currentNotificationCenter")
 	// The centre holds its delegate weakly, so this one is never released.
-	cocoa.Send(c.id, "setDelegate:", cocoa.Send(objc.ID(delegate), "new"))
+	macos.Send(c.id, "setDelegate:", macos.Send(objc.ID(delegate), "new"))
 	declareButtons(c.id)
 	// Whatever a crashed perch left behind is out of date.
-	cocoa.Send(c.id, "removeAllDeliveredNotifications")
+	macos.Send(c.id, "removeAllDeliveredNotifications")
 	c.allowed()
 	return c, true
 }
@@ -70,7 +70,7 @@ func (c *centre) allowed() bool {
 	answer := make(chan bool, 1)
 	block := objc.NewBlock(func(_ objc.Block, granted bool, _ objc.ID) { answer <- granted })
 	defer block.Release()
-	cocoa.Send(c.id, "requestAuthorizationWithOptions:completionHandler:", authorizeSoundAndAlert, block)
+	macos.Send(c.id, "requestAuthorizationWithOptions:completionHandler:", authorizeSoundAndAlert, block)
 	select {
 	case granted := <-answer:
 		return granted
@@ -80,7 +80,7 @@ func (c *centre) allowed() bool {
 }
 
 func (c *centre) show(_ context.Context, p post) error {
-	defer cocoa.Pool()()
+	defer macos.Pool()()
 	if !c.allowed() {
 		return errNotAllowed
 	}
@@ -94,27 +94,27 @@ func (c *centre) show(_ context.Context, p post) error {
 		return nil
 	}
 
-	content := cocoa.Send(cocoa.Send(cocoa.Class("UNMutableNotificationContent"), "new"), "autorelease")
-	cocoa.Send(content, "setTitle:", nsString(p.title))
-	cocoa.Send(content, "setBody:", nsString(p.body))
+	content := macos.Send(macos.Send(macos.Class("UNMutableNotificationContent"), "new"), "autorelease")
+	macos.Send(content, "setTitle:", nsString(p.title))
+	macos.Send(content, "setBody:", nsString(p.body))
 	addButtons(content, p.alert)
 	if p.sound {
-		cocoa.Send(content, "setSound:", cocoa.Send(cocoa.Class("UNNotificationSound"), "defaultSound"))
+		macos.Send(content, "setSound:", macos.Send(macos.Class("UNNotificationSound"), "defaultSound"))
 	}
 	if !p.news && objc.Send[bool](content, objc.RegisterName("respondsToSelector:"), objc.RegisterName("setInterruptionLevel:")) {
-		cocoa.Send(content, "setInterruptionLevel:", interruptionLevelPassive)
+		macos.Send(content, "setInterruptionLevel:", interruptionLevelPassive)
 	}
-	request := cocoa.Send(cocoa.Class("UNNotificationRequest"), "requestWithIdentifier:content:trigger:", nsString(string(p.key)), content, objc.ID(0))
-	cocoa.Send(c.id, "addNotificationRequest:withCompletionHandler:", request, objc.ID(0))
+	request := macos.Send(macos.Class("UNNotificationRequest"), "requestWithIdentifier:content:trigger:", nsString(string(p.key)), content, objc.ID(0))
+	macos.Send(c.id, "addNotificationRequest:withCompletionHandler:", request, objc.ID(0))
 	return nil
 }
 
 func (c *centre) withdraw(_ context.Context, k key) error {
-	defer cocoa.Pool()()
+	defer macos.Pool()()
 	c.take(k)
-	identifiers := cocoa.Send(cocoa.Class("NSArray"), "arrayWithObject:", nsString(string(k)))
-	cocoa.Send(c.id, "removePendingNotificationRequestsWithIdentifiers:", identifiers)
-	cocoa.Send(c.id, "removeDeliveredNotificationsWithIdentifiers:", identifiers)
+	identifiers := macos.Send(macos.Class("NSArray"), "arrayWithObject:", nsString(string(k)))
+	macos.Send(c.id, "removePendingNotificationRequestsWithIdentifiers:", identifiers)
+	macos.Send(c.id, "removeDeliveredNotificationsWithIdentifiers:", identifiers)
 	return nil
 }
 
@@ -127,8 +127,8 @@ func (c *centre) take(k key) post {
 }
 
 func (c *centre) didReceive(_ objc.ID, _ objc.SEL, _, response objc.ID, done unsafe.Pointer) {
-	p := c.take(keyOf(cocoa.Send(response, "notification")))
-	if p.opens != "" && goString(cocoa.Send(response, "actionIdentifier")) == defaultActionIdentifier {
+	p := c.take(keyOf(macos.Send(response, "notification")))
+	if p.opens != "" && goString(macos.Send(response, "actionIdentifier")) == defaultActionIdentifier {
 		go c.open(p.opens)
 	}
 	p.press(actionOf(response), c.decide)
@@ -149,7 +149,7 @@ func (c *centre) willPresent(_ objc.ID, _ objc.SEL, _, notification objc.ID, don
 }
 
 func keyOf(notification objc.ID) key {
-	return key(goString(cocoa.Send(cocoa.Send(notification, "request"), "identifier")))
+	return key(goString(macos.Send(macos.Send(notification, "request"), "identifier")))
 }
 
 // callBlock calls a block of the system's, which purego's Invoke cannot: it knows only blocks made in Go.
@@ -163,7 +163,7 @@ func callBlock(block unsafe.Pointer, argument uint) {
 }
 
 func nsString(s string) objc.ID {
-	return cocoa.Send(cocoa.Class("NSString"), "stringWithUTF8String:", s)
+	return macos.Send(macos.Class("NSString"), "stringWithUTF8String:", s)
 }
 
 func goString(s objc.ID) string { return objc.Send[string](s, objc.RegisterName("UTF8String")) }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"perch/core/agent"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // Widths are in terminal cells.

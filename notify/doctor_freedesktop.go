@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"perch/core/bus"
-	"perch/core/doctor"
-	"perch/core/run"
+	bus "perch/core/sys/dbus"
+	"perch/core/sys/doctor"
+	"perch/core/sys/run"
 )
 
 // Examine says what the notification service can do.

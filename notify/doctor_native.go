@@ -9,8 +9,8 @@ import (
 	"runtime"
 	"strings"
 
-	"perch/core/doctor"
-	"perch/core/run"
+	"perch/core/sys/doctor"
+	"perch/core/sys/run"
 )
 
 // Examine says which sender perch would use. It does not ask for consent, so it cannot tell whether that was given.

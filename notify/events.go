@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/config"
+	"perch/core/store/config"
 )
 
 // event is what the on_event command reads. Its JSON is a contract.

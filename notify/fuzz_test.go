@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/fuzztest"
+	"perch/core/sys/fuzztest"
 )
 
 // Any web page can send such an address.

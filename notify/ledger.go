@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/files"
+	"perch/core/sys/files"
 )
 
 // adopter is a sender whose notifications outlive the process, and can be taken over by the next.

@@ -10,7 +10,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"perch/assets"
-	"perch/core/files"
+	"perch/core/sys/files"
 )
 
 // Values from the Desktop Notifications specification.

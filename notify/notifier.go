@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/config"
-	"perch/core/run"
+	"perch/core/store/config"
+	"perch/core/sys/run"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/config"
+	"perch/core/store/config"
 )
 
 const (

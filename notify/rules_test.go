@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/config"
+	"perch/core/store/config"
 )
 
 var morning = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)

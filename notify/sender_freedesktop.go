@@ -12,7 +12,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"perch/core/agent"
-	"perch/core/bus"
+	bus "perch/core/sys/dbus"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/windows/registry"
 
 	"perch/assets"
-	"perch/core/paths"
+	"perch/core/sys/files"
 )
 
 // toasts shows Windows toasts. The library gives them no tag, so none is replaced or withdrawn.
@@ -59,7 +59,7 @@ func registerLinks() error {
 		setValue(scheme, "", "URL:perch"),
 		setValue(scheme, "URL Protocol", ""),
 		// An address can close its own quotes; after -- it still cannot add a flag.
-		setValue(scheme+`\shell\open\command`, "", `"`+paths.WithoutConsole(self)+`" open -- "%1"`),
+		setValue(scheme+`\shell\open\command`, "", `"`+files.WithoutConsole(self)+`" open -- "%1"`),
 	)
 }
 

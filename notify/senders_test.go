@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/run/runtest"
+	"perch/core/sys/run/runtest"
 )
 
 func TestAToastKeepsTextAsText(t *testing.T) {

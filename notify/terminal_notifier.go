@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // terminalNotifier drives the macOS program of that name, for a perch that is in no bundle.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/config"
+	"perch/core/store/config"
 )
 
 func TestTheSettingsChooseEventsAndSound(t *testing.T) {

@@ -5,8 +5,8 @@ package tray
 import (
 	"context"
 
-	"perch/core/bus"
-	"perch/core/doctor"
+	bus "perch/core/sys/dbus"
+	"perch/core/sys/doctor"
 )
 
 // Examine says whether there is a tray to show an icon in.

@@ -5,7 +5,7 @@ package tray
 import (
 	"context"
 
-	"perch/core/doctor"
+	"perch/core/sys/doctor"
 )
 
 // Examine has nothing to ask: the system always has a tray.

@@ -5,7 +5,7 @@ package tray
 import (
 	"context"
 
-	"perch/core/doctor"
+	"perch/core/sys/doctor"
 )
 
 // Examine says that this build has no icon.

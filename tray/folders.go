@@ -5,7 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // folderEntries names each folder, and says where it is by the end of its parent's path.

@@ -10,8 +10,8 @@ import (
 	"fyne.io/systray"
 	"github.com/godbus/dbus/v5"
 
-	"perch/core/bus"
-	"perch/core/text"
+	bus "perch/core/sys/dbus"
+	"perch/core/sys/text"
 )
 
 const (

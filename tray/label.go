@@ -9,7 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"perch/core/agent"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // Widths are in terminal cells.

@@ -9,7 +9,7 @@ import (
 
 	"perch/assets"
 	"perch/core/agent"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 const (

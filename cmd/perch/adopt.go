@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/steer"
 )
 
 // hostPlace is perch's own multiplexer.

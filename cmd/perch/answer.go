@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/act"
-	"perch/core/steer"
+	"perch/core/act/steer"
 )
 
 func answerCommand() *cobra.Command {

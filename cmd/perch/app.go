@@ -12,17 +12,17 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
-	"perch/core/config"
-	"perch/core/control"
+	"perch/core/api/control"
 	"perch/core/desktop"
 	"perch/core/harness"
-	"perch/core/leftovers"
-	"perch/core/marks"
 	"perch/core/mux"
-	"perch/core/paths"
-	"perch/core/proc"
-	"perch/core/run"
-	"perch/core/text"
+	"perch/core/store/config"
+	"perch/core/store/leftovers"
+	"perch/core/store/state"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
+	"perch/core/sys/text"
 	"perch/core/watch"
 	"perch/launchers"
 )
@@ -49,11 +49,11 @@ type app struct {
 }
 
 func newApp(cmd *cobra.Command) (*app, error) {
-	home, err := paths.Home()
+	home, err := files.Home()
 	if err != nil {
 		return nil, err
 	}
-	stateDir, err := paths.State()
+	stateDir, err := files.StateDir()
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find perch's own program: %w", err)
 	}
-	self = paths.WithConsole(self)
+	self = files.WithConsole(self)
 	a := &app{
 		out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr(),
 		home: home, address: control.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),
@@ -79,7 +79,7 @@ func newApp(cmd *cobra.Command) (*app, error) {
 		Settings:         a.settings, Far: a.far(),
 		Self: self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
 	}
-	a.actor = act.Actor{Opener: a.opener, Far: a.far(), Marks: marks.Store{Dir: stateDir}}
+	a.actor = act.Actor{Opener: a.opener, Far: a.far(), Marks: state.Store{Dir: stateDir}}
 	a.settings.Names = a.settingNames()
 	return a, nil
 }

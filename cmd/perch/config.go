@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"perch/core/text"
-	"perch/core/tomlfile"
+	"perch/core/store/tomlfile"
+	"perch/core/sys/text"
 )
 
 // groupCommand is a command that only holds others.

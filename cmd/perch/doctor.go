@@ -12,7 +12,7 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
-	"perch/core/doctor"
+	"perch/core/sys/doctor"
 	"perch/notify"
 	"perch/tray"
 )

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"perch/core/agent"
-	"perch/core/control"
-	"perch/core/doctor"
-	"perch/core/text"
+	"perch/core/api/control"
+	"perch/core/sys/doctor"
+	"perch/core/sys/text"
 	"perch/launchers/login"
 )
 

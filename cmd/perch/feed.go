@@ -6,7 +6,7 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
-	"perch/core/control"
+	"perch/core/api/control"
 	"perch/core/remote"
 	"perch/core/watch"
 )

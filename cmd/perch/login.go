@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"perch/core/marks"
-	"perch/core/paths"
+	"perch/core/store/state"
+	"perch/core/sys/files"
 	"perch/launchers/login"
 )
 
@@ -43,7 +43,7 @@ func (a *app) loginItem() loginItem {
 
 func (a *app) setLogin(on bool) error {
 	// Saving the marks is what tells a running tray.
-	defer func() { _ = a.actor.Marks.Update(func(*marks.Marks) {}) }()
+	defer func() { _ = a.actor.Marks.Update(func(*state.Marks) {}) }()
 	if !on {
 		return a.loginItem().TurnOff()
 	}
@@ -54,7 +54,7 @@ func (a *app) setLogin(on bool) error {
 	if err != nil {
 		return err
 	}
-	return a.loginItem().TurnOn(paths.WithoutConsole(program))
+	return a.loginItem().TurnOn(files.WithoutConsole(program))
 }
 
 // loginState returns what starts at login, which is empty for nothing, and why that would not work.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"perch/core/steer"
-	"perch/core/text"
+	"perch/core/act/steer"
+	"perch/core/sys/text"
 )
 
 const (

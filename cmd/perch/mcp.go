@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/act"
-	"perch/core/config"
-	"perch/core/mcp"
+	"perch/core/api/mcp"
+	"perch/core/store/config"
 	"perch/core/watch"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // keepLean tunes the runtime of the resident perch, and hands memory back to the system once the list has come to rest.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"perch/core/control"
+	"perch/core/api/control"
 	"perch/core/host"
 	"perch/core/host/client"
 	"perch/core/host/script"

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/agent"
-	"perch/core/control"
+	"perch/core/api/control"
 	"perch/core/host"
 	"perch/core/host/client"
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 func hostCommand() *cobra.Command {

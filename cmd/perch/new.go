@@ -8,14 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/act"
+	"perch/core/act/start"
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/launch"
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 func newCommand() *cobra.Command {
-	var r launch.Request
+	var r start.Request
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "new DIR [PROMPT]", Short: "Start an agent in a folder, and print its id",
@@ -35,14 +35,14 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 			r.Prompt = args[1]
 		}
 		if r.Prompt == "-" {
-			piped, err := readText(a.ctx, cmd.InOrStdin(), launch.MaxPrompt)
+			piped, err := readText(a.ctx, cmd.InOrStdin(), start.MaxPrompt)
 			if err != nil {
 				return err
 			}
 			r.Prompt = piped
 		}
 		row, note, err := a.starter(os.Environ()).New(a.ctx, r)
-		if _, invalid := errors.AsType[launch.Invalid](err); invalid {
+		if _, invalid := errors.AsType[start.Invalid](err); invalid {
 			return usageError{err}
 		} else if err != nil {
 			return fmt.Errorf("cannot launch: %w", err)
@@ -70,14 +70,14 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 
 func paneCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: launch.PaneCommand + " SOCKET", Hidden: true, Args: takes("SOCKET"),
-		RunE: func(_ *cobra.Command, args []string) error { return launch.Become(args[0], run.System{}.Become) },
+		Use: start.PaneCommand + " SOCKET", Hidden: true, Args: takes("SOCKET"),
+		RunE: func(_ *cobra.Command, args []string) error { return start.Become(args[0], run.System{}.Become) },
 	}
 }
 
 // launcher starts programs from an environment: this process's own, or for the tray the login shell's.
-func (a *app) launcher(environ []string) launch.Launcher {
-	return launch.Launcher{
+func (a *app) launcher(environ []string) start.Launcher {
+	return start.Launcher{
 		Starters: partsOf(a, func(p harness.Program) harness.Starter { return p.Starter }),
 		Openers:  openersIn(a.muxes), MuxVariables: a.muxes.Variables(),
 		Table: a.table, Runner: a.runner, Marks: a.actor.Marks, Self: a.opener.Self, Home: a.home, Environ: environ,
@@ -92,7 +92,7 @@ func (a *app) starter(environ []string) act.Starter {
 func (d *desk) newAgent(dir string) {
 	starter := d.starter(d.loginEnviron())
 	starter.Steerer.Caller = 0
-	row, note, err := starter.New(d.ctx, launch.Request{Dir: dir})
+	row, note, err := starter.New(d.ctx, start.Request{Dir: dir})
 	switch {
 	case err != nil:
 		d.report("Cannot start an agent", err)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"perch/core/control"
-	"perch/core/proc"
+	"perch/core/api/control"
+	"perch/core/sys/proc"
 )
 
 func quitCommand() *cobra.Command {

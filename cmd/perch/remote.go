@@ -11,9 +11,9 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
-	"perch/core/doctor"
 	"perch/core/remote"
-	"perch/core/text"
+	"perch/core/sys/doctor"
+	"perch/core/sys/text"
 )
 
 func (a *app) far() remote.Client { return remote.Client{Runner: a.runner, Settings: a.settings} }

@@ -12,8 +12,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/marks"
-	"perch/core/tomlfile"
+	"perch/core/store/state"
+	"perch/core/store/tomlfile"
 )
 
 func reportCommand() *cobra.Command {
@@ -37,7 +37,7 @@ func reportCommand() *cobra.Command {
 			return nil
 		},
 		RunE: withApp(func(a *app, args []string) error {
-			r := marks.Report{State: agent.State(strings.ToLower(args[0])), Detail: strings.Join(args[1:], " ")}
+			r := state.Report{State: agent.State(strings.ToLower(args[0])), Detail: strings.Join(args[1:], " ")}
 			if r.State == agent.Waiting {
 				r.Need = cmp.Or(agent.Need(need), agent.NeedApproval)
 			}

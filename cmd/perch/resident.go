@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/config"
-	"perch/core/control"
-	"perch/core/logfile"
-	"perch/core/text"
+	"perch/core/api/control"
+	"perch/core/store/config"
+	"perch/core/sys/logfile"
+	"perch/core/sys/text"
 	"perch/core/watch"
 	"perch/notify"
 )

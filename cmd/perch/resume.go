@@ -7,15 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"perch/core/act/start"
 	"perch/core/agent"
-	"perch/core/launch"
 )
 
 func resumeCommand() *cobra.Command {
 	var place agent.PlaceKind
 	cmd := writeCommand("resume", "Continue the conversation of an owned agent that has ended", func(a *app, list agent.Snapshot, target agent.Agent) error {
 		_, row, err := a.starter(os.Environ()).Resume(a.ctx, list, target, place)
-		if _, invalid := errors.AsType[launch.Invalid](err); invalid {
+		if _, invalid := errors.AsType[start.Invalid](err); invalid {
 			return usageError{err}
 		} else if err != nil {
 			return cannot("resume", target, err)

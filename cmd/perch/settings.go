@@ -7,16 +7,16 @@ import (
 
 	"golang.org/x/term"
 
-	"perch/core/config"
 	"perch/core/harness"
 	"perch/core/harness/other"
-	"perch/core/paths"
+	"perch/core/store/config"
+	"perch/core/sys/files"
 	"perch/launchers"
 )
 
 // openSettings reads nothing yet. It comes before the parts that take the runner.
 func (a *app) openSettings(stateDir string) error {
-	dir, err := paths.Config()
+	dir, err := files.ConfigDir()
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,8 @@ import (
 	"os"
 
 	"perch/core/act"
+	"perch/core/act/steer"
 	"perch/core/harness"
-	"perch/core/steer"
 )
 
 // steerer acts for this process, and so for any agent that it runs under. A server of others' requests clears Caller.

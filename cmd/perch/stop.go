@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/steer"
 )
 
 func stopCommand() *cobra.Command {

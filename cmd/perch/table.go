@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"perch/core/agent"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // display is what the output can show. The zero value is a pipe.

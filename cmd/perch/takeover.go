@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/control"
+	"perch/core/api/control"
 )
 
 const silenceLimit = 2 * time.Second

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/text"
+	"perch/core/sys/text"
 	"perch/core/watch"
 	"perch/notify"
 	"perch/tray"

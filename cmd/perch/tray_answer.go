@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"perch/core/act"
+	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/steer"
 )
 
 // clicker acts for the person at the desk, whoever started the tray.

@@ -7,7 +7,7 @@ import (
 	"runtime"
 
 	"perch/core/agent"
-	"perch/core/text"
+	"perch/core/sys/text"
 	"perch/launchers/login"
 	"perch/notify"
 )

@@ -11,8 +11,8 @@ import (
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/mux"
-	"perch/core/run"
-	"perch/tray/cockpit"
+	"perch/core/sys/run"
+	"perch/tray/ui"
 )
 
 func uiCommand() *cobra.Command {
@@ -26,10 +26,10 @@ func uiCommand() *cobra.Command {
 			a.errOut = io.Discard
 			a.running.Go(a.leftovers().Sweep)
 			colours, starter := os.Getenv("COLORTERM"), a.starter(os.Environ())
-			terminal := cockpit.Terminal{
+			terminal := ui.Terminal{
 				In: os.Stdin, Out: os.Stdout, TrueColour: colours == "truecolor" || colours == "24bit", NoColour: os.Getenv("NO_COLOR") != "",
 			}
-			return cockpit.Run(a.ctx, terminal, a.home, a.feed(a.ctx), cockpit.Actions{
+			return ui.Run(a.ctx, terminal, a.home, a.feed(a.ctx), ui.Actions{
 				Peek: a.peeker().Peek, Read: a.steerer().Read, Open: a.panelDoor, Seen: a.actor.Dismiss, Prepare: a.runner.Prepare,
 				Adopt: starter.Adopt,
 				PlanAdoption: func(ctx context.Context, list agent.Snapshot, target agent.Agent) (act.Adoption, error) {
@@ -40,8 +40,8 @@ func uiCommand() *cobra.Command {
 	}
 }
 
-// panelDoor is cockpit.Actions.Open.
-func (a *app) panelDoor(ctx context.Context, list agent.Snapshot, target agent.Agent) (door cockpit.Door, err error) {
+// panelDoor is ui.Actions.Open.
+func (a *app) panelDoor(ctx context.Context, list agent.Snapshot, target agent.Agent) (door ui.Door, err error) {
 	if act.Resumable(target) {
 		if list, target, err = a.starter(os.Environ()).Resume(ctx, list, target, ""); err != nil {
 			return door, err

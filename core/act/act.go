@@ -9,33 +9,32 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/marks"
-	"perch/core/run"
-	"perch/core/trip"
+	"perch/core/store/state"
+	"perch/core/sys/run"
 )
 
 // Opener gets the person to an agent.
 type Opener interface {
 	// Jump returns a note when it could not land on the very pane.
-	Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (made trip.Trip, note string, err error)
-	Return(ctx context.Context, made trip.Trip) (note string, err error)
+	Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (made state.Trip, note string, err error)
+	Return(ctx context.Context, made state.Trip) (note string, err error)
 	Attach(ctx context.Context, a agent.Agent) (run.Command, error)
 }
 
 // Actor acts in the calling process, which knows its own pane and environment.
 type Actor struct {
 	Opener Opener
-	Marks  marks.Store
+	Marks  state.Store
 	Far    Far
 }
 
 // Open goes to an agent, which counts as seeing it.
 func (x Actor) Open(ctx context.Context, list agent.Snapshot, a agent.Agent) (note string, err error) {
-	return x.jump(ctx, list, a, func(made trip.Trip, m *marks.Marks) { m.Trip, m.Round.Joined = made, false })
+	return x.jump(ctx, list, a, func(made state.Trip, m *state.Marks) { m.Trip, m.Round.Joined = made, false })
 }
 
 // jump calls remember, under the state file's lock, if the person has moved.
-func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, remember func(trip.Trip, *marks.Marks)) (note string, err error) {
+func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, remember func(state.Trip, *state.Marks)) (note string, err error) {
 	clicked := time.Now()
 	if err := reachable(a); err != nil {
 		return "", err
@@ -45,7 +44,7 @@ func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, rem
 		return "", err
 	}
 	// The person has arrived. A state file that cannot be written shows as a problem.
-	_ = x.Marks.Update(func(m *marks.Marks) {
+	_ = x.Marks.Update(func(m *state.Marks) {
 		markSeen(m, clicked, a)
 		if made.Moved() {
 			remember(made, m)
@@ -92,10 +91,10 @@ func (x Actor) MarkAllSeen(list agent.Snapshot) error {
 }
 
 func (x Actor) see(at time.Time, agents ...agent.Agent) error {
-	return errors.Join(x.Marks.Update(func(m *marks.Marks) { markSeen(m, at, agents...) }), x.seeFar(agents...))
+	return errors.Join(x.Marks.Update(func(m *state.Marks) { markSeen(m, at, agents...) }), x.seeFar(agents...))
 }
 
-func markSeen(m *marks.Marks, at time.Time, agents ...agent.Agent) {
+func markSeen(m *state.Marks, at time.Time, agents ...agent.Agent) {
 	for _, a := range agents {
 		if a.Remote() {
 			continue
@@ -111,12 +110,12 @@ func markSeen(m *marks.Marks, at time.Time, agents ...agent.Agent) {
 
 // Pause holds back notifications for a while or, with zero, until Resume.
 func (x Actor) Pause(d time.Duration) error {
-	pause := &marks.Pause{}
+	pause := &state.Pause{}
 	if d > 0 {
 		pause.Until = time.Now().Add(d).UTC()
 	}
-	return x.Marks.Update(func(m *marks.Marks) { m.Pause = pause })
+	return x.Marks.Update(func(m *state.Marks) { m.Pause = pause })
 }
 
 // Resume lifts a pause.
-func (x Actor) Resume() error { return x.Marks.Update(func(m *marks.Marks) { m.Pause = nil }) }
+func (x Actor) Resume() error { return x.Marks.Update(func(m *state.Marks) { m.Pause = nil }) }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/marks"
+	"perch/core/store/state"
 )
 
 func TestResolve(t *testing.T) {
@@ -32,7 +32,7 @@ func TestResolve(t *testing.T) {
 }
 
 func TestARoundVisitsEachOnceAndTakesANewWaitFirst(t *testing.T) {
-	var round marks.Round
+	var round state.Round
 	now := time.Now()
 	expect := func(want agent.ID, calling ...agent.ID) {
 		t.Helper()

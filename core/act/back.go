@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 
-	"perch/core/marks"
-	"perch/core/trip"
+	"perch/core/store/state"
 )
 
 // Back returns to the pane or window that the last jump, or the last run of Next, left.
 func (x Actor) Back(ctx context.Context) (note string, err error) {
-	var made trip.Trip
-	if err := x.Marks.Update(func(m *marks.Marks) { made, m.Trip, m.Round.Joined = m.Trip, trip.Trip{}, false }); err != nil {
+	var made state.Trip
+	if err := x.Marks.Update(func(m *state.Marks) { made, m.Trip, m.Round.Joined = m.Trip, state.Trip{}, false }); err != nil {
 		return "", err
 	}
 	switch {
@@ -23,7 +22,7 @@ func (x Actor) Back(ctx context.Context) (note string, err error) {
 	return x.Opener.Return(ctx, made)
 }
 
-func extendRun(made trip.Trip, m *marks.Marks) {
+func extendRun(made state.Trip, m *state.Marks) {
 	if m.Round.Joined {
 		made = m.Trip.Then(made)
 	}

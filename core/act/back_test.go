@@ -5,8 +5,7 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/marks"
-	"perch/core/trip"
+	"perch/core/store/state"
 )
 
 // windows is a desktop where each agent has a window named by its id.
@@ -15,13 +14,13 @@ type windows struct {
 	active string
 }
 
-func (w *windows) Jump(_ context.Context, a agent.Agent, _ []agent.Agent) (trip.Trip, string, error) {
-	made := trip.Trip{From: trip.Spot{Window: w.active}, To: trip.Spot{Window: string(a.ID)}}
+func (w *windows) Jump(_ context.Context, a agent.Agent, _ []agent.Agent) (state.Trip, string, error) {
+	made := state.Trip{From: state.Spot{Window: w.active}, To: state.Spot{Window: string(a.ID)}}
 	w.active = string(a.ID)
 	return made, "", nil
 }
 
-func (w *windows) Return(_ context.Context, made trip.Trip) (string, error) {
+func (w *windows) Return(_ context.Context, made state.Trip) (string, error) {
 	w.active = made.From.Window
 	return "", nil
 }
@@ -39,7 +38,7 @@ func TestWhereBackLeads(t *testing.T) {
 		{[]string{"next", "browser", "next"}, "browser"},
 	} {
 		desk := &windows{active: "editor"}
-		x := Actor{Opener: desk, Marks: marks.Store{Dir: t.TempDir()}}
+		x := Actor{Opener: desk, Marks: state.Store{Dir: t.TempDir()}}
 		for _, step := range c.steps {
 			switch step {
 			case "next":

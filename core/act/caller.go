@@ -3,9 +3,9 @@ package act
 import (
 	"slices"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/proc"
-	"perch/core/steer"
+	"perch/core/sys/proc"
 )
 
 // CallingAgents returns the agents that the caller runs under, nearest first.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"perch/core/agent"
-	"perch/core/marks"
 	"perch/core/remote"
+	"perch/core/store/state"
 )
 
 // Forget drops all that perch keeps of an agent that has ended. The note says why a row stays all the same.
@@ -19,7 +19,7 @@ func (x Actor) Forget(a agent.Agent) (note string, err error) {
 		note = fmt.Sprintf("%s stays under Earlier for as long as %s keeps the job %s.", a.Name, a.Harness, a.Local.Job.ID)
 	}
 	if a.Owned {
-		if err := x.Marks.Update(func(m *marks.Marks) { m.Disown(a.ID) }); err != nil || a.Local.Job == nil {
+		if err := x.Marks.Update(func(m *state.Marks) { m.Disown(a.ID) }); err != nil || a.Local.Job == nil {
 			return "", err
 		}
 	}

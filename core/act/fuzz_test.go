@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/fuzztest"
+	"perch/core/sys/fuzztest"
 )
 
 // What types or stops reaches an agent by its whole name or id only.

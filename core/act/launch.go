@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
+	"perch/core/act/start"
+	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/launch"
-	"perch/core/steer"
 )
 
 // startLimit is how long a launch waits to learn whether the trust dialog shows.
@@ -14,13 +14,13 @@ const startLimit = time.Minute
 
 // Starter launches agents on a caller's behalf.
 type Starter struct {
-	Launcher launch.Launcher
+	Launcher start.Launcher
 	Steerer  Steerer
 	Feed     Feed
 }
 
 // New launches an agent and returns its row. The note says what the person has still to do.
-func (x Starter) New(ctx context.Context, r launch.Request) (a agent.Agent, note string, err error) {
+func (x Starter) New(ctx context.Context, r start.Request) (a agent.Agent, note string, err error) {
 	list, err := x.Feed.Now(ctx)
 	if err != nil {
 		return a, "", err

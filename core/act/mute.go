@@ -2,8 +2,8 @@ package act
 
 import (
 	"perch/core/agent"
-	"perch/core/marks"
 	"perch/core/remote"
+	"perch/core/store/state"
 )
 
 // Mute stops an agent's alerts or lets them through, whatever the rules in the settings say.
@@ -12,5 +12,5 @@ func (x Actor) Mute(a agent.Agent, muted bool) error {
 		_, err := x.markFar(a, remote.Request{Op: remote.OpMute, Muted: muted})
 		return err
 	}
-	return x.Marks.Update(func(m *marks.Marks) { m.Mute(a.ID, muted) })
+	return x.Marks.Update(func(m *state.Marks) { m.Mute(a.ID, muted) })
 }

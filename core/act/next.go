@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/marks"
+	"perch/core/store/state"
 )
 
 // roundGap is the pause after which `next` starts again from the most urgent agent.
@@ -24,12 +24,12 @@ func (x Actor) Next(ctx context.Context, list agent.Snapshot) (a agent.Agent, no
 	}
 	// The turn is taken before the jump, so that a door which fails does not block the rest.
 	a = calling[0]
-	_ = x.Marks.Update(func(m *marks.Marks) { a = advance(&m.Round, calling, time.Now()) })
+	_ = x.Marks.Update(func(m *state.Marks) { a = advance(&m.Round, calling, time.Now()) })
 	note, err = x.jump(ctx, list, a, extendRun)
 	return a, note, err
 }
 
-func advance(round *marks.Round, calling []agent.Agent, now time.Time) agent.Agent {
+func advance(round *state.Round, calling []agent.Agent, now time.Time) agent.Agent {
 	if now.Sub(round.At).Abs() > roundGap {
 		round.Visited, round.Joined = nil, false
 	}

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/grid"
 	"perch/core/harness"
 	"perch/core/mux"
-	"perch/core/proc"
 	"perch/core/remote"
-	"perch/core/steer"
+	"perch/core/sys/proc"
+	"perch/core/term/grid"
 )
 
 // Peeker reads agents' screens. It attaches to nothing, resizes nothing, and does not count as seeing.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/remote"
-	"perch/core/steer"
 )
 
 // Shower leads a terminal that another machine holds to an agent.

@@ -8,14 +8,14 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/marks"
-	"perch/core/proc"
-	"perch/core/text"
+	"perch/core/store/state"
+	"perch/core/sys/proc"
+	"perch/core/sys/text"
 )
 
 // Report sets the state of the agent that a process runs under. With no listed one, the program that called it becomes one.
 // Variables holds each program's SessionVariable.
-func (x Actor) Report(table proc.Table, variables map[string]string, list agent.Snapshot, caller int, r marks.Report) error {
+func (x Actor) Report(table proc.Table, variables map[string]string, list agent.Snapshot, caller int, r state.Report) error {
 	self, err := table.Get(caller)
 	if err != nil {
 		return err
@@ -41,7 +41,7 @@ func (x Actor) Report(table proc.Table, variables map[string]string, list agent.
 		return errors.New("no running program of yours called it; call it from an agent's hook or script, and wait for it to end")
 	}
 	r.PID, r.Start, r.At, r.Detail = reporter.PID, reporter.Start, time.Now().UTC(), harness.Keep(text.Line(r.Detail))
-	return x.Marks.Update(func(m *marks.Marks) { m.Tell(harness.ProcessID(reporter.Ref), r) })
+	return x.Marks.Update(func(m *state.Marks) { m.Tell(harness.ProcessID(reporter.Ref), r) })
 }
 
 // serverAmong returns the program whose shared server is nearer than any session. Such a server descends from whichever session happened to start it.

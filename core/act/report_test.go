@@ -4,9 +4,9 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/marks"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/store/state"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 func TestAReportThroughASharedServerGoesToTheSessionThatItNames(t *testing.T) {
@@ -23,8 +23,8 @@ func TestAReportThroughASharedServerGoesToTheSessionThatItNames(t *testing.T) {
 		table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 11}, Parent: 10, Name: "shared", Mine: true}})
 		table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 30}, Parent: c.parent}, Env: map[string]string{"SESSION": c.session}})
 
-		x := Actor{Marks: marks.Store{Dir: t.TempDir()}}
-		err := x.Report(table, map[string]string{"shared": "SESSION"}, list, 30, marks.Report{State: agent.Done})
+		x := Actor{Marks: state.Store{Dir: t.TempDir()}}
+		err := x.Report(table, map[string]string{"shared": "SESSION"}, list, 30, state.Report{State: agent.Done})
 		saved, _ := x.Marks.Load()
 		got := 0
 		for _, r := range saved.Reports {

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/act/start"
+	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/launch"
 	"perch/core/remote"
-	"perch/core/steer"
 )
 
 // returnLimit is how long a resume waits to see that the program stays up.
@@ -65,7 +65,7 @@ func (x Starter) awaitReturn(ctx context.Context, before agent.Agent) (list agen
 // Adoption is a move into the host that has been checked, and waits for the person's word.
 type Adoption struct {
 	Agent agent.Agent
-	plan  launch.Adoption
+	plan  start.Adoption
 }
 
 // PlanAdoption refuses whatever could not be resumed in the host. It changes nothing.

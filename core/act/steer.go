@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/remote"
-	"perch/core/steer"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // Steerer reads from and writes to agents on a caller's behalf. Each list is the snapshot that the

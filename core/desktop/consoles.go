@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // topLevel is a window as Windows describes it.

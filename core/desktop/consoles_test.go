@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 // fakeWindows follows Windows Terminal's source and issue threads; it is no recording.

@@ -8,8 +8,8 @@ import (
 	"os"
 	"time"
 
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // callTimeout bounds each exchange with a window system or an emulator.

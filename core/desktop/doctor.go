@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"perch/core/doctor"
+	"perch/core/sys/doctor"
 )
 
 // Examine says how perch raises windows in its own session.

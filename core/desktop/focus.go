@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // Focus is what is known of whether a terminal has the keyboard.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/fuzztest"
-	"perch/core/run/runtest"
+	"perch/core/sys/fuzztest"
+	"perch/core/sys/run/runtest"
 )
 
 func FuzzSwayTree(f *testing.F) {

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // hyprland speaks what hyprctl does: one request a connection.

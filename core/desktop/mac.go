@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // quartz is what macOS tells any program, with no consent.

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strings"
 
-	"perch/core/applescript"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/macos"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 var (
@@ -25,7 +25,7 @@ var errNoSuchTab = errors.New("the emulator lists no such tab")
 
 func (m *mac) tabOf(s *Survey, h Host) tab {
 	scripted := func(app, source string) scriptedTab {
-		return scriptedTab{mac: m, script: applescript.Script{App: app, Source: source}, app: h.App.Ref, tty: h.Tab.TTY, siblings: len(s.Tabs(h.App))}
+		return scriptedTab{mac: m, script: macos.Script{App: app, Source: source}, app: h.App.Ref, tty: h.Tab.TTY, siblings: len(s.Tabs(h.App))}
 	}
 	switch h.App.Name {
 	case "Terminal":
@@ -47,7 +47,7 @@ func (m *mac) tabOf(s *Survey, h Host) tab {
 // scriptedTab is a terminal that AppleScript finds by its tty.
 type scriptedTab struct {
 	*mac
-	script   applescript.Script
+	script   macos.Script
 	app      proc.Ref
 	tty      string
 	siblings int
@@ -58,7 +58,7 @@ func (t scriptedTab) identity() tabIdentity { return tabIdentity{id: t.tty, grou
 func (t scriptedTab) choose(ctx context.Context) error { return t.show(ctx, t.tty) }
 
 func (t scriptedTab) show(ctx context.Context, terminal string) error {
-	result, err := t.script.Run(ctx, t.runner, applescript.ConsentWait, "show", terminal)
+	result, err := t.script.Run(ctx, t.runner, macos.ConsentWait, "show", terminal)
 	if err != nil {
 		return err
 	}

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/proc"
-	"perch/core/proc/proctest"
-	"perch/core/run"
-	"perch/core/run/runtest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
+	"perch/core/sys/run"
+	"perch/core/sys/run/runtest"
 )
 
 // The process trees and osascript's answers here follow the apps' documentation and source; none is a recording.

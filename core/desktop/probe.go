@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 const (

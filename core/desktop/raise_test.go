@@ -7,9 +7,9 @@ import (
 
 	"perch/core/desktop"
 	"perch/core/desktop/desktoptest"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
-	"perch/core/run/runtest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
+	"perch/core/sys/run/runtest"
 )
 
 const appPID = 10

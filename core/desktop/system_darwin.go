@@ -6,10 +6,10 @@ import (
 	"github.com/ebitengine/purego"
 	"github.com/ebitengine/purego/objc"
 
-	"perch/core/cocoa"
+	"perch/core/sys/macos"
 
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 func systems(procs proc.Table, runner run.Runner) func(Session) System {
@@ -61,20 +61,20 @@ func openGraphics() (*graphics, error) {
 
 // numberIn gives zero for a missing key, as any message to nil does.
 func numberIn(dictionary objc.ID, key string) int {
-	value := cocoa.Send(dictionary, "objectForKey:", cocoa.Send(cocoa.Class("NSString"), "stringWithUTF8String:", key))
-	return int(cocoa.Send(value, "integerValue"))
+	value := macos.Send(dictionary, "objectForKey:", macos.Send(macos.Class("NSString"), "stringWithUTF8String:", key))
+	return int(macos.Send(value, "integerValue"))
 }
 
 func (g *graphics) windows(onScreen bool) []quartzWindow {
-	defer cocoa.Pool()()
+	defer macos.Pool()()
 	options := uint32(listWithoutDesktop)
 	if onScreen {
 		options |= listOnScreen
 	}
-	list := cocoa.Send(g.windowList(options, 0), "autorelease")
+	list := macos.Send(g.windowList(options, 0), "autorelease")
 	var windows []quartzWindow
-	for i := range uint(cocoa.Send(list, "count")) {
-		if w := cocoa.Send(list, "objectAtIndex:", i); numberIn(w, "kCGWindowLayer") == 0 {
+	for i := range uint(macos.Send(list, "count")) {
+		if w := macos.Send(list, "objectAtIndex:", i); numberIn(w, "kCGWindowLayer") == 0 {
 			windows = append(windows, quartzWindow{number: numberIn(w, "kCGWindowNumber"), pid: numberIn(w, "kCGWindowOwnerPID")})
 		}
 	}
@@ -82,17 +82,17 @@ func (g *graphics) windows(onScreen bool) []quartzWindow {
 }
 
 func runningApp(pid int) objc.ID {
-	return cocoa.Send(cocoa.Class("NSRunningApplication"), "runningApplicationWithProcessIdentifier:", int32(pid))
+	return macos.Send(macos.Class("NSRunningApplication"), "runningApplicationWithProcessIdentifier:", int32(pid))
 }
 
 func (*graphics) isActive(pid int) bool {
-	defer cocoa.Pool()()
+	defer macos.Pool()()
 	return objc.Send[bool](runningApp(pid), objc.RegisterName("isActive"))
 }
 
 func (*graphics) activate(pid int) {
-	defer cocoa.Pool()()
-	cocoa.Send(runningApp(pid), "activateWithOptions:", activateIgnoringOthers)
+	defer macos.Pool()()
+	macos.Send(runningApp(pid), "activateWithOptions:", activateIgnoringOthers)
 }
 
 func (g *graphics) gestures() uint32 {
@@ -100,7 +100,7 @@ func (g *graphics) gestures() uint32 {
 }
 
 func (g *graphics) away() bool {
-	defer cocoa.Pool()()
-	locked := numberIn(cocoa.Send(g.session(), "autorelease"), "CGSSessionScreenIsLocked") != 0
+	defer macos.Pool()()
+	locked := numberIn(macos.Send(g.session(), "autorelease"), "CGSSessionScreenIsLocked") != 0
 	return locked || g.secondsSince(sessionEvents, eventAny) >= longAway.Seconds()
 }

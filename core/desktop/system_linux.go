@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // Graphical reports whether the session names a display.

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 func systems(proc.Table, run.Runner) func(Session) System {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"perch/core/applescript"
+	"perch/core/sys/macos"
 )
 
 // tab is a terminal in an emulator that can be told to show it.
@@ -69,7 +69,7 @@ func (s *Survey) tabFocus(ctx context.Context, t tab, inWindow bool) Focus {
 }
 
 func tabAdvice(h Host, refusal error) string {
-	if errors.Is(refusal, applescript.ErrDenied) {
+	if errors.Is(refusal, macos.ErrDenied) {
 		return " " + refusal.Error() + "."
 	}
 	if h.App.Name == "kitty" {

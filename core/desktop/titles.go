@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // Title is the title of a terminal's window, or why that cannot be told.

@@ -3,7 +3,7 @@ package desktop_test
 import (
 	"testing"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 func TestATitleIsToldOnlyForATerminalThatHasItsWindowToItself(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // ErrNoWindowCalls is GNOME on Wayland as it comes.

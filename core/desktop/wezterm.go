@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // weztermTab is a WezTerm pane. Its socket's protocol changes with each release, so `wezterm cli` speaks it.

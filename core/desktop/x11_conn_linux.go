@@ -16,7 +16,7 @@ import (
 
 	"github.com/jezek/xgb"
 
-	"perch/core/files"
+	"perch/core/sys/files"
 )
 
 const cookieScheme = "MIT-MAGIC-COOKIE-1"

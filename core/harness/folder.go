@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 
-	"perch/core/paths"
-	"perch/core/proc"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
 )
 
 // Folder says where a program keeps its files.
@@ -16,7 +16,7 @@ type Folder struct {
 
 // Of returns the folder that a process uses.
 func (f Folder) Of(table proc.Table, pid int, userHome string) (string, error) {
-	env, err := table.Env(pid, f.Variable, paths.HomeVariable())
+	env, err := table.Env(pid, f.Variable, files.HomeVariable())
 	if err != nil {
 		return "", err
 	}
@@ -34,9 +34,9 @@ func (f Folder) For(s Session, userHome string) string {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(s.Dir, dir)
 	}
-	return paths.Resolve(dir)
+	return files.Resolve(dir)
 }
 
 func (f Folder) in(env map[string]string, userHome string) string {
-	return cmp.Or(env[f.Variable], filepath.Join(cmp.Or(env[paths.HomeVariable()], userHome), f.Default))
+	return cmp.Or(env[f.Variable], filepath.Join(cmp.Or(env[files.HomeVariable()], userHome), f.Default))
 }

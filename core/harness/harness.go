@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // Observer finds one program's sessions. The watch loop owns every watcher and

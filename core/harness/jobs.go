@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"perch/core/agent"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // JobStopper is a program whose background jobs are ended by a command, since a killed one would be started again.

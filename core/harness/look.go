@@ -3,7 +3,7 @@ package harness
 import (
 	"time"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // lookAnyway covers a system that does not stamp a terminal's writes.

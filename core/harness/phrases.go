@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // IsSlashCommand lets a path through, which has a second slash.

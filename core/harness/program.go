@@ -1,10 +1,10 @@
 package harness
 
 import (
-	"perch/core/config"
-	"perch/core/doctor"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/store/config"
+	"perch/core/sys/doctor"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // Kit is what a program's package is given to make its Program.

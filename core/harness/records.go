@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 const keptWidth = 2000

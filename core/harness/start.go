@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"perch/core/agent"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // ProcessID is the id of the row that follows a process.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/files"
+	"perch/core/sys/files"
 )
 
 // Reader is a program whose conversations can be read from its own records.

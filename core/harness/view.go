@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"perch/core/agent"
-	"perch/core/grid"
+	"perch/core/term/grid"
 )
 
 // Driver is a program that perch can type into. It only reads and describes; core/steer does the typing.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"perch/core/host/script"
-	"perch/core/keys"
+	"perch/core/term/keys"
 )
 
 // defaultBindings is what `tmux list-keys` prints in 3.6 with no configuration, less its padding.

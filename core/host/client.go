@@ -14,7 +14,7 @@ import (
 	"perch/core/host/layout"
 	"perch/core/host/options"
 	"perch/core/host/wire"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // longNotice is how long a message stays that has to be read.

@@ -7,7 +7,7 @@ import (
 
 	"perch/core/host/layout"
 	"perch/core/host/options"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 func paneCommands() map[string]handler {

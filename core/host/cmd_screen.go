@@ -7,8 +7,8 @@ import (
 	"math"
 	"strconv"
 
-	"perch/core/grid"
-	"perch/core/keys"
+	"perch/core/term/grid"
+	"perch/core/term/keys"
 )
 
 // mostRepeats bounds -N, since nothing else runs meanwhile.

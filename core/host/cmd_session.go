@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 func sessionCommands() map[string]handler {

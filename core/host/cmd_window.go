@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"perch/core/host/layout"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // paneAddress is what -P prints.

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"perch/core/frame"
-	"perch/core/grid"
 	"perch/core/host/copymode"
 	"perch/core/host/layout"
-	"perch/core/text"
+	"perch/core/sys/text"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
 )
 
 // longestView is the most lines of a command's output that can be scrolled through.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"perch/core/frame"
-	"perch/core/grid"
 	"perch/core/host/layout"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
 )
 
 // screen is what a client's terminal shows, and the frame being made for it.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"perch/core/fuzztest"
 	"perch/core/host/layout"
 	"perch/core/host/options"
+	"perch/core/sys/fuzztest"
 )
 
 // Settings are only stored: no command in them runs. Each key that they bind can be pressed.

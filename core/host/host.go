@@ -14,12 +14,12 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/control"
-	"perch/core/grid"
+	"perch/core/api/control"
 	"perch/core/host/options"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/text"
+	"perch/core/sys/proc"
+	"perch/core/sys/text"
+	"perch/core/term/grid"
 )
 
 // firstClientWait is how long a new host waits for the client that started it.

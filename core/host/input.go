@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"perch/core/grid"
-	"perch/core/keys"
+	"perch/core/term/grid"
+	"perch/core/term/keys"
 )
 
 // echoFrames allows for a program that answers a key in more than one write.

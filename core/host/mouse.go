@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"perch/core/host/layout"
-	"perch/core/keys"
+	"perch/core/term/keys"
 )
 
 // clickGap is the longest between the clicks of a double click.

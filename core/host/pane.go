@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"time"
 
-	"perch/core/grid"
 	"perch/core/host/layout"
 	"perch/core/host/options"
 	"perch/core/host/wire"
-	"perch/core/text"
+	"perch/core/sys/text"
+	"perch/core/term/grid"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"perch/core/host/wire"
-	"perch/core/keys"
+	"perch/core/term/keys"
 )
 
 func (p *pane) focus(focused bool) {

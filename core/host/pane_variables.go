@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"strconv"
 
-	"perch/core/grid"
 	"perch/core/host/format"
 	"perch/core/host/layout"
-	"perch/core/text"
+	"perch/core/sys/text"
+	"perch/core/term/grid"
 )
 
 func (p *pane) variable(name string) string {

@@ -10,7 +10,7 @@ import (
 
 	"perch/core/host/layout"
 	"perch/core/host/script"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 const longestHistory = 100

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/control"
+	"perch/core/api/control"
 	hostclient "perch/core/host/client"
 	"perch/core/host/wire"
 )

@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"perch/core/control"
+	"perch/core/api/control"
 	hostclient "perch/core/host/client"
 	"perch/core/host/wire"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // noProcesses is a table with nothing in it.

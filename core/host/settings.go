@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"perch/core/host/options"
-	"perch/core/text"
-	"perch/core/tomlfile"
+	"perch/core/store/tomlfile"
+	"perch/core/sys/text"
 )
 
 // adoptHabits takes the defaults that follow from the person's shell and editor.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"perch/core/fuzztest"
 	"perch/core/host/options"
 	"perch/core/host/script"
+	"perch/core/sys/fuzztest"
 )
 
 func TestVersionOneOfTheSettingsReadsWhole(t *testing.T) {

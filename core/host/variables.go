@@ -9,7 +9,7 @@ import (
 	"perch/core/agent"
 	"perch/core/host/format"
 	"perch/core/host/layout"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 func scopeOf(values map[string]string) format.Scope {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // ErrOutside means that a process is in no pane.

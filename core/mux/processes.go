@@ -4,7 +4,7 @@ import (
 	"maps"
 	"sync"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // Processes is a set that forgets those that have ended. The zero value is ready, and it is safe for concurrent use.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"perch/core/agent"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // Awake fails when a server has ended or is suspended, so that nothing waits on one that cannot answer.

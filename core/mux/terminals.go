@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // Terminals finds the client processes of servers that do not list them. The zero value is ready,

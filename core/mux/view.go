@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // ErrNoView means that this version of a multiplexer cannot show a pane alone.

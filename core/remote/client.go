@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/config"
 	"perch/core/harness"
-	"perch/core/run"
-	"perch/core/steer"
-	"perch/core/text"
+	"perch/core/store/config"
+	"perch/core/sys/run"
+	"perch/core/sys/text"
 )
 
 const (

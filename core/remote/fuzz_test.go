@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/fuzztest"
+	"perch/core/sys/fuzztest"
 )
 
 func FuzzListing(f *testing.F) {

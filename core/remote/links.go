@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/config"
+	"perch/core/store/config"
 )
 
 // asleep is a gap between two ticks that means this machine has slept.

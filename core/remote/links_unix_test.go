@@ -12,11 +12,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/config"
-	"perch/core/grid"
-	"perch/core/run"
-	"perch/core/steer"
+	"perch/core/store/config"
+	"perch/core/sys/run"
+	"perch/core/term/grid"
 )
 
 var sayWorking = "echo '" + listing(`{"id":"k3f9x2md","state":"working"}`) + "'; "

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/config"
-	"perch/core/run"
-	"perch/core/text"
+	"perch/core/store/config"
+	"perch/core/sys/run"
+	"perch/core/sys/text"
 )
 
 // search finds perch where a command with no login gets a bare PATH. It has nothing that any shell reads within single quotes.

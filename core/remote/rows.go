@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/config"
+	"perch/core/store/config"
 )
 
 var box = machine{Remote: config.Remote{Name: "box", SSH: "me@box"}}

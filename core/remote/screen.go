@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // mostScreenRows is more than any terminal has.

@@ -3,9 +3,9 @@ package remote
 import (
 	"time"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/steer"
 )
 
 // RelayCommand is the command that reads one Request from standard input, and prints one Reply.

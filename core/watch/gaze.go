@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/marks"
+	"perch/core/store/state"
 )
 
 // gazeWait is the longest that an alert waits to hear whether the person is already looking.
@@ -105,7 +105,7 @@ func (w *Watcher) askGaze(ctx context.Context, rows []agent.Agent) {
 				}
 			}
 			if len(seen) > 0 {
-				w.save(func(m *marks.Marks) { m.See(askedAt, seen...) })
+				w.save(func(m *state.Marks) { m.See(askedAt, seen...) })
 			}
 		})
 	}()

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // acceptsInput says whether a write could reach the agent. Suspending it gives no event, so this can be a few seconds old.

@@ -8,15 +8,15 @@ import (
 	"sync"
 	"time"
 
-	"perch/core/marks"
-	"perch/core/paths"
+	"perch/core/store/state"
+	"perch/core/sys/files"
 )
 
 // memory is the loop's copy of the marks.
 type memory struct {
-	marks marks.Marks
+	marks state.Marks
 	// unsaved are the loop's own changes that are not on disk yet, or could not be put there.
-	unsaved []func(*marks.Marks)
+	unsaved []func(*state.Marks)
 	saving  bool
 	// writers lets a short command finish its write before it exits.
 	writers sync.WaitGroup
@@ -27,14 +27,14 @@ type memory struct {
 }
 
 // open makes the state file if there is none, which records the first run.
-func (m *memory) open(store marks.Store) {
+func (m *memory) open(store state.Store) {
 	if m.reload(store); m.readErr != nil || m.marks.Version == 0 {
-		m.writeErr = store.Update(func(*marks.Marks) {})
+		m.writeErr = store.Update(func(*state.Marks) {})
 		m.reload(store)
 	}
 }
 
-func (m *memory) reload(store marks.Store) {
+func (m *memory) reload(store state.Store) {
 	loaded, err := store.Load()
 	m.aside = store.Aside()
 	if m.readErr = err; err == nil && loaded.Version != 0 {
@@ -57,18 +57,18 @@ func (m *memory) problem() error {
 // mend writes again after a failed write, since a disk that has room again gives no event, and replaces a damaged file.
 func (w *Watcher) mend() {
 	m := &w.memory
-	if m.writeErr == nil && !errors.Is(m.readErr, marks.ErrDamaged) {
+	if m.writeErr == nil && !errors.Is(m.readErr, state.ErrDamaged) {
 		return
 	}
 	if len(m.unsaved) == 0 {
-		m.unsaved = append(m.unsaved, func(*marks.Marks) {})
+		m.unsaved = append(m.unsaved, func(*state.Marks) {})
 	}
 	w.flush()
 }
 
 // save applies a change at once and writes it off the loop, since a disk can be slow.
 // A change may be applied more than once.
-func (w *Watcher) save(change func(*marks.Marks)) {
+func (w *Watcher) save(change func(*state.Marks)) {
 	const mostUnsaved = 1000
 	m := &w.memory
 	change(&m.marks)
@@ -86,7 +86,7 @@ func (w *Watcher) flush() {
 	m.saving = true
 	batch, spare := slices.Clone(m.unsaved), m.marks.Clone()
 	m.writers.Go(func() {
-		err := w.Marks.UpdateOrRestore(spare, func(stored *marks.Marks) {
+		err := w.Marks.UpdateOrRestore(spare, func(stored *state.Marks) {
 			for _, change := range batch {
 				change(stored)
 			}
@@ -105,16 +105,16 @@ func (w *Watcher) remember(homes map[string][]string, incomplete bool) {
 	for name, dirs := range homes {
 		// One that the settings name is forgotten when they no longer do.
 		dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
-			return slices.ContainsFunc(w.settings.Folders[name], func(set string) bool { return set == dir || paths.Resolve(set) == dir })
+			return slices.ContainsFunc(w.settings.Folders[name], func(set string) bool { return set == dir || files.Resolve(set) == dir })
 		})
 		if slices.ContainsFunc(dirs, func(dir string) bool { return !slices.Contains(w.memory.marks.Homes[name], dir) }) {
-			w.save(func(m *marks.Marks) { m.AddHomes(name, dirs) })
+			w.save(func(m *state.Marks) { m.AddHomes(name, dirs) })
 		}
 	}
 	if !w.Resident || incomplete {
 		return
 	}
 	if left := slices.DeleteFunc(w.memory.marks.Agents(), w.roster.Has); len(left) > 0 {
-		w.save(func(m *marks.Marks) { m.Forget(left...) })
+		w.save(func(m *state.Marks) { m.Forget(left...) })
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // source is an observer, the news it has not heard, and its last report.

@@ -6,8 +6,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/marks"
-	"perch/core/proc"
+	"perch/core/store/state"
+	"perch/core/sys/proc"
 )
 
 const (
@@ -36,7 +36,7 @@ func (w *Watcher) own(now time.Time, found *findings) {
 		case found.endings[run.Row] == harness.Moved && run.Outcome == "":
 			// The conversation carries on under a row that its own program keeps.
 			found.endings[id] = harness.Moved
-			w.save(func(m *marks.Marks) { m.Disown(id) })
+			w.save(func(m *state.Marks) { m.Disown(id) })
 			continue
 		case run.Outcome == "" && w.underWay(now, run, known, found):
 			found.sightings = append(found.sightings, standIn(id, record, known))
@@ -59,7 +59,7 @@ func (w *Watcher) own(now time.Time, found *findings) {
 }
 
 // claim brings a sighting and its record up to date with each other, and returns when the clock will next matter.
-func claim(now time.Time, s *harness.Sighting, record *marks.Owned) (due time.Time) {
+func claim(now time.Time, s *harness.Sighting, record *state.Owned) (due time.Time) {
 	s.Owned, s.Parent = true, record.Parent
 	record.Run.Outcome, record.Run.Ended = "", time.Time{}
 	// Some programs cannot be told a name.
@@ -82,7 +82,7 @@ func claim(now time.Time, s *harness.Sighting, record *marks.Owned) (due time.Ti
 }
 
 // sightingOf also finds a session that a wrapper started: the launched process leads its terminal.
-func (w *Watcher) sightingOf(record marks.Owned, sightings []harness.Sighting) int {
+func (w *Watcher) sightingOf(record state.Owned, sightings []harness.Sighting) int {
 	run, at := record.Run, -1
 	for i, s := range sightings {
 		if s.ID == run.Row && !s.Owned {
@@ -109,7 +109,7 @@ func (w *Watcher) rebootedSince(t time.Time) bool {
 	return err == nil && first.Started.After(t)
 }
 
-func (w *Watcher) alive(run marks.Run) bool {
+func (w *Watcher) alive(run state.Run) bool {
 	if run.PID == 0 {
 		return false
 	}
@@ -118,7 +118,7 @@ func (w *Watcher) alive(run marks.Run) bool {
 }
 
 // underWay reports whether an unsighted run goes on, and if so arranges to hear of its end.
-func (w *Watcher) underWay(now time.Time, run marks.Run, sightedBefore bool, found *findings) bool {
+func (w *Watcher) underWay(now time.Time, run state.Run, sightedBefore bool, found *findings) bool {
 	if w.alive(run) {
 		found.processes = append(found.processes, proc.Ref{PID: run.PID, Start: run.Start})
 		return true
@@ -130,7 +130,7 @@ func (w *Watcher) underWay(now time.Time, run marks.Run, sightedBefore bool, fou
 	return false
 }
 
-func standIn(id agent.ID, record marks.Owned, sightedBefore bool) harness.Sighting {
+func standIn(id agent.ID, record state.Owned, sightedBefore bool) harness.Sighting {
 	run := record.Run
 	a := agent.Agent{
 		ID: id, Owned: true, Parent: record.Parent, Harness: record.Harness, Name: record.Name, Named: record.Named,
@@ -149,11 +149,11 @@ func standIn(id agent.ID, record marks.Owned, sightedBefore bool) harness.Sighti
 }
 
 // amend stores what has been learnt, unless the agent was forgotten or resumed meanwhile.
-func (w *Watcher) amend(id agent.ID, record marks.Owned) {
+func (w *Watcher) amend(id agent.ID, record state.Owned) {
 	if w.memory.marks.Owned[id] == record {
 		return
 	}
-	w.save(func(m *marks.Marks) {
+	w.save(func(m *state.Marks) {
 		if stored, ok := m.Owned[id]; ok && stored.Run.Began.Equal(record.Run.Began) {
 			m.Owned[id] = record
 		}

@@ -9,8 +9,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/marks"
-	"perch/core/proc"
+	"perch/core/store/state"
+	"perch/core/sys/proc"
 )
 
 func startOwning(t *testing.T) *loop {
@@ -20,8 +20,8 @@ func startOwning(t *testing.T) *loop {
 // launch records a run under the id "mine", as a launch or a resume does.
 func (l *loop) launch(s harness.Sighting, prompted bool) {
 	l.Helper()
-	run := marks.Run{Row: s.ID, Place: "tmux", PID: s.PID, Start: s.Local.Start, Began: time.Now().UTC(), Prompted: prompted}
-	if err := l.Marks.Update(func(m *marks.Marks) { m.Own("mine", marks.Owned{Name: "api", Parent: "boss", Run: run}) }); err != nil {
+	run := state.Run{Row: s.ID, Place: "tmux", PID: s.PID, Start: s.Local.Start, Began: time.Now().UTC(), Prompted: prompted}
+	if err := l.Marks.Update(func(m *state.Marks) { m.Own("mine", state.Owned{Name: "api", Parent: "boss", Run: run}) }); err != nil {
 		l.Fatal(err)
 	}
 }

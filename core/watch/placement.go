@@ -10,8 +10,8 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/repo"
+	"perch/core/sys/git"
+	"perch/core/sys/proc"
 )
 
 const (
@@ -27,7 +27,7 @@ type placement struct {
 	process proc.Process
 	lineage []proc.Process
 	cwd     string
-	repo    repo.Info
+	repo    git.Info
 
 	// place is empty until the first answer.
 	place agent.Place
@@ -61,7 +61,7 @@ func (w *Watcher) placementOf(s harness.Sighting) *placement {
 		}
 	}
 	if pl.cwd != s.Cwd {
-		pl.cwd, pl.repo = s.Cwd, repo.Find(s.Cwd)
+		pl.cwd, pl.repo = s.Cwd, git.Find(s.Cwd)
 	}
 	return pl
 }

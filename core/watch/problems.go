@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"perch/core/agent"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // problems gathers the loop's own problems after the observers'.

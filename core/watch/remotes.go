@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/roster"
+	"perch/core/watch/roster"
 )
 
 // afar is what other machines add to a snapshot.

@@ -8,7 +8,7 @@ import (
 
 	"perch/core/harness"
 	"perch/core/mux"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // knownPane returns the pane that a process's row was placed in, if any, which spares a call to find it.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"perch/core/config"
+	"perch/core/store/config"
 )
 
 // saveGrace lets an editor finish: midway through a save the file is empty or gone, which would mean no settings.

@@ -9,7 +9,7 @@ import (
 
 	"perch/core/harness"
 	"perch/core/mux"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 const (

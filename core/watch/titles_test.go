@@ -10,8 +10,8 @@ import (
 	"perch/core/desktop"
 	"perch/core/harness"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 type titledPane struct {

@@ -11,16 +11,16 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/changes"
-	"perch/core/config"
 	"perch/core/desktop"
 	"perch/core/harness"
-	"perch/core/marks"
 	"perch/core/mux"
-	"perch/core/proc"
 	"perch/core/remote"
-	"perch/core/roster"
-	"perch/core/run"
+	"perch/core/store/config"
+	"perch/core/store/state"
+	"perch/core/sys/fswatch"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
+	"perch/core/watch/roster"
 )
 
 const (
@@ -42,7 +42,7 @@ type Config struct {
 	// AwaitExit blocks until a process or ctx has ended, and reports whether the process has.
 	AwaitExit func(context.Context, proc.Ref) bool
 	Runner    run.Runner
-	Marks     marks.Store
+	Marks     state.Store
 	// Settings is reloaded on save. Nil is the defaults.
 	Settings *config.File
 	// Remotes starts the links to the machines in the settings. Nil connects to none.
@@ -70,7 +70,7 @@ type Watcher struct {
 	inbox chan func()
 	done  chan struct{}
 
-	files      *changes.Watcher
+	files      *fswatch.Watcher
 	links      *remote.Links
 	sources    []*source
 	exits      map[proc.Ref]context.CancelFunc
@@ -122,7 +122,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer close(w.done)
 	defer w.memory.writers.Wait()
 	defer w.links.Wait()
-	w.files = changes.New()
+	w.files = fswatch.New()
 	defer w.files.Close()
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()

@@ -11,10 +11,10 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/marks"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/store/state"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 // puppet is an observer that reports what the test last gave it.
@@ -46,7 +46,7 @@ type loop struct {
 
 func startLoop(t *testing.T, c Config) *loop {
 	l := &loop{T: t, table: &proctest.Table{}, puppet: &puppet{func() harness.Report { return harness.Report{} }}}
-	c.Observers, c.Table, c.Marks, c.Resident = []harness.Observer{l.puppet}, l.table, marks.Store{Dir: t.TempDir()}, true
+	c.Observers, c.Table, c.Marks, c.Resident = []harness.Observer{l.puppet}, l.table, state.Store{Dir: t.TempDir()}, true
 	c.Scan = func() ([]proc.Process, error) { return nil, nil }
 	l.Watcher = New(c)
 	var running sync.WaitGroup
@@ -124,7 +124,7 @@ func TestTheFirstSnapshotLeavesOutNoRowWhosePlaceIsLate(t *testing.T) {
 			<-t.Context().Done()
 			return nil, mux.ErrOutside
 		})},
-		Table: l.table, Marks: marks.Store{Dir: t.TempDir()}, Scan: func() ([]proc.Process, error) { return nil, nil },
+		Table: l.table, Marks: state.Store{Dir: t.TempDir()}, Scan: func() ([]proc.Process, error) { return nil, nil },
 	})
 	var running sync.WaitGroup
 	running.Go(func() { w.Run(t.Context()) })
@@ -216,7 +216,7 @@ func TestAnObserverThatPanicsKeepsItsRowsAsUnknown(t *testing.T) {
 
 func TestANewSubscriberSeesWhatAnotherProcessJustMarked(t *testing.T) {
 	l := startLoop(t, Config{})
-	if err := l.Marks.Update(func(m *marks.Marks) { m.Pause = &marks.Pause{} }); err != nil {
+	if err := l.Marks.Update(func(m *state.Marks) { m.Pause = &state.Pause{} }); err != nil {
 		t.Fatal(err)
 	}
 	if !(<-l.Subscribe(t.Context())).Paused {

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"perch/core/fuzztest"
 	"perch/core/host/script"
+	"perch/core/sys/fuzztest"
 )
 
 // A path is refused, or read back as it was written.

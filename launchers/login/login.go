@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"perch/core/files"
+	"perch/core/sys/files"
 )
 
 // Item is this system's way to start perch at login.

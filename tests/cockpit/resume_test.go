@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/marks"
+	"perch/core/store/state"
 	"perch/tests/rig"
 )
 
@@ -30,7 +30,7 @@ func TestAnOwnedAgentOutlivesARebootUntilItIsForgotten(t *testing.T) {
 		w.Signal(server, syscall.SIGKILL)
 		w.Eventually("the end of the agent", func() bool { return !rig.Alive(before.PID) && !rig.Alive(server) })
 		// A world cannot start anew, so its past is moved to before its start.
-		w.Check(marks.Store{Dir: stateDir}.Update(func(m *marks.Marks) {
+		w.Check(state.Store{Dir: stateDir}.Update(func(m *state.Marks) {
 			record := m.Owned[id]
 			record.Run.Began = record.Run.Began.Add(-time.Hour)
 			m.Own(id, record)

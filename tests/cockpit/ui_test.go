@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/grid"
 	"perch/core/mux/tuios/tuiostest"
-	"perch/core/proc"
+	"perch/core/sys/proc"
+	"perch/core/term/grid"
 	"perch/tests/rig"
 )
 

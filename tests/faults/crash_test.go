@@ -15,14 +15,14 @@ import (
 	"golang.org/x/sys/unix"
 
 	"perch/core/agent"
-	"perch/core/control"
-	"perch/core/marks"
+	"perch/core/api/control"
+	"perch/core/store/state"
 	"perch/tests/rig"
 )
 
-func wantWholeState(w *rig.World) marks.Marks {
+func wantWholeState(w *rig.World) state.Marks {
 	w.T.Helper()
-	stored, err := marks.Store{Dir: stateDir}.Load()
+	stored, err := state.Store{Dir: stateDir}.Load()
 	w.Check(err)
 	if aside, _ := filepath.Glob(stateFile + ".damaged-*"); len(aside) > 0 {
 		w.T.Fatalf("the state file was torn: %q", aside)
@@ -93,7 +93,7 @@ func TestAKillDuringAWriteLeavesTheStateFileWhole(t *testing.T) {
 		// A start sweeps the marks of agents that have left. A large file makes that write last.
 		ballast := strings.Repeat("x", 4<<20)
 		w.Eventually("a kill to land within a write", func() bool {
-			w.Check(marks.Store{Dir: stateDir}.Update(func(m *marks.Marks) {
+			w.Check(state.Store{Dir: stateDir}.Update(func(m *state.Marks) {
 				m.See(time.Now(), "departed")
 				m.Homes["ballast"] = []string{ballast}
 			}))

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/files/filestest"
+	"perch/core/sys/files/filestest"
 	"perch/tests/rig"
 )
 

@@ -17,7 +17,7 @@ import (
 	"unicode/utf8"
 
 	"perch/core/agent"
-	"perch/core/files/filestest"
+	"perch/core/sys/files/filestest"
 	"perch/tests/rig"
 )
 

@@ -6,9 +6,9 @@ import (
 	"os/exec"
 	"strings"
 
+	"perch/core/act/start"
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/launch"
 	"perch/tests/rig"
 )
 
@@ -34,7 +34,7 @@ type reply struct {
 		Agent                        agent.Agent
 		Chosen                       []string
 		Options                      []agent.Option
-		Places                       []launch.Readiness
+		Places                       []start.Readiness
 		Turns                        []harness.Turn
 		Agents                       json.RawMessage
 	} `json:"structuredContent"`

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"perch/core/act/start"
 	"perch/core/agent"
-	"perch/core/launch"
 	"perch/core/mux/tuios/tuiostest"
 	"perch/tests/rig"
 )
@@ -59,7 +59,7 @@ func environOf(w *rig.World, pid int) map[string]string {
 	w.T.Helper()
 	raw, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
 	w.Check(err)
-	return launch.Variables(strings.Split(string(raw), "\x00"))
+	return start.Variables(strings.Split(string(raw), "\x00"))
 }
 
 // holders returns the files below some folders that hold a text.

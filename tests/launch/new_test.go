@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
+	"perch/core/act/start"
 	"perch/core/agent"
-	"perch/core/launch"
 	"perch/tests/rig"
 )
 
@@ -27,7 +27,7 @@ func TestALaunchedAgentHasItsDeclaredEnvironmentAndStaysUntilForgotten(t *testin
 		list := w.Watch()
 
 		const secret = "s3cret $(touch pwned) 'x'\n;\xff"
-		declared := launch.Variables(os.Environ())
+		declared := start.Variables(os.Environ())
 		declared["TOKEN"], declared["EXTRA"], declared["PWD"] = secret, "a=b", dir
 		c := perchNew("--name", "api", "--env", "EXTRA=a=b", "--", dir, "-p do:bash touch $HOME/made")
 		c.Env = []string{"TOKEN=" + secret, "CLAUDECODE=1", "CLAUDE_CODE_CHILD_SESSION=1", "GIT_EDITOR=true", "STY=1.outer"}
@@ -144,7 +144,7 @@ func TestABadLaunchStartsNothing(t *testing.T) {
 		fails(w, 1, "is not a folder", perchNew(dir+"/a.txt"))
 		fails(w, 2, "needs DIR", perchNew())
 		fails(w, 2, "in quotes", perchNew(dir, "fix", "it"))
-		fails(w, 2, "limit of 100 KB", perchNew(dir, strings.Repeat("a", launch.MaxPrompt+1)))
+		fails(w, 2, "limit of 100 KB", perchNew(dir, strings.Repeat("a", start.MaxPrompt+1)))
 		fails(w, 2, "tmux, host, tuios", perchNew("--in", "zellij", dir))
 		fails(w, 2, "it can launch claude", perchNew("--agent", "rm", dir))
 		fails(w, 1, "no tuios daemon", perchNew("--in", "tuios", dir))

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/grid"
 	"perch/core/host/copymode"
+	"perch/core/term/grid"
 	"perch/tests/rig"
 )
 

@@ -18,8 +18,8 @@ import (
 	"perch/core/mux/tuios"
 	"perch/core/mux/tuios/tuiostest"
 	"perch/core/mux/zellij"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 	"perch/tests/rig"
 )
 

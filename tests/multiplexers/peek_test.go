@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/grid"
-	"perch/core/proc"
+	"perch/core/sys/proc"
+	"perch/core/term/grid"
 	"perch/tests/rig"
 	"perch/tests/rig/model"
 )

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"perch/core/mux"
-	"perch/core/run"
+	"perch/core/sys/run"
 	"perch/tests/rig"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"perch/core/mux"
 	"perch/core/mux/tuios/tuiostest"
-	"perch/core/run"
+	"perch/core/sys/run"
 	"perch/tests/rig"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/mux"
-	"perch/core/run"
+	"perch/core/sys/run"
 	"perch/tests/rig"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"perch/core/files"
+	"perch/core/sys/files"
 )
 
 // claudeFiles is what perch had to go on: the registries in the home folder, and the end of each conversation.

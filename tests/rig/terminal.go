@@ -9,7 +9,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"perch/core/grid"
+	"perch/core/term/grid"
 )
 
 // Terminal is something that a person looks at and types into.

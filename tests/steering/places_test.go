@@ -10,7 +10,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/mux/tuios/tuiostest"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 	"perch/tests/rig"
 )
 

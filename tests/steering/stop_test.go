@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/proc"
-	"perch/core/steer"
+	"perch/core/sys/proc"
 	"perch/tests/rig"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"perch/assets"
 	"perch/core/agent"
-	"perch/core/text"
+	"perch/core/sys/text"
 	"perch/tray"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/fuzztest"
-	"perch/core/text"
+	"perch/core/sys/fuzztest"
+	"perch/core/sys/text"
 )
 
 // An agent's words add no line, tag or parameter to what a bar is given.

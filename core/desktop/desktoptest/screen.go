@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"perch/core/desktop"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // Screen holds the windows that a test put on it. The zero value is empty and ready.

@@ -7,7 +7,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // call is a tool call with no result yet.

@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // isDesktopApp tells Claude's desktop app, which on Windows is claude.exe too, by the archive that Electron keeps beside it.

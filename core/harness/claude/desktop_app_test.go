@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 func TestTheDesktopAppIsNoSession(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"os"
 	"time"
 
-	"perch/core/files"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // driver implements harness.Driver.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/fuzztest"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
+	"perch/core/sys/fuzztest"
 )
 
 // Whatever its files hold, a live session has one row, with a valid state.

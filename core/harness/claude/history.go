@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/files"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 // typedCommand reports whether the person entered a slash command in a session just before that time.

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 var (

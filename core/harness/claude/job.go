@@ -9,7 +9,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 type jobState string

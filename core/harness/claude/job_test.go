@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 const jobID = "7bb2da44"

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"perch/core/agent"
-	"perch/core/paths"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // jobControl implements harness.Jobs.
@@ -35,7 +35,7 @@ func (j jobControl) Views(p proc.Process, a agent.Agent) bool {
 		return false
 	}
 	dir, err := folderOf(j.Table, p.PID, j.UserHome)
-	return err == nil && paths.Resolve(dir) == a.Local.Job.Home
+	return err == nil && files.Resolve(dir) == a.Local.Job.Home
 }
 
 func jobCommand(a agent.Agent, verb string) run.Command {
@@ -63,9 +63,9 @@ func commandIn(homeDir, program string, args ...string) run.Command {
 	userHome, _ := os.UserHomeDir()
 	_, err := os.Stat(filepath.Join(homeDir, ".claude.json"))
 	switch {
-	case err != nil && homeDir == paths.Resolve(filepath.Join(userHome, defaultFolder)):
+	case err != nil && homeDir == files.Resolve(filepath.Join(userHome, defaultFolder)):
 	case err != nil && filepath.Base(homeDir) == defaultFolder:
-		command.Env = []string{paths.HomeVariable() + "=" + filepath.Dir(homeDir)}
+		command.Env = []string{files.HomeVariable() + "=" + filepath.Dir(homeDir)}
 	default:
 		command.Env = []string{folderVariable + "=" + homeDir}
 	}

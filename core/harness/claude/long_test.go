@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/files"
+	"perch/core/sys/files"
 )
 
 func TestAResultTooLongToParseStillEndsItsCall(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/paths"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // programName is the harness of Claude Code's rows.
@@ -113,7 +113,7 @@ func (o *observer) follow(p *pass, named []string) {
 func (o *observer) home(dir string) *home {
 	target, ok := o.resolved[dir]
 	if !ok {
-		target = paths.Resolve(dir)
+		target = files.Resolve(dir)
 		o.resolved[dir] = target
 	}
 	if o.homes[target] == nil {

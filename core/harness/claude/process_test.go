@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"perch/core/harness"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 // show answers the observer's request for a screen.

@@ -5,7 +5,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // Resume implements harness.Resumer.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // role is what a process's arguments say that it is for. The zero role is a session.

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"perch/core/harness"
-	"perch/core/paths"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 // The captures in testdata are of Claude Code 2.1.328.
@@ -37,7 +37,7 @@ type scene struct {
 }
 
 func newScene(t *testing.T) *scene {
-	b := &scene{T: t, table: &proctest.Table{}, userHome: paths.Resolve(t.TempDir())}
+	b := &scene{T: t, table: &proctest.Table{}, userHome: files.Resolve(t.TempDir())}
 	b.dir = filepath.Join(b.userHome, defaultFolder)
 	b.observer = newObserver(b.table, b.userHome)
 	b.news = harness.News{Now: time.UnixMilli(sampleTime).Add(time.Hour), Changed: map[string]bool{}}

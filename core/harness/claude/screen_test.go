@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/grid"
 	"perch/core/harness"
+	"perch/core/term/grid"
 )
 
 // captured reads VERSION/FILE, or a bare file of 2.1.328.

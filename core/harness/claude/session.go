@@ -13,7 +13,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // session is a registry entry, its process, and what has been seen of it over time.

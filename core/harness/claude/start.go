@@ -11,8 +11,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/run"
-	"perch/core/text"
+	"perch/core/sys/run"
+	"perch/core/sys/text"
 )
 
 // jobStartLimit allows for the first job, which also starts Claude Code's service.

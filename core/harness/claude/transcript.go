@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/files"
+	"perch/core/sys/files"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // exitGrace is how long a session may take to exit once it has removed its entry.

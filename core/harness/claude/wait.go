@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/files"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 // askLead is how soon after its record a call usually asks. An older one may be running, while the record of the one that asks is on its way.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"perch/core/agent"
-	"perch/core/grid"
 	"perch/core/harness"
-	"perch/core/text"
+	"perch/core/sys/text"
+	"perch/core/term/grid"
 )
 
 const trustQuestion = "Trust this folder?"

@@ -7,9 +7,9 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/paths"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // shelfLife is how long the outcome of a background thread is listed once the server has let go of it.
@@ -95,6 +95,6 @@ func (j jobControl) Viewers(a agent.Agent) []proc.Process {
 		args, _ := j.Table.Args(p.PID)
 		dir, _ := folder().Of(j.Table, p.PID, j.UserHome)
 		r := roleOf(args)
-		return r.kind != kindTerminal || r.resumes != a.Local.Job.ID || paths.Resolve(dir) != a.Local.Job.Home
+		return r.kind != kindTerminal || r.resumes != a.Local.Job.ID || files.Resolve(dir) != a.Local.Job.Home
 	})
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"perch/core/config"
-	"perch/core/doctor"
+	"perch/core/store/config"
+	"perch/core/sys/doctor"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/fuzztest"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
+	"perch/core/sys/fuzztest"
 )
 
 func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/screens/*/*") }

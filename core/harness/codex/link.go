@@ -14,7 +14,7 @@ import (
 	"github.com/coder/websocket"
 
 	"perch/core/harness"
-	"perch/core/paths"
+	"perch/core/sys/files"
 )
 
 const (
@@ -85,7 +85,7 @@ func (l *link) state() (threads map[string]served, owedAt time.Time, err error) 
 
 func (l *link) dial(ctx context.Context, homeDir string) (err error) {
 	// The link's own path may be too long for a socket.
-	socket := paths.Resolve(filepath.Join(homeDir, "app-server-control", "app-server-control.sock"))
+	socket := files.Resolve(filepath.Join(homeDir, "app-server-control", "app-server-control.sock"))
 	transport := &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", socket)
 	}}

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/grid"
 	"perch/core/harness"
+	"perch/core/term/grid"
 )
 
 const (

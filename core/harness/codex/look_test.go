@@ -7,7 +7,7 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 func TestASilentDialogIsNotLookedAtAgain(t *testing.T) {

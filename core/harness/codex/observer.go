@@ -10,8 +10,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/paths"
-	"perch/core/proc"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
 )
 
 // programName is the harness of Codex's rows.
@@ -82,7 +82,7 @@ func (o *observer) notice(started proc.Process) {
 	if err != nil {
 		return
 	}
-	dir = paths.Resolve(dir)
+	dir = files.Resolve(dir)
 	if o.homes[dir] == nil {
 		o.homes[dir] = newHome(dir)
 	}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 func onEverySystem(t *testing.T, story func(s *scene)) {

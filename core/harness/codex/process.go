@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/files"
 	"perch/core/harness"
-	"perch/core/proc"
-	"perch/core/text"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
+	"perch/core/sys/text"
 )
 
 // process is a running Codex: a terminal, a scripted run or the shared server.

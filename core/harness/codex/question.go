@@ -8,7 +8,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // The options that Codex adds to a question, for an answer in the person's own words.

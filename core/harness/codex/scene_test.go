@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"perch/core/harness"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 // openTable is a process table that tells what is held open, as Linux's does.

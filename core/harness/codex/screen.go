@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"perch/core/grid"
 	"perch/core/harness"
+	"perch/core/term/grid"
 )
 
 // screen is read from the bottom up, and by its styles, which text from the model cannot imitate.

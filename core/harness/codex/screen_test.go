@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/grid"
 	"perch/core/harness"
+	"perch/core/term/grid"
 )
 
 // capture returns testdata/screens/VERSION/NAME.ans.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"perch/core/files/filestest"
+	"perch/core/sys/files/filestest"
 )
 
 func TestASpoiledFileLosesNoRow(t *testing.T) {

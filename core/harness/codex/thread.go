@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/files"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // lookAtQuestion paces the wait for the answer to a question asked in mid-turn.

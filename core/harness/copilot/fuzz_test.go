@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/fuzztest"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
+	"perch/core/sys/fuzztest"
 )
 
 func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/*.ansi") }

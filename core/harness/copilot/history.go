@@ -7,7 +7,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 const knownVersion = 1

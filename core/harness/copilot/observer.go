@@ -9,8 +9,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/paths"
-	"perch/core/proc"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
 )
 
 // programName is the harness of Copilot CLI's rows.
@@ -92,7 +92,7 @@ func (o *observer) notice(started proc.Process) {
 		return
 	}
 	pr := &process{
-		Process: started, home: paths.Resolve(home), contained: o.table.Contained(started.PID),
+		Process: started, home: files.Resolve(home), contained: o.table.Contained(started.PID),
 		headless: started.TTY == "" || hasFlag(args, "-p", "--prompt"),
 	}
 	pr.cwd, _ = o.table.Cwd(started.PID)

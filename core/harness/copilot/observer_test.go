@@ -11,9 +11,9 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/paths"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 // scene is a home folder with the session "one", which process 7 has on screen.
@@ -26,7 +26,7 @@ type scene struct {
 }
 
 func newScene(t *testing.T) *scene {
-	s := &scene{t: t, home: paths.Resolve(t.TempDir()), started: time.Date(2026, 12, 25, 8, 51, 0, 0, time.UTC)}
+	s := &scene{t: t, home: files.Resolve(t.TempDir()), started: time.Date(2026, 12, 25, 8, 51, 0, 0, time.UTC)}
 	raw, err := os.ReadFile("testdata/events.jsonl")
 	if err != nil {
 		t.Fatal(err)

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/files"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"perch/core/grid"
 	"perch/core/harness"
+	"perch/core/term/grid"
 )
 
 // The screen is read from the bottom up. The conversation above is always indented,

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/grid"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
+	"perch/core/term/grid"
 )
 
 // lookalike is a command whose lines are those of the program's own frame, question and options.

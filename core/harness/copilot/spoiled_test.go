@@ -5,7 +5,7 @@ package copilot
 import (
 	"testing"
 
-	"perch/core/files/filestest"
+	"perch/core/sys/files/filestest"
 )
 
 func TestASpoiledFileLosesNoRow(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/files"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 // workspace is how a session describes itself.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"perch/core/files"
 	"perch/core/harness"
-	"perch/core/text"
+	"perch/core/sys/files"
+	"perch/core/sys/text"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/grid"
 	"perch/core/harness"
+	"perch/core/term/grid"
 )
 
 // cosmetics are changes that a release might make to a styled screen, with no change of meaning.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"perch/core/harness"
-	"perch/core/paths"
+	"perch/core/sys/files"
 )
 
 // altEscape stops the whole turn from anywhere. A plain Escape is first taken by vim mode, by a list of completions,
@@ -64,7 +64,7 @@ func (starter) Markers() []string { return []string{"GEMINI_CLI", relaunched} }
 // same arguments, as after the trust dialog, and then exits because that id is taken.
 func (x starter) Plan(s harness.Session) harness.Plan {
 	home := harness.Folder{Variable: homeVariable}.For(s, x.UserHome)
-	plan := harness.Plan{Home: paths.Resolve(filepath.Join(home, ".gemini")), Argv: []string{s.Program}}
+	plan := harness.Plan{Home: files.Resolve(filepath.Join(home, ".gemini")), Argv: []string{s.Program}}
 	if prompt := strings.TrimSpace(s.Prompt); prompt != "" {
 		if isSlashCommand(prompt) {
 			prompt = `\` + prompt

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"perch/core/fuzztest"
-	"perch/core/grid"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
+	"perch/core/sys/fuzztest"
+	"perch/core/term/grid"
 )
 
 func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/*.ansi") }

@@ -9,7 +9,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // programName is the harness of Gemini CLI's rows.

@@ -10,8 +10,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 func TestOnlyTheTerminalTellsAFinishedReplyFromAPendingCall(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/files"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 func (pj *project) pair(chats []chatFile, typedPath string) {

@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"perch/core/files"
 	"perch/core/harness"
-	"perch/core/paths"
-	"perch/core/proc"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
 )
 
 const (
@@ -95,7 +94,7 @@ func identify(table proc.Table, p proc.Process, userHome string) *process {
 	}
 	_, oneShot := option(args, "-p", "--prompt")
 	pr := &process{
-		Process: p, contained: table.Contained(p.PID), home: paths.Resolve(filepath.Join(home, ".gemini")),
+		Process: p, contained: table.Contained(p.PID), home: files.Resolve(filepath.Join(home, ".gemini")),
 		wrapper: env[relaunched] == "" && env["SANDBOX"] == "", headless: oneShot || p.TTY == "" || env["CI"] == "true",
 	}
 	if !pr.contained {

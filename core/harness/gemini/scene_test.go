@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/grid"
 	"perch/core/harness"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
+	"perch/core/term/grid"
 )
 
 // scene is sessions in one folder, on a clock of its own.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"perch/core/grid"
 	"perch/core/harness"
+	"perch/core/term/grid"
 )
 
 // reading is what a screen shows, with what the observer needs besides.

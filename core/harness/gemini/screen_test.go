@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/grid"
 	"perch/core/harness"
+	"perch/core/term/grid"
 )
 
 func capture(t *testing.T, name string) string {

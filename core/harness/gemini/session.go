@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/files"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 const (

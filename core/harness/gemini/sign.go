@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/grid"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/proc"
+	"perch/core/term/grid"
 )
 
 const lookPace = time.Second

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/files/filestest"
+	"perch/core/sys/files/filestest"
 )
 
 func TestASpoiledFileLosesNoRow(t *testing.T) {

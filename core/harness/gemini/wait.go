@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/files"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 const planLimit = 1 << 20

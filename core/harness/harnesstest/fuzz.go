@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/fuzztest"
-	"perch/core/grid"
 	"perch/core/harness"
+	"perch/core/sys/fuzztest"
+	"perch/core/term/grid"
 )
 
 // FuzzScreens checks that a driver makes something that can be acted on of any screen. The files that the pattern matches are the seeds.

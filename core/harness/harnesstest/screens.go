@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/grid"
 	"perch/core/harness"
+	"perch/core/term/grid"
 )
 
 // CheckScreens compares what a driver makes of each testdata/NAME.ansi with a line such as

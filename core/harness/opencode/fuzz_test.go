@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/fuzztest"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
+	"perch/core/sys/fuzztest"
 )
 
 func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/*.ansi") }

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"perch/core/files"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/files"
+	"perch/core/sys/files"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/paths"
-	"perch/core/proc"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
 )
 
 // programName is the harness of OpenCode's rows.
@@ -75,7 +75,7 @@ func (o *observer) notice(started proc.Process) {
 		return
 	}
 	pr.cwd, _ = o.table.Cwd(started.PID)
-	dir := paths.Resolve(filepath.Join(data, programName))
+	dir := files.Resolve(filepath.Join(data, programName))
 	if o.homes[dir] == nil {
 		o.homes[dir] = newHome(dir)
 	}

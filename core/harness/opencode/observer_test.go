@@ -13,9 +13,9 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/paths"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 const capturedSession = "ses_d53993195ffe7uUUeRQiH1CKXH"
@@ -35,7 +35,7 @@ func clock(hms string) time.Time {
 }
 
 func newScene(t *testing.T) *scene {
-	s := &scene{t: t, user: paths.Resolve(t.TempDir())}
+	s := &scene{t: t, user: files.Resolve(t.TempDir())}
 	s.dir = filepath.Join(s.user, ".local", "share", programName)
 	s.check(os.MkdirAll(filepath.Join(s.dir, "log"), 0o700))
 	var err error

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"perch/core/paths"
-	"perch/core/proc"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
 )
 
 const (
@@ -58,7 +58,7 @@ func (h *home) pairOne() bool {
 		}
 		writers := slices.DeleteFunc(slices.Clone(h.processes), func(pr *process) bool {
 			wait := r.first.Sub(pr.Started)
-			return !pr.seeksRun() || wait < -clockSlack || wait > startGrace || paths.Resolve(r.directory) != paths.Resolve(pr.cwd)
+			return !pr.seeksRun() || wait < -clockSlack || wait > startGrace || files.Resolve(r.directory) != files.Resolve(pr.cwd)
 		})
 		for _, pr := range writers {
 			if pr.ambiguous = true; len(writers) == 1 {

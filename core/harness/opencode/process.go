@@ -7,7 +7,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // process is a running OpenCode. It has one row, however many sessions it has worked in.

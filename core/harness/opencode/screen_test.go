@@ -11,9 +11,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"perch/core/grid"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
+	"perch/core/term/grid"
 )
 
 func capture(t *testing.T, name string) string {

@@ -5,8 +5,8 @@ package opencode
 import (
 	"testing"
 
-	"perch/core/files/filestest"
 	"perch/core/harness"
+	"perch/core/sys/files/filestest"
 )
 
 func TestASpoiledFileLosesNoRow(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/grid"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/sys/proc"
+	"perch/core/term/grid"
 )
 
 const (

@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/fuzztest"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
-	"perch/core/proc"
+	"perch/core/sys/fuzztest"
+	"perch/core/sys/proc"
 )
 
 func FuzzSigns(f *testing.F) {

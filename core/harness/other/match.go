@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"perch/core/config"
-	"perch/core/proc"
+	"perch/core/store/config"
+	"perch/core/sys/proc"
 )
 
 // match returns the first of the programs that a process runs. With no terminal, it is taken for a server.

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"perch/core/agent"
-	"perch/core/config"
-	"perch/core/doctor"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/store/config"
+	"perch/core/sys/doctor"
+	"perch/core/sys/proc"
 )
 
 // Name stands for all of them. Each row has its own program's name.

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/config"
 	"perch/core/harness"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
+	"perch/core/store/config"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 func start(table *proctest.Table, pid, parent int, name, command string) proc.Process {

@@ -1,8 +1,8 @@
 package other
 
 import (
-	"perch/core/config"
 	"perch/core/harness"
+	"perch/core/store/config"
 )
 
 // Program watches the programs that are shipped as descriptions, and those that the settings describe.

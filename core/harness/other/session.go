@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/config"
 	"perch/core/harness"
-	"perch/core/proc"
+	"perch/core/store/config"
+	"perch/core/sys/proc"
 )
 
 const screenPace = 2 * time.Second

@@ -1,6 +1,6 @@
 package other
 
-import "perch/core/config"
+import "perch/core/store/config"
 
 // shipped is the programs that need no entry in the settings. Only those that have been run have patterns.
 func shipped() []config.Program {

@@ -13,9 +13,9 @@ import (
 	"runtime"
 	"time"
 
-	"perch/core/control"
+	"perch/core/api/control"
 	"perch/core/host/wire"
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"perch/core/host/wire"
-	"perch/core/keys"
+	"perch/core/term/keys"
 )
 
 // Terminal is one that the host may draw on.

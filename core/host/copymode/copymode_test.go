@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/frame"
-	"perch/core/grid"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
 )
 
 // tests/multiplexers compares movement and copied text with tmux's. These cover the rest.

@@ -3,8 +3,8 @@ package copymode
 import (
 	"fmt"
 
-	"perch/core/frame"
-	"perch/core/grid"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
 )
 
 // Styles are escape sequences, for tmux's options copy-mode-selection-style, -position-style, -match-style,

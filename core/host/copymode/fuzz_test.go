@@ -5,8 +5,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"perch/core/frame"
-	"perch/core/grid"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
 )
 
 // Commands are lines, over whatever a program printed. The cursor stays in sight, and what is copied is text.

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"strconv"
 
-	"perch/core/grid"
+	"perch/core/term/grid"
 )
 
 // Options are those of tmux that bear on copy mode. They may be changed between commands.

@@ -3,7 +3,7 @@ package copymode
 import (
 	"strings"
 
-	"perch/core/grid"
+	"perch/core/term/grid"
 )
 
 // page is the frozen text, read as a stream of places: each character, and one more at the end of a line that does not wrap.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"perch/core/grid"
+	"perch/core/term/grid"
 )
 
 type search struct {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"perch/core/tomlfile"
+	"perch/core/store/tomlfile"
 )
 
 // Level is what an option belongs to.

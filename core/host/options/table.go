@@ -9,7 +9,7 @@ import (
 
 	"perch/core/host/format"
 	"perch/core/host/layout"
-	"perch/core/keys"
+	"perch/core/term/keys"
 )
 
 // All returns every option. The defaults are tmux's, but for those that docs/host.md lists.

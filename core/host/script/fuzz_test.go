@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/fuzztest"
+	"perch/core/sys/fuzztest"
 )
 
 func FuzzParse(f *testing.F) {

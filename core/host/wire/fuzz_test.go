@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/fuzztest"
+	"perch/core/sys/fuzztest"
 )
 
 func FuzzRead(f *testing.F) {

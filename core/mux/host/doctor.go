@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"perch/core/doctor"
 	"perch/core/host/client"
+	"perch/core/sys/doctor"
 )
 
 // Programs implements doctor.Dependent. The host is perch itself.

@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"perch/core/agent"
-	"perch/core/control"
+	"perch/core/api/control"
 	"perch/core/host/client"
 	"perch/core/host/wire"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 const kind agent.PlaceKind = "host"

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
-	"perch/core/run/runtest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
+	"perch/core/sys/run/runtest"
 )
 
 // A window is taken only from variables that name the very server that holds the terminal.

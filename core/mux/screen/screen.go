@@ -14,8 +14,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 const kind agent.PlaceKind = "screen"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/fuzztest"
+	"perch/core/sys/fuzztest"
 )
 
 func FuzzListing(f *testing.F) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/text"
+	"perch/core/sys/text"
 )
 
 // Free text comes last. tmux escapes a newline in a session's name.

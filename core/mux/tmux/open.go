@@ -14,7 +14,7 @@ import (
 
 	"perch/core/host/script"
 	"perch/core/mux"
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/mux"
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // pane is held by its id alone: its window and sessions are looked up at each use, since it can be moved.

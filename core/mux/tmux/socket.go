@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // findSocket returns the absolute path of a server's socket, given a process in one of its panes.

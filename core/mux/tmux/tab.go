@@ -10,7 +10,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/mux"
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // tagOption lives and dies with its pane, so no record of perch's can name a pane of a later server.

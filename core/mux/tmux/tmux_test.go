@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
-	"perch/core/run"
-	"perch/core/run/runtest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
+	"perch/core/sys/run"
+	"perch/core/sys/run/runtest"
 )
 
 const serverPID = 100

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"perch/core/mux"
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 var _ mux.Reserver = (*pane)(nil)

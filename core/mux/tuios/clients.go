@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"perch/core/mux"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 type windowRow struct {

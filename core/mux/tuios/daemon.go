@@ -10,8 +10,8 @@ import (
 	"net"
 	"os"
 
-	"perch/core/run"
-	"perch/core/text"
+	"perch/core/sys/run"
+	"perch/core/sys/text"
 )
 
 // maxAnswer is far above the largest answer, the list of verbs.

@@ -8,8 +8,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 type pane struct {

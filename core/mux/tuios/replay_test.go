@@ -15,9 +15,9 @@ import (
 	"testing"
 
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
-	"perch/core/run/runtest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
+	"perch/core/sys/run/runtest"
 )
 
 // replay answers each verb with a fixed line, at first the captured one. To a verb with none it says nothing.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"perch/core/files"
 	"perch/core/mux"
-	"perch/core/proc"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
 )
 
 const socketFile = "tuios.sock"

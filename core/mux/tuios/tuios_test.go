@@ -12,10 +12,10 @@ import (
 
 	"perch/core/agent"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
-	"perch/core/run"
-	"perch/core/run/runtest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
+	"perch/core/sys/run"
+	"perch/core/sys/run/runtest"
 )
 
 // The daemon and the pane of the captures.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"perch/core/mux"
-	"perch/core/proc"
+	"perch/core/sys/proc"
 )
 
 // Look implements mux.Typist. tuios does not tell where the cursor is.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/fuzztest"
-	"perch/core/proc/proctest"
-	"perch/core/run/runtest"
+	"perch/core/sys/fuzztest"
+	"perch/core/sys/proc/proctest"
+	"perch/core/sys/run/runtest"
 )
 
 func FuzzLayout(f *testing.F) {

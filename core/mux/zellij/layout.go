@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"perch/core/files"
+	"perch/core/sys/files"
 )
 
 // layout is what a server last wrote about its session. The titles in it are of no use: a new one is not written.

@@ -10,8 +10,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/run"
+	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 const terminalPrefix = "terminal_"

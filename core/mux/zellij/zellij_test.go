@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"perch/core/mux"
-	"perch/core/proc"
-	"perch/core/proc/proctest"
-	"perch/core/run"
-	"perch/core/run/runtest"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
+	"perch/core/sys/run"
+	"perch/core/sys/run/runtest"
 )
 
 const header = "CLIENT_ID ZELLIJ_PANE_ID RUNNING_COMMAND\n"

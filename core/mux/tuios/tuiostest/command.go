@@ -14,7 +14,7 @@ import (
 	"slices"
 	"time"
 
-	"perch/core/run"
+	"perch/core/sys/run"
 )
 
 // Generation decides what the program can do.

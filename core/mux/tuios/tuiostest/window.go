@@ -10,7 +10,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"perch/core/grid"
+	"perch/core/term/grid"
 )
 
 const columns, rows = 120, 40

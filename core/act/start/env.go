@@ -1,0 +1,110 @@
+package start
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"perch/core/mux"
+	"perch/core/store/state"
+)
+
+const notVariableName = "is not a variable's name: use letters, digits and _, with no digit first"
+
+func isVariableName(name string) bool { return regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(name) }
+
+// allowed is what a clean environment keeps, with the variables that begin LC_ or XDG_.
+var allowed = []string{"HOME", "USER", "LOGNAME", "SHELL", "PATH", "LANG", "LANGUAGE", "TZ", "TMPDIR"}
+
+// callersPane describes the caller's own terminal, and would mislead a program in another.
+// Each multiplexer adds its own.
+var callersPane = []string{"TERMCAP", "COLUMNS", "LINES"}
+
+// Variables reads NAME=value entries.
+func Variables(entries []string) map[string]string {
+	env := make(map[string]string, len(entries))
+	for _, entry := range entries {
+		if name, value, ok := strings.Cut(entry, "="); ok && name != "" {
+			env[name] = value
+		}
+	}
+	return env
+}
+
+// unmarked is the launcher's environment, less the markers of an enclosing agent.
+func (l Launcher) unmarked() map[string]string {
+	env := Variables(l.Environ)
+	for _, starter := range l.Starters {
+		for _, marker := range starter.Markers() {
+			if name, value, exact := strings.Cut(marker, "="); !exact || env[name] == value {
+				delete(env, name)
+			}
+		}
+	}
+	return env
+}
+
+// ServerEnv is the environment for a multiplexer's server that is started by other means than a launch.
+func (l Launcher) ServerEnv() map[string]string { return l.unmarked() }
+
+func isAllowed(name string) bool {
+	return slices.Contains(allowed, name) || strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_")
+}
+
+// forServer is the environment of a multiplexer that may have to start, and then shows it to every pane that asks.
+func (l Launcher) forServer(opener mux.Opener, clean bool) map[string]string {
+	env := l.unmarked()
+	maps.DeleteFunc(env, func(name, _ string) bool {
+		findsServer := slices.Contains(l.MuxVariables.Locators, name) || slices.Contains(opener.PaneVariables(), name)
+		return clean && !isAllowed(name) && !findsServer
+	})
+	return env
+}
+
+// passedBy returns the names in a clean launch's entries that the launcher's own values went to.
+func passedBy(r Request) string {
+	if !r.CleanEnv {
+		return ""
+	}
+	return strings.Join(slices.DeleteFunc(slices.Clone(r.Env), func(entry string) bool { return strings.Contains(entry, "=") }), " ")
+}
+
+// redeclare returns the environment for another run of an owned agent.
+func (l Launcher) redeclare(record state.Owned, paneVariables []string) (map[string]string, error) {
+	own := Variables(l.Environ)
+	passed := slices.DeleteFunc(strings.Fields(record.Passed), func(name string) bool { return own[name] == "" })
+	return l.declare(record.Dir, record.CleanEnv, passed, paneVariables)
+}
+
+// declare returns a program's environment, but for what its pane adds. An entry with no value takes the launcher's.
+func (l Launcher) declare(dir string, clean bool, entries, paneVariables []string) (map[string]string, error) {
+	env := l.unmarked()
+	foreign := slices.Concat(callersPane, l.MuxVariables.Markers)
+	for _, opener := range l.Openers {
+		foreign = append(foreign, opener.PaneVariables()...)
+	}
+	maps.DeleteFunc(env, func(name, _ string) bool { return clean && !isAllowed(name) || slices.Contains(foreign, name) })
+	env["PWD"] = dir
+	own := Variables(l.Environ)
+	for _, entry := range entries {
+		name, value, given := strings.Cut(entry, "=")
+		if !given {
+			value, given = own[name]
+		}
+		// No message holds a value, which may be a secret.
+		switch {
+		case !isVariableName(name):
+			return nil, Invalid(fmt.Sprintf("%.40q %s", name, notVariableName))
+		case !given:
+			return nil, Invalid(fmt.Sprintf("%s is not set here, so it cannot be passed on; give it as %[1]s=VALUE", name))
+		case strings.ContainsRune(value, 0):
+			return nil, Invalid(fmt.Sprintf("the value of %s holds a NUL, which no variable can", name))
+		case slices.Contains(paneVariables, name):
+			return nil, Invalid(fmt.Sprintf("%s describes the new pane, and is set by its multiplexer; leave it out", name))
+		}
+		env[name] = value
+	}
+	return env, nil
+}

@@ -1,0 +1,245 @@
+package steer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/sys/text"
+)
+
+// Answer is a choice on the prompt that has that fingerprint.
+type Answer struct {
+	Fingerprint string
+	// Numbers has one entry, unless the prompt takes several.
+	Numbers []int
+	// Text is a free answer, or the reason for a refusal.
+	Text string
+	// Dialogs lets it answer the program's own dialogs too, such as folder trust.
+	Dialogs bool
+	// Barred, if set, is why the caller may not choose what grants anything.
+	Barred string
+}
+
+// Answered is an answer that the agent took.
+type Answered struct {
+	// Labels are those of the chosen options, or the start of a free answer.
+	Labels []string
+	// Next is the following question of the same set, if there is one.
+	Next *agent.Prompt
+	// message is the part of the answer that has yet to go through the input box.
+	message string
+}
+
+// Answer chooses, and returns once the prompt has closed.
+func (g Gate) Answer(ctx context.Context, a agent.Agent, answer Answer) (done Answered, err error) {
+	h := g.hold(a)
+	defer h.close()
+	err = h.alone(ctx, func(h *hold) (err error) {
+		done, err = h.answer(ctx, answer.Text, func(v harness.View) ([]harness.Option, error) { return h.pick(v, answer) })
+		return err
+	})
+	if err == nil && done.message != "" {
+		err = h.sendRest(ctx, done.message)
+	}
+	return done, h.verdict(ctx, err)
+}
+
+// pick returns the options of an answer, if it is to this very prompt.
+func (h *hold) pick(v harness.View, answer Answer) ([]harness.Option, error) {
+	seen := h.describe(v.Prompt)
+	if seen.Fingerprint != strings.TrimSpace(answer.Fingerprint) {
+		return nil, errChanged
+	}
+	if (v.Shows == harness.ShowsDialog || h.agent.Need == agent.NeedDialog) && !answer.Dialogs {
+		return nil, ToOpen(h.agent, "this dialog is for a person to answer")
+	}
+	chosen, err := answer.pick(v.Prompt)
+	for _, o := range chosen {
+		if !seen.Offers(o.Effect, seen.Text) {
+			return nil, ToOpen(h.agent, "perch cannot show all of what it asks, and approves nothing unseen")
+		}
+		if o.TextFollows && answer.Text != "" {
+			_, err = prepare(answer.Text, h.keys, false)
+		}
+	}
+	return chosen, err
+}
+
+// sendRest sends the reason for a refusal that has no field for one, or the answer to a question that was asked in words.
+func (h *hold) sendRest(ctx context.Context, message string) error {
+	refused := h.typed
+	d := delivery{hold: h, begun: refused}
+	h.progress = "the reason was not typed"
+	clean, err := prepare(message, h.keys, false)
+	if err == nil {
+		d.text = clean
+		err = d.complete(ctx, effectWait)
+	}
+	if err != nil && refused {
+		return fmt.Errorf("it took the refusal, but not the reason: %w", err)
+	}
+	return err
+}
+
+func (a Answer) pick(p harness.Page) (chosen []harness.Option, err error) {
+	numbers := slices.Compact(slices.Sorted(slices.Values(a.Numbers)))
+	if len(numbers) == 0 || len(numbers) > 1 && !p.Multiple {
+		return nil, errors.New("this prompt takes one option")
+	}
+	fields := 0
+	for _, n := range numbers {
+		o, found := numbered(p, n)
+		switch {
+		case !found:
+			return nil, fmt.Errorf("the prompt has no option %d", n)
+		case o.Effect.Grants() && a.Barred != "":
+			return nil, errors.New(a.Barred)
+		case o.Text == harness.NeedsText && a.Text == "":
+			return nil, fmt.Errorf("option %d (%s) needs text", n, text.Line(o.Label))
+		case len(numbers) > 1 && !o.Tickable:
+			return nil, fmt.Errorf("option %d (%s) can only be chosen alone", n, text.Line(o.Label))
+		case o.Text != harness.NoText:
+			fields++
+		}
+		chosen = append(chosen, o)
+	}
+	if a.Text != "" && fields != 1 {
+		return nil, errors.New("that option takes no text")
+	}
+	return chosen, nil
+}
+
+// Decide allows once or denies that approval, and no later one.
+func (g Gate) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow bool) error {
+	return g.write(ctx, a, func(h *hold) error {
+		_, err := h.answer(ctx, "", func(v harness.View) ([]harness.Option, error) {
+			if now, asks := h.agent.Ask(); !asks || now != ask {
+				return nil, errors.New("it has moved on to another prompt")
+			}
+			command, brief := ask.Prompt().Brief()
+			effect := agent.Denies
+			if allow {
+				effect = agent.Allows
+			}
+			if brief && !v.Prompt.Shows(ask.Call) || !h.describe(v.Prompt).Offers(effect, command) {
+				return nil, ToOpen(a, "its screen does not ask about that very command alone")
+			}
+			return only(v.Prompt, effect)
+		})
+		return err
+	})
+}
+
+// Trust accepts the folder-trust dialog, if that is what the screen shows. The agent need not be listed yet.
+func (g Gate) Trust(ctx context.Context, a agent.Agent) error {
+	return g.write(ctx, a, func(h *hold) error {
+		if err := h.reach(ctx); err != nil {
+			return err
+		}
+		view, _, err := h.await(ctx, drawWait, known)
+		if err != nil {
+			return err
+		}
+		chosen, err := only(view.Prompt, agent.Trusts)
+		if err != nil || view.Shows != harness.ShowsDialog {
+			return ToOpen(a, "its screen does not show the folder-trust dialog")
+		}
+		c := choice{hold: h, prompt: view.Prompt, unlisted: true}
+		_, err = c.make(ctx, chosen, "")
+		return err
+	})
+}
+
+func (h *hold) answer(ctx context.Context, reply string, pick func(harness.View) ([]harness.Option, error)) (done Answered, err error) {
+	typed := reply
+	if reply != "" {
+		if reply, err = prepare(reply, h.keys, true); err != nil {
+			return done, err
+		}
+	}
+	if err := h.awaitRecords(ctx); err != nil {
+		return done, err
+	}
+	if err := h.reach(ctx); err != nil {
+		return done, err
+	}
+	view, err := h.prompt(ctx)
+	if err != nil {
+		return done, err
+	}
+	chosen, err := pick(view)
+	if err != nil {
+		return done, err
+	}
+	for _, o := range chosen {
+		if o.Text == harness.NeedsText {
+			o.Label = text.Cut(text.Line(reply), 80)
+		}
+		done.Labels = append(done.Labels, text.Line(o.Label))
+	}
+	if chosen[0].TextFollows {
+		done.message = typed
+	}
+	if h.folded(view) && h.agent.Local.AsksInWords {
+		done.message = cmp.Or(typed, chosen[0].Label)
+		return done, nil
+	}
+	if h.folded(view) {
+		if view, err = h.reveal(ctx, view.Box); err != nil {
+			return done, err
+		}
+		if chosen, err = pick(view); err != nil {
+			return done, err
+		}
+	}
+	c := choice{hold: h, prompt: view.Prompt}
+	next, err := c.make(ctx, chosen, reply)
+	if err != nil || next == nil {
+		return done, err
+	}
+	// The last answer of a set leads to a review, and a refusal may lead to a page for its reason. Neither has anything new to decide.
+	if handIn, err := only(*next, agent.Submits); err == nil {
+		c.prompt = *next
+		_, err = c.make(ctx, handIn, "")
+		return done, err
+	}
+	done.Next = new(h.describe(*next))
+	return done, nil
+}
+
+// reveal opens a folded question.
+func (h *hold) reveal(ctx context.Context, box harness.Box) (harness.View, error) {
+	h.progress = "the key that opens its question was typed, and no answer"
+	if err := h.press(ctx, box.Reveal); err != nil {
+		return harness.View{}, err
+	}
+	view, opened, err := h.await(ctx, effectWait, asking)
+	if err == nil && !opened {
+		err = ToOpen(h.agent, "its question did not open")
+	}
+	return view, err
+}
+
+func numbered(p harness.Page, number int) (harness.Option, bool) {
+	for _, o := range p.Options {
+		if o.Number == number {
+			return o, true
+		}
+	}
+	return harness.Option{}, false
+}
+
+// only returns the one option with that effect that needs no text.
+func only(p harness.Page, effect agent.Effect) ([]harness.Option, error) {
+	found := slices.DeleteFunc(slices.Clone(p.Options), func(o harness.Option) bool { return o.Effect != effect || o.Text == harness.NeedsText })
+	if len(found) != 1 {
+		return nil, errors.New("its prompt has no option that plainly says so")
+	}
+	return found, nil
+}

@@ -1,0 +1,399 @@
+package steer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/sys/text"
+)
+
+// ServedPatience is for a caller that cannot be told that its message waits, and would itself give up before long.
+const ServedPatience = 45 * time.Second
+
+// Message is text for an agent's input box.
+type Message struct {
+	Text string
+	// Raw lets the program run it as one of its own commands.
+	Raw bool
+	// Patience bounds the wait for a prompt to be answered, or for the turn to rest. Zero is no bound.
+	Patience time.Duration
+}
+
+const (
+	// An agent that cannot take a message yet is looked at again after a pause, which grows from the first to the second.
+	shortestPause, longestPause = 200 * time.Millisecond, 2 * time.Second
+	// shortText is the most bytes that every box shows from their start.
+	shortText = 80
+	// mostSubmits bounds the presses of a key that is dropped.
+	mostSubmits = 4
+
+	leftInBox = "the text was not submitted, and may be left in its box"
+)
+
+// obstacle is a reason that a message has to wait, and passes by itself or by the person's hand.
+type obstacle string
+
+func (o obstacle) Error() string { return string(o) }
+
+const (
+	promptOpened obstacle = "a prompt came up, and has to be answered first"
+	turnUnderWay obstacle = "its turn has to end first, as Enter could fall on a prompt"
+)
+
+// delivery is one message on its way. It can take several attempts, between which the agent is free for others to answer.
+type delivery struct {
+	*hold
+	text string
+	// command is set when the program will run the text, which may then end it or put anything in the box's place.
+	command bool
+	// begun is set once the agent has been found fit for a message. A prompt is then waited for, and no longer a reason to refuse.
+	begun bool
+	// pastedAt is when the text was first pasted, and before is the screen just then. Littered is as of its box.
+	pastedAt time.Time
+	before   string
+	littered bool
+	// shownAs is the box's draft once it has been seen to be the text.
+	shownAs string
+	submits int
+	queued  bool
+}
+
+// Send submits a message, and returns once the agent has taken it. Queued says that a turn was under way.
+func (g Gate) Send(ctx context.Context, a agent.Agent, m Message) (queued bool, err error) {
+	d := delivery{hold: g.hold(a)}
+	defer d.close()
+	d.text, err = prepare(m.Text, d.keys, m.Raw)
+	if err == nil {
+		d.command = m.Raw && slices.ContainsFunc(d.keys.Rules, func(rule harness.TextRule) bool { return rule.Command && rule.Matches(d.text) })
+		err = d.complete(ctx, m.Patience)
+	}
+	if err == nil {
+		d.awaitRecord(ctx)
+	}
+	return d.queued, d.verdict(ctx, err)
+}
+
+// awaitRecord gives the records a moment to show the turn that has begun. Until they do, the reply before can pass for this one's.
+func (d *delivery) awaitRecord(ctx context.Context) {
+	if d.queued || d.command || d.agent.Local.Transcript == "" {
+		return
+	}
+	for deadline := time.Now().Add(drawWait / 2); !d.recorded(ctx) && time.Now().Before(deadline); {
+		if sleep(ctx, 2*pollEvery) != nil {
+			return
+		}
+	}
+}
+
+// complete makes attempts until one meets no obstacle.
+func (d *delivery) complete(ctx context.Context, patience time.Duration) error {
+	for began := time.Now(); ; {
+		err := d.alone(ctx, func(*hold) error {
+			if err := d.begin(ctx); err != nil {
+				return err
+			}
+			return d.attempt(ctx)
+		})
+		why, waits := errors.AsType[obstacle](err)
+		if !waits || patience > 0 && time.Since(began) > patience {
+			return err
+		}
+		d.notice("The message waits: " + string(why) + ".")
+		if err := sleep(ctx, min(shortestPause+time.Since(began)/10, longestPause)); err != nil {
+			return err
+		}
+	}
+}
+
+func (d *delivery) attempt(ctx context.Context) error {
+	if d.recorded(ctx) {
+		return nil
+	}
+	if err := d.awaitRecovery(ctx); err != nil {
+		return err
+	}
+	if _, err := d.freeBox(ctx); err != nil {
+		return err
+	}
+	if err := d.reserve(ctx); err != nil {
+		return err
+	}
+	// A key that was typed just before shows beside a short text. A long one would scroll it out of sight.
+	if len(d.text) > shortText || strings.Contains(d.text, "\n") {
+		if err := sleep(ctx, d.keys.Settle); err != nil {
+			return err
+		}
+	}
+	box, err := d.freeBox(ctx)
+	switch {
+	case err != nil:
+		return err
+	case box.Draft == "" && d.listed():
+		return nil
+	case box.Draft == "" && d.shownAs != "":
+		d.progress = "the text was typed, and may not have been taken"
+		return ToOpen(d.agent, "the text has left its box, and is not to be seen in its conversation")
+	case box.Draft == "":
+		box, err = d.paste(ctx, box)
+	}
+	if err != nil {
+		return err
+	}
+	return d.submit(ctx, box)
+}
+
+func (d *delivery) awaitRecovery(ctx context.Context) error {
+	left := d.keys.Recovery - time.Since(d.agent.Since)
+	if d.agent.State != agent.Idle || left <= 0 {
+		return nil
+	}
+	return errors.Join(sleep(ctx, min(left, d.keys.Recovery)), d.refresh(ctx))
+}
+
+// freeBox returns the box if it is empty or has this very text, as after an earlier attempt, and can be submitted without harm.
+func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
+	view, _, err := d.await(ctx, drawWait, known)
+	if err != nil {
+		return view.Box, err
+	}
+	box := view.Box
+	// A program may hold its prompt back for as long as the box has text.
+	if d.begun && box.Submit != "" && d.stillInBox(view) {
+		return box, nil
+	}
+	if d.begun && d.atPrompt(view) {
+		return box, cmp.Or[error](d.eraseFromField(ctx, view), promptOpened)
+	}
+	if d.stillInBox(view) {
+		view.Box.Draft = ""
+	}
+	if err := d.requireEmptyBox(view); err != nil {
+		return box, err
+	}
+	d.begun = true
+	if box.Submit == "" && (box.Busy || d.midTurn()) {
+		return box, turnUnderWay
+	}
+	return box, nil
+}
+
+// inBox judges the box just after a paste, while nobody else can have typed.
+func (d *delivery) inBox(v harness.View) bool {
+	if v.Box.Folded && standIns(v.Box.Draft) > standIns(d.text)+strings.Count(string(paste(d.text, d.keys)), pasteBegin) {
+		return false
+	}
+	return v.Shows == harness.ShowsBox && (holds(v.Box.Field, d.text) || d.littered && holdsAmongLitter(v.Box.Field, d.text, d.before))
+}
+
+// stillInBox judges a box that the person has had to themselves. The end of the text, or a stand-in for some paste, proves nothing there.
+func (d *delivery) stillInBox(v harness.View) bool {
+	draft := marks(v.Box.Draft)
+	return v.Shows == harness.ShowsBox && draft != "" && (draft == marks(d.text) || draft == marks(d.shownAs))
+}
+
+// paste returns the box once it shows the text.
+func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, error) {
+	d.before, d.littered = d.screen, empty.Littered
+	if empty.EnterMode != "" {
+		d.progress = "only a key that changes the mode of its box was typed"
+		if err := d.press(ctx, empty.EnterMode); err != nil {
+			return empty, err
+		}
+		view, _, err := d.await(ctx, effectWait, func(v harness.View) bool { return v.Box.EnterMode == "" })
+		if asking(view) {
+			return empty, promptOpened
+		}
+		if err := cmp.Or(err, d.requireEmptyBox(view)); err != nil {
+			return empty, err
+		}
+	}
+	d.pastedAt, d.progress = cmp.Or(d.pastedAt, time.Now()), leftInBox
+	if err := d.press(ctx, paste(d.text, d.keys)); err != nil {
+		return empty, err
+	}
+	drawn := func(v harness.View) bool { return d.inBox(v) || asking(v) || d.ended() }
+	view, shown, err := d.await(ctx, effectWait, drawn)
+	if err == nil && asking(view) {
+		// A program may take the paste all the same, and put off a prompt that it has only just drawn.
+		view, _, err = d.await(ctx, drawWait/2, d.inBox)
+	}
+	if d.inBox(view) {
+		d.shownAs = view.Box.Draft
+	}
+	// The pause runs from when the program took the text in, which on a busy machine is long after it was pasted.
+	if shown && view.Box.Submit == "" && d.keys.Pause > 0 {
+		if err = sleep(ctx, d.keys.Pause); err == nil {
+			view, _, err = d.await(ctx, drawWait, drawn)
+		}
+	}
+	switch {
+	case d.ended():
+		return empty, errEnded
+	case err != nil:
+		return empty, err
+	case asking(view):
+		return empty, promptOpened
+	case !d.inBox(view):
+		return empty, ToOpen(d.agent, "its box does not show the text alone, as it was pasted")
+	}
+	return view.Box, nil
+}
+
+// eraseFromField takes the text back out of a question that opened under the paste, and took it for the start of a free answer.
+func (d *delivery) eraseFromField(ctx context.Context, view harness.View) error {
+	hasText := func(v harness.View) bool {
+		return slices.ContainsFunc(v.Prompt.Options, func(o harness.Option) bool { return o.Editing && holds(o.Field, d.text) })
+	}
+	if d.pastedAt.IsZero() || d.shownAs != "" || !hasText(view) {
+		return nil
+	}
+	d.progress = "the text fell in that question's field, and was not submitted"
+	if err := d.reserve(ctx); err != nil {
+		return err
+	}
+	if err := d.press(ctx, harness.Key(strings.Repeat(string(harness.Backspace), utf8.RuneCountInString(d.text)))); err != nil {
+		return err
+	}
+	view, erased, err := d.await(ctx, effectWait, func(v harness.View) bool {
+		return known(v) && !slices.ContainsFunc(v.Prompt.Options, func(o harness.Option) bool { return o.Draft != "" })
+	})
+	if err != nil || !erased {
+		return cmp.Or(err, ToOpen(d.agent, "a question came up"))
+	}
+	d.progress = "the text was typed and erased again"
+	if len(view.Prompt.Options) < 2 {
+		return nil
+	}
+	// The paste moved the highlight to the field, where it would count as the start of an answer.
+	return (&choice{hold: d.hold, prompt: view.Prompt}).highlight(ctx, view.Prompt.Options[0].Number)
+}
+
+// submit returns once the agent has taken the text in its box.
+func (d *delivery) submit(ctx context.Context, box harness.Box) error {
+	if box.Submit == "" && (box.Busy || box.Holding || d.midTurn()) {
+		return turnUnderWay
+	}
+	d.pastedAt, d.shownAs = cmp.Or(d.pastedAt, time.Now()), box.Draft
+	d.queued = d.agent.State == agent.Working || box.Busy
+	d.progress = "the text was typed, and may not have been taken"
+	if err := d.press(ctx, cmp.Or(box.Submit, d.keys.Submit)); err != nil {
+		return err
+	}
+	// What the person types from here on comes after the message, and is theirs to keep.
+	d.unreserve()
+	d.submits++
+	// A harmless key can be pressed again, for a program that is known to drop it.
+	again := box.Submit != "" && d.keys.Recovery > 0 && d.submits < mostSubmits
+	patience := effectWait
+	if again {
+		patience = d.keys.Recovery
+	}
+	view, _, err := d.await(ctx, patience, func(v harness.View) bool {
+		return d.hasLeft(v) || asking(v) || d.ended() || v.Shows == harness.ShowsBox && v.Box.Submit != box.Submit
+	})
+	switch {
+	case d.ended() && (d.command || d.recorded(ctx)): // a command may end it, and its pane with it
+		return nil
+	case d.ended():
+		return errEnded
+	case err != nil:
+		return err
+	case d.hasLeft(view), d.recorded(ctx):
+		return nil
+	case asking(view):
+		return d.behindPrompt(ctx)
+	case d.inBox(view) && view.Box.Submit != box.Submit:
+		return obstacle("its turn ended or began just then")
+	case d.inBox(view) && again:
+		return obstacle("it is not ready for one yet")
+	}
+	return ToOpen(d.agent, "it did not take the text")
+}
+
+// hasLeft reports whether the text has gone from the box. A command may put anything in the box's place.
+func (d *delivery) hasLeft(v harness.View) bool {
+	if v.Shows != harness.ShowsBox {
+		return d.command && v.Shows != harness.ShowsPrompt
+	}
+	_, there := without(skeleton(v.Box.Draft), skeleton(d.text))
+	return v.Box.Draft == "" || !there && !v.Box.Folded && !d.inBox(v) && !strings.HasSuffix(v.Box.Draft, "\n")
+}
+
+// behindPrompt is for a prompt that hides the box. The message may be what brought it up, and its record trails.
+func (d *delivery) behindPrompt(ctx context.Context) error {
+	for deadline := time.Now().Add(drawWait); !d.queued && time.Now().Before(deadline); {
+		if d.recorded(ctx) || d.command {
+			return nil
+		}
+		if err := errors.Join(sleep(ctx, 4*pollEvery), d.refresh(ctx)); err != nil {
+			return err
+		}
+	}
+	return promptOpened
+}
+
+// recorded reports whether the agent's own records have the message.
+func (d *delivery) recorded(ctx context.Context) bool {
+	return !d.pastedAt.IsZero() && slices.ContainsFunc(d.messagesSince(ctx, d.pastedAt), func(message harness.Turn) bool {
+		// A program may put a long text in tags, or join it to others that were queued. A short one could be part of any message.
+		recorded, sent := marks(message.Text), marks(d.text)
+		return recorded == sent || len(sent) > shortText && strings.Contains(recorded, sent)
+	})
+}
+
+// messagesSince returns what the agent has recorded of the person's since then, and nothing if its records cannot be read.
+func (h *hold) messagesSince(ctx context.Context, then time.Time) []harness.Turn {
+	if h.program.Reader == nil {
+		return nil
+	}
+	const recent = 6
+	turns, _ := h.program.Reader.Turns(ctx, h.agent, recent)
+	return slices.DeleteFunc(turns, func(turn harness.Turn) bool {
+		return turn.Role != harness.User || turn.At.Before(then.Truncate(time.Millisecond))
+	})
+}
+
+// listed reports whether more lines begin with the text than before the paste, as when it was queued just as a prompt hid the box.
+func (d *delivery) listed() bool {
+	const shownStart = 16
+	unmarked := func(line string) string {
+		return strings.TrimLeftFunc(marks(line), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	}
+	first := []rune(unmarked(text.FirstLine(d.text)))
+	start := string(first[:min(len(first), shownStart)])
+	count := func(screen string) (n int) {
+		for line := range strings.Lines(screen) {
+			if strings.HasPrefix(unmarked(line), start) {
+				n++
+			}
+		}
+		return n
+	}
+	return d.before != "" && start != "" && count(d.screen) > count(d.before)
+}
+
+// atPrompt reports whether a prompt has the keyboard, or is about to. A folded question leaves the box free.
+func (h *hold) atPrompt(v harness.View) bool {
+	return asking(v) || v.Box.Holding || h.agent.State == agent.Waiting && !h.agent.Local.AsksInWords && v.Box.Reveal == ""
+}
+
+func (h *hold) requireEmptyBox(v harness.View) error {
+	switch {
+	case h.atPrompt(v):
+		return fmt.Errorf("it is waiting at a prompt, where text and Enter would answer it; `perch prompt %s` shows it", h.agent.ID)
+	case v.Shows != harness.ShowsBox:
+		return h.unknownScreen()
+	case v.Box.Draft != "":
+		return ToOpen(h.agent, "its input box holds a draft")
+	}
+	return nil
+}

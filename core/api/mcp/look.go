@@ -1,0 +1,170 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/act"
+	"perch/core/act/start"
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/sys/text"
+)
+
+const (
+	defaultTurns, mostTurns = 4, 50
+	// defaultWait is under the minute that most clients give a call.
+	defaultWait, longestWait = 45, 3600
+)
+
+type health struct {
+	told
+	Version  string            `json:"version"`
+	Agents   int               `json:"agents"`
+	Places   []start.Readiness `json:"places"`
+	Problems []agent.Problem   `json:"problems"`
+}
+
+func (s Service) smokeTest(ctx context.Context, _ struct{}) (health, error) {
+	list, err := s.Feed.Now(ctx)
+	if err != nil {
+		return health{}, err
+	}
+	h := health{Version: s.Version, Agents: len(current(list)), Places: s.Starter().Launcher.Places(ctx), Problems: list.Problems}
+	h.Summary = fmt.Sprintf("perch is working, and sees %s.", text.Count(h.Agents, "agent"))
+	for _, place := range h.Places {
+		if place.Ready {
+			h.Summary += fmt.Sprintf(" %s is ready.", place.Kind)
+		} else {
+			h.Summary += fmt.Sprintf(" %s is not available.", place.Kind)
+		}
+	}
+	h.Summary += sayProblems(list)
+	return h, nil
+}
+
+type listParams struct {
+	All bool `json:"all,omitempty" jsonschema:"Add hidden agents, such as those under ten seconds old"`
+}
+
+type listing struct {
+	told
+	Agents   []agent.Agent   `json:"agents"`
+	Problems []agent.Problem `json:"problems"`
+	You      agent.ID        `json:"you,omitempty" jsonschema:"The id of the agent that made this call, if one did"`
+}
+
+func (s Service) list(ctx context.Context, in listParams) (listing, error) {
+	list, err := s.Feed.Now(ctx)
+	var you agent.ID
+	if callers := s.Steerer.CallingAgents(list); len(callers) > 0 {
+		you = callers[0].ID
+	}
+	if !in.All {
+		list = list.Visible()
+	}
+	return listing{told{sayList(list, time.Now())}, list.Agents, list.Problems, you}, err
+}
+
+type status struct {
+	told
+	Agent agent.Agent `json:"agent"`
+}
+
+func (s Service) status(ctx context.Context, in target) (status, error) {
+	_, a, err := s.find(ctx, in, act.Resolve)
+	return status{told{sayState(a, time.Now())}, a}, err
+}
+
+type readParams struct {
+	target
+	Turns  int  `json:"turns,omitempty" jsonschema:"How many turns, from 1 to 50; 4 if left out"`
+	Screen bool `json:"screen,omitempty" jsonschema:"Read its terminal's screen instead"`
+}
+
+type reading struct {
+	status
+	Turns  []harness.Turn `json:"turns,omitempty"`
+	Screen string         `json:"screen,omitempty"`
+}
+
+func (s Service) read(ctx context.Context, in readParams) (out reading, err error) {
+	if in.Turns < 0 || in.Turns > mostTurns {
+		return out, fmt.Errorf("turns must be from 1 to %d", mostTurns)
+	}
+	if out.status, err = s.status(ctx, in.target); err != nil {
+		return out, err
+	}
+	if in.Screen {
+		screen, err := s.Peeker.Peek(ctx, out.Agent)
+		if err == nil {
+			out.Screen = screen.Text()
+		}
+		return out, err
+	}
+	out.Turns, err = s.Steerer.Read(ctx, out.Agent, cmp.Or(in.Turns, defaultTurns))
+	out.Summary = sayTurns(out.Agent, out.Turns)
+	return out, err
+}
+
+type asking struct {
+	told
+	agent.Prompt
+}
+
+func (s Service) prompt(ctx context.Context, in target) (asking, error) {
+	_, a, err := s.find(ctx, in, act.Resolve)
+	if err != nil {
+		return asking{}, err
+	}
+	p, err := s.Steerer.Prompt(ctx, a)
+	if err != nil {
+		return asking{}, fmt.Errorf("cannot read a prompt of %s: %s", a.Name, err.Error())
+	}
+	return asking{told{a.Name + " asks: " + sayPrompt(p)}, p}, nil
+}
+
+type waitParams struct {
+	target
+	States  []agent.State `json:"states,omitempty" jsonschema:"Any of waiting, failed, done, working, idle, unknown, stopped and lost; waiting, failed, done and idle if left out"`
+	Seconds float64       `json:"timeout_seconds,omitempty" jsonschema:"How long to wait, at most 3600; 45 if left out"`
+}
+
+type waited struct {
+	status
+	Reached bool `json:"reached" jsonschema:"False if the time ran out or the agent ended first"`
+}
+
+func (s Service) wait(ctx context.Context, in waitParams) (waited, error) {
+	if len(in.States) == 0 {
+		in.States = []agent.State{agent.Waiting, agent.Failed, agent.Done, agent.Idle}
+	}
+	for i, state := range in.States {
+		if in.States[i] = agent.State(strings.ToLower(string(state))); !slices.Contains(agent.States(), in.States[i]) {
+			return waited{}, fmt.Errorf("%.40q is not a state; the states are %v", state, agent.States())
+		}
+	}
+	if in.Seconds < 0 || in.Seconds > longestWait {
+		return waited{}, fmt.Errorf("timeout_seconds must be from 0 to %d", longestWait)
+	}
+	list, a, err := s.find(ctx, in.target, act.Resolve)
+	if err != nil {
+		return waited{}, err
+	}
+	if slices.ContainsFunc(s.Steerer.CallingAgents(list), func(caller agent.Agent) bool { return caller.ID == a.ID }) {
+		return waited{}, errors.New("an agent cannot wait for itself")
+	}
+	limited, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(in.Seconds, defaultWait)*float64(time.Second)))
+	defer cancel()
+	a, err = act.Await(limited, s.Feed(limited), a, in.States)
+	out := waited{status{told{sayState(a, time.Now())}, a}, err == nil}
+	if errors.Is(err, context.DeadlineExceeded) {
+		out.Summary = "The time ran out. " + out.Summary
+	}
+	return out, ctx.Err()
+}

@@ -1,0 +1,124 @@
+package mcp
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/sys/text"
+)
+
+// A sentence has no ids, paths or abbreviations of perch's own, and is short enough to listen to.
+const (
+	detailWidth = 200
+	replyWidth  = 600
+	mostSpoken  = 5
+)
+
+// spoken is an agent's text as one line that ends a sentence.
+func spoken(s string, width int) string {
+	s = text.Cut(text.Line(s), width)
+	if strings.TrimRight(s, ".?!…") == s {
+		s += "."
+	}
+	return s
+}
+
+func sayLength(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return ""
+	case d < time.Hour:
+		return " for " + text.Count(int(d.Minutes()), "minute")
+	case d < 48*time.Hour:
+		return " for " + text.Count(int(d.Hours()), "hour")
+	}
+	return " for " + text.Count(int(d.Hours()/24), "day")
+}
+
+func sayState(a agent.Agent, now time.Time) string {
+	verb, length := " is ", ""
+	if !a.Since.IsZero() && sayLength(now.Sub(a.Since)) != "" {
+		verb, length = " has been ", sayLength(now.Sub(a.Since))
+	}
+	var doing string
+	switch a.State {
+	case agent.Waiting:
+		wants := map[agent.Need]string{agent.NeedApproval: "for approval", agent.NeedPlan: "for its plan to be approved", agent.NeedDialog: "at a dialog"}
+		doing = verb + "waiting " + cmp.Or(wants[a.Need], "for an answer") + length
+	case agent.Working, agent.Idle:
+		doing = verb + string(a.State) + length
+	case agent.Done:
+		doing = " has finished"
+	case agent.Failed, agent.Stopped:
+		doing = " has " + string(a.State)
+	case agent.Lost:
+		doing = " has ended unexpectedly"
+	default:
+		doing = " is in an unknown state"
+	}
+	if a.Detail == "" {
+		return a.Name + doing + "."
+	}
+	return a.Name + doing + ": " + spoken(a.Detail, detailWidth)
+}
+
+// current leaves out what has ended.
+func current(list agent.Snapshot) []agent.Agent {
+	return slices.DeleteFunc(slices.Clone(list.Agents), func(a agent.Agent) bool { return a.Group == agent.GroupEarlier })
+}
+
+func sayList(list agent.Snapshot, now time.Time) string {
+	agents := current(list)
+	if len(agents) == 0 {
+		return "No agents are running." + sayProblems(list)
+	}
+	needy := len(slices.DeleteFunc(slices.Clone(agents), func(a agent.Agent) bool { return a.Group != agent.GroupNeedsYou }))
+	need := cmp.Or(map[int]string{0: "none needs you", 1: "1 needs you"}[needy], fmt.Sprintf("%d need you", needy))
+	sentences := []string{text.Count(len(agents), "agent") + ", and " + need + "."}
+	for _, a := range agents[:min(len(agents), mostSpoken)] {
+		if a.Group != agent.GroupNeedsYou {
+			a.Detail = ""
+		}
+		sentences = append(sentences, sayState(a, now))
+	}
+	if more := len(agents) - mostSpoken; more > 0 {
+		sentences = append(sentences, fmt.Sprintf("And %d more.", more))
+	}
+	return strings.Join(sentences, " ") + sayProblems(list)
+}
+
+func sayProblems(list agent.Snapshot) string {
+	if len(list.Problems) == 0 {
+		return ""
+	}
+	return " perch has " + text.Count(len(list.Problems), "problem") + ": " + spoken(list.Problems[0].Message, detailWidth)
+}
+
+func sayTurns(a agent.Agent, turns []harness.Turn) string {
+	for _, turn := range slices.Backward(turns) {
+		if turn.Role == harness.User {
+			return a.Name + " has not replied to its last message."
+		}
+		if strings.TrimSpace(turn.Text) != "" {
+			return a.Name + " last said: " + spoken(turn.Text, replyWidth)
+		}
+	}
+	return a.Name + " has no reply to read."
+}
+
+// sayPrompt says when it leaves anything out, since the rest of a command may be the part that matters.
+func sayPrompt(p agent.Prompt) string {
+	sentence := spoken(p.Text, replyWidth)
+	if whole := text.Line(p.Text); p.Partial || text.Cut(whole, replyWidth) != whole {
+		sentence += " That is not all of it."
+	}
+	for _, o := range p.Options {
+		sentence += fmt.Sprintf(" Option %d: %s", o.Number, spoken(o.Label, detailWidth))
+	}
+	return sentence
+}

@@ -1,0 +1,222 @@
+package config
+
+import (
+	"encoding/binary"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf16"
+
+	"perch/core/agent"
+	"perch/core/sys/fuzztest"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newFile returns settings in a home that has the programs which the samples name.
+func newFile(t *testing.T) *File {
+	home := t.TempDir()
+	must(t, os.Mkdir(filepath.Join(home, "tools"), 0o700))
+	for _, name := range []string{"tmux", "tmux.exe"} {
+		must(t, os.WriteFile(filepath.Join(home, "tools", name), nil, 0o700))
+	}
+	return &File{
+		Path: filepath.Join(home, "config.toml"), LastGood: filepath.Join(home, "state", "good.toml"), Home: home,
+		Names: Names{Terminals: []string{"kitty", "foot"}, Programs: []string{"claude", "codex"}, Foldered: []string{"claude"}, Servers: []string{"codex"}, Multiplexers: []string{"tmux", "tuios"}},
+	}
+}
+
+func save(t *testing.T, f *File, content string) *Loaded {
+	t.Helper()
+	must(t, os.WriteFile(f.Path, []byte(content), 0o600))
+	f.Reload()
+	return f.Current()
+}
+
+func inUTF16(s string, order binary.AppendByteOrder) string {
+	var encoded []byte
+	for _, unit := range utf16.Encode([]rune(s)) {
+		encoded = order.AppendUint16(encoded, unit)
+	}
+	return string(encoded)
+}
+
+func TestVersionOneReadsTheSameHoweverItIsSaved(t *testing.T) {
+	content, err := os.ReadFile("testdata/version-1.toml")
+	must(t, err)
+	clean := strings.ReplaceAll(string(content), "\r", "")
+	retyped := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
+	for name, saved := range map[string]string{
+		"clean":           clean,
+		"BOM and CRLF":    "\uFEFF" + retyped("\n", "\r\n"),
+		"CR":              retyped("\n", "\r"),
+		"no last newline": strings.TrimSpace(clean),
+		"UTF-16":          inUTF16("\uFEFF"+retyped("\n", "\r\n"), binary.LittleEndian),
+		"UTF-16 big":      inUTF16("\uFEFF"+clean, binary.BigEndian),
+		"UTF-16, no BOM":  inUTF16(clean, binary.LittleEndian),
+		"ANSI":            retyped("é", "\xe9", "22:30-", "22:30\x96"),
+		"letter case":     retyped("[notify]", "[Notify]", "sound = false", "SOUND = False", "new-window", "New-Window", "claude\"", "Claude\"", "tmux =", "Tmux =", "hide]]\nprogram", "Hide]]\nprogram"),
+		"quotes":          retyped("= 10", `= "10"`, "false", `"no"`),
+		"a bare word":     retyped("false", "Off # hush"),
+		"curly quotes":    retyped(`"new-window"`, "“new-window”"),
+		"dashes":          retyped("quiet_hours", "quiet-hours", "22:30-07:00", "10:30 PM to 7am"),
+		"single brackets": retyped("[[mute]]", "[mute]", "~/scratch", "$HOME/scratch/"),
+		"long list":       retyped(`["waiting", "failed"]`, "[\n  'waiting', # it's ]\n  \"\"\"failed\"\"\",\n]"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFile(t)
+			got := save(t, f, saved)
+			want := Defaults()
+			want.Terminal, want.Open = Terminal{Command: []string{"my-terminal", "--title", "café", "-e"}}, OpenNewWindow
+			want.Notify = Notify{Events: []agent.State{agent.Waiting, agent.Failed}, Quiet: Hours{22*60 + 30, 7 * 60}, Remind: 10 * time.Minute}
+			want.Hide = Rules{{Folders: []string{filepath.Join(f.Home, "scratch")}}, {Programs: []string{"claude"}, Names: []string{"nightly-*", "bot"}}}
+			want.Mute = Rules{{Multiplexers: []string{"tuios"}}}
+			want.Folders = map[string][]string{"claude": {filepath.Join(f.Home, ".claude-work"), filepath.Join(f.Home, ".claude-play")}}
+			want.Paths = map[string]string{"tmux": filepath.Join(f.Home, "tools", "tmux.exe")}
+			want.OnEvent = OnEvent{Command: []string{f.Home + "/tools/page", "--urgent"}, States: []agent.State{agent.Done}, After: 150 * time.Second}
+			want.Programs = []Program{{
+				Name: "helper", Processes: []string{"helper", "helper-cli"}, Command: "helper (chat|run)",
+				Working: Signs{Title: "^Thinking", Screen: "esc to stop"}, Waiting: Signs{Title: "^Approve", Screen: `Run (?P<detail>.+)\?`},
+			}}
+			want.Remotes = []Remote{
+				{Name: "box", SSH: "me@box"},
+				{Name: "dev", Command: []string{"docker", "exec", "-i", "dev"}, AttachCommand: []string{"docker", "exec", "-it", "dev"}},
+			}
+			want.MCP, want.Unconnected = MCP{HTTP: netip.MustParseAddrPort("127.0.0.1:7400"), ReadOnly: true}, []string{"codex"}
+			if problems := got.Problems(); len(problems) > 0 || !reflect.DeepEqual(got.Settings, want) {
+				t.Errorf("problems %q\n got %+v\nwant %+v", problems, got.Settings, want)
+			}
+		})
+	}
+}
+
+// A setting that is added later gets a fixture of its own release.
+func TestEverySettingIsInAFixture(t *testing.T) {
+	fixtures := strings.Join(fuzztest.Files(t, "testdata/version-*.toml"), "\n")
+	entries := regexp.MustCompile(`(?m)^#? ?(\w+ =|\[+\w+\]+)`).FindAllStringSubmatch(template, -1)
+	if len(entries) == 0 {
+		t.Fatal("the template has no entries")
+	}
+	for _, entry := range entries {
+		if !strings.Contains(fixtures, "\n"+entry[1]) {
+			t.Errorf("no fixture has %s", entry[1])
+		}
+	}
+}
+
+func TestBadEntriesAreSkippedWithTheirLineAndCure(t *testing.T) {
+	got := save(t, newFile(t), `terminal = "kity"
+sound = false
+[notify]
+quiet = "22-7"
+events = ["waitng"]
+remind_minutes = 5
+remind_minutes = 6
+open = "new-window"
+[[hide]]
+program = "claude"
+foldr = "~/scratch"
+[[hide]]
+name = "bot"
+[[hide]]
+[[mute]]
+folder = "src"
+[paths]
+tmux = "~/nowhere"
+[notifications]
+`)
+	want := []string{
+		`:1: terminal cannot be "kity"; did you mean "kitty"?`,
+		`:2: unknown key "sound"; it belongs under [notify]`,
+		`:4: unknown key "quiet"; did you mean "quiet_hours"?`,
+		`:5: events cannot be "waitng"; did you mean "waiting"?`,
+		`:7: remind_minutes is already set on line 6`,
+		`:8: unknown key "open"; it belongs at the top`,
+		`:11: unknown key "foldr"; did you mean "folder"?`,
+		`:14: this rule would match every agent`,
+		`:16: folder must be a full path`,
+		`:18: tmux must be the path of a program`,
+		`:19: unknown key "notifications"; did you mean "notify"?`,
+	}
+	if len(got.Skipped) != len(want) {
+		t.Fatalf("skipped %q", got.Skipped)
+	}
+	for i, fault := range got.Skipped {
+		if !strings.Contains(fault.Error(), "config.toml"+want[i]) {
+			t.Errorf("got %q, want %q", fault, want[i])
+		}
+	}
+	if !reflect.DeepEqual(got.Hide, Rules{{Names: []string{"bot"}}}) || got.Mute != nil || got.Notify.Remind != 5*time.Minute || len(got.Notify.Events) != 3 {
+		t.Errorf("the rest should apply, and no part of a bad rule: %+v", got.Settings)
+	}
+}
+
+func TestAFileThatDoesNotParseLeavesTheLastGoodSettings(t *testing.T) {
+	for content, want := range map[string]string{
+		"\n\nopen = reuse\n":                        `config.toml:3: .*text goes in quotes`,
+		"[paths]\ntmux = \"C:\\Users\\me\"\n":       `config.toml:2: .*single quotes`,
+		"\n[notify\nsound = true\n\nevents = []\n":  `config.toml:2: .*bracket is not closed`,
+		"a = " + strings.Repeat("[", 500_000):       `config.toml:1: .*too deeply nested`,
+		strings.Repeat("# a long comment\n", 70000): `over the limit of 1024 KB`,
+	} {
+		f := newFile(t)
+		save(t, f, `open = "new-window"`)
+		running := save(t, f, content)
+		restarted := (&File{Path: f.Path, LastGood: f.LastGood, Home: f.Home}).Current()
+		for _, got := range []*Loaded{running, restarted} {
+			if got.Open != OpenNewWindow || got.Err == nil || !regexp.MustCompile(want).MatchString(got.Err.Error()) {
+				t.Errorf("open = %q, error %v; want %s", got.Open, got.Err, want)
+			}
+		}
+		must(t, os.Remove(f.Path))
+		if f.Reload(); !reflect.DeepEqual(f.Current(), &Loaded{Settings: Defaults()}) {
+			t.Errorf("with no file: %+v", f.Current())
+		}
+	}
+}
+
+func TestTheTemplateIsValidWithEverySettingOnOrOff(t *testing.T) {
+	f := newFile(t)
+	for _, content := range []string{template, regexp.MustCompile(`(?m)^#([^ \r\n])`).ReplaceAllString(template, "$1")} {
+		if problems := save(t, f, content).Problems(); len(problems) > 0 {
+			t.Error(problems)
+		}
+	}
+	if written, err := f.Init(); written || err != nil {
+		t.Errorf("Init over a file = %v, %v", written, err)
+	}
+}
+
+func TestRules(t *testing.T) {
+	f := newFile(t)
+	a := agent.Agent{Name: "API [v2]", Harness: "claude", Cwd: filepath.Join(f.Home, "src", "api"), Place: agent.Place{Kind: "tmux"}}
+	for rule, want := range map[string]bool{
+		`folder = "~/src"`: true, `folder = "~/src/api"`: true, `folder = "~/src/ap"`: false, `folder = "*/api"`: true, `folder = "~/*/web"`: false,
+		`name = "api [v2]"`: true, `name = "api"`: false, `name = "a*v2*"`: true, `name = "API*I [v2]"`: false, `name = []`: false,
+		`multiplexer = ["tuios", "tmux"]`: true, "program = 'claude'\nmultiplexer = 'tuios'": false, `program = "codex"`: false,
+	} {
+		if got := save(t, f, "[[hide]]\n"+rule); len(got.Hide) != 1 || got.Hide.Match(a) != want {
+			t.Errorf("%s: want %v of %+v %v", rule, want, got.Hide, got.Problems())
+		}
+	}
+}
+
+func TestHoursSpanMidnight(t *testing.T) {
+	at := func(day, hour int) time.Time { return time.Date(2026, 12, day, hour, 0, 0, 0, time.UTC) }
+	night := Hours{22 * 60, 7 * 60}
+	for now, next := range map[time.Time]time.Time{at(31, 7): at(31, 22), at(31, 22): at(32, 7), at(31, 3): at(31, 7)} {
+		if !night.Next(now).Equal(next) || night.Cover(now) != (next.Hour() == 7) {
+			t.Errorf("at %v: covered %v, next %v", now, night.Cover(now), night.Next(now))
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync"
+
+	"perch/core/store/tomlfile"
+)
+
+// Program describes an agent program that has no package of its own. Its patterns are regular expressions that compile, or empty.
+type Program struct {
+	Name string
+	// Processes are the names that its program or its script goes by.
+	Processes []string
+	// Command, if set, must also be found in its command line.
+	Command          string
+	Working, Waiting Signs
+}
+
+// Signs are the patterns that show a state.
+type Signs struct{ Title, Screen string }
+
+func (n Names) program(t *tomlfile.Table) (p Program) {
+	tomlfile.Require(t, "name", &p.Name, n.programName)
+	if !tomlfile.Set(t, "process", &p.Processes, tomlfile.List(processName)) {
+		p.Processes = []string{p.Name}
+	}
+	tomlfile.Set(t, "command", &p.Command, pattern)
+	tomlfile.Set(t, "working_title", &p.Working.Title, pattern)
+	tomlfile.Set(t, "working_screen", &p.Working.Screen, pattern)
+	tomlfile.Set(t, "waiting_title", &p.Waiting.Title, pattern)
+	tomlfile.Set(t, "waiting_screen", &p.Waiting.Screen, pattern)
+	return p
+}
+
+// programNameForm takes milliseconds to compile, and a file may have many entries.
+var programNameForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,39}$`) })
+
+func (n Names) programName(v tomlfile.Value) (string, error) {
+	name, err := tomlfile.Word(v)
+	name = strings.ToLower(name)
+	switch {
+	case err != nil:
+		return "", err
+	case slices.Contains(n.Programs, name):
+		return "", fmt.Errorf("must be another, since perch knows %s by itself", name)
+	case !programNameForm().MatchString(name):
+		return "", errors.New("must be one word of at most 40 letters, digits, dots, dashes and underscores")
+	}
+	return name, nil
+}
+
+func processName(v tomlfile.Value) (string, error) {
+	name, err := tomlfile.Word(v)
+	if err == nil && strings.ContainsAny(name, `/\`) {
+		return "", errors.New("must be a program's name without its folder; a path can be matched with command")
+	}
+	return name, err
+}
+
+func pattern(v tomlfile.Value) (string, error) {
+	written, err := tomlfile.Text(v)
+	if err != nil {
+		return "", err
+	}
+	compiled, err := regexp.Compile(written)
+	if fault, bad := errors.AsType[*syntax.Error](err); bad {
+		return "", fmt.Errorf(`must be a regular expression (%s); in single quotes, put \ before a mark that is meant as it is`, fault.Code)
+	}
+	if err == nil && compiled.MatchString("") {
+		return "", errors.New("must be a pattern that needs some text, since this one matches an empty line")
+	}
+	return written, err
+}

@@ -1,0 +1,167 @@
+// Package config is config.toml: what it can say, and the settings in force.
+//
+// A new setting is a field of Settings, a line in read, and an entry in template.toml and docs/settings.md.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/store/tomlfile"
+)
+
+// Settings is what the file says, over the defaults. Nobody changes one that is in force.
+type Settings struct {
+	Terminal Terminal
+	Open     Open
+	Notify   Notify
+	OnEvent  OnEvent
+	// Hide and Mute each apply to an agent that any of their rules matches.
+	Hide, Mute Rules
+	// Programs describes agent programs that perch does not know by itself.
+	Programs []Program
+	// Folders holds extra config folders, by harness.
+	Folders map[string][]string
+	// Unconnected holds the programs whose servers perch must not connect to.
+	Unconnected []string
+	// Paths says where outside programs are, by name.
+	Paths map[string]string
+	MCP   MCP
+	// Remotes are the other machines whose agents are listed.
+	Remotes []Remote
+}
+
+// Terminal is the emulator to open. At most one field is set; with neither, perch chooses.
+type Terminal struct {
+	Preset string
+	// Command is followed by the command to run.
+	Command []string
+}
+
+// Open says whether a door takes a window that is already there.
+type Open string
+
+// The ways to open.
+const (
+	OpenReuse     Open = "reuse"
+	OpenNewWindow Open = "new-window"
+)
+
+// Notify is when and how to alert.
+type Notify struct {
+	Events []agent.State
+	Sound  bool
+	Quiet  Hours
+	// Remind is how long a wait may go unanswered before it is told again. Zero never does.
+	Remind time.Duration
+}
+
+// Names holds the words that other parts of perch define, and the file may use.
+type Names struct {
+	Terminals []string
+	Programs  []string
+	// Described are the programs that an entry describes, and that one of the file may describe anew.
+	Described    []string
+	Multiplexers []string
+	// Foldered are the programs whose config folders can be named; the others' follow their processes.
+	Foldered []string
+	// Servers are the programs that have a server for perch to connect to.
+	Servers []string
+}
+
+// Defaults returns the settings of someone with no file.
+func Defaults() Settings {
+	return Settings{
+		Open:   OpenReuse,
+		Notify: Notify{Events: events(), Sound: true},
+	}
+}
+
+func events() []agent.State { return []agent.State{agent.Waiting, agent.Failed, agent.Done} }
+
+func (s *Settings) read(t *tomlfile.Table, names Names) {
+	tomlfile.Set(t, "terminal", &s.Terminal, names.terminal)
+	tomlfile.Set(t, "open", &s.Open, tomlfile.OneOf(OpenReuse, OpenNewWindow))
+	s.OnEvent.read(t)
+	t.Table("notify", func(t *tomlfile.Table) {
+		tomlfile.Set(t, "events", &s.Notify.Events, tomlfile.List(tomlfile.OneOf(events()...)))
+		tomlfile.Set(t, "sound", &s.Notify.Sound, tomlfile.Bool)
+		tomlfile.Set(t, "quiet_hours", &s.Notify.Quiet, hours)
+		tomlfile.Set(t, "remind_minutes", &s.Notify.Remind, minutes)
+	})
+	s.Programs = tomlfile.Each(t, "program", names.program)
+	names.Described = slices.Clip(names.Described)
+	for _, p := range s.Programs {
+		names.Described = append(names.Described, p.Name)
+	}
+	s.Hide = tomlfile.Each(t, "hide", names.rule)
+	s.Mute = tomlfile.Each(t, "mute", names.rule)
+	t.Table("config_folders", func(t *tomlfile.Table) { s.Folders = names.folders(t) })
+	s.Remotes = remotes(t)
+	t.Table("mcp", s.MCP.read)
+	t.Table("connect", func(t *tomlfile.Table) { s.Unconnected = names.unconnected(t) })
+	t.Table("paths", func(t *tomlfile.Table) { s.Paths = programPaths(t) })
+}
+
+func (n Names) terminal(v tomlfile.Value) (Terminal, error) {
+	if v.IsList() {
+		command, err := tomlfile.Command(v)
+		return Terminal{Command: command}, err
+	}
+	preset, err := tomlfile.OneOf(n.Terminals...)(v)
+	if err != nil {
+		err = fmt.Errorf(`%w (any other is a list, as in ["my-terminal", "-e"])`, err)
+	}
+	return Terminal{Preset: preset}, err
+}
+
+func minutes(v tomlfile.Value) (time.Duration, error) {
+	const week = 7 * 24 * 60
+	n, err := tomlfile.Number(0, week)(v)
+	return time.Duration(n * float64(time.Minute)), err
+}
+
+func (n Names) folders(t *tomlfile.Table) map[string][]string {
+	folders := map[string][]string{}
+	for _, program := range n.Foldered {
+		var dirs []string
+		if tomlfile.Set(t, program, &dirs, tomlfile.List(tomlfile.FullPath)) {
+			folders[program] = slices.Compact(dirs)
+		}
+	}
+	return folders
+}
+
+func (n Names) unconnected(t *tomlfile.Table) (off []string) {
+	for _, program := range n.Servers {
+		var on bool
+		if tomlfile.Set(t, program, &on, tomlfile.Bool) && !on {
+			off = append(off, program)
+		}
+	}
+	return off
+}
+
+func programPaths(t *tomlfile.Table) map[string]string {
+	paths := map[string]string{}
+	for name, path := range tomlfile.All(t, program) {
+		paths[strings.ToLower(name)] = path
+	}
+	return paths
+}
+
+func program(v tomlfile.Value) (string, error) {
+	path, err := tomlfile.FullPath(v)
+	if err != nil {
+		return "", err
+	}
+	if _, err := exec.LookPath(path); err != nil {
+		return "", errors.New("must be the path of a program, and there is none there that can be run")
+	}
+	return path, nil
+}

@@ -1,0 +1,125 @@
+package state
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"perch/core/sys/files"
+)
+
+const (
+	version   = 1
+	sizeLimit = 16 << 20
+	asideMark = ".damaged-"
+	lockWait  = 5 * time.Second
+)
+
+// ErrDamaged means that the file is not in any format of perch's.
+var ErrDamaged = errors.New("it is damaged")
+
+// Store is the state file in a folder. Any number of processes may use it at once.
+type Store struct{ Dir string }
+
+// Path returns the state file's path.
+func (s Store) Path() string { return filepath.Join(s.Dir, "state.json") }
+
+// Load returns the marks, which are empty if there is no file yet.
+func (s Store) Load() (Marks, error) {
+	m, err := s.read()
+	if err != nil {
+		return Marks{}, fmt.Errorf("cannot use %s: %w", s.Path(), err)
+	}
+	return m, nil
+}
+
+func (s Store) read() (Marks, error) {
+	content, err := files.Read(s.Path(), sizeLimit)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Marks{}, nil
+	}
+	if err != nil {
+		return Marks{}, err
+	}
+	// The version is read first: a newer file's other fields may have any shape.
+	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
+	var header struct{ Version int }
+	if json.Unmarshal(content, &header) != nil || header.Version < 1 {
+		return Marks{}, ErrDamaged
+	}
+	if header.Version > version {
+		return Marks{}, fmt.Errorf("a newer perch wrote it (format %d); upgrade perch, or move the file away", header.Version)
+	}
+	var m Marks
+	if json.Unmarshal(content, &m) != nil {
+		return Marks{}, ErrDamaged
+	}
+	// Some times can be read and not written, which would fail every later save.
+	if _, err := json.Marshal(m); err != nil {
+		return Marks{}, ErrDamaged
+	}
+	return m, nil
+}
+
+// Update changes the marks under a lock. A damaged file is kept aside, and a newer one is left alone.
+func (s Store) Update(change func(*Marks)) error {
+	return s.UpdateOrRestore(Marks{}, change)
+}
+
+// UpdateOrRestore is Update for a caller with a copy of the marks, which takes the place of a damaged or missing file.
+func (s Store) UpdateOrRestore(spare Marks, change func(*Marks)) error {
+	if err := s.update(spare, change); err != nil {
+		return fmt.Errorf("cannot save %s: %w", s.Path(), err)
+	}
+	return nil
+}
+
+// Aside returns the latest damaged file that was kept aside and is still there, if any.
+func (s Store) Aside() (path string) {
+	entries, _ := os.ReadDir(s.Dir)
+	for _, entry := range entries {
+		if name := filepath.Join(s.Dir, entry.Name()); strings.HasPrefix(name, s.Path()+asideMark) {
+			path = name
+		}
+	}
+	return path
+}
+
+func (s Store) update(spare Marks, change func(*Marks)) error {
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	lock := files.Lock(filepath.Join(s.Dir, "state.lock"))
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return fmt.Errorf("take its lock: %w", err)
+	}
+	defer lock.Close()
+
+	m, err := s.read()
+	if errors.Is(err, ErrDamaged) {
+		err = os.Rename(s.Path(), s.Path()+asideMark+time.Now().UTC().Format("20060102-150405.000"))
+	}
+	if err != nil {
+		return err
+	}
+	if m.Version == 0 {
+		m = spare
+		m.Version, m.FirstRun = version, cmp.Or(spare.FirstRun, time.Now()).UTC()
+	}
+	change(&m)
+	content, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
+		return err
+	}
+	return files.Replace(s.Path(), append(content, '\n'), 0o600)
+}

@@ -1,0 +1,110 @@
+package state
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/sys/fuzztest"
+)
+
+func storeWith(t *testing.T, content string) Store {
+	t.Helper()
+	s := Store{Dir: t.TempDir()}
+	if err := os.WriteFile(s.Path(), []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestVersionOneOpensWhole(t *testing.T) {
+	released, err := os.ReadFile("testdata/version-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := storeWith(t, "\uFEFF"+strings.ReplaceAll(string(released), "\n", "\r\n"))
+	if err := s.Update(func(*Marks) {}); err != nil {
+		t.Fatal(err)
+	}
+	if saved, _ := os.ReadFile(s.Path()); string(saved) != string(released) {
+		t.Errorf("saved again, it reads:\n%s", saved)
+	}
+}
+
+// A field that is added later gets a fixture of its own release.
+func TestEveryFieldIsInAFixture(t *testing.T) {
+	filled := map[string]bool{}
+	for _, content := range fuzztest.Files(t, "testdata/version-*.json") {
+		m, err := storeWith(t, content).Load()
+		if err != nil {
+			t.Fatal(err)
+		}
+		noteFields(reflect.ValueOf(m), filled)
+	}
+	for field, has := range filled {
+		if !has {
+			t.Errorf("no fixture sets %s", field)
+		}
+	}
+}
+
+func noteFields(v reflect.Value, filled map[string]bool) {
+	switch v = reflect.Indirect(v); v.Kind() {
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if name := v.Type().Name() + "." + field.Name; field.IsExported() {
+				filled[name] = filled[name] || !value.IsZero()
+				noteFields(value, filled)
+			}
+		}
+	case reflect.Map, reflect.Slice:
+		for _, item := range v.Seq2() {
+			noteFields(item, filled)
+		}
+	default:
+	}
+}
+
+func TestConcurrentWritersLoseNothing(t *testing.T) {
+	s := Store{Dir: filepath.Join(t.TempDir(), "new")}
+	var writers sync.WaitGroup
+	for i := range 8 {
+		writers.Go(func() {
+			if err := s.Update(func(m *Marks) { m.See(time.Now(), agent.ID(fmt.Sprint(i))) }); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	writers.Wait()
+	if m, _ := s.Load(); len(m.Seen) != 8 || m.FirstRun.IsZero() {
+		t.Errorf("got %+v", m)
+	}
+}
+
+func TestADamagedFileIsKeptAside(t *testing.T) {
+	s := storeWith(t, `{"version": 1, "seen": {`)
+	if err := s.Update(func(*Marks) {}); err != nil {
+		t.Fatal(err)
+	}
+	aside, _ := filepath.Glob(s.Path() + ".damaged-*")
+	if _, err := s.Load(); err != nil || len(aside) != 1 {
+		t.Errorf("load: %v; kept aside: %q", err, aside)
+	}
+}
+
+func TestANewerFileIsNeverOverwritten(t *testing.T) {
+	const newer = `{"version": 2, "seen": []}`
+	s := storeWith(t, newer)
+	if err := s.Update(func(*Marks) {}); err == nil || !strings.Contains(err.Error(), "newer perch") {
+		t.Errorf("update: %v", err)
+	}
+	if now, _ := os.ReadFile(s.Path()); string(now) != newer {
+		t.Errorf("the file became %s", now)
+	}
+}

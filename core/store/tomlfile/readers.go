@@ -1,0 +1,142 @@
+package tomlfile
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"perch/core/sys/text"
+)
+
+// IsList reports whether the value is in brackets.
+func (v Value) IsList() bool {
+	_, is := v.data.([]Value)
+	return is
+}
+
+func (v Value) items() []Value {
+	if list, ok := v.data.([]Value); ok {
+		return list
+	}
+	return []Value{v}
+}
+
+// Text reads text exactly as written. A number or a boolean counts as its spelling.
+func Text(v Value) (string, error) {
+	switch data := v.data.(type) {
+	case string:
+		return data, nil
+	case int64, float64, bool:
+		return fmt.Sprint(data), nil
+	}
+	return "", errors.New("must be text in quotes")
+}
+
+// Word reads text that is not empty, without the spaces around it.
+func Word(v Value) (string, error) {
+	s, err := Text(v)
+	if s = strings.TrimSpace(s); err == nil && s == "" {
+		err = errors.New("must not be empty")
+	}
+	return s, err
+}
+
+// Bool reads true or false, and the other words for them.
+func Bool(v Value) (bool, error) {
+	s, _ := Text(v)
+	switch fold(s) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, errors.New("must be true or false")
+}
+
+// Number reads a number between two bounds, in quotes or not.
+func Number(least, most float64) Reader[float64] {
+	return func(v Value) (float64, error) {
+		s, _ := Word(v)
+		n, err := strconv.ParseFloat(s, 64)
+		if err != nil || math.IsNaN(n) || n < least || n > most {
+			return 0, fmt.Errorf("must be a number from %v to %v", least, most)
+		}
+		return n, nil
+	}
+}
+
+// OneOf reads one of some words, in any letter case.
+func OneOf[T ~string](choices ...T) Reader[T] {
+	return func(v Value) (T, error) {
+		s, err := Word(v)
+		if err != nil {
+			return "", err
+		}
+		words := make([]string, len(choices))
+		for i, choice := range choices {
+			if words[i] = string(choice); fold(words[i]) == fold(s) {
+				return choice, nil
+			}
+		}
+		return "", fmt.Errorf("cannot be %q; %s", text.Cut(s, 60), Suggest(s, words))
+	}
+}
+
+// List reads a list, or a single item without the brackets.
+func List[T any](item Reader[T]) Reader[[]T] {
+	return func(v Value) ([]T, error) {
+		list := []T{}
+		for _, each := range v.items() {
+			read, err := item(each)
+			if err != nil {
+				return nil, err
+			}
+			list = append(list, read)
+		}
+		return list, nil
+	}
+}
+
+// Path reads a path, relative or not, with the home folder put in for ~ or $HOME.
+func Path(v Value) (string, error) {
+	s, err := Word(v)
+	if err == nil && strings.ContainsAny(s, "\x00\b\t\n\f\r\x1b") {
+		return "", errors.New(`has a backslash that was read as an escape; put the path in single quotes, as in 'C:\new'`)
+	}
+	return v.doc.expand(s), err
+}
+
+// FullPath reads a path that does not depend on where perch was started.
+func FullPath(v Value) (string, error) {
+	path, err := Path(v)
+	if err == nil && !filepath.IsAbs(path) {
+		err = errors.New("must be a full path, or start with ~/")
+	}
+	return filepath.Clean(path), err
+}
+
+// Command reads a program and its arguments. No shell sees them; only ~ is expanded.
+func Command(v Value) ([]string, error) {
+	argv, err := List(Text)(v)
+	if err != nil || len(argv) == 0 || argv[0] == "" || !v.IsList() && strings.Contains(argv[0], " ") {
+		return nil, errors.New(`must be a program and its arguments, each in quotes: ["program", "argument"]`)
+	}
+	for i := range argv {
+		if i == 0 || strings.HasPrefix(argv[i], "~/") {
+			argv[i] = v.doc.expand(argv[i])
+		}
+	}
+	return argv, nil
+}
+
+func (d *document) expand(path string) string {
+	for _, home := range []string{"~", "$HOME", "${HOME}", "%USERPROFILE%"} {
+		if rest, ok := strings.CutPrefix(path, home); ok && (rest == "" || rest[0] == '/' || rest[0] == '\\') {
+			return d.Home + rest
+		}
+	}
+	return path
+}

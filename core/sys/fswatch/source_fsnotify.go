@@ -1,0 +1,41 @@
+//go:build !darwin
+
+package fswatch
+
+import (
+	"os"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const limitCure = "raise fs.inotify.max_user_watches and max_user_instances"
+
+type notifier struct{ events *fsnotify.Watcher }
+
+func openSource(w *Watcher) (source, error) {
+	events, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		for event := range events.Events {
+			// A deleted file that is still open gives only a change of attributes.
+			replaced := !event.Has(fsnotify.Write)
+			if event.Op == fsnotify.Chmod {
+				_, err := os.Lstat(event.Name)
+				replaced = err != nil
+			}
+			w.report(event.Name, replaced)
+		}
+	}()
+	go func() {
+		for range events.Errors {
+			w.reportAll()
+		}
+	}()
+	return notifier{events}, nil
+}
+
+func (n notifier) add(path string) error { return n.events.Add(path) }
+func (n notifier) remove(path string)    { _ = n.events.Remove(path) }
+func (n notifier) close()                { _ = n.events.Close() }

@@ -1,0 +1,97 @@
+package fswatch
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func await(t *testing.T, w *Watcher, path string) {
+	t.Helper()
+	for !w.Take()[path] {
+		select {
+		case <-w.Ready():
+		case <-time.After(10 * time.Second):
+			t.Fatalf("%s was not reported", path)
+		}
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// watching returns a watcher whose reports for beginning to watch are already taken.
+func watching(t *testing.T, paths ...string) *Watcher {
+	w := New()
+	t.Cleanup(w.Close)
+	w.Watch(paths)
+	w.Take()
+	return w
+}
+
+func TestAFileIsFollowedThroughReplacements(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "state.json")
+	must(t, os.WriteFile(file, nil, 0o600))
+	w := watching(t, dir, file)
+	for range 3 {
+		must(t, os.WriteFile(file+".tmp", nil, 0o600))
+		must(t, os.Rename(file+".tmp", file))
+		await(t, w, file)
+	}
+	must(t, os.WriteFile(file, []byte("in place"), 0o600))
+	await(t, w, file)
+}
+
+func TestAFolderIsWatchedOnceItExistsAndAfterItIsMadeAgain(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "sessions")
+	w := watching(t, dir)
+	for range 2 {
+		must(t, os.Mkdir(dir, 0o700))
+		w.Poll()
+		await(t, w, dir)
+		must(t, os.Remove(dir))
+		for w.attached[dir] {
+			await(t, w, dir)
+		}
+	}
+}
+
+type exhausted struct{ source }
+
+func (exhausted) add(string) error { return syscall.ENOSPC }
+
+func TestExhaustedWatchesFallBackToPollingAndSaySo(t *testing.T) {
+	dir := t.TempDir()
+	w := watching(t)
+	working := w.source
+	w.source = exhausted{working}
+	w.Watch([]string{dir})
+	w.Poll()
+	if !w.Take()[dir] {
+		t.Error("the folder was not polled")
+	}
+	if err := w.Problem(); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("problem: %v", err)
+	}
+	w.source = working
+	if w.Poll(); w.Problem() != nil {
+		t.Errorf("still a problem: %v", w.Problem())
+	}
+}
+
+func TestLostEventsReportEverything(t *testing.T) {
+	dir := t.TempDir()
+	w := watching(t, dir)
+	w.reportAll()
+	if !w.Take()[dir] {
+		t.Error("nothing was reported")
+	}
+}

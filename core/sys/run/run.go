@@ -1,0 +1,154 @@
+// Package run is the one way perch starts other programs: with no shell, and
+// under a deadline unless the program is meant to outlive perch.
+package run
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/sys/text"
+)
+
+// DefaultTimeout keeps a wedged program from holding up the next click.
+const DefaultTimeout = 2 * time.Second
+
+// ErrTimeout is wrapped by the error for a program that outran its deadline.
+var ErrTimeout = errors.New("no answer in time")
+
+// Command is a program and how to start it.
+type Command struct {
+	// Argv starts with a path, or with a name for Look to find.
+	Argv []string
+	// Fallback is a path to run if that name is not found.
+	Fallback string
+	Dir      string
+	// Env holds NAME=value entries that go on top of perch's own environment.
+	Env []string
+	// Unset names variables that the program must not inherit.
+	Unset []string
+	Stdin []byte
+	// Input is a pipe to read in place of Stdin. Keep is a file that the program holds open until it ends.
+	Input, Keep *os.File
+	// Apart gives it a session of its own, so that it finishes even if perch's whole group is signalled.
+	Apart bool
+	// Outlives is for a command that leaves something running, such as a multiplexer's server. Start implies it.
+	Outlives bool
+	// Timeout applies to Output; zero is DefaultTimeout.
+	Timeout time.Duration
+}
+
+// Runner starts programs. Tests pass a runtest.Runner.
+type Runner interface {
+	// Output runs a command to its end and returns its standard output.
+	Output(ctx context.Context, c Command) ([]byte, error)
+	// Start launches a command that outlives perch. It fails if the program fails at once.
+	Start(c Command) error
+	// Look returns the path of a program.
+	Look(name string) (string, error)
+}
+
+// ExitError is a program's own report of failure.
+type ExitError struct {
+	Program string
+	Code    int
+	// Message is the first line of its standard error.
+	Message string
+}
+
+func (e *ExitError) Error() string {
+	return e.Program + ": " + cmp.Or(e.Message, fmt.Sprintf("exit status %d", e.Code))
+}
+
+// System runs real programs. The zero value is ready.
+type System struct {
+	// Pinned returns the path that the settings give for a program's name, or "".
+	Pinned func(name string) string
+	// Shell, if set, is asked for a program that is nowhere else.
+	Shell *LoginShell
+}
+
+// Prepare returns the command unstarted, for a caller that gives it a terminal.
+func (s System) Prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
+	path, searched, err := s.look(c.Argv[0])
+	if err != nil {
+		if _, missing := os.Stat(c.Fallback); missing != nil {
+			return nil, err
+		}
+		path = c.Fallback
+	}
+	argv := append([]string{path}, c.Argv[1:]...)
+	if c.Outlives {
+		argv = s.scoped(ctx, argv)
+	}
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	if err := adapt(cmd); err != nil {
+		return nil, err
+	}
+	cmd.Dir = c.Dir
+	environ := os.Environ()
+	if searched != "" {
+		// A script there needs its interpreter from there, as programs installed by npm do.
+		environ = append(environ, "PATH="+searched)
+	}
+	cmd.Env = append(slices.DeleteFunc(environ, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(c.Unset, name)
+	}), c.Env...)
+	return cmd, nil
+}
+
+// Output implements Runner.
+func (s System) Output(ctx context.Context, c Command) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.Timeout, DefaultTimeout))
+	defer cancel()
+	cmd, err := s.Prepare(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	var stdout answer
+	var stderr opening
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if c.Stdin != nil {
+		cmd.Stdin = bytes.NewReader(c.Stdin)
+	}
+	if c.Input != nil {
+		cmd.Stdin = c.Input
+	}
+	if c.Keep != nil {
+		cmd.ExtraFiles = []*os.File{c.Keep}
+	}
+	if c.Apart {
+		detach(cmd)
+	}
+	// A stopped tmux server keeps the pipes of a killed client open.
+	cmd.WaitDelay = 500 * time.Millisecond
+	err = cmd.Run()
+	switch {
+	case stdout.over:
+		return nil, fmt.Errorf("%s: %w", filepath.Base(c.Argv[0]), errTooMuch)
+	case err == nil:
+		return stdout.kept, nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return nil, fmt.Errorf("%s: %w", filepath.Base(c.Argv[0]), ErrTimeout)
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	}
+	return stdout.kept, describe(c, err, string(stderr))
+}
+
+func describe(c Command, err error, stderr string) error {
+	program := filepath.Base(c.Argv[0])
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return &ExitError{Program: program, Code: exit.ExitCode(), Message: text.Cut(text.FirstLine(stderr), 300)}
+	}
+	return fmt.Errorf("%s: %w", program, err)
+}

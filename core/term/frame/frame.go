@@ -1,0 +1,191 @@
+// Package frame composes a whole screen of cells, and works out the bytes that take a terminal from one to the next.
+package frame
+
+import (
+	"slices"
+
+	"perch/core/term/grid"
+)
+
+// maxSide is the grid's.
+const maxSide = 2048
+
+// Frame is a screen to show. What is drawn outside it is cut off, and what is drawn later lies on top.
+type Frame struct {
+	Cursor Cursor
+	// Mouse is what the terminal is to report.
+	Mouse grid.Tracking
+	// Title is the terminal's. An empty one leaves it alone.
+	Title string
+
+	columns, rows int
+	lines         []line
+	// blank stands for each line that is not drawn on, and spare is memory for those that are.
+	blank grid.Cells
+	spare []grid.Cells
+	// before is the lines of the frame that the terminal shows.
+	before []line
+	table  grid.Table
+	// scratch lays out text.
+	scratch *grid.Grid
+}
+
+// line is a row of a frame. One that has not changed shares the cells of the frame before, which is what lets a key
+// be echoed without reading a whole screen.
+type line struct {
+	cells grid.Cells
+	owned bool
+	// source is set while the line is all of one line of a grid, and needs no table.
+	source grid.Version
+}
+
+// Cursor is hidden in a new frame.
+type Cursor struct {
+	X, Y    int
+	Visible bool
+	// Shape is grid.Modes.CursorShape.
+	Shape int
+}
+
+// Rect is an area, counted from zero.
+type Rect struct{ X, Y, Width, Height int }
+
+// Contains reports whether a cell is in the area.
+func (r Rect) Contains(x, y int) bool {
+	return x >= r.X && x < r.X+r.Width && y >= r.Y && y < r.Y+r.Height
+}
+
+// New returns a blank frame. Each side is brought within 1 to 2048. Painter.Blank is cheaper.
+func New(columns, rows int) *Frame {
+	columns, rows = min(max(columns, 1), maxSide), min(max(rows, 1), maxSide)
+	return blankFrame(make(grid.Cells, columns), rows)
+}
+
+func blankFrame(blank grid.Cells, rows int) *Frame {
+	f := &Frame{columns: len(blank), rows: rows, lines: make([]line, rows), blank: blank}
+	for y := range f.lines {
+		f.lines[y].cells = blank
+	}
+	return f
+}
+
+// Size returns the number of columns and rows.
+func (f *Frame) Size() (columns, rows int) { return f.columns, f.rows }
+
+// row returns a line's cells for changing.
+func (f *Frame) row(y int) grid.Cells {
+	l := &f.lines[y]
+	if l.source = (grid.Version{}); l.owned {
+		return l.cells
+	}
+	var room grid.Cells
+	if last := len(f.spare) - 1; last >= 0 {
+		room, f.spare = f.spare[last], f.spare[:last]
+	}
+	l.cells, l.owned = append(room[:0], l.cells...), true
+	return l.cells
+}
+
+// span returns the cells of a stretch that are in the frame, with no wide character across either end,
+// and how many were cut off at the left.
+func (f *Frame) span(x, y, width int) (grid.Cells, int) {
+	from, to := max(x, 0), min(x+width, f.columns)
+	if y < 0 || y >= f.rows || from >= to {
+		return nil, 0
+	}
+	row := f.row(y)
+	row.Cut(from)
+	row.Cut(to)
+	return row[from:to], from - x
+}
+
+// put fills a stretch with cells, and with blanks after them.
+func (f *Frame) put(x, y, width int, cells grid.Cells, table *grid.Table) {
+	span, skipped := f.span(x, y, width)
+	cells = cells[min(skipped, len(cells)):]
+	n := copy(span, cells)
+	if clear(span[n:]); n == 0 {
+		return
+	}
+	if span[0].Char == grid.SecondHalf {
+		span[0].Char = grid.Blank
+	}
+	if n < len(cells) && cells[n].Char == grid.SecondHalf {
+		span[n-1].Char = grid.Blank
+	}
+	f.table.Adopt(span[:n], table)
+}
+
+// Blit fills an area with a grid, from its line top on: 0 for the screen, and less for the scrollback.
+func (f *Frame) Blit(area Rect, g *grid.Grid, top int) {
+	for y := max(-area.Y, 0); y < min(area.Height, f.rows-area.Y); y++ {
+		var source grid.Version
+		if area.X == 0 && area.Width >= f.columns {
+			source = g.Version(top + y)
+		}
+		at := area.Y + y
+		if source != (grid.Version{}) && f.before != nil && f.before[at].source == source {
+			f.lines[at] = line{cells: f.before[at].cells, source: source}
+			continue
+		}
+		f.put(area.X, at, area.Width, g.Line(top+y).Cells, g.Table())
+		if source != (grid.Version{}) && !slices.ContainsFunc(f.lines[at].cells, func(c grid.Cell) bool { return !c.Plain() }) {
+			f.lines[at].source = source
+		}
+	}
+}
+
+// CursorFrom takes the cursor of a grid that Blit drew with the same area and top.
+func (f *Frame) CursorFrom(area Rect, g *grid.Grid, top int) {
+	x, y := g.Cursor()
+	x, y, modes := area.X+x, area.Y+y-top, g.Modes()
+	if f.Cursor = (Cursor{}); area.Contains(x, y) {
+		f.Cursor = Cursor{x, y, !modes.HideCursor, modes.CursorShape}
+	}
+}
+
+// Text draws one line, cut to width, and returns the columns that it took. The text may hold colours and attributes
+// as escape sequences; nothing else in it can reach the terminal.
+func (f *Frame) Text(x, y, width int, text string) int {
+	if f.scratch == nil {
+		f.scratch = grid.New(maxSide, 1)
+	}
+	// Cancel, reset, no wrapping, and an empty row.
+	_, _ = f.scratch.Write([]byte("\x18\x1b[!p\x1b[?7l\r\x1b[2K" + text))
+	cells := f.scratch.Line(0).Cells
+	width = max(min(width, len(cells)), 0)
+	f.put(x, y, width, cells, f.scratch.Table())
+	return width
+}
+
+// Fill covers an area with a character that is one column wide. grid.StyleOf makes a style.
+func (f *Frame) Fill(area Rect, char rune, style grid.Style) {
+	for y := max(area.Y, 0); y < min(area.Y+area.Height, f.rows); y++ {
+		span, _ := f.span(area.X, y, area.Width)
+		for x := range span {
+			span[x] = grid.Cell{Char: char, Style: style}
+		}
+	}
+}
+
+// Restyle changes the style of a stretch of one row, and of all of a wide character that it takes half of.
+func (f *Frame) Restyle(x, y, width int, style grid.Style) {
+	from, to := max(x, 0), min(x+width, f.columns)
+	if y < 0 || y >= f.rows || from >= to {
+		return
+	}
+	row := f.row(y)
+	if row[from].Char == grid.SecondHalf {
+		from--
+	}
+	for x := from; x < to || x < f.columns && row[x].Char == grid.SecondHalf; x++ {
+		row[x].Style = style
+	}
+}
+
+// String returns the text that the frame shows, as grid.Text does.
+func (f *Frame) String() string {
+	g := grid.New(f.columns, f.rows)
+	_, _ = g.Write(new(Painter).Paint(f))
+	return g.Text()
+}

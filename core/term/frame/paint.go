@@ -1,0 +1,187 @@
+package frame
+
+import (
+	"strconv"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"perch/core/term/grid"
+)
+
+// Painter knows what one terminal shows. The zero Painter knows nothing, and so paints everything.
+type Painter struct {
+	// Indexed is for a terminal with 256 colours and no more.
+	Indexed bool
+
+	shown *Frame
+	stale bool
+	out   []byte
+	// x and y are where the terminal's cursor is; x is negative when that is not certain.
+	x, y int
+	pen  grid.Style
+	link string
+}
+
+// Blank is New for the next frame to paint, which it makes much cheaper.
+func (p *Painter) Blank(columns, rows int) *Frame {
+	old := p.shown
+	if old == nil || old.columns != columns || old.rows != rows {
+		return New(columns, rows)
+	}
+	f := blankFrame(old.blank, rows)
+	f.before, f.scratch, f.spare, old.spare = old.lines, old.scratch, old.spare, nil
+	return f
+}
+
+// replace keeps the memory of the lines that are no longer shown.
+func (p *Painter) replace(f *Frame) {
+	for y, l := range f.before {
+		if cells := &l.cells[0]; cells != &f.lines[y].cells[0] && cells != &f.blank[0] {
+			f.spare = append(f.spare, l.cells)
+		}
+	}
+	p.shown, f.before = f, nil
+}
+
+// Forget makes the next Paint draw everything, for a terminal that something else may have written to.
+func (p *Painter) Forget() { p.stale = true }
+
+// Paint returns the bytes that make the terminal show the frame, and none if it does already.
+// All of them have to be sent, and the frame is the Painter's from then on.
+func (p *Painter) Paint(f *Frame) []byte {
+	p.out = append(make([]byte, 0, 256), ansi.SetModeSynchronizedOutput+ansi.HideCursor...)
+	opening, old := len(p.out), p.shown
+	whole := old == nil || p.stale || old.columns != f.columns || old.rows != f.rows
+	if whole {
+		p.out = append(p.out, "\x1b[m"+ansi.EraseEntireScreen...)
+		old, p.x = New(f.columns, f.rows), -1
+		old.Mouse, old.Cursor.Shape = -1, -1
+	}
+	changed := 0
+	for y := range f.rows {
+		if p.paintRow(old, f, y) {
+			changed++
+		}
+	}
+	p.use(grid.Style{}, "")
+	// An echoed key is not worth hiding the cursor for.
+	bracketed := whole || changed > 1 || len(p.out) > opening+64
+	if !bracketed {
+		p.out = p.out[opening:]
+	}
+	p.settle(old, f, old.Cursor.Visible && !bracketed)
+	if bracketed {
+		p.out = append(p.out, ansi.ResetModeSynchronizedOutput...)
+	}
+	p.replace(f)
+	out := p.out
+	p.out, p.stale = nil, false
+	return out
+}
+
+// settle sets all that is not cells.
+func (p *Painter) settle(old, f *Frame, cursorVisible bool) {
+	if f.Mouse != old.Mouse {
+		p.out = append(p.out, "\x1b[?1003l\x1b[?1002l\x1b[?1000l"...)
+		if f.Mouse != grid.NoMouse {
+			p.out = append(p.out, ansi.SetModeMouseExtSgr+ansi.SetMode(ansi.DECMode(f.Mouse))...)
+		}
+	}
+	if f.Title != old.Title && f.Title != "" {
+		cleaner := grid.New(1, 1)
+		cleaner.SetTitle(f.Title)
+		p.out = append(p.out, ansi.SetWindowTitle(cleaner.Title())...)
+	}
+	if f.Cursor.Shape != old.Cursor.Shape {
+		p.out = append(p.out, ansi.SetCursorStyle(f.Cursor.Shape)...)
+	}
+	// A hidden cursor is placed too: input methods and screen readers follow it.
+	inside := Rect{Width: f.columns, Height: f.rows}.Contains(f.Cursor.X, f.Cursor.Y)
+	if f.Cursor.Visible = f.Cursor.Visible && inside; inside {
+		p.moveTo(f.Cursor.X, f.Cursor.Y)
+	}
+	if f.Cursor.Visible && !cursorVisible {
+		p.out = append(p.out, ansi.ShowCursor...)
+	} else if !f.Cursor.Visible && cursorVisible {
+		p.out = append(p.out, ansi.HideCursor...)
+	}
+}
+
+// memory lets rows be compared many times faster than cell by cell. A cell has no padding.
+func memory(cells grid.Cells) string {
+	return unsafe.String((*byte)(unsafe.Pointer(&cells[0])), len(cells)*int(unsafe.Sizeof(cells[0])))
+}
+
+func (p *Painter) paintRow(old, f *Frame, y int) (changed bool) {
+	was, row := old.lines[y].cells, f.lines[y].cells
+	if &was[0] == &row[0] || f.table.Empty() && memory(was) == memory(row) {
+		return false
+	}
+	same := func(x int) bool {
+		if row[x].Plain() {
+			return row[x] == was[x]
+		}
+		return f.table.Same(row[x], &old.table, was[x])
+	}
+	end := len(row)
+	for end > 0 && row[end-1] == (grid.Cell{}) {
+		end--
+	}
+	for x, width := 0, 0; x < len(row); x += width {
+		if width = 1; x+1 < len(row) && row[x+1].Char == grid.SecondHalf {
+			width = 2
+		}
+		if same(x) && (width == 1 || same(x+1)) {
+			continue
+		}
+		changed = true
+		if p.moveTo(x, y); x >= end {
+			p.use(grid.Style{}, "")
+			p.out = append(p.out, ansi.EraseLineRight...)
+			break
+		}
+		p.use(row[x].Unlinked(), f.table.Link(row[x].Style))
+		p.out = f.table.AppendText(p.out, row[x])
+		if p.x += width; p.x == len(row) || !widthIsAgreed(row[x].Char) {
+			p.x = -1
+		}
+	}
+	return changed
+}
+
+// widthIsAgreed reports whether every terminal moves its cursor alike. After any other character the next is placed
+// anew, so that a terminal with other ideas spoils one cell and not the row.
+func widthIsAgreed(char rune) bool {
+	return char < utf8.RuneSelf || char >= '─' && char <= '▟' || char >= 0x4e00 && char <= 0x9fff
+}
+
+func (p *Painter) moveTo(x, y int) {
+	if x == p.x && y == p.y {
+		return
+	}
+	p.out = append(p.out, ansi.ESC, '[')
+	if y == p.y && p.x >= 0 {
+		p.out = append(strconv.AppendInt(p.out, int64(x+1), 10), 'G')
+	} else {
+		p.out = append(strconv.AppendInt(p.out, int64(y+1), 10), ';')
+		p.out = append(strconv.AppendInt(p.out, int64(x+1), 10), 'H')
+	}
+	p.x, p.y = x, y
+}
+
+func (p *Painter) use(style grid.Style, link string) {
+	if style != p.pen {
+		if p.pen = style; p.Indexed {
+			style = style.Indexed()
+		}
+		p.out = style.AppendSGR(p.out)
+	}
+	if link != p.link {
+		if p.link = link; link == "" {
+			link = ";"
+		}
+		p.out = append(p.out, "\x1b]8;"+link+"\x1b\\"...)
+	}
+}

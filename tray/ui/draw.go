@@ -1,0 +1,103 @@
+package ui
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"perch/core/act"
+	"perch/core/agent"
+	"perch/core/sys/text"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
+)
+
+const dot = " · "
+
+// draw fills a blank frame of the model's size.
+func (m *model) draw(f *frame.Frame, now time.Time) {
+	l := m.layout()
+	f.Mouse, f.Title = grid.Clicks, "perch"
+	m.drawList(f, l, now)
+	m.drawPanel(f, l)
+	m.drawHeader(f)
+	m.drawFooter(f)
+}
+
+func (m *model) drawHeader(f *frame.Frame) {
+	line := " " + m.look.paint("perch", bold)
+	if root, listed := m.list.Find(m.root); listed {
+		line += "  " + m.look.paint("under "+text.Cut(root.Name, 24), accent)
+	}
+	if m.filter != "" && m.mode != filtering {
+		line += "  " + m.look.paint("/"+text.Cut(m.filter, 24), accent)
+	}
+	for _, count := range []struct {
+		group agent.Group
+		state agent.State
+		words string
+	}{
+		{agent.GroupNeedsYou, agent.Waiting, "need you"}, {agent.GroupFinished, agent.Done, "finished"},
+		{agent.GroupWorking, agent.Working, "working"}, {agent.GroupIdle, agent.Idle, "idle"},
+	} {
+		n := len(m.list.In(count.group))
+		if n == 1 {
+			count.words = strings.Replace(count.words, "need", "needs", 1)
+		}
+		sign, colour := mark(count.state)
+		if part := "   " + m.look.paint(fmt.Sprintf("%s %d %s", sign, n, count.words), colour); n > 0 && ansi.StringWidth(line+part) <= m.columns {
+			line += part
+		}
+	}
+	for _, p := range m.list.Problems {
+		line += "   " + m.look.paint(text.Line("! "+p.Source+": "+p.Message), red)
+	}
+	f.Text(0, 0, m.columns, ansi.Truncate(line, m.columns, "…"))
+}
+
+// drawFooter lets a long message grow upwards, since its cure comes last.
+func (m *model) drawFooter(f *frame.Frame) {
+	lines := []string{m.hints()}
+	switch {
+	case m.mode == filtering:
+		typed := ansi.TruncateLeft(m.filter, ansi.StringWidth(m.filter)+4-m.columns, "")
+		lines[0] = m.look.paint("/", bold, accent) + typed
+		f.Cursor = frame.Cursor{X: 1 + ansi.StringWidth(lines[0]), Y: m.lines - 1, Visible: true}
+	case m.message != "":
+		colour := green
+		if m.failed {
+			colour = red
+		}
+		lines = m.wrap(m.message, m.columns-2, colour)
+	}
+	for i, line := range lines {
+		y := m.lines - len(lines) + i
+		f.Fill(frame.Rect{Y: y, Width: m.columns, Height: 1}, grid.Blank, grid.Style{})
+		f.Text(1, y, m.columns-1, line)
+	}
+}
+
+func (m *model) hints() string {
+	enter := "open"
+	if a, _ := m.current(); act.Resumable(a) {
+		enter = "resume"
+	}
+	// Those at the end give way on a narrow screen.
+	hints := map[mode][]string{
+		browsing:   {"Enter " + enter, "? help", "q quit", "/ filter", "z full screen", "s subtree", "A adopt"},
+		helping:    {"Esc back"},
+		confirming: {"y adopt", "n leave it as it is"},
+		opening:    {"Esc cancel"},
+		inside:     {"Ctrl-Q back to the list; the agent keeps running"},
+	}[m.mode]
+	var line string
+	for _, hint := range hints {
+		key, does, _ := strings.Cut(hint, " ")
+		if part := m.look.paint(key, bold) + m.look.paint(" "+does+"   ", faint); line == "" || ansi.StringWidth(line+part) <= m.columns+2 {
+			line += part
+		}
+	}
+	return line
+}

@@ -1,0 +1,114 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"perch/core/agent"
+	"perch/core/sys/text"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
+)
+
+func (m *model) drawList(f *frame.Frame, l layout, now time.Time) {
+	if l.list.Height <= 0 {
+		return
+	}
+	if len(m.rows) == 0 && m.listed {
+		empty := "No agents are running."
+		if len(m.list.Agents) > 0 {
+			empty = "No agent matches."
+		}
+		f.Text(1, l.list.Y, l.list.Width-1, m.look.paint(empty, faint))
+	}
+	nameWidth := 0
+	for _, r := range m.rows {
+		nameWidth = max(nameWidth, ansi.StringWidth(r.branch+r.Label()))
+	}
+	shown := m.rows[m.top:min(m.top+l.room(), len(m.rows))]
+	for i, r := range shown {
+		for j, line := range m.rowLines(r, l, nameWidth, now) {
+			f.Text(0, l.list.Y+i*l.rowHeight+j, l.list.Width, line)
+		}
+	}
+	if len(shown) < len(m.rows) {
+		// A thumb at the edge says that there is more, and where.
+		size := max(l.list.Height*len(shown)/len(m.rows), 1)
+		at := (l.list.Height - size) * m.top / (len(m.rows) - len(shown))
+		f.Fill(frame.Rect{X: l.list.Width - 1, Y: l.list.Y + at, Width: 1, Height: size}, '▐', grid.StyleOf(m.look.sequence(faint)))
+	}
+}
+
+func (m *model) rowLines(r row, l layout, nameWidth int, now time.Time) []string {
+	look, edge, weight := m.look, " ", plain
+	if r.context || r.Group == agent.GroupEarlier {
+		weight = faint
+	}
+	if r.ID == m.selected {
+		look, edge, weight = look.shaded(), "▌", bold
+	}
+	sign, colour := mark(r.State)
+	edge = look.paint(edge, accent)
+	name := edge + look.paint(r.branch, faint) + look.paint(sign+" ", colour) + look.paint(r.Label(), weight)
+	status := look.paint(fmt.Sprintf(" %7s", r.State), colour) + look.paint(fmt.Sprintf(" %3s ", age(r.Since, now)), faint)
+	folder := r.Folder()
+	if folder == r.Label() {
+		folder = ""
+	}
+	about := look.paint(cmp.Or(joined(r.Machine, folder, muted(r.Agent), cmp.Or(r.Detail, string(r.Need))), r.Place.String()), faint)
+	room := l.list.Width - ansi.StringWidth(status)
+	if l.rowHeight == 2 {
+		return []string{look.fit(name, room) + status, look.fit(edge+look.paint(r.stem+"  ", faint)+about, l.list.Width-1) + look.paint(" ")}
+	}
+	const leastAbout = 16
+	if room >= 3*leastAbout {
+		name = look.fit(name, min(nameWidth+3, room/2)) + look.paint("  ") + about
+	}
+	return []string{look.fit(name, room) + status}
+}
+
+// fit cuts or pads painted text to a width.
+func (l look) fit(s string, width int) string {
+	s = ansi.Truncate(s, max(width, 0), "…")
+	return s + l.paint(strings.Repeat(" ", max(width-ansi.StringWidth(s), 0)))
+}
+
+func (m *model) wrap(s string, width int, attributes ...string) []string {
+	lines := strings.Split(ansi.Wrap(s, max(width, 1), ""), "\n")
+	for i, line := range lines {
+		lines[i] = m.look.paint(line, attributes...)
+	}
+	return lines
+}
+
+// age has no seconds, which would need a timer that never rests.
+func age(since, now time.Time) string {
+	switch {
+	case since.IsZero():
+		return ""
+	case now.Sub(since) < time.Minute:
+		return "now"
+	}
+	return text.Age(now.Sub(since))
+}
+
+func muted(a agent.Agent) string {
+	if a.Muted {
+		return "muted"
+	}
+	return ""
+}
+
+func joined(parts ...string) (line string) {
+	for _, part := range parts {
+		if line != "" && part != "" {
+			line += dot
+		}
+		line += part
+	}
+	return line
+}

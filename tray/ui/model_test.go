@@ -1,0 +1,240 @@
+package ui
+
+import (
+	"errors"
+	"flag"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"pgregory.net/rapid"
+
+	"perch/core/agent"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
+	"perch/core/term/keys"
+)
+
+// Every run tries the same cases; -rapid.seed picks others.
+func init() { _ = flag.Set("rapid.seed", "1") }
+
+var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
+
+func one(name string, state agent.State, parent agent.ID) agent.Agent {
+	return agent.Agent{ID: agent.ID(name), Name: name, State: state, Parent: parent, Since: noon.Add(-90 * time.Second), Cwd: "/home/user/" + name}
+}
+
+func family() agent.Snapshot {
+	return agent.Snapshot{Agents: []agent.Agent{
+		one("tests", agent.Waiting, "api"), one("web", agent.Working, "gone"), one("api", agent.Idle, ""),
+		one("docs", agent.Idle, "api"), one("lint", agent.Idle, "tests"),
+	}}
+}
+
+func sized(columns, lines int) *model {
+	m := &model{home: "/home/user"}
+	m.resize(columns, lines)
+	m.setList(family())
+	return m
+}
+
+func (m *model) press(names ...string) (last verb) {
+	for _, name := range names {
+		key, known := keys.Parse(name)
+		if !known {
+			panic("no such key: " + name)
+		}
+		last, _ = m.input(key, noon)
+	}
+	return last
+}
+
+func (m *model) shown() string {
+	f := frame.New(m.columns, m.lines)
+	m.draw(f, noon)
+	return f.String()
+}
+
+func tree(m *model) string {
+	var names []string
+	for _, r := range m.rows {
+		names = append(names, r.branch+r.Name)
+	}
+	return strings.Join(names, ",")
+}
+
+func TestTheListNarrowsAndWidens(t *testing.T) {
+	const whole = "api,├ tests,│ └ lint,└ docs,web"
+	m := sized(120, 30)
+	for _, step := range []struct {
+		keys, tree string
+		selected   agent.ID
+	}{
+		{"", whole, "api"},
+		{"j s", "tests,└ lint", "tests"},
+		{"s", whole, "tests"},
+		{"/ L I", "api,└ tests,  └ lint", "lint"},
+		{"Space q", "", ""},
+		{"C-u w o r k Enter", "web", "web"},
+		{"Escape", whole, "web"},
+		{"g k", whole, "api"},
+	} {
+		if m.press(strings.Fields(step.keys)...); tree(m) != step.tree || m.selected != step.selected {
+			t.Fatalf("after %q: %q with %q selected", step.keys, tree(m), m.selected)
+		}
+	}
+}
+
+func TestParentsInALoopAreEachListedOnce(t *testing.T) {
+	if rows := arrange([]agent.Agent{one("a", agent.Idle, "b"), one("b", agent.Idle, "a"), one("c", agent.Idle, "c")}, "", ""); len(rows) != 3 {
+		t.Errorf("got %+v", rows)
+	}
+}
+
+func TestTheSelectionFollowsItsAgent(t *testing.T) {
+	m, list := sized(120, 30), family()
+	m.press("G")
+	list.Agents[0], list.Agents[1] = list.Agents[1], list.Agents[0]
+	if m.setList(list); m.selected != "web" || m.index() != 0 {
+		t.Errorf("%s is selected, at %d", m.selected, m.index())
+	}
+}
+
+func TestKeysReachOnlyAnAgentThatIsOnShow(t *testing.T) {
+	for _, key := range []string{"Enter", "i", "a"} {
+		if m := sized(120, 30); m.press(key) != verbOpen || m.press("y") != verbNone || m.press("Escape") != verbLeave {
+			t.Errorf("%s does not open, or an opening agent gets keys", key)
+		}
+	}
+	m := sized(120, 30)
+	m.mode = inside
+	for _, key := range []string{"q", "Escape", "C-c", "C-b", "S-Enter"} {
+		if m.press(key) != verbForward {
+			t.Errorf("%s is not forwarded", key)
+		}
+	}
+	if m.press("C-q") != verbLeave {
+		t.Error("Ctrl-Q does not leave")
+	}
+	if m.leave(); !strings.Contains(m.shown(), "api keeps running") {
+		t.Errorf("after leaving:\n%s", m.shown())
+	}
+	// The view closes in the middle of a word.
+	if m.closed(noon); m.press("a") != verbNone || m.press("q") != verbNone {
+		t.Error("the rest of the word was taken for commands")
+	}
+	if does, _ := m.input(keys.Key{Code: 'q'}, noon.Add(time.Second)); does != verbQuit {
+		t.Error("the list stays deaf")
+	}
+}
+
+func TestOnlyYAdoptsAndOnlyTheAgentAskedAbout(t *testing.T) {
+	m := sized(120, 30)
+	if m.offer("web", nil) {
+		t.Error("the terms show for an agent that is no longer selected")
+	}
+	for key, want := range map[string]verb{"y": verbAdopt, "Enter": verbNone, "A": verbNone, "n": verbNone} {
+		if !m.offer("api", []string{"It will be stopped."}) || !strings.Contains(m.shown(), "It will be stopped.") || m.press(key) != want {
+			t.Errorf("%s: want verb %d, on\n%s", key, want, m.shown())
+		}
+	}
+}
+
+func TestTheMouse(t *testing.T) {
+	m := sized(120, 30)
+	click := func(x, y int, after time.Duration) (verb, keys.Event) {
+		return m.input(keys.Mouse{X: x, Y: y, Button: ansi.MouseLeft}, noon.Add(after))
+	}
+	for i, step := range []struct {
+		y     int
+		after time.Duration
+		want  verb
+	}{{2, 0, verbNone}, {4, 0, verbNone}, {5, time.Second, verbNone}, {4, 1100 * time.Millisecond, verbOpen}} {
+		if got, _ := click(5, step.y, step.after); got != step.want {
+			t.Fatalf("click %d: verb %d", i, got)
+		}
+	}
+	m.mode = inside
+	panel := m.layout().content
+	if does, event := click(panel.X+3, panel.Y+4, 0); m.selected != "tests" || does != verbForward || event != (keys.Mouse{X: 3, Y: 4, Button: ansi.MouseLeft}) {
+		t.Errorf("a click in %s: verb %d, %+v", m.selected, does, event)
+	}
+	release := keys.Mouse{Button: ansi.MouseLeft, Action: keys.Release}
+	if does, event := m.input(release, noon); does != verbForward || event != release {
+		t.Errorf("a drag that ends outside the panel: verb %d, %+v", does, event)
+	}
+	if does, _ := click(5, 2, 0); does != verbLeave {
+		t.Errorf("a click on the list: verb %d", does)
+	}
+}
+
+func TestATallScreenKeepsItsTextAndItsBottom(t *testing.T) {
+	screen := []string{"top", "", "", "", "", "ask", "box"}
+	for height, want := range map[int]string{9: "top,,,,,ask,box", 5: "top,,,ask,box", 2: "ask,box", 0: ""} {
+		if got := strings.Join(squeeze(screen, height), ","); got != want {
+			t.Errorf("in %d lines: %q", height, got)
+		}
+	}
+}
+
+func TestZoomShowsOnlyTheSelectedAgentsPreview(t *testing.T) {
+	m := sized(120, 30)
+	m.preview = preview{of: "api", screen: []string{"its screen"}}
+	if m.press("z"); !strings.Contains(m.shown(), "\nits screen") || strings.Contains(m.shown(), "docs") {
+		t.Errorf("zoomed:\n%s", m.shown())
+	}
+	if m.press("j"); strings.Contains(m.shown(), "its screen") {
+		t.Errorf("another agent's screen shows:\n%s", m.shown())
+	}
+}
+
+func TestThePreviewIsReadOverAndOverOnlyWhileTheAgentWorks(t *testing.T) {
+	var p pacer
+	now := noon
+	reads := func(a agent.Agent) (n int) {
+		for end := now.Add(time.Minute); now.Before(end); now = now.Add(100 * time.Millisecond) {
+			if p.follow(a, now); p.start(now) {
+				n++
+				p.finish(time.Second/2, now)
+			}
+		}
+		return n
+	}
+	idle, working := one("api", agent.Idle, ""), one("api", agent.Working, "")
+	if got := []int{reads(idle), reads(idle), reads(working), reads(idle), reads(agent.Agent{})}; !slices.Equal(got, []int{1, 0, 15, 2, 0}) || !p.next().IsZero() {
+		t.Errorf("reads in each minute: %v, and the next at %v", got, p.next())
+	}
+	if due := sized(80, 24).nextAge(noon); !due.Equal(noon.Add(30 * time.Second)) {
+		t.Errorf("an age of 90 seconds is redrawn at %v", due)
+	}
+}
+
+func TestAnyInputAtAnySizeLeavesTheSelectionInView(t *testing.T) {
+	names := strings.Fields("j k G g s z / ? a y Escape Enter BSpace NPage C-q 界")
+	rapid.Check(t, func(t *rapid.T) {
+		m := sized(80, 24)
+		m.screen = grid.New(10, 3)
+		for range 12 {
+			switch rapid.IntRange(0, 6).Draw(t, "step") {
+			case 0:
+				m.resize(rapid.IntRange(1, 130).Draw(t, "columns"), rapid.IntRange(1, 14).Draw(t, "lines"))
+			case 1:
+				m.setList(agent.Snapshot{Agents: family().Agents[rapid.IntRange(0, 5).Draw(t, "gone"):]})
+			case 2:
+				m.input(keys.Mouse{X: rapid.IntRange(0, 130).Draw(t, "x"), Y: rapid.IntRange(0, 14).Draw(t, "y"), Button: ansi.MouseLeft}, noon)
+			case 3:
+				m.complain("Cannot", errors.New("a long reason, and a cure"))
+			default:
+				if m.press(rapid.SampledFrom(names).Draw(t, "key")) == verbLeave {
+					m.leave()
+				}
+			}
+			m.draw(frame.New(m.columns, m.lines), noon)
+			if i := m.index(); !m.engaged() && len(m.rows) > 0 && (i < m.top || i >= m.top+m.browsingLayout().room()) {
+				t.Fatalf("row %d is selected, and the list starts at %d", i, m.top)
+			}
+		}
+	})
+}

@@ -1,0 +1,76 @@
+package ui
+
+import (
+	"time"
+
+	"perch/core/agent"
+)
+
+const (
+	// settle is how long a screen gets to catch up with a change of its row.
+	settle = 700 * time.Millisecond
+	// A moving screen is read no faster than briskest, and for no more than one part in restFactor of the time.
+	briskest   = 300 * time.Millisecond
+	restFactor = 8
+	// Each read on another machine is a login there.
+	briskestAfar = 5 * time.Second
+)
+
+// pacer decides when the preview is read. No multiplexer tells of a change on a screen, so it goes by the row:
+// once when that changes, once more a moment later, and over and over only while the agent works.
+type pacer struct {
+	subject agent.Agent
+	// due is zero while no read is called for.
+	due     time.Time
+	reading bool
+	// owed is the reads still to come for the last change.
+	owed int
+}
+
+// follow names the agent to show, which is the zero one for none.
+func (p *pacer) follow(a agent.Agent, now time.Time) {
+	was := p.subject
+	switch p.subject = a; {
+	case a.ID == "":
+		p.due, p.owed = time.Time{}, 0
+	case a.ID != was.ID:
+		p.due, p.owed = now, 1
+	case a.State != was.State || a.WaitID != was.WaitID || !a.Since.Equal(was.Since) || a.PID != was.PID || a.Place != was.Place:
+		p.due, p.owed = now, 2
+	}
+}
+
+func (p *pacer) refresh(now time.Time) {
+	if p.subject.ID != "" {
+		p.due = now
+	}
+}
+
+// next is when to call start, and zero for never.
+func (p *pacer) next() time.Time {
+	if p.reading {
+		return time.Time{}
+	}
+	return p.due
+}
+
+// start reports whether a read begins now.
+func (p *pacer) start(now time.Time) bool {
+	if due := p.next(); due.IsZero() || due.After(now) {
+		return false
+	}
+	p.reading, p.due, p.owed = true, time.Time{}, max(p.owed-1, 0)
+	return true
+}
+
+func (p *pacer) finish(took time.Duration, now time.Time) {
+	switch p.reading = false; {
+	case !p.due.IsZero():
+	case p.subject.State == agent.Working && p.subject.Remote():
+		p.due = now.Add(max(briskestAfar, restFactor*took))
+	case p.subject.State == agent.Working:
+		p.due = now.Add(max(briskest, restFactor*took))
+	case p.owed > 0:
+		p.due = now.Add(settle)
+	}
+}

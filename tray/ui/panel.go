@@ -1,0 +1,157 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"perch/core/act"
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/sys/text"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
+)
+
+func (m *model) drawPanel(f *frame.Frame, l layout) {
+	edge := faint
+	if m.mode == inside {
+		edge = accent
+	}
+	rule := grid.StyleOf(m.look.sequence(edge))
+	f.Fill(frame.Rect{Y: l.title.Y, Width: m.columns, Height: 1}, '─', rule)
+	if l.beside() {
+		f.Fill(frame.Rect{X: l.list.Width, Y: l.title.Y, Width: 1, Height: 1}, '┬', rule)
+		f.Fill(frame.Rect{X: l.list.Width, Y: l.content.Y, Width: 1, Height: l.content.Height}, '│', rule)
+	}
+	if title := m.title(); title != "" {
+		f.Text(l.title.X+1, l.title.Y, l.title.Width-2, " "+ansi.Truncate(title, l.title.Width-5, "…")+" ")
+	}
+	if m.mode == inside && m.screen != nil {
+		f.Blit(l.content, m.screen, 0)
+		f.CursorFrom(l.content, m.screen, 0)
+		f.Mouse = max(f.Mouse, m.screen.Modes().Mouse)
+		return
+	}
+	lines := m.panelLines(l.content.Width, l.content.Height)
+	for y, line := range lines[:min(len(lines), l.content.Height)] {
+		f.Text(l.content.X, l.content.Y+y, l.content.Width, line)
+	}
+}
+
+func (m *model) title() string {
+	a, listed := m.current()
+	switch {
+	case m.mode == helping:
+		return m.look.paint("Keys", bold)
+	case !listed:
+		return ""
+	case m.mode == confirming:
+		return m.look.paint("Adopt "+a.Name+"?", bold, yellow)
+	}
+	folder := a.Cwd
+	if rest, within := strings.CutPrefix(folder+"/", m.home+"/"); within && m.home != "" {
+		folder = strings.TrimSuffix("~/"+rest, "/")
+	}
+	return m.look.paint(a.Name, bold) + m.look.paint(dot+joined(a.Harness, a.Place.String(), folder, a.Branch, a.Account, a.Machine), faint)
+}
+
+func (m *model) panelLines(width, height int) []string {
+	a, listed := m.current()
+	switch {
+	case m.mode == helping:
+		return m.help(height)
+	case m.mode == confirming:
+		return m.paragraphs(width, height, plain, m.terms...)
+	case m.mode == opening:
+		return m.paragraphs(width, height, faint, "Opening…")
+	case !listed && m.listed && len(m.list.Agents) == 0:
+		return m.paragraphs(width, height, faint, "An agent shows here as soon as it starts, in any terminal. `perch new DIR` starts one.")
+	case act.Resumable(a):
+		return m.paragraphs(width, height, faint, "It has ended. Enter continues its conversation, and `perch forget "+string(a.ID)+"` takes it off the list.")
+	case m.screen != nil:
+		return squeeze(linesOf(m.screen), height)
+	case m.preview.of != m.selected:
+		return nil
+	case m.preview.reason == "":
+		return squeeze(m.preview.screen, height)
+	}
+	lines := m.paragraphs(width, height, faint, "No preview: "+m.preview.reason+".")
+	return append(lines, squeeze(m.conversation(a, width), max(height-len(lines), 0))...)
+}
+
+func (m *model) paragraphs(width, height int, attribute string, paragraphs ...string) []string {
+	var lines []string
+	for _, paragraph := range paragraphs {
+		lines = append(lines, "")
+		for _, line := range m.wrap(text.Line(paragraph), min(width-4, 90), attribute) {
+			lines = append(lines, "  "+line)
+		}
+	}
+	if len(lines) > height {
+		return slices.DeleteFunc(lines, isBlank)
+	}
+	return lines
+}
+
+// conversation stands in for a screen that cannot be read.
+func (m *model) conversation(a agent.Agent, width int) (lines []string) {
+	add := func(sign, colour, words string) {
+		lines = append(lines, "")
+		for _, line := range m.wrap(strings.ReplaceAll(words, "\t", "    "), width-4, colour) {
+			lines, sign = append(lines, "  "+m.look.paint(sign, colour)+" "+line), " "
+		}
+	}
+	for _, turn := range m.preview.turns {
+		if turn.Role == harness.User {
+			add("›", accent, turn.Text)
+		} else if turn.Text != "" {
+			add("●", plain, turn.Text)
+		}
+	}
+	if sign, colour := mark(a.State); a.Detail != "" && (len(lines) == 0 || a.State == agent.Waiting) {
+		add(sign, colour, a.Detail)
+	}
+	return lines
+}
+
+func (m *model) help(height int) []string {
+	lines := []string{""}
+	for _, entry := range [][2]string{
+		{"↑ ↓ j k", "Select; also PgUp, PgDn, g and G"},
+		{"Enter i a", "Open it; also a double click"},
+		{"Ctrl-Q", "Back to the list; also Ctrl-]"},
+		{"/", "Filter"},
+		{"z", "The preview on the full screen"},
+		{"s", "Only it and the agents it started"},
+		{"Esc", "Undo z, / or s"},
+		{"A", "Adopt it into perch's host"},
+		{"r", "Read its screen again"},
+		{"q", "Quit; agents keep running"},
+	} {
+		lines = append(lines, "  "+m.look.paint(fmt.Sprintf("%-11s", entry[0]), bold, accent)+entry[1])
+	}
+	return squeeze(lines, height)
+}
+
+func linesOf(screen *grid.Grid) []string {
+	return strings.Split(strings.TrimSuffix(screen.Styled(), "\n"), "\n")
+}
+
+func isBlank(line string) bool { return strings.TrimSpace(ansi.Strip(line)) == "" }
+
+// squeeze fits a screen that is too tall. Its wide gaps go first and then its top, since agents ask at the bottom.
+func squeeze(lines []string, height int) []string {
+	excess := len(lines) - height
+	kept := make([]string, 0, len(lines))
+	for i, line := range lines {
+		if excess > 0 && i > 0 && isBlank(line) && isBlank(lines[i-1]) {
+			excess--
+		} else {
+			kept = append(kept, line)
+		}
+	}
+	return kept[max(excess, 0):]
+}

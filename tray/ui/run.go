@@ -1,0 +1,167 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"perch/core/act"
+	"perch/core/agent"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
+	"perch/core/term/keys"
+)
+
+const (
+	// escapeWait tells the Escape key from the start of a sequence, also over SSH.
+	escapeWait = 50 * time.Millisecond
+	// drawWait is how long a program in the middle of drawing holds the screen back.
+	drawWait = 100 * time.Millisecond
+)
+
+// Terminal is the one to run on.
+type Terminal struct {
+	In, Out *os.File
+	// TrueColour says that it has more than 256 colours, and NoColour that the person wants none of the cockpit's own.
+	TrueColour, NoColour bool
+}
+
+// session is one run of the cockpit. One goroutine owns it, and the others post to that one.
+type session struct {
+	Actions
+	ctx     context.Context
+	quit    func()
+	posted  chan func()
+	working sync.WaitGroup
+
+	terminal Terminal
+	painter  frame.Painter
+	decoder  keys.Decoder
+	colors   grid.Colors
+	// flushAt is when pending input counts as complete, and heldUntil when a frame that is held back goes out.
+	flushAt, heldUntil time.Time
+
+	model       model
+	pacer       pacer
+	stopReading func()
+	views       map[agent.ID]*view
+	// attempt numbers the openings, so that one that was called off opens nothing.
+	attempt  int
+	adoption act.Adoption
+}
+
+// Run shows the cockpit until the person quits, the terminal goes or ctx ends. It leaves the terminal as it found it.
+func Run(ctx context.Context, t Terminal, home string, snapshots <-chan agent.Snapshot, actions Actions) error {
+	redraws, quits := signals()
+	switch {
+	case redraws == nil:
+		return errors.New("perch ui is not available on Windows; `perch watch` keeps the list on show")
+	case !term.IsTerminal(int(t.In.Fd())) || !term.IsTerminal(int(t.Out.Fd())):
+		return errors.New("ui needs a terminal (over SSH, `ssh -t`); `perch watch` prints the list without one")
+	}
+	s := &session{
+		Actions: actions, terminal: t, posted: make(chan func(), 16), views: map[agent.ID]*view{}, stopReading: func() {},
+		painter: frame.Painter{Indexed: !t.TrueColour}, model: model{home: home, look: look{noColour: t.NoColour}},
+	}
+	defer s.working.Wait()
+	s.ctx, s.quit = signal.NotifyContext(ctx, quits...)
+	defer s.quit()
+	redraw := make(chan os.Signal, 1)
+	signal.Notify(redraw, redraws...)
+	defer signal.Stop(redraw)
+
+	cooked, err := term.MakeRaw(int(t.In.Fd()))
+	if err != nil {
+		return err
+	}
+	defer func() {
+		_, _ = t.Out.WriteString(keys.Restore)
+		_ = term.Restore(int(t.In.Fd()), cooked)
+	}()
+	if _, err := t.Out.WriteString(keys.Setup); err != nil {
+		return err
+	}
+	go s.readKeys()
+	s.measure()
+	s.loop(snapshots, redraw)
+	return nil
+}
+
+func (s *session) loop(snapshots <-chan agent.Snapshot, redraw <-chan os.Signal) {
+	for {
+		var alarm <-chan time.Time
+		if due := s.tend(time.Now()); !due.IsZero() {
+			alarm = time.After(time.Until(due))
+		}
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-alarm:
+		case <-redraw:
+			s.measure()
+		case list := <-snapshots:
+			s.model.setList(list)
+		case step := <-s.posted:
+			// All that has piled up goes into one frame.
+			step()
+			for range len(s.posted) {
+				(<-s.posted)()
+			}
+		}
+	}
+}
+
+// tend does what is due and paints. It returns when the clock next matters, and zero if it does not.
+func (s *session) tend(now time.Time) time.Time {
+	if !s.flushAt.IsZero() && !s.flushAt.After(now) && len(s.posted) == 0 {
+		s.take(s.decoder.Flush())
+	}
+	s.admit()
+	due := earliest(s.tendViews(now), s.flushAt)
+	if s.model.screen = nil; s.views[s.model.selected] != nil {
+		s.model.screen = s.views[s.model.selected].screen
+	}
+	due = earliest(due, s.tendPreview(now))
+	if s.model.screen != nil && s.model.screen.Modes().Synchronized {
+		if s.heldUntil.IsZero() {
+			s.heldUntil = now.Add(drawWait)
+		}
+		if s.heldUntil.After(now) {
+			return earliest(due, s.heldUntil)
+		}
+	}
+	s.heldUntil = time.Time{}
+	f := s.painter.Blank(s.model.columns, s.model.lines)
+	s.model.draw(f, now)
+	s.write(s.painter.Paint(f))
+	return earliest(due, s.model.nextAge(now))
+}
+
+func (s *session) post(step func()) {
+	select {
+	case s.posted <- step:
+	case <-s.ctx.Done():
+	}
+}
+
+// spawn runs work off the loop, and then on it whatever that returns. A panic too moves to the loop, which restores the terminal.
+func (s *session) spawn(work func() (then func())) {
+	s.working.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				report := fmt.Sprintf("%v\n\n%s", cause, debug.Stack())
+				s.post(func() { panic(report) })
+			}
+		}()
+		if then := work(); then != nil {
+			s.post(then)
+		}
+	})
+}

@@ -1,0 +1,161 @@
+package ui
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/creack/pty"
+
+	"perch/core/agent"
+	"perch/core/sys/text"
+	"perch/core/term/frame"
+	"perch/core/term/grid"
+)
+
+const (
+	// linger is how long a view outlasts its last use.
+	linger     = 15 * time.Second
+	hangUpWait = 2 * time.Second
+	// inputQueue is the writes that may wait for a program that is not reading.
+	inputQueue = 4096
+)
+
+// view is a door's program on a terminal of the panel's size. Only the loop touches its fields.
+type view struct {
+	screen  *grid.Grid
+	master  *os.File
+	input   chan []byte
+	hangUp  func()
+	lingers bool
+	// ends is zero while the view is in use.
+	ends time.Time
+}
+
+func winsize(area frame.Rect) *pty.Winsize {
+	return &pty.Winsize{Cols: uint16(area.Width), Rows: uint16(area.Height)} //nolint:gosec // parts of a terminal's own size
+}
+
+func (s *session) startView(id agent.ID, door Door) error {
+	command, area := door.Command, s.model.layout().content
+	command.Env = append(command.Env, "TERM=xterm-256color", "COLORTERM=truecolor")
+	command.Unset = append(command.Unset, "TERM_PROGRAM", "KITTY_WINDOW_ID", "COLUMNS", "LINES")
+	life, end := context.WithCancel(s.ctx)
+	program, err := s.Prepare(life, command)
+	if err != nil {
+		end()
+		return err
+	}
+	// It goes as when its window is closed, which takes no key.
+	program.Cancel, program.WaitDelay = func() error { return program.Process.Signal(syscall.SIGHUP) }, hangUpWait
+	master, err := pty.StartWithSize(program, winsize(area))
+	if err != nil {
+		end()
+		return err
+	}
+	v := &view{screen: grid.New(area.Width, area.Height), master: master, input: make(chan []byte, inputQueue), hangUp: end, lingers: door.Lingers}
+	v.screen.SetColors(s.colors)
+	s.views[id] = v
+	go v.feed(life)
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		for output := make([]byte, 32<<10); ; {
+			n, err := master.Read(output)
+			if err != nil {
+				return
+			}
+			chunk := slices.Clone(output[:n])
+			s.post(func() { s.show(id, v, chunk) })
+		}
+	}()
+	s.spawn(func() func() {
+		err := program.Wait()
+		// Its last words say why it failed. A child that it left may hold the terminal for ever.
+		select {
+		case <-drained:
+		case <-life.Done():
+		case <-time.After(time.Second):
+		}
+		end()
+		return func() { s.viewEnded(id, v, err) }
+	})
+	return nil
+}
+
+func (v *view) feed(life context.Context) {
+	for {
+		select {
+		case input := <-v.input:
+			_, _ = v.master.Write(input)
+		case <-life.Done():
+			return
+		}
+	}
+}
+
+// send ends a view whose program reads nothing, rather than give it some keys and not others.
+func (v *view) send(input []byte) {
+	if len(input) == 0 {
+		return
+	}
+	select {
+	case v.input <- input:
+	default:
+		v.hangUp()
+	}
+}
+
+func (v *view) resize(area frame.Rect) {
+	if columns, rows := v.screen.Size(); columns != area.Width || rows != area.Height {
+		v.screen.Resize(area.Width, area.Height)
+		_ = pty.Setsize(v.master, winsize(area))
+	}
+}
+
+func (s *session) inUse(id agent.ID, v *view) bool {
+	return s.views[id] == v && s.model.engaged() && s.model.selected == id
+}
+
+func (s *session) show(id agent.ID, v *view, output []byte) {
+	_, _ = v.screen.Write(output)
+	effects := v.screen.TakeEffects()
+	if v.send(effects.Answers); s.inUse(id, v) {
+		s.passOn(effects)
+	}
+}
+
+func (s *session) viewEnded(id agent.ID, v *view, failure error) {
+	_ = v.master.Close()
+	if s.inUse(id, v) {
+		a, _ := s.model.current()
+		if s.model.closed(time.Now()); failure != nil {
+			s.model.complain("The view of "+a.Name+" has closed", fmt.Errorf("%s (%w)", text.Cut(text.Line(v.screen.Text()), 200), failure))
+		}
+	}
+	if s.views[id] == v {
+		delete(s.views, id)
+	}
+}
+
+// tendViews ends the views whose time is up, and returns when the next one's will be.
+func (s *session) tendViews(now time.Time) (due time.Time) {
+	for id, v := range s.views {
+		switch {
+		case s.inUse(id, v):
+			v.ends = time.Time{}
+			v.resize(s.model.layout().content)
+		case v.lingers && v.ends.IsZero():
+			v.ends = now.Add(linger)
+		case !v.ends.After(now):
+			v.hangUp()
+			delete(s.views, id)
+			continue
+		}
+		due = earliest(due, v.ends)
+	}
+	return due
+}
