@@ -13,8 +13,8 @@ import (
 
 // here notes what taking a route will change: the active window, its tab, and the pane of each client on the way.
 // The pids lead to the desktop when perch has none of its own.
-func (v *visit) here(ctx context.Context, r route, pids []int) state.Spot {
-	var spot state.Spot
+func (v *visit) here(ctx context.Context, r route, pids []int) state.Position {
+	var spot state.Position
 	if window, app, ok := v.survey.Active(ctx, pids...); ok {
 		spot.Window, spot.App = window.ID, state.Process(app.Ref)
 	}
@@ -55,7 +55,7 @@ func (v *visit) view(clientPID, panePID int) []state.View {
 }
 
 // Return undoes a trip. It restores all that is still there, and the note names what is not.
-func (o *Opener) Return(ctx context.Context, t state.Trip) (note string, err error) {
+func (o *Jumper) Return(ctx context.Context, t state.Jump) (note string, err error) {
 	v := o.visit()
 	var results []error
 	for _, view := range t.From.Views {

@@ -8,7 +8,7 @@ import (
 	"perch/core/store/state"
 )
 
-func (m *machine) jump(a agent.Agent) state.Trip {
+func (m *machine) jump(a agent.Agent) state.Jump {
 	m.t.Helper()
 	made, _, err := m.Jump(m.t.Context(), a, nil)
 	if err != nil {

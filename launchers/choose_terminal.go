@@ -16,8 +16,8 @@ var errNoTerminal = errors.New("found no terminal emulator; install one, or name
 
 // hostsInUse returns what shows the caller, the person's agents and their multiplexer clients now, newest first.
 // It asks no multiplexer, so one that hangs cannot hold up this door.
-func (v *visit) hostsInUse(ctx context.Context, all []agent.Agent) []desktop.Host {
-	hosts := []desktop.Host{v.ownRoute(ctx).host}
+func (v *visit) hostsInUse(ctx context.Context, all []agent.Agent) []desktop.Emulator {
+	hosts := []desktop.Emulator{v.ownRoute(ctx).host}
 	processes, _ := v.Procs.List()
 	slices.SortFunc(processes, func(a, b proc.Process) int { return cmp.Compare(b.Start, a.Start) })
 	for _, p := range processes {
@@ -27,11 +27,11 @@ func (v *visit) hostsInUse(ctx context.Context, all []agent.Agent) []desktop.Hos
 			hosts = append(hosts, host)
 		}
 	}
-	return slices.DeleteFunc(hosts, func(h desktop.Host) bool { return h.Tab.PID == 0 || h.Reach == desktop.Remote })
+	return slices.DeleteFunc(hosts, func(h desktop.Emulator) bool { return h.Tab.PID == 0 || h.Reach == desktop.Remote })
 }
 
 // chooseTerminal takes the one in the settings, or else the first that is installed of: one in use, $TERMINAL, the system's choice, the desktop's own, any.
-func (o *Opener) chooseTerminal(session desktop.Session, inUse []desktop.Host) (terminal, error) {
+func (o *Jumper) chooseTerminal(session desktop.Session, inUse []desktop.Emulator) (terminal, error) {
 	if t, set, err := o.setTerminal(); set {
 		return t, err
 	}
@@ -60,7 +60,7 @@ func (o *Opener) chooseTerminal(session desktop.Session, inUse []desktop.Host) (
 	return terminal{}, errNoTerminal
 }
 
-func (o *Opener) installed(program string) bool {
+func (o *Jumper) installed(program string) bool {
 	_, err := o.Runner.Look(program)
 	return err == nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // ExamineTerminal says which terminal a door would open now.
-func (o *Opener) ExamineTerminal(ctx context.Context, all []agent.Agent) []doctor.Finding {
+func (o *Jumper) ExamineTerminal(ctx context.Context, all []agent.Agent) []doctor.Finding {
 	t, err := o.chooseTerminal(o.Desktop.Own, o.visit().hostsInUse(ctx, all))
 	f := doctor.Finding{Name: "terminal", Status: doctor.OK}
 	_, set, _ := o.setTerminal()

@@ -13,7 +13,7 @@ import (
 
 // Edit opens a text file in the desktop's editor or, failing that, in the shell's, in a new terminal.
 // Environ returns the login shell's environment.
-func (o *Opener) Edit(ctx context.Context, path string, environ func() ([]string, error)) error {
+func (o *Jumper) Edit(ctx context.Context, path string, environ func() ([]string, error)) error {
 	viewer := []string{"xdg-open"}
 	switch runtime.GOOS {
 	case "darwin":

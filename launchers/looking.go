@@ -18,7 +18,7 @@ import (
 const recentKey = 5 * time.Second
 
 // Looking returns the rows that the person is provably looking at, through every layer.
-func (o *Opener) Looking(ctx context.Context, rows []agent.Agent) map[agent.ID]bool {
+func (o *Jumper) Looking(ctx context.Context, rows []agent.Agent) map[agent.ID]bool {
 	seen := map[agent.ID]bool{}
 	if len(rows) == 0 {
 		return seen
@@ -63,9 +63,9 @@ func (g *gaze) ruleOut(ctx context.Context, pids []int) {
 	tabs := g.survey.Tabs(app)
 	g.noTerminals = len(tabs) == 0
 	if !slices.ContainsFunc(tabs, func(tab proc.Process) bool { return g.holdsClient(tab, maxWrappers) }) {
-		withoutMuxes := *g.Opener
+		withoutMuxes := *g.Jumper
 		withoutMuxes.Muxes = nil
-		g.Opener = &withoutMuxes
+		g.Jumper = &withoutMuxes
 	}
 }
 
@@ -75,7 +75,7 @@ func (g *gaze) holdsClient(p proc.Process, depth int) bool {
 }
 
 // mayBeClient goes by a process's name. A server's binary that an upgrade replaced runs as "exe".
-func (o *Opener) mayBeClient(p proc.Process) bool {
+func (o *Jumper) mayBeClient(p proc.Process) bool {
 	return p.Name == "exe" || p.Name == filepath.Base(o.Self) ||
 		slices.ContainsFunc(o.Muxes, func(m mux.Mux) bool { return strings.HasPrefix(p.Name, string(m.Kind())) })
 }

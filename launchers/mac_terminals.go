@@ -38,7 +38,7 @@ func macTerminals() []terminal {
 	}
 }
 
-func (o *Opener) hasApp(bundled string) bool {
+func (o *Jumper) hasApp(bundled string) bool {
 	home, _ := os.UserHomeDir()
 	return slices.ContainsFunc([]string{"/Applications", home + "/Applications", "/System/Applications/Utilities"}, func(folder string) bool {
 		return o.installed(path.Join(folder, bundled))
@@ -47,21 +47,21 @@ func (o *Opener) hasApp(bundled string) bool {
 
 // asNewRun starts the app once more, since one that is running is handed no arguments.
 func asNewRun(bundleID string, flags ...string) opening {
-	return func(_ context.Context, o *Opener, c run.Command) error {
+	return func(_ context.Context, o *Jumper, c run.Command) error {
 		c.Argv = slices.Concat([]string{"open", "-n", "-b", bundleID, "--args"}, flags, c.Argv)
 		return o.Runner.Start(c)
 	}
 }
 
 func byScript(script macos.Script) opening {
-	return func(ctx context.Context, o *Opener, c run.Command) error {
+	return func(ctx context.Context, o *Jumper, c run.Command) error {
 		_, err := script.Run(ctx, o.Runner, macos.ConsentWait, shellLine(c.Argv))
 		return err
 	}
 }
 
 // openGhostty does without a script where it must: before 1.3, or with no consent.
-func openGhostty(ctx context.Context, o *Opener, c run.Command) error {
+func openGhostty(ctx context.Context, o *Jumper, c run.Command) error {
 	err := byScript(macos.Script{App: "Ghostty", Source: ghosttyScript})(ctx, o, c)
 	if err == nil || errors.Is(err, run.ErrTimeout) || ctx.Err() != nil {
 		return err
@@ -71,7 +71,7 @@ func openGhostty(ctx context.Context, o *Opener, c run.Command) error {
 
 // byFile has the app open a shell script, which needs no consent. The script removes itself.
 func byFile(bundleID string) opening {
-	return func(_ context.Context, o *Opener, c run.Command) error {
+	return func(_ context.Context, o *Jumper, c run.Command) error {
 		file := filepath.Join(o.Dir, "perch-"+rand.Text()[:8]+".command")
 		if err := os.MkdirAll(o.Dir, 0o700); err != nil {
 			return err

@@ -23,7 +23,7 @@ import (
 
 // machine is a process table, a screen, a multiplexer and a runner that agree with each other.
 type machine struct {
-	*Opener
+	*Jumper
 	t      *testing.T
 	table  proctest.Table
 	screen desktoptest.Screen
@@ -43,7 +43,7 @@ type machine struct {
 func newMachine(t *testing.T) *machine {
 	m := &machine{t: t, lastPID: 100, installed: []string{"xterm"}}
 	m.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 1}, Name: "init"}})
-	m.Opener = &Opener{
+	m.Jumper = &Jumper{
 		TerminalAdvice: map[string]string{"claude": "Try the left arrow"},
 		Procs:          &m.table, Runner: m, Muxes: mux.Set{m}, Desktop: m.screen.Desktop(&m.table, m),
 		Jobs: map[string]harness.Jobs{"claude": fakeJobs{m}}, Self: "/opt/perch", Dir: t.TempDir(),

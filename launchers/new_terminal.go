@@ -26,13 +26,13 @@ const (
 )
 
 // inherited names what describes the caller's own terminal or agent, and would mislead programs in a new one.
-func (o *Opener) inherited() []string {
+func (o *Jumper) inherited() []string {
 	emulators := []string{"WINDOWID", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "WEZTERM_PANE", "GNOME_TERMINAL_SCREEN", "TERM_PROGRAM"}
 	return slices.Concat(o.Muxes.Variables().Markers, emulators, o.NestingVariables)
 }
 
 // openTerminal opens a terminal on a door, unless one is starting for it, and sees the person into it.
-func (v *visit) openTerminal(ctx context.Context, d door, all []agent.Agent) (to state.Spot, note string, err error) {
+func (v *visit) openTerminal(ctx context.Context, d door, all []agent.Agent) (to state.Position, note string, err error) {
 	claim := d.startingClaim()
 	release := func() { _ = os.Remove(filepath.Join(v.Dir, claim)) } // it runs out by itself too
 	if v.claim(claim) {
@@ -70,7 +70,7 @@ func (d door) startingClaim() string {
 // followAttach leaves a `perch open` behind for a pane that can be focused only once the caller has become
 // its client. The claim makes that one wait for this terminal; a door that holds the claim does the same itself.
 func (v *visit) followAttach(ctx context.Context, d door) {
-	if _, late := d.pane.(mux.Latecomer); !late {
+	if _, late := d.pane.(mux.LateFocuser); !late {
 		return
 	}
 	if clients, _ := d.pane.Clients(ctx); len(clients) == 0 && v.claim(d.startingClaim()) {
@@ -79,7 +79,7 @@ func (v *visit) followAttach(ctx context.Context, d door) {
 }
 
 // claim reports whether it falls to this call to start the terminal. With no folder to agree in, it does.
-func (o *Opener) claim(name string) bool {
+func (o *Jumper) claim(name string) bool {
 	path := filepath.Join(o.Dir, name)
 	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()).Abs() > startingFor {
 		_ = os.Remove(path)
@@ -115,7 +115,7 @@ func (v *visit) launch(ctx context.Context, d door, all []agent.Agent) error {
 	if err != nil {
 		return err
 	}
-	return t.start(ctx, v.Opener, run.Command{
+	return t.start(ctx, v.Jumper, run.Command{
 		Argv:  []string{v.Self, "attach", string(d.agent.ID)},
 		Env:   session.Environ(),
 		Unset: v.inherited(),

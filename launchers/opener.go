@@ -19,13 +19,13 @@ import (
 
 var errEnded = errors.New("the agent has ended")
 
-// Opener opens agents' doors. It is safe for concurrent use.
-type Opener struct {
+// Jumper opens agents' doors. It is safe for concurrent use.
+type Jumper struct {
 	Procs   proc.Table
 	Runner  run.Runner
 	Muxes   mux.Set
 	Desktop *desktop.Desktop
-	Far     Far
+	Remote  Remote
 	// Jobs holds the programs that have background jobs, by harness name.
 	Jobs map[string]harness.Jobs
 	// TerminalAdvice holds, by harness, what would help an agent whose terminal cannot be raised.
@@ -48,7 +48,7 @@ type Opener struct {
 
 // Jump takes the person to an agent, and returns what Return needs to undo that. The note is empty for an exact
 // landing, and otherwise says what happened instead. All is the list, which shows what terminal the person uses.
-func (o *Opener) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (t state.Trip, note string, err error) {
+func (o *Jumper) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (t state.Jump, note string, err error) {
 	if a.Place.Kind == agent.PlaceHeadless {
 		return t, "", errors.New("it is a scripted run, with no terminal to open")
 	}
@@ -78,7 +78,7 @@ func (o *Opener) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (t 
 }
 
 // Attach returns the command that shows the agent in the caller's own terminal.
-func (o *Opener) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
+func (o *Jumper) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
 	if a.Remote() {
 		return o.attachAfar(a)
 	}

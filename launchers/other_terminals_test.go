@@ -35,7 +35,7 @@ func (r *recorder) Output(_ context.Context, c run.Command) ([]byte, error) {
 func (r *recorder) open(t *testing.T, name string, argv ...string) (run.Command, error) {
 	table := slices.Concat(macTerminals(), consoleTerminals())
 	chosen := table[slices.IndexFunc(table, func(t terminal) bool { return t.program() == name })]
-	err := chosen.start(t.Context(), &Opener{Runner: r, Dir: t.TempDir()}, run.Command{Argv: argv})
+	err := chosen.start(t.Context(), &Jumper{Runner: r, Dir: t.TempDir()}, run.Command{Argv: argv})
 	return r.ran[len(r.ran)-1], err
 }
 

@@ -17,7 +17,7 @@ const maxWrappers = 8
 type route struct {
 	// hops are the multiplexers on the way, innermost first.
 	hops []hop
-	host desktop.Host
+	host desktop.Emulator
 	// veiled is set when it passes through a program that may be showing something else, such as an editor.
 	veiled bool
 }
@@ -38,9 +38,9 @@ type hop struct {
 	inside proc.Process
 }
 
-// visit is one use of the Opener, and remembers what it has asked.
+// visit is one use of the Jumper, and remembers what it has asked.
 type visit struct {
-	*Opener
+	*Jumper
 	// passedOver holds the terminals that will not do, when a new one is wanted.
 	passedOver []proc.Ref
 	survey     *desktop.Survey
@@ -48,7 +48,7 @@ type visit struct {
 	own *route
 }
 
-func (o *Opener) visit() *visit { return &visit{Opener: o, survey: o.Desktop.Survey()} }
+func (o *Jumper) visit() *visit { return &visit{Jumper: o, survey: o.Desktop.Survey()} }
 
 func (v *visit) locate(ctx context.Context, s mux.Subject) (seat, error) {
 	at := seat{process: s.Process}

@@ -18,7 +18,7 @@ func TerminalNames() []string {
 }
 
 // setTerminal returns the terminal that the settings name, if they do.
-func (o *Opener) setTerminal() (t terminal, set bool, err error) {
+func (o *Jumper) setTerminal() (t terminal, set bool, err error) {
 	chosen := o.Settings.Current().Terminal
 	if t, set = terminalNamed(chosen.Preset); !set {
 		t, set = terminal{command: chosen.Command}, chosen.Command != nil

@@ -25,9 +25,9 @@ type terminal struct {
 }
 
 // opening opens a window on a command.
-type opening func(ctx context.Context, o *Opener, c run.Command) error
+type opening func(ctx context.Context, o *Jumper, c run.Command) error
 
-func (t terminal) start(ctx context.Context, o *Opener, c run.Command) error {
+func (t terminal) start(ctx context.Context, o *Jumper, c run.Command) error {
 	if t.open != nil {
 		return t.open(ctx, o, c)
 	}
@@ -35,7 +35,7 @@ func (t terminal) start(ctx context.Context, o *Opener, c run.Command) error {
 	return o.Runner.Start(c)
 }
 
-func (o *Opener) has(t terminal) bool {
+func (o *Jumper) has(t terminal) bool {
 	if t.bundled != "" {
 		return o.hasApp(t.bundled)
 	}

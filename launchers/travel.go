@@ -15,7 +15,7 @@ import (
 // arrival is how far a route took the person.
 type arrival struct {
 	desktop.Landing
-	at state.Spot
+	at state.Position
 	// unraised is why the window did not come up.
 	unraised error
 }
@@ -65,7 +65,7 @@ func (v *visit) advise(err error) error {
 }
 
 // create makes an empty file in Dir, and fails with fs.ErrExist if any perch process has made it before.
-func (o *Opener) create(name string) error {
+func (o *Jumper) create(name string) error {
 	if err := os.MkdirAll(o.Dir, 0o700); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 const DoorVariable = "PERCH_DOOR"
 
 // Viewers returns the terminals that lead to an agent and that another machine may hold, the best first.
-func (o *Opener) Viewers(ctx context.Context, a agent.Agent) ([]remote.Viewer, error) {
+func (o *Jumper) Viewers(ctx context.Context, a agent.Agent) ([]remote.Viewer, error) {
 	v := o.visit()
 	routes, err := v.ranked(ctx, a)
 	var viewers []remote.Viewer
@@ -28,7 +28,7 @@ func (o *Opener) Viewers(ctx context.Context, a agent.Agent) ([]remote.Viewer, e
 }
 
 // Show turns one of them to the agent. Its window is for the other machine to raise.
-func (o *Opener) Show(ctx context.Context, a agent.Agent, in remote.Viewer) error {
+func (o *Jumper) Show(ctx context.Context, a agent.Agent, in remote.Viewer) error {
 	v := o.visit()
 	routes, err := v.ranked(ctx, a)
 	i := slices.IndexFunc(routes, func(r route) bool { return v.viewerOf(r) == in })

@@ -66,7 +66,7 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 				due = sooner(due, ripe)
 			case settings.Notify.Quiet.Cover(now):
 				due = sooner(due, settings.Notify.Quiet.Next(now))
-			case s.Paused, wishes.After == 0 && row.Local.Gaze != agent.GazeAway:
+			case s.Paused, wishes.After == 0 && row.Local.Focus != agent.FocusAway:
 			default:
 				c.told = true
 				message := who(row) + " — " + join(verdict(row), ": ", fit(row.Detail, detailWidth))

@@ -74,7 +74,7 @@ func TestAPauseAndALookHoldAnEventBack(t *testing.T) {
 	e.expect(0, nil)
 	api := e.asking("api", "w1", -time.Second)
 	watched := api
-	watched.Local.Gaze = agent.GazeOn
+	watched.Local.Focus = agent.FocusOn
 	e.expect(time.Second, []agent.Agent{watched})
 	e.paused = true
 	e.expect(time.Second, []agent.Agent{api})

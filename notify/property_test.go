@@ -61,7 +61,7 @@ func mutate(random *rand.Rand, a agent.Agent, unique string, now time.Time) agen
 		// It leaves the list.
 		a = agent.Agent{Name: a.Name, State: agent.Lost}
 	}
-	return gazed(a, []agent.Gaze{agent.GazeAway, agent.GazeAway, agent.GazePending, agent.GazeOn}[random.IntN(4)])
+	return gazed(a, []agent.Focus{agent.FocusAway, agent.FocusAway, agent.FocusPending, agent.FocusOn}[random.IntN(4)])
 }
 
 // checkWaits holds one step to the promises; told is the waits that have had their alert.
@@ -73,10 +73,10 @@ func checkWaits(s *screen, rows []agent.Agent, posts []post, told map[string]boo
 		return nil
 	}
 	names := func(a alert, row agent.Agent) bool { return strings.Contains(a.title+a.body, row.Name+" · ") }
-	pending := slices.ContainsFunc(rows, func(row agent.Agent) bool { return row.Local.Gaze == agent.GazePending })
+	pending := slices.ContainsFunc(rows, func(row agent.Agent) bool { return row.Local.Focus == agent.FocusPending })
 	var due []agent.Agent
 	for _, row := range rows {
-		if row.State == agent.Waiting && row.Local.Gaze == agent.GazeAway && !told[row.WaitID] {
+		if row.State == agent.Waiting && row.Local.Focus == agent.FocusAway && !told[row.WaitID] {
 			if slices.ContainsFunc(posts, func(p post) bool { return p.news && names(p.alert, row) }) {
 				told[row.WaitID] = true
 				due = append(due, row)

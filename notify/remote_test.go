@@ -11,7 +11,7 @@ func TestADroppedLinkRepeatsNoAlertAndLosesNoNewOne(t *testing.T) {
 	asks, finished := waiting("api", "Bash: make"), done("web", time.Hour)
 	asks.Machine, finished.Machine = "box", "box"
 	stale := func(a agent.Agent) agent.Agent {
-		a.State, a.Group, a.WaitID, a.Local.Far.Stale = agent.Unknown, agent.GroupIdle, "", true
+		a.State, a.Group, a.WaitID, a.Local.Remote.Stale = agent.Unknown, agent.GroupIdle, "", true
 		return a
 	}
 	s, _ := startWith(t)

@@ -108,14 +108,14 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 	var rows []agent.Agent
 	calls := map[agent.ID]*call{}
 	for _, row := range s.Agents {
-		if c := r.calls[row.ID]; c != nil && c.kind == kindWait && row.State == agent.Unknown && !row.Local.Far.Stale && !row.Muted {
+		if c := r.calls[row.ID]; c != nil && c.kind == kindWait && row.State == agent.Unknown && !row.Local.Remote.Stale && !row.Muted {
 			if c.lostAt = cmp.Or(c.lostAt, now); !c.announced.IsZero() && !r.paused(s, now) && now.Sub(c.lostAt) < doubtGrace {
 				calls[row.ID], rows = c, append(rows, c.row)
 				continue
 			}
 		}
 		// A call outlasts a dropped link, a long spell of `unknown` or a deleted file, so that it is not told again afterwards.
-		if c := r.calls[row.ID]; c != nil && (row.Local.Far.Stale || row.State == agent.Unknown || row.State.Ended()) {
+		if c := r.calls[row.ID]; c != nil && (row.Local.Remote.Stale || row.State == agent.Unknown || row.State.Ended()) {
 			calls[row.ID], c.inherited = c, !c.announced.IsZero()
 		}
 		o, ok := occasionOf(row)
@@ -141,12 +141,12 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 func occasionOf(row agent.Agent) (occasion, bool) {
 	// An agent answers for one that it runs itself, and may not approve for one that it had perch launch.
 	nested := row.Parent != "" && !row.Owned
-	if row.Hidden || row.Muted || nested || row.Place.Kind == agent.PlaceHeadless || !row.Calls() {
+	if row.Hidden || row.Muted || nested || row.Place.Kind == agent.PlaceHeadless || !row.WantsAttention() {
 		return occasion{}, false
 	}
 	switch row.State {
 	case agent.Waiting:
-		return occasion{kind: kindWait, waitID: cmp.Or(row.Local.Occasion, row.WaitID)}, true
+		return occasion{kind: kindWait, waitID: cmp.Or(row.Local.AlertKey, row.WaitID)}, true
 	case agent.Failed:
 		return occasion{kind: kindFailure, finished: row.Local.Finished.UnixMilli()}, true
 	default:
@@ -158,16 +158,16 @@ func occasionOf(row agent.Agent) (occasion, bool) {
 func (r *rules) announce(rows []agent.Agent, now time.Time) (fresh []agent.ID) {
 	// The backlog goes out in one piece, though the answers about gaze come one by one.
 	unsettled := slices.ContainsFunc(rows, func(row agent.Agent) bool {
-		return r.calls[row.ID].backlog && row.Local.Gaze == agent.GazePending
+		return r.calls[row.ID].backlog && row.Local.Focus == agent.FocusPending
 	})
 	var recentWaits []*call
 	for _, row := range rows {
 		c := r.calls[row.ID]
 		// The answer came too late to hold the alert back, so it is taken back and held now.
-		if row.Local.Gaze == agent.GazeAllAlong && !c.inherited {
+		if row.Local.Focus == agent.FocusAllAlong && !c.inherited {
 			c.announced = time.Time{}
 		}
-		held := row.Local.Gaze != agent.GazeAway || c.backlog && unsettled
+		held := row.Local.Focus != agent.FocusAway || c.backlog && unsettled
 		if c.announced.IsZero() && !held && r.worthTelling(row, c) && !r.awaitsDetail(row, c, now) {
 			c.announced, c.summarised = now, c.backlog
 			fresh = append(fresh, row.ID)
@@ -204,7 +204,7 @@ func (r *rules) worthTelling(row agent.Agent, c *call) bool {
 		// Old work also turns up later, in a config folder that has just been found.
 		return false
 	case c.kind == kindFailure:
-		return row.Local.Job == nil && !row.Local.Far.Dormant || row.PID != 0
+		return row.Local.Job == nil && !row.Local.Remote.Dormant || row.PID != 0
 	default:
 		return row.Local.Worked >= longTurn
 	}

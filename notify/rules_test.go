@@ -94,8 +94,8 @@ func done(name string, worked time.Duration) agent.Agent {
 
 func working(name string) agent.Agent { return row(name, agent.Working, agent.GroupWorking, "") }
 
-func gazed(a agent.Agent, gaze agent.Gaze) agent.Agent {
-	a.Local.Gaze = gaze
+func gazed(a agent.Agent, gaze agent.Focus) agent.Agent {
+	a.Local.Focus = gaze
 	return a
 }
 
@@ -118,10 +118,10 @@ func TestAWaitAlertsOnceAndIsWithdrawn(t *testing.T) {
 func TestAWaitInFrontOfThePersonAlertsWhenTheyLookAway(t *testing.T) {
 	s, _ := startWith(t)
 	api := waiting("api", "Bash: make")
-	s.posted(s.see(gazed(api, agent.GazePending)))
-	s.posted(s.see(gazed(api, agent.GazeOn)))
+	s.posted(s.see(gazed(api, agent.FocusPending)))
+	s.posted(s.see(gazed(api, agent.FocusOn)))
 	s.posted(s.see(api), "sound")
-	s.posted(s.see(gazed(api, agent.GazeOn)))
+	s.posted(s.see(gazed(api, agent.FocusOn)))
 	s.posted(s.see(api))
 }
 
@@ -129,7 +129,7 @@ func TestAnAlertIsTakenBackIfThePersonWasLookingAllAlong(t *testing.T) {
 	s, _ := startWith(t)
 	api := waiting("api", "Bash: make")
 	s.posted(s.see(api), "sound")
-	s.posted(s.see(gazed(api, agent.GazeAllAlong)))
+	s.posted(s.see(gazed(api, agent.FocusAllAlong)))
 	s.shows()
 	s.posted(s.see(api), "sound")
 }
@@ -167,9 +167,9 @@ func TestAnAgentThatAnotherLaunchedAlerts(t *testing.T) {
 
 func TestStartUpSummarisesWaitsAndIgnoresOldWork(t *testing.T) {
 	api, web, old, broken := waiting("api", "Bash: make"), waiting("web", "Edit: app.css"), done("old", time.Hour), failed("broken", "overloaded")
-	s, posts := startWith(t, gazed(api, agent.GazePending), gazed(web, agent.GazePending), old, broken)
+	s, posts := startWith(t, gazed(api, agent.FocusPending), gazed(web, agent.FocusPending), old, broken)
 	s.posted(posts)
-	s.posted(s.after(time.Millisecond, api, gazed(web, agent.GazePending), old, broken))
+	s.posted(s.after(time.Millisecond, api, gazed(web, agent.FocusPending), old, broken))
 	s.posted(s.after(time.Millisecond, api, web, old, broken), "sound")
 	s.shows("2 agents need you: • api · shop — Bash: make\n• web · shop — Edit: app.css")
 

@@ -40,7 +40,7 @@ func (r *rules) reminderDue(c *call) time.Time {
 func (r *rules) remind(rows []agent.Agent, now time.Time) (again []agent.ID) {
 	for _, row := range rows {
 		c := r.calls[row.ID]
-		if due := r.reminderDue(c); !due.IsZero() && !now.Before(due) && row.Local.Gaze == agent.GazeAway {
+		if due := r.reminderDue(c); !due.IsZero() && !now.Before(due) && row.Local.Focus == agent.FocusAway {
 			c.reminded, c.inherited = true, false
 			again = append(again, row.ID)
 		}
@@ -63,7 +63,7 @@ func (r *rules) setAlarm(now time.Time) {
 func (r *rules) inherit(now time.Time) {
 	for _, row := range r.told.Agents {
 		o, alerts := occasionOf(row)
-		if c := r.calls[row.ID]; c != nil && alerts && c.occasion == o && o.kind == kindWait && row.Local.Gaze == agent.GazeAway {
+		if c := r.calls[row.ID]; c != nil && alerts && c.occasion == o && o.kind == kindWait && row.Local.Focus == agent.FocusAway {
 			c.announced, c.inherited = now, true
 			due := row.Since.Add(r.wishes.Remind)
 			c.reminded = r.wishes.Remind > 0 && due.Before(now)

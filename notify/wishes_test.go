@@ -39,7 +39,7 @@ func TestAWaitGetsOneReminderWhenThePersonIsAway(t *testing.T) {
 	s.rules.wishes.Remind = 10 * time.Minute
 	api := waiting("api", "make")
 	watched := api
-	watched.Local.Gaze = agent.GazeOn
+	watched.Local.Focus = agent.FocusOn
 	s.posted(s.see(api), "sound")
 	s.posted(s.after(9*time.Minute, api))
 	s.posted(s.see(watched))

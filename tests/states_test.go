@@ -22,7 +22,7 @@ func listedSession(w *rig.World) (*rig.Claude, *rig.Watcher, rig.Match) {
 	return claude, list, row
 }
 
-var calling = rig.Match{Words: "a call for the person", Holds: agent.Agent.Calls}
+var calling = rig.Match{Words: "a call for the person", Holds: agent.Agent.WantsAttention}
 
 // untilFileExists is a command that needs approval, and runs until the test writes the file.
 func untilFileExists(path string) string {

@@ -102,7 +102,7 @@ func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) pic
 		rows = []entry{{label: lookingFor}}
 	}
 	seen := entry{label: "Mark all seen"}
-	if slices.ContainsFunc(live, func(a agent.Agent) bool { return a.Calls() && a.State != agent.Waiting }) {
+	if slices.ContainsFunc(live, func(a agent.Agent) bool { return a.WantsAttention() && a.State != agent.Waiting }) {
 		seen.does.verb = verbMarkAllSeen
 	}
 	pause, resume := pauseEntries(s)

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"perch/core/act/steer"
 	"perch/core/agent"
 )
 
@@ -45,7 +44,7 @@ func adoptCommand() *cobra.Command {
 
 func (a *app) confirm(question string) error {
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return steer.Refuse("there is no terminal to ask on, so nothing was changed; --yes agrees in advance")
+		return agent.Refuse("there is no terminal to ask on, so nothing was changed; --yes agrees in advance")
 	}
 	fmt.Fprint(a.errOut, question+" [y/N] ")
 	answer := make(chan string, 1)

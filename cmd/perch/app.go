@@ -12,7 +12,6 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
-	"perch/core/api/control"
 	"perch/core/desktop"
 	"perch/core/harness"
 	"perch/core/mux"
@@ -22,6 +21,7 @@ import (
 	"perch/core/sys/files"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
+	"perch/core/sys/socket"
 	"perch/core/sys/text"
 	"perch/core/watch"
 	"perch/launchers"
@@ -36,13 +36,13 @@ type app struct {
 
 	out, errOut io.Writer
 	home        string
-	address     control.Address
+	address     socket.Address
 	table       proc.System
 	runner      run.System
 	shell       run.LoginShell
 	settings    *config.File
 	muxes       mux.Set
-	opener      *launchers.Opener
+	jumper      *launchers.Jumper
 	actor       act.Actor
 	// told is the last list of the tray that this perch took over from.
 	told agent.Snapshot
@@ -64,22 +64,22 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	self = files.WithConsole(self)
 	a := &app{
 		out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr(),
-		home: home, address: control.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),
+		home: home, address: socket.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),
 	}
 	a.ctx, a.cancel = context.WithCancel(cmd.Context())
 	if err := a.openSettings(stateDir); err != nil {
 		return nil, err
 	}
 	a.muxes = a.multiplexers(self)
-	a.opener = &launchers.Opener{
+	a.jumper = &launchers.Jumper{
 		Procs: a.table, Runner: a.runner, Muxes: a.muxes, Desktop: desktop.New(a.table, a.runner),
 		Jobs:             partsByName(a, func(p harness.Program) harness.Jobs { return p.JobDoor }),
 		TerminalAdvice:   partsByName(a, func(p harness.Program) string { return p.TerminalAdvice }),
 		NestingVariables: partsOf(a, func(p harness.Program) string { return p.NestingVariable }),
-		Settings:         a.settings, Far: a.far(),
+		Settings:         a.settings, Remote: a.far(),
 		Self: self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
 	}
-	a.actor = act.Actor{Opener: a.opener, Far: a.far(), Marks: state.Store{Dir: stateDir}}
+	a.actor = act.Actor{Jumper: a.jumper, Remote: a.far(), State: state.Store{Dir: stateDir}}
 	a.settings.Names = a.settingNames()
 	return a, nil
 }
@@ -89,9 +89,9 @@ func (a *app) watchConfig() watch.Config {
 	return watch.Config{
 		Observers: partsOf(a, func(p harness.Program) harness.Observer { return p.Observer }),
 		Muxes:     a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
-		Runner: a.runner, Marks: a.actor.Marks, Settings: a.settings, Looking: a.opener.Looking,
+		Runner: a.runner, State: a.actor.State, Settings: a.settings, Looking: a.jumper.Looking,
 		Drivers:      drivers,
-		WindowTitles: a.opener.Desktop.Titles, Remotes: a.runner,
+		WindowTitles: a.jumper.Desktop.Titles, Remotes: a.runner,
 	}
 }
 
@@ -108,5 +108,5 @@ func (a *app) say(message string) {
 }
 
 func (a *app) leftovers() leftovers.Folders {
-	return leftovers.Folders{Doors: a.opener.Dir, Locks: filepath.Dir(a.address.Landmark), Temp: os.TempDir()}
+	return leftovers.Folders{Doors: a.jumper.Dir, Locks: filepath.Dir(a.address.Landmark), Temp: os.TempDir()}
 }

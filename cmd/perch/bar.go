@@ -34,7 +34,7 @@ func barCommand() *cobra.Command {
 			}
 			list, err := a.list()
 			if err == nil {
-				_, err = io.WriteString(a.out, format.Render(list, time.Now(), a.opener.Self))
+				_, err = io.WriteString(a.out, format.Render(list, time.Now(), a.jumper.Self))
 			}
 			return err
 		}),
@@ -48,7 +48,7 @@ func barCommand() *cobra.Command {
 func streamBar(a *app, format bar.Format) error {
 	var printed string
 	return a.keepPrinting(stream{snapshots: a.follow(a.ctx, a.watchConfig()), ageing: time.Minute, print: func(list agent.Snapshot) (err error) {
-		if line := format.Render(list, time.Now(), a.opener.Self); line != printed {
+		if line := format.Render(list, time.Now(), a.jumper.Self); line != printed {
 			printed = line
 			_, err = io.WriteString(a.out, line)
 		}

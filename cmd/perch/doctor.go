@@ -67,8 +67,8 @@ func (a *app) sections(all agent.Snapshot) []doctor.Section {
 		{Name: "Desktop", Checks: []doctor.Check{
 			tray.Examine,
 			func(ctx context.Context) []doctor.Finding { return []doctor.Finding{notify.Examine(ctx, a.runner)} },
-			func(ctx context.Context) []doctor.Finding { return a.opener.ExamineTerminal(ctx, list.Agents) },
-			a.opener.Desktop.Examine,
+			func(ctx context.Context) []doctor.Finding { return a.jumper.ExamineTerminal(ctx, list.Agents) },
+			a.jumper.Desktop.Examine,
 		}},
 	}
 }

@@ -21,7 +21,7 @@ func finding(name string, status doctor.Status, detail, cure string) []doctor.Fi
 }
 
 func (a *app) examineInstance(context.Context) []doctor.Finding {
-	self := finding("version", doctor.OK, fmt.Sprintf("%s for %s/%s at %s", version(), runtime.GOOS, runtime.GOARCH, a.opener.Self), "")
+	self := finding("version", doctor.OK, fmt.Sprintf("%s for %s/%s at %s", version(), runtime.GOOS, runtime.GOARCH, a.jumper.Self), "")
 	running := func(status doctor.Status, detail, cure string) []doctor.Finding {
 		return append(self, finding("running", status, detail, cure)...)
 	}
@@ -102,7 +102,7 @@ func examineProblems(list agent.Snapshot) doctor.Check {
 // examineFolders lists the config folders in which perch has found a program's files, and those that the settings add.
 func (a *app) examineFolders(program string) doctor.Check {
 	return func(context.Context) (findings []doctor.Finding) {
-		stored, _ := a.actor.Marks.Load()
+		stored, _ := a.actor.State.Load()
 		set := a.settings.Current().Folders[program]
 		for _, dir := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stored.Homes[program], set)))) {
 			if _, err := os.ReadDir(dir); err == nil {

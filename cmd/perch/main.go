@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"perch/core/act/steer"
+	"perch/core/agent"
 	"perch/core/sys/text"
 )
 
@@ -52,7 +52,7 @@ func execute() int {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
 	}
-	if steer.Refused(err) {
+	if agent.Refused(err) {
 		return exitRefused
 	}
 	return exitFailure

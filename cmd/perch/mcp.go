@@ -46,7 +46,7 @@ func mcpCommand() *cobra.Command {
 			return usageError{fmt.Errorf("--http %w", err)}
 		}
 		if onlyURL {
-			token, err := mcp.Token(a.actor.Marks.Dir)
+			token, err := mcp.Token(a.actor.State.Dir)
 			if err == nil {
 				fmt.Fprintln(a.out, mcp.URL(at.String(), token))
 			}
@@ -76,7 +76,7 @@ func (a *app) mcpIsReadOnly() bool {
 }
 
 func (a *app) serveMCP(ctx context.Context, service mcp.Service, at netip.AddrPort, listening func(url string)) error {
-	token, err := mcp.Token(a.actor.Marks.Dir)
+	token, err := mcp.Token(a.actor.State.Dir)
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (a *app) serveMCPAsSet(watcher *watch.Watcher) {
 		}
 		if wanted := a.settings.Current().MCP; wanted != served {
 			stop()
-			watcher.Report("mcp", nil)
+			watcher.SetProblem("mcp", nil)
 			served, stop = wanted, a.startMCP(watcher, wanted)
 		}
 	}
@@ -123,7 +123,7 @@ func (a *app) startMCP(watcher *watch.Watcher, set config.MCP) (stop func()) {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		watcher.Report("mcp", a.serveMCP(ctx, service, set.HTTP, func(string) {}))
+		watcher.SetProblem("mcp", a.serveMCP(ctx, service, set.HTTP, func(string) {}))
 	}()
 	return func() {
 		cancel()

@@ -10,36 +10,36 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"perch/core/api/control"
 	"perch/core/host"
 	"perch/core/host/client"
 	"perch/core/host/script"
 	"perch/core/host/wire"
+	"perch/core/sys/socket"
 )
 
 func muxCommand() *cobra.Command {
-	var socket string
+	var socketPath string
 	cmd := &cobra.Command{
 		Use: "mux [COMMAND [ARGUMENT...]]", Short: "Use perch's own multiplexer, with tmux's commands",
 		Long: `Run commands in the host, perch's own multiplexer. It takes the commands, flags
 and targets of tmux 3.6, and has the same keys: C-b ? lists them, C-b d detaches.
 With no command it starts a session. 'perch mux list-commands' lists the commands.`,
 		Example: "  perch mux new-session -A -s work\n  perch mux split-window -h -t work \\; list-panes -t work",
-		RunE:    withApp(func(a *app, args []string) error { return a.runMux(socket, args) }),
+		RunE:    withApp(func(a *app, args []string) error { return a.runMux(socketPath, args) }),
 	}
 	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().StringVarP(&socket, "socket", "S", "", "the host's socket, if not the usual `PATH`")
+	cmd.Flags().StringVarP(&socketPath, "socket", "S", "", "the host's socket, if not the usual `PATH`")
 	_ = cmd.Flags().MarkHidden("socket")
 	return cmd
 }
 
-func (a *app) runMux(socket string, args []string) (err error) {
+func (a *app) runMux(socketPath string, args []string) (err error) {
 	if err := client.Available(); err != nil {
 		return err
 	}
 	address := client.AddressBeside(a.address)
-	if socket != "" {
-		address = control.Address{Socket: socket, Landmark: socket}
+	if socketPath != "" {
+		address = socket.Address{Socket: socketPath, Landmark: socketPath}
 	}
 	commands, err := host.Understand(args)
 	if err != nil {
@@ -59,7 +59,7 @@ func (a *app) runMux(socket string, args []string) (err error) {
 	}
 	conn, err := client.Dial(a.ctx, address)
 	if errors.Is(err, client.ErrNotRunning) && (len(commands) == 0 || slices.ContainsFunc(commands, startsHost)) {
-		conn, err = client.Start(a.ctx, address, a.runner, a.opener.Self, a.launcher(os.Environ()).ServerEnv())
+		conn, err = client.Start(a.ctx, address, a.runner, a.jumper.Self, a.launcher(os.Environ()).ServerEnv())
 	}
 	if err != nil {
 		return err

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/agent"
-	"perch/core/api/control"
 	"perch/core/host"
 	"perch/core/host/client"
 	"perch/core/sys/run"
+	"perch/core/sys/socket"
 )
 
 func hostCommand() *cobra.Command {
@@ -28,9 +28,9 @@ func hostCommand() *cobra.Command {
 			// Under a name of its own, `pkill perch` meant for the tray ends no pane. Only Linux allows it.
 			_ = os.WriteFile("/proc/self/comm", []byte(client.ServerCommand), 0)
 			return host.Serve(a.ctx, host.Config{
-				Address: control.Address{Socket: args[0], Landmark: args[0]}, Table: a.table, Version: version(),
+				Address: socket.Address{Socket: args[0], Landmark: args[0]}, Table: a.table, Version: version(),
 				Home: a.home, Settings: filepath.Join(filepath.Dir(a.settings.Path), "mplex.toml"),
-				Environ: os.Environ(), MuxVariables: a.muxes.Variables(), Watch: a.watchApart,
+				Environ: os.Environ(), MuxVariables: a.muxes.Variables().OfPanes(), Watch: a.watchApart,
 			})
 		}),
 	}
@@ -38,7 +38,7 @@ func hostCommand() *cobra.Command {
 
 // watchApart follows the list through a `perch watch`, so that no fault in watching can take the host's panes with it.
 func (a *app) watchApart(ctx context.Context, each func(agent.Snapshot)) {
-	cmd, err := a.runner.Prepare(ctx, run.Command{Argv: []string{a.opener.Self, "watch", "--json", "--local"}})
+	cmd, err := a.runner.Prepare(ctx, run.Command{Argv: []string{a.jumper.Self, "watch", "--json", "--local"}})
 	if err != nil {
 		return
 	}

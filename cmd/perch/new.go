@@ -80,7 +80,7 @@ func (a *app) launcher(environ []string) start.Launcher {
 	return start.Launcher{
 		Starters: partsOf(a, func(p harness.Program) harness.Starter { return p.Starter }),
 		Openers:  openersIn(a.muxes), MuxVariables: a.muxes.Variables(),
-		Table: a.table, Runner: a.runner, Marks: a.actor.Marks, Self: a.opener.Self, Home: a.home, Environ: environ,
+		Table: a.table, Runner: a.runner, State: a.actor.State, Self: a.jumper.Self, Home: a.home, Environ: environ,
 	}
 }
 

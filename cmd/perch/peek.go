@@ -38,7 +38,7 @@ func peekCommand() *cobra.Command {
 
 func (a *app) peeker() act.Peeker {
 	return act.Peeker{
-		Table: a.table, Muxes: a.muxes, Far: a.far(),
+		Table: a.table, Muxes: a.muxes, Remote: a.far(),
 		Replayers: partsByName(a, func(p harness.Program) harness.Replayer { return p.Replayer }),
 	}
 }

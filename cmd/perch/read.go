@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/agent"
-	"perch/core/harness"
 )
 
 func readCommand() *cobra.Command {
@@ -25,7 +24,7 @@ func readCommand() *cobra.Command {
 		}
 		if asJSON {
 			return json.NewEncoder(a.out).Encode(struct {
-				Turns []harness.Turn `json:"turns"`
+				Turns []agent.Turn `json:"turns"`
 			}{turns})
 		}
 		if len(turns) == 0 {

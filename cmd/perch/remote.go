@@ -30,7 +30,7 @@ func relayCommand() *cobra.Command {
 			return err
 		}
 		relay := act.Relay{
-			Actor: a.actor, Peeker: a.peeker(), Steerer: a.steerer(), Shower: a.opener, RemoveFiles: a.leftovers().Of,
+			Actor: a.actor, Peeker: a.peeker(), Steerer: a.steerer(), Shower: a.jumper, RemoveFiles: a.leftovers().Of,
 			Starter: func() act.Starter { return a.starter(a.loginEnviron()) },
 		}
 		return json.NewEncoder(a.out).Encode(relay.Serve(a.ctx, list, request))

@@ -37,7 +37,7 @@ func reportCommand() *cobra.Command {
 			return nil
 		},
 		RunE: withApp(func(a *app, args []string) error {
-			r := state.Report{State: agent.State(strings.ToLower(args[0])), Detail: strings.Join(args[1:], " ")}
+			r := state.SelfReport{State: agent.State(strings.ToLower(args[0])), Detail: strings.Join(args[1:], " ")}
 			if r.State == agent.Waiting {
 				r.Need = cmp.Or(agent.Need(need), agent.NeedApproval)
 			}

@@ -31,13 +31,13 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	defer a.close()
 
 	// The pane that happened to start perch says nothing of where the person is later.
-	a.opener.Caller = 0
+	a.jumper.Caller = 0
 	parts := a.watchConfig()
 	parts.Resident = true
 	if withTray {
 		parts.Login = a.loginItem()
 	}
-	parts.Log = log.New(logfile.File(filepath.Join(parts.Marks.Dir, "perch.log")), "", log.LstdFlags)
+	parts.Log = log.New(logfile.File(filepath.Join(parts.State.Dir, "perch.log")), "", log.LstdFlags)
 	a.running.Go(a.leftovers().Sweep)
 	watcher := watch.New(parts)
 	a.running.Go(func() { watcher.Run(a.ctx) })
@@ -52,7 +52,7 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 		}
 		return watcher.Subscribe(ctx)
 	}
-	go server.Serve(a.ctx, control.Service{Version: version(), Tray: withTray, Subscribe: subscribe, Quit: a.cancel})
+	go control.Serve(a.ctx, server, control.Service{Version: version(), Tray: withTray, Subscribe: subscribe, Quit: a.cancel})
 
 	list, err := a.current(watcher)
 	if err != nil {
@@ -61,7 +61,7 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	onEvent := notify.OnEvent{
 		Started:  time.Now(),
 		Settings: func() config.Settings { return a.settings.Current().Settings },
-		Script:   a.runner.Script, Report: func(err error) { watcher.Report("on_event", err) },
+		Script:   a.runner.Script, Report: func(err error) { watcher.SetProblem("on_event", err) },
 	}
 	close(started)
 	a.running.Go(func() { onEvent.Serve(a.ctx, watcher.Subscribe(a.ctx)) })

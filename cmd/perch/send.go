@@ -9,6 +9,7 @@ import (
 
 	"perch/core/act"
 	"perch/core/act/steer"
+	"perch/core/agent"
 )
 
 func sendCommand() *cobra.Command {
@@ -22,7 +23,7 @@ func sendCommand() *cobra.Command {
 	}
 	cmd.RunE = withApp(func(a *app, args []string) (err error) {
 		if message.Text = args[1]; message.Text == "-" {
-			if message.Text, err = readText(a.ctx, cmd.InOrStdin(), steer.MaxText); err != nil {
+			if message.Text, err = readText(a.ctx, cmd.InOrStdin(), agent.MaxText); err != nil {
 				return err
 			}
 		}

@@ -8,18 +8,19 @@ import (
 
 	"perch/core/agent"
 	"perch/core/api/control"
+	"perch/core/sys/socket"
 )
 
 const silenceLimit = 2 * time.Second
 
 // claim opens the socket, after stopping an older perch that holds it. It returns no server, and
 // says so, if one of this version or a later one does.
-func (a *app) claim(self control.Instance) (*control.Server, error) {
+func (a *app) claim(self control.Instance) (*socket.Listener, error) {
 	var client *control.Client
 	// A holder that does not answer may be starting, quitting, or the half-started child of one that was killed.
 	for began := time.Now(); ; time.Sleep(20 * time.Millisecond) {
-		server, err := control.Listen(a.address)
-		if !errors.Is(err, control.ErrRunning) {
+		server, err := socket.Listen(a.address)
+		if !errors.Is(err, socket.ErrTaken) {
 			return server, err
 		}
 		if client, err = control.Dial(a.address); err == nil {
@@ -46,15 +47,15 @@ func (a *app) claim(self control.Instance) (*control.Server, error) {
 
 const alreadyRunning = "perch is already running. `perch ls` lists its agents, and `perch quit` stops it."
 
-func (a *app) takeOver(older *control.Client) (*control.Server, error) {
+func (a *app) takeOver(older *control.Client) (*socket.Listener, error) {
 	if older.Tray {
 		a.told = a.lastList()
 	}
 	if err := a.stop(older); err != nil {
 		return nil, err
 	}
-	server, err := control.Listen(a.address)
-	if errors.Is(err, control.ErrRunning) {
+	server, err := socket.Listen(a.address)
+	if errors.Is(err, socket.ErrTaken) {
 		fmt.Fprintln(a.out, alreadyRunning)
 		return nil, nil
 	}

@@ -41,7 +41,7 @@ func runTray(a *app, _ []string) error {
 			Quit:        a.cancel,
 			Say:         a.say,
 			Tell:        d.notifier.Tell,
-			Report:      func(err error) { watcher.Report("desktop", err) },
+			Report:      func(err error) { watcher.SetProblem("desktop", err) },
 		})
 	})
 }

@@ -24,7 +24,7 @@ func (d *desk) launchAtLogin(on bool) {
 func (d *desk) editSettings() {
 	_, err := d.settings.Init()
 	if err == nil {
-		err = d.opener.Edit(d.ctx, d.settings.Path, d.shell.Environ)
+		err = d.jumper.Edit(d.ctx, d.settings.Path, d.shell.Environ)
 	}
 	d.report("Cannot open the settings", err)
 }
@@ -35,7 +35,7 @@ func (d *desk) about() {
 
 // welcome sends one banner, at the first start that can show it.
 func (d *desk) welcome() {
-	marker := filepath.Join(d.actor.Marks.Dir, "welcomed")
+	marker := filepath.Join(d.actor.State.Dir, "welcomed")
 	if _, err := os.Stat(marker); !errors.Is(err, os.ErrNotExist) || !notify.Available(d.ctx) {
 		return
 	}

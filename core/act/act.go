@@ -13,44 +13,44 @@ import (
 	"perch/core/sys/run"
 )
 
-// Opener gets the person to an agent.
-type Opener interface {
+// Jumper gets the person to an agent.
+type Jumper interface {
 	// Jump returns a note when it could not land on the very pane.
-	Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (made state.Trip, note string, err error)
-	Return(ctx context.Context, made state.Trip) (note string, err error)
+	Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (made state.Jump, note string, err error)
+	Return(ctx context.Context, made state.Jump) (note string, err error)
 	Attach(ctx context.Context, a agent.Agent) (run.Command, error)
 }
 
 // Actor acts in the calling process, which knows its own pane and environment.
 type Actor struct {
-	Opener Opener
-	Marks  state.Store
-	Far    Far
+	Jumper Jumper
+	State  state.Store
+	Remote Remote
 }
 
 // Open goes to an agent, which counts as seeing it.
 func (x Actor) Open(ctx context.Context, list agent.Snapshot, a agent.Agent) (note string, err error) {
-	return x.jump(ctx, list, a, func(made state.Trip, m *state.Marks) { m.Trip, m.Round.Joined = made, false })
+	return x.jump(ctx, list, a, func(made state.Jump, m *state.State) { m.Jump, m.Round.Joined = made, false })
 }
 
 // jump calls remember, under the state file's lock, if the person has moved.
-func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, remember func(state.Trip, *state.Marks)) (note string, err error) {
+func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, remember func(state.Jump, *state.State)) (note string, err error) {
 	clicked := time.Now()
 	if err := reachable(a); err != nil {
 		return "", err
 	}
-	made, note, err := x.Opener.Jump(ctx, a, list.Agents)
+	made, note, err := x.Jumper.Jump(ctx, a, list.Agents)
 	if err != nil {
 		return "", err
 	}
 	// The person has arrived. A state file that cannot be written shows as a problem.
-	_ = x.Marks.Update(func(m *state.Marks) {
+	_ = x.State.Update(func(m *state.State) {
 		markSeen(m, clicked, a)
 		if made.Moved() {
 			remember(made, m)
 		}
 	})
-	if a.Calls() {
+	if a.WantsAttention() {
 		if err := x.seeFar(a); err != nil {
 			note = strings.TrimSpace(note + " It was not marked as seen: " + err.Error())
 		}
@@ -63,7 +63,7 @@ func (x Actor) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
 	if err := reachable(a); err != nil {
 		return run.Command{}, err
 	}
-	command, err := x.Opener.Attach(ctx, a)
+	command, err := x.Jumper.Attach(ctx, a)
 	if err != nil {
 		return run.Command{}, err
 	}
@@ -76,7 +76,7 @@ func (x Actor) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
 
 // A stopped job can be opened again; nothing else that has ended can.
 func reachable(a agent.Agent) error {
-	if a.State.Ended() && a.Local.Job == nil && !a.Local.Far.Dormant {
+	if a.State.Ended() && a.Local.Job == nil && !a.Local.Remote.Dormant {
 		return errors.New("it has ended")
 	}
 	return nil
@@ -87,14 +87,14 @@ func (x Actor) Dismiss(a agent.Agent) error { return x.see(time.Now(), a) }
 
 // MarkAllSeen marks every outcome as seen. An agent at a prompt goes on waiting.
 func (x Actor) MarkAllSeen(list agent.Snapshot) error {
-	return x.see(time.Now(), slices.DeleteFunc(slices.Clone(list.Agents), func(a agent.Agent) bool { return !a.Calls() })...)
+	return x.see(time.Now(), slices.DeleteFunc(slices.Clone(list.Agents), func(a agent.Agent) bool { return !a.WantsAttention() })...)
 }
 
 func (x Actor) see(at time.Time, agents ...agent.Agent) error {
-	return errors.Join(x.Marks.Update(func(m *state.Marks) { markSeen(m, at, agents...) }), x.seeFar(agents...))
+	return errors.Join(x.State.Update(func(m *state.State) { markSeen(m, at, agents...) }), x.seeFar(agents...))
 }
 
-func markSeen(m *state.Marks, at time.Time, agents ...agent.Agent) {
+func markSeen(m *state.State, at time.Time, agents ...agent.Agent) {
 	for _, a := range agents {
 		if a.Remote() {
 			continue
@@ -114,8 +114,8 @@ func (x Actor) Pause(d time.Duration) error {
 	if d > 0 {
 		pause.Until = time.Now().Add(d).UTC()
 	}
-	return x.Marks.Update(func(m *state.Marks) { m.Pause = pause })
+	return x.State.Update(func(m *state.State) { m.Pause = pause })
 }
 
 // Resume lifts a pause.
-func (x Actor) Resume() error { return x.Marks.Update(func(m *state.Marks) { m.Pause = nil }) }
+func (x Actor) Resume() error { return x.State.Update(func(m *state.State) { m.Pause = nil }) }

@@ -9,8 +9,8 @@ import (
 
 // Back returns to the pane or window that the last jump, or the last run of Next, left.
 func (x Actor) Back(ctx context.Context) (note string, err error) {
-	var made state.Trip
-	if err := x.Marks.Update(func(m *state.Marks) { made, m.Trip, m.Round.Joined = m.Trip, state.Trip{}, false }); err != nil {
+	var made state.Jump
+	if err := x.State.Update(func(m *state.State) { made, m.Jump, m.Round.Joined = m.Jump, state.Jump{}, false }); err != nil {
 		return "", err
 	}
 	switch {
@@ -19,12 +19,12 @@ func (x Actor) Back(ctx context.Context) (note string, err error) {
 	case made.From.Empty():
 		return "", errors.New("cannot go back: the desktop did not say which window the last jump left")
 	}
-	return x.Opener.Return(ctx, made)
+	return x.Jumper.Return(ctx, made)
 }
 
-func extendRun(made state.Trip, m *state.Marks) {
+func extendRun(made state.Jump, m *state.State) {
 	if m.Round.Joined {
-		made = m.Trip.Then(made)
+		made = m.Jump.Then(made)
 	}
-	m.Trip, m.Round.Joined = made, true
+	m.Jump, m.Round.Joined = made, true
 }

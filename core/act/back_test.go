@@ -10,17 +10,17 @@ import (
 
 // windows is a desktop where each agent has a window named by its id.
 type windows struct {
-	Opener
+	Jumper
 	active string
 }
 
-func (w *windows) Jump(_ context.Context, a agent.Agent, _ []agent.Agent) (state.Trip, string, error) {
-	made := state.Trip{From: state.Spot{Window: w.active}, To: state.Spot{Window: string(a.ID)}}
+func (w *windows) Jump(_ context.Context, a agent.Agent, _ []agent.Agent) (state.Jump, string, error) {
+	made := state.Jump{From: state.Position{Window: w.active}, To: state.Position{Window: string(a.ID)}}
 	w.active = string(a.ID)
 	return made, "", nil
 }
 
-func (w *windows) Return(_ context.Context, made state.Trip) (string, error) {
+func (w *windows) Return(_ context.Context, made state.Jump) (string, error) {
 	w.active = made.From.Window
 	return "", nil
 }
@@ -38,7 +38,7 @@ func TestWhereBackLeads(t *testing.T) {
 		{[]string{"next", "browser", "next"}, "browser"},
 	} {
 		desk := &windows{active: "editor"}
-		x := Actor{Opener: desk, Marks: state.Store{Dir: t.TempDir()}}
+		x := Actor{Jumper: desk, State: state.Store{Dir: t.TempDir()}}
 		for _, step := range c.steps {
 			switch step {
 			case "next":

@@ -3,7 +3,6 @@ package act
 import (
 	"slices"
 
-	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/sys/proc"
 )
@@ -53,7 +52,7 @@ func (x Steerer) calledBy(list agent.Snapshot, id agent.ID) bool {
 
 func (x Steerer) notItself(list agent.Snapshot, a agent.Agent) error {
 	if x.calledBy(list, a.ID) {
-		return steer.Refuse("an agent cannot steer itself")
+		return agent.Refuse("an agent cannot steer itself")
 	}
 	return nil
 }
@@ -77,7 +76,7 @@ func (x Steerer) launched(list agent.Snapshot, a agent.Agent) bool {
 // mayGrant is for what always lets an agent do more.
 func (x Steerer) mayGrant(list agent.Snapshot, a agent.Agent) error {
 	if x.launched(list, a) {
-		return steer.Refuse(launcherBar)
+		return agent.Refuse(launcherBar)
 	}
 	return x.notItself(list, a)
 }

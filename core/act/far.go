@@ -13,8 +13,8 @@ import (
 // markLimit is how long another machine gets to store a mark.
 const markLimit = 20 * time.Second
 
-// Far carries a request to the machine that a remote row is from.
-type Far interface {
+// Remote carries a request to the machine that a remote row is from.
+type Remote interface {
 	Call(ctx context.Context, a agent.Agent, r remote.Request) (remote.Reply, error)
 }
 
@@ -22,7 +22,7 @@ type Far interface {
 func (x Actor) markFar(a agent.Agent, r remote.Request) (note string, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), markLimit)
 	defer cancel()
-	reply, err := x.Far.Call(ctx, a, r)
+	reply, err := x.Remote.Call(ctx, a, r)
 	return reply.Text, err
 }
 

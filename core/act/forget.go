@@ -19,7 +19,7 @@ func (x Actor) Forget(a agent.Agent) (note string, err error) {
 		note = fmt.Sprintf("%s stays under Earlier for as long as %s keeps the job %s.", a.Name, a.Harness, a.Local.Job.ID)
 	}
 	if a.Owned {
-		if err := x.Marks.Update(func(m *state.Marks) { m.Disown(a.ID) }); err != nil || a.Local.Job == nil {
+		if err := x.State.Update(func(m *state.State) { m.Disown(a.ID) }); err != nil || a.Local.Job == nil {
 			return "", err
 		}
 	}

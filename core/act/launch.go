@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"perch/core/act/start"
-	"perch/core/act/steer"
 	"perch/core/agent"
 )
 
@@ -27,7 +26,7 @@ func (x Starter) New(ctx context.Context, r start.Request) (a agent.Agent, note 
 	}
 	if callers := x.Steerer.CallingAgents(list); len(callers) > 0 {
 		if r.Confirm {
-			return a, "", steer.Refuse("an agent cannot trust a folder for an agent that it launches; leave out --confirm, and a person will be asked")
+			return a, "", agent.Refuse("an agent cannot trust a folder for an agent that it launches; leave out --confirm, and a person will be asked")
 		}
 		r.Parent = callers[0].ID
 	}

@@ -12,5 +12,5 @@ func (x Actor) Mute(a agent.Agent, muted bool) error {
 		_, err := x.markFar(a, remote.Request{Op: remote.OpMute, Muted: muted})
 		return err
 	}
-	return x.Marks.Update(func(m *state.Marks) { m.Mute(a.ID, muted) })
+	return x.State.Update(func(m *state.State) { m.Mute(a.ID, muted) })
 }

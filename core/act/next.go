@@ -18,13 +18,13 @@ var ErrNobody = errors.New("no agent needs you")
 
 // Next opens the most urgent agent that this round of jumps has not visited.
 func (x Actor) Next(ctx context.Context, list agent.Snapshot) (a agent.Agent, note string, err error) {
-	calling := slices.DeleteFunc(list.Visible().Agents, func(a agent.Agent) bool { return !a.Calls() || a.Muted })
+	calling := slices.DeleteFunc(list.Visible().Agents, func(a agent.Agent) bool { return !a.WantsAttention() || a.Muted })
 	if len(calling) == 0 {
 		return a, "", ErrNobody
 	}
 	// The turn is taken before the jump, so that a door which fails does not block the rest.
 	a = calling[0]
-	_ = x.Marks.Update(func(m *state.Marks) { a = advance(&m.Round, calling, time.Now()) })
+	_ = x.State.Update(func(m *state.State) { a = advance(&m.Round, calling, time.Now()) })
 	note, err = x.jump(ctx, list, a, extendRun)
 	return a, note, err
 }

@@ -16,9 +16,9 @@ import (
 
 // Peeker reads agents' screens. It attaches to nothing, resizes nothing, and does not count as seeing.
 type Peeker struct {
-	Table proc.Table
-	Muxes mux.Set
-	Far   Far
+	Table  proc.Table
+	Muxes  mux.Set
+	Remote Remote
 	// Replayers holds the programs that can replay a background job, by harness name.
 	Replayers map[string]harness.Replayer
 }
@@ -27,7 +27,7 @@ type Peeker struct {
 func (x Peeker) Peek(ctx context.Context, a agent.Agent) (*grid.Grid, error) {
 	switch {
 	case a.Remote():
-		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpPeek})
+		reply, err := x.Remote.Call(ctx, a, remote.Request{Op: remote.OpPeek})
 		if err != nil {
 			return nil, err
 		}

@@ -35,7 +35,7 @@ func (x Relay) Serve(ctx context.Context, list agent.Snapshot, r remote.Request)
 		reply, err = x.do(ctx, list, a, r)
 	}
 	if err != nil {
-		reply = remote.Reply{Error: err.Error(), Refused: steer.Refused(err)}
+		reply = remote.Reply{Error: err.Error(), Refused: agent.Refused(err)}
 	}
 	reply.Version = 1
 	return reply
@@ -62,7 +62,7 @@ func (x Relay) do(ctx context.Context, list agent.Snapshot, a agent.Agent, r rem
 	case remote.OpDecide:
 		ask, asks := a.Ask()
 		if !asks || ask.WaitID != r.WaitID || remote.PublicCall(ask.Call) != r.Call {
-			return reply, steer.Refuse("it has moved on to another prompt")
+			return reply, agent.Refuse("it has moved on to another prompt")
 		}
 		if err = x.Steerer.mayGrant(list, a); err == nil {
 			err = x.Steerer.Decide(ctx, a, ask, r.Allow)

@@ -27,7 +27,7 @@ func TestARelayActsOnlyOnWhatTheOtherMachineSaw(t *testing.T) {
 		Local: agent.Local{Call: agent.Call{ID: "c2", Text: "make", Command: true}},
 	}
 	list := agent.Snapshot{Agents: []agent.Agent{a, {ID: "bbbb2222@third", Machine: "third"}}}
-	relay := Relay{Actor: Actor{Marks: state.Store{Dir: t.TempDir()}}}
+	relay := Relay{Actor: Actor{State: state.Store{Dir: t.TempDir()}}}
 	for _, stale := range []remote.Request{{WaitID: "w1", Call: a.Local.Call}, {WaitID: "w2", Call: agent.Call{ID: "c2", Text: "ls", Command: true}}} {
 		stale.Op, stale.Agent, stale.Allow = remote.OpDecide, a.ID, true
 		if reply := relay.Serve(t.Context(), list, stale); !reply.Refused {
@@ -36,7 +36,7 @@ func TestARelayActsOnlyOnWhatTheOtherMachineSaw(t *testing.T) {
 	}
 	for i, since := range []time.Time{a.Since.Add(-time.Hour), a.Since} {
 		relay.Serve(t.Context(), list, remote.Request{Op: remote.OpSee, Agent: a.ID, Since: since})
-		if stored, err := relay.Actor.Marks.Load(); err != nil || stored.HasSeen(a.ID, a.Since) != (i == 1) {
+		if stored, err := relay.Actor.State.Load(); err != nil || stored.HasSeen(a.ID, a.Since) != (i == 1) {
 			t.Errorf("seeing the state of %v stored %+v, %v", since, stored.Seen, err)
 		}
 	}
@@ -50,7 +50,7 @@ func TestARelayActsOnlyOnWhatTheOtherMachineSaw(t *testing.T) {
 func TestForgettingFromAnotherMachineRemovesTheFilesOfWhatHasEnded(t *testing.T) {
 	list := agent.Snapshot{Agents: []agent.Agent{{ID: "aaaa1111", State: agent.Stopped, Owned: true}, {ID: "bbbb2222", State: agent.Idle, PID: 7}}}
 	var removed []agent.ID
-	relay := Relay{Actor: Actor{Marks: state.Store{Dir: t.TempDir()}}, RemoveFiles: func(id agent.ID) { removed = append(removed, id) }}
+	relay := Relay{Actor: Actor{State: state.Store{Dir: t.TempDir()}}, RemoveFiles: func(id agent.ID) { removed = append(removed, id) }}
 	for _, a := range list.Agents {
 		relay.Serve(t.Context(), list, remote.Request{Op: remote.OpForget, Agent: a.ID})
 	}

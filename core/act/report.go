@@ -15,7 +15,7 @@ import (
 
 // Report sets the state of the agent that a process runs under. With no listed one, the program that called it becomes one.
 // Variables holds each program's SessionVariable.
-func (x Actor) Report(table proc.Table, variables map[string]string, list agent.Snapshot, caller int, r state.Report) error {
+func (x Actor) Report(table proc.Table, variables map[string]string, list agent.Snapshot, caller int, r state.SelfReport) error {
 	self, err := table.Get(caller)
 	if err != nil {
 		return err
@@ -40,8 +40,8 @@ func (x Actor) Report(table proc.Table, variables map[string]string, list agent.
 	if !found {
 		return errors.New("no running program of yours called it; call it from an agent's hook or script, and wait for it to end")
 	}
-	r.PID, r.Start, r.At, r.Detail = reporter.PID, reporter.Start, time.Now().UTC(), harness.Keep(text.Line(r.Detail))
-	return x.Marks.Update(func(m *state.Marks) { m.Tell(harness.ProcessID(reporter.Ref), r) })
+	r.PID, r.Start, r.At, r.Detail = reporter.PID, reporter.Start, time.Now().UTC(), harness.Truncate(text.Line(r.Detail))
+	return x.State.Update(func(m *state.State) { m.Tell(harness.ProcessID(reporter.Ref), r) })
 }
 
 // serverAmong returns the program whose shared server is nearer than any session. Such a server descends from whichever session happened to start it.

@@ -23,9 +23,9 @@ func TestAReportThroughASharedServerGoesToTheSessionThatItNames(t *testing.T) {
 		table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 11}, Parent: 10, Name: "shared", Mine: true}})
 		table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 30}, Parent: c.parent}, Env: map[string]string{"SESSION": c.session}})
 
-		x := Actor{Marks: state.Store{Dir: t.TempDir()}}
-		err := x.Report(table, map[string]string{"shared": "SESSION"}, list, 30, state.Report{State: agent.Done})
-		saved, _ := x.Marks.Load()
+		x := Actor{State: state.Store{Dir: t.TempDir()}}
+		err := x.Report(table, map[string]string{"shared": "SESSION"}, list, 30, state.SelfReport{State: agent.Done})
+		saved, _ := x.State.Load()
 		got := 0
 		for _, r := range saved.Reports {
 			got = r.PID

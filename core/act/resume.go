@@ -18,13 +18,13 @@ const returnLimit = 20 * time.Second
 
 // Resumable reports whether a click resumes an agent. A stopped job's own door does that.
 func Resumable(a agent.Agent) bool {
-	return a.Owned && a.State.Ended() && a.Local.Job == nil && !a.Local.Far.Dormant
+	return a.Owned && a.State.Ended() && a.Local.Job == nil && !a.Local.Remote.Dormant
 }
 
 // Resume continues the conversation of an agent that has ended, and returns the list and the row once it runs.
 func (x Starter) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent, place agent.PlaceKind) (agent.Snapshot, agent.Agent, error) {
 	if a.Remote() {
-		reply, err := x.Steerer.Far.Call(ctx, a, remote.Request{Op: remote.OpResume, Place: place})
+		reply, err := x.Steerer.Remote.Call(ctx, a, remote.Request{Op: remote.OpResume, Place: place})
 		a.State, a.Group, a.Place = agent.Unknown, agent.GroupIdle, reply.Place
 		return list, a, err
 	}
@@ -36,7 +36,7 @@ func (x Starter) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent,
 
 // awaitReturn follows an agent until its new process has got as far as its prompt or a dialog.
 func (x Starter) awaitReturn(ctx context.Context, before agent.Agent) (list agent.Snapshot, a agent.Agent, err error) {
-	stored, err := x.Launcher.Marks.Load()
+	stored, err := x.Launcher.State.Load()
 	if err != nil {
 		return list, before, err
 	}
@@ -55,7 +55,7 @@ func (x Starter) awaitReturn(ctx context.Context, before agent.Agent) (list agen
 			return list, a, nil
 		case Resumable(a) && a.Since.After(began):
 			// A list that has yet to hear of the new run can still be reporting the end of the old one.
-			if now, _ := x.Launcher.Marks.Load(); now.Owned[a.ID].Run.Outcome != "" {
+			if now, _ := x.Launcher.State.Load(); now.Owned[a.ID].Run.Outcome != "" {
 				return list, a, fmt.Errorf("it ended as soon as it was resumed; run %s in %s to see why", a.Harness, a.Cwd)
 			}
 		}
@@ -73,7 +73,7 @@ func (x Starter) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent.
 	var obstacle error
 	switch {
 	case a.Remote():
-		obstacle = fmt.Errorf("it would take the environment of the terminal that adopts it; run `perch adopt %s` on %s", a.Local.Far.ID, a.Machine)
+		obstacle = fmt.Errorf("it would take the environment of the terminal that adopts it; run `perch adopt %s` on %s", a.Local.Remote.ID, a.Machine)
 	case Resumable(a):
 		obstacle = fmt.Errorf("it has ended; `perch resume --in %s %s` continues it there", host, a.ID)
 	case a.Local.Job != nil:
@@ -94,7 +94,7 @@ func (x Starter) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent.
 		adoption.plan, obstacle = x.Launcher.PlanAdoption(ctx, list, a, host)
 	}
 	if obstacle != nil {
-		return adoption, steer.Refuse("%s", obstacle)
+		return adoption, agent.Refuse("%s", obstacle)
 	}
 	return adoption, nil
 }

@@ -7,17 +7,16 @@ import (
 
 	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/core/remote"
 	"perch/core/sys/text"
 )
 
 // Steerer reads from and writes to agents on a caller's behalf. Each list is the snapshot that the
-// agent was resolved in; the gate takes a fresh one itself. steer.Refused tells a refusal from a failure.
+// agent was resolved in; the gate takes a fresh one itself. agent.Refused tells a refusal from a failure.
 type Steerer struct {
 	Gate steer.Gate
-	// Far stands in for the gate with a remote row, whose own machine has one.
-	Far Far
+	// Remote stands in for the gate with a remote row, whose own machine has one.
+	Remote Remote
 	// Caller is the pid that asks. It is zero for a person's click, and where it cannot be known.
 	Caller int
 }
@@ -25,7 +24,7 @@ type Steerer struct {
 // Prompt returns what an agent asks.
 func (x Steerer) Prompt(ctx context.Context, a agent.Agent) (agent.Prompt, error) {
 	if a.Remote() {
-		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpPrompt})
+		reply, err := x.Remote.Call(ctx, a, remote.Request{Op: remote.OpPrompt})
 		if err != nil {
 			return agent.Prompt{}, err
 		}
@@ -43,7 +42,7 @@ func (x Steerer) Answer(ctx context.Context, list agent.Snapshot, a agent.Agent,
 		answer.Barred = launcherBar
 	}
 	if a.Remote() {
-		reply, err := x.Far.Call(ctx, a, remote.Request{
+		reply, err := x.Remote.Call(ctx, a, remote.Request{
 			Op:          remote.OpAnswer,
 			Fingerprint: answer.Fingerprint, Numbers: answer.Numbers, Text: []byte(answer.Text), Dialogs: answer.Dialogs, Barred: answer.Barred,
 		})
@@ -59,7 +58,7 @@ func (x Steerer) Answer(ctx context.Context, list agent.Snapshot, a agent.Agent,
 // Decide is a click on Allow once or Deny, for the approval that the button was made for.
 func (x Steerer) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow bool) error {
 	if a.Remote() {
-		_, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpDecide, WaitID: ask.WaitID, Call: ask.Call, Allow: allow})
+		_, err := x.Remote.Call(ctx, a, remote.Request{Op: remote.OpDecide, WaitID: ask.WaitID, Call: ask.Call, Allow: allow})
 		return err
 	}
 	return x.Gate.Decide(ctx, a, ask, allow)
@@ -83,7 +82,7 @@ func (x Steerer) Send(ctx context.Context, list agent.Snapshot, a agent.Agent, m
 		return false, err
 	}
 	if a.Remote() {
-		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpSend, Text: []byte(m.Text), Raw: m.Raw})
+		reply, err := x.Remote.Call(ctx, a, remote.Request{Op: remote.OpSend, Text: []byte(m.Text), Raw: m.Raw})
 		return reply.Queued, err
 	}
 	return x.Gate.Send(ctx, a, m)
@@ -95,7 +94,7 @@ func (x Steerer) Interrupt(ctx context.Context, list agent.Snapshot, a agent.Age
 		return "", err
 	}
 	if a.Remote() {
-		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpInterrupt})
+		reply, err := x.Remote.Call(ctx, a, remote.Request{Op: remote.OpInterrupt})
 		return reply.Text, err
 	}
 	return x.Gate.Interrupt(ctx, a)
@@ -107,16 +106,16 @@ func (x Steerer) Stop(ctx context.Context, list agent.Snapshot, a agent.Agent, g
 		return false, err
 	}
 	if a.Remote() {
-		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpStop, Grace: grace})
+		reply, err := x.Remote.Call(ctx, a, remote.Request{Op: remote.OpStop, Grace: grace})
 		return reply.Forced, err
 	}
 	return x.Gate.Stop(ctx, a, grace)
 }
 
 // Read returns an agent's last n turns, oldest first, as text that is safe to print.
-func (x Steerer) Read(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
+func (x Steerer) Read(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
 	if a.Remote() {
-		reply, err := x.Far.Call(ctx, a, remote.Request{Op: remote.OpRead, Turns: n})
+		reply, err := x.Remote.Call(ctx, a, remote.Request{Op: remote.OpRead, Turns: n})
 		return reply.Turns, err
 	}
 	reader := x.Gate.Programs[a.Harness].Reader
@@ -124,9 +123,9 @@ func (x Steerer) Read(ctx context.Context, a agent.Agent, n int) ([]harness.Turn
 		return nil, fmt.Errorf("perch cannot read the conversations of %s; `perch peek %s` shows its screen", a.Harness, a.ID)
 	}
 	turns, err := reader.Turns(ctx, a, n)
-	clean := make([]harness.Turn, len(turns))
+	clean := make([]agent.Turn, len(turns))
 	for i, turn := range turns {
-		clean[i] = harness.Turn{Role: turn.Role, Text: text.Block(turn.Text), At: agent.PrintableTime(turn.At)}
+		clean[i] = agent.Turn{Role: turn.Role, Text: text.Block(turn.Text), At: agent.PrintableTime(turn.At)}
 		for _, tool := range turn.Tools {
 			clean[i].Tools = append(clean[i].Tools, text.Line(tool))
 		}

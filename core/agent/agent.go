@@ -70,8 +70,8 @@ type Local struct {
 	Call Call `json:"call,omitzero"`
 	// Question is what the records say that it asks, where the screen has that folded away or has let it go.
 	Question *Prompt `json:"question,omitempty"`
-	// Occasion, if set, stands for WaitID in alerts. It is new for each question of a set, and stays when more of a prompt comes into view.
-	Occasion string `json:"occasion,omitempty"`
+	// AlertKey, if set, stands for WaitID in alerts. It is new for each question of a set, and stays when more of a prompt comes into view.
+	AlertKey string `json:"occasion,omitempty"`
 	// Queued is set when another prompt may open as soon as this one is answered.
 	Queued bool `json:"queued,omitempty"`
 	// Exposed is set when an approval may take this prompt's place at any moment, unasked.
@@ -82,10 +82,10 @@ type Local struct {
 	Version string `json:"version,omitempty"`
 	// Transcript is the file that holds its conversation.
 	Transcript string `json:"transcript,omitempty"`
-	// Gaze is kept only while the row calls for the person.
-	Gaze Gaze `json:"gaze,omitempty"`
-	// Far is set for a remote row.
-	Far Far `json:"far,omitzero"`
+	// Focus is kept only while the row calls for the person.
+	Focus Focus `json:"gaze,omitempty"`
+	// Remote is set for a remote row.
+	Remote Remote `json:"far,omitzero"`
 }
 
 // Job is a session that runs with no terminal of its own.
@@ -100,18 +100,18 @@ type Job struct {
 	Viewers []int `json:"viewers,omitempty"`
 }
 
-// Gaze says whether the person is looking at an agent.
-type Gaze string
+// Focus says whether the person is looking at an agent.
+type Focus string
 
 const (
-	// GazeAway covers everything short of proof.
-	GazeAway Gaze = ""
-	// GazePending means that the answer is a few milliseconds off; a snapshot with it always follows.
-	GazePending Gaze = "pending"
-	// GazeOn means that the agent is provably in front of the person.
-	GazeOn Gaze = "on"
-	// GazeAllAlong is GazeOn by every answer since the row began to call.
-	GazeAllAlong Gaze = "all-along"
+	// FocusAway covers everything short of proof.
+	FocusAway Focus = ""
+	// FocusPending means that the answer is a few milliseconds off; a snapshot with it always follows.
+	FocusPending Focus = "pending"
+	// FocusOn means that the agent is provably in front of the person.
+	FocusOn Focus = "on"
+	// FocusAllAlong is FocusOn by every answer since the row began to call.
+	FocusAllAlong Focus = "all-along"
 )
 
 // Label is what a person knows the agent by: the name they gave it, else its task.
@@ -133,7 +133,7 @@ func (a Agent) Folder() string {
 	return filepath.Base(a.Cwd)
 }
 
-// Calls reports whether the row is worth a visit: it waits, or has an outcome nobody has seen.
-func (a Agent) Calls() bool {
+// WantsAttention reports whether the row is worth a visit: it waits, or has an outcome nobody has seen.
+func (a Agent) WantsAttention() bool {
 	return a.Group == GroupNeedsYou || a.Group == GroupFinished
 }

@@ -82,3 +82,9 @@ func Offer(latest chan Snapshot, s Snapshot) {
 	}
 	latest <- s
 }
+
+// crowdSize is the most agents that perch follows at its full pace.
+const crowdSize = 25
+
+// IsCrowd reports whether so many agents change faster than anyone can follow, so that work for them is spaced out.
+func IsCrowd(agents int) bool { return agents > crowdSize }

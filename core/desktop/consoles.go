@@ -58,7 +58,7 @@ func (s *Survey) consolesOf(w Window) []proc.Process {
 
 // consoleWindow finds the host's window where the process tree cannot: Windows hands
 // a console to its default terminal, which is then no ancestor of what runs in it.
-func (s *Survey) consoleWindow(h Host) (Window, bool) {
+func (s *Survey) consoleWindow(h Emulator) (Window, bool) {
 	for _, w := range h.screen.windows {
 		if slices.ContainsFunc(s.consolesOf(w), func(p proc.Process) bool { return p.TTY == h.process.TTY }) {
 			return w, true

@@ -19,7 +19,7 @@ const (
 )
 
 // Focus says whether the host's very terminal is in front. It changes nothing, not even a title.
-func (s *Survey) Focus(ctx context.Context, h Host) Focus {
+func (s *Survey) Focus(ctx context.Context, h Emulator) Focus {
 	active, ok := h.screen.active()
 	switch {
 	case h.Reach != Windowed && ok:
@@ -43,7 +43,7 @@ func (s *Survey) Focus(ctx context.Context, h Host) Focus {
 }
 
 // Away reports proof that nobody is at the host's screen.
-func (s *Survey) Away(ctx context.Context, h Host) bool {
+func (s *Survey) Away(ctx context.Context, h Emulator) bool {
 	sc := h.screen
 	if sc.Away == nil {
 		return false
@@ -67,7 +67,7 @@ func (s *Survey) Active(ctx context.Context, pids ...int) (Window, proc.Process,
 }
 
 // FrontTab returns the first process of the tab that has the keyboard, if the host's emulator has several and tells.
-func (s *Survey) FrontTab(ctx context.Context, h Host) (proc.Process, bool) {
+func (s *Survey) FrontTab(ctx context.Context, h Emulator) (proc.Process, bool) {
 	if s.tabOf(h) == nil || s.alone(h) {
 		return proc.Process{}, false
 	}

@@ -23,7 +23,7 @@ var (
 
 var errNoSuchTab = errors.New("the emulator lists no such tab")
 
-func (m *mac) tabOf(s *Survey, h Host) tab {
+func (m *mac) tabOf(s *Survey, h Emulator) tab {
 	scripted := func(app, source string) scriptedTab {
 		return scriptedTab{mac: m, script: macos.Script{App: app, Source: source}, app: h.App.Ref, tty: h.Tab.TTY, siblings: len(s.Tabs(h.App))}
 	}

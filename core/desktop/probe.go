@@ -23,7 +23,7 @@ func setTitle(title string) string { return "\x1b]2;" + text.Line(title) + "\a" 
 
 // probe finds the window whose title the host's terminal controls, by changing it for a moment.
 // This is output, so the program in the terminal receives nothing.
-func (s *Survey) probe(ctx context.Context, h Host) (Window, bool) {
+func (s *Survey) probe(ctx context.Context, h Emulator) (Window, bool) {
 	if h.Tab.TTY == "" || kindOf(h.App.Name) != emulatorApp || h.screen.AppsOnly {
 		return Window{}, false
 	}

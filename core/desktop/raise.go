@@ -18,7 +18,7 @@ type Landing struct {
 }
 
 // Raise brings the host's window to the front, on its tab where the emulator allows that.
-func (s *Survey) Raise(ctx context.Context, h Host) (Landing, error) {
+func (s *Survey) Raise(ctx context.Context, h Emulator) (Landing, error) {
 	var landing Landing
 	if h.Reach == Windowless {
 		h = h.throughFallback(ctx)
@@ -55,9 +55,9 @@ func (s *Survey) Raise(ctx context.Context, h Host) (Landing, error) {
 	return landing, h.screen.Backend.Raise(ctx, window)
 }
 
-func (h Host) appName() string { return strings.TrimSuffix(h.App.Name, "-") }
+func (h Emulator) appName() string { return strings.TrimSuffix(h.App.Name, "-") }
 
-func (h Host) throughFallback(ctx context.Context) Host {
+func (h Emulator) throughFallback(ctx context.Context) Emulator {
 	if h.screen.err == nil || h.screen.Fallback == nil {
 		return h
 	}
@@ -70,7 +70,7 @@ func (h Host) throughFallback(ctx context.Context) Host {
 
 // guess picks among an app's windows. An editor has one a project, titled with its folder, so a
 // title that alone names a folder around the process is as good as certain.
-func (s *Survey) guess(h Host) (w Window, certain bool) {
+func (s *Survey) guess(h Emulator) (w Window, certain bool) {
 	owned := h.screen.ownedBy(h.App.PID)
 	if kindOf(h.App.Name) != editorApp {
 		return owned[0], false

@@ -24,7 +24,7 @@ type tabIdentity struct {
 }
 
 // tabOf goes by the emulator's name first, since its variables are inherited by other emulators opened from it.
-func (s *Survey) tabOf(h Host) tab {
+func (s *Survey) tabOf(h Emulator) tab {
 	if h.Tab.PID == 0 {
 		return nil
 	}
@@ -68,7 +68,7 @@ func (s *Survey) tabFocus(ctx context.Context, t tab, inWindow bool) Focus {
 	return Here
 }
 
-func tabAdvice(h Host, refusal error) string {
+func tabAdvice(h Emulator, refusal error) string {
 	if errors.Is(refusal, macos.ErrDenied) {
 		return " " + refusal.Error() + "."
 	}

@@ -24,8 +24,8 @@ const (
 	Windowed
 )
 
-// Host is the program that puts a process on the screen: a terminal emulator, an editor or another app.
-type Host struct {
+// Emulator is the program that puts a process on the screen: a terminal emulator, an editor or another app.
+type Emulator struct {
 	App   proc.Process
 	Reach Reach
 	// Tab is the first process of the terminal; it is zero for a process that has none.
@@ -36,13 +36,13 @@ type Host struct {
 }
 
 // Unfound is the host of a terminal whose process is not known.
-func Unfound() Host {
-	return Host{Reach: Windowless, screen: &screen{err: errors.New("perch cannot tell which terminal shows it")}}
+func Unfound() Emulator {
+	return Emulator{Reach: Windowless, screen: &screen{err: errors.New("perch cannot tell which terminal shows it")}}
 }
 
 // Trace finds what shows a process that is in no multiplexer's pane. If its terminal belongs to a
 // wrapper such as sudo, script or an editor in a terminal, it returns that instead, to be traced in turn.
-func (s *Survey) Trace(ctx context.Context, p proc.Process) (host Host, wrapper *proc.Process) {
+func (s *Survey) Trace(ctx context.Context, p proc.Process) (host Emulator, wrapper *proc.Process) {
 	host.process = p
 	line := append([]proc.Process{p}, proc.Ancestors(s.Procs, p)...)
 	if holder, ok := proc.Holder(s.Procs, p); ok {
@@ -86,7 +86,7 @@ func (s *Survey) Trace(ctx context.Context, p proc.Process) (host Host, wrapper 
 }
 
 // unreachable says why the host has no window to raise.
-func (h Host) unreachable() error {
+func (h Emulator) unreachable() error {
 	switch {
 	case h.Reach == Remote:
 		return fmt.Errorf("its terminal is on another machine (%s)", h.App.Name)
@@ -97,7 +97,7 @@ func (h Host) unreachable() error {
 }
 
 // variables returns what the emulator told the host's terminal about itself.
-func (s *Survey) variables(h Host, names ...string) map[string]string {
+func (s *Survey) variables(h Emulator, names ...string) map[string]string {
 	env, err := s.Procs.Env(h.Tab.PID, names...)
 	if err != nil || len(env) == 0 {
 		env, _ = s.Procs.Env(h.process.PID, names...) // login and sudo keep theirs to themselves
@@ -131,7 +131,7 @@ func (s *Survey) leadersBelow(parent proc.Process, depth int) []proc.Process {
 
 // window returns the host's window where that is certain without a probe. WINDOWID counts only if it
 // names a window of this very app, since one emulator inherits it from another.
-func (s *Survey) window(h Host) (Window, bool) {
+func (s *Survey) window(h Emulator) (Window, bool) {
 	if window, ok := s.consoleWindow(h); ok {
 		return window, true
 	}
@@ -147,7 +147,7 @@ func (s *Survey) window(h Host) (Window, bool) {
 }
 
 // alone reports whether the host's terminal is provably all that its window holds.
-func (s *Survey) alone(h Host) bool {
+func (s *Survey) alone(h Emulator) bool {
 	if h.Tab.PID == 0 || kindOf(h.App.Name) == editorApp {
 		return false
 	}
@@ -162,6 +162,6 @@ func (s *Survey) alone(h Host) bool {
 	owned := h.screen.ownedBy(h.App.PID)
 	return len(owned) > 1 && slices.ContainsFunc(owned, func(w Window) bool { return w.ID == id }) &&
 		!slices.ContainsFunc(tabs, func(tab proc.Process) bool {
-			return tab.PID != h.Tab.PID && s.variables(Host{Tab: tab}, "WINDOWID")["WINDOWID"] == id
+			return tab.PID != h.Tab.PID && s.variables(Emulator{Tab: tab}, "WINDOWID")["WINDOWID"] == id
 		})
 }

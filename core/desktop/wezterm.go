@@ -17,7 +17,7 @@ type weztermTab struct {
 }
 
 // weztermProgram prefers the command that was installed with the running emulator.
-func (s *Survey) weztermProgram(h Host) string {
+func (s *Survey) weztermProgram(h Emulator) string {
 	if gui, err := s.Procs.Exe(h.App.PID); err == nil && filepath.IsAbs(gui) {
 		if path, err := s.Runner.Look(filepath.Join(filepath.Dir(gui), "wezterm")); err == nil {
 			return path

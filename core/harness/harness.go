@@ -118,6 +118,8 @@ type Sighting struct {
 	Started time.Time
 	// Launcher is the pid of an agent that is known to have started this one, or zero.
 	Launcher int
+	// Why names the evidence for its state, for the debug log. It holds none of the agent's text.
+	Why string
 	// ByScreen is as in a Verdict.
 	ByScreen *ByScreen
 }

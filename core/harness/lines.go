@@ -8,8 +8,8 @@ import (
 // Indent counts the spaces that a line of a screen begins with.
 func Indent(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
-// From returns a line from that column on. What is cut must be of one cell each, as marks and spaces are.
-func From(line string, column int) string {
+// FromColumn returns a line from that column on. What is cut must be of one cell each, as marks and spaces are.
+func FromColumn(line string, column int) string {
 	runes := []rune(line)
 	return string(runes[min(column, len(runes)):])
 }
@@ -19,8 +19,10 @@ func ContainsAny(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-// Words joins lines that a narrow pane may have wrapped anywhere.
-func Words(lines []string) string { return strings.Join(strings.Fields(strings.Join(lines, " ")), " ") }
+// JoinWrapped joins lines that a narrow pane may have wrapped anywhere.
+func JoinWrapped(lines []string) string {
+	return strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
+}
 
 // Passage returns lines as text, each as trim leaves it, with no run of empty ones.
 func Passage(lines []string, trim func(line string) string) string {

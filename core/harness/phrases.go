@@ -29,5 +29,5 @@ func Summary(tool, subject string) string {
 	if subject = strings.ReplaceAll(strings.TrimSpace(subject), "\n", " ↵ "); tool != "" && subject != "" {
 		tool += ": "
 	}
-	return Keep(text.Line(tool + subject))
+	return Truncate(text.Line(tool + subject))
 }

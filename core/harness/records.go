@@ -19,5 +19,5 @@ func Decode[T any](raw []byte, into *T) error {
 	return err
 }
 
-// Keep bounds a piece of text and lets go of the line that it came from.
-func Keep(line string) string { return strings.Clone(text.Cut(line, keptWidth)) }
+// Truncate bounds a piece of text and lets go of the line that it came from.
+func Truncate(line string) string { return strings.Clone(text.Cut(line, keptWidth)) }

@@ -15,31 +15,13 @@ import (
 // Reader is a program whose conversations can be read from its own records.
 type Reader interface {
 	// Turns returns up to the last n, oldest first. Their text is raw. A session with no record yet has none.
-	Turns(ctx context.Context, a agent.Agent, n int) ([]Turn, error)
+	Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error)
 }
-
-// Turn is a message of the person's, or all that the agent said and did in reply. Its JSON is a contract.
-type Turn struct {
-	Role Role   `json:"role"`
-	Text string `json:"text"`
-	// Tools holds a line for each tool call.
-	Tools []string  `json:"tools,omitempty"`
-	At    time.Time `json:"at,omitzero"`
-}
-
-// Role is whose turn it is.
-type Role string
-
-// The roles.
-const (
-	User      Role = "user"
-	Assistant Role = "assistant"
-)
 
 // Reply adds to the agent's turn, which it begins unless that is the last one.
-func Reply(turns *[]Turn, at time.Time, said string, tools ...string) {
-	if len(*turns) == 0 || (*turns)[len(*turns)-1].Role != Assistant {
-		*turns = append(*turns, Turn{Role: Assistant, At: at})
+func Reply(turns *[]agent.Turn, at time.Time, said string, tools ...string) {
+	if len(*turns) == 0 || (*turns)[len(*turns)-1].Role != agent.Assistant {
+		*turns = append(*turns, agent.Turn{Role: agent.Assistant, At: at})
 	}
 	turn := &(*turns)[len(*turns)-1]
 	turn.Text, turn.Tools = strings.TrimSpace(turn.Text+"\n\n"+said), append(turn.Tools, tools...)
@@ -53,9 +35,9 @@ const longestTurn = 16 << 20
 
 // LastTurns returns the last n turns that take finds in a file of lines.
 // It reads from the end, and no further back than it needs. A missing file has none.
-func LastTurns(ctx context.Context, path string, n int, take func(found *[]Turn, line []byte)) ([]Turn, error) {
+func LastTurns(ctx context.Context, path string, n int, take func(found *[]agent.Turn, line []byte)) ([]agent.Turn, error) {
 	for window := int64(nearestRead); path != ""; window *= 4 {
-		var found []Turn
+		var found []agent.Turn
 		file := files.Tail{Path: path, Longest: longestTurn}
 		if err := file.Read(window, func() {}, func(line []byte) { take(&found, line) }); errors.Is(err, fs.ErrNotExist) {
 			break

@@ -7,7 +7,6 @@ import (
 
 	"perch/core/host/format"
 	"perch/core/host/options"
-	"perch/core/mux"
 )
 
 // environment is what a pane's program gets: the host's, under its session's.
@@ -19,15 +18,12 @@ type variable struct {
 }
 
 // inherited leaves out what describes the terminal or the multiplexer that the host was started from.
-func inherited(entries []string, muxes mux.Variables) environment {
+func inherited(entries []string, muxVariables []string) environment {
 	env := environment{}
 	env.set(entries)
 	outer := strings.Fields(`KITTY_* WEZTERM_* GHOSTTY_* ITERM_* ALACRITTY_* KONSOLE_*
 		GNOME_TERMINAL_* VTE_VERSION XTERM_* TERM_* LC_TERMINAL* COLUMNS LINES`)
-	outer = append(outer, muxes.Markers...)
-	for _, prefix := range muxes.Prefixes {
-		outer = append(outer, prefix+"*")
-	}
+	outer = append(outer, muxVariables...)
 	maps.DeleteFunc(env, func(name string, _ variable) bool {
 		return slices.ContainsFunc(outer, func(pattern string) bool { return format.Match(pattern, name) })
 	})

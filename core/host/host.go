@@ -14,10 +14,9 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/api/control"
 	"perch/core/host/options"
-	"perch/core/mux"
 	"perch/core/sys/proc"
+	"perch/core/sys/socket"
 	"perch/core/sys/text"
 	"perch/core/term/grid"
 )
@@ -27,15 +26,15 @@ const firstClientWait = 10 * time.Second
 
 // Config is what a host needs.
 type Config struct {
-	Address control.Address
+	Address socket.Address
 	Table   proc.Table
 	Version string
 	// Home is the home folder, and Settings the path of mplex.toml.
 	Home, Settings string
 	// Environ is the environment that panes start from.
 	Environ []string
-	// MuxVariables is those of the other multiplexers, which Environ loses.
-	MuxVariables mux.Variables
+	// MuxVariables names those of the other multiplexers, which Environ loses. A name may end in *.
+	MuxVariables []string
 	// Watch passes on the list of agents until ctx ends. It is called only while there is a status line to show them.
 	Watch func(ctx context.Context, each func(agent.Snapshot))
 }
@@ -65,7 +64,7 @@ type host struct {
 
 	waiting      []agent.Agent
 	stopWatching context.CancelFunc
-	listener     *control.Server
+	listener     *socket.Listener
 	// emptied is closed when the host has stopped listening for good.
 	emptied chan struct{}
 }
@@ -73,7 +72,7 @@ type host struct {
 // Serve is the host until it is empty or ctx ends. If there is one already, it returns at once.
 func Serve(ctx context.Context, config Config) error {
 	h := newHost(config)
-	if err := h.listen(); errors.Is(err, control.ErrRunning) {
+	if err := h.listen(); errors.Is(err, socket.ErrTaken) {
 		return nil
 	} else if err != nil {
 		return err
@@ -114,7 +113,7 @@ func (h *host) serve(ctx context.Context) error {
 }
 
 func (h *host) listen() error {
-	listener, err := control.Listen(h.Address)
+	listener, err := socket.Listen(h.Address)
 	if err != nil {
 		return err
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/api/control"
 	hostclient "perch/core/host/client"
 	"perch/core/host/wire"
+	"perch/core/sys/socket"
 )
 
 func TestVersionsOfTheProtocol(t *testing.T) {
@@ -30,7 +30,7 @@ func TestVersionsOfTheProtocol(t *testing.T) {
 		{Version: wire.Version + 1, Oldest: wire.Version}: true, {Version: wire.Version + 2, Oldest: wire.Version + 1}: false,
 	} {
 		address := privateAddress(t)
-		other, err := control.Listen(address)
+		other, err := socket.Listen(address)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -64,7 +64,7 @@ func TestAPaneGetsItsInputBackWhenItsReserverLeaves(t *testing.T) {
 
 // The bytes are spelled out, since clients and hosts that have been released go on sending them.
 func TestTheFirstProtocolIsStillUnderstood(t *testing.T) {
-	conn, err := start(t).Address.Connect()
+	conn, err := socket.Dial(start(t).Address.Socket)
 	if err != nil {
 		t.Fatal(err)
 	}

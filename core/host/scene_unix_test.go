@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"perch/core/api/control"
 	hostclient "perch/core/host/client"
 	"perch/core/host/wire"
 	"perch/core/sys/proc"
+	"perch/core/sys/socket"
 )
 
 // noProcesses is a table with nothing in it.
@@ -27,14 +27,14 @@ type running struct {
 	t *testing.T
 }
 
-func privateAddress(t *testing.T) control.Address {
+func privateAddress(t *testing.T) socket.Address {
 	// A test's own folder can be too long for a socket.
 	dir, err := os.MkdirTemp("/tmp", "host")
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return control.Address{Socket: filepath.Join(dir, "s"), Landmark: filepath.Join(dir, "s")}
+	return socket.Address{Socket: filepath.Join(dir, "s"), Landmark: filepath.Join(dir, "s")}
 }
 
 // start returns a host with the session a, of two panes that run cat.
@@ -90,7 +90,7 @@ func (h running) await(line, want string) {
 }
 
 func (h running) request(r wire.Request) net.Conn {
-	conn, err := h.Address.Connect()
+	conn, err := socket.Dial(h.Address.Socket)
 	if err == nil {
 		err = wire.Send(conn, wire.KindRequest, r)
 	}

@@ -78,9 +78,9 @@ type Tracker interface {
 	Showing(ctx context.Context, c Client) (pid int, err error)
 }
 
-// Latecomer is a pane that cannot be focused until a client is attached. With none,
+// LateFocuser is a pane that cannot be focused until a client is attached. With none,
 // its Attach command shows the session, and a Focus has to follow.
-type Latecomer interface {
+type LateFocuser interface {
 	FocusFollowsAttach()
 }
 

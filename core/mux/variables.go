@@ -1,5 +1,7 @@
 package mux
 
+import "slices"
+
 // Variables is a multiplexer's part of the environment.
 type Variables struct {
 	// Markers tell a program that it runs in a pane, and would mislead one in any other terminal.
@@ -26,4 +28,13 @@ func (set Set) Variables() (all Variables) {
 		}
 	}
 	return all
+}
+
+// OfPanes names the variables that describe a pane, with a * after each prefix.
+func (v Variables) OfPanes() []string {
+	names := slices.Clone(v.Markers)
+	for _, prefix := range v.Prefixes {
+		names = append(names, prefix+"*")
+	}
+	return names
 }

@@ -10,9 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/core/store/config"
 	"perch/core/sys/run"
 	"perch/core/sys/text"
@@ -37,10 +35,10 @@ type Client struct {
 func (c Client) machineOf(a agent.Agent) (machine, error) {
 	remotes := c.Settings.Current().Remotes
 	i := slices.IndexFunc(remotes, func(r config.Remote) bool { return r.Name == a.Machine })
-	if i < 0 || !isWord(string(a.Local.Far.ID)) {
+	if i < 0 || !isWord(string(a.Local.Remote.ID)) {
 		return machine{}, fmt.Errorf("the settings have no remote called %s", a.Machine)
 	}
-	return machine{Remote: remotes[i], offPath: a.Local.Far.OffPath}, nil
+	return machine{Remote: remotes[i], offPath: a.Local.Remote.OffPath}, nil
 }
 
 // Attach returns the command that shows an agent in this terminal. Door is a token of letters and digits.
@@ -49,7 +47,7 @@ func (c Client) Attach(a agent.Agent, door string) (run.Command, error) {
 	if err != nil {
 		return run.Command{}, err
 	}
-	return run.Command{Argv: m.argv(true, "attach", string(a.Local.Far.ID), "--"+DoorFlag, door)}, nil
+	return run.Command{Argv: m.argv(true, "attach", string(a.Local.Remote.ID), "--"+DoorFlag, door)}, nil
 }
 
 // Attaches returns the agent and the token of a command line that Attach made.
@@ -66,10 +64,10 @@ func (c Client) Call(ctx context.Context, a agent.Agent, r Request) (Reply, erro
 	if err != nil {
 		return Reply{}, err
 	}
-	if len(r.Text) > steer.MaxText {
-		return Reply{}, steer.Refuse("the text is over the limit of %d KB", steer.MaxText>>10)
+	if len(r.Text) > agent.MaxText {
+		return Reply{}, agent.Refuse("the text is over the limit of %d KB", agent.MaxText>>10)
 	}
-	r.Agent = a.Local.Far.ID
+	r.Agent = a.Local.Remote.ID
 	reply, err := m.exchange(ctx, c.Runner, r)
 	if err != nil {
 		if slices.Contains([]Op{OpAnswer, OpDecide, OpSend, OpInterrupt, OpStop}, r.Op) && !errors.Is(err, errMissing) && !errors.Is(err, errOlder) {
@@ -81,7 +79,7 @@ func (c Client) Call(ctx context.Context, a agent.Agent, r Request) (Reply, erro
 	reason := strings.ReplaceAll(line(reply.Error, 1000), string(r.Agent), string(a.ID))
 	switch {
 	case reply.Refused:
-		return Reply{}, steer.Refuse("%s", reason)
+		return Reply{}, agent.Refuse("%s", reason)
 	case reply.Error != "":
 		return Reply{}, errors.New(reason)
 	case r.Op == OpPrompt && reply.Prompt == nil, reply.Prompt != nil && !isWord(reply.Prompt.Fingerprint):
@@ -127,8 +125,8 @@ func (r *Reply) clean() {
 	lines(r.Labels)
 	for i := range r.Turns {
 		turn := &r.Turns[i]
-		if turn.Text, turn.At = text.Block(turn.Text), utc(turn.At); turn.Role != harness.User {
-			turn.Role = harness.Assistant
+		if turn.Text, turn.At = text.Block(turn.Text), utc(turn.At); turn.Role != agent.User {
+			turn.Role = agent.Assistant
 		}
 		lines(turn.Tools)
 	}

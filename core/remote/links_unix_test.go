@@ -12,7 +12,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/store/config"
 	"perch/core/sys/run"
@@ -134,7 +133,7 @@ func TestAReplyIsUntrusted(t *testing.T) {
 		reply.Prompt.Options[0] != (agent.Option{Label: "e", Effect: "deny"}) {
 		t.Errorf("%+v, %v", reply, err)
 	}
-	if _, err := call(t, says(`"refused":true,"error":"open k3f9x2md"`), Request{Op: OpSend}); !steer.Refused(err) || err.Error() != "open k3f9x2md@box" {
+	if _, err := call(t, says(`"refused":true,"error":"open k3f9x2md"`), Request{Op: OpSend}); !agent.Refused(err) || err.Error() != "open k3f9x2md@box" {
 		t.Error(err)
 	}
 	for script, want := range map[string]error{
@@ -146,7 +145,7 @@ func TestAReplyIsUntrusted(t *testing.T) {
 		}
 	}
 	// Exit code 3 promises that nothing was typed, which a lost reply cannot.
-	if _, err := call(t, "exit 3", Request{Op: OpSend}); err == nil || steer.Refused(err) || !strings.Contains(err.Error(), "may have been done") {
+	if _, err := call(t, "exit 3", Request{Op: OpSend}); err == nil || agent.Refused(err) || !strings.Contains(err.Error(), "may have been done") {
 		t.Error(err)
 	}
 }

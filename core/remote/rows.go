@@ -116,7 +116,7 @@ func (m machine) admit(r Row) agent.Agent {
 		Local: agent.Local{
 			Finished: utc(r.FinishedAt), Worked: time.Duration(r.WorkedSeconds) * time.Second,
 			Call: PublicCall(agent.Call{ID: r.CallID, Text: r.Command, Command: true}), AsksInWords: r.AsksInWords,
-			Far: agent.Far{ID: r.ID, Dormant: r.Place.Kind == agent.PlaceBackground && r.PID == 0, OffPath: m.offPath},
+			Remote: agent.Remote{ID: r.ID, Dormant: r.Place.Kind == agent.PlaceBackground && r.PID == 0, OffPath: m.offPath},
 		},
 	}
 	if isWord(string(r.Parent)) {
@@ -151,9 +151,9 @@ func (m machine) qualify(id agent.ID) agent.ID { return id + "@" + agent.ID(m.Na
 func (v view) cutOff(name string, why error, now time.Time) view {
 	rows := slices.Clone(v.rows)
 	for i := range rows {
-		if a := &rows[i]; !a.Local.Far.Stale && a.Group != agent.GroupEarlier {
+		if a := &rows[i]; !a.Local.Remote.Stale && a.Group != agent.GroupEarlier {
 			a.State, a.Group, a.Need, a.WaitID, a.AcceptsInput = agent.Unknown, agent.GroupIdle, "", "", false
-			a.Detail, a.Since, a.Local.Call, a.Local.Far.Stale = "no link to "+name, utc(now), agent.Call{}, true
+			a.Detail, a.Since, a.Local.Call, a.Local.Remote.Stale = "no link to "+name, utc(now), agent.Call{}, true
 		}
 	}
 	return view{rows: rows, problems: []agent.Problem{{Source: Source(name), Message: line(why.Error(), detailWidth), Machine: name}}}

@@ -24,13 +24,13 @@ func TestARowKeepsWhatAlertsNeedAndNothingThatNamesAProcess(t *testing.T) {
 		ID: "k3f9x2md", Name: "api", Harness: "claude", State: agent.Waiting, Need: agent.NeedApproval, WaitID: "w1", Group: agent.GroupNeedsYou,
 		Since: noon, PID: 42, Parent: "aaaa1111", Place: agent.Place{Kind: "tmux"}, AcceptsInput: true,
 		Local: agent.Local{
-			Start: 7, Job: &agent.Job{ID: "j"}, Transcript: "/t", Gaze: agent.GazeOn,
+			Start: 7, Job: &agent.Job{ID: "j"}, Transcript: "/t", Focus: agent.FocusOn,
 			Finished: noon, Worked: time.Minute, Call: agent.Call{ID: "c1", Text: "make", Command: true},
 		},
 	}
 	want := there
 	want.ID, want.Parent, want.Machine, want.PID = "k3f9x2md@box", "aaaa1111@box", "box", 0
-	want.Local = agent.Local{Finished: noon, Worked: time.Minute, Call: there.Local.Call, Far: agent.Far{ID: there.ID}}
+	want.Local = agent.Local{Finished: noon, Worked: time.Minute, Call: there.Local.Call, Remote: agent.Remote{ID: there.ID}}
 	sent, err := json.Marshal(Publish(agent.Snapshot{Version: 1, Agents: []agent.Agent{there, {ID: "bbbb2222@third", Machine: "third"}}}))
 	if err != nil {
 		t.Fatal(err)
@@ -86,7 +86,7 @@ func TestRowsThatCouldMisleadAreLeftOut(t *testing.T) {
 func TestACutOffRowStaysAsItWasCutOff(t *testing.T) {
 	v, _ := box.parse([]byte(listing(`{"id":"a","state":"waiting","wait_id":"w","accepts_input":true}`, `{"id":"b","state":"stopped"}`)))
 	first := v.cutOff("box", errors.New("down"), time.Now())
-	if a := first.rows[0]; a.State != agent.Unknown || a.Calls() || a.WaitID != "" || a.AcceptsInput || first.rows[1].State != agent.Stopped {
+	if a := first.rows[0]; a.State != agent.Unknown || a.WantsAttention() || a.WaitID != "" || a.AcceptsInput || first.rows[1].State != agent.Stopped {
 		t.Errorf("%+v", first.rows)
 	}
 	if again := first.cutOff("box", errors.New("down"), time.Now().Add(time.Hour)); !reflect.DeepEqual(again, first) || v.rows[0].State != agent.Waiting {

@@ -3,9 +3,7 @@ package remote
 import (
 	"time"
 
-	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/harness"
 )
 
 // RelayCommand is the command that reads one Request from standard input, and prints one Reply.
@@ -13,7 +11,7 @@ import (
 const RelayCommand = "relay"
 
 // LongestRequest leaves room for the longest text with every byte escaped.
-const LongestRequest = 8 * steer.MaxText
+const LongestRequest = 8 * agent.MaxText
 
 // Op is what a request asks for.
 type Op string
@@ -66,15 +64,15 @@ type Reply struct {
 	// Refused marks an error as a guard's.
 	Refused bool `json:"refused,omitempty"`
 	// Text is a withdrawn message, or a note.
-	Text    string         `json:"text,omitempty"`
-	Screen  string         `json:"screen,omitempty"`
-	Turns   []harness.Turn `json:"turns,omitempty"`
-	Prompt  *Prompt        `json:"prompt,omitempty"`
-	Labels  []string       `json:"labels,omitempty"`
-	Queued  bool           `json:"queued,omitempty"`
-	Forced  bool           `json:"forced,omitempty"`
-	Place   agent.Place    `json:"place,omitzero"`
-	Viewers []Viewer       `json:"viewers,omitempty"`
+	Text    string       `json:"text,omitempty"`
+	Screen  string       `json:"screen,omitempty"`
+	Turns   []agent.Turn `json:"turns,omitempty"`
+	Prompt  *Prompt      `json:"prompt,omitempty"`
+	Labels  []string     `json:"labels,omitempty"`
+	Queued  bool         `json:"queued,omitempty"`
+	Forced  bool         `json:"forced,omitempty"`
+	Place   agent.Place  `json:"place,omitzero"`
+	Viewers []Viewer     `json:"viewers,omitempty"`
 }
 
 // Prompt is a prompt with the effect of each option, which the menu goes by.

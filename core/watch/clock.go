@@ -24,17 +24,17 @@ func (w *Watcher) rewindMarks(now time.Time, list []agent.Agent) (changed bool) 
 		switch movedOn := w.movedOn(a, now); {
 		case movedOn && ahead(seen, now):
 			changed = true
-			w.save(func(m *state.Marks) {
+			w.save(func(m *state.State) {
 				if m.Seen[id].Equal(seen) {
 					delete(m.Seen, id)
 				}
 			})
 		case !movedOn && firstRunAhead && stored.HasSeen(a.ID, a.Since):
-			w.save(func(m *state.Marks) { m.See(since, id) })
+			w.save(func(m *state.State) { m.See(since, id) })
 		}
 	}
 	if firstRunAhead {
-		w.save(func(m *state.Marks) { m.FirstRun = now.Add(-clockSlack).UTC() })
+		w.save(func(m *state.State) { m.FirstRun = now.Add(-clockSlack).UTC() })
 	}
 	return changed || firstRunAhead
 }

@@ -27,13 +27,13 @@ func occasionOf(a agent.Agent) occasion { return occasion{id: a.ID, wait: a.Wait
 type gaze struct {
 	calling []agent.Agent
 	began   map[occasion]time.Time
-	answers map[occasion]agent.Gaze
+	answers map[occasion]agent.Focus
 	asking  bool
 	askedAt time.Time
 }
 
 func canBeLookedAt(a agent.Agent) bool {
-	return a.Calls() && !a.Hidden && (a.Local.Job == nil || len(a.Local.Job.Viewers) > 0)
+	return a.WantsAttention() && !a.Hidden && (a.Local.Job == nil || len(a.Local.Job.Viewers) > 0)
 }
 
 // applyGaze sets each row's gaze, asks about new occasions, and returns when the wait for an answer ends.
@@ -59,9 +59,9 @@ func (w *Watcher) applyGaze(ctx context.Context, now time.Time, list []agent.Age
 		answer, answered := g.answers[o]
 		unanswered = unanswered || !answered
 		if deadline := began[o].Add(gap + gazeWait); !answered && now.Before(deadline) {
-			list[i].Local.Gaze, due = agent.GazePending, earliest(due, deadline)
+			list[i].Local.Focus, due = agent.FocusPending, earliest(due, deadline)
 		} else {
-			list[i].Local.Gaze = answer
+			list[i].Local.Focus = answer
 		}
 	}
 	if g.began = began; !unanswered {
@@ -88,24 +88,24 @@ func (w *Watcher) askGaze(ctx context.Context, rows []agent.Agent) {
 		looking := w.Looking(ctx, rows)
 		w.post(func() {
 			g.asking = false
-			maps.DeleteFunc(g.answers, func(o occasion, _ agent.Gaze) bool { return g.began[o].IsZero() })
+			maps.DeleteFunc(g.answers, func(o occasion, _ agent.Focus) bool { return g.began[o].IsZero() })
 			var seen []agent.ID
 			for _, a := range rows {
 				o := occasionOf(a)
 				switch last, answered := g.answers[o]; {
 				case !looking[a.ID]:
-					g.answers[o] = agent.GazeAway
-				case !answered, last == agent.GazeAllAlong:
-					g.answers[o] = agent.GazeAllAlong
+					g.answers[o] = agent.FocusAway
+				case !answered, last == agent.FocusAllAlong:
+					g.answers[o] = agent.FocusAllAlong
 				default:
-					g.answers[o] = agent.GazeOn
+					g.answers[o] = agent.FocusOn
 				}
 				if looking[a.ID] && a.State != agent.Waiting {
 					seen = append(seen, a.ID)
 				}
 			}
 			if len(seen) > 0 {
-				w.save(func(m *state.Marks) { m.See(askedAt, seen...) })
+				w.save(func(m *state.State) { m.See(askedAt, seen...) })
 			}
 		})
 	}()

@@ -14,9 +14,9 @@ import (
 
 // memory is the loop's copy of the marks.
 type memory struct {
-	marks state.Marks
+	marks state.State
 	// unsaved are the loop's own changes that are not on disk yet, or could not be put there.
-	unsaved []func(*state.Marks)
+	unsaved []func(*state.State)
 	saving  bool
 	// writers lets a short command finish its write before it exits.
 	writers sync.WaitGroup
@@ -29,7 +29,7 @@ type memory struct {
 // open makes the state file if there is none, which records the first run.
 func (m *memory) open(store state.Store) {
 	if m.reload(store); m.readErr != nil || m.marks.Version == 0 {
-		m.writeErr = store.Update(func(*state.Marks) {})
+		m.writeErr = store.Update(func(*state.State) {})
 		m.reload(store)
 	}
 }
@@ -61,14 +61,14 @@ func (w *Watcher) mend() {
 		return
 	}
 	if len(m.unsaved) == 0 {
-		m.unsaved = append(m.unsaved, func(*state.Marks) {})
+		m.unsaved = append(m.unsaved, func(*state.State) {})
 	}
 	w.flush()
 }
 
 // save applies a change at once and writes it off the loop, since a disk can be slow.
 // A change may be applied more than once.
-func (w *Watcher) save(change func(*state.Marks)) {
+func (w *Watcher) save(change func(*state.State)) {
 	const mostUnsaved = 1000
 	m := &w.memory
 	change(&m.marks)
@@ -86,7 +86,7 @@ func (w *Watcher) flush() {
 	m.saving = true
 	batch, spare := slices.Clone(m.unsaved), m.marks.Clone()
 	m.writers.Go(func() {
-		err := w.Marks.UpdateOrRestore(spare, func(stored *state.Marks) {
+		err := w.State.UpdateOrRestore(spare, func(stored *state.State) {
 			for _, change := range batch {
 				change(stored)
 			}
@@ -108,13 +108,13 @@ func (w *Watcher) remember(homes map[string][]string, incomplete bool) {
 			return slices.ContainsFunc(w.settings.Folders[name], func(set string) bool { return set == dir || files.Resolve(set) == dir })
 		})
 		if slices.ContainsFunc(dirs, func(dir string) bool { return !slices.Contains(w.memory.marks.Homes[name], dir) }) {
-			w.save(func(m *state.Marks) { m.AddHomes(name, dirs) })
+			w.save(func(m *state.State) { m.AddHomes(name, dirs) })
 		}
 	}
 	if !w.Resident || incomplete {
 		return
 	}
 	if left := slices.DeleteFunc(w.memory.marks.Agents(), w.roster.Has); len(left) > 0 {
-		w.save(func(m *state.Marks) { m.Forget(left...) })
+		w.save(func(m *state.State) { m.Forget(left...) })
 	}
 }

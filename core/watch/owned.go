@@ -36,7 +36,7 @@ func (w *Watcher) own(now time.Time, found *findings) {
 		case found.endings[run.Row] == harness.Moved && run.Outcome == "":
 			// The conversation carries on under a row that its own program keeps.
 			found.endings[id] = harness.Moved
-			w.save(func(m *state.Marks) { m.Disown(id) })
+			w.save(func(m *state.State) { m.Disown(id) })
 			continue
 		case run.Outcome == "" && w.underWay(now, run, known, found):
 			found.sightings = append(found.sightings, standIn(id, record, known))
@@ -153,7 +153,7 @@ func (w *Watcher) amend(id agent.ID, record state.Owned) {
 	if w.memory.marks.Owned[id] == record {
 		return
 	}
-	w.save(func(m *state.Marks) {
+	w.save(func(m *state.State) {
 		if stored, ok := m.Owned[id]; ok && stored.Run.Began.Equal(record.Run.Began) {
 			m.Owned[id] = record
 		}

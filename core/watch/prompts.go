@@ -124,9 +124,9 @@ func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
 		ws.prompt = nil
 		ws.passed++
 	}
-	s.Local.Occasion = s.WaitID
+	s.Local.AlertKey = s.WaitID
 	if ws.passed > 0 {
-		s.Local.Occasion += "+" + strconv.Itoa(ws.passed)
+		s.Local.AlertKey += "+" + strconv.Itoa(ws.passed)
 	}
 	switch {
 	case s.ByScreen == nil:

@@ -63,12 +63,12 @@ func TestEachQueuedPromptIsAWaitOfItsOwn(t *testing.T) {
 	}
 	pane.screen.Store("? ./test.sh")
 	second, _ := l.await("api", func(a agent.Agent) bool { return a.Detail == "Run: ./test.sh" })
-	if second.WaitID == first.WaitID || second.Local.Occasion == first.Local.Occasion {
+	if second.WaitID == first.WaitID || second.Local.AlertKey == first.Local.AlertKey {
 		t.Error("both prompts have one wait")
 	}
 	pane.screen.Store("a new design")
 	third, list := l.await("api", func(a agent.Agent) bool { return a.Local.Call.Text == "" })
-	if third.Local.Occasion == second.Local.Occasion || len(list.Problems) != 1 {
+	if third.Local.AlertKey == second.Local.AlertKey || len(list.Problems) != 1 {
 		t.Errorf("a prompt that cannot be read gives %+v", list)
 	}
 }
@@ -79,7 +79,7 @@ func TestAPromptThatIsDrawnLateIsNoNewOccasion(t *testing.T) {
 	l.sight(s)
 	unnamed, _ := l.await("api", in(agent.Waiting))
 	pane.screen.Store("? rm a.txt")
-	if named, _ := l.await("api", func(a agent.Agent) bool { return a.Detail != "" }); named.Local.Occasion != unnamed.Local.Occasion {
+	if named, _ := l.await("api", func(a agent.Agent) bool { return a.Detail != "" }); named.Local.AlertKey != unnamed.Local.AlertKey {
 		t.Errorf("%+v became %+v", unnamed, named)
 	}
 }

@@ -1,7 +1,7 @@
 package watch
 
-// Report shows a lasting failure of another part of perch as a problem. Nil clears it.
-func (w *Watcher) Report(source string, failure error) {
+// SetProblem shows a lasting failure of another part of perch as a problem. Nil clears it.
+func (w *Watcher) SetProblem(source string, failure error) {
 	w.post(func() {
 		if w.reported == nil {
 			w.reported = map[string]error{}

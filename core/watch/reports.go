@@ -22,7 +22,7 @@ func (w *Watcher) applyReports(now time.Time, found *findings) {
 			return s.ID == id || s.PID == r.PID && s.Local.Start == r.Start
 		})
 		if errors.Is(err, proc.ErrGone) || at >= 0 && outdates(found.sightings[at], r) && !ahead(found.sightings[at].Since, now) {
-			w.save(func(m *state.Marks) {
+			w.save(func(m *state.State) {
 				if m.Reports[id].At.Equal(r.At) {
 					delete(m.Reports, id)
 				}
@@ -41,12 +41,12 @@ func (w *Watcher) applyReports(now time.Time, found *findings) {
 }
 
 // outdates reports whether an agent was seen to change after its report. Coming to rest takes nothing from an outcome.
-func outdates(s harness.Sighting, r state.Report) bool {
+func outdates(s harness.Sighting, r state.SelfReport) bool {
 	outcome := r.State == agent.Done || r.State == agent.Failed
 	return s.Since.After(r.At) && s.State != agent.Unknown && (s.State != agent.Idle || !outcome)
 }
 
-func verdictOf(r state.Report) harness.Verdict {
+func verdictOf(r state.SelfReport) harness.Verdict {
 	v := harness.Verdict{State: r.State, Need: r.Need, Detail: r.Detail, Since: r.At, Wait: r.At.UTC().String()}
 	if began := cmp.Or(r.Began, r.At); r.State == agent.Working {
 		v.Since = began

@@ -67,7 +67,7 @@ func (w *Watcher) followSettings(now time.Time, changed map[string]bool) []strin
 		return s.paths
 	}
 	item := w.Login.Path()
-	if w.snapshot == nil || changed[item] || changed[w.Marks.Path()] {
+	if w.snapshot == nil || changed[item] || changed[w.State.Path()] {
 		s.atLogin = w.Login.IsOn()
 	}
 	if item == "" {

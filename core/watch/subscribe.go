@@ -14,7 +14,7 @@ func (w *Watcher) Subscribe(ctx context.Context) <-chan agent.Snapshot {
 	go func() {
 		w.post(func() {
 			// A command must see what the one before it did, without waiting for an event or a tick.
-			w.memory.reload(w.Marks)
+			w.memory.reload(w.State)
 			w.reloadSettings()
 			w.scan()
 			w.files.Poll()

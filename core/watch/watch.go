@@ -42,7 +42,7 @@ type Config struct {
 	// AwaitExit blocks until a process or ctx has ended, and reports whether the process has.
 	AwaitExit func(context.Context, proc.Ref) bool
 	Runner    run.Runner
-	Marks     state.Store
+	State     state.Store
 	// Settings is reloaded on save. Nil is the defaults.
 	Settings *config.File
 	// Remotes starts the links to the machines in the settings. Nil connects to none.
@@ -109,7 +109,7 @@ func New(c Config) *Watcher {
 		Config: c, links: remote.NewLinks(c.Remotes), inbox: make(chan func()), done: make(chan struct{}),
 		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
 		subscribers: map[chan agent.Snapshot]bool{}, newcomers: map[chan agent.Snapshot]time.Time{},
-		folders: folders{}, gaze: gaze{answers: map[occasion]agent.Gaze{}}, titles: titles{busy: map[string]bool{}},
+		folders: folders{}, gaze: gaze{answers: map[occasion]agent.Focus{}}, titles: titles{busy: map[string]bool{}},
 	}
 	for _, o := range c.Observers {
 		w.sources = append(w.sources, &source{observer: o, due: true})
@@ -130,7 +130,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer alarm.Stop()
 
 	w.started = time.Now()
-	w.memory.open(w.Marks)
+	w.memory.open(w.State)
 	w.takeSettings()
 	w.listen(ctx)
 	w.scan()
@@ -180,8 +180,8 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	now := time.Now()
 	w.noticeClock(now)
 	changed := w.files.Take()
-	if changed[w.Marks.Path()] || changed[w.Marks.Dir] {
-		w.memory.reload(w.Marks)
+	if changed[w.State.Path()] || changed[w.State.Dir] {
+		w.memory.reload(w.State)
 	}
 	followed := w.followSettings(now, changed)
 	far := w.followRemotes(ctx, now)
@@ -192,7 +192,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	if watchFrom := w.started.Add(unwatched); w.Once && now.Before(watchFrom) {
 		found.again = earliest(found.again, watchFrom)
 	} else {
-		w.files.Watch(slices.Concat(found.paths, followed, []string{w.Marks.Dir, w.Marks.Path()}))
+		w.files.Watch(slices.Concat(found.paths, followed, []string{w.State.Dir, w.State.Path()}))
 	}
 	w.watchExits(ctx, found.processes)
 

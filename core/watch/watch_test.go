@@ -46,7 +46,7 @@ type loop struct {
 
 func startLoop(t *testing.T, c Config) *loop {
 	l := &loop{T: t, table: &proctest.Table{}, puppet: &puppet{func() harness.Report { return harness.Report{} }}}
-	c.Observers, c.Table, c.Marks, c.Resident = []harness.Observer{l.puppet}, l.table, state.Store{Dir: t.TempDir()}, true
+	c.Observers, c.Table, c.State, c.Resident = []harness.Observer{l.puppet}, l.table, state.Store{Dir: t.TempDir()}, true
 	c.Scan = func() ([]proc.Process, error) { return nil, nil }
 	l.Watcher = New(c)
 	var running sync.WaitGroup
@@ -124,7 +124,7 @@ func TestTheFirstSnapshotLeavesOutNoRowWhosePlaceIsLate(t *testing.T) {
 			<-t.Context().Done()
 			return nil, mux.ErrOutside
 		})},
-		Table: l.table, Marks: state.Store{Dir: t.TempDir()}, Scan: func() ([]proc.Process, error) { return nil, nil },
+		Table: l.table, State: state.Store{Dir: t.TempDir()}, Scan: func() ([]proc.Process, error) { return nil, nil },
 	})
 	var running sync.WaitGroup
 	running.Go(func() { w.Run(t.Context()) })
@@ -190,13 +190,13 @@ func TestLookingMarksATurnSeenAndTheMarkLeavesWithTheAgent(t *testing.T) {
 	l.await("a", in(agent.Idle))
 
 	l.sight(l.running("a", agent.Waiting, onTTY(1, 0, "a")))
-	l.await("a", func(a agent.Agent) bool { return a.Local.Gaze == agent.GazeAllAlong })
+	l.await("a", func(a agent.Agent) bool { return a.Local.Focus == agent.FocusAllAlong })
 	looking.Store(false)
-	l.await("a", func(a agent.Agent) bool { return a.State == agent.Waiting && a.Local.Gaze == agent.GazeAway })
+	l.await("a", func(a agent.Agent) bool { return a.State == agent.Waiting && a.Local.Focus == agent.FocusAway })
 
 	l.script(func() harness.Report { return harness.Report{Endings: map[agent.ID]harness.Ending{"a": harness.Moved}} })
 	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(5 * time.Millisecond) {
-		if stored, _ := l.Marks.Load(); len(stored.Seen) == 0 {
+		if stored, _ := l.State.Load(); len(stored.Seen) == 0 {
 			break
 		} else if time.Now().After(deadline) {
 			t.Fatalf("still stored: %+v", stored)
@@ -216,7 +216,7 @@ func TestAnObserverThatPanicsKeepsItsRowsAsUnknown(t *testing.T) {
 
 func TestANewSubscriberSeesWhatAnotherProcessJustMarked(t *testing.T) {
 	l := startLoop(t, Config{})
-	if err := l.Marks.Update(func(m *state.Marks) { m.Pause = &state.Pause{} }); err != nil {
+	if err := l.State.Update(func(m *state.State) { m.Pause = &state.Pause{} }); err != nil {
 		t.Fatal(err)
 	}
 	if !(<-l.Subscribe(t.Context())).Paused {

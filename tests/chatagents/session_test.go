@@ -9,7 +9,6 @@ import (
 	"syscall"
 
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/tests/rig"
 	"perch/tests/rig/model"
 )
@@ -86,7 +85,7 @@ func (s session) walk(dir string) {
 	s.answer(model.Question, "3", "--text", "Mauve")
 	s.await(rig.State(agent.Done))
 
-	var read struct{ Turns []harness.Turn }
+	var read struct{ Turns []agent.Turn }
 	s.Check(json.Unmarshal([]byte(s.do("read", "--json")), &read))
 	turns := read.Turns
 	if n := len(turns); n < 2 || turns[n-2].Text != "do:ask" || turns[n-1].Text != model.AfterTool || !strings.Contains(strings.Join(turns[n-1].Tools, ""), model.Question) {

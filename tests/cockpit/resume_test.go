@@ -30,7 +30,7 @@ func TestAnOwnedAgentOutlivesARebootUntilItIsForgotten(t *testing.T) {
 		w.Signal(server, syscall.SIGKILL)
 		w.Eventually("the end of the agent", func() bool { return !rig.Alive(before.PID) && !rig.Alive(server) })
 		// A world cannot start anew, so its past is moved to before its start.
-		w.Check(state.Store{Dir: stateDir}.Update(func(m *state.Marks) {
+		w.Check(state.Store{Dir: stateDir}.Update(func(m *state.State) {
 			record := m.Owned[id]
 			record.Run.Began = record.Run.Began.Add(-time.Hour)
 			m.Own(id, record)

@@ -15,12 +15,12 @@ import (
 	"golang.org/x/sys/unix"
 
 	"perch/core/agent"
-	"perch/core/api/control"
 	"perch/core/store/state"
+	"perch/core/sys/socket"
 	"perch/tests/rig"
 )
 
-func wantWholeState(w *rig.World) state.Marks {
+func wantWholeState(w *rig.World) state.State {
 	w.T.Helper()
 	stored, err := state.Store{Dir: stateDir}.Load()
 	w.Check(err)
@@ -93,7 +93,7 @@ func TestAKillDuringAWriteLeavesTheStateFileWhole(t *testing.T) {
 		// A start sweeps the marks of agents that have left. A large file makes that write last.
 		ballast := strings.Repeat("x", 4<<20)
 		w.Eventually("a kill to land within a write", func() bool {
-			w.Check(state.Store{Dir: stateDir}.Update(func(m *state.Marks) {
+			w.Check(state.Store{Dir: stateDir}.Update(func(m *state.State) {
 				m.See(time.Now(), "departed")
 				m.Homes["ballast"] = []string{ballast}
 			}))
@@ -122,7 +122,7 @@ func TestAKillDuringAWriteLeavesTheStateFileWhole(t *testing.T) {
 func TestAStartOutwaitsALockThatADyingProcessHolds(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		// Between its fork and its exec, a killed perch's child still has the lock and the socket, and answers nobody.
-		dying, err := control.Listen(control.AddressFor(rig.Home, "/run/user/1000"))
+		dying, err := socket.Listen(socket.AddressFor(rig.Home, "/run/user/1000"))
 		w.Check(err)
 		go func() {
 			if conn, err := dying.Accept(); err == nil {

@@ -57,7 +57,7 @@ func TestASuspendedPerchBlocksNoCommandAndCatchesUp(t *testing.T) {
 	})
 }
 
-// Marks that lie ahead are what a clock that was set back leaves behind.
+// State that lie ahead are what a clock that was set back leaves behind.
 func TestMarksFromBeforeTheClockWasSetBackHideNoNewReply(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		alerts := recordAlerts(w)

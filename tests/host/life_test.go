@@ -41,7 +41,7 @@ func TestTheHostStartsOnceStallsForNobodyAndExitsWhenEmpty(t *testing.T) {
 			t.Errorf("`pkill perch` would end the host, which is called %s", name)
 		}
 
-		// Far more is drawn than the stopped client's socket holds.
+		// Remote more is drawn than the stopped client's socket holds.
 		stuck, live := attach(w, "a"), attach(w, "a")
 		w.Signal(stuck.PID, syscall.SIGSTOP)
 		live.Type("for i in $(seq 90); do head -c 4000 /dev/urandom | base64 -w0; sleep 0.01; done; seq 30000; echo fin$((1+1))" + rig.Enter)

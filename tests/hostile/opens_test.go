@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	// careless matches a call that can block on a FIFO or read without bound. core/files has those that cannot.
+	// careless matches a call that can block on a FIFO or read without bound. core/sys/files has those that cannot.
 	careless = regexp.MustCompile(`\b(os\.(Open|OpenFile|Create|ReadFile|WriteFile)|(unix|syscall|sql)\.Open|flock\.New|toml\.DecodeFile|io\.ReadAll)\(.*`)
 	careful  = regexp.MustCompile(`O_NONBLOCK|O_EXCL|LimitReader|NewSectionReader|"/proc/`)
 	notRun   = regexp.MustCompile(`^(tests|packaging)/|test/|testdata/|_test\.go$|_windows\.go$`)
@@ -19,7 +19,7 @@ var (
 
 // excused gives the reason why each of these may be careless.
 var excused = map[string]string{
-	"core/proc/":                     "the kernel's files",
+	"core/sys/proc/":                    "the kernel's files",
 	"core/host/cmd_buffer.go":        "a file that the person names, which may be a pipe",
 	"core/harness/opencode/store.go": "looked at first",
 	"cmd/perch/tray_settings.go":     "written only where nothing is",

@@ -8,7 +8,6 @@ import (
 
 	"perch/core/act/start"
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/tests/rig"
 )
 
@@ -35,7 +34,7 @@ type reply struct {
 		Chosen                       []string
 		Options                      []agent.Option
 		Places                       []start.Readiness
-		Turns                        []harness.Turn
+		Turns                        []agent.Turn
 		Agents                       json.RawMessage
 	} `json:"structuredContent"`
 	Tools []struct {

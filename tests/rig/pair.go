@@ -15,7 +15,7 @@ const (
 	Between = "/rig/between"
 )
 
-// RunPair is Run with a second world, for another machine. Far sets that one up, and it lasts until the story ends.
+// RunPair is Run with a second world, for another machine. Remote sets that one up, and it lasts until the story ends.
 func RunPair(t *testing.T, far, story func(w *World)) {
 	t.Helper()
 	switch {

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/tests/rig"
 )
 
@@ -85,9 +84,9 @@ func TestAMessageArrivesWholeAndAsText(t *testing.T) {
 
 		arrives("do:say the last word", "the last word")
 		w.Eventually("read to give the last two turns", func() bool {
-			var read struct{ Turns []harness.Turn }
+			var read struct{ Turns []agent.Turn }
 			w.Check(json.Unmarshal([]byte(w.MustPerch("read", id, "--json", "-n", "2")), &read))
-			return slices.EqualFunc(read.Turns, []string{"user: do:say the last word", "assistant: the last word"}, func(turn harness.Turn, want string) bool {
+			return slices.EqualFunc(read.Turns, []string{"user: do:say the last word", "assistant: the last word"}, func(turn agent.Turn, want string) bool {
 				return string(turn.Role)+": "+turn.Text == want
 			})
 		})

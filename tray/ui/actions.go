@@ -8,7 +8,6 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/core/sys/run"
 	"perch/core/sys/text"
 	"perch/core/term/grid"
@@ -21,7 +20,7 @@ const turnsShown = 12
 // Actions is what the cockpit asks of the rest of perch. Each runs off the loop, but for Prepare.
 type Actions struct {
 	Peek func(context.Context, agent.Agent) (*grid.Grid, error)
-	Read func(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error)
+	Read func(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error)
 	// Open returns the way to show an agent in the panel, or else brings its own pane forward.
 	Open func(context.Context, agent.Snapshot, agent.Agent) (Door, error)
 	// Seen marks what an agent has done so far as seen.
@@ -73,7 +72,7 @@ func (s *session) handle(event keys.Event) {
 }
 
 func (s *session) seen(a agent.Agent) {
-	if a.Calls() {
+	if a.WantsAttention() {
 		// A state file that cannot be written shows as a problem.
 		s.spawn(func() func() { _ = s.Seen(a); return nil })
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/core/sys/text"
 	"perch/core/term/grid"
 )
@@ -67,7 +66,7 @@ type preview struct {
 	of     agent.ID
 	screen []string
 	reason string
-	turns  []harness.Turn
+	turns  []agent.Turn
 }
 
 func (m *model) index() int {

@@ -9,7 +9,6 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/core/sys/text"
 	"perch/core/term/frame"
 	"perch/core/term/grid"
@@ -105,7 +104,7 @@ func (m *model) conversation(a agent.Agent, width int) (lines []string) {
 		}
 	}
 	for _, turn := range m.preview.turns {
-		if turn.Role == harness.User {
+		if turn.Role == agent.User {
 			add("›", accent, turn.Text)
 		} else if turn.Text != "" {
 			add("●", plain, turn.Text)

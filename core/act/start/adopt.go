@@ -48,7 +48,7 @@ func (l Launcher) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent
 	if err != nil {
 		return plan, err
 	}
-	stored, err := l.Marks.Load()
+	stored, err := l.State.Load()
 	if err != nil {
 		return plan, err
 	}
@@ -93,7 +93,7 @@ func flagNames(args []string) (names []string) {
 // takeOver records the session before it is ended, so that whatever goes wrong afterwards leaves a row to resume.
 func (l Launcher) takeOver(r Revival, vacate func() error) error {
 	var ownedBefore bool
-	err := l.Marks.Update(func(m *state.Marks) {
+	err := l.State.Update(func(m *state.State) {
 		if _, ownedBefore = m.Owned[r.id]; !ownedBefore {
 			m.Own(r.id, r.record)
 			m.AddHomes(r.record.Harness, []string{r.record.Home})
@@ -104,7 +104,7 @@ func (l Launcher) takeOver(r Revival, vacate func() error) error {
 	}
 	if err = vacate(); err != nil && !ownedBefore {
 		if _, gone := proc.Find(l.Table, proc.Ref{PID: r.record.Run.PID, Start: r.record.Run.Start}); gone == nil {
-			return errors.Join(err, l.Marks.Update(func(m *state.Marks) { delete(m.Owned, r.id) }))
+			return errors.Join(err, l.State.Update(func(m *state.State) { delete(m.Owned, r.id) }))
 		}
 	}
 	return err

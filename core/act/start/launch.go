@@ -23,11 +23,11 @@ type Launcher struct {
 	// Starters and Openers are in order of preference.
 	Starters []harness.Starter
 	Openers  []mux.Opener
-	// MuxVariables is those of every multiplexer, an Opener or not.
+	// MuxVariables is those of every multiplexer, an Jumper or not.
 	MuxVariables mux.Variables
 	Table        proc.Table
 	Runner       run.Runner
-	Marks        state.Store
+	State        state.Store
 	// Self is perch's own program, and Home the user's home folder.
 	Self, Home string
 	// Environ is the environment to start from.
@@ -87,7 +87,7 @@ func (l Launcher) starter(name string) (harness.Starter, error) {
 
 func (l Launcher) inBackground(ctx context.Context, starter harness.JobStarter, s harness.Session, record state.Owned) (agent.ID, error) {
 	// Nothing is started that could not be recorded.
-	if err := l.Marks.Update(func(*state.Marks) {}); err != nil {
+	if err := l.State.Update(func(*state.State) {}); err != nil {
 		return "", err
 	}
 	job, id, err := starter.StartJob(ctx, s)
@@ -119,7 +119,7 @@ func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Pl
 		return l.own(record)
 	})
 	if err != nil && id != "" {
-		_ = l.Marks.Update(func(m *state.Marks) { m.Disown(id) })
+		_ = l.State.Update(func(m *state.State) { m.Disown(id) })
 		return "", err
 	}
 	return id, err
@@ -127,7 +127,7 @@ func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Pl
 
 func (l Launcher) own(record state.Owned) error {
 	record.Run.Began = time.Now().UTC()
-	return l.Marks.Update(func(m *state.Marks) {
+	return l.State.Update(func(m *state.State) {
 		m.Own(record.Run.Row, record)
 		if record.Home != "" {
 			m.AddHomes(record.Harness, []string{record.Home})

@@ -25,7 +25,7 @@ type Revival struct {
 
 // Resume continues an owned agent's conversation under the same id. With no place given, it takes the last one if that is there.
 func (l Launcher) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent, place agent.PlaceKind) error {
-	stored, err := l.Marks.Load()
+	stored, err := l.State.Load()
 	if err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (l Launcher) Revive(ctx context.Context, r Revival, vacate func() error) er
 		next.Run = state.Run{Row: harness.ProcessID(p.Ref), Place: r.opener.Kind(), PID: pid, Start: p.Start, Began: time.Now().UTC()}
 		// Of two clicks, only the first finds the run that it set out from.
 		overtaken := errors.New("it has just been resumed or forgotten")
-		err = l.Marks.Update(func(m *state.Marks) {
+		err = l.State.Update(func(m *state.State) {
 			if stored, ok := m.Owned[r.id]; ok && stored.Run.Row == r.record.Run.Row {
 				m.Owned[r.id], overtaken = next, nil
 			}

@@ -37,20 +37,6 @@ type Runner interface {
 	Prepare(ctx context.Context, c run.Command) (*exec.Cmd, error)
 }
 
-// Refusal is a guard saying no. Nothing was typed; after any other error, something may have been.
-type Refusal struct{ Reason string }
-
-func (r *Refusal) Error() string { return r.Reason }
-
-// Refuse returns a Refusal.
-func Refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
-
-// Refused reports whether err is a Refusal.
-func Refused(err error) bool {
-	_, ok := errors.AsType[*Refusal](err)
-	return ok
-}
-
 var errEnded = errors.New("it has ended")
 
 // write runs body as the only writer to an agent. Whatever goes wrong before the first byte is a refusal.

@@ -66,7 +66,7 @@ func (h *hold) verdict(ctx context.Context, err error) error {
 	case err == nil, ctx.Err() != nil:
 		return err
 	}
-	return &Refusal{err.Error()}
+	return &agent.Refusal{Reason: err.Error()}
 }
 
 func (h *hold) notice(message string) {

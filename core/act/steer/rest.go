@@ -12,11 +12,11 @@ import (
 func AtRest(a agent.Agent) error {
 	switch a.State {
 	case agent.Working:
-		return Refuse("it is in the middle of a turn; wait for it, or end the turn with `perch interrupt %s`", a.ID)
+		return agent.Refuse("it is in the middle of a turn; wait for it, or end the turn with `perch interrupt %s`", a.ID)
 	case agent.Waiting:
-		return Refuse("it is waiting for an answer; `perch open %s` goes to it", a.ID)
+		return agent.Refuse("it is waiting for an answer; `perch open %s` goes to it", a.ID)
 	case agent.Unknown:
-		return Refuse("perch cannot tell whether it is in the middle of a turn")
+		return agent.Refuse("perch cannot tell whether it is in the middle of a turn")
 	}
 	return nil
 }

@@ -119,8 +119,8 @@ func (s *scene) answer(fingerprint string, number int) error {
 // came checks the outcome: an error with those words, or none, and exactly that input. An error is a refusal just when nothing was typed.
 func (s *scene) came(err error, words string, typed ...string) {
 	s.t.Helper()
-	if (err == nil) != (words == "") || err != nil && (!strings.Contains(err.Error(), words) || Refused(err) != (len(typed) == 0)) || !slices.Equal(s.typed, typed) {
-		s.t.Errorf("got %v (refused: %t) after typing %q; want %q after %q", err, Refused(err), s.typed, words, typed)
+	if (err == nil) != (words == "") || err != nil && (!strings.Contains(err.Error(), words) || agent.Refused(err) != (len(typed) == 0)) || !slices.Equal(s.typed, typed) {
+		s.t.Errorf("got %v (refused: %t) after typing %q; want %q after %q", err, agent.Refused(err), s.typed, words, typed)
 	}
 	if s.reserved {
 		s.t.Error("the pane is still reserved")

@@ -343,7 +343,7 @@ func (d *delivery) behindPrompt(ctx context.Context) error {
 
 // recorded reports whether the agent's own records have the message.
 func (d *delivery) recorded(ctx context.Context) bool {
-	return !d.pastedAt.IsZero() && slices.ContainsFunc(d.messagesSince(ctx, d.pastedAt), func(message harness.Turn) bool {
+	return !d.pastedAt.IsZero() && slices.ContainsFunc(d.messagesSince(ctx, d.pastedAt), func(message agent.Turn) bool {
 		// A program may put a long text in tags, or join it to others that were queued. A short one could be part of any message.
 		recorded, sent := marks(message.Text), marks(d.text)
 		return recorded == sent || len(sent) > shortText && strings.Contains(recorded, sent)
@@ -351,14 +351,14 @@ func (d *delivery) recorded(ctx context.Context) bool {
 }
 
 // messagesSince returns what the agent has recorded of the person's since then, and nothing if its records cannot be read.
-func (h *hold) messagesSince(ctx context.Context, then time.Time) []harness.Turn {
+func (h *hold) messagesSince(ctx context.Context, then time.Time) []agent.Turn {
 	if h.program.Reader == nil {
 		return nil
 	}
 	const recent = 6
 	turns, _ := h.program.Reader.Turns(ctx, h.agent, recent)
-	return slices.DeleteFunc(turns, func(turn harness.Turn) bool {
-		return turn.Role != harness.User || turn.At.Before(then.Truncate(time.Millisecond))
+	return slices.DeleteFunc(turns, func(turn agent.Turn) bool {
+		return turn.Role != agent.User || turn.At.Before(then.Truncate(time.Millisecond))
 	})
 }
 

@@ -10,12 +10,10 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/sys/text"
 )
-
-// MaxText is the most bytes that a message or an answer may have.
-const MaxText = 100 << 10
 
 // Text past either bound is not split, and goes as one paste.
 const (
@@ -25,8 +23,8 @@ const (
 
 // prepare returns text as it may be pasted. With command set, text that the program would run is let through.
 func prepare(raw string, keys harness.Keys, command bool) (string, error) {
-	if len(raw) > MaxText {
-		return "", fmt.Errorf("the text is over %d KB; put it in a file and send the file's name", MaxText>>10)
+	if len(raw) > agent.MaxText {
+		return "", fmt.Errorf("the text is over %d KB; put it in a file and send the file's name", agent.MaxText>>10)
 	}
 	clean := strings.TrimSpace(text.Block(raw))
 	if clean == "" {

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"time"
 
 	"perch/core/agent"
+	"perch/core/sys/socket"
 )
 
 const (
@@ -29,23 +29,11 @@ type Client struct {
 	in   *json.Decoder
 }
 
-func dial(path string) (*net.UnixConn, error) {
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path, Net: "unix"})
-	if err != nil {
-		return nil, err
-	}
-	// What comes over the socket decides which commands a door runs.
-	if err := checkPeer(conn, os.Geteuid()); err != nil {
-		return nil, errors.Join(err, conn.Close())
-	}
-	return conn, nil
-}
-
 // Dial connects to the running perch, or fails with ErrNotRunning.
-func Dial(address Address) (*Client, error) {
-	conn, err := dial(address.Socket)
+func Dial(address socket.Address) (*Client, error) {
+	conn, err := socket.Dial(address.Socket)
 	if err != nil {
-		if conn, err = dial(address.Landmark); err != nil {
+		if conn, err = socket.Dial(address.Landmark); err != nil {
 			return nil, ErrNotRunning
 		}
 	}

@@ -1,3 +1,4 @@
+// Package control is the socket on which the running perch serves its snapshots to this user's other processes.
 package control
 
 import "perch/core/agent"

@@ -12,7 +12,6 @@ import (
 	"perch/core/act"
 	"perch/core/act/start"
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/core/sys/text"
 )
 
@@ -89,8 +88,8 @@ type readParams struct {
 
 type reading struct {
 	status
-	Turns  []harness.Turn `json:"turns,omitempty"`
-	Screen string         `json:"screen,omitempty"`
+	Turns  []agent.Turn `json:"turns,omitempty"`
+	Screen string       `json:"screen,omitempty"`
 }
 
 func (s Service) read(ctx context.Context, in readParams) (out reading, err error) {

@@ -10,7 +10,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"perch/core/act"
-	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/sys/text"
 )
@@ -94,7 +93,7 @@ func add[In any, Out interface{ sentence() string }](r registry, t tool, handle 
 			defer context.AfterFunc(r.serving, cancel)()
 		}
 		out, err := handle(ctx, in)
-		if steer.Refused(err) {
+		if agent.Refused(err) {
 			return nil, out, errors.New("Refused, and nothing was typed: " + text.Block(err.Error()))
 		} else if err != nil {
 			// An error can quote a path, which is an agent's text.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/harness"
 	"perch/core/sys/text"
 )
 
@@ -99,9 +98,9 @@ func sayProblems(list agent.Snapshot) string {
 	return " perch has " + text.Count(len(list.Problems), "problem") + ": " + spoken(list.Problems[0].Message, detailWidth)
 }
 
-func sayTurns(a agent.Agent, turns []harness.Turn) string {
+func sayTurns(a agent.Agent, turns []agent.Turn) string {
 	for _, turn := range slices.Backward(turns) {
-		if turn.Role == harness.User {
+		if turn.Role == agent.User {
 			return a.Name + " has not replied to its last message."
 		}
 		if strings.TrimSpace(turn.Text) != "" {

@@ -174,14 +174,14 @@ func joinHeading(lines []string) []string {
 	place := queuePlace.FindString(lines[0])
 	var left, right []string
 	for y, line := range lines {
-		rest := harness.From(line, column)
+		rest := harness.FromColumn(line, column)
 		start := strings.TrimSuffix(line, rest)
 		if y > 0 && !strings.HasSuffix(start, "  ") {
 			break
 		}
 		left, right = append(left, start), append(right, strings.TrimSuffix(rest, place))
 	}
-	return append([]string{harness.Words(slices.Concat(left, right, []string{place}))}, lines[len(left):]...)
+	return append([]string{harness.JoinWrapped(slices.Concat(left, right, []string{place}))}, lines[len(left):]...)
 }
 
 // indentedCommand finds a command as 2.1.238 draws it: indented under the heading, with its description after it in grey.
@@ -190,7 +190,7 @@ func (s screen) indentedCommand(l list, block int) (from, to int, described bool
 	lines := s.lines[block:l.first]
 	indented := func(line string) bool { return harness.Indent(line) > l.column }
 	from = slices.IndexFunc(lines, indented)
-	if from < 0 || !mentions(harness.Words(lines[:from]), "command") {
+	if from < 0 || !mentions(harness.JoinWrapped(lines[:from]), "command") {
 		return len(lines), len(lines), false
 	}
 	to = s.above(l.first, indented) - block + 1
@@ -214,7 +214,7 @@ func (s screen) subject(from, to, margin int) string {
 	}
 	for y := range lines {
 		if barred {
-			lines[y] = harness.From(lines[y], markWidth)
+			lines[y] = harness.FromColumn(lines[y], markWidth)
 		}
 	}
 	return strings.Trim(strings.Join(lines, "\n"), "\n")

@@ -68,7 +68,7 @@ func describeCall(b block) call {
 	if whole := cmp.Or(in.Command, in.Plan); len(whole) <= firstWindow {
 		c.whole, c.command = whole, b.Name == "Bash" && !in.Unsandboxed
 	}
-	c.summary = harness.Keep(text.Line(c.summary))
+	c.summary = harness.Truncate(text.Line(c.summary))
 	return c
 }
 

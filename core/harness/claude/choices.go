@@ -42,7 +42,7 @@ type row struct {
 	ghostly bool
 }
 
-func (r row) text() string { return harness.Words(r.lines) }
+func (r row) text() string { return harness.JoinWrapped(r.lines) }
 
 // choices reads a prompt or a dialog.
 func (s screen) choices() harness.View {
@@ -118,10 +118,10 @@ func (s screen) list(mark int, start optionStart) (l list, ok bool) {
 	l.column = harness.Indent(s.lines[mark])
 	labels := l.column + markWidth
 	margin := func(y int) string {
-		return strings.TrimSpace(strings.TrimSuffix(s.lines[y], harness.From(s.lines[y], labels)))
+		return strings.TrimSpace(strings.TrimSuffix(s.lines[y], harness.FromColumn(s.lines[y], labels)))
 	}
 	begins := func(y int) (int, string, bool) {
-		number, label, ok := start(harness.From(s.lines[y], labels))
+		number, label, ok := start(harness.FromColumn(s.lines[y], labels))
 		return number, label, ok && slices.Contains([]string{"", "❯", "↑", "↓"}, margin(y))
 	}
 	// A rule can stand between options, and a typed answer can hold empty lines.
@@ -162,7 +162,7 @@ func (s screen) list(mark int, start optionStart) (l list, ok bool) {
 			ghostly = ghostly || y != mark && s.allGrey(y, l.grey)
 			l.rows = append(l.rows, row{number: cmp.Or(number, len(l.rows)+1), current: y == mark, lines: []string{label}, ghostly: ghostly})
 		case y == mark:
-			l.onSubmit = isSubmitRow(harness.From(s.lines[y], labels))
+			l.onSubmit = isSubmitRow(harness.FromColumn(s.lines[y], labels))
 		default:
 			last := &l.rows[len(l.rows)-1]
 			if last.grey == 0 && s.colour(y) == l.grey {
@@ -171,7 +171,7 @@ func (s screen) list(mark int, start optionStart) (l list, ok bool) {
 			last.lines = append(last.lines, strings.TrimSpace(s.lines[y]))
 		}
 	}
-	l.footer = harness.Words(slices.DeleteFunc(slices.Clone(s.lines[end:]), isRule))
+	l.footer = harness.JoinWrapped(slices.DeleteFunc(slices.Clone(s.lines[end:]), isRule))
 	if moreOptions.MatchString(l.footer) && margin(l.first) != "↑" {
 		l.scrolled, l.moreBelow = true, true
 	}
@@ -232,7 +232,7 @@ func passage(lines []string, margin int) string {
 	return harness.Passage(lines, func(line string) string {
 		line = line[min(harness.Indent(line), margin):]
 		if line == "│" || strings.HasPrefix(line, "│ ") {
-			return harness.From(line, markWidth)
+			return harness.FromColumn(line, markWidth)
 		}
 		return line
 	})

@@ -135,7 +135,7 @@ func (c *conversation) takeUser(r record) {
 			c.ending, c.reply = turnOpen, ""
 			// Text that the program adds is in tags.
 			if c.firstPrompt == "" && (r.Origin.Kind == "human" || r.Origin.Kind == "") && !strings.HasPrefix(b.Text, "<") {
-				c.firstPrompt = harness.Keep(text.FirstLine(b.Text))
+				c.firstPrompt = harness.Truncate(text.FirstLine(b.Text))
 			}
 		}
 	}
@@ -154,7 +154,7 @@ func (c *conversation) takeAssistant(r record) {
 	for _, b := range r.Message.Content {
 		switch b.Type {
 		case "text":
-			c.reply = cmp.Or(c.reply, harness.Keep(text.FirstLine(b.Text)))
+			c.reply = cmp.Or(c.reply, harness.Truncate(text.FirstLine(b.Text)))
 		case "tool_use":
 			c.pending, c.wroteAt = append(c.pending, describeCall(b)), r.Timestamp.Time
 		}

@@ -52,7 +52,7 @@ func (s screen) flatBox() (box harness.Box, found bool) {
 	}
 	const tallestHints = 4
 	box.Holding = s.holding(head)
-	return withHints(box, harness.Words(s.lines[max(head-tallestHints, 0):head])), true
+	return withHints(box, harness.JoinWrapped(s.lines[max(head-tallestHints, 0):head])), true
 }
 
 // flatEntry is the end of a flat prompt.
@@ -107,8 +107,8 @@ func readEntry(lines []string) (e flatEntry) {
 	if hints := slices.IndexFunc(lines[colon+1:], flatHints.MatchString); hints >= 0 {
 		end = colon + 1 + hints
 	}
-	instruction, typed, _ := strings.Cut(harness.Words(lines[:end]), ":")
-	e.typed, e.footer = strings.TrimSpace(typed), harness.Words(lines[end:])
+	instruction, typed, _ := strings.Cut(harness.JoinWrapped(lines[:end]), ":")
+	e.typed, e.footer = strings.TrimSpace(typed), harness.JoinWrapped(lines[end:])
 	e.field, _ = strconv.Atoi(entryLine.FindStringSubmatch(lines[0])[2])
 	e.multiple = mentions(instruction, "several")
 	if match := entryRange.FindStringSubmatch(instruction); match != nil {
@@ -160,7 +160,7 @@ func flatQuestion(block []string, rows []row, multiple bool) harness.Page {
 	// The heading may wrap. The question is quoted, and a review is not.
 	block = block[max(slices.IndexFunc(block, isQuoted), 0):]
 	p := harness.Page{Text: unquoted(block), Need: agent.NeedQuestion, Multiple: multiple, Advance: harness.Enter}
-	p.Summary = harness.Summary("", harness.Words([]string{p.Text}))
+	p.Summary = harness.Summary("", harness.JoinWrapped([]string{p.Text}))
 	if isReview(rows) {
 		review(&p, rows)
 		return p
@@ -190,7 +190,7 @@ func flatApproval(block []string, rows []row, entry flatEntry) harness.Page {
 	r.partial = r.topless
 	from := slices.IndexFunc(block, isQuoted)
 	if from >= 0 && (r.topless || mentions(block[0], "command")) {
-		heading := []string{harness.Words(block[:from])}
+		heading := []string{harness.JoinWrapped(block[:from])}
 		described := from
 		// Nothing parts a command from its description. That has at least a line, so only with two lines in all is the command sure.
 		to := from + slices.IndexFunc(append(slices.Clone(block[from:]), ""), func(line string) bool { return !isQuoted(line) })
@@ -210,7 +210,7 @@ func unquoted(lines []string) string {
 	lines = slices.Clone(lines)
 	for y, line := range lines {
 		if isQuoted(line) {
-			lines[y] = harness.From(line, markWidth)
+			lines[y] = harness.FromColumn(line, markWidth)
 		}
 	}
 	return strings.Trim(strings.Join(lines, "\n"), "\n")

@@ -41,7 +41,7 @@ func (s screen) question(l list) (view harness.View, found bool) {
 	}
 	asked := slices.DeleteFunc(slices.Clone(s.lines[top+1:l.first]), isRule)
 	p := harness.Page{Text: passage(asked, l.column), Partial: top < 0, Need: agent.NeedQuestion}
-	p.Summary = harness.Summary("", harness.Words([]string{p.Text}))
+	p.Summary = harness.Summary("", harness.JoinWrapped([]string{p.Text}))
 	switch {
 	case isReview(l.rows):
 		review(&p, l.rows)
@@ -93,19 +93,19 @@ func answers(p *harness.Page, l list) {
 		o := harness.Option{Number: r.number, Current: r.current, Effect: agent.Answers, Key: digit(r.number), Tickable: p.Multiple}
 		lines := slices.Clone(r.lines)
 		if p.Multiple {
-			o.Ticked, lines[0] = strings.HasPrefix(lines[0], ticked), harness.From(lines[0], len(unticked))
+			o.Ticked, lines[0] = strings.HasPrefix(lines[0], ticked), harness.FromColumn(lines[0], len(unticked))
 		}
 		if r.number == field.Number {
 			if p.Multiple && len(lines) > 1 && isSubmitRow(lines[len(lines)-1]) {
 				lines = lines[:len(lines)-1]
 			}
 			field.Current, field.Ticked = o.Current, o.Ticked
-			asField(&field, r, harness.Words(lines), answerPlaceholder)
+			asField(&field, r, harness.JoinWrapped(lines), answerPlaceholder)
 			continue
 		}
-		o.Label = harness.Words(lines)
+		o.Label = harness.JoinWrapped(lines)
 		if r.grey > 0 {
-			o.Label, o.Description = harness.Words(lines[:r.grey]), harness.Words(lines[r.grey:])
+			o.Label, o.Description = harness.JoinWrapped(lines[:r.grey]), harness.JoinWrapped(lines[r.grey:])
 		}
 		p.Options = append(p.Options, o)
 	}
@@ -122,7 +122,7 @@ func isReview(rows []row) bool { return len(rows) == 2 && says(rows[0].text(), "
 
 func review(p *harness.Page, rows []row) {
 	handIn := agent.Submits
-	if mentions(harness.Words([]string{p.Text}), "not answered", "unanswered") {
+	if mentions(harness.JoinWrapped([]string{p.Text}), "not answered", "unanswered") {
 		handIn = agent.Answers
 	}
 	p.Summary = "Submit the answers?"
@@ -148,6 +148,6 @@ func previews(p *harness.Page, l list) {
 		noting := slices.ContainsFunc(r.lines, func(line string) bool {
 			return strings.Contains(line, "Notes:") && !strings.Contains(line, "press n")
 		})
-		p.Options = append(p.Options, harness.Option{Number: r.number, Label: harness.Words(label), Current: r.current, Effect: agent.Answers, Editing: noting})
+		p.Options = append(p.Options, harness.Option{Number: r.number, Label: harness.JoinWrapped(label), Current: r.current, Effect: agent.Answers, Editing: noting})
 	}
 }

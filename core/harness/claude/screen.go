@@ -40,7 +40,7 @@ func newScreen(d harness.Display) screen {
 		s.edge = harness.Indent(slices.MinFunc(drawn, func(a, b string) int { return harness.Indent(a) - harness.Indent(b) }))
 	}
 	for y, line := range s.lines {
-		s.lines[y] = harness.From(line, s.edge)
+		s.lines[y] = harness.FromColumn(line, s.edge)
 	}
 	return s
 }
@@ -106,7 +106,7 @@ func (s screen) box() (box harness.Box, found bool) {
 	for end < len(s.lines) && isRule(s.lines[end]) {
 		end++
 	}
-	footer := harness.Words(s.lines[end:])
+	footer := harness.JoinWrapped(s.lines[end:])
 	box.Draft = s.typed(from, bottom)
 	if !s.isFooter(end) || slices.ContainsFunc(s.lines[end:], hasKeyboard) || startsNewSession(first, footer) || scrolled && box.Draft == "" {
 		return box, false
@@ -143,7 +143,7 @@ func startsNewSession(first, footer string) bool {
 func withHints(box harness.Box, hints string) harness.Box {
 	box.Submit = superEnter
 	box.Busy = busyHint.MatchString(hints)
-	box.Folded = mentions(harness.Words([]string{box.Draft}), "[pasted text #", "[image #")
+	box.Folded = mentions(harness.JoinWrapped([]string{box.Draft}), "[pasted text #", "[image #")
 	if mentions(hints, "-- insert --") {
 		box.LeaveMode = harness.Escape
 	}
@@ -170,7 +170,7 @@ func (s screen) typed(from, to int) string {
 	var rows []string
 	for y := from; y < to; y++ {
 		line, ghostly := s.withoutGhost(y)
-		if text := harness.From(line, markWidth); text != "" || !ghostly {
+		if text := harness.FromColumn(line, markWidth); text != "" || !ghostly {
 			rows = append(rows, text)
 		}
 	}
@@ -187,7 +187,7 @@ func (s screen) withoutGhost(y int) (line string, ghostly bool) {
 		}
 		row.WriteString(run.Text)
 	}
-	return strings.TrimRight(harness.From(row.String(), s.edge), " "), ghostly
+	return strings.TrimRight(harness.FromColumn(row.String(), s.edge), " "), ghostly
 }
 
 // colour is that of a line's first word.

@@ -174,7 +174,7 @@ func TestAPromptsTextOutlastsItsAnswering(t *testing.T) {
 		"deny-open.ansi": "deny-typed.ansi", "permission-bash.50.ansi": "permission-bash.120.ansi",
 	} {
 		a, b := viewOf(captured(t, before)).Prompt.Text, viewOf(captured(t, after)).Prompt.Text
-		if a == "" || harness.Words([]string{a}) != harness.Words([]string{b}) {
+		if a == "" || harness.JoinWrapped([]string{a}) != harness.JoinWrapped([]string{b}) {
 			t.Errorf("%s has %q, and %s has %q", before, a, after, b)
 		}
 	}

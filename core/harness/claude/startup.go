@@ -8,7 +8,7 @@ import (
 
 // startupQuestion says what a start-up dialog on the screen asks, if it is one that perch knows.
 func startupQuestion(screen string) string {
-	words := harness.Words([]string{screen})
+	words := harness.JoinWrapped([]string{screen})
 	if showsInputBox(screen) {
 		return ""
 	}

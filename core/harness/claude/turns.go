@@ -12,15 +12,15 @@ import (
 type reader struct{}
 
 // Turns implements harness.Reader. It reads from the end, and no further back than it needs.
-func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
 	path := a.Local.Transcript
 	if job := a.Local.Job; job != nil && sessionIDForm.MatchString(a.SessionID) {
 		path = findTranscript(usualTranscript(job.Home, a.Cwd, a.SessionID))
 	}
-	return harness.LastTurns(ctx, path, n, func(found *[]harness.Turn, line []byte) { (*turns)(found).take(line) })
+	return harness.LastTurns(ctx, path, n, func(found *[]agent.Turn, line []byte) { (*turns)(found).take(line) })
 }
 
-type turns []harness.Turn
+type turns []agent.Turn
 
 func (t *turns) take(line []byte) {
 	r, ok := parseRecord(line)
@@ -44,13 +44,13 @@ func (t *turns) takeUser(r record) {
 		}
 	}
 	if len(said) > 0 {
-		*t = append(*t, harness.Turn{Role: harness.User, Text: strings.Join(said, "\n"), At: r.Timestamp.Time})
+		*t = append(*t, agent.Turn{Role: agent.User, Text: strings.Join(said, "\n"), At: r.Timestamp.Time})
 	}
 }
 
 func (t *turns) takeAssistant(r record) {
 	reply := func(said string, tools ...string) {
-		harness.Reply((*[]harness.Turn)(t), r.Timestamp.Time, said, tools...)
+		harness.Reply((*[]agent.Turn)(t), r.Timestamp.Time, said, tools...)
 	}
 	reply("")
 	for _, b := range r.Message.Content {

@@ -128,7 +128,7 @@ func approvalSummary(paragraphs []string) string {
 		files = append(files, strings.ReplaceAll(strings.TrimSpace(file), "\n", ""))
 	}
 	if len(files) == 0 {
-		return harness.Keep(text.Line(paragraphs[0]))
+		return harness.Truncate(text.Line(paragraphs[0]))
 	}
 	return harness.Summary("Edit", strings.Join(files, ", "))
 }
@@ -136,7 +136,7 @@ func approvalSummary(paragraphs []string) string {
 // form reads what is asked for an MCP server, which is mostly whether a tool may run.
 func (s screen) form(counter int, l list) harness.View {
 	p := harness.Page{Need: agent.NeedQuestion, Text: passage(s.rows[counter+1 : l.first]), Options: l.described()}
-	p.Summary = harness.Keep(text.Line(p.Text))
+	p.Summary = harness.Truncate(text.Line(p.Text))
 	for i, o := range p.Options {
 		switch strings.ToLower(o.Label) {
 		case "allow":

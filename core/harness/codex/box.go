@@ -49,8 +49,8 @@ func (s screen) box(top int) harness.View {
 func (s screen) boxEnd(top int) int {
 	first := s.rows[top]
 	textColumn := first.indent() + markWidth
-	shown := harness.From(first.text, textColumn)
-	if placeholder := shown != "" && shown[0] != ' ' && harness.From(first.typed, textColumn) == ""; placeholder {
+	shown := harness.FromColumn(first.text, textColumn)
+	if placeholder := shown != "" && shown[0] != ' ' && harness.FromColumn(first.typed, textColumn) == ""; placeholder {
 		return top + 1
 	}
 	if rule := slices.IndexFunc(s.rows[top:], func(r row) bool { return r.rule }); rule >= 0 {

@@ -81,7 +81,7 @@ func (r record) call(cwd string) call {
 		c.steps = scriptSteps(r.Payload.Input, cwd)
 	case name == "request_user_input" && len(in.Questions) > 0:
 		c.questions = len(in.Questions)
-		c.steps = []step{{summary: harness.Keep(text.Line(in.Questions[0].Question))}}
+		c.steps = []step{{summary: harness.Truncate(text.Line(in.Questions[0].Question))}}
 	case name == "apply_patch":
 		c.steps = []step{editStep(r.Payload.Input)}
 	case (name == "exec_command" || name == "shell_command") && cmp.Or(in.Cmd, in.Command) != "":

@@ -61,7 +61,7 @@ func (c *conversation) take(line []byte) {
 	switch in := r.Payload; cmp.Or(in.Type, r.Type) {
 	case "session_meta":
 		c.cwd, c.subagent = in.Cwd, strings.Contains(string(in.Source), `"subagent"`)
-		c.parent, c.version = in.Parent, harness.Keep(text.Line(in.Version))
+		c.parent, c.version = in.Parent, harness.Truncate(text.Line(in.Version))
 	case "turn_context":
 		c.cwd, c.reviewed = cmp.Or(in.Cwd, c.cwd), in.Reviewer != "" && in.Reviewer != "user"
 	case "task_started":
@@ -69,8 +69,8 @@ func (c *conversation) take(line []byte) {
 		c.questions = nil
 	case "task_complete":
 		c.end(turnReplied, r)
-		if c.reply = harness.Keep(text.FirstLine(in.Reply)); in.Error != nil {
-			c.ending, c.reply = turnFailed, harness.Keep(text.FirstLine(in.Error.words()))
+		if c.reply = harness.Truncate(text.FirstLine(in.Reply)); in.Error != nil {
+			c.ending, c.reply = turnFailed, harness.Truncate(text.FirstLine(in.Error.words()))
 		}
 	case "turn_aborted":
 		c.end(turnDropped, r)
@@ -93,7 +93,7 @@ func (c *conversation) takeWork(r record) {
 			c.ending = turnOpen
 		}
 	}
-	if role == harness.User {
+	if role == agent.User {
 		c.takeAnswers(words)
 	}
 	switch {
@@ -114,9 +114,9 @@ func (c *conversation) takeWork(r record) {
 		c.dismissed = false
 		c.settle(r.Payload.Item.ID)
 	case r.Payload.Item.Type == "Plan":
-		c.plan = cmp.Or(harness.Keep(strings.TrimLeft(text.FirstLine(words), "# ")), "A plan is ready for review")
-	case role == harness.User && c.firstPrompt == "":
-		c.firstPrompt = harness.Keep(text.FirstLine(words))
+		c.plan = cmp.Or(harness.Truncate(strings.TrimLeft(text.FirstLine(words), "# ")), "A plan is ready for review")
+	case role == agent.User && c.firstPrompt == "":
+		c.firstPrompt = harness.Truncate(text.FirstLine(words))
 	case r.Payload.Type == "item_completed":
 		// Of several calls at once, one may be completed before the results are written.
 		c.settle(r.Payload.Item.ID)

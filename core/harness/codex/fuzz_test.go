@@ -17,7 +17,7 @@ func FuzzRollout(f *testing.F) {
 	harnesstest.SeedLines(f, "testdata/*.jsonl")
 	f.Fuzz(func(t *testing.T, lines string) {
 		var c conversation
-		var turns []harness.Turn
+		var turns []agent.Turn
 		for line := range strings.Lines(lines) {
 			c.take([]byte(line))
 			takeTurn(&turns, []byte(line))

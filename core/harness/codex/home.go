@@ -158,7 +158,7 @@ func (h *home) readNames() {
 			Name string `json:"thread_name"`
 		}
 		if harness.Decode(line, &entry) == nil && h.threads[entry.ID] != nil {
-			h.threads[entry.ID].name = harness.Keep(entry.Name)
+			h.threads[entry.ID].name = harness.Truncate(entry.Name)
 		}
 	})
 }

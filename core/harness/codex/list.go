@@ -24,7 +24,7 @@ var optionNumber = regexp.MustCompile(`^(\d+)\.(?: |$)`)
 
 // optionAt returns the number of the option that a row begins, or zero, and the column of its label.
 func (r row) optionAt(column int) (number, labelColumn int) {
-	rest := harness.From(r.text, column)
+	rest := harness.FromColumn(r.text, column)
 	margin := strings.TrimSpace(strings.TrimSuffix(r.text, rest))
 	found := optionNumber.FindStringSubmatch(rest)
 	if found == nil || margin != "" && r.mark() != highlight {
@@ -56,7 +56,7 @@ func (s screen) listAround(current int) list {
 			break
 		}
 		last := len(l.options) - 1
-		l.texts[last] = append(l.texts[last], harness.From(r.text, l.labelColumn))
+		l.texts[last] = append(l.texts[last], harness.FromColumn(r.text, l.labelColumn))
 	}
 	l.options = harness.Aimed(l.options, harness.Up, harness.Down)
 	return l
@@ -66,7 +66,7 @@ func (s screen) listAround(current int) list {
 func (l list) labelled() []harness.Option {
 	options := slices.Clone(l.options)
 	for i, text := range l.texts {
-		options[i].Label = harness.Words(text)
+		options[i].Label = harness.JoinWrapped(text)
 	}
 	return options
 }
@@ -81,8 +81,8 @@ func (l list) described() []harness.Option {
 			labels = append(labels, label)
 			descriptions = append(descriptions, description)
 		}
-		options[i].Label = harness.Words(labels)
-		options[i].Description = harness.Words(descriptions)
+		options[i].Label = harness.JoinWrapped(labels)
+		options[i].Description = harness.JoinWrapped(descriptions)
 	}
 	return options
 }

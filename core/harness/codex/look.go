@@ -51,7 +51,7 @@ func (pr *process) atStart(p *pass) harness.Verdict {
 }
 
 func startupQuestion(screen string) string {
-	words := strings.ToLower(harness.Words([]string{screen}))
+	words := strings.ToLower(harness.JoinWrapped([]string{screen}))
 	// A conversation can hold any phrase, and has the input box under it.
 	if harness.ContainsAny(words, "for shortcuts") {
 		return ""

@@ -87,7 +87,7 @@ func versionOf(table proc.Table, pid int) string {
 		Version string `json:"version"`
 	}
 	_ = json.NewDecoder(io.LimitReader(file, firstWindow)).Decode(&description)
-	return harness.Keep(text.Line(description.Version))
+	return harness.Truncate(text.Line(description.Version))
 }
 
 // shares reports whether it is a terminal whose threads are in the shared server.

@@ -33,7 +33,7 @@ func questionView(asked string, options []harness.Option) harness.View {
 			options[i].Key = guard + o.Key
 		}
 	}
-	p := harness.Page{Need: agent.NeedQuestion, Text: asked, Summary: harness.Keep(text.Line(asked)), Options: options}
+	p := harness.Page{Need: agent.NeedQuestion, Text: asked, Summary: harness.Truncate(text.Line(asked)), Options: options}
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
@@ -64,7 +65,7 @@ func (r record) isCall() bool {
 }
 
 // said returns a message that the person sees. The model's own items also hold text that Codex adds.
-func (r record) said() (role harness.Role, words string) {
+func (r record) said() (role agent.Role, words string) {
 	item := r.Payload.Item
 	parts := []string{r.Payload.Message, item.Text}
 	for _, part := range item.Content {
@@ -72,9 +73,9 @@ func (r record) said() (role harness.Role, words string) {
 	}
 	switch cmp.Or(item.Type, r.Payload.Type) {
 	case "UserMessage", "user_message":
-		role = harness.User
+		role = agent.User
 	case "AgentMessage", "agent_message", "Plan":
-		role = harness.Assistant
+		role = agent.Assistant
 	}
 	if r.Type != "event_msg" || role == "" {
 		return "", ""

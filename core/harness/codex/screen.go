@@ -174,7 +174,7 @@ func lines(rows []row, column int) (found []string) {
 	return found
 }
 
-func words(rows []row) string { return harness.Words(lines(rows, 0)) }
+func words(rows []row) string { return harness.JoinWrapped(lines(rows, 0)) }
 
 // passage returns rows as text, without the margin of the first.
 func passage(rows []row) string {
@@ -189,7 +189,7 @@ func passage(rows []row) string {
 func fieldOf(rows []row, column int) harness.Field {
 	var typed []string
 	for _, r := range rows {
-		typed = append(typed, harness.From(r.typed, column))
+		typed = append(typed, harness.FromColumn(r.typed, column))
 	}
 	draft := strings.TrimRight(strings.Join(typed, "\n"), "\n")
 	return harness.Field{Draft: draft, Folded: strings.Contains(strings.ToLower(draft), "[pasted content ")}

@@ -57,7 +57,7 @@ func outline(v harness.View) string {
 		add(v.Box.Reveal == shiftLeft, "question")
 		add(v.Box.LeaveMode != "", "vim")
 	default:
-		add(true, fmt.Sprintf("%s %.40q", p.Need, harness.Words([]string{p.Summary})))
+		add(true, fmt.Sprintf("%s %.40q", p.Need, harness.JoinWrapped([]string{p.Summary})))
 		add(p.Command, "command")
 		add(p.Partial, "partial")
 		for _, o := range p.Options {

@@ -14,11 +14,11 @@ import (
 type reader struct{}
 
 // Turns implements harness.Reader.
-func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
 	return harness.LastTurns(ctx, a.Local.Transcript, n, takeTurn)
 }
 
-func takeTurn(found *[]harness.Turn, line []byte) {
+func takeTurn(found *[]agent.Turn, line []byte) {
 	var r record
 	if harness.Decode(line, &r) != nil {
 		return
@@ -36,10 +36,10 @@ func takeTurn(found *[]harness.Turn, line []byte) {
 		}
 	case r.Payload.Type == "task_complete" && r.Payload.Error != nil:
 		harness.Reply(found, r.At, r.Payload.Error.words())
-	case role == harness.Assistant:
+	case role == agent.Assistant:
 		harness.Reply(found, r.At, words)
-	case role == harness.User:
-		*found = append(*found, harness.Turn{Role: role, Text: asWritten(words), At: r.At})
+	case role == agent.User:
+		*found = append(*found, agent.Turn{Role: role, Text: asWritten(words), At: r.At})
 	}
 }
 

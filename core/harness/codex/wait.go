@@ -104,7 +104,7 @@ type question struct {
 
 func (q question) verdict() harness.Verdict {
 	return harness.Verdict{
-		State: agent.Waiting, Need: agent.NeedQuestion, Detail: harness.Keep(text.Line(q.Title)), Since: q.at, Wait: q.callID, Question: q.prompt(),
+		State: agent.Waiting, Need: agent.NeedQuestion, Detail: harness.Truncate(text.Line(q.Title)), Since: q.at, Wait: q.callID, Question: q.prompt(),
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/harness"
+	"perch/core/agent"
 )
 
 func runsScript(id string, commands ...string) string {
@@ -134,7 +134,7 @@ func TestAQuestionOutlastsItsTurn(t *testing.T) {
 		t.Errorf("got %+v", row)
 	}
 	turns, err := reader{}.Turns(context.Background(), row.Agent, 1)
-	if err != nil || turns[0].Role != harness.User || turns[0].Text != "Blue" {
+	if err != nil || turns[0].Role != agent.User || turns[0].Text != "Blue" {
 		t.Errorf("got %+v, %v", turns, err)
 	}
 	s.record(id, turnBegins)

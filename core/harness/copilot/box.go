@@ -108,5 +108,5 @@ func field(rows []string) harness.Field {
 		typed = append(typed, strings.TrimSpace(row))
 	}
 	draft := argumentHint.ReplaceAllString(strings.TrimSpace(strings.Join(typed, "\n")), "$1")
-	return harness.Field{Draft: draft, Folded: harness.ContainsAny(harness.Words(typed), "[Paste #", "[Saved pasted content")}
+	return harness.Field{Draft: draft, Folded: harness.ContainsAny(harness.JoinWrapped(typed), "[Paste #", "[Saved pasted content")}
 }

@@ -68,11 +68,11 @@ func outdent(rows []string, columns int) (moved []string) {
 func pageSummary(rows []string, severalPages bool) string {
 	message, page, _ := cutLast(rows, isBlank)
 	if !severalPages || len(page) == 0 {
-		return harness.Summary("", cmp.Or(harness.Words(message), harness.Words(page)))
+		return harness.Summary("", cmp.Or(harness.JoinWrapped(message), harness.JoinWrapped(page)))
 	}
 	message, _, _ = cutLast(message, isBlank)
-	name := strings.TrimSuffix(harness.Words(page[:1]), ":")
-	return harness.Summary(name, cmp.Or(harness.Words(page[1:]), harness.Words(message)))
+	name := strings.TrimSuffix(harness.JoinWrapped(page[:1]), ":")
+	return harness.Summary(name, cmp.Or(harness.JoinWrapped(page[1:]), harness.JoinWrapped(message)))
 }
 
 // cutAnswers takes the place to type, or the choices, off the end of a page.
@@ -120,7 +120,7 @@ func choices(labels []string, other *harness.Field) []harness.Option {
 	options := make([]harness.Option, len(labels))
 	multiple := true
 	for i, label := range labels {
-		label, current := strings.CutPrefix(harness.Words([]string{label}), boxMark)
+		label, current := strings.CutPrefix(harness.JoinWrapped([]string{label}), boxMark)
 		options[i] = harness.Option{Number: i + 1, Label: strings.TrimSpace(label), Current: current, Effect: agent.Answers}
 		multiple = multiple && tickBox.MatchString(options[i].Label)
 	}

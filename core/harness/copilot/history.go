@@ -112,4 +112,4 @@ func (h *history) end(e event, state agent.State, detail string) {
 	}
 }
 
-func firstLine(s string) string { return harness.Keep(text.FirstLine(s)) }
+func firstLine(s string) string { return harness.Truncate(text.FirstLine(s)) }

@@ -131,7 +131,7 @@ func (l list) view() harness.View {
 	_, question, _ := cutLast(l.block, isBlank)
 	switch refuses := l.options[len(l.options)-1].stops; {
 	case !refuses && strings.Contains(plain(question...), "trust the files"):
-		prompt.Need, prompt.Summary = agent.NeedDialog, harness.Words(question)
+		prompt.Need, prompt.Summary = agent.NeedDialog, harness.JoinWrapped(question)
 		if prompt.Options[0].Effect == agent.Allows {
 			prompt.Options[0].Effect = agent.Trusts
 		}
@@ -166,13 +166,13 @@ func (l list) plan() harness.View {
 func (l list) approval() harness.Page {
 	prompt := harness.Page{
 		Need: agent.NeedApproval, Partial: !l.whole, Options: approvalOptions(l.options),
-		Queued: queueCount.MatchString(harness.Words(l.above[max(0, len(l.above)-3):])),
+		Queued: queueCount.MatchString(harness.JoinWrapped(l.above[max(0, len(l.above)-3):])),
 	}
 	head, tail, hasSubject := cutLast(l.block, isFrameBottom)
 	if !hasSubject {
 		_, question, _ := cutLast(l.block, isBlank)
 		prompt.Text = strings.Join(withoutRules(l.block), "\n")
-		prompt.Summary = harness.Summary("", harness.Words(question))
+		prompt.Summary = harness.Summary("", harness.JoinWrapped(question))
 		return prompt
 	}
 	first := lastIndex(head, func(line string) bool { return !isFramed(line) }) + 1

@@ -89,7 +89,7 @@ func readOptions(lines []string) (options []listed) {
 		if i == len(starts)-2 {
 			rows, o.stops = cutStopHint(rows)
 		}
-		o.text, o.rows = harness.Words(rows), slices.DeleteFunc(rows, isBlank)
+		o.text, o.rows = harness.JoinWrapped(rows), slices.DeleteFunc(rows, isBlank)
 		options = append(options, o)
 	}
 	return options
@@ -101,7 +101,7 @@ func cutStopHint(rows []string) (rest []string, found bool) {
 	if found {
 		return rest, true
 	}
-	return cutRightLabel([]string{harness.Words(rows)}, stopHint)
+	return cutRightLabel([]string{harness.JoinWrapped(rows)}, stopHint)
 }
 
 func (o listed) option(number int) harness.Option {

@@ -46,7 +46,7 @@ func readScreen(g *grid.Grid) screen {
 		s.styles = append(s.styles, firstStyle(g.Runs(y), line))
 	}
 	for y, line := range s.lines {
-		s.lines[y] = harness.From(line, margin)
+		s.lines[y] = harness.FromColumn(line, margin)
 	}
 	for len(s.lines) > 1 && isBlank(s.lines[len(s.lines)-1]) {
 		s.lines = s.lines[:len(s.lines)-1]
@@ -109,7 +109,7 @@ func cutLast(lines []string, matches func(string) bool) (before, after []string,
 }
 
 // plain is text as it is compared: on one line, in lower case.
-func plain(lines ...string) string { return strings.ToLower(harness.Words(lines)) }
+func plain(lines ...string) string { return strings.ToLower(harness.JoinWrapped(lines)) }
 
 // cutLeftLabel takes a label off the start of rows, and says how many rows it took up. In a narrow pane
 // Copilot CLI 1.0.102 wraps a label in a column of its own, beside the text, which may cover its last letter.

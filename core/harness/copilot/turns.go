@@ -11,12 +11,12 @@ import (
 type reader struct{}
 
 // Turns implements harness.Reader.
-func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
-	return harness.LastTurns(ctx, a.Local.Transcript, n, func(found *[]harness.Turn, line []byte) {
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
+	return harness.LastTurns(ctx, a.Local.Transcript, n, func(found *[]agent.Turn, line []byte) {
 		switch e, ok := parseEvent(line); {
 		case !ok || e.Subagent != "":
 		case e.Type == "user.message":
-			*found = append(*found, harness.Turn{Role: harness.User, Text: e.Data.Content, At: e.At})
+			*found = append(*found, agent.Turn{Role: agent.User, Text: e.Data.Content, At: e.At})
 		case e.Type == "assistant.message":
 			var tools []string
 			for _, r := range e.Data.Requests {

@@ -34,7 +34,7 @@ func readWorkspace(path string) workspace {
 	}
 	return workspace{
 		cwd: unquote(values["cwd"]), branch: unquote(values["branch"]),
-		name: harness.Keep(unquote(values["name"])), named: values["user_named"] == "true",
+		name: harness.Truncate(unquote(values["name"])), named: values["user_named"] == "true",
 	}
 }
 

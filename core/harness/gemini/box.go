@@ -77,7 +77,7 @@ func drawnBox(lines []line) (content []line, at int) {
 		return nil, at
 	}
 	for _, l := range trimEnd(lines[at:end]) {
-		content = append(content, line{harness.From(l.text, column), l.colour})
+		content = append(content, line{harness.FromColumn(l.text, column), l.colour})
 	}
 	return content, at
 }

@@ -64,7 +64,7 @@ func (c *chat) take(line []byte) {
 		if e == failed {
 			r.Content.text = reason(r.Content.text)
 		}
-		c.turn = turn{last: e, id: r.ID, at: r.Timestamp, began: c.began, text: harness.Keep(text.FirstLine(r.Content.text))}
+		c.turn = turn{last: e, id: r.ID, at: r.Timestamp, began: c.began, text: harness.Truncate(text.FirstLine(r.Content.text))}
 		c.sure = c.turn
 	}
 }
@@ -76,7 +76,7 @@ func firstPrompt(path string) (prompt string) {
 			return
 		}
 		if e, r := d.decode(line); e == prompted {
-			prompt = harness.Keep(text.FirstLine(r.Content.text))
+			prompt = harness.Truncate(text.FirstLine(r.Content.text))
 		}
 	})
 	return prompt

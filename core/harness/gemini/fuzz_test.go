@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
 	"perch/core/sys/fuzztest"
@@ -35,7 +36,7 @@ func FuzzChat(f *testing.F) {
 	harnesstest.SeedLines(f, "testdata/*.jsonl")
 	f.Fuzz(func(t *testing.T, lines string) {
 		var c chat
-		h := history{turns: new([]harness.Turn)}
+		h := history{turns: new([]agent.Turn)}
 		for line := range strings.Lines(lines) {
 			c.take([]byte(line))
 			h.take([]byte(line))

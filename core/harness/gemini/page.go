@@ -51,7 +51,7 @@ func lastParagraph(lines []line) (above, paragraph []line) {
 
 func firstParagraph(lines []line) string {
 	paragraph, _, _ := strings.Cut(passage(lines), "\n\n")
-	return harness.Words([]string{paragraph})
+	return harness.JoinWrapped([]string{paragraph})
 }
 
 // takeOptions knows an option by its number, which lines up with the highlighted one's. A description is set further in.
@@ -88,7 +88,7 @@ func newOption(digits, label string, current bool) harness.Option {
 }
 
 func extend(o *harness.Option, more line) {
-	o.Description = harness.Words([]string{o.Description, more.text})
+	o.Description = harness.JoinWrapped([]string{o.Description, more.text})
 }
 
 // digit is the key of an option, where one key will do.

@@ -114,7 +114,7 @@ func dedent(lines []line) {
 		}
 	}
 	for i := range lines {
-		lines[i].text = harness.From(lines[i].text, max(padding, 0))
+		lines[i].text = harness.FromColumn(lines[i].text, max(padding, 0))
 	}
 }
 
@@ -204,7 +204,7 @@ func texts(lines []line) []string {
 	return all
 }
 
-func words(lines []line) string { return harness.Words(texts(lines)) }
+func words(lines []line) string { return harness.JoinWrapped(texts(lines)) }
 
 func passage(lines []line) string {
 	return harness.Passage(texts(lines), func(text string) string { return text })

@@ -12,12 +12,12 @@ import (
 type reader struct{}
 
 // Turns implements harness.Reader.
-func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, error) {
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
 	if a.Local.Transcript == "" && !a.State.Ended() {
 		return nil, errors.New("perch cannot tell which of Gemini CLI's chat files is this session's")
 	}
 	var h history
-	return harness.LastTurns(ctx, a.Local.Transcript, n, func(found *[]harness.Turn, line []byte) {
+	return harness.LastTurns(ctx, a.Local.Transcript, n, func(found *[]agent.Turn, line []byte) {
 		if h.turns != found {
 			h = history{turns: found}
 		}
@@ -27,7 +27,7 @@ func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]harness.Turn, 
 
 type history struct {
 	decoder
-	turns *[]harness.Turn
+	turns *[]agent.Turn
 	// sure counts the turns before any prompt that may be a copy.
 	sure int
 	// reply is the id of the last one, which is written again once its tools have run.
@@ -38,7 +38,7 @@ type history struct {
 func (h *history) take(line []byte) {
 	switch e, r := h.decode(line); e {
 	case prompted:
-		*h.turns = append(*h.turns, harness.Turn{Role: harness.User, Text: r.Content.text, At: r.Timestamp})
+		*h.turns = append(*h.turns, agent.Turn{Role: agent.User, Text: r.Content.text, At: r.Timestamp})
 	case undone:
 		*h.turns = (*h.turns)[:h.sure]
 	case failed:

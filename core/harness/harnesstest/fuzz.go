@@ -56,11 +56,11 @@ func CheckVerdict(t *testing.T, v harness.Verdict) {
 }
 
 // CheckTurns fails unless turns can be printed, with a line for each tool call and one turn for each reply.
-func CheckTurns(t *testing.T, turns []harness.Turn) {
+func CheckTurns(t *testing.T, turns []agent.Turn) {
 	t.Helper()
 	for i, turn := range turns {
 		fuzztest.Plain(t, turn.Tools...)
-		if turn.Role != harness.User && (turn.Role != harness.Assistant || i > 0 && turns[i-1].Role == harness.Assistant) {
+		if turn.Role != agent.User && (turn.Role != agent.Assistant || i > 0 && turns[i-1].Role == agent.Assistant) {
 			t.Fatalf("turn %d of %+v", i, turns)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
 	"perch/core/sys/fuzztest"
@@ -39,7 +40,7 @@ func FuzzRows(f *testing.F) {
 		if harness.Decode([]byte(messageRow), &m) != nil || harness.Decode([]byte(partRow), &p) != nil {
 			return
 		}
-		var turns []harness.Turn
+		var turns []agent.Turn
 		addTurn(&turns, m, []part{p})
 		addTurn(&turns, m, []part{p, p})
 		harnesstest.CheckTurns(t, turns)

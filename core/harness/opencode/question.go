@@ -109,7 +109,7 @@ func answerOption(rows []row, muted uint32) harness.Option {
 	for len(rest) > 0 && !rest[0].blank() && colour != muted && rest[0].first().foreground == colour {
 		label, rest = append(label, rest[0].text()), rest[1:]
 	}
-	option.Label, option.Description = harness.Words(label), words(slices.DeleteFunc(slices.Clone(rest), row.isRule))
+	option.Label, option.Description = harness.JoinWrapped(label), words(slices.DeleteFunc(slices.Clone(rest), row.isRule))
 	return option
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
@@ -23,7 +24,7 @@ func (m millis) time() time.Time {
 // message is the person's, or one step of the agent's reply.
 type message struct {
 	id   string
-	Role harness.Role `json:"role"`
+	Role agent.Role `json:"role"`
 	// Prompt is the id of the message that a step replies to.
 	Prompt string `json:"parentID"`
 	Finish string `json:"finish"`

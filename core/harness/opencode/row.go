@@ -155,4 +155,4 @@ func block(rows []row) string {
 }
 
 // words is the text of rows on one line.
-func words(rows []row) string { return harness.Words([]string{block(rows)}) }
+func words(rows []row) string { return harness.JoinWrapped([]string{block(rows)}) }

@@ -41,8 +41,8 @@ func (s *session) load(db store) (err error) {
 	}
 	foreign := false
 	err = db.messages(s.session, func(m message) bool {
-		switch foreign = m.Time.Created == 0 || m.Role != harness.User && m.Role != harness.Assistant; {
-		case m.Role == harness.Assistant:
+		switch foreign = m.Time.Created == 0 || m.Role != agent.User && m.Role != agent.Assistant; {
+		case m.Role == agent.Assistant:
 			next.step = m
 		case next.queued.id == "":
 			next.queued = m
@@ -72,7 +72,7 @@ func (s *session) loadStep(db store) (err error) {
 		if p.isCall() {
 			s.calls = append(s.calls, p)
 		} else if p.said() && s.reply == "" {
-			s.reply = harness.Keep(text.FirstLine(p.Text))
+			s.reply = harness.Truncate(text.FirstLine(p.Text))
 		}
 	}
 	return err
@@ -107,7 +107,7 @@ func (s *session) judge(p *harness.Pass, born time.Time) harness.Verdict {
 	case !created.After(born):
 		return harness.Verdict{State: agent.Idle}
 	case s.step.failure() != "":
-		ended.State, ended.Detail = agent.Failed, harness.Keep(text.FirstLine(s.step.failure()))
+		ended.State, ended.Detail = agent.Failed, harness.Truncate(text.FirstLine(s.step.failure()))
 		return ended
 	case s.step.aborted(), s.step.Finish == "", slices.ContainsFunc(s.calls, part.refused):
 		return idle

@@ -16,7 +16,7 @@ import (
 type reader struct{}
 
 // Turns implements harness.Reader.
-func (reader) Turns(ctx context.Context, a agent.Agent, n int) (turns []harness.Turn, err error) {
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) (turns []agent.Turn, err error) {
 	if a.SessionID == "" || a.Local.Transcript == "" {
 		return nil, nil
 	}
@@ -45,7 +45,7 @@ func (reader) Turns(ctx context.Context, a agent.Agent, n int) (turns []harness.
 // lastMessages returns enough for n turns, the newest first.
 func lastMessages(db store, session string, n int) (recent []message, err error) {
 	err = db.messages(session, func(m message) bool {
-		if recent = append(recent, m); m.Role == harness.User {
+		if recent = append(recent, m); m.Role == agent.User {
 			n--
 		}
 		return n > 0
@@ -53,7 +53,7 @@ func lastMessages(db store, session string, n int) (recent []message, err error)
 	return recent, err
 }
 
-func addTurn(turns *[]harness.Turn, m message, parts []part) {
+func addTurn(turns *[]agent.Turn, m message, parts []part) {
 	var said, tools []string
 	for _, p := range parts {
 		if p.said() {
@@ -64,8 +64,8 @@ func addTurn(turns *[]harness.Turn, m message, parts []part) {
 	}
 	switch words := strings.TrimSpace(strings.Join(append(said, m.failure()), "\n\n")); {
 	case words == "" && len(tools) == 0:
-	case m.Role == harness.User:
-		*turns = append(*turns, harness.Turn{Role: harness.User, Text: words, At: m.Time.Created.time()})
+	case m.Role == agent.User:
+		*turns = append(*turns, agent.Turn{Role: agent.User, Text: words, At: m.Time.Created.time()})
 	default:
 		harness.Reply(turns, m.Time.Created.time(), words, tools...)
 	}

@@ -128,7 +128,7 @@ func (c call) verdict(open []call) harness.Verdict {
 		}
 		told := o.describe()
 		// A prompt that is cut and has no subject fits every call with a text. All have one, so that it is never taken for the wrong one.
-		told.Text = cmp.Or(told.Text, harness.Words(append([]string{o.Tool, o.subject()}, o.lastAsk().patterns...)))
+		told.Text = cmp.Or(told.Text, harness.JoinWrapped(append([]string{o.Tool, o.subject()}, o.lastAsk().patterns...)))
 		v.ByScreen.Open = append(v.ByScreen.Open, told)
 	}
 	oldest := slices.MinFunc(open, func(a, b call) int { return cmp.Compare(a.State.Time.Start, b.State.Time.Start) })

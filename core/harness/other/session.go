@@ -112,7 +112,7 @@ func (s *session) find(in signs) (words string, found bool) {
 		if matches := look.pattern.FindAllStringSubmatch(look.text, -1); matches != nil {
 			// What the pattern puts in a group named detail is what the program wants.
 			if at := look.pattern.SubexpIndex("detail"); at >= 0 {
-				words = harness.Keep(strings.TrimSpace(matches[len(matches)-1][at]))
+				words = harness.Truncate(strings.TrimSpace(matches[len(matches)-1][at]))
 			}
 			return words, true
 		}

@@ -13,9 +13,9 @@ import (
 	"runtime"
 	"time"
 
-	"perch/core/api/control"
 	"perch/core/host/wire"
 	"perch/core/sys/run"
+	"perch/core/sys/socket"
 )
 
 const (
@@ -42,7 +42,7 @@ func Available() error {
 }
 
 // AddressBeside returns the host's address, given that of the control socket.
-func AddressBeside(a control.Address) control.Address { return a.Beside("host") }
+func AddressBeside(a socket.Address) socket.Address { return a.Beside("host") }
 
 // Conn is a connection to the host. It serves one request.
 type Conn struct {
@@ -52,8 +52,8 @@ type Conn struct {
 }
 
 // Dial connects to the host, or fails with ErrNotRunning.
-func Dial(ctx context.Context, address control.Address) (*Conn, error) {
-	conn, err := address.Connect()
+func Dial(ctx context.Context, address socket.Address) (*Conn, error) {
+	conn, err := socket.Dial(address.Socket)
 	if err != nil {
 		return nil, ErrNotRunning
 	}
@@ -77,7 +77,7 @@ func Dial(ctx context.Context, address control.Address) (*Conn, error) {
 }
 
 // Start is Dial that starts a host when there is none. Self is perch's program, and env the whole of the host's environment.
-func Start(ctx context.Context, address control.Address, runner run.Runner, self string, env map[string]string) (*Conn, error) {
+func Start(ctx context.Context, address socket.Address, runner run.Runner, self string, env map[string]string) (*Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	// A host that finds another on its way out gives up, so a start may have to be repeated.

@@ -194,11 +194,3 @@ func (l Line) String() string {
 	}
 	return strings.Join(words, " ")
 }
-
-// Literal keeps a final semicolon of an argument from ending the command.
-func Literal(arg string) string {
-	if rest, ok := strings.CutSuffix(arg, ";"); ok {
-		return rest + `\;`
-	}
-	return arg
-}

@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"perch/core/agent"
-	"perch/core/api/control"
 	"perch/core/host/client"
 	"perch/core/host/wire"
 	"perch/core/mux"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
+	"perch/core/sys/socket"
 )
 
 const kind agent.PlaceKind = "host"
@@ -25,7 +25,7 @@ type Mux struct {
 	Runner run.Runner
 	// Self is perch's own program, and Address where new windows are opened.
 	Self    string
-	Address control.Address
+	Address socket.Address
 }
 
 // Kind implements mux.Mux.
@@ -77,7 +77,7 @@ func (p *pane) dial(ctx context.Context) (*client.Conn, error) {
 	if err := mux.Awake(p.Table, kind, p.process); err != nil {
 		return nil, err
 	}
-	conn, err := client.Dial(ctx, control.Address{Socket: p.socket})
+	conn, err := client.Dial(ctx, socket.Address{Socket: p.socket})
 	switch {
 	case err == nil && conn.Host.PID == p.process.PID:
 		return conn, nil

@@ -6,8 +6,8 @@ import (
 
 	"perch/core/host/client"
 	"perch/core/host/format"
-	"perch/core/host/script"
 	"perch/core/host/wire"
+	"perch/core/mux"
 )
 
 // ownSession holds the windows that perch opens.
@@ -35,7 +35,7 @@ func (m Mux) newWindow(ctx context.Context, env map[string]string, title string,
 		return "", err
 	}
 	defer held.Close()
-	window := append([]string{"-n", script.Literal(format.Escape(title))}, paneArgs(argv)...)
+	window := append([]string{"-n", mux.Literal(format.Escape(title))}, paneArgs(argv)...)
 	if _, err := m.run(ctx, env, "has-session", "-t", "="+ownSession); err != nil {
 		// A session with no client would be 80x24, which cuts an agent's prompts short.
 		id, err := m.run(ctx, env, append([]string{"new-session", "-s", ownSession, "-x", "200", "-y", "50"}, window...)...)
@@ -62,7 +62,7 @@ func (m Mux) run(ctx context.Context, env map[string]string, args ...string) (st
 func paneArgs(argv []string) []string {
 	args := []string{"-d", "-P", "-F", "#{pane_id}", "--"}
 	for _, arg := range argv {
-		args = append(args, script.Literal(arg))
+		args = append(args, mux.Literal(arg))
 	}
 	return args
 }

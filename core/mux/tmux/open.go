@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/host/script"
 	"perch/core/mux"
 	"perch/core/sys/run"
 )
@@ -83,7 +82,7 @@ func (c caller) run(ctx context.Context, args ...string) (string, error) {
 
 // newWindow returns the id of the window's pane.
 func (c caller) newWindow(ctx context.Context, title string, argv []string) (string, error) {
-	window := append([]string{"-n", script.Literal(strings.ReplaceAll(title, "#", "##"))}, paneArgs(argv)...)
+	window := append([]string{"-n", mux.Literal(strings.ReplaceAll(title, "#", "##"))}, paneArgs(argv)...)
 	add := append([]string{"new-window", "-t", "=" + ownSession + ":"}, window...)
 	create := slices.Concat([]string{"new-session", "-s", ownSession, "-x", ownColumns, "-y", ownRows}, window,
 		[]string{";", "set-option", "-t", "=" + ownSession + ":", "destroy-unattached", "off"})
@@ -105,7 +104,7 @@ func (c caller) newWindow(ctx context.Context, title string, argv []string) (str
 func paneArgs(argv []string) []string {
 	args := []string{"-d", "-P", "-F", "made #{pane_id}", "--"}
 	for _, arg := range argv {
-		args = append(args, script.Literal(arg))
+		args = append(args, mux.Literal(arg))
 	}
 	return args
 }

@@ -104,7 +104,7 @@ func (p *pane) Attach(ctx context.Context) (run.Command, error) {
 	return p.command("attach", "--", p.name()), err
 }
 
-// FocusFollowsAttach implements mux.Latecomer.
+// FocusFollowsAttach implements mux.LateFocuser.
 func (*pane) FocusFollowsAttach() {}
 
 // Showing implements mux.Tracker.

@@ -25,7 +25,7 @@ func FuzzLoad(f *testing.F) {
 		}
 		m.See(time.Unix(1, 0), "a")
 		m.Mute("a", true)
-		m.Tell("a", Report{})
+		m.Tell("a", SelfReport{})
 		m.Own("a", Owned{})
 		m.AddHomes("claude", []string{"/a"})
 		saved, err := json.Marshal(m)

@@ -41,7 +41,7 @@ type Run struct {
 }
 
 // Own records an agent that perch launched.
-func (m *Marks) Own(id agent.ID, o Owned) {
+func (m *State) Own(id agent.ID, o Owned) {
 	if m.Owned == nil {
 		m.Owned = map[agent.ID]Owned{}
 	}
@@ -49,7 +49,7 @@ func (m *Marks) Own(id agent.ID, o Owned) {
 }
 
 // Disown drops all that is kept of an agent that perch launched.
-func (m *Marks) Disown(id agent.ID) {
+func (m *State) Disown(id agent.ID) {
 	delete(m.Owned, id)
 	m.Forget(id)
 }

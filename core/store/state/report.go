@@ -6,8 +6,8 @@ import (
 	"perch/core/agent"
 )
 
-// Report is what a process last said of itself through `perch report`.
-type Report struct {
+// SelfReport is what a process last said of itself through `perch report`.
+type SelfReport struct {
 	PID    int         `json:"pid"`
 	Start  uint64      `json:"start"`
 	State  agent.State `json:"state"`
@@ -19,9 +19,9 @@ type Report struct {
 }
 
 // Tell replaces a process's report.
-func (m *Marks) Tell(id agent.ID, r Report) {
+func (m *State) Tell(id agent.ID, r SelfReport) {
 	if m.Reports == nil {
-		m.Reports = map[agent.ID]Report{}
+		m.Reports = map[agent.ID]SelfReport{}
 	}
 	if before := m.Reports[id]; before.State == agent.Working || before.State == agent.Waiting {
 		r.Began = before.Began

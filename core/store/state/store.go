@@ -33,49 +33,49 @@ type Store struct{ Dir string }
 func (s Store) Path() string { return filepath.Join(s.Dir, "state.json") }
 
 // Load returns the marks, which are empty if there is no file yet.
-func (s Store) Load() (Marks, error) {
+func (s Store) Load() (State, error) {
 	m, err := s.read()
 	if err != nil {
-		return Marks{}, fmt.Errorf("cannot use %s: %w", s.Path(), err)
+		return State{}, fmt.Errorf("cannot use %s: %w", s.Path(), err)
 	}
 	return m, nil
 }
 
-func (s Store) read() (Marks, error) {
+func (s Store) read() (State, error) {
 	content, err := files.Read(s.Path(), sizeLimit)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Marks{}, nil
+		return State{}, nil
 	}
 	if err != nil {
-		return Marks{}, err
+		return State{}, err
 	}
 	// The version is read first: a newer file's other fields may have any shape.
 	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
 	var header struct{ Version int }
 	if json.Unmarshal(content, &header) != nil || header.Version < 1 {
-		return Marks{}, ErrDamaged
+		return State{}, ErrDamaged
 	}
 	if header.Version > version {
-		return Marks{}, fmt.Errorf("a newer perch wrote it (format %d); upgrade perch, or move the file away", header.Version)
+		return State{}, fmt.Errorf("a newer perch wrote it (format %d); upgrade perch, or move the file away", header.Version)
 	}
-	var m Marks
+	var m State
 	if json.Unmarshal(content, &m) != nil {
-		return Marks{}, ErrDamaged
+		return State{}, ErrDamaged
 	}
 	// Some times can be read and not written, which would fail every later save.
 	if _, err := json.Marshal(m); err != nil {
-		return Marks{}, ErrDamaged
+		return State{}, ErrDamaged
 	}
 	return m, nil
 }
 
 // Update changes the marks under a lock. A damaged file is kept aside, and a newer one is left alone.
-func (s Store) Update(change func(*Marks)) error {
-	return s.UpdateOrRestore(Marks{}, change)
+func (s Store) Update(change func(*State)) error {
+	return s.UpdateOrRestore(State{}, change)
 }
 
 // UpdateOrRestore is Update for a caller with a copy of the marks, which takes the place of a damaged or missing file.
-func (s Store) UpdateOrRestore(spare Marks, change func(*Marks)) error {
+func (s Store) UpdateOrRestore(spare State, change func(*State)) error {
 	if err := s.update(spare, change); err != nil {
 		return fmt.Errorf("cannot save %s: %w", s.Path(), err)
 	}
@@ -93,7 +93,7 @@ func (s Store) Aside() (path string) {
 	return path
 }
 
-func (s Store) update(spare Marks, change func(*Marks)) error {
+func (s Store) update(spare State, change func(*State)) error {
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func TestVersionOneOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := storeWith(t, "\uFEFF"+strings.ReplaceAll(string(released), "\n", "\r\n"))
-	if err := s.Update(func(*Marks) {}); err != nil {
+	if err := s.Update(func(*State) {}); err != nil {
 		t.Fatal(err)
 	}
 	if saved, _ := os.ReadFile(s.Path()); string(saved) != string(released) {
@@ -76,7 +76,7 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 	var writers sync.WaitGroup
 	for i := range 8 {
 		writers.Go(func() {
-			if err := s.Update(func(m *Marks) { m.See(time.Now(), agent.ID(fmt.Sprint(i))) }); err != nil {
+			if err := s.Update(func(m *State) { m.See(time.Now(), agent.ID(fmt.Sprint(i))) }); err != nil {
 				t.Error(err)
 			}
 		})
@@ -89,7 +89,7 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 
 func TestADamagedFileIsKeptAside(t *testing.T) {
 	s := storeWith(t, `{"version": 1, "seen": {`)
-	if err := s.Update(func(*Marks) {}); err != nil {
+	if err := s.Update(func(*State) {}); err != nil {
 		t.Fatal(err)
 	}
 	aside, _ := filepath.Glob(s.Path() + ".damaged-*")
@@ -101,7 +101,7 @@ func TestADamagedFileIsKeptAside(t *testing.T) {
 func TestANewerFileIsNeverOverwritten(t *testing.T) {
 	const newer = `{"version": 2, "seen": []}`
 	s := storeWith(t, newer)
-	if err := s.Update(func(*Marks) {}); err == nil || !strings.Contains(err.Error(), "newer perch") {
+	if err := s.Update(func(*State) {}); err == nil || !strings.Contains(err.Error(), "newer perch") {
 		t.Errorf("update: %v", err)
 	}
 	if now, _ := os.ReadFile(s.Path()); string(now) != newer {

@@ -13,7 +13,7 @@ import (
 func dormant(a agent.Agent) bool { return a.Place.Kind == agent.PlaceBackground && a.PID == 0 }
 
 // judge applies what the person has seen.
-func judge(a agent.Agent, now time.Time, m *state.Marks) (agent.State, agent.Group) {
+func judge(a agent.Agent, now time.Time, m *state.State) (agent.State, agent.Group) {
 	seen := m.HasSeen(a.ID, a.Since)
 	shelved := dormant(a) && a.State != agent.Working && (seen || now.Sub(a.Since) >= jobShelfLife)
 	state := a.State

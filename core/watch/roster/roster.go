@@ -90,7 +90,7 @@ func (r *row) end(now time.Time, how harness.Ending) {
 func (r *Roster) Has(id agent.ID) bool { return r.rows[id] != nil }
 
 // List returns the rows in order, and the time at which the clock alone will change them, if any.
-func (r *Roster) List(now time.Time, m *state.Marks) (list []agent.Agent, next time.Time) {
+func (r *Roster) List(now time.Time, m *state.State) (list []agent.Agent, next time.Time) {
 	list = make([]agent.Agent, 0, len(r.rows))
 	for _, row := range r.rows {
 		dismissed := !row.ended.IsZero() && m.Seen[row.ID].After(row.ended)

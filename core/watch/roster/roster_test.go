@@ -20,12 +20,12 @@ var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 type stage struct {
 	*testing.T
 	Roster
-	marks state.Marks
+	marks state.State
 	now   time.Time
 }
 
 func newStage(t *testing.T) *stage {
-	return &stage{T: t, marks: state.Marks{FirstRun: noon.Add(-48 * time.Hour)}, now: noon}
+	return &stage{T: t, marks: state.State{FirstRun: noon.Add(-48 * time.Hour)}, now: noon}
 }
 
 func session(id agent.ID, state agent.State, age time.Duration) harness.Sighting {

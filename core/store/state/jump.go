@@ -2,14 +2,14 @@ package state
 
 import "slices"
 
-// Trip is one jump, or a run of them.
-type Trip struct {
-	From Spot `json:"from,omitzero"`
-	To   Spot `json:"to,omitzero"`
+// Jump is one jump, or a run of them.
+type Jump struct {
+	From Position `json:"from,omitzero"`
+	To   Position `json:"to,omitzero"`
 }
 
-// Spot is as much as could be learned of where the person is.
-type Spot struct {
+// Position is as much as could be learned of where the person is.
+type Position struct {
 	// Window is the desktop's id for the active window, and App the process that owns it.
 	Window string  `json:"window,omitempty"`
 	App    Process `json:"app,omitzero"`
@@ -31,23 +31,23 @@ type Process struct {
 }
 
 // Empty reports whether nothing is known of the spot.
-func (s Spot) Empty() bool { return s.Window == "" && len(s.Views) == 0 }
+func (s Position) Empty() bool { return s.Window == "" && len(s.Views) == 0 }
 
 // Moved is false only if the person was provably there already.
-func (t Trip) Moved() bool {
+func (t Jump) Moved() bool {
 	return t.To.Empty() || t.From.Window != t.To.Window || t.From.Tab != t.To.Tab || !slices.Equal(t.From.Views, t.To.Views)
 }
 
 // Then joins the next jump to a run. If the person moved on by themselves in between, a new run begins.
-func (t Trip) Then(next Trip) Trip {
+func (t Jump) Then(next Jump) Jump {
 	if t.From.Empty() || !t.To.agrees(next.From) {
 		return next
 	}
-	return Trip{From: t.From.with(next.From.Views), To: next.To.with(t.To.Views)}
+	return Jump{From: t.From.with(next.From.Views), To: next.To.with(t.To.Views)}
 }
 
 // agrees reports whether nothing that is known of both spots differs.
-func (s Spot) agrees(other Spot) bool {
+func (s Position) agrees(other Position) bool {
 	if differ(s.Window, other.Window) || differ(s.Tab, other.Tab) {
 		return false
 	}
@@ -59,7 +59,7 @@ func differ[T comparable](a, b T) bool {
 	return a != unknown && b != unknown && a != b
 }
 
-func (s Spot) shownBy(client Process) Process {
+func (s Position) shownBy(client Process) Process {
 	for _, v := range s.Views {
 		if v.Client == client {
 			return v.Pane
@@ -69,7 +69,7 @@ func (s Spot) shownBy(client Process) Process {
 }
 
 // with adds the views of clients that the spot does not have yet.
-func (s Spot) with(views []View) Spot {
+func (s Position) with(views []View) Position {
 	s.Views = slices.Clone(s.Views)
 	for _, v := range views {
 		if s.shownBy(v.Client) == (Process{}) {

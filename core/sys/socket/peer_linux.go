@@ -1,9 +1,9 @@
-package control
+package socket
 
 import "golang.org/x/sys/unix"
 
 func peerUID(fd int) (int, error) {
-	peer, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
+	peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
 	if err != nil {
 		return 0, err
 	}

@@ -16,8 +16,8 @@ import (
 	"perch/core/sys/run"
 )
 
-// Far reaches the machine that a remote row is from.
-type Far interface {
+// Remote reaches the machine that a remote row is from.
+type Remote interface {
 	Call(ctx context.Context, a agent.Agent, r remote.Request) (remote.Reply, error)
 	Attach(a agent.Agent, door string) (run.Command, error)
 }
@@ -37,7 +37,7 @@ func (d farDoor) viewers(a agent.Agent) []proc.Process {
 	return slices.DeleteFunc(inForeground(d.procs), func(p proc.Process) bool {
 		argv, _ := d.procs.Args(p.PID)
 		id, _, ok := remote.Attaches(argv)
-		return !ok || id != a.Local.Far.ID
+		return !ok || id != a.Local.Remote.ID
 	})
 }
 
@@ -50,11 +50,11 @@ func attachableAfar(a agent.Agent) bool {
 	return !slices.Contains([]agent.PlaceKind{agent.PlaceTerminal, agent.PlaceApp, agent.PlaceHeadless}, a.Place.Kind)
 }
 
-func (o *Opener) attachAfar(a agent.Agent) (run.Command, error) {
+func (o *Jumper) attachAfar(a agent.Agent) (run.Command, error) {
 	if !attachableAfar(a) {
 		return run.Command{}, fmt.Errorf("it runs in no multiplexer on %s, so no other terminal can show it", a.Machine)
 	}
-	return o.Far.Attach(a, rand.Text())
+	return o.Remote.Attach(a, rand.Text())
 }
 
 // doorAfar has the agent's machine turn a terminal of this one to it, if there is such a terminal.
@@ -65,7 +65,7 @@ func (v *visit) doorAfar(ctx context.Context, a agent.Agent) (door, error) {
 		return d, nil
 	}
 	// Asked even with no terminal to match: one that opened on a dead link would close before it could be read.
-	reply, err := v.Far.Call(ctx, a, remote.Request{Op: remote.OpViewers})
+	reply, err := v.Remote.Call(ctx, a, remote.Request{Op: remote.OpViewers})
 	if err != nil {
 		return d, err
 	}
@@ -74,7 +74,7 @@ func (v *visit) doorAfar(ctx context.Context, a agent.Agent) (door, error) {
 	for _, viewer := range reply.Viewers[:min(len(reply.Viewers), mostViewers)] {
 		if i := slices.IndexFunc(candidates, func(p proc.Process) bool { return v.isViewer(p, viewer) }); i >= 0 {
 			far.shown = candidates[i : i+1]
-			_, err := v.Far.Call(ctx, a, remote.Request{Op: remote.OpShow, Viewer: viewer})
+			_, err := v.Remote.Call(ctx, a, remote.Request{Op: remote.OpShow, Viewer: viewer})
 			return d, err
 		}
 	}

@@ -1,4 +1,4 @@
-package control
+package socket
 
 import (
 	"io/fs"

@@ -9,8 +9,8 @@ import (
 	"perch/core/agent"
 )
 
-// Marks is the content of the state file. Fields may be added; anything else needs a new version and a migration.
-type Marks struct {
+// State is the content of the state file. Fields may be added; anything else needs a new version and a migration.
+type State struct {
 	Version int `json:"version"`
 	// FirstRun is when perch first ran. Work that ended before it counts as seen.
 	FirstRun time.Time `json:"first_run"`
@@ -22,12 +22,12 @@ type Marks struct {
 	Homes map[string][]string `json:"homes,omitempty"`
 	Pause *Pause              `json:"pause,omitempty"`
 	Round Round               `json:"round,omitzero"`
-	// Trip is what `perch back` undoes.
-	Trip Trip `json:"trip,omitzero"`
+	// Jump is what `perch back` undoes.
+	Jump Jump `json:"trip,omitzero"`
 	// Owned holds the agents that perch launched, until they are forgotten.
 	Owned map[agent.ID]Owned `json:"owned,omitempty"`
 	// Reports holds what running agents have said of themselves, by the id of their process.
-	Reports map[agent.ID]Report `json:"reports,omitempty"`
+	Reports map[agent.ID]SelfReport `json:"reports,omitempty"`
 }
 
 // Pause is a pause of notifications.
@@ -40,12 +40,12 @@ type Pause struct {
 type Round struct {
 	Visited []agent.ID `json:"visited,omitempty"`
 	At      time.Time  `json:"at,omitzero"`
-	// Joined is set while Marks.Trip is made of this run's jumps.
+	// Joined is set while State.Jump is made of this run's jumps.
 	Joined bool `json:"joined,omitempty"`
 }
 
 // Clone returns a copy whose changes leave the original alone.
-func (m *Marks) Clone() Marks {
+func (m *State) Clone() State {
 	c := *m
 	c.Seen, c.Muted, c.Homes = maps.Clone(m.Seen), maps.Clone(m.Muted), maps.Clone(m.Homes)
 	c.Owned, c.Reports, c.Round.Visited = maps.Clone(m.Owned), maps.Clone(m.Reports), slices.Clone(m.Round.Visited)
@@ -53,7 +53,7 @@ func (m *Marks) Clone() Marks {
 }
 
 // See marks agents as seen.
-func (m *Marks) See(at time.Time, ids ...agent.ID) {
+func (m *State) See(at time.Time, ids ...agent.ID) {
 	if m.Seen == nil {
 		m.Seen = map[agent.ID]time.Time{}
 	}
@@ -63,12 +63,12 @@ func (m *Marks) See(at time.Time, ids ...agent.ID) {
 }
 
 // HasSeen reports whether the person knows of what an agent did at that time.
-func (m *Marks) HasSeen(id agent.ID, event time.Time) bool {
+func (m *State) HasSeen(id agent.ID, event time.Time) bool {
 	return !event.After(m.FirstRun) || !event.After(m.Seen[id])
 }
 
 // Mute records the person's word on an agent's alerts.
-func (m *Marks) Mute(id agent.ID, muted bool) {
+func (m *State) Mute(id agent.ID, muted bool) {
 	if m.Muted == nil {
 		m.Muted = map[agent.ID]bool{}
 	}
@@ -76,7 +76,7 @@ func (m *Marks) Mute(id agent.ID, muted bool) {
 }
 
 // IsMuted puts the person's word on an agent before what their rules say.
-func (m *Marks) IsMuted(id agent.ID, byRule bool) bool {
+func (m *State) IsMuted(id agent.ID, byRule bool) bool {
 	if muted, marked := m.Muted[id]; marked {
 		return muted
 	}
@@ -84,17 +84,17 @@ func (m *Marks) IsMuted(id agent.ID, byRule bool) bool {
 }
 
 // Paused reports whether notifications are paused.
-func (m *Marks) Paused(now time.Time) bool {
+func (m *State) Paused(now time.Time) bool {
 	return m.Pause != nil && (m.Pause.Until.IsZero() || now.Before(m.Pause.Until))
 }
 
 // Agents returns every agent that has a mark, some more than once.
-func (m *Marks) Agents() []agent.ID {
+func (m *State) Agents() []agent.ID {
 	return slices.Concat(m.Round.Visited, slices.Collect(maps.Keys(m.Seen)), slices.Collect(maps.Keys(m.Muted)))
 }
 
 // Forget drops all that is kept of these agents.
-func (m *Marks) Forget(ids ...agent.ID) {
+func (m *State) Forget(ids ...agent.ID) {
 	for _, id := range ids {
 		delete(m.Seen, id)
 		delete(m.Muted, id)
@@ -106,7 +106,7 @@ func (m *Marks) Forget(ids ...agent.ID) {
 const mostHomes = 64
 
 // AddHomes remembers config folders that are in use. Past the limit, the oldest of the others are dropped.
-func (m *Marks) AddHomes(harness string, inUse []string) {
+func (m *State) AddHomes(harness string, inUse []string) {
 	if m.Homes == nil {
 		m.Homes = map[string][]string{}
 	}

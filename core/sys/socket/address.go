@@ -1,5 +1,5 @@
-// Package control is the socket on which the running perch serves its snapshots to this user's other processes.
-package control
+// Package socket dials and listens on sockets that only this user can reach.
+package socket
 
 import (
 	"crypto/sha256"
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // longestSocketPath is the smallest limit among the systems.
@@ -45,4 +46,16 @@ func privateFolder(dir string) error {
 		return fmt.Errorf("%s is not a folder of yours; remove it, or set XDG_RUNTIME_DIR to one that is", dir)
 	}
 	return os.Chmod(dir, 0o700)
+}
+
+// Beside returns the address of another of this user's sockets. It is not under XDG_RUNTIME_DIR, which goes at logout.
+func (a Address) Beside(name string) Address {
+	path := strings.TrimSuffix(a.Landmark, ".sock") + "-" + name + ".sock"
+	return Address{Socket: path, Landmark: path}
+}
+
+// SharedFolder makes the private folder that every process of the user finds, whatever its environment.
+func (a Address) SharedFolder() (string, error) {
+	dir := filepath.Dir(a.Landmark)
+	return dir, privateFolder(dir)
 }

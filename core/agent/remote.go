@@ -2,9 +2,9 @@ package agent
 
 import "slices"
 
-// Far is what perch keeps of a row from another machine. Such a row has no pid, start stamp, job or
+// Remote is what perch keeps of a row from another machine. Such a row has no pid, start stamp, job or
 // transcript, so nothing here can mistake it for a process or a file of this machine.
-type Far struct {
+type Remote struct {
 	// ID is the row's id on its own machine.
 	ID ID `json:"id"`
 	// Stale is set while the link is down. Whatever called before may still do so, and is no news when the link is back.

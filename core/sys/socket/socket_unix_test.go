@@ -1,0 +1,74 @@
+//go:build unix
+
+package socket
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+// A socket's path is limited, and the usual temporary folder of a test can be too long.
+func testAddress(t *testing.T) Address {
+	dir, err := os.MkdirTemp("/tmp", "control")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return Address{Socket: filepath.Join(dir, "run", "control.sock"), Landmark: filepath.Join(dir, "tmp", "landmark.sock")}
+}
+
+// serve greets each connection that is accepted from that user.
+func serve(t *testing.T, address Address, uid int) {
+	listener, err := Listen(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(listener.Close)
+	listener.uid = uid
+	go func() {
+		if conn, err := listener.Accept(); err == nil {
+			_, _ = io.WriteString(conn, "hello")
+			_ = conn.Close()
+		}
+	}()
+}
+
+func TestTheSocketIsPrivateUnderAnyUmask(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0))
+	address := testAddress(t)
+	if err := os.Mkdir(filepath.Dir(address.Socket), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	serve(t, address, os.Geteuid())
+	for path, want := range map[string]os.FileMode{address.Socket: 0o600, filepath.Dir(address.Socket): 0o700} {
+		if info, _ := os.Stat(path); info.Mode().Perm() != want {
+			t.Errorf("%s has mode %v", path, info.Mode())
+		}
+	}
+}
+
+func TestAnotherUserGetsNotAByte(t *testing.T) {
+	address := testAddress(t)
+	serve(t, address, os.Geteuid()+1)
+	conn, err := Dial(address.Socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	if got, _ := io.ReadAll(conn); len(got) > 0 {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestALinkInPlaceOfTheFolderIsRefused(t *testing.T) {
+	address := testAddress(t)
+	if err := os.Symlink(t.TempDir(), filepath.Dir(address.Socket)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Listen(address); err == nil {
+		t.Error("it listened")
+	}
+}
