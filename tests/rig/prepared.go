@@ -3,7 +3,6 @@ package rig
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -14,7 +13,8 @@ const Prepared = artifactsDir
 // Prepare runs first, outside the world, and fills an empty folder.
 func RunPrepared(t *testing.T, prepare func(source, dir string), story func(w *World)) {
 	t.Helper()
-	if os.Getenv(insideVar) == "" && runtime.GOOS == "linux" && !testing.Short() {
+	if os.Getenv(insideVar) == "" {
+		skipUnlessWanted(t)
 		source, err := moduleRoot()
 		dir := filepath.Join(cacheDir(), "perch-tests", "artifacts", t.Name())
 		if err == nil {

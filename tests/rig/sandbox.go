@@ -31,9 +31,7 @@ const (
 // runInSandbox runs this one test again under bubblewrap, and takes its result. Each companion runs beside it.
 func runInSandbox(t *testing.T, companions ...func(*exec.Cmd) (stop func())) {
 	t.Helper()
-	if runtime.GOOS != "linux" || testing.Short() {
-		t.Skip("whole-program tests need Linux, and are left out by -short")
-	}
+	skipUnlessWanted(t)
 	t.Parallel()
 	cmd, err := sandboxCommand(t)
 	if err != nil {
