@@ -41,7 +41,6 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	a.running.Go(a.leftovers().Sweep)
 	watcher := watch.New(parts)
 	a.running.Go(func() { watcher.Run(a.ctx) })
-	a.running.Go(func() { keepLean(a.ctx, watcher.Subscribe(a.ctx)) })
 	a.running.Go(func() { a.serveMCPAsSet(watcher) })
 	// Whatever happens after a client has had a list is news to on_event.
 	started := make(chan struct{})
