@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -19,6 +22,7 @@ import (
 	"perch/core/store/leftovers"
 	"perch/core/store/state"
 	"perch/core/sys/files"
+	"perch/core/sys/logfile"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
 	"perch/core/sys/socket"
@@ -44,6 +48,9 @@ type app struct {
 	muxes       mux.Set
 	jumper      *launchers.Jumper
 	actor       act.Actor
+	log         *logfile.File
+	// crashNews is what a tray has to tell of a crash since the last start.
+	crashNews string
 	// told is the last list of the tray that this perch took over from.
 	told agent.Snapshot
 }
@@ -63,7 +70,7 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	}
 	self = files.WithConsole(self)
 	a := &app{
-		out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr(),
+		log: openLog(cmd, stateDir), out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr(),
 		home: home, address: socket.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),
 	}
 	a.ctx, a.cancel = context.WithCancel(cmd.Context())
@@ -109,4 +116,24 @@ func (a *app) say(message string) {
 
 func (a *app) leftovers() leftovers.Folders {
 	return leftovers.Folders{Doors: a.jumper.Dir, Locks: filepath.Dir(a.address.Landmark), Temp: os.TempDir()}
+}
+
+// debugVariable does what --debug does, for a perch whose command line is not the person's to write.
+const debugVariable = "PERCH_DEBUG"
+
+// openLog sends all that this process logs, and any crash of it, to the log file.
+func openLog(cmd *cobra.Command, stateDir string) *logfile.File {
+	level := slog.LevelInfo
+	byFlag, _ := cmd.Root().PersistentFlags().GetBool("debug")
+	if byFlag || !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(os.Getenv(debugVariable))) {
+		level = slog.LevelDebug
+	}
+	file := logfile.In(stateDir)
+	file.MakeDefault(level, "command", cmd.Name(), "process", os.Getpid())
+	slog.Debug("debugging is on", "version", build())
+	return file
+}
+
+func describeCrash(crash logfile.Crash, log *logfile.File) string {
+	return "on " + crash.At.Local().Format("2 January at 15:04") + ", and the trace is in " + log.Path()
 }

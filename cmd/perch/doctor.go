@@ -60,7 +60,7 @@ func (a *app) sections(all agent.Snapshot) []doctor.Section {
 		muxes = append(muxes, doctor.Part(a.runner, string(m.Kind()), m, inUse))
 	}
 	return []doctor.Section{
-		{Name: "perch", Checks: []doctor.Check{a.examineInstance, a.examineSettings, a.examineLogin, a.examineShell, examineProblems(list)}},
+		{Name: "perch", Checks: []doctor.Check{a.examineInstance, a.examineLog, a.examineSettings, a.examineLogin, a.examineShell, examineProblems(list)}},
 		{Name: "Agent programs", Checks: programs},
 		{Name: "Multiplexers", Checks: muxes},
 		{Name: "Other machines", Checks: []doctor.Check{a.examineRemotes(all)}},

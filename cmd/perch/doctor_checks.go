@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/api/control"
@@ -21,7 +22,7 @@ func finding(name string, status doctor.Status, detail, cure string) []doctor.Fi
 }
 
 func (a *app) examineInstance(context.Context) []doctor.Finding {
-	self := finding("version", doctor.OK, fmt.Sprintf("%s for %s/%s at %s", version(), runtime.GOOS, runtime.GOARCH, a.jumper.Self), "")
+	self := finding("version", doctor.OK, fmt.Sprintf("%s for %s/%s at %s", build(), runtime.GOOS, runtime.GOARCH, a.jumper.Self), "")
 	running := func(status doctor.Status, detail, cure string) []doctor.Finding {
 		return append(self, finding("running", status, detail, cure)...)
 	}
@@ -42,6 +43,15 @@ func (a *app) examineInstance(context.Context) []doctor.Finding {
 		return running(doctor.Problem, detail, "It is older than this perch. Run `perch`, which takes over.")
 	}
 	return running(doctor.OK, detail, "")
+}
+
+func (a *app) examineLog(context.Context) []doctor.Finding {
+	const recent = 7 * 24 * time.Hour
+	crash, found := a.log.LastCrash()
+	if !found || time.Since(crash.At) > recent {
+		return finding("log", doctor.OK, a.log.Path(), "")
+	}
+	return finding("log", doctor.Problem, "perch crashed "+describeCrash(crash, a.log), "Please report it, with the trace. This line goes after a week.")
 }
 
 // examineSettings quotes no fault, since one can quote the file.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"strings"
@@ -32,6 +33,9 @@ func execute() int {
 	defer stop()
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
+
+	// Until a command opens the log, nothing that is logged may reach the terminal.
+	slog.SetDefault(slog.New(slog.DiscardHandler))
 
 	root := rootCommand()
 	// Cobra's own errors, about commands, flags and arguments, all come before this hook.

@@ -11,6 +11,7 @@ import (
 	"perch/core/act/start"
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/files"
 	"perch/core/sys/run"
 )
 
@@ -71,7 +72,12 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 func paneCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: start.PaneCommand + " SOCKET", Hidden: true, Args: takes("SOCKET"),
-		RunE: func(_ *cobra.Command, args []string) error { return start.Become(args[0], run.System{}.Become) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if stateDir, err := files.StateDir(); err == nil {
+				openLog(cmd, stateDir)
+			}
+			return start.Become(args[0], run.System{}.Become)
+		},
 	}
 }
 

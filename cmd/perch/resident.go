@@ -3,8 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"log"
-	"path/filepath"
+	"log/slog"
 	"strings"
 	"time"
 
@@ -30,6 +29,13 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	defer server.Close()
 	defer a.close()
 
+	if crash, found := a.log.LastCrash(); found && crash.New {
+		a.crashNews = "It was " + describeCrash(crash, a.log) + ". Please report it."
+		a.say("perch has crashed since its last start. " + a.crashNews)
+	}
+	slog.Info(logfile.Started, "version", build())
+	defer slog.Info("perch stopped")
+
 	// The pane that happened to start perch says nothing of where the person is later.
 	a.jumper.Caller = 0
 	parts := a.watchConfig()
@@ -37,7 +43,6 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	if withTray {
 		parts.Login = a.loginItem()
 	}
-	parts.Log = log.New(logfile.File(filepath.Join(parts.State.Dir, "perch.log")), "", log.LstdFlags)
 	a.running.Go(a.leftovers().Sweep)
 	watcher := watch.New(parts)
 	a.running.Go(func() { watcher.Run(a.ctx) })

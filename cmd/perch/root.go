@@ -23,6 +23,7 @@ types or stops takes the whole of it.`,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("perch {{.Version}}\n")
+	root.PersistentFlags().Bool("debug", false, "also log the reasons for each state, as "+debugVariable+"=1 does")
 	root.AddCommand(
 		lsCommand(),
 		watchCommand(),

@@ -27,6 +27,9 @@ func runTray(a *app, _ []string) error {
 		})
 		a.running.Go(func() { d.notifier.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
 		go d.welcome()
+		if a.crashNews != "" {
+			d.notifier.Tell("perch has crashed since its last start", a.crashNews)
+		}
 		return tray.Run(a.ctx, watcher.Subscribe(a.ctx), tray.Actions{
 			Open:        d.open,
 			Prompt:      d.prompt,

@@ -30,7 +30,7 @@ func (d *desk) editSettings() {
 }
 
 func (d *desk) about() {
-	d.notifier.Tell("perch "+version(), "See which coding agent needs you, and go to it. If something does not work, run “perch doctor” in a terminal.")
+	d.notifier.Tell("perch "+build(), "See which coding agent needs you, and go to it. If something does not work, run “perch doctor” in a terminal.")
 }
 
 // welcome sends one banner, at the first start that can show it.
