@@ -16,25 +16,25 @@ func FuzzLoad(f *testing.F) {
 	store := Store{Dir: f.TempDir()}
 	f.Fuzz(func(t *testing.T, content string) {
 		fuzztest.Write(t, store.Path(), content)
-		m, err := store.Load()
+		stored, err := store.Load()
 		if err != nil {
 			return
 		}
-		if m.Version != version {
-			t.Fatalf("took a file of version %d", m.Version)
+		if stored.Version != version {
+			t.Fatalf("took a file of version %d", stored.Version)
 		}
-		m.See(time.Unix(1, 0), "a")
-		m.Mute("a", true)
-		m.Tell("a", SelfReport{})
-		m.Own("a", Owned{})
-		m.AddHomes("claude", []string{"/a"})
-		saved, err := json.Marshal(m)
+		stored.See(time.Unix(1, 0), "a")
+		stored.Mute("a", true)
+		stored.Tell("a", SelfReport{})
+		stored.Own("a", Owned{})
+		stored.AddHomes("claude", []string{"/a"})
+		saved, err := json.Marshal(stored)
 		if err != nil {
 			t.Fatalf("what was read cannot be saved: %v", err)
 		}
 		fuzztest.Write(t, store.Path(), string(saved))
-		m, err = store.Load()
-		if again, _ := json.Marshal(m); err != nil || !bytes.Equal(saved, again) {
+		stored, err = store.Load()
+		if again, _ := json.Marshal(stored); err != nil || !bytes.Equal(saved, again) {
 			t.Errorf("saved %s, and read %s, %v", saved, again, err)
 		}
 	})

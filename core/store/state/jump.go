@@ -30,28 +30,28 @@ type Process struct {
 	Start uint64 `json:"start"`
 }
 
-// Empty reports whether nothing is known of the spot.
-func (s Position) Empty() bool { return s.Window == "" && len(s.Views) == 0 }
+// Empty reports whether nothing is known of the position.
+func (p Position) Empty() bool { return p.Window == "" && len(p.Views) == 0 }
 
 // Moved is false only if the person was provably there already.
-func (t Jump) Moved() bool {
-	return t.To.Empty() || t.From.Window != t.To.Window || t.From.Tab != t.To.Tab || !slices.Equal(t.From.Views, t.To.Views)
+func (j Jump) Moved() bool {
+	return j.To.Empty() || j.From.Window != j.To.Window || j.From.Tab != j.To.Tab || !slices.Equal(j.From.Views, j.To.Views)
 }
 
 // Then joins the next jump to a run. If the person moved on by themselves in between, a new run begins.
-func (t Jump) Then(next Jump) Jump {
-	if t.From.Empty() || !t.To.agrees(next.From) {
+func (j Jump) Then(next Jump) Jump {
+	if j.From.Empty() || !j.To.agrees(next.From) {
 		return next
 	}
-	return Jump{From: t.From.with(next.From.Views), To: next.To.with(t.To.Views)}
+	return Jump{From: j.From.with(next.From.Views), To: next.To.with(j.To.Views)}
 }
 
-// agrees reports whether nothing that is known of both spots differs.
-func (s Position) agrees(other Position) bool {
-	if differ(s.Window, other.Window) || differ(s.Tab, other.Tab) {
+// agrees reports whether nothing that is known of both positions differs.
+func (p Position) agrees(other Position) bool {
+	if differ(p.Window, other.Window) || differ(p.Tab, other.Tab) {
 		return false
 	}
-	return !slices.ContainsFunc(s.Views, func(v View) bool { return differ(v.Pane, other.shownBy(v.Client)) })
+	return !slices.ContainsFunc(p.Views, func(v View) bool { return differ(v.Pane, other.shownBy(v.Client)) })
 }
 
 func differ[T comparable](a, b T) bool {
@@ -59,8 +59,8 @@ func differ[T comparable](a, b T) bool {
 	return a != unknown && b != unknown && a != b
 }
 
-func (s Position) shownBy(client Process) Process {
-	for _, v := range s.Views {
+func (p Position) shownBy(client Process) Process {
+	for _, v := range p.Views {
 		if v.Client == client {
 			return v.Pane
 		}
@@ -68,13 +68,13 @@ func (s Position) shownBy(client Process) Process {
 	return Process{}
 }
 
-// with adds the views of clients that the spot does not have yet.
-func (s Position) with(views []View) Position {
-	s.Views = slices.Clone(s.Views)
+// with adds the views of clients that the position does not have yet.
+func (p Position) with(views []View) Position {
+	p.Views = slices.Clone(p.Views)
 	for _, v := range views {
-		if s.shownBy(v.Client) == (Process{}) {
-			s.Views = append(s.Views, v)
+		if p.shownBy(v.Client) == (Process{}) {
+			p.Views = append(p.Views, v)
 		}
 	}
-	return s
+	return p
 }

@@ -45,72 +45,145 @@ type Round struct {
 }
 
 // Clone returns a copy whose changes leave the original alone.
-func (m *State) Clone() State {
-	c := *m
-	c.Seen, c.Muted, c.Homes = maps.Clone(m.Seen), maps.Clone(m.Muted), maps.Clone(m.Homes)
-	c.Owned, c.Reports, c.Round.Visited = maps.Clone(m.Owned), maps.Clone(m.Reports), slices.Clone(m.Round.Visited)
+func (s *State) Clone() State {
+	c := *s
+	c.Seen, c.Muted, c.Homes = maps.Clone(s.Seen), maps.Clone(s.Muted), maps.Clone(s.Homes)
+	c.Owned, c.Reports, c.Round.Visited = maps.Clone(s.Owned), maps.Clone(s.Reports), slices.Clone(s.Round.Visited)
 	return c
 }
 
-// See marks agents as seen.
-func (m *State) See(at time.Time, ids ...agent.ID) {
-	if m.Seen == nil {
-		m.Seen = map[agent.ID]time.Time{}
+// See notes that the person has seen these agents.
+func (s *State) See(at time.Time, ids ...agent.ID) {
+	if s.Seen == nil {
+		s.Seen = map[agent.ID]time.Time{}
 	}
 	for _, id := range ids {
-		m.Seen[id] = at.UTC()
+		s.Seen[id] = at.UTC()
 	}
 }
 
 // HasSeen reports whether the person knows of what an agent did at that time.
-func (m *State) HasSeen(id agent.ID, event time.Time) bool {
-	return !event.After(m.FirstRun) || !event.After(m.Seen[id])
+func (s *State) HasSeen(id agent.ID, event time.Time) bool {
+	return !event.After(s.FirstRun) || !event.After(s.Seen[id])
 }
 
 // Mute records the person's word on an agent's alerts.
-func (m *State) Mute(id agent.ID, muted bool) {
-	if m.Muted == nil {
-		m.Muted = map[agent.ID]bool{}
+func (s *State) Mute(id agent.ID, muted bool) {
+	if s.Muted == nil {
+		s.Muted = map[agent.ID]bool{}
 	}
-	m.Muted[id] = muted
+	s.Muted[id] = muted
 }
 
 // IsMuted puts the person's word on an agent before what their rules say.
-func (m *State) IsMuted(id agent.ID, byRule bool) bool {
-	if muted, marked := m.Muted[id]; marked {
+func (s *State) IsMuted(id agent.ID, byRule bool) bool {
+	if muted, said := s.Muted[id]; said {
 		return muted
 	}
 	return byRule
 }
 
 // Paused reports whether notifications are paused.
-func (m *State) Paused(now time.Time) bool {
-	return m.Pause != nil && (m.Pause.Until.IsZero() || now.Before(m.Pause.Until))
+func (s *State) Paused(now time.Time) bool {
+	return s.Pause != nil && (s.Pause.Until.IsZero() || now.Before(s.Pause.Until))
 }
 
-// Agents returns every agent that has a mark, some more than once.
-func (m *State) Agents() []agent.ID {
-	return slices.Concat(m.Round.Visited, slices.Collect(maps.Keys(m.Seen)), slices.Collect(maps.Keys(m.Muted)))
+// Agents returns every agent that was seen, muted or visited, some more than once.
+func (s *State) Agents() []agent.ID {
+	return slices.Concat(s.Round.Visited, slices.Collect(maps.Keys(s.Seen)), slices.Collect(maps.Keys(s.Muted)))
 }
 
 // Forget drops all that is kept of these agents.
-func (m *State) Forget(ids ...agent.ID) {
+func (s *State) Forget(ids ...agent.ID) {
 	for _, id := range ids {
-		delete(m.Seen, id)
-		delete(m.Muted, id)
+		delete(s.Seen, id)
+		delete(s.Muted, id)
 	}
-	m.Round.Visited = slices.DeleteFunc(m.Round.Visited, func(id agent.ID) bool { return slices.Contains(ids, id) })
+	s.Round.Visited = slices.DeleteFunc(s.Round.Visited, func(id agent.ID) bool { return slices.Contains(ids, id) })
 }
 
 // mostHomes bounds the folders kept for a harness, since scripts make throwaway ones.
 const mostHomes = 64
 
 // AddHomes remembers config folders that are in use. Past the limit, the oldest of the others are dropped.
-func (m *State) AddHomes(harness string, inUse []string) {
-	if m.Homes == nil {
-		m.Homes = map[string][]string{}
+func (s *State) AddHomes(harness string, inUse []string) {
+	if s.Homes == nil {
+		s.Homes = map[string][]string{}
 	}
-	others := slices.DeleteFunc(slices.Clone(m.Homes[harness]), func(dir string) bool { return slices.Contains(inUse, dir) })
+	others := slices.DeleteFunc(slices.Clone(s.Homes[harness]), func(dir string) bool { return slices.Contains(inUse, dir) })
 	room := max(mostHomes-len(inUse), 0)
-	m.Homes[harness] = append(others[max(len(others)-room, 0):], inUse...)
+	s.Homes[harness] = append(others[max(len(others)-room, 0):], inUse...)
+}
+
+// Owned is an agent that perch launched: enough to list it after it ends and to resume it, and nothing secret.
+type Owned struct {
+	// Harness, Program, Dir and Home say what was started, from which file, where, and on which config folder.
+	Harness   string `json:"harness"`
+	Program   string `json:"program"`
+	Dir       string `json:"dir"`
+	Home      string `json:"home,omitempty"`
+	SessionID string `json:"session_id,omitempty"`
+	Name      string `json:"name"`
+	Named     bool   `json:"named,omitempty"`
+	// CleanEnv keeps a resume to the allow-list too, and to the variables that Passed names, with spaces between.
+	CleanEnv bool   `json:"clean_env,omitempty"`
+	Passed   string `json:"passed,omitempty"`
+	// Parent is the agent that launched it.
+	Parent agent.ID `json:"parent,omitempty"`
+	Run    Run      `json:"run"`
+}
+
+// Run is the process or job that an owned agent lives in. A resume replaces it, and the agent keeps its id.
+type Run struct {
+	// Row is the id that the process or job would have if perch only watched it.
+	Row   agent.ID        `json:"row"`
+	Place agent.PlaceKind `json:"place"`
+	// PID and Start name the process, and are zero for a background job.
+	PID   int       `json:"pid,omitempty"`
+	Start uint64    `json:"start,omitempty"`
+	Began time.Time `json:"began"`
+	// Prompted is set until the agent has been seen to take its first instruction.
+	Prompted bool `json:"prompted,omitempty"`
+	// Outcome, stopped or lost, is set with Ended once the run is known to be over.
+	Outcome agent.State `json:"outcome,omitempty"`
+	Ended   time.Time   `json:"ended,omitzero"`
+}
+
+// Own records an agent that perch launched.
+func (s *State) Own(id agent.ID, o Owned) {
+	if s.Owned == nil {
+		s.Owned = map[agent.ID]Owned{}
+	}
+	s.Owned[id] = o
+}
+
+// Disown drops all that is kept of an agent that perch launched.
+func (s *State) Disown(id agent.ID) {
+	delete(s.Owned, id)
+	s.Forget(id)
+}
+
+// SelfReport is what a process last said of itself through `perch report`.
+type SelfReport struct {
+	PID    int         `json:"pid"`
+	Start  uint64      `json:"start"`
+	State  agent.State `json:"state"`
+	Need   agent.Need  `json:"need,omitempty"`
+	Detail string      `json:"detail,omitempty"`
+	At     time.Time   `json:"at"`
+	// Began is when the turn did, if that was reported too.
+	Began time.Time `json:"began,omitzero"`
+}
+
+// Tell replaces a process's report.
+func (s *State) Tell(id agent.ID, r SelfReport) {
+	if s.Reports == nil {
+		s.Reports = map[agent.ID]SelfReport{}
+	}
+	if before := s.Reports[id]; before.State == agent.Working || before.State == agent.Waiting {
+		r.Began = before.Began
+	} else if r.State == agent.Working {
+		r.Began = r.At
+	}
+	s.Reports[id] = r
 }

@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	version   = 1
-	sizeLimit = 16 << 20
-	asideMark = ".damaged-"
-	lockWait  = 5 * time.Second
+	version    = 1
+	sizeLimit  = 16 << 20
+	asideInfix = ".damaged-"
+	lockWait   = 5 * time.Second
 )
 
 // ErrDamaged means that the file is not in any format of perch's.
@@ -32,13 +32,13 @@ type Store struct{ Dir string }
 // Path returns the state file's path.
 func (s Store) Path() string { return filepath.Join(s.Dir, "state.json") }
 
-// Load returns the marks, which are empty if there is no file yet.
+// Load returns the state, which is empty if there is no file yet.
 func (s Store) Load() (State, error) {
-	m, err := s.read()
+	stored, err := s.read()
 	if err != nil {
 		return State{}, fmt.Errorf("cannot use %s: %w", s.Path(), err)
 	}
-	return m, nil
+	return stored, nil
 }
 
 func (s Store) read() (State, error) {
@@ -58,23 +58,23 @@ func (s Store) read() (State, error) {
 	if header.Version > version {
 		return State{}, fmt.Errorf("a newer perch wrote it (format %d); upgrade perch, or move the file away", header.Version)
 	}
-	var m State
-	if json.Unmarshal(content, &m) != nil {
+	var stored State
+	if json.Unmarshal(content, &stored) != nil {
 		return State{}, ErrDamaged
 	}
 	// Some times can be read and not written, which would fail every later save.
-	if _, err := json.Marshal(m); err != nil {
+	if _, err := json.Marshal(stored); err != nil {
 		return State{}, ErrDamaged
 	}
-	return m, nil
+	return stored, nil
 }
 
-// Update changes the marks under a lock. A damaged file is kept aside, and a newer one is left alone.
+// Update changes the state under a lock. A damaged file is kept aside, and a newer one is left alone.
 func (s Store) Update(change func(*State)) error {
 	return s.UpdateOrRestore(State{}, change)
 }
 
-// UpdateOrRestore is Update for a caller with a copy of the marks, which takes the place of a damaged or missing file.
+// UpdateOrRestore is Update for a caller with a copy of the state, which takes the place of a damaged or missing file.
 func (s Store) UpdateOrRestore(spare State, change func(*State)) error {
 	if err := s.update(spare, change); err != nil {
 		return fmt.Errorf("cannot save %s: %w", s.Path(), err)
@@ -86,7 +86,7 @@ func (s Store) UpdateOrRestore(spare State, change func(*State)) error {
 func (s Store) Aside() (path string) {
 	entries, _ := os.ReadDir(s.Dir)
 	for _, entry := range entries {
-		if name := filepath.Join(s.Dir, entry.Name()); strings.HasPrefix(name, s.Path()+asideMark) {
+		if name := filepath.Join(s.Dir, entry.Name()); strings.HasPrefix(name, s.Path()+asideInfix) {
 			path = name
 		}
 	}
@@ -105,19 +105,19 @@ func (s Store) update(spare State, change func(*State)) error {
 	}
 	defer lock.Close()
 
-	m, err := s.read()
+	stored, err := s.read()
 	if errors.Is(err, ErrDamaged) {
-		err = os.Rename(s.Path(), s.Path()+asideMark+time.Now().UTC().Format("20060102-150405.000"))
+		err = os.Rename(s.Path(), s.Path()+asideInfix+time.Now().UTC().Format("20060102-150405.000"))
 	}
 	if err != nil {
 		return err
 	}
-	if m.Version == 0 {
-		m = spare
-		m.Version, m.FirstRun = version, cmp.Or(spare.FirstRun, time.Now()).UTC()
+	if stored.Version == 0 {
+		stored = spare
+		stored.Version, stored.FirstRun = version, cmp.Or(spare.FirstRun, time.Now()).UTC()
 	}
-	change(&m)
-	content, err := json.MarshalIndent(m, "", "  ")
+	change(&stored)
+	content, err := json.MarshalIndent(stored, "", "  ")
 	if err != nil {
 		return err
 	}

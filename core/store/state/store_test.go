@@ -41,11 +41,11 @@ func TestVersionOneOpensWhole(t *testing.T) {
 func TestEveryFieldIsInAFixture(t *testing.T) {
 	filled := map[string]bool{}
 	for _, content := range fuzztest.Files(t, "testdata/version-*.json") {
-		m, err := storeWith(t, content).Load()
+		stored, err := storeWith(t, content).Load()
 		if err != nil {
 			t.Fatal(err)
 		}
-		noteFields(reflect.ValueOf(m), filled)
+		noteFields(reflect.ValueOf(stored), filled)
 	}
 	for field, has := range filled {
 		if !has {
@@ -76,14 +76,14 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 	var writers sync.WaitGroup
 	for i := range 8 {
 		writers.Go(func() {
-			if err := s.Update(func(m *State) { m.See(time.Now(), agent.ID(fmt.Sprint(i))) }); err != nil {
+			if err := s.Update(func(s *State) { s.See(time.Now(), agent.ID(fmt.Sprint(i))) }); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	writers.Wait()
-	if m, _ := s.Load(); len(m.Seen) != 8 || m.FirstRun.IsZero() {
-		t.Errorf("got %+v", m)
+	if stored, _ := s.Load(); len(stored.Seen) != 8 || stored.FirstRun.IsZero() {
+		t.Errorf("got %+v", stored)
 	}
 }
 
