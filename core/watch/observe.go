@@ -7,8 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/mux"
 	"perch/core/sys/proc"
 )
 
@@ -48,7 +51,9 @@ func (w *Watcher) scan() (claimed bool) {
 	for _, p := range fresh {
 		for _, s := range w.sources {
 			if s.observer.Claims(p) {
-				s.news.Started, s.due, claimed = append(s.news.Started, p), true, true
+				s.news.Started = append(s.news.Started, p)
+				s.due = true
+				claimed = true
 			}
 		}
 	}
@@ -62,9 +67,12 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 		expired := !s.report.Again.IsZero() && !now.Before(s.report.Again)
 		if s.due || expired || slices.ContainsFunc(s.report.Paths, func(path string) bool { return changed[path] }) {
 			news := s.news
-			news.Now, news.Changed, news.Homes = now, changed, slices.Concat(w.memory.marks.Homes[name], w.settings.Folders[name])
+			news.Now = now
+			news.Changed = changed
+			news.Homes = slices.Concat(w.stateFile.current.Homes[name], w.settings.Folders[name])
 			news.Unconnected = slices.Contains(w.settings.Unconnected, name)
-			s.news, s.due = harness.News{}, false
+			s.news = harness.News{}
+			s.due = false
 			s.observe(news)
 			w.fetch(ctx, s)
 		}
@@ -88,10 +96,14 @@ func (s *source) observe(news harness.News) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			s.report.Problems = []string{fmt.Sprint("perch hit a fault of its own; please report it: ", fault)}
-			s.report.Silent, s.report.Screens, s.report.Titles, s.report.Commands, s.report.Again = nil, nil, nil, nil, news.Now.Add(5*tick)
+			s.report.Silent, s.report.Screens, s.report.Titles, s.report.Commands = nil, nil, nil, nil
+			s.report.Again = news.Now.Add(5 * tick)
 			for i := range s.report.Sightings {
 				a := &s.report.Sightings[i]
-				a.State, a.Need, a.WaitID, a.Detail = agent.Unknown, "", "", "Its files could not be read"
+				a.State = agent.Unknown
+				a.Need, a.WaitID = "", ""
+				a.Detail = "Its files could not be read"
+				a.Why = "its observer panicked"
 			}
 		}
 	}()
@@ -104,14 +116,20 @@ func (w *Watcher) fetch(ctx context.Context, s *source) {
 		known := w.knownPane(ref)
 		go func() {
 			screen := w.readScreen(ctx, ref, known)
-			w.post(func() { s.news.Screens, s.due = with(s.news.Screens, ref, screen), true })
+			w.post(func() {
+				s.news.Screens = with(s.news.Screens, ref, screen)
+				s.due = true
+			})
 		}()
 	}
 	for key, command := range s.report.Commands {
 		go func() {
 			var output harness.Output
 			output.Stdout, output.Err = w.Runner.Output(ctx, command)
-			w.post(func() { s.news.Outputs, s.due = with(s.news.Outputs, key, output), true })
+			w.post(func() {
+				s.news.Outputs = with(s.news.Outputs, key, output)
+				s.due = true
+			})
 		}()
 	}
 }
@@ -128,12 +146,10 @@ func with[K comparable, V harness.Screen | harness.Title | harness.Output](m map
 func (w *Watcher) watchExits(ctx context.Context, refs []proc.Ref) {
 	wanted := make(map[proc.Ref]context.CancelFunc, len(refs))
 	for _, ref := range refs {
-		if wanted[ref] != nil {
-			continue
+		if w.exits[ref] == nil {
+			w.exits[ref] = w.awaitExit(ctx, ref)
 		}
-		if wanted[ref] = w.exits[ref]; wanted[ref] == nil {
-			wanted[ref] = w.awaitExit(ctx, ref)
-		}
+		wanted[ref] = w.exits[ref]
 	}
 	for ref, cancel := range w.exits {
 		if wanted[ref] == nil {
@@ -151,10 +167,55 @@ func (w *Watcher) awaitExit(ctx context.Context, ref proc.Ref) context.CancelFun
 		}
 		w.post(func() {
 			for _, s := range w.sources {
-				s.news.Exited, s.due = append(s.news.Exited, ref), true
+				s.due = true
+				s.news.Exited = append(s.news.Exited, ref)
 				s.news.Started = slices.DeleteFunc(s.news.Started, func(p proc.Process) bool { return p.Ref == ref })
 			}
 		})
 	}()
 	return cancel
+}
+
+// knownPane returns the pane that a process's row was placed in, if any, which spares a call to find it.
+func (w *Watcher) knownPane(ref proc.Ref) mux.Pane {
+	for _, pl := range w.placements {
+		if pl.process.Ref == ref {
+			return pl.pane
+		}
+	}
+	return nil
+}
+
+func (w *Watcher) readScreen(ctx context.Context, ref proc.Ref, known mux.Pane) harness.Screen {
+	p, err := proc.Find(w.Table, ref)
+	if err != nil {
+		return harness.Screen{}
+	}
+	if screen := capture(ctx, known); screen.Readable {
+		return screen
+	}
+	pane, _ := w.Muxes.Locate(ctx, mux.Subject{Process: p})
+	return capture(ctx, pane)
+}
+
+func capture(ctx context.Context, pane mux.Pane) harness.Screen {
+	capturer, ok := pane.(mux.Capturer)
+	if !ok {
+		return harness.Screen{}
+	}
+	styled, err := capturer.Capture(ctx)
+	return harness.Screen{Readable: err == nil, Text: ansi.Strip(styled), Styled: styled}
+}
+
+// checkSilence wakes the observers whose silent terminals have been written to, and reports whether there are any.
+func (w *Watcher) checkSilence() (written bool) {
+	for _, s := range append(slices.Clip(w.sources), &w.prompts.source) {
+		for tty, since := range s.report.Silent {
+			if !proc.SilentSince(tty, since) {
+				s.due = true
+				written = true
+			}
+		}
+	}
+	return written
 }

@@ -20,15 +20,16 @@ const (
 
 // own gives the agents that perch launched their stored ids, and stands in for those that no observer reports.
 func (w *Watcher) own(now time.Time, found *findings) {
-	sighted := make(map[agent.ID]agent.ID, len(w.memory.marks.Owned))
-	for id, record := range w.memory.marks.Owned {
+	sighted := make(map[agent.ID]agent.ID, len(w.stateFile.current.Owned))
+	for id, record := range w.stateFile.current.Owned {
 		run := record.Run
 		row, known := w.ownedRows[id]
 		at := w.sightingOf(record, found.sightings)
 		switch {
 		case at >= 0:
 			s := &found.sightings[at]
-			if row, known = s.ID, true; row != id {
+			row, known = s.ID, true
+			if row != id {
 				found.endings[row] = harness.Moved
 			}
 			s.ID = id
@@ -36,7 +37,7 @@ func (w *Watcher) own(now time.Time, found *findings) {
 		case found.endings[run.Row] == harness.Moved && run.Outcome == "":
 			// The conversation carries on under a row that its own program keeps.
 			found.endings[id] = harness.Moved
-			w.save(func(m *state.State) { m.Disown(id) })
+			w.save(func(stored *state.State) { stored.Disown(id) })
 			continue
 		case run.Outcome == "" && w.underWay(now, run, known, found):
 			found.sightings = append(found.sightings, standIn(id, record, known))
@@ -47,8 +48,9 @@ func (w *Watcher) own(now time.Time, found *findings) {
 					record.Run.Outcome = agent.Lost
 				}
 			}
+			found.sightings = append(found.sightings, standIn(id, record, known))
 			// A resume starts unsighted again.
-			found.sightings, known = append(found.sightings, standIn(id, record, known)), false
+			known = false
 		}
 		if known {
 			sighted[id] = row
@@ -60,7 +62,8 @@ func (w *Watcher) own(now time.Time, found *findings) {
 
 // claim brings a sighting and its record up to date with each other, and returns when the clock will next matter.
 func claim(now time.Time, s *harness.Sighting, record *state.Owned) (due time.Time) {
-	s.Owned, s.Parent = true, record.Parent
+	s.Owned = true
+	s.Parent = record.Parent
 	record.Run.Outcome, record.Run.Ended = "", time.Time{}
 	// Some programs cannot be told a name.
 	if s.SessionID == "" || record.Named && !s.Named {
@@ -83,7 +86,7 @@ func claim(now time.Time, s *harness.Sighting, record *state.Owned) (due time.Ti
 
 // sightingOf also finds a session that a wrapper started: the launched process leads its terminal.
 func (w *Watcher) sightingOf(record state.Owned, sightings []harness.Sighting) int {
-	run, at := record.Run, -1
+	run := record.Run
 	for i, s := range sightings {
 		if s.ID == run.Row && !s.Owned {
 			return i
@@ -92,6 +95,7 @@ func (w *Watcher) sightingOf(record state.Owned, sightings []harness.Sighting) i
 	if run.Outcome != "" || !w.alive(run) {
 		return -1
 	}
+	at := -1
 	for i, s := range sightings {
 		if s.Owned || s.Harness != record.Harness || s.Place.Kind != agent.PlaceTerminal || at >= 0 && sightings[at].Started.Before(s.Started) {
 			continue
@@ -137,7 +141,8 @@ func standIn(id agent.ID, record state.Owned, sightedBefore bool) harness.Sighti
 		SessionID: record.SessionID, Cwd: record.Dir, Place: agent.Place{Kind: run.Place}, State: run.Outcome, Since: run.Ended,
 	}
 	if run.Outcome == "" {
-		a.State, a.Detail, a.PID, a.Local.Start = agent.Unknown, starting, run.PID, run.Start
+		a.State, a.Detail = agent.Unknown, starting
+		a.PID, a.Local.Start = run.PID, run.Start
 		if run.PID != 0 {
 			a.Place.Kind = agent.PlaceTerminal
 		}
@@ -150,12 +155,12 @@ func standIn(id agent.ID, record state.Owned, sightedBefore bool) harness.Sighti
 
 // amend stores what has been learnt, unless the agent was forgotten or resumed meanwhile.
 func (w *Watcher) amend(id agent.ID, record state.Owned) {
-	if w.memory.marks.Owned[id] == record {
+	if w.stateFile.current.Owned[id] == record {
 		return
 	}
-	w.save(func(m *state.State) {
-		if stored, ok := m.Owned[id]; ok && stored.Run.Began.Equal(record.Run.Began) {
-			m.Owned[id] = record
+	w.save(func(stored *state.State) {
+		if before, ok := stored.Owned[id]; ok && before.Run.Began.Equal(record.Run.Began) {
+			stored.Owned[id] = record
 		}
 	})
 }

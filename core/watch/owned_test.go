@@ -21,7 +21,7 @@ func startOwning(t *testing.T) *loop {
 func (l *loop) launch(s harness.Sighting, prompted bool) {
 	l.Helper()
 	run := state.Run{Row: s.ID, Place: "tmux", PID: s.PID, Start: s.Local.Start, Began: time.Now().UTC(), Prompted: prompted}
-	if err := l.State.Update(func(m *state.State) { m.Own("mine", state.Owned{Name: "api", Parent: "boss", Run: run}) }); err != nil {
+	if err := l.State.Update(func(stored *state.State) { stored.Own("mine", state.Owned{Name: "api", Parent: "boss", Run: run}) }); err != nil {
 		l.Fatal(err)
 	}
 }

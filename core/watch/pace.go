@@ -1,6 +1,10 @@
 package watch
 
-import "time"
+import (
+	"time"
+
+	"perch/core/agent"
+)
 
 // post hands work to the loop, from another goroutine.
 func (w *Watcher) post(job func()) {
@@ -23,20 +27,21 @@ func (w *Watcher) drainInbox() {
 	}
 }
 
-// breather is the pause after a step. A step costs in proportion to the rows, and so does their rate of change:
+// stepDelay is the pause after a step. A step costs in proportion to the rows, and so does their rate of change:
 // in a crowd, changes are left to gather.
-func (w *Watcher) breather() time.Duration {
-	const few, eachRow, longest = 25, 2 * time.Millisecond, 350 * time.Millisecond
-	if w.snapshot == nil {
+func (w *Watcher) stepDelay() time.Duration {
+	const eachRow, longest = 1500 * time.Microsecond, 350 * time.Millisecond
+	rows := len(w.Latest().Agents)
+	if !agent.IsCrowd(rows) {
 		return 0
 	}
-	return min(time.Duration(max(len(w.snapshot.Agents)-few, 0))*eachRow, longest)
+	return min(time.Duration(rows)*eachRow, longest)
 }
 
 // roundIsDue reports whether this tick looks into every agent's pane, which in a crowd only some do.
 func (w *Watcher) roundIsDue() bool {
 	const agentsATick, mostSkipped = 50, 4
-	if w.skipped < min(len(w.placements)/agentsATick, mostSkipped) {
+	if rows := len(w.placements); agent.IsCrowd(rows) && w.skipped < min(rows/agentsATick, mostSkipped) {
 		w.skipped++
 		return false
 	}

@@ -57,7 +57,8 @@ func (w *Watcher) placementOf(s harness.Sighting) *placement {
 		pl = &placement{process: proc.Process{Ref: ref}}
 		w.placements[s.ID] = pl
 		if p, err := proc.Find(w.Table, ref); err == nil {
-			pl.process, pl.lineage = p, proc.Ancestors(w.Table, p)
+			pl.process = p
+			pl.lineage = proc.Ancestors(w.Table, p)
 		}
 	}
 	if pl.cwd != s.Cwd {
@@ -71,12 +72,13 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 	current := make(map[agent.ID]*placement, len(sightings))
 	placed = sightings[:0]
 	// The first snapshot may be the only one, so past its limit it takes the rows as they are.
-	patient := w.snapshot != nil || now.Sub(w.started) < settleLimit
+	patient := w.hasPublished() || now.Sub(w.started) < settleLimit
 	for _, s := range sightings {
 		pl := w.placementOf(s)
 		current[s.ID] = pl
 		if latest := (moment{s.State, s.WaitID, s.SessionID}); latest != pl.latest {
-			pl.latest, pl.listenedAt = latest, time.Time{}
+			pl.latest = latest
+			pl.listenedAt = time.Time{}
 		}
 		s.Repo, s.Branch = pl.repo.Name, cmp.Or(s.Branch, pl.repo.Branch)
 		if s.Place.Kind == agent.PlaceTerminal {
@@ -84,7 +86,7 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 			if pl.place.Kind == "" {
 				pending = true
 				if s.Owned {
-					s.Place.Kind = w.memory.marks.Owned[s.ID].Run.Place
+					s.Place.Kind = w.stateFile.current.Owned[s.ID].Run.Place
 				} else if patient && !w.roster.Has(s.ID) {
 					continue
 				}
@@ -92,7 +94,8 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 				s.Place = pl.place
 			}
 		} else {
-			pl.askedFor, pl.stale = pl.latest, false
+			pl.askedFor = pl.latest
+			pl.stale = false
 		}
 		s.AcceptsInput = w.acceptsInput(s.Agent, pl)
 		placed = append(placed, s)
@@ -109,7 +112,10 @@ func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *
 	if pl.place.Kind == "" {
 		timeout = firstLocate
 	}
-	pl.asking, pl.askedAt, pl.askedFor, pl.stale = true, now, pl.latest, false
+	pl.asking = true
+	pl.askedAt = now
+	pl.askedFor = pl.latest
+	pl.stale = false
 	go func(a agent.Agent) {
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
@@ -123,7 +129,8 @@ func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *
 }
 
 func (pl *placement) settle(pane mux.Pane, err error) {
-	pl.asking, pl.pane = false, pane
+	pl.asking = false
+	pl.pane = pane
 	_, pl.typable = pane.(mux.Typist)
 	pl.err, _ = errors.AsType[*mux.Error](err)
 	switch {
@@ -142,7 +149,7 @@ func (pl *placement) settle(pane mux.Pane, err error) {
 func (w *Watcher) checkPlacements() (stale bool) {
 	for _, m := range w.Muxes {
 		if recorder, ok := m.(mux.Recorder); ok {
-			w.doubt(m.Kind(), recorder)
+			w.recheckPanes(m.Kind(), recorder)
 		}
 	}
 	for _, pl := range w.placements {
@@ -156,9 +163,11 @@ func (w *Watcher) checkPlacements() (stale bool) {
 			pl.stale = pl.stale || pl.place.Target == "" && pl.ticks <= terminalCheckEvery || time.Since(pl.askedAt) >= retryPause
 		} else if pl.place.Kind != agent.PlaceTerminal && pl.ticks%terminalCheckEvery == 0 {
 			if p, err := proc.Find(w.Table, pl.process.Ref); err == nil && p.TTY != pl.process.TTY {
-				pl.process, pl.stale = p, true
+				pl.process = p
+				pl.stale = true
 			} else if err == nil && pl.typable && p.InForeground() != pl.listening {
-				stale, pl.listenedAt = true, time.Time{}
+				stale = true
+				pl.listenedAt = time.Time{}
 			}
 		}
 		stale = stale || pl.stale
@@ -166,12 +175,58 @@ func (w *Watcher) checkPlacements() (stale bool) {
 	return stale
 }
 
-// doubt marks the agents that may have entered or left a multiplexer's panes with no sign in the process table.
-func (w *Watcher) doubt(kind agent.PlaceKind, recorder mux.Recorder) {
+// recheckPanes marks the agents that may have entered or left a multiplexer's panes with no sign in the process table.
+func (w *Watcher) recheckPanes(kind agent.PlaceKind, recorder mux.Recorder) {
 	opaque := sync.OnceValue(recorder.Opaque)
 	for _, pl := range w.placements {
 		if (pl.place.Kind == kind || pl.place.Kind == agent.PlaceTerminal) && !pl.asking && opaque() {
 			pl.stale = true
 		}
 	}
+}
+
+// linkParents names the agent that started each one. A child on its parent's
+// terminal, or on none, is headless, so that it never takes the parent's pane.
+func (w *Watcher) linkParents(sightings []harness.Sighting) []harness.Sighting {
+	byPID := make(map[int]*harness.Sighting, len(sightings))
+	for i, s := range sightings {
+		if s.PID != 0 {
+			byPID[s.PID] = &sightings[i]
+		}
+	}
+	for i := range sightings {
+		s := &sightings[i]
+		// A job's worker descends from whichever session happened to start the daemon.
+		if s.Place.Kind == agent.PlaceBackground {
+			continue
+		}
+		pl := w.placementOf(*s)
+		parent := byPID[s.Launcher]
+		for _, ancestor := range pl.lineage {
+			if nearest, ok := byPID[ancestor.PID]; ok && nearest.Local.Start == ancestor.Start {
+				parent = nearest
+				break
+			}
+		}
+		if parent == nil || parent.ID == s.ID {
+			continue
+		}
+		s.Parent = parent.ID
+		if tty := pl.process.TTY; tty == "" || tty == w.placementOf(*parent).process.TTY {
+			s.Place = agent.Place{Kind: agent.PlaceHeadless}
+		}
+	}
+	return sightings
+}
+
+// acceptsInput says whether a write could reach the agent. Suspending it gives no event, so this can be a few seconds old.
+func (w *Watcher) acceptsInput(a agent.Agent, pl *placement) bool {
+	// The tick checks those in a pane.
+	if !pl.listening || pl.listenedAt.IsZero() || a.Local.Job != nil && time.Since(pl.listenedAt) >= tick {
+		p, err := proc.Find(w.Table, pl.process.Ref)
+		pl.listening = err == nil && p.InForeground()
+		pl.listenedAt = time.Now()
+	}
+	reachable := a.Local.Job != nil || pl.typable && a.Place.Kind == pl.place.Kind
+	return reachable && pl.listening && w.Drivers[a.Harness] != nil
 }

@@ -16,7 +16,7 @@ func (w *Watcher) problems(found []agent.Problem) []agent.Problem {
 			problems = append(problems, agent.Problem{Source: source, Message: err.Error()})
 		}
 	}
-	add("state", w.memory.problem())
+	add("state", w.stateFile.problem())
 	for _, message := range w.settings.Problems() {
 		problems = append(problems, agent.Problem{Source: "settings", Message: message})
 	}
@@ -46,4 +46,9 @@ func (w *Watcher) writeLog() {
 	for len(w.unlogged) > 0 && w.Log.Output(1, w.unlogged[0].Source+": "+w.unlogged[0].Message) == nil {
 		w.unlogged = w.unlogged[1:]
 	}
+}
+
+// SetProblem shows a lasting failure of another part of perch as a problem. Nil clears it.
+func (w *Watcher) SetProblem(source string, failure error) {
+	w.post(func() { w.reported[source] = failure })
 }

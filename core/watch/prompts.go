@@ -62,7 +62,7 @@ func (w *Watcher) followPrompts(ctx context.Context, now time.Time, found *findi
 				continue
 			}
 			screen = &waitScreen{waitID: s.WaitID, process: process, began: now}
-			if w.snapshot == nil {
+			if !w.hasPublished() {
 				screen.began = s.Since
 			}
 		} else {
@@ -138,7 +138,8 @@ func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
 		nameByScreen(s, *ws.prompt)
 	case unread, ws.look.Readable && p.Within(drawGrace, ws.began):
 		// An alert now would be followed at once by a second, for the prompt that turns out to be up.
-		pace, p.Unsettled = drawPace, true
+		pace = drawPace
+		p.Unsettled = true
 		harness.Verdict{State: agent.Working, Since: s.Since}.ApplyTo(s)
 	case ws.look.Readable:
 		pace = promptPace
@@ -149,7 +150,8 @@ func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
 // nameByScreen gives a waiting agent the prompt that its screen shows. Its ids are the same for any perch that reads that screen.
 func nameByScreen(s *harness.Sighting, shown harness.Page) {
 	call := callOn(shown, s.ByScreen.Open)
-	s.Need, s.Detail = cmp.Or(shown.Need, s.Need), cmp.Or(call.Detail, shown.Summary, s.Detail)
+	s.Need = cmp.Or(shown.Need, s.Need)
+	s.Detail = cmp.Or(call.Detail, shown.Summary, s.Detail)
 	// The text tells two like commands apart by their place in the queue. What shows of a cut one depends on the pane's size.
 	about := shown.Text
 	if shown.Partial {
@@ -160,7 +162,8 @@ func nameByScreen(s *harness.Sighting, shown harness.Page) {
 	if s.Need != agent.NeedQuestion {
 		s.WaitID = call.ID
 	}
-	s.Local.Call, s.Local.Queued = call.Call, s.Local.Queued || shown.Queued
+	s.Local.Call = call.Call
+	s.Local.Queued = s.Local.Queued || shown.Queued
 }
 
 // callOn returns the call that a prompt is about, and none if it could be either of two.

@@ -73,7 +73,7 @@ func TestEachQueuedPromptIsAWaitOfItsOwn(t *testing.T) {
 	}
 }
 
-func TestAPromptThatIsDrawnLateIsNoNewOccasion(t *testing.T) {
+func TestAPromptThatIsDrawnLateIsNoNewAlert(t *testing.T) {
 	l, pane, s := startAsking(t, "")
 	s.ByScreen = &harness.ByScreen{Open: openCalls("./test.sh", "rm a.txt")}
 	l.sight(s)

@@ -12,7 +12,7 @@ import (
 // saveGrace lets an editor finish: midway through a save the file is empty or gone, which would mean no settings.
 const saveGrace = 100 * time.Millisecond
 
-// LoginItem says whether perch starts at login. Whoever changes that also touches the marks.
+// LoginItem says whether perch starts at login. Whoever changes that also touches the state file.
 type LoginItem interface {
 	// Path is the file that says so, or empty.
 	Path() string
@@ -67,7 +67,7 @@ func (w *Watcher) followSettings(now time.Time, changed map[string]bool) []strin
 		return s.paths
 	}
 	item := w.Login.Path()
-	if w.snapshot == nil || changed[item] || changed[w.State.Path()] {
+	if !w.hasPublished() || changed[item] || changed[w.State.Path()] {
 		s.atLogin = w.Login.IsOn()
 	}
 	if item == "" {

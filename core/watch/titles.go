@@ -60,22 +60,26 @@ func (w *Watcher) followTitles(ctx context.Context, now time.Time) time.Time {
 	wanted := map[proc.Ref]*title{}
 	for _, s := range w.sources {
 		for _, ref := range s.report.Titles {
-			if wanted[ref] = all.followed[ref]; wanted[ref] == nil {
+			wanted[ref] = all.followed[ref]
+			if wanted[ref] == nil {
 				wanted[ref] = &title{ref: ref, owed: true}
 			}
 		}
 	}
-	if all.followed = wanted; len(wanted) == 0 {
+	all.followed = wanted
+	if len(wanted) == 0 {
 		return time.Time{}
 	}
 	batches := map[string][]title{}
 	for _, t := range wanted {
-		switch t.owed = t.owed || onBeat && !now.Before(t.notBefore); {
+		t.owed = t.owed || onBeat && !now.Before(t.notBefore)
+		switch {
 		case !t.owed || t.locating:
 		case !t.located:
 			w.locateTitle(ctx, t)
 		case !all.busy[t.server()]:
-			t.owed, batches[t.server()] = false, append(batches[t.server()], *t)
+			t.owed = false
+			batches[t.server()] = append(batches[t.server()], *t)
 		}
 	}
 	for server, batch := range batches {
@@ -112,8 +116,11 @@ func (w *Watcher) locateTitle(ctx context.Context, t *title) {
 			err = fmt.Errorf("%s does not tell a pane's title", pane.Place().Kind)
 		}
 		w.post(func() {
-			t.pane, t.tty, t.locating = titled, p.TTY, false
-			if t.located = err == nil || errors.Is(err, mux.ErrOutside); !t.located {
+			t.pane = titled
+			t.tty = p.TTY
+			t.locating = false
+			t.located = err == nil || errors.Is(err, mux.ErrOutside)
+			if !t.located {
 				w.tellTitle(t.ref, titleOf("", time.Now(), err))
 			}
 		})
@@ -122,13 +129,17 @@ func (w *Watcher) locateTitle(ctx context.Context, t *title) {
 
 func (w *Watcher) tellTitle(ref proc.Ref, answer harness.Title) {
 	if t := w.titles.followed[ref]; t != nil {
-		if t.last = answer; !answer.Readable {
-			t.located, t.owed, t.notBefore = false, false, time.Now().Add(titleRetry)
+		t.last = answer
+		if !answer.Readable {
+			t.located = false
+			t.owed = false
+			t.notBefore = time.Now().Add(titleRetry)
 		}
 	}
 	for _, s := range w.sources {
 		if slices.Contains(s.report.Titles, ref) {
-			s.news.Titles, s.due = with(s.news.Titles, ref, answer), true
+			s.news.Titles = with(s.news.Titles, ref, answer)
+			s.due = true
 		}
 	}
 }
@@ -142,7 +153,8 @@ func titleOf(text string, at time.Time, err error) harness.Title {
 
 // readTitles runs off the loop, for panes of one server or for windows.
 func (w *Watcher) readTitles(ctx context.Context, batch []title) map[proc.Ref]harness.Title {
-	now, read := time.Now(), make(map[proc.Ref]harness.Title, len(batch))
+	now := time.Now()
+	read := make(map[proc.Ref]harness.Title, len(batch))
 	var panes map[string]string
 	failure := errors.New("it is in no multiplexer")
 	if first := batch[0].pane; first != nil {
@@ -161,8 +173,10 @@ func (w *Watcher) readTitles(ctx context.Context, batch []title) map[proc.Ref]ha
 			err = failure
 		}
 		var text string
-		if listed := false; err == nil && t.pane != nil {
-			if text, listed = panes[t.pane.TitleKey()]; !listed {
+		if err == nil && t.pane != nil {
+			var listed bool
+			text, listed = panes[t.pane.TitleKey()]
+			if !listed {
 				err = mux.Closed(t.pane.Place())
 			}
 		}

@@ -5,7 +5,6 @@ package watch
 import (
 	"context"
 	"log"
-	"reflect"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -55,7 +54,7 @@ type Config struct {
 	Drivers map[string]harness.Driver
 	// WindowTitles reads the titles of processes that are in no pane. Nil reads none.
 	WindowTitles func(context.Context, []proc.Process) map[proc.Ref]desktop.Title
-	// Resident is set in the one instance that stays running. Only it sweeps the marks of agents that have left.
+	// Resident is set in the one instance that stays running. Only it sweeps what is stored of agents that have left.
 	Resident bool
 	// Once is set when only the first snapshot is wanted.
 	Once bool
@@ -77,8 +76,8 @@ type Watcher struct {
 	placements map[agent.ID]*placement
 	titles     titles
 	prompts    prompts
-	gaze       gaze
-	memory     memory
+	focus      focus
+	stateFile  stateFile
 	settings   settings
 	roster     roster.Roster
 	scanErr    error
@@ -92,9 +91,9 @@ type Watcher struct {
 	unlogged []agent.Problem
 
 	started, stepped time.Time
-	snapshot         *agent.Snapshot
-	latest           atomic.Pointer[agent.Snapshot]
-	subscribers      map[chan agent.Snapshot]bool
+	// snapshot is the last that was published, and nil before the first.
+	snapshot    atomic.Pointer[agent.Snapshot]
+	subscribers map[chan agent.Snapshot]bool
 	// newcomers holds the subscribers with no snapshot yet, and when each came.
 	newcomers map[chan agent.Snapshot]time.Time
 	// placing is set while a new row waits to hear its place.
@@ -109,7 +108,8 @@ func New(c Config) *Watcher {
 		Config: c, links: remote.NewLinks(c.Remotes), inbox: make(chan func()), done: make(chan struct{}),
 		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
 		subscribers: map[chan agent.Snapshot]bool{}, newcomers: map[chan agent.Snapshot]time.Time{},
-		folders: folders{}, gaze: gaze{answers: map[occasion]agent.Focus{}}, titles: titles{busy: map[string]bool{}},
+		reported: map[string]error{}, folders: folders{},
+		focus: focus{answers: map[alertKey]agent.Focus{}}, titles: titles{busy: map[string]bool{}},
 	}
 	for _, o := range c.Observers {
 		w.sources = append(w.sources, &source{observer: o, due: true})
@@ -120,7 +120,7 @@ func New(c Config) *Watcher {
 // Run watches until ctx ends.
 func (w *Watcher) Run(ctx context.Context) {
 	defer close(w.done)
-	defer w.memory.writers.Wait()
+	defer w.stateFile.writers.Wait()
 	defer w.links.Wait()
 	w.files = fswatch.New()
 	defer w.files.Close()
@@ -130,7 +130,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer alarm.Stop()
 
 	w.started = time.Now()
-	w.memory.open(w.State)
+	w.stateFile.open(w.State)
 	w.takeSettings()
 	w.listen(ctx)
 	w.scan()
@@ -151,28 +151,30 @@ func (w *Watcher) Run(ctx context.Context) {
 			job()
 		}
 		w.drainInbox()
-		if due = w.step(ctx); due.IsZero() {
+		due = w.step(ctx)
+		if due.IsZero() {
 			alarm.Stop()
 		} else {
 			alarm.Reset(time.Until(due))
 		}
-		w.welcome()
-		time.Sleep(w.breather())
+		w.serveNewcomers()
+		time.Sleep(w.stepDelay())
 	}
 }
 
 // poll does what has no event, and reports whether it found anything.
 func (w *Watcher) poll(ctx context.Context) bool {
 	w.files.Poll()
-	w.mend()
+	w.retrySave()
 	w.writeLog()
 	moved := false
 	if w.roundIsDue() {
-		w.askGaze(ctx, w.gaze.calling)
+		w.askFocus(ctx, w.focus.needy)
 		moved = w.checkPlacements()
 	}
-	stirred, woke := w.checkSilence(), w.links.Tick(ctx, time.Now())
-	return w.scan() || moved || stirred || woke
+	written := w.checkSilence()
+	woke := w.links.Tick(ctx, time.Now())
+	return w.scan() || moved || written || woke
 }
 
 // step brings the snapshot up to date, and returns when the clock alone will next matter.
@@ -181,10 +183,10 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.noticeClock(now)
 	changed := w.files.Take()
 	if changed[w.State.Path()] || changed[w.State.Dir] {
-		w.memory.reload(w.State)
+		w.stateFile.reload(w.State)
 	}
 	followed := w.followSettings(now, changed)
-	far := w.followRemotes(ctx, now)
+	remotes := w.followRemotes(ctx, now)
 	found := w.observe(ctx, now, changed)
 	w.followPrompts(ctx, now, &found)
 	w.own(now, &found)
@@ -200,26 +202,27 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.placing = placing
 	w.roster.Update(now, sightings, found.endings)
 	w.roster.Hide, w.roster.Mute = w.settings.Hide, w.settings.Mute
-	list, listDue := w.roster.List(now, &w.memory.marks)
-	if w.rewindMarks(now, list) {
-		list, listDue = w.roster.List(now, &w.memory.marks)
+	list, listDue := w.roster.List(now, &w.stateFile.current)
+	if w.rewindSeen(now, list) {
+		list, listDue = w.roster.List(now, &w.stateFile.current)
 	}
-	gazeDue := w.applyGaze(ctx, now, list)
-	due := earliest(found.again, listDue, gazeDue, w.followTitles(ctx, now), w.settings.due, far.due)
+	focusDue := w.applyFocus(ctx, now, list)
+	due := earliest(found.again, listDue, focusDue, w.followTitles(ctx, now), w.settings.due, remotes.due)
 
-	if w.snapshot == nil && (found.unsettled || placing) && now.Sub(w.started) < settleLimit {
+	if !w.hasPublished() && (found.unsettled || placing) && now.Sub(w.started) < settleLimit {
 		return earliest(due, w.started.Add(settleLimit))
 	}
-	if w.snapshot == nil && !far.due.IsZero() {
+	if !w.hasPublished() && !remotes.due.IsZero() {
 		return due
 	}
 	w.remember(found.homes, placing)
 	next := agent.Snapshot{Version: agent.SnapshotVersion, Agents: list, Problems: w.problems(found.problems), AtLogin: w.settings.atLogin}
 	next.Folders = w.folders.take(list)
-	if next.Paused = w.memory.marks.Paused(now); next.Paused {
-		next.PausedUntil = w.memory.marks.Pause.Until
+	next.Paused = w.stateFile.current.Paused(now)
+	if next.Paused {
+		next.PausedUntil = w.stateFile.current.Pause.Until
 	}
-	w.publish(far.join(next))
+	w.publish(remotes.join(next))
 	return earliest(due, next.PausedUntil)
 }
 
@@ -231,22 +234,4 @@ func earliest(times ...time.Time) (first time.Time) {
 		}
 	}
 	return first
-}
-
-func (w *Watcher) publish(next agent.Snapshot) {
-	if w.snapshot != nil && reflect.DeepEqual(*w.snapshot, next) && !w.settings.changed {
-		return
-	}
-	w.settings.changed = false
-	for _, p := range next.Problems {
-		if w.Log != nil && (w.snapshot == nil || !slices.Contains(w.snapshot.Problems, p)) {
-			w.unlogged = append(w.unlogged, p)
-		}
-	}
-	w.writeLog()
-	w.snapshot = &next
-	w.latest.Store(&next)
-	for subscriber := range w.subscribers {
-		agent.Offer(subscriber, next)
-	}
 }

@@ -180,7 +180,7 @@ func TestAChildNeverTakesItsParentsPane(t *testing.T) {
 	}
 }
 
-func TestLookingMarksATurnSeenAndTheMarkLeavesWithTheAgent(t *testing.T) {
+func TestATurnThatWasLookedAtIsSeenUntilItsAgentLeaves(t *testing.T) {
 	var looking atomic.Bool
 	looking.Store(true)
 	l := startLoop(t, Config{Looking: func(context.Context, []agent.Agent) map[agent.ID]bool {
@@ -214,9 +214,9 @@ func TestAnObserverThatPanicsKeepsItsRowsAsUnknown(t *testing.T) {
 	}
 }
 
-func TestANewSubscriberSeesWhatAnotherProcessJustMarked(t *testing.T) {
+func TestANewSubscriberSeesWhatAnotherProcessJustSaved(t *testing.T) {
 	l := startLoop(t, Config{})
-	if err := l.State.Update(func(m *state.State) { m.Pause = &state.Pause{} }); err != nil {
+	if err := l.State.Update(func(stored *state.State) { stored.Pause = &state.Pause{} }); err != nil {
 		t.Fatal(err)
 	}
 	if !(<-l.Subscribe(t.Context())).Paused {

@@ -27,7 +27,7 @@ func FuzzRow(f *testing.F) {
 			ID: "a", State: agent.Done, Since: at, Local: agent.Local{Finished: at}, Place: agent.Place{Target: words},
 			Name: words, Title: words, Detail: words, SessionID: words, Cwd: words, Repo: words, Branch: words, Account: words,
 		}})
-		list, _ := s.List(s.now, &s.marks)
+		list, _ := s.List(s.now, &s.stored)
 		a := list[0]
 		fuzztest.Plain(t, a.Name, a.Title, a.Detail, a.SessionID, a.Cwd, a.Repo, a.Branch, a.Account, a.Place.Target)
 		_, rowErr := json.Marshal(a)

@@ -4,6 +4,7 @@ package roster
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"perch/core/agent"
@@ -16,10 +17,10 @@ import (
 const (
 	// probation keeps scripted runs of a few seconds off the list.
 	probation = 10 * time.Second
-	// afterlife is how long an ended agent stays.
-	afterlife = time.Minute
-	// jobShelfLife is when a job with no process moves to Earlier unseen.
-	jobShelfLife = 24 * time.Hour
+	// keepEndedFor is how long an ended agent stays.
+	keepEndedFor = time.Minute
+	// keepUnseenJobFor is when a job with no process moves to Earlier unseen.
+	keepUnseenJobFor = 24 * time.Hour
 
 	nameWidth   = 200
 	detailWidth = 2000
@@ -45,7 +46,8 @@ func (r *Roster) Update(now time.Time, sightings []harness.Sighting, endings map
 	next := make(map[agent.ID]*row, len(sightings))
 	for _, s := range sightings {
 		before := r.rows[s.ID]
-		if s.Local.Finished = agent.PrintableTime(s.Local.Finished); agent.PrintableTime(s.Since).IsZero() {
+		s.Local.Finished = agent.PrintableTime(s.Local.Finished)
+		if agent.PrintableTime(s.Since).IsZero() {
 			s.Since = now
 			if before != nil && before.State == s.State {
 				s.Since = before.Since
@@ -58,13 +60,13 @@ func (r *Roster) Update(now time.Time, sightings []harness.Sighting, endings map
 			continue
 		}
 		if before.ended.IsZero() {
-			// A job that had stopped long ago needs no second farewell when it is removed.
+			// A job that had stopped long ago is not listed as ended again when it is removed.
 			if before.State.Ended() {
 				continue
 			}
 			before.end(now, endings[id])
 		}
-		if now.Sub(before.ended) < afterlife {
+		if now.Sub(before.ended) < keepEndedFor {
 			next[id] = before
 		}
 	}
@@ -79,8 +81,12 @@ func admits(s harness.Sighting, now time.Time) bool {
 
 func (r *row) end(now time.Time, how harness.Ending) {
 	r.ended, r.Since = now, now
-	r.State, r.Need, r.WaitID, r.Detail, r.PID = agent.Stopped, "", "", "", 0
-	r.AcceptsInput, r.Local.Call, r.Local.Question = false, agent.Call{}, nil
+	r.State = agent.Stopped
+	r.Need, r.WaitID, r.Detail = "", "", ""
+	r.PID = 0
+	r.AcceptsInput = false
+	r.Local.Call = agent.Call{}
+	r.Local.Question = nil
 	if how == harness.Vanished {
 		r.State = agent.Lost
 	}
@@ -90,17 +96,17 @@ func (r *row) end(now time.Time, how harness.Ending) {
 func (r *Roster) Has(id agent.ID) bool { return r.rows[id] != nil }
 
 // List returns the rows in order, and the time at which the clock alone will change them, if any.
-func (r *Roster) List(now time.Time, m *state.State) (list []agent.Agent, next time.Time) {
+func (r *Roster) List(now time.Time, stored *state.State) (list []agent.Agent, next time.Time) {
 	list = make([]agent.Agent, 0, len(r.rows))
 	for _, row := range r.rows {
-		dismissed := !row.ended.IsZero() && m.Seen[row.ID].After(row.ended)
+		dismissed := !row.ended.IsZero() && stored.Seen[row.ID].After(row.ended)
 		if dismissed {
 			continue
 		}
 		a := clean(row.Agent)
 		a.Hidden = !row.admitted || r.Hide.Match(a)
-		a.Muted = m.IsMuted(a.ID, r.Mute.Match(a))
-		a.State, a.Group = judge(a, now, m)
+		a.Muted = stored.IsMuted(a.ID, r.Mute.Match(a))
+		a.State, a.Group = judge(a, now, stored)
 		list = append(list, a)
 		if due := row.due(); due.After(now) && (next.IsZero() || due.Before(next)) {
 			next = due
@@ -113,11 +119,11 @@ func (r *Roster) List(now time.Time, m *state.State) (list []agent.Agent, next t
 func (r *row) due() time.Time {
 	switch {
 	case !r.ended.IsZero():
-		return r.ended.Add(afterlife)
+		return r.ended.Add(keepEndedFor)
 	case !r.admitted:
 		return r.Started.Add(probation)
 	case dormant(r.Agent):
-		return r.Since.Add(jobShelfLife)
+		return r.Since.Add(keepUnseenJobFor)
 	}
 	return time.Time{}
 }
@@ -131,6 +137,57 @@ func clean(a agent.Agent) agent.Agent {
 	a.Detail = text.Cut(text.Line(a.Detail), detailWidth)
 	a.Cwd = text.Inert(a.Cwd)
 	// UTC also drops the monotonic reading, so that equal rows compare equal.
-	a.Since, a.Local.Finished = a.Since.UTC().Truncate(time.Millisecond), a.Local.Finished.UTC()
+	a.Since = a.Since.UTC().Truncate(time.Millisecond)
+	a.Local.Finished = a.Local.Finished.UTC()
 	return a
+}
+
+// dormant is a background job with no process.
+func dormant(a agent.Agent) bool { return a.Place.Kind == agent.PlaceBackground && a.PID == 0 }
+
+// judge applies what the person has seen.
+func judge(a agent.Agent, now time.Time, stored *state.State) (agent.State, agent.Group) {
+	seen := stored.HasSeen(a.ID, a.Since)
+	shelved := dormant(a) && a.State != agent.Working && (seen || now.Sub(a.Since) >= keepUnseenJobFor)
+	state := a.State
+	if state == agent.Done && (seen || shelved) {
+		state = agent.Idle
+	}
+	switch {
+	case shelved || state.Ended():
+		return state, agent.GroupEarlier
+	case state == agent.Working:
+		return state, agent.GroupWorking
+	case a.Place.Kind == agent.PlaceHeadless:
+		// With no door, there is nothing that the person could do for it.
+		return state, agent.GroupIdle
+	case state == agent.Waiting:
+		return state, agent.GroupNeedsYou
+	case state == agent.Failed && !seen && (a.Owned || a.Place.Kind != agent.PlaceBackground):
+		return state, agent.GroupNeedsYou
+	case state == agent.Done, state == agent.Failed && !seen:
+		return state, agent.GroupFinished
+	}
+	return state, agent.GroupIdle
+}
+
+var stateOrder = agent.States()
+
+func rank(a agent.Agent) int {
+	sortsAs := a.State
+	if a.State == agent.Failed && a.Group != agent.GroupNeedsYou || a.Group == agent.GroupEarlier && a.State != agent.Lost {
+		sortsAs = agent.Stopped
+	}
+	return slices.Index(stateOrder, sortsAs)
+}
+
+// Sort puts the longest in each state first, but of what is over, the latest.
+func Sort(list []agent.Agent) {
+	slices.SortFunc(list, func(a, b agent.Agent) int {
+		age := a.Since.Compare(b.Since)
+		if rank(a) >= slices.Index(stateOrder, agent.Stopped) {
+			age = -age
+		}
+		return cmp.Or(rank(a)-rank(b), age, cmp.Compare(a.ID, b.ID))
+	})
 }

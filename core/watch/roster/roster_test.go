@@ -16,16 +16,16 @@ import (
 
 var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
-// stage is a roster with its marks and its clock.
+// stage is a roster with its stored and its clock.
 type stage struct {
 	*testing.T
 	Roster
-	marks state.State
-	now   time.Time
+	stored state.State
+	now    time.Time
 }
 
 func newStage(t *testing.T) *stage {
-	return &stage{T: t, marks: state.State{FirstRun: noon.Add(-48 * time.Hour)}, now: noon}
+	return &stage{T: t, stored: state.State{FirstRun: noon.Add(-48 * time.Hour)}, now: noon}
 }
 
 func session(id agent.ID, state agent.State, age time.Duration) harness.Sighting {
@@ -44,7 +44,7 @@ func job(id agent.ID, state agent.State, age time.Duration, pid int) harness.Sig
 // expect wants the visible rows to read as "id state group", in order.
 func (s *stage) expect(want ...string) {
 	s.Helper()
-	list, _ := s.List(s.now, &s.marks)
+	list, _ := s.List(s.now, &s.stored)
 	var got []string
 	for _, a := range (agent.Snapshot{Agents: list}).Visible().Agents {
 		got = append(got, fmt.Sprint(a.ID, " ", a.State, " ", a.Group))
@@ -58,7 +58,7 @@ func (s *stage) sight(sightings ...harness.Sighting) { s.Update(s.now, sightings
 
 func TestTheOrderOfTheList(t *testing.T) {
 	s := newStage(t)
-	s.marks.See(noon, "seen-failure", "seen-turn")
+	s.stored.See(noon, "seen-failure", "seen-turn")
 	s.sight(
 		job("stopped", agent.Stopped, time.Hour, 0), job("failed-job", agent.Failed, 2*time.Minute, 7),
 		session("seen-failure", agent.Failed, time.Minute), session("unknown", agent.Unknown, time.Minute),
@@ -78,7 +78,7 @@ func TestAYoungSessionShowsAfterTenSecondsOrOnceItWaits(t *testing.T) {
 	quiet, script := session("quiet", agent.Idle, 0), session("script", agent.Working, 0)
 	s.sight(quiet, script, session("asks", agent.Waiting, 0), job("job", agent.Working, 0, 7))
 	s.expect("asks waiting needs_you", "job working working")
-	if _, due := s.List(s.now, &s.marks); !due.Equal(noon.Add(probation)) {
+	if _, due := s.List(s.now, &s.stored); !due.Equal(noon.Add(probation)) {
 		t.Errorf("next change at %v", due)
 	}
 
@@ -96,18 +96,18 @@ func TestAnEndedAgentStaysAMinuteAndCanComeBack(t *testing.T) {
 	s.Update(s.now, nil, map[agent.ID]harness.Ending{"a": harness.Vanished})
 	s.expect("b stopped earlier", "c stopped earlier", "a lost earlier")
 
-	s.now = noon.Add(afterlife - time.Second)
-	s.marks.See(s.now, "c")
+	s.now = noon.Add(keepEndedFor - time.Second)
+	s.stored.See(s.now, "c")
 	s.sight(b)
 	s.expect("b idle idle", "a lost earlier")
-	s.now = noon.Add(afterlife)
+	s.now = noon.Add(keepEndedFor)
 	s.sight(b)
 	s.expect("b idle idle")
 }
 
 func TestOldJobsMakeNoGraveyard(t *testing.T) {
 	s := newStage(t)
-	s.marks.See(noon, "seen", "seen-but-alive")
+	s.stored.See(noon, "seen", "seen-but-alive")
 	s.sight(
 		job("fresh", agent.Done, time.Hour, 0), job("asks", agent.Waiting, time.Hour, 0), job("seen", agent.Done, time.Hour, 0),
 		job("day-old", agent.Waiting, 25*time.Hour, 0), job("before-perch", agent.Done, 49*time.Hour, 7),
@@ -125,7 +125,7 @@ func TestAnAgentsTextIsMadeInert(t *testing.T) {
 	sighting := session("a", agent.Idle, time.Hour)
 	sighting.Name, sighting.Title, sighting.Detail, sighting.Cwd, sighting.Branch, sighting.Place.Target = nasty, nasty, nasty, nasty, nasty, nasty
 	s.sight(sighting)
-	list, _ := s.List(s.now, &s.marks)
+	list, _ := s.List(s.now, &s.stored)
 	a := list[0]
 	for _, got := range []string{a.Name, a.Title, a.Detail, a.Cwd, a.Branch, a.Place.Target} {
 		if got != "a[2J b\uFFFD" {
@@ -145,7 +145,7 @@ func TestAnyOrderOfEventsGivesOneRowForEachLiveAgent(t *testing.T) {
 			case 0:
 				delete(live, id)
 			case 1:
-				s.marks.See(s.now, id)
+				s.stored.See(s.now, id)
 			case 2:
 				s.now = s.now.Add(time.Duration(random.IntN(40)) * time.Second)
 			default:
@@ -160,11 +160,11 @@ func TestAnyOrderOfEventsGivesOneRowForEachLiveAgent(t *testing.T) {
 			// An ending may be told of an agent that is sighted again.
 			s.Update(s.now, sightings, map[agent.ID]harness.Ending{id: []harness.Ending{"", harness.Vanished, harness.Moved}[random.IntN(3)]})
 
-			list, _ := s.List(s.now, &s.marks)
+			list, _ := s.List(s.now, &s.stored)
 			rows := map[agent.ID]bool{}
 			for _, a := range list {
 				sighting, alive := live[a.ID]
-				overstayed := s.now.Sub(lastSighted[a.ID]) > afterlife
+				overstayed := s.now.Sub(lastSighted[a.ID]) > keepEndedFor
 				muffled := sighting.State == agent.Waiting && (a.Hidden || a.Group != agent.GroupNeedsYou)
 				stale := alive && a.State != sighting.State && (sighting.State != agent.Done || a.State != agent.Idle)
 				if rows[a.ID] || alive == a.State.Ended() || overstayed || muffled || stale {

@@ -15,22 +15,23 @@ import (
 
 // applyReports lays what agents said of themselves over what was sighted, and sweeps the reports that no longer hold.
 func (w *Watcher) applyReports(now time.Time, found *findings) {
-	for id, r := range w.memory.marks.Reports {
+	for id, r := range w.stateFile.current.Reports {
 		ref := proc.Ref{PID: r.PID, Start: r.Start}
 		p, err := proc.Find(w.Table, ref)
 		at := slices.IndexFunc(found.sightings, func(s harness.Sighting) bool {
 			return s.ID == id || s.PID == r.PID && s.Local.Start == r.Start
 		})
 		if errors.Is(err, proc.ErrGone) || at >= 0 && outdates(found.sightings[at], r) && !ahead(found.sightings[at].Since, now) {
-			w.save(func(m *state.State) {
-				if m.Reports[id].At.Equal(r.At) {
-					delete(m.Reports, id)
+			w.save(func(stored *state.State) {
+				if stored.Reports[id].At.Equal(r.At) {
+					delete(stored.Reports, id)
 				}
 			})
 			continue
 		}
 		if at < 0 {
-			at, found.sightings = len(found.sightings), append(found.sightings, w.reporter(id, ref, p))
+			at = len(found.sightings)
+			found.sightings = append(found.sightings, w.reporter(id, ref, p))
 		}
 		found.processes = append(found.processes, ref)
 		// A wait that perch sees for itself says more, and can be answered.

@@ -1,0 +1,108 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/store/state"
+)
+
+// focusWait is the longest that an alert waits to hear whether the person is already looking.
+// The answer takes some 30 ms, and ten times that on a machine that agents keep busy.
+const focusWait = 750 * time.Millisecond
+
+// alertKey is one thing that needs the person. An answer about one says nothing of the next.
+type alertKey struct {
+	id    agent.ID
+	wait  string
+	since time.Time
+}
+
+func alertKeyOf(a agent.Agent) alertKey { return alertKey{id: a.ID, wait: a.WaitID, since: a.Since} }
+
+// focus is what is known of where the person is looking.
+type focus struct {
+	needy   []agent.Agent
+	began   map[alertKey]time.Time
+	answers map[alertKey]agent.Focus
+	asking  bool
+	askedAt time.Time
+}
+
+func canBeLookedAt(a agent.Agent) bool {
+	return a.WantsAttention() && !a.Hidden && (a.Local.Job == nil || len(a.Local.Job.Viewers) > 0)
+}
+
+// applyFocus sets each row's focus, asks about new alerts, and returns when the wait for an answer ends.
+func (w *Watcher) applyFocus(ctx context.Context, now time.Time, list []agent.Agent) (due time.Time) {
+	if w.Looking == nil {
+		return due
+	}
+	f := &w.focus
+	began := map[alertKey]time.Time{}
+	f.needy = make([]agent.Agent, 0, len(f.needy))
+	var unanswered []agent.Agent
+	// Asking may start a program, so in a crowd new alerts gather for longer than a step.
+	gap := 4 * w.stepDelay()
+	for i, a := range list {
+		if !canBeLookedAt(a) {
+			continue
+		}
+		key := alertKeyOf(a)
+		began[key] = cmp.Or(f.began[key], now)
+		f.needy = append(f.needy, a)
+		if answer, answered := f.answers[key]; answered {
+			list[i].Local.Focus = answer
+			continue
+		}
+		unanswered = append(unanswered, a)
+		if deadline := began[key].Add(gap + focusWait); now.Before(deadline) {
+			list[i].Local.Focus = agent.FocusPending
+			due = earliest(due, deadline)
+		}
+	}
+	f.began = began
+	if next := f.askedAt.Add(gap); len(unanswered) > 0 && now.Before(next) {
+		return earliest(due, next)
+	}
+	w.askFocus(ctx, unanswered)
+	return due
+}
+
+func (w *Watcher) askFocus(ctx context.Context, rows []agent.Agent) {
+	f := &w.focus
+	if f.asking || len(rows) == 0 {
+		return
+	}
+	askedAt := time.Now()
+	f.asking = true
+	f.askedAt = askedAt
+	go func() {
+		looking := w.Looking(ctx, rows)
+		w.post(func() {
+			f.asking = false
+			maps.DeleteFunc(f.answers, func(key alertKey, _ agent.Focus) bool { return f.began[key].IsZero() })
+			var seen []agent.ID
+			for _, a := range rows {
+				key := alertKeyOf(a)
+				switch last, answered := f.answers[key]; {
+				case !looking[a.ID]:
+					f.answers[key] = agent.FocusAway
+				case !answered, last == agent.FocusAllAlong:
+					f.answers[key] = agent.FocusAllAlong
+				default:
+					f.answers[key] = agent.FocusOn
+				}
+				if looking[a.ID] && a.State != agent.Waiting {
+					seen = append(seen, a.ID)
+				}
+			}
+			if len(seen) > 0 {
+				w.save(func(stored *state.State) { stored.See(askedAt, seen...) })
+			}
+		})
+	}()
+}

@@ -1,0 +1,123 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/watch/roster"
+)
+
+// Subscribe returns a channel that holds the latest snapshot: first the present
+// one, then each change. A slow reader skips some and stalls nobody.
+func (w *Watcher) Subscribe(ctx context.Context) <-chan agent.Snapshot {
+	subscriber := make(chan agent.Snapshot, 1)
+	go func() {
+		w.post(func() {
+			// A command must see what the one before it did, without waiting for an event or a tick.
+			w.stateFile.reload(w.State)
+			w.reloadSettings()
+			w.scan()
+			w.files.Poll()
+			for _, pl := range w.placements {
+				pl.listenedAt = time.Time{}
+			}
+			w.newcomers[subscriber] = time.Now()
+		})
+		select {
+		case <-ctx.Done():
+			w.post(func() {
+				delete(w.newcomers, subscriber)
+				delete(w.subscribers, subscriber)
+			})
+		case <-w.done:
+		}
+	}()
+	return subscriber
+}
+
+// serveNewcomers gives new subscribers their first snapshot. A command may be about an agent
+// that has only just been found, so they wait a moment for rows that are being placed.
+func (w *Watcher) serveNewcomers() {
+	for subscriber, came := range w.newcomers {
+		if w.hasPublished() && (!w.placing || time.Since(came) >= firstLocate) {
+			delete(w.newcomers, subscriber)
+			w.subscribers[subscriber] = true
+			agent.Offer(subscriber, w.Latest())
+		}
+	}
+}
+
+// Latest returns the last snapshot, which is empty before the first. Unlike Subscribe, it has nothing checked again.
+func (w *Watcher) Latest() agent.Snapshot {
+	if s := w.snapshot.Load(); s != nil {
+		return *s
+	}
+	return agent.Snapshot{}
+}
+
+func (w *Watcher) hasPublished() bool { return w.snapshot.Load() != nil }
+
+// remoteRows is what other machines add to a snapshot.
+type remoteRows struct {
+	rows     []agent.Agent
+	problems []agent.Problem
+	// due is zero once each has answered, failed or had its time.
+	due time.Time
+}
+
+func (w *Watcher) followRemotes(ctx context.Context, now time.Time) (remotes remoteRows) {
+	w.links.Follow(ctx, w.settings.Remotes)
+	remotes.rows, remotes.problems, remotes.due = w.links.List(now)
+	return remotes
+}
+
+// join is the last step of a snapshot, so that nothing that looks at this machine ever meets a remote row.
+func (remotes remoteRows) join(s agent.Snapshot) agent.Snapshot {
+	if len(remotes.rows) > 0 {
+		s.Agents = slices.Concat(s.Agents, remotes.rows)
+		roster.Sort(s.Agents)
+	}
+	s.Problems = append(s.Problems, remotes.problems...)
+	return s
+}
+
+const mostFolders = 10
+
+// folders holds when an agent was last active in each. It is never stored.
+type folders map[string]time.Time
+
+// take notes the rows' folders, and returns the most recent in order of path, which keeps a menu still.
+func (f folders) take(list []agent.Agent) []string {
+	for _, a := range list {
+		if a.Cwd != "" && !a.Hidden && a.Place.Kind != agent.PlaceHeadless && a.Since.After(f[a.Cwd]) {
+			f[a.Cwd] = a.Since
+		}
+	}
+	latest := slices.SortedFunc(maps.Keys(f), func(a, b string) int { return cmp.Or(f[b].Compare(f[a]), cmp.Compare(a, b)) })
+	for _, old := range latest[min(len(latest), mostFolders):] {
+		delete(f, old)
+	}
+	return slices.Sorted(maps.Keys(f))
+}
+
+func (w *Watcher) publish(next agent.Snapshot) {
+	if w.hasPublished() && reflect.DeepEqual(w.Latest(), next) && !w.settings.changed {
+		return
+	}
+	w.settings.changed = false
+	for _, p := range next.Problems {
+		if w.Log != nil && (!w.hasPublished() || !slices.Contains(w.Latest().Problems, p)) {
+			w.unlogged = append(w.unlogged, p)
+		}
+	}
+	w.writeLog()
+	w.snapshot.Store(&next)
+	for subscriber := range w.subscribers {
+		agent.Offer(subscriber, next)
+	}
+}

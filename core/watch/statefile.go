@@ -1,0 +1,172 @@
+package watch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/store/state"
+	"perch/core/sys/files"
+)
+
+// stateFile is the loop's copy of the state file.
+type stateFile struct {
+	current state.State
+	// unsaved are the loop's own changes that are not on disk yet, or could not be put there.
+	unsaved []func(*state.State)
+	saving  bool
+	// writers lets a short command finish its write before it exits.
+	writers sync.WaitGroup
+	// readErr and writeErr are shown as problems.
+	readErr, writeErr error
+	// aside is a damaged state file that was kept.
+	aside string
+}
+
+// open makes the state file if there is none, which records the first run.
+func (f *stateFile) open(store state.Store) {
+	if f.reload(store); f.readErr != nil || f.current.Version == 0 {
+		f.writeErr = store.Update(func(*state.State) {})
+		f.reload(store)
+	}
+}
+
+func (f *stateFile) reload(store state.Store) {
+	loaded, err := store.Load()
+	f.aside = store.Aside()
+	if f.readErr = err; err == nil && loaded.Version != 0 {
+		f.current = loaded
+		for _, change := range f.unsaved {
+			change(&f.current)
+		}
+	} else if f.current.FirstRun.IsZero() {
+		f.current.FirstRun = time.Now()
+	}
+}
+
+func (f *stateFile) problem() error {
+	if err := cmp.Or(f.readErr, f.writeErr); err != nil || f.aside == "" {
+		return err
+	}
+	return fmt.Errorf("a damaged state file was kept as %s; delete it to clear this", f.aside)
+}
+
+// retrySave writes again after a failed write, since a disk that has room again gives no event, and replaces a damaged file.
+func (w *Watcher) retrySave() {
+	f := &w.stateFile
+	if f.writeErr == nil && !errors.Is(f.readErr, state.ErrDamaged) {
+		return
+	}
+	if len(f.unsaved) == 0 {
+		f.unsaved = append(f.unsaved, func(*state.State) {})
+	}
+	w.flush()
+}
+
+// save applies a change at once and writes it off the loop, since a disk can be slow.
+// A change may be applied more than once.
+func (w *Watcher) save(change func(*state.State)) {
+	const mostUnsaved = 1000
+	f := &w.stateFile
+	change(&f.current)
+	if len(f.unsaved) < mostUnsaved {
+		f.unsaved = append(f.unsaved, change)
+	}
+	w.flush()
+}
+
+func (w *Watcher) flush() {
+	f := &w.stateFile
+	if f.saving || len(f.unsaved) == 0 {
+		return
+	}
+	f.saving = true
+	batch, spare := slices.Clone(f.unsaved), f.current.Clone()
+	f.writers.Go(func() {
+		err := w.State.UpdateOrRestore(spare, func(stored *state.State) {
+			for _, change := range batch {
+				change(stored)
+			}
+		})
+		go w.post(func() {
+			if f.saving, f.writeErr = false, err; err == nil {
+				f.unsaved = f.unsaved[len(batch):]
+				w.flush()
+			}
+		})
+	})
+}
+
+// remember stores the config folders in use, and sweeps what is stored of agents that have left.
+func (w *Watcher) remember(homes map[string][]string, incomplete bool) {
+	for name, dirs := range homes {
+		// One that the settings name is forgotten when they no longer do.
+		dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+			return slices.ContainsFunc(w.settings.Folders[name], func(set string) bool { return set == dir || files.Resolve(set) == dir })
+		})
+		if slices.ContainsFunc(dirs, func(dir string) bool { return !slices.Contains(w.stateFile.current.Homes[name], dir) }) {
+			w.save(func(stored *state.State) { stored.AddHomes(name, dirs) })
+		}
+	}
+	if !w.Resident || incomplete {
+		return
+	}
+	if left := slices.DeleteFunc(w.stateFile.current.Agents(), w.roster.Has); len(left) > 0 {
+		w.save(func(stored *state.State) { stored.Forget(left...) })
+	}
+}
+
+// clockSlack is how far ahead a time must lie to show that the clock was set back.
+const clockSlack = 2 * time.Second
+
+func ahead(t, now time.Time) bool { return t.After(now.Round(0).Add(clockSlack)) }
+
+// rewindSeen keeps what was seen before the clock was set back from covering what happens after. It reports whether it changed any.
+func (w *Watcher) rewindSeen(now time.Time, list []agent.Agent) (changed bool) {
+	current := &w.stateFile.current
+	firstRunAhead := ahead(current.FirstRun, now)
+	for _, a := range list {
+		id, since, seen := a.ID, a.Since, current.Seen[a.ID]
+		if !firstRunAhead && !ahead(seen, now) {
+			continue
+		}
+		switch movedOn := w.movedOn(a, now); {
+		case movedOn && ahead(seen, now):
+			changed = true
+			w.save(func(stored *state.State) {
+				if stored.Seen[id].Equal(seen) {
+					delete(stored.Seen, id)
+				}
+			})
+		case !movedOn && firstRunAhead && current.HasSeen(a.ID, a.Since):
+			w.save(func(stored *state.State) { stored.See(since, id) })
+		}
+	}
+	if firstRunAhead {
+		w.save(func(stored *state.State) { stored.FirstRun = now.Add(-clockSlack).UTC() })
+	}
+	return changed || firstRunAhead
+}
+
+// movedOn reports whether a row has changed state since the last snapshot, at a time by the present clock.
+func (w *Watcher) movedOn(a agent.Agent, now time.Time) bool {
+	if !w.hasPublished() || ahead(a.Since, now) {
+		return false
+	}
+	before, listed := w.Latest().Find(a.ID)
+	return listed && !before.Since.Equal(a.Since)
+}
+
+// noticeClock has every observer look again once the clock is set back, since its deadlines now lie far ahead.
+func (w *Watcher) noticeClock(now time.Time) {
+	if ahead(w.stepped, now) {
+		for _, s := range w.sources {
+			s.due = true
+		}
+	}
+	w.stepped = now.Round(0)
+}
