@@ -24,8 +24,8 @@ type importRule struct {
 
 var importRules = []importRule{
 	{why: "core works with no desktop", from: `core`, to: `perch/(tray|notify|launchers|cmd)|fyne.io/systray|github.com/gen2brain/beeep|C`},
-	{why: "only the wiring names an agent program", from: `.*`, butFrom: `cmd/perch/(programs|settings).go`, to: `perch/core/harness/[^/]+`},
-	{why: "only the wiring names a multiplexer", from: `.*`, butFrom: `cmd/perch/multiplexers.go`, to: `perch/core/mux/[^/]+`},
+	{why: "only the wiring names an agent program", from: `.*`, butFrom: `cmd/perch/adapters.go`, to: `perch/core/harness/[^/]+`},
+	{why: "only the wiring names a multiplexer", from: `.*`, butFrom: `cmd/perch/adapters.go`, to: `perch/core/mux/[^/]+`},
 	{why: "the rules of the list do no I/O", from: `core/watch/roster`, to: `os|net|syscall|perch/core/sys/(run|files|socket)`},
 	{why: "only the tray calls systray", from: `.*`, butFrom: `tray`, to: `fyne.io/systray`},
 	{why: "test code stays out of the product", from: `.*`, to: `testing|perch/tests|perch/.*test`},
@@ -166,9 +166,9 @@ func mayImportSideways(file, folder string) bool {
 // mayName holds the files outside an adapter's package whose strings may have its name.
 var mayName = map[string]string{
 	// The MCP tools are named after it, help gives it as the default, and tuios has an id of its own for it.
-	"claude": `core/api/mcp|cmd/perch/(mcp|new).go|core/mux/tuios/tuios.go`,
+	"claude": `core/api/mcp|cmd/perch/(connect|launch).go|core/mux/tuios/tuios.go`,
 	// Help compares the host with it and suggests it, an MCP tool is named after it, and it has a status bar.
-	"tmux":  `core/api/mcp|cmd/perch/(bar|mux|new).go|tray/bar|launchers/remote.go`,
+	"tmux":  `core/api/mcp|cmd/perch/(connect|launch).go|tray/bar|launchers/remote.go`,
 	"tuios": `core/api/mcp/drive.go`,
 }
 

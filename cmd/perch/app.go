@@ -12,12 +12,16 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"perch/core/act"
+	"perch/core/act/start"
+	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/desktop"
 	"perch/core/harness"
 	"perch/core/mux"
+	"perch/core/remote"
 	"perch/core/store/config"
 	"perch/core/store/leftovers"
 	"perch/core/store/state"
@@ -136,4 +140,60 @@ func openLog(cmd *cobra.Command, stateDir string) *logfile.File {
 
 func describeCrash(crash logfile.Crash, log *logfile.File) string {
 	return "on " + crash.At.Local().Format("2 January at 15:04") + ", and the trace is in " + log.Path()
+}
+
+// steerer acts for this process, and so for any agent that it runs under. A server of others' requests clears Caller.
+func (a *app) steerer() act.Steerer {
+	return act.Steerer{Caller: os.Getpid(), Remote: a.far(), Gate: steer.Gate{
+		Table: a.table, Muxes: a.muxes, Runner: a.runner, Programs: partsByName(a, func(p harness.Program) harness.Steering { return p.Steering }),
+		List: a.freshList, LockFolder: a.address.SharedFolder, Notice: a.say,
+	}}
+}
+
+func (a *app) peeker() act.Peeker {
+	return act.Peeker{
+		Table: a.table, Muxes: a.muxes, Remote: a.far(),
+		Replayers: partsByName(a, func(p harness.Program) harness.Replayer { return p.Replayer }),
+	}
+}
+
+// launcher starts programs from an environment: this process's own, or for the tray the login shell's.
+func (a *app) launcher(environ []string) start.Launcher {
+	return start.Launcher{
+		Starters: partsOf(a, func(p harness.Program) harness.Starter { return p.Starter }),
+		Openers:  openersIn(a.muxes), MuxVariables: a.muxes.Variables(),
+		Table: a.table, Runner: a.runner, State: a.actor.State, Self: a.jumper.Self, Home: a.home, Environ: environ,
+	}
+}
+
+func (a *app) starter(environ []string) act.Starter {
+	return act.Starter{Launcher: a.launcher(environ), Steerer: a.steerer(), Feed: a.localFeed}
+}
+
+func (a *app) far() remote.Client { return remote.Client{Runner: a.runner, Settings: a.settings} }
+
+// loginEnviron is what the resident perch launches from, since a login item's own environment is bare.
+func (a *app) loginEnviron() []string {
+	environ, err := a.shell.Environ()
+	if err != nil {
+		a.say("Launching with perch's own environment: " + err.Error())
+	}
+	return environ
+}
+
+// openSettings reads nothing yet. It comes before the parts that take the runner.
+func (a *app) openSettings(stateDir string) error {
+	dir, err := files.ConfigDir()
+	if err != nil {
+		return err
+	}
+	a.settings = &config.File{
+		Path: filepath.Join(dir, "config.toml"), LastGood: filepath.Join(stateDir, "last-good.toml"), Home: a.home,
+	}
+	a.runner.Pinned = func(name string) string { return a.settings.Current().Paths[strings.ToLower(name)] }
+	// What was typed in a terminal has the shell's PATH already.
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		a.runner.Shell = &a.shell
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"perch/core/api/control"
 	"perch/core/store/config"
 	"perch/core/sys/logfile"
+	"perch/core/sys/socket"
 	"perch/core/sys/text"
 	"perch/core/watch"
 	"perch/notify"
@@ -91,4 +93,108 @@ func greeting(list agent.Snapshot, programs []string) string {
 		watching += fmt.Sprintf(", %d waiting for you", waiting)
 	}
 	return watching + ", and will find any that start.\n" + quit
+}
+
+// serveMCPAsSet serves what the settings ask for, and follows them: a change of settings brings a snapshot.
+func (a *app) serveMCPAsSet(watcher *watch.Watcher) {
+	var served config.MCP
+	stop := func() {}
+	for snapshots := watcher.Subscribe(a.ctx); ; {
+		if _, err := first(a.ctx, snapshots); errors.Is(err, errInterrupted) {
+			stop()
+			return
+		}
+		if wanted := a.settings.Current().MCP; wanted != served {
+			stop()
+			watcher.SetProblem("mcp", nil)
+			served, stop = wanted, a.startMCP(watcher, wanted)
+		}
+	}
+}
+
+func (a *app) startMCP(watcher *watch.Watcher, set config.MCP) (stop func()) {
+	if !set.HTTP.IsValid() {
+		return func() {}
+	}
+	service := a.mcpService(a.loginEnviron)
+	ctx, cancel := context.WithCancel(a.ctx)
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		watcher.SetProblem("mcp", a.serveMCP(ctx, service, set.HTTP, func(string) {}))
+	}()
+	return func() {
+		cancel()
+		<-ended
+	}
+}
+
+const silenceLimit = 2 * time.Second
+
+// claim opens the socket, after stopping an older perch that holds it. It returns no server, and
+// says so, if one of this version or a later one does.
+func (a *app) claim(self control.Instance) (*socket.Listener, error) {
+	var client *control.Client
+	// A holder that does not answer may be starting, quitting, or the half-started child of one that was killed.
+	for began := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		server, err := socket.Listen(a.address)
+		if !errors.Is(err, socket.ErrTaken) {
+			return server, err
+		}
+		if client, err = control.Dial(a.address); err == nil {
+			break
+		}
+		// One that stays silent is suspended, and is left alone.
+		if time.Since(began) >= silenceLimit {
+			fmt.Fprintln(a.out, alreadyRunning)
+			return nil, nil
+		}
+	}
+	defer client.Close()
+	switch {
+	// A daemon in a tray's place would take the icon away.
+	case client.OlderThan(self.Version) && (self.Tray || !client.Tray):
+		return a.takeOver(client)
+	case self.Tray && !client.Tray:
+		fmt.Fprintln(a.out, "perch is already running as a daemon, which has no tray. To get one, run `perch quit` and then `perch`.")
+	default:
+		fmt.Fprintln(a.out, alreadyRunning)
+	}
+	return nil, nil
+}
+
+const alreadyRunning = "perch is already running. `perch ls` lists its agents, and `perch quit` stops it."
+
+func (a *app) takeOver(older *control.Client) (*socket.Listener, error) {
+	if older.Tray {
+		a.told = a.lastList()
+	}
+	if err := a.stop(older); err != nil {
+		return nil, err
+	}
+	server, err := socket.Listen(a.address)
+	if errors.Is(err, socket.ErrTaken) {
+		fmt.Fprintln(a.out, alreadyRunning)
+		return nil, nil
+	}
+	if err == nil {
+		fmt.Fprintf(a.out, "perch %s has taken over from %s.\n", version(), older.Version)
+	}
+	return server, err
+}
+
+// lastList returns the running perch's list, or an empty one.
+func (a *app) lastList() (list agent.Snapshot) {
+	client, err := control.Dial(a.address)
+	if err != nil {
+		return list
+	}
+	defer client.Close()
+	ctx, cancel := context.WithCancel(a.ctx)
+	defer cancel()
+	_ = client.Watch(ctx, func(s agent.Snapshot) {
+		list = s
+		cancel()
+	})
+	return list
 }

@@ -1,17 +1,186 @@
 package main
 
 import (
-	"os"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
 
 	"perch/core/act"
 	"perch/core/act/steer"
-	"perch/core/harness"
+	"perch/core/agent"
 )
 
-// steerer acts for this process, and so for any agent that it runs under. A server of others' requests clears Caller.
-func (a *app) steerer() act.Steerer {
-	return act.Steerer{Caller: os.Getpid(), Remote: a.far(), Gate: steer.Gate{
-		Table: a.table, Muxes: a.muxes, Runner: a.runner, Programs: partsByName(a, func(p harness.Program) harness.Steering { return p.Steering }),
-		List: a.freshList, LockFolder: a.address.SharedFolder, Notice: a.say,
+func steerCommands() commandGroup {
+	return commandGroup{"Answer and steer an agent", []*cobra.Command{
+		promptCommand(), answerCommand(), sendCommand(), interruptCommand(), stopCommand(),
 	}}
+}
+
+func promptCommand() *cobra.Command {
+	var asJSON bool
+	cmd := agentCommand("prompt", "Print what an agent asks, its options and its fingerprint", func(a *app, _ agent.Snapshot, target agent.Agent) error {
+		prompt, err := a.steerer().Prompt(a.ctx, target)
+		if err != nil {
+			return cannot("read a prompt of", target, err)
+		}
+		if asJSON {
+			return json.NewEncoder(a.out).Encode(prompt)
+		}
+		printPrompt(a.out, target, prompt)
+		return nil
+	})
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func printPrompt(out io.Writer, target agent.Agent, prompt agent.Prompt) {
+	if prompt.Partial {
+		fmt.Fprintln(out, "(Its pane is too small to show all of this.)")
+	}
+	fmt.Fprint(out, indented(prompt.Text), "\n")
+	for _, o := range prompt.Options {
+		label := o.Label
+		if o.Description != "" {
+			label += ": " + o.Description
+		}
+		switch {
+		case o.NeedsText:
+			label += " (needs --text)"
+		case o.TakesText:
+			label += " (--text gives a reason)"
+		}
+		fmt.Fprintf(out, "%d. %s\n", o.Number, label)
+	}
+	numbers := "NUMBER"
+	if prompt.Multiple {
+		numbers += "[,NUMBER]"
+	}
+	fmt.Fprintf(out, "\nperch answer %s %s --fingerprint %s\n", target.ID, numbers, prompt.Fingerprint)
+}
+
+func answerCommand() *cobra.Command {
+	answer := steer.Answer{Dialogs: true}
+	cmd := &cobra.Command{
+		Use: "answer AGENT NUMBER[,NUMBER] --fingerprint F", Short: "Choose an option of the prompt that `perch prompt` showed",
+		Example: `  perch answer api 1 --fingerprint 3f2a9c0d51e7b648
+  perch answer api 4 --text "Use a temporary folder" --fingerprint 3f2a9c0d51e7b648`,
+		Args: takes("AGENT", "NUMBER"), ValidArgsFunction: completeAgent,
+		RunE: withApp(func(a *app, args []string) (err error) {
+			if answer.Numbers, err = parseNumbers(args[1]); err != nil {
+				return usageError{err}
+			}
+			if answer.Fingerprint == "" {
+				return usageError{errors.New("answer needs --fingerprint, which `perch prompt` prints")}
+			}
+			list, target, err := a.resolve(args[0], act.ResolveWhole)
+			if err != nil {
+				return err
+			}
+			done, err := a.steerer().Answer(a.ctx, list, target, answer)
+			if err != nil {
+				return cannot("answer", target, err)
+			}
+			fmt.Fprintf(a.out, "Answered %s: %s\n", target.Name, strings.Join(done.Labels, ", "))
+			if done.Next != nil {
+				fmt.Fprint(a.out, "\nIts next question:\n")
+				printPrompt(a.out, target, *done.Next)
+			} else {
+				a.catchUp(target)
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().StringVar(&answer.Fingerprint, "fingerprint", "", "the one that 'perch prompt' printed")
+	cmd.Flags().StringVar(&answer.Text, "text", "", "a free answer, or the reason for a refusal")
+	return cmd
+}
+
+func parseNumbers(list string) ([]int, error) {
+	var numbers []int
+	for word := range strings.SplitSeq(list, ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(word))
+		if err != nil || n < 1 {
+			return nil, fmt.Errorf("%q is not an option's number; write it like 2, or 1,3 for several", list)
+		}
+		numbers = append(numbers, n)
+	}
+	return numbers, nil
+}
+
+func sendCommand() *cobra.Command {
+	var message steer.Message
+	cmd := &cobra.Command{
+		Use: "send AGENT TEXT", Short: "Send an agent a message; TEXT may be - for standard input",
+		Example: `  perch send api "Run the tests again"
+  perch send api - < review.md
+  perch send api --raw /compact`,
+		Args: takes("AGENT", "TEXT"), ValidArgsFunction: completeAgent,
+	}
+	cmd.RunE = withApp(func(a *app, args []string) (err error) {
+		if message.Text = args[1]; message.Text == "-" {
+			if message.Text, err = readText(a.ctx, cmd.InOrStdin(), agent.MaxText); err != nil {
+				return err
+			}
+		}
+		list, target, err := a.resolve(args[0], act.ResolveWhole)
+		if err != nil {
+			return err
+		}
+		queued, err := a.steerer().Send(a.ctx, list, target, message)
+		switch {
+		case err != nil:
+			return cannot("send to", target, err)
+		case queued:
+			fmt.Fprintf(a.out, "Queued for %s, which is working.\n", target.Name)
+		default:
+			fmt.Fprintf(a.out, "Sent to %s.\n", target.Name)
+			a.catchUp(target)
+		}
+		return nil
+	})
+	cmd.Flags().BoolVar(&message.Raw, "raw", false, "let the agent's program run it as a /command or a !command")
+	return cmd
+}
+
+func interruptCommand() *cobra.Command {
+	return writeCommand("interrupt", "Stop an agent's turn, and leave its session open", func(a *app, list agent.Snapshot, target agent.Agent) error {
+		withdrawn, err := a.steerer().Interrupt(a.ctx, list, target)
+		if err != nil {
+			return cannot("interrupt", target, err)
+		}
+		fmt.Fprintf(a.out, "Interrupted %s.\n", target.Name)
+		if withdrawn != "" {
+			fmt.Fprint(a.out, "It had not begun to reply, so this message was withdrawn:\n", indented(withdrawn))
+		}
+		a.catchUp(target)
+		return nil
+	})
+}
+
+func stopCommand() *cobra.Command {
+	var force bool
+	cmd := writeCommand("stop", "End an agent: gracefully, then by force", func(a *app, list agent.Snapshot, target agent.Agent) error {
+		grace := steer.DefaultGrace
+		if force {
+			grace = 0
+		}
+		forced, err := a.steerer().Stop(a.ctx, list, target, grace)
+		switch {
+		case err != nil:
+			return cannot("stop", target, err)
+		case forced:
+			fmt.Fprintf(a.out, "Stopped %s by force.\n", target.Name)
+		default:
+			fmt.Fprintf(a.out, "Stopped %s.\n", target.Name)
+		}
+		a.catchUp(target)
+		return nil
+	})
+	cmd.Flags().BoolVar(&force, "force", false, fmt.Sprintf("kill it at once, without its %s to end by itself", steer.DefaultGrace))
+	return cmd
 }

@@ -1,12 +1,20 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
 	"time"
 
+	"perch/core/act"
+	"perch/core/act/start"
+	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/sys/text"
 	"perch/core/watch"
+	"perch/launchers/login"
 	"perch/notify"
 	"perch/tray"
 )
@@ -74,4 +82,111 @@ func (d *desk) markAllSeen() {
 	if list, err := d.current(d.watcher); err == nil {
 		d.report("Cannot mark agents as seen", d.actor.MarkAllSeen(list))
 	}
+}
+
+// newAgent also opens the agent, since it has no instruction yet.
+func (d *desk) newAgent(dir string) {
+	starter := d.starter(d.loginEnviron())
+	starter.Steerer.Caller = 0
+	row, note, err := starter.New(d.ctx, start.Request{Dir: dir})
+	switch {
+	case err != nil:
+		d.report("Cannot start an agent", err)
+	case note != "":
+		d.notifier.Tell(row.Label(), note)
+	default:
+		d.open(row.ID)
+	}
+}
+
+// clicker acts for the person at the desk, whoever started the tray.
+func (d *desk) clicker() act.Steerer {
+	x := d.steerer()
+	x.Caller = 0
+	return x
+}
+
+// answering carries out a click that types, and tells the person if it did not.
+func (d *desk) answering(id agent.ID, do func(agent.Snapshot, agent.Agent) error) {
+	list, err := d.current(d.watcher)
+	if err != nil {
+		return
+	}
+	if target, listed := list.Find(id); listed {
+		d.report("Cannot answer "+target.Label(), do(list, target))
+	} else {
+		d.report("Cannot answer that agent", errors.New("it has ended"))
+	}
+}
+
+func (d *desk) decide(ask agent.Ask, allow bool) {
+	d.answering(ask.Agent, func(_ agent.Snapshot, target agent.Agent) error { return d.clicker().Decide(d.ctx, target, ask, allow) })
+}
+
+// prompt goes by the tray's own list, as a fresh one reads every agent's files. If that is behind, so is the fingerprint, and no answer passes.
+func (d *desk) prompt(target agent.Agent) (agent.Prompt, error) {
+	reader := d.clicker()
+	reader.Gate.List = func(context.Context) (agent.Snapshot, error) {
+		list := d.watcher.Latest()
+		if now, _ := list.Find(target.ID); now.WaitID != target.WaitID {
+			return list, errors.New("the menu shows an earlier wait")
+		}
+		return list, nil
+	}
+	return reader.Prompt(d.ctx, target)
+}
+
+func (d *desk) answer(id agent.ID, fingerprint string, option int) {
+	d.answering(id, func(list agent.Snapshot, target agent.Agent) error {
+		_, err := d.clicker().Answer(d.ctx, list, target, steer.Answer{Fingerprint: fingerprint, Numbers: []int{option}})
+		return err
+	})
+}
+
+func (d *desk) launchAtLogin(on bool) {
+	d.report("Cannot change launch at login", d.setLogin(on))
+	if program, _ := d.loginState(); program != "" {
+		if advice := login.Advice(os.Getenv, program); advice != "" {
+			d.notifier.Tell("One more step to launch at login", advice)
+		}
+	}
+}
+
+func (d *desk) editSettings() {
+	_, err := d.settings.Init()
+	if err == nil {
+		err = d.jumper.Edit(d.ctx, d.settings.Path, d.shell.Environ)
+	}
+	d.report("Cannot open the settings", err)
+}
+
+func (d *desk) about() {
+	d.notifier.Tell("perch "+build(), "See which coding agent needs you, and go to it. If something does not work, run “perch doctor” in a terminal.")
+}
+
+// welcome sends one banner, at the first start that can show it.
+func (d *desk) welcome() {
+	marker := filepath.Join(d.actor.State.Dir, "welcomed")
+	if _, err := os.Stat(marker); !errors.Is(err, os.ErrNotExist) || !notify.Available(d.ctx) {
+		return
+	}
+	list, err := d.current(d.watcher)
+	if err != nil || os.WriteFile(marker, nil, 0o600) != nil {
+		return
+	}
+	title := "perch is watching for coding agents"
+	body := "None is running yet. "
+	if count := len(list.Agents) - list.Count(agent.GroupEarlier); count > 0 {
+		title, body = "perch is watching "+text.Count(count, "agent"), ""
+	}
+	place := "tray"
+	if runtime.GOOS == "darwin" {
+		place = "menu bar"
+	}
+	if list.AtLogin {
+		body += "It starts at each login; to change that, untick Launch at login in its " + place + " menu."
+	} else {
+		body += "To have it start by itself, tick Launch at login in its " + place + " menu."
+	}
+	d.notifier.Tell(title, body)
 }

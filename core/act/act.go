@@ -4,82 +4,21 @@ package act
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"perch/core/agent"
+	"perch/core/remote"
 	"perch/core/store/state"
-	"perch/core/sys/run"
 )
-
-// Jumper gets the person to an agent.
-type Jumper interface {
-	// Jump returns a note when it could not land on the very pane.
-	Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (made state.Jump, note string, err error)
-	Return(ctx context.Context, made state.Jump) (note string, err error)
-	Attach(ctx context.Context, a agent.Agent) (run.Command, error)
-}
 
 // Actor acts in the calling process, which knows its own pane and environment.
 type Actor struct {
 	Jumper Jumper
 	State  state.Store
 	Remote Remote
-}
-
-// Open goes to an agent, which counts as seeing it.
-func (x Actor) Open(ctx context.Context, list agent.Snapshot, a agent.Agent) (note string, err error) {
-	return x.jump(ctx, list, a, func(made state.Jump, m *state.State) { m.Jump, m.Round.Joined = made, false })
-}
-
-// jump calls remember, under the state file's lock, if the person has moved.
-func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, remember func(state.Jump, *state.State)) (note string, err error) {
-	clicked := time.Now()
-	if err := reachable(a); err != nil {
-		return "", err
-	}
-	made, note, err := x.Jumper.Jump(ctx, a, list.Agents)
-	if err != nil {
-		return "", err
-	}
-	// The person has arrived. A state file that cannot be written shows as a problem.
-	_ = x.State.Update(func(m *state.State) {
-		markSeen(m, clicked, a)
-		if made.Moved() {
-			remember(made, m)
-		}
-	})
-	if a.WantsAttention() {
-		if err := x.seeFar(a); err != nil {
-			note = strings.TrimSpace(note + " It was not marked as seen: " + err.Error())
-		}
-	}
-	return note, nil
-}
-
-// Attach returns the command that shows an agent in this terminal.
-func (x Actor) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
-	if err := reachable(a); err != nil {
-		return run.Command{}, err
-	}
-	command, err := x.Jumper.Attach(ctx, a)
-	if err != nil {
-		return run.Command{}, err
-	}
-	// The perch that it runs on another machine marks it there.
-	if !a.Remote() {
-		_ = x.see(time.Now(), a)
-	}
-	return command, nil
-}
-
-// A stopped job can be opened again; nothing else that has ended can.
-func reachable(a agent.Agent) error {
-	if a.State.Ended() && a.Local.Job == nil && !a.Local.Remote.Dormant {
-		return errors.New("it has ended")
-	}
-	return nil
 }
 
 // Dismiss marks an agent as seen, which also takes an ended one off the list.
@@ -119,3 +58,75 @@ func (x Actor) Pause(d time.Duration) error {
 
 // Resume lifts a pause.
 func (x Actor) Resume() error { return x.State.Update(func(m *state.State) { m.Pause = nil }) }
+
+// Mute stops an agent's alerts or lets them through, whatever the rules in the settings say.
+func (x Actor) Mute(a agent.Agent, muted bool) error {
+	if a.Remote() {
+		_, err := x.markFar(a, remote.Request{Op: remote.OpMute, Muted: muted})
+		return err
+	}
+	return x.State.Update(func(m *state.State) { m.Mute(a.ID, muted) })
+}
+
+// Forget drops all that perch keeps of an agent that has ended. The note says why a row stays all the same.
+func (x Actor) Forget(a agent.Agent) (note string, err error) {
+	switch {
+	case a.Remote():
+		return x.markFar(a, remote.Request{Op: remote.OpForget})
+	case a.PID != 0 || a.Local.Job == nil && !a.State.Ended() || a.State == agent.Working:
+		return "", fmt.Errorf("it is still running; end it first with `perch stop %s`", a.ID)
+	case a.Local.Job != nil:
+		note = fmt.Sprintf("%s stays under Earlier for as long as %s keeps the job %s.", a.Name, a.Harness, a.Local.Job.ID)
+	}
+	if a.Owned {
+		if err := x.State.Update(func(m *state.State) { m.Disown(a.ID) }); err != nil || a.Local.Job == nil {
+			return "", err
+		}
+	}
+	return note, x.Dismiss(a)
+}
+
+// markLimit is how long another machine gets to store a mark.
+const markLimit = 20 * time.Second
+
+// Remote carries a request to the machine that a remote row is from.
+type Remote interface {
+	Call(ctx context.Context, a agent.Agent, r remote.Request) (remote.Reply, error)
+}
+
+// markFar changes a mark on an agent's own machine, so that every desktop that lists it agrees.
+func (x Actor) markFar(a agent.Agent, r remote.Request) (note string, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), markLimit)
+	defer cancel()
+	reply, err := x.Remote.Call(ctx, a, r)
+	return reply.Text, err
+}
+
+// seeFar marks the remote ones among some agents as seen: the machines at once, and on each one agent after another.
+func (x Actor) seeFar(agents ...agent.Agent) error {
+	byMachine := map[string][]agent.Agent{}
+	for _, a := range agents {
+		if a.Remote() {
+			byMachine[a.Machine] = append(byMachine[a.Machine], a)
+		}
+	}
+	var calls sync.WaitGroup
+	failures := make(chan error, len(byMachine))
+	for _, rows := range byMachine {
+		calls.Go(func() {
+			for _, a := range rows {
+				if _, err := x.markFar(a, remote.Request{Op: remote.OpSee, Since: a.Since}); err != nil {
+					failures <- err
+					return
+				}
+			}
+		})
+	}
+	calls.Wait()
+	close(failures)
+	var all error
+	for err := range failures {
+		all = errors.Join(all, err)
+	}
+	return all
+}

@@ -2,10 +2,15 @@ package act
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"perch/core/act/start"
+	"perch/core/act/steer"
 	"perch/core/agent"
+	"perch/core/remote"
 )
 
 // startLimit is how long a launch waits to learn whether the trust dialog shows.
@@ -50,4 +55,125 @@ func (x Starter) New(ctx context.Context, r start.Request) (a agent.Agent, note 
 		note = "It ended as soon as it started; run " + a.Harness + " in that folder to see why."
 	}
 	return a, note, nil
+}
+
+// returnLimit is how long a resume waits to see that the program stays up.
+const returnLimit = 20 * time.Second
+
+// Resumable reports whether a click resumes an agent. A stopped job's own door does that.
+func Resumable(a agent.Agent) bool {
+	return a.Owned && a.State.Ended() && a.Local.Job == nil && !a.Local.Remote.Dormant
+}
+
+// Resume continues the conversation of an agent that has ended, and returns the list and the row once it runs.
+func (x Starter) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent, place agent.PlaceKind) (agent.Snapshot, agent.Agent, error) {
+	if a.Remote() {
+		reply, err := x.Steerer.Remote.Call(ctx, a, remote.Request{Op: remote.OpResume, Place: place})
+		a.State, a.Group, a.Place = agent.Unknown, agent.GroupIdle, reply.Place
+		return list, a, err
+	}
+	if err := x.Launcher.Resume(ctx, list, a, place); err != nil {
+		return list, a, err
+	}
+	return x.awaitReturn(ctx, a)
+}
+
+// awaitReturn follows an agent until its new process has got as far as its prompt or a dialog.
+func (x Starter) awaitReturn(ctx context.Context, before agent.Agent) (list agent.Snapshot, a agent.Agent, err error) {
+	stored, err := x.Launcher.State.Load()
+	if err != nil {
+		return list, before, err
+	}
+	began := stored.Owned[before.ID].Run.Began
+	limited, cancel := context.WithTimeout(ctx, returnLimit)
+	defer cancel()
+	for snapshots := x.Feed(limited); ; {
+		select {
+		case <-limited.Done():
+			// It runs, and its row says what perch makes of it.
+			return list, a, ctx.Err()
+		case list = <-snapshots:
+		}
+		switch a, _ = list.Find(before.ID); {
+		case a.PID != 0 && a.PID != before.PID && a.State != agent.Unknown && (a.Local.Job != nil || a.Place.Target != ""):
+			return list, a, nil
+		case Resumable(a) && a.Since.After(began):
+			// A list that has yet to hear of the new run can still be reporting the end of the old one.
+			if now, _ := x.Launcher.State.Load(); now.Owned[a.ID].Run.Outcome != "" {
+				return list, a, fmt.Errorf("it ended as soon as it was resumed; run %s in %s to see why", a.Harness, a.Cwd)
+			}
+		}
+	}
+}
+
+// Adoption is a move into the host that has been checked, and waits for the person's word.
+type Adoption struct {
+	Agent agent.Agent
+	plan  start.Adoption
+}
+
+// PlanAdoption refuses whatever could not be resumed in the host. It changes nothing.
+func (x Starter) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent.Agent, host agent.PlaceKind) (Adoption, error) {
+	var obstacle error
+	switch {
+	case a.Remote():
+		obstacle = fmt.Errorf("it would take the environment of the terminal that adopts it; run `perch adopt %s` on %s", a.Local.Remote.ID, a.Machine)
+	case Resumable(a):
+		obstacle = fmt.Errorf("it has ended; `perch resume --in %s %s` continues it there", host, a.ID)
+	case a.Local.Job != nil:
+		obstacle = errors.New("it is a background job, which already outlives its terminal")
+	case a.State.Ended():
+		obstacle = errors.New("it has ended")
+	case a.Place.Kind == host:
+		obstacle = errors.New("it is in perch's host already")
+	case a.Place.Kind == agent.PlaceHeadless || a.Place.Kind == agent.PlaceApp:
+		obstacle = errors.New("it runs in no terminal, and the script or app that drives it would lose it")
+	case x.Steerer.calledBy(list, a.ID):
+		obstacle = errors.New("an agent cannot adopt itself")
+	default:
+		obstacle = steer.AtRest(a)
+	}
+	adoption := Adoption{Agent: a}
+	if obstacle == nil {
+		adoption.plan, obstacle = x.Launcher.PlanAdoption(ctx, list, a, host)
+	}
+	if obstacle != nil {
+		return adoption, agent.Refuse("%s", obstacle)
+	}
+	return adoption, nil
+}
+
+// Terms is what the person must know before agreeing, a paragraph each.
+func (o Adoption) Terms() []string {
+	flags := "It was started with no flags that would be lost."
+	if len(o.plan.Flags) > 0 {
+		flags = "These launch flags do not carry over: " + strings.Join(o.plan.Flags, ", ") + "."
+	}
+	environment := "It gets this terminal's environment."
+	if len(o.plan.Variables) > 0 {
+		environment = "It gets this terminal's environment, with another " + strings.Join(o.plan.Variables, " and ") + "."
+	}
+	return []string{
+		fmt.Sprintf("%s will be stopped where it runs (%s), and its conversation resumed in perch's host, in %s.", o.Agent.Name, o.Agent.Place, o.Agent.Cwd),
+		flags, environment,
+		"Unsent text, commands running in the background and approvals given for this session only are lost.",
+	}
+}
+
+// Adopt stops the session, if it is still at rest, and resumes it.
+func (x Starter) Adopt(ctx context.Context, o Adoption) (agent.Agent, error) {
+	stopped := false
+	err := x.Launcher.Revive(ctx, o.plan.Revival, func() error {
+		err := x.Steerer.Gate.StopAtRest(ctx, o.Agent)
+		stopped = err == nil
+		return err
+	})
+	a := o.Agent
+	if err == nil {
+		_, a, err = x.awaitReturn(ctx, a)
+	}
+	if err != nil && stopped {
+		err = fmt.Errorf("%w; its conversation is kept, and `perch resume %s` tries again", err, o.Agent.ID)
+	}
+	return a, err
 }

@@ -1,6 +1,8 @@
 package act
 
-import "testing"
+import (
+	"testing"
+)
 
 func TestAMaskedScreenKeepsItsShapeAndNoneOfThePersonsText(t *testing.T) {
 	for screen, want := range map[string]string{

@@ -10,17 +10,6 @@ import (
 	"perch/core/store/state"
 )
 
-func TestAnotherMachineCannotTakeANameFromThisOne(t *testing.T) {
-	list := agent.Snapshot{Agents: []agent.Agent{
-		{ID: "aaaa1111", Name: "api"}, {ID: "aaaa1111@box", Name: "aaaa1111", SessionID: "api", Machine: "box"}, {ID: "bbbb2222@box", Name: "web", Machine: "box"},
-	}}
-	for query, want := range map[string]agent.ID{"api": "aaaa1111", "aaaa1111": "aaaa1111", "web": "bbbb2222@box", "Web@box": "bbbb2222@box"} {
-		if got, err := ResolveWhole(list, query); got.ID != want {
-			t.Errorf("%q gave %q (%v), want %q", query, got.ID, err, want)
-		}
-	}
-}
-
 func TestARelayActsOnlyOnWhatTheOtherMachineSaw(t *testing.T) {
 	a := agent.Agent{
 		ID: "aaaa1111", State: agent.Waiting, Need: agent.NeedApproval, WaitID: "w2", AcceptsInput: true, Since: time.Now().Add(-time.Minute),

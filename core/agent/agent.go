@@ -3,7 +3,11 @@
 package agent
 
 import (
+	"crypto/sha256"
+	"encoding/base32"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -136,4 +140,76 @@ func (a Agent) Folder() string {
 // WantsAttention reports whether the row is worth a visit: it waits, or has an outcome nobody has seen.
 func (a Agent) WantsAttention() bool {
 	return a.Group == GroupNeedsYou || a.Group == GroupFinished
+}
+
+// ID names a row for as long as it lasts. It is safe in a shell and the same in every perch process.
+type ID string
+
+// The alphabet leaves out the letters that read like digits.
+var idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz")
+
+// NewID derives an id from the facts that identify a process or a job.
+func NewID(facts ...string) ID {
+	sum := sha256.Sum256([]byte(strings.Join(facts, "\x00")))
+	return ID(idEncoding.EncodeToString(sum[:5]))
+}
+
+// Place is where an agent runs, which decides its door.
+type Place struct {
+	Kind PlaceKind `json:"kind"`
+	// Target is for people to read. A door finds the pane afresh and never parses it.
+	Target string `json:"target,omitempty"`
+}
+
+// PlaceKind is a multiplexer's name, or one of the kinds below.
+type PlaceKind string
+
+const (
+	// PlaceBackground is a job with no terminal of its own.
+	PlaceBackground PlaceKind = "background"
+	// PlaceTerminal is a terminal with no multiplexer.
+	PlaceTerminal PlaceKind = "terminal"
+	// PlaceApp is an editor or a desktop app.
+	PlaceApp PlaceKind = "app"
+	// PlaceHeadless is a scripted run: no door and no alerts.
+	PlaceHeadless PlaceKind = "headless"
+)
+
+func (p Place) String() string {
+	if p.Target == "" {
+		return string(p.Kind)
+	}
+	return string(p.Kind) + " " + p.Target
+}
+
+// Remote is what perch keeps of a row from another machine. Such a row has no pid, start stamp, job or
+// transcript, so nothing here can mistake it for a process or a file of this machine.
+type Remote struct {
+	// ID is the row's id on its own machine.
+	ID ID `json:"id"`
+	// Stale is set while the link is down. Whatever called before may still do so, and is no news when the link is back.
+	Stale bool `json:"stale,omitempty"`
+	// Dormant is set for a background job with no process.
+	Dormant bool `json:"dormant,omitempty"`
+	// OffPath is set where perch is not on the PATH that the machine's command gives.
+	OffPath bool `json:"off_path,omitempty"`
+}
+
+// Remote reports whether the row is another machine's.
+func (a Agent) Remote() bool { return a.Machine != "" }
+
+// Here returns the snapshot without other machines' rows and problems.
+func (s Snapshot) Here() Snapshot {
+	s.Agents = slices.DeleteFunc(slices.Clone(s.Agents), Agent.Remote)
+	s.Problems = slices.DeleteFunc(slices.Clone(s.Problems), func(p Problem) bool { return p.Machine != "" })
+	return s
+}
+
+// PrintableTime returns t in UTC, or zero for a time that is not to be believed.
+// JSON has no spelling for some of those, and one would cost the whole list.
+func PrintableTime(t time.Time) time.Time {
+	if t = t.UTC(); t.Year() < 1970 || t.Year() > 9000 {
+		return time.Time{}
+	}
+	return t
 }

@@ -19,10 +19,10 @@ var (
 
 // excused gives the reason why each of these may be careless.
 var excused = map[string]string{
-	"core/sys/proc/":                    "the kernel's files",
+	"core/sys/proc/":                 "the kernel's files",
 	"core/host/cmd_buffer.go":        "a file that the person names, which may be a pipe",
 	"core/harness/opencode/store.go": "looked at first",
-	"cmd/perch/tray_settings.go":     "written only where nothing is",
+	"cmd/perch/tray.go":              "written only where nothing is",
 	"launchers/mac_terminals.go":     "written in a new private folder",
 }
 

@@ -1,0 +1,194 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"perch/core/act"
+	"perch/core/agent"
+	"perch/core/mux"
+	"perch/core/remote"
+	"perch/core/sys/run"
+	"perch/launchers"
+	"perch/notify"
+	"perch/tray/ui"
+)
+
+func jumpCommands() commandGroup {
+	return commandGroup{"Go to an agent", []*cobra.Command{
+		openCommand(), nextCommand(), backCommand(), attachCommand(), uiCommand(),
+	}}
+}
+
+func openCommand() *cobra.Command {
+	cmd := agentCommand("open", "Go to an agent, as a click does", openAgent)
+	cmd.Example = "  perch open api\n  perch open api@buildbox"
+	return withLinks(cmd)
+}
+
+func openAgent(a *app, list agent.Snapshot, target agent.Agent) error {
+	note, err := a.click(list, target, os.Environ)
+	a.say(note)
+	return cannot("open", target, err)
+}
+
+// click goes to an agent, and first resumes an owned one that has ended.
+func (a *app) click(list agent.Snapshot, target agent.Agent, environ func() []string) (note string, err error) {
+	if act.Resumable(target) {
+		if list, target, err = a.starter(environ()).Resume(a.ctx, list, target, ""); err != nil {
+			return "", err
+		}
+	}
+	return a.actor.Open(a.ctx, list, target)
+}
+
+// withLinks lets open take the address behind a Windows toast. A web page can send one too,
+// so it names an agent by its whole id or not at all.
+func withLinks(open *cobra.Command) *cobra.Command {
+	byName := open.RunE
+	open.RunE = func(cmd *cobra.Command, args []string) error {
+		if !strings.HasPrefix(strings.ToLower(args[0]), "perch:") {
+			return byName(cmd, args)
+		}
+		id, ok := notify.ParseLink(args[0])
+		if !ok {
+			return usageError{errors.New("the only address that perch opens is perch://open/ID")}
+		}
+		return withApp(func(a *app, _ []string) error {
+			list, err := a.list()
+			if err != nil {
+				return err
+			}
+			target, listed := list.Find(id)
+			if !listed {
+				return errors.New("no agent has that id; `perch ls` lists them")
+			}
+			return openAgent(a, list, target)
+		})(cmd, args)
+	}
+	return open
+}
+
+func nextCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "next", Short: "Go to the next agent that waits, has failed or has finished", Args: takes(),
+		RunE: withApp(func(a *app, _ []string) error {
+			list, err := a.list()
+			if err != nil {
+				return err
+			}
+			target, note, err := a.actor.Next(a.ctx, list)
+			switch {
+			case errors.Is(err, act.ErrNobody):
+				fmt.Fprintln(a.out, "No agent needs you.")
+			case err != nil:
+				return cannot("open", target, err)
+			default:
+				fmt.Fprintln(a.out, describe(target))
+				a.say(note)
+			}
+			return nil
+		}),
+	}
+}
+
+func backCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "back", Short: "Return to the pane or window that the last jump left", Args: takes(),
+		RunE: withApp(func(a *app, _ []string) error {
+			note, err := a.actor.Back(a.ctx)
+			a.say(note)
+			return err
+		}),
+	}
+}
+
+func attachCommand() *cobra.Command {
+	var door string
+	cmd := agentCommand("attach", "Show an agent in this terminal", func(a *app, _ agent.Snapshot, target agent.Agent) error {
+		if !term.IsTerminal(int(os.Stdin.Fd())) {
+			return errors.New("attach needs a terminal; `perch open` finds or opens one")
+		}
+		command, err := a.actor.Attach(a.ctx, target)
+		if err != nil {
+			return cannot("attach to", target, err)
+		}
+		if door != "" {
+			command.Env = append(command.Env, launchers.DoorVariable+"="+door)
+		}
+		a.close()
+		fmt.Fprint(a.out, ansi.SetWindowTitle(target.Label()))
+		return a.runner.Become(command)
+	})
+	cmd.Flags().StringVar(&door, remote.DoorFlag, "", "the `TOKEN` by which another machine knows this terminal")
+	_ = cmd.Flags().MarkHidden(remote.DoorFlag)
+	return cmd
+}
+
+func uiCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "ui", Short: "Show the list and a live preview in this terminal, and open agents there", Args: takes(),
+		RunE: withApp(func(a *app, _ []string) error {
+			if os.Getenv("TERM") == "dumb" {
+				return errors.New("ui needs a terminal that can move its cursor; `perch watch` prints the list")
+			}
+			// A remark would land in the middle of the screen.
+			a.errOut = io.Discard
+			a.running.Go(a.leftovers().Sweep)
+			colours, starter := os.Getenv("COLORTERM"), a.starter(os.Environ())
+			terminal := ui.Terminal{
+				In: os.Stdin, Out: os.Stdout, TrueColour: colours == "truecolor" || colours == "24bit", NoColour: os.Getenv("NO_COLOR") != "",
+			}
+			return ui.Run(a.ctx, terminal, a.home, a.feed(a.ctx), ui.Actions{
+				Peek: a.peeker().Peek, Read: a.steerer().Read, Open: a.panelDoor, Seen: a.actor.Dismiss, Prepare: a.runner.Prepare,
+				Adopt: starter.Adopt,
+				PlanAdoption: func(ctx context.Context, list agent.Snapshot, target agent.Agent) (act.Adoption, error) {
+					return starter.PlanAdoption(ctx, list, target, hostPlace)
+				},
+			})
+		}),
+	}
+}
+
+// panelDoor is ui.Actions.Open.
+func (a *app) panelDoor(ctx context.Context, list agent.Snapshot, target agent.Agent) (door ui.Door, err error) {
+	if act.Resumable(target) {
+		if list, target, err = a.starter(os.Environ()).Resume(ctx, list, target, ""); err != nil {
+			return door, err
+		}
+	}
+	// The host is as quick to join again as to keep, and a client that stayed would hold its pane at the panel's size.
+	door.Lingers = target.Place.Kind != hostPlace
+	if target.Remote() {
+		if door.Command, err = a.actor.Attach(ctx, target); err != nil {
+			door.Note, err = a.actor.Open(ctx, list, target)
+		}
+	} else if target.Local.Job != nil {
+		door.Command, err = a.actor.Attach(ctx, target)
+	} else if door.Command, err = a.paneView(ctx, target); err == nil {
+		_ = a.actor.Dismiss(target) // a state file that cannot be written shows as a problem
+	} else if errors.Is(err, mux.ErrNoView) {
+		door.Note, err = a.actor.Open(ctx, list, target)
+	}
+	door.Command.Unset = append(door.Command.Unset, a.muxes.Variables().Markers...)
+	return door, err
+}
+
+func (a *app) paneView(ctx context.Context, target agent.Agent) (run.Command, error) {
+	// A scripted run shares the pane of the agent that started it.
+	if subject, err := mux.SubjectOf(a.table, target); err == nil && target.Place.Kind != agent.PlaceHeadless && target.Place.Kind != agent.PlaceApp {
+		pane, _ := a.muxes.Locate(ctx, subject)
+		if viewer, can := pane.(mux.Viewer); can {
+			return viewer.View(ctx)
+		}
+	}
+	return run.Command{}, mux.ErrNoView
+}

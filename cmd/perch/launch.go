@@ -1,0 +1,283 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"perch/core/act/start"
+	"perch/core/agent"
+	"perch/core/host"
+	"perch/core/host/client"
+	"perch/core/host/script"
+	"perch/core/host/wire"
+	"perch/core/sys/files"
+	"perch/core/sys/run"
+	"perch/core/sys/socket"
+)
+
+func launchCommands() commandGroup {
+	return commandGroup{"Start agents", []*cobra.Command{
+		newCommand(), resumeCommand(), adoptCommand(), layoutCommand(), muxCommand(), paneCommand(), hostCommand(),
+	}}
+}
+
+func newCommand() *cobra.Command {
+	var r start.Request
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "new DIR [PROMPT]", Short: "Start an agent in a folder, and print its id",
+		Long: `Start an agent in a folder, in a window of its own that takes nobody's focus, and
+print its id. PROMPT is its first instruction; - reads that from standard input.`,
+		Example: "  perch new --name api ~/api 'Fix the flaky login test'\n  perch open \"$(perch new .)\"",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 2 {
+				return errors.New("new takes DIR and one PROMPT; put the prompt in quotes")
+			}
+			return takes("DIR")(cmd, args[:min(len(args), 1)])
+		},
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+	}
+	cmd.RunE = withApp(func(a *app, args []string) error {
+		if r.Dir = args[0]; len(args) > 1 {
+			r.Prompt = args[1]
+		}
+		if r.Prompt == "-" {
+			piped, err := readText(a.ctx, cmd.InOrStdin(), start.MaxPrompt)
+			if err != nil {
+				return err
+			}
+			r.Prompt = piped
+		}
+		row, note, err := a.starter(os.Environ()).New(a.ctx, r)
+		if _, invalid := errors.AsType[start.Invalid](err); invalid {
+			return usageError{err}
+		} else if err != nil {
+			return fmt.Errorf("cannot launch: %w", err)
+		}
+		defer a.say(note)
+		if asJSON {
+			return printJSON(a.out, row)
+		}
+		_, err = fmt.Fprintln(a.out, row.ID)
+		return err
+	})
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; put -- before a prompt that starts with a dash", err)
+	})
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&r.Place), "in", "", "the `PLACE`: "+placeChoices(string(agent.PlaceBackground))+" (default: tmux if it is installed, else host)")
+	flags.StringVar(&r.Name, "name", "", "the `NAME` to know it by")
+	flags.StringVar(&r.Harness, "agent", "", "the agent `PROGRAM` (default: claude)")
+	flags.StringArrayVar(&r.Env, "env", nil, "set `NAME=VALUE`, or pass on NAME; can be repeated")
+	flags.BoolVar(&r.CleanEnv, "clean-env", false, "pass on only HOME, PATH, the locale and the like, and --env")
+	flags.BoolVar(&r.Confirm, "confirm", false, "accept the folder-trust dialog, if it shows")
+	flags.BoolVar(&asJSON, "json", false, "print its row as JSON")
+	return cmd
+}
+
+func paneCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: start.PaneCommand + " SOCKET", Hidden: true, Args: takes("SOCKET"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if stateDir, err := files.StateDir(); err == nil {
+				openLog(cmd, stateDir)
+			}
+			return start.Become(args[0], run.System{}.Become)
+		},
+	}
+}
+
+func resumeCommand() *cobra.Command {
+	var place agent.PlaceKind
+	cmd := writeCommand("resume", "Continue the conversation of an owned agent that has ended", func(a *app, list agent.Snapshot, target agent.Agent) error {
+		_, row, err := a.starter(os.Environ()).Resume(a.ctx, list, target, place)
+		if _, invalid := errors.AsType[start.Invalid](err); invalid {
+			return usageError{err}
+		} else if err != nil {
+			return cannot("resume", target, err)
+		}
+		_, err = fmt.Fprintf(a.out, "Resumed %s in %s; `perch open %s` goes to it.\n", target.Name, row.Place, target.ID)
+		return err
+	})
+	cmd.Flags().StringVar((*string)(&place), "in", "", "the `PLACE`: "+placeChoices()+" (default: where it last ran)")
+	return cmd
+}
+
+func adoptCommand() *cobra.Command {
+	var yes bool
+	cmd := writeCommand("adopt", "Stop a session, and resume it in perch's own multiplexer", func(a *app, list agent.Snapshot, target agent.Agent) error {
+		starter := a.starter(os.Environ())
+		adoption, err := starter.PlanAdoption(a.ctx, list, target, hostPlace)
+		if err != nil {
+			return cannot("adopt", target, err)
+		}
+		for _, term := range adoption.Terms() {
+			a.say(term)
+		}
+		if !yes {
+			if err := a.confirm("Adopt " + target.Name + "?"); err != nil {
+				return err
+			}
+		}
+		if _, err := starter.Adopt(a.ctx, adoption); err != nil {
+			return cannot("adopt", target, err)
+		}
+		_, err = fmt.Fprintf(a.out, "Adopted %s; `perch attach %s` shows it here.\n", target.Name, target.ID)
+		return err
+	})
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	return cmd
+}
+
+func (a *app) confirm(question string) error {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return agent.Refuse("there is no terminal to ask on, so nothing was changed; --yes agrees in advance")
+	}
+	fmt.Fprint(a.errOut, question+" [y/N] ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case <-a.ctx.Done():
+		return errInterrupted
+	case word := <-answer:
+		if word != "y" && word != "yes" {
+			return errors.New("nothing was changed")
+		}
+		return nil
+	}
+}
+
+func layoutCommand() *cobra.Command {
+	var closing bool
+	cmd := &cobra.Command{
+		Use: "layout FILE", Short: "Open a tab of several panes from a TOML file", Args: takes("FILE"),
+		Example: "  perch layout review.toml\n  perch layout --close review.toml",
+		RunE: withApp(func(a *app, args []string) error {
+			launcher := a.launcher(os.Environ())
+			if closing {
+				return launcher.CloseLayout(a.ctx, args[0])
+			}
+			place, err := launcher.OpenLayout(a.ctx, args[0])
+			if err == nil {
+				_, err = fmt.Fprintln(a.out, place)
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&closing, "close", false, "close the panes that this file opened")
+	return cmd
+}
+
+func muxCommand() *cobra.Command {
+	var socketPath string
+	cmd := &cobra.Command{
+		Use: "mux [COMMAND [ARGUMENT...]]", Short: "Use perch's own multiplexer, with tmux's commands",
+		Long: `Run commands in the host, perch's own multiplexer. It takes the commands, flags
+and targets of tmux 3.6, and has the same keys: C-b ? lists them, C-b d detaches.
+With no command it starts a session. 'perch mux list-commands' lists the commands.`,
+		Example: "  perch mux new-session -A -s work\n  perch mux split-window -h -t work \\; list-panes -t work",
+		RunE:    withApp(func(a *app, args []string) error { return a.runMux(socketPath, args) }),
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().StringVarP(&socketPath, "socket", "S", "", "the host's socket, if not the usual `PATH`")
+	_ = cmd.Flags().MarkHidden("socket")
+	return cmd
+}
+
+func (a *app) runMux(socketPath string, args []string) (err error) {
+	if err := client.Available(); err != nil {
+		return err
+	}
+	address := client.AddressBeside(a.address)
+	if socketPath != "" {
+		address = socket.Address{Socket: socketPath, Landmark: socketPath}
+	}
+	commands, err := host.Understand(args)
+	if err != nil {
+		return usageError{err}
+	}
+	r := wire.Request{Args: args, Env: os.Environ()}
+	r.Dir, _ = os.Getwd()
+	if slices.ContainsFunc(commands, readsInput) {
+		if r.Stdin, err = io.ReadAll(io.LimitReader(os.Stdin, wire.LongestInput+1)); err != nil {
+			return err
+		} else if len(r.Stdin) > wire.LongestInput {
+			return fmt.Errorf("standard input is over the limit of %d MB", wire.LongestInput>>20)
+		}
+	}
+	if self, err := a.table.Get(os.Getpid()); err == nil {
+		r.TTY = self.TTY
+	}
+	conn, err := client.Dial(a.ctx, address)
+	if errors.Is(err, client.ErrNotRunning) && (len(commands) == 0 || slices.ContainsFunc(commands, startsHost)) {
+		conn, err = client.Start(a.ctx, address, a.runner, a.jumper.Self, a.launcher(os.Environ()).ServerEnv())
+	}
+	if err != nil {
+		return err
+	}
+	return conn.Run(a.ctx, r, a.out, client.TerminalOn(os.Stdin, os.Stdout))
+}
+
+func readsInput(c script.Command) bool {
+	return (c.Name == "load-buffer" || c.Name == "source-file") && slices.Contains(c.Args, "-")
+}
+
+func startsHost(c script.Command) bool {
+	return slices.Contains(strings.Fields("new-session start-server list-commands list-keys show-messages"), c.Name)
+}
+
+func hostCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: client.ServerCommand + " SOCKET", Hidden: true, Args: takes("SOCKET"),
+		RunE: withApp(func(a *app, args []string) error {
+			if err := client.Available(); err != nil {
+				return err
+			}
+			// One lock guards the host, so a second thread would only be woken to wait for it, at every key.
+			runtime.GOMAXPROCS(1)
+			// Under a name of its own, `pkill perch` meant for the tray ends no pane. Only Linux allows it.
+			_ = os.WriteFile("/proc/self/comm", []byte(client.ServerCommand), 0)
+			return host.Serve(a.ctx, host.Config{
+				Address: socket.Address{Socket: args[0], Landmark: args[0]}, Table: a.table, Version: version(),
+				Home: a.home, Settings: filepath.Join(filepath.Dir(a.settings.Path), "mplex.toml"),
+				Environ: os.Environ(), MuxVariables: a.muxes.Variables().OfPanes(), Watch: a.watchApart,
+			})
+		}),
+	}
+}
+
+// watchApart follows the list through a `perch watch`, so that no fault in watching can take the host's panes with it.
+func (a *app) watchApart(ctx context.Context, each func(agent.Snapshot)) {
+	cmd, err := a.runner.Prepare(ctx, run.Command{Argv: []string{a.jumper.Self, "watch", "--json", "--local"}})
+	if err != nil {
+		return
+	}
+	out, err := cmd.StdoutPipe()
+	if err != nil || cmd.Start() != nil {
+		return
+	}
+	for in := json.NewDecoder(out); ; {
+		var s agent.Snapshot
+		if in.Decode(&s) != nil {
+			break
+		}
+		each(s)
+	}
+	_ = cmd.Process.Kill()
+	_ = cmd.Wait()
+}

@@ -1,0 +1,128 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/store/state"
+	"perch/core/sys/run"
+)
+
+// roundGap is the pause after which `next` starts again from the most urgent agent.
+const roundGap = 2 * time.Minute
+
+// ErrNobody means that no agent calls for the person.
+var ErrNobody = errors.New("no agent needs you")
+
+// Next opens the most urgent agent that this round of jumps has not visited.
+func (x Actor) Next(ctx context.Context, list agent.Snapshot) (a agent.Agent, note string, err error) {
+	calling := slices.DeleteFunc(list.Visible().Agents, func(a agent.Agent) bool { return !a.WantsAttention() || a.Muted })
+	if len(calling) == 0 {
+		return a, "", ErrNobody
+	}
+	// The turn is taken before the jump, so that a door which fails does not block the rest.
+	a = calling[0]
+	_ = x.State.Update(func(m *state.State) { a = advance(&m.Round, calling, time.Now()) })
+	note, err = x.jump(ctx, list, a, extendRun)
+	return a, note, err
+}
+
+func advance(round *state.Round, calling []agent.Agent, now time.Time) agent.Agent {
+	if now.Sub(round.At).Abs() > roundGap {
+		round.Visited, round.Joined = nil, false
+	}
+	i := slices.IndexFunc(calling, func(a agent.Agent) bool { return !slices.Contains(round.Visited, a.ID) })
+	if i < 0 {
+		i, round.Visited = 0, nil
+	}
+	round.Visited, round.At = append(round.Visited, calling[i].ID), now.UTC()
+	return calling[i]
+}
+
+// Jumper gets the person to an agent.
+type Jumper interface {
+	// Jump returns a note when it could not land on the very pane.
+	Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (made state.Jump, note string, err error)
+	Return(ctx context.Context, made state.Jump) (note string, err error)
+	Attach(ctx context.Context, a agent.Agent) (run.Command, error)
+}
+
+// Open goes to an agent, which counts as seeing it.
+func (x Actor) Open(ctx context.Context, list agent.Snapshot, a agent.Agent) (note string, err error) {
+	return x.jump(ctx, list, a, func(made state.Jump, m *state.State) { m.Jump, m.Round.Joined = made, false })
+}
+
+// jump calls remember, under the state file's lock, if the person has moved.
+func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, remember func(state.Jump, *state.State)) (note string, err error) {
+	clicked := time.Now()
+	if err := reachable(a); err != nil {
+		return "", err
+	}
+	made, note, err := x.Jumper.Jump(ctx, a, list.Agents)
+	if err != nil {
+		return "", err
+	}
+	// The person has arrived. A state file that cannot be written shows as a problem.
+	_ = x.State.Update(func(m *state.State) {
+		markSeen(m, clicked, a)
+		if made.Moved() {
+			remember(made, m)
+		}
+	})
+	if a.WantsAttention() {
+		if err := x.seeFar(a); err != nil {
+			note = strings.TrimSpace(note + " It was not marked as seen: " + err.Error())
+		}
+	}
+	return note, nil
+}
+
+// Attach returns the command that shows an agent in this terminal.
+func (x Actor) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
+	if err := reachable(a); err != nil {
+		return run.Command{}, err
+	}
+	command, err := x.Jumper.Attach(ctx, a)
+	if err != nil {
+		return run.Command{}, err
+	}
+	// The perch that it runs on another machine marks it there.
+	if !a.Remote() {
+		_ = x.see(time.Now(), a)
+	}
+	return command, nil
+}
+
+// A stopped job can be opened again; nothing else that has ended can.
+func reachable(a agent.Agent) error {
+	if a.State.Ended() && a.Local.Job == nil && !a.Local.Remote.Dormant {
+		return errors.New("it has ended")
+	}
+	return nil
+}
+
+// Back returns to the pane or window that the last jump, or the last run of Next, left.
+func (x Actor) Back(ctx context.Context) (note string, err error) {
+	var made state.Jump
+	if err := x.State.Update(func(m *state.State) { made, m.Jump, m.Round.Joined = m.Jump, state.Jump{}, false }); err != nil {
+		return "", err
+	}
+	switch {
+	case made.From.Empty() && made.To.Empty():
+		return "", errors.New("there is no jump to go back from; `perch next`, `perch open` and a click make one")
+	case made.From.Empty():
+		return "", errors.New("cannot go back: the desktop did not say which window the last jump left")
+	}
+	return x.Jumper.Return(ctx, made)
+}
+
+func extendRun(made state.Jump, m *state.State) {
+	if m.Round.Joined {
+		made = m.Jump.Then(made)
+	}
+	m.Jump, m.Round.Joined = made, true
+}

@@ -1,0 +1,202 @@
+// Package control is the socket on which the running perch serves its snapshots to this user's other processes.
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/sys/socket"
+)
+
+// The protocol is lines of JSON. The server greets, the client sends one request,
+// and the server answers with frames until either side closes.
+
+// Instance is the server's greeting.
+type Instance struct {
+	PID     int    `json:"pid"`
+	Version string `json:"version"`
+	// Tray is unset in a daemon.
+	Tray bool `json:"tray,omitempty"`
+}
+
+type operation string
+
+const (
+	opWatch operation = "watch"
+	opQuit  operation = "quit"
+)
+
+type request struct {
+	Op operation `json:"op"`
+}
+
+// frame is a snapshot with the part of each row that is not published.
+type frame struct {
+	Snapshot agent.Snapshot `json:"snapshot"`
+	Locals   []agent.Local  `json:"locals"`
+}
+
+func frameOf(s agent.Snapshot) frame {
+	f := frame{Snapshot: s, Locals: make([]agent.Local, len(s.Agents))}
+	for i, a := range s.Agents {
+		f.Locals[i] = a.Local
+	}
+	return f
+}
+
+func (f frame) snapshot() agent.Snapshot {
+	for i := range min(len(f.Locals), len(f.Snapshot.Agents)) {
+		f.Snapshot.Agents[i].Local = f.Locals[i]
+	}
+	return f.Snapshot
+}
+
+const (
+	// greetingWait is short, since a command can do without a perch that is suspended.
+	greetingWait = 2 * time.Second
+	// firstFrameWait covers a perch that has only just started.
+	firstFrameWait = 5 * time.Second
+)
+
+// ErrNotRunning means that nothing listens on the socket.
+var ErrNotRunning = errors.New("perch is not running")
+
+// Client is a connection to the running perch. It serves one request.
+type Client struct {
+	Instance
+	conn *net.UnixConn
+	in   *json.Decoder
+}
+
+// Dial connects to the running perch, or fails with ErrNotRunning.
+func Dial(address socket.Address) (*Client, error) {
+	conn, err := socket.Dial(address.Socket)
+	if err != nil {
+		if conn, err = socket.Dial(address.Landmark); err != nil {
+			return nil, ErrNotRunning
+		}
+	}
+	c := &Client{conn: conn, in: json.NewDecoder(conn)}
+	_ = conn.SetDeadline(time.Now().Add(greetingWait))
+	if err := c.in.Decode(&c.Instance); err != nil {
+		c.Close()
+		return nil, fmt.Errorf("the running perch does not answer; is it suspended? (%w)", err)
+	}
+	return c, nil
+}
+
+// Close ends the connection.
+func (c *Client) Close() { _ = c.conn.Close() }
+
+// Quit asks the running perch to exit. It does not wait for that.
+func (c *Client) Quit() error { return json.NewEncoder(c.conn).Encode(request{Op: opQuit}) }
+
+// Watch passes on snapshots until ctx or the connection ends.
+func (c *Client) Watch(ctx context.Context, each func(agent.Snapshot)) error {
+	defer context.AfterFunc(ctx, c.Close)()
+	_ = c.conn.SetDeadline(time.Now().Add(firstFrameWait))
+	if err := json.NewEncoder(c.conn).Encode(request{Op: opWatch}); err != nil {
+		return err
+	}
+	for {
+		var f frame
+		if err := c.in.Decode(&f); err != nil {
+			return err
+		}
+		_ = c.conn.SetDeadline(time.Time{})
+		each(f.snapshot())
+	}
+}
+
+// OlderThan reports whether the instance is of an earlier release than version, such as 1.10.0 or 1.10.0-rc1.
+func (i Instance) OlderThan(version string) bool {
+	return slices.Compare(rank(i.Version), rank(version)) < 0
+}
+
+// rank gives the three numbers, and a fourth that puts a release after its candidates. Other text ranks below all.
+func rank(version string) []int {
+	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "+")
+	numbers, _, candidate := strings.Cut(version, "-")
+	rank := make([]int, 4)
+	for i, part := range strings.SplitN(numbers, ".", 3) {
+		rank[i], _ = strconv.Atoi(part)
+	}
+	if !candidate {
+		rank[3] = 1
+	}
+	return rank
+}
+
+const (
+	requestLimit = 4096
+	// patience is how long a client may take to ask, or to read one snapshot.
+	patience = 30 * time.Second
+)
+
+// Service is what the socket offers.
+type Service struct {
+	Version   string
+	Tray      bool
+	Subscribe func(context.Context) <-chan agent.Snapshot
+	Quit      func()
+}
+
+// Serve answers clients until the listener is closed.
+func Serve(ctx context.Context, listener *socket.Listener, service Service) {
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		go answer(ctx, conn, service)
+	}
+}
+
+func answer(ctx context.Context, conn *net.UnixConn, service Service) {
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(patience))
+	out := json.NewEncoder(conn)
+	var asked request
+	if out.Encode(Instance{PID: os.Getpid(), Version: service.Version, Tray: service.Tray}) != nil ||
+		json.NewDecoder(io.LimitReader(conn, requestLimit)).Decode(&asked) != nil {
+		return
+	}
+	_ = conn.SetReadDeadline(time.Time{})
+	switch asked.Op {
+	case opQuit:
+		service.Quit()
+	case opWatch:
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		go func() {
+			_, _ = io.CopyN(io.Discard, conn, requestLimit)
+			cancel()
+		}()
+		stream(ctx, conn, service.Subscribe(ctx))
+	}
+}
+
+func stream(ctx context.Context, conn net.Conn, snapshots <-chan agent.Snapshot) {
+	out := json.NewEncoder(conn)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case snapshot := <-snapshots:
+			_ = conn.SetWriteDeadline(time.Now().Add(patience))
+			if out.Encode(frameOf(snapshot)) != nil {
+				return
+			}
+		}
+	}
+}
