@@ -1,9 +1,11 @@
-// Package harness is what perch asks of an agent program. Each one is a
-// package below this, and knows no multiplexer.
+// Package harness is what perch asks of an agent program, and the kit that programs are made with.
+// Each one is a package below this, which fills in a Spec and knows no multiplexer.
 package harness
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	"perch/core/agent"
@@ -122,4 +124,53 @@ type Sighting struct {
 	Why string
 	// ByScreen is as in a Verdict.
 	ByScreen *ByScreen
+}
+
+// Pass is one call of Observe: what came in, and the report so far.
+type Pass struct {
+	News
+	Report
+	// The rest is set for a Home. Running holds the program's processes that use its folder, the oldest first.
+	Table   proc.Table
+	Running []Process
+	// patience is how long a Task is waited for. With none, it runs in the caller.
+	patience time.Duration
+}
+
+// Watch asks to hear of changes to those paths, and reports whether any has changed.
+func (p *Pass) Watch(paths ...string) bool {
+	p.Paths = append(p.Paths, paths...)
+	return slices.ContainsFunc(paths, func(path string) bool { return p.Changed[path] })
+}
+
+// Problem adds one, unless it is there.
+func (p *Pass) Problem(format string, args ...any) {
+	if problem := fmt.Sprintf(format, args...); !slices.Contains(p.Problems, problem) {
+		p.Problems = append(p.Problems, problem)
+	}
+}
+
+// End says how a row has left the list.
+func (p *Pass) End(id agent.ID, how Ending) {
+	if p.Endings == nil {
+		p.Endings = map[agent.ID]Ending{}
+	}
+	p.Endings[id] = how
+}
+
+// AgainBy asks for another call by then.
+func (p *Pass) AgainBy(at time.Time) {
+	if p.Again.IsZero() || at.Before(p.Again) {
+		p.Again = at
+	}
+}
+
+// Within reports whether a grace that began then still lasts, and if so asks for a call when it ends.
+func (p *Pass) Within(grace time.Duration, began time.Time) bool {
+	// A time far ahead comes from a clock that has since been set back.
+	if age := p.Now.Sub(began); age >= grace || age < -time.Second {
+		return false
+	}
+	p.AgainBy(began.Add(grace))
+	return true
 }

@@ -1,6 +1,9 @@
 package harness
 
 import (
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -18,6 +21,14 @@ const (
 	Right     Key = "\x1b[C"
 	Left      Key = "\x1b[D"
 )
+
+// Digit is the key that chooses an option at once, if there is one.
+func Digit(number int) Key {
+	if number > 9 {
+		return ""
+	}
+	return Key(strconv.Itoa(number))
+}
 
 // Keys is how a program is driven. Text always goes as a bracketed paste.
 type Keys struct {
@@ -56,4 +67,26 @@ type TextRule struct {
 	// Command is set when the program would run it. The rule is then passed over for a message
 	// that is meant as a command, and for the text of an answer.
 	Command bool
+}
+
+// IsSlashCommand lets a path through, which has a second slash.
+func IsSlashCommand(text string) bool {
+	name, slashed := strings.CutPrefix(strings.Fields(text)[0], "/")
+	return slashed && (!strings.Contains(name, "/") || strings.Contains(name, ":"))
+}
+
+// BeginsWith returns a test of how a message begins.
+func BeginsWith(mark string) func(text string) bool {
+	return func(text string) bool { return strings.HasPrefix(text, mark) }
+}
+
+// IsExitWord is a message on which programs commonly quit.
+func IsExitWord(text string) bool {
+	return slices.Contains([]string{"exit", "quit", ":q", ":q!", ":wq", ":wq!"}, strings.ToLower(text))
+}
+
+// CapturesEnter is an ending that makes Enter a new line, or may have a list of completions open.
+func CapturesEnter(text string) bool {
+	words := strings.Fields(text)
+	return strings.HasSuffix(text, `\`) || strings.ContainsAny(words[len(words)-1][:1], "@/:#")
 }

@@ -1,22 +1,25 @@
 package harness
 
 import (
-	"strconv"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/uuid"
 
 	"perch/core/agent"
 	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
-
-// ProcessID is the id of the row that follows a process.
-func ProcessID(ref proc.Ref) agent.ID {
-	return agent.NewID("process", strconv.Itoa(ref.PID), strconv.FormatUint(ref.Start, 10))
-}
 
 // Session is a session to start.
 type Session struct {
 	// Program is the path of the program.
 	Program string
 	Dir     string
+	// ID is the one to give it, where the Launch takes one.
+	ID string
 	// Name and Prompt may be empty. Prompt has no control characters but line feeds and tabs.
 	Name, Prompt string
 	// Env is the whole of its environment.
@@ -43,4 +46,137 @@ type Starter interface {
 	Markers() []string
 	// Plan hands over the prompt so that it is never taken for an option or a command.
 	Plan(s Session) Plan
+}
+
+// Launch describes how a program is started and resumed.
+type Launch struct {
+	// Markers is as in a Starter.
+	Markers []string
+	// Args follow the program. The prompt is trimmed, and must never be taken for an option or a command.
+	Args func(s Session) []string
+	// TakesID is set when the program can be told which id to give a new session.
+	TakesID bool
+	// ResumeArgs continue a conversation. Replaces and Access are as in a Resumption.
+	ResumeArgs       func(c Conversation) []string
+	Replaces, Access []string
+}
+
+// Launcher is the Starter that a Launch describes.
+type Launcher struct {
+	spec     Spec
+	userHome string
+}
+
+var (
+	_ Starter = Launcher{}
+	_ Resumer = Launcher{}
+)
+
+// Name implements Starter.
+func (l Launcher) Name() string { return l.spec.Name }
+
+// Program implements Starter.
+func (l Launcher) Program() string { return l.spec.Name }
+
+// Markers implements Starter.
+func (l Launcher) Markers() []string { return l.spec.Launch.Markers }
+
+// Plan implements Starter.
+func (l Launcher) Plan(s Session) Plan {
+	s.Prompt = strings.TrimSpace(s.Prompt)
+	if l.spec.Launch.TakesID {
+		s.ID = uuid.NewString()
+	}
+	return Plan{Argv: append([]string{s.Program}, l.spec.Launch.Args(s)...), Home: l.spec.Home.For(s, l.userHome), SessionID: s.ID}
+}
+
+// Resume implements Resumer.
+func (l Launcher) Resume(c Conversation) Resumption {
+	launch, home := l.spec.Launch, l.spec.Home
+	r := Resumption{Args: launch.ResumeArgs(c), Variable: home.Variable, Value: c.Home, Replaces: launch.Replaces, Access: launch.Access}
+	if home.Inside != "" {
+		r.Value = filepath.Dir(c.Home)
+	}
+	return r
+}
+
+// Flag returns --name=value as an argument, or none for an empty value.
+func Flag(name, value string) []string {
+	if value == "" {
+		return nil
+	}
+	return []string{name + "=" + value}
+}
+
+// Resumer is a Starter that can continue a conversation in a new process.
+type Resumer interface {
+	Resume(c Conversation) Resumption
+}
+
+// Conversation is one to continue. Name is set only if the person chose it.
+type Conversation struct {
+	ID, Name string
+	// Dir is the folder that it works in, and Home the config folder that holds it.
+	Dir, Home string
+}
+
+// Resumption is how a conversation continues.
+type Resumption struct {
+	Args []string
+	// Variable, set to Value, makes the program use the conversation's config folder.
+	Variable, Value string
+	// Missing is set when the program's files show that it has no such conversation.
+	Missing bool
+	// Replaces names the launch flags that Args stands in for.
+	Replaces []string
+	// Access names the variables by which a session may reach its model.
+	Access []string
+}
+
+// JobStopper is a program whose background jobs are ended by a command, since a killed one would be started again.
+type JobStopper interface {
+	Stop(a agent.Agent) run.Command
+}
+
+// Jobs is a program that has background jobs. It is safe for concurrent use.
+type Jobs interface {
+	// Attach returns the command that shows a job in a terminal. Closing that leaves the job running.
+	Attach(a agent.Agent) run.Command
+	// Viewers returns the processes that show a job in a terminal now.
+	Viewers(a agent.Agent) []proc.Process
+}
+
+// ViewChecker is Jobs that can say whether one process still shows a job, with no search.
+type ViewChecker interface {
+	Views(p proc.Process, a agent.Agent) bool
+}
+
+// InFolderOf returns the command set to run in an agent's working folder, if that is still there.
+func InFolderOf(a agent.Agent, command run.Command) run.Command {
+	if info, err := os.Stat(a.Cwd); err == nil && info.IsDir() {
+		command.Dir = a.Cwd
+	}
+	return command
+}
+
+// Replayer is a program that can give a background job's terminal output without attaching to it.
+type Replayer interface {
+	Replay(ctx context.Context, a agent.Agent) (Recording, error)
+}
+
+// Recording is raw terminal output, and the size of the terminal that it was drawn for.
+type Recording struct {
+	Output        []byte
+	Columns, Rows int
+}
+
+// JobStarter is a Starter that can also start a session in the background.
+type JobStarter interface {
+	// StartJob returns the job, and the id of its row.
+	StartJob(ctx context.Context, s Session) (agent.Job, agent.ID, error)
+}
+
+// JobResumer is a program that can start a stopped background job again.
+type JobResumer interface {
+	ResumeJob(a agent.Agent) run.Command
 }

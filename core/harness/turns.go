@@ -12,12 +12,6 @@ import (
 	"perch/core/sys/files"
 )
 
-// Reader is a program whose conversations can be read from its own records.
-type Reader interface {
-	// Turns returns up to the last n, oldest first. Their text is raw. A session with no record yet has none.
-	Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error)
-}
-
 // Reply adds to the agent's turn, which it begins unless that is the last one.
 func Reply(turns *[]agent.Turn, at time.Time, said string, tools ...string) {
 	if len(*turns) == 0 || (*turns)[len(*turns)-1].Role != agent.Assistant {

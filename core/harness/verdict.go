@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/sys/text"
 )
 
 // Verdict is a state with all that goes with it.
@@ -51,6 +52,12 @@ type OpenCall struct {
 // Contained is why the state of a process in a container is unknown.
 const Contained = "It runs in a container, where perch cannot read its files"
 
+// Starting is the verdict on a process that has yet to show its state.
+func Starting() Verdict { return Unknown("Starting") }
+
+// Undecided is the verdict while the evidence is moments away. The one before it stands: see Process.Settle.
+func Undecided() Verdict { return Verdict{} }
+
 // Unknown is the verdict where the evidence cannot tell.
 func Unknown(why string) Verdict { return Verdict{State: agent.Unknown, Detail: why} }
 
@@ -75,4 +82,21 @@ func (v Verdict) Noting(note string) Verdict {
 // Nameless is the name of a session that its program gives none.
 func Nameless(program, cwd string, pid int) string {
 	return fmt.Sprintf("%s-%d", filepath.Base(cmp.Or(cwd, program)), pid)
+}
+
+// keptWidth bounds the text of an agent's that a row holds.
+const keptWidth = 2000
+
+// Truncate bounds a piece of text and lets go of the line that it came from.
+func Truncate(line string) string { return strings.Clone(text.Cut(line, keptWidth)) }
+
+// FirstLine is what a row says of a message or a reply.
+func FirstLine(message string) string { return Truncate(text.FirstLine(message)) }
+
+// Summary is a tool call on one line, where a command of several must not read as a single one. Either part may be empty.
+func Summary(tool, subject string) string {
+	if subject = strings.ReplaceAll(strings.TrimSpace(subject), "\n", " ↵ "); tool != "" && subject != "" {
+		tool += ": "
+	}
+	return Truncate(text.Line(tool + subject))
 }

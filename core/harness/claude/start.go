@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/charmbracelet/x/ansi"
 
 	"perch/core/agent"
@@ -41,7 +43,7 @@ func (starter) Markers() []string {
 
 // Plan implements harness.Starter.
 func (x starter) Plan(s harness.Session) harness.Plan {
-	id := harness.NewUUID()
+	id := uuid.NewString()
 	argv := append([]string{s.Program, "--session-id=" + id}, nameFlag(s)...)
 	if s.Prompt != "" {
 		argv = append(argv, "--", firstPrompt(s.Prompt))

@@ -3,7 +3,6 @@ package copilot
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"perch/core/agent"
@@ -32,17 +31,17 @@ func (s screen) form() harness.View {
 	if !isRule(lines[last]) {
 		return harness.View{}
 	}
-	_, rows, whole := cutLast(lines[:last], isRule)
-	rows, hint, _ := cutLast(rows, isBlank)
-	if len(rows) == 0 || !strings.Contains(plain(rows[0]), "needs information") && !strings.Contains(plain(hint...), "enter accept") {
+	_, rows, whole := harness.CutLast(lines[:last], isRule)
+	rows, hint, _ := harness.CutLast(rows, harness.IsBlank)
+	if len(rows) == 0 || !strings.Contains(harness.Plain(rows[0]), "needs information") && !strings.Contains(harness.Plain(hint...), "enter accept") {
 		return harness.View{}
 	}
 	if len(hint) > 0 {
-		rows = outdent(rows, harness.Indent(hint[0]))
+		rows = harness.Outdent(rows, harness.Indent(hint[0]))
 	}
 	prompt := harness.Page{Need: agent.NeedQuestion, Partial: !whole}
 	rows, prompt.Options = cutAnswers(rows, other)
-	if !slices.ContainsFunc(prompt.Options, func(o harness.Option) bool { return o.Current }) {
+	if harness.Highlighted(prompt.Options) < 0 {
 		return harness.View{}
 	}
 	if prompt.Options[0].Tickable {
@@ -52,25 +51,17 @@ func (s screen) form() harness.View {
 	if whole && len(rows) > 0 {
 		rows = rows[1:]
 	}
-	prompt.Summary = pageSummary(rows, pageKey.MatchString(plain(hint...)))
+	prompt.Summary = pageSummary(rows, pageKey.MatchString(harness.Plain(hint...)))
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}
-}
-
-// outdent takes up to that many spaces off each row.
-func outdent(rows []string, columns int) (moved []string) {
-	for _, row := range rows {
-		moved = append(moved, row[min(columns, harness.Indent(row)):])
-	}
-	return moved
 }
 
 // pageSummary puts the name of a page first, since all pages have the same message.
 func pageSummary(rows []string, severalPages bool) string {
-	message, page, _ := cutLast(rows, isBlank)
+	message, page, _ := harness.CutLast(rows, harness.IsBlank)
 	if !severalPages || len(page) == 0 {
 		return harness.Summary("", cmp.Or(harness.JoinWrapped(message), harness.JoinWrapped(page)))
 	}
-	message, _, _ = cutLast(message, isBlank)
+	message, _, _ = harness.CutLast(message, harness.IsBlank)
 	name := strings.TrimSuffix(harness.JoinWrapped(page[:1]), ":")
 	return harness.Summary(name, cmp.Or(harness.JoinWrapped(page[1:]), harness.JoinWrapped(message)))
 }
@@ -85,14 +76,14 @@ func cutAnswers(rows []string, other *harness.Field) (above []string, options []
 		}}
 	}
 	// A label begins beyond the place of the mark. The page's name, and the rest of a label that wraps, begin at the margin.
-	mark := lastIndex(rows, func(row string) bool { return strings.HasPrefix(strings.TrimSpace(row), boxMark) })
+	mark := harness.LastIndex(rows, func(row string) bool { return strings.HasPrefix(strings.TrimSpace(row), boxMark) })
 	if mark < 0 {
 		return rows, nil
 	}
 	begins := func(row string) bool {
 		return harness.Indent(row) >= harness.Indent(rows[mark])+2 || strings.HasPrefix(strings.TrimSpace(row), boxMark)
 	}
-	first := lastIndex(rows, isBlank) + 1
+	first := harness.LastIndex(rows, harness.IsBlank) + 1
 	for first < mark && !begins(rows[first]) {
 		first++
 	}
@@ -110,7 +101,7 @@ func cutAnswers(rows []string, other *harness.Field) (above []string, options []
 }
 
 func answerIn(f harness.Field) harness.Field {
-	if strings.TrimRight(plain(f.Draft), ".…") == "type your answer" {
+	if strings.TrimRight(harness.Plain(f.Draft), ".…") == "type your answer" {
 		return harness.Field{}
 	}
 	return f
@@ -130,7 +121,7 @@ func choices(labels []string, other *harness.Field) []harness.Option {
 			box := tickBox.FindStringSubmatch(o.Label)
 			o.Label, o.Tickable, o.Ticked = box[2], true, box[1] != ""
 		}
-		if i == len(options)-1 && strings.HasPrefix(plain(o.Label), "other (type") {
+		if i == len(options)-1 && strings.HasPrefix(harness.Plain(o.Label), "other (type") {
 			o.Label, o.Text, o.Tickable, o.Editing = otherLabel, harness.NeedsText, false, other != nil
 			o.Field = *cmp.Or(other, &harness.Field{})
 		}

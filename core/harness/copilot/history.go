@@ -2,114 +2,190 @@ package copilot
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/sys/text"
 )
-
-const knownVersion = 1
-
-// phase is where a turn stands. A step is one call of the model, with its tools; the events call that a turn.
-type phase int
 
 const (
-	atRest phase = iota
-	midStep
-	betweenSteps
+	knownVersion = 1
+	// stepGrace is how long the next step of a turn may take to begin. A step is one call of the model, with its tools.
+	stepGrace = 10 * time.Second
 )
 
-// history is what a session's events add up to.
+// history decodes a session's events.
 type history struct {
-	version           int
-	lines, understood int
-
-	phase phase
-	// began is the time of the last message, and at that of the last event that moved the turn on.
-	began, at time.Time
-	// reply is the step's text, and final is set if no tool call follows it.
-	reply     string
-	final     bool
-	calls     []call
-	waits     []wait
-	subagents []subagent
+	harness.Fold
+	// understood is set once a line has been.
+	understood bool
+	// final is set if no tool call follows the step's reply, and betweenSteps once a step that is not final has ended.
+	final, betweenSteps bool
+	// subagents holds those that are at work, by the call that began each.
+	subagents map[string]string
 	// halfCleared holds the commands whose path or URL has been decided, and which may yet ask for themselves.
-	halfCleared []string
-	outcome     harness.Verdict
+	halfCleared map[string]bool
+	// resumed is when the last turn began by the program's list of open sessions, as of the last rewrite of the events.
+	resumed time.Time
 }
 
-// call is a tool call with no result yet.
-type call struct{ id, summary string }
-
-func (h *history) foreign() bool {
-	return h.version != 0 && h.version != knownVersion || h.lines > 0 && h.understood == 0
+func newHistory(path string) harness.Decoder {
+	h := &history{subagents: map[string]string{}, halfCleared: map[string]bool{}}
+	if path == "" {
+		return h
+	}
+	dir := filepath.Dir(path)
+	open := harness.ReadJSON[map[string]struct {
+		Working     bool      `json:"working"`
+		RefreshedAt time.Time `json:"refreshedAt"`
+	}](filepath.Join(dir, "..", "..", "open-sessions-state.json"))
+	if session := open[filepath.Base(dir)]; session.Working {
+		h.resumed = session.RefreshedAt
+	}
+	return h
 }
 
-func (h *history) take(line []byte) {
-	h.lines++
+// Take implements harness.Decoder.
+func (h *history) Take(line []byte) {
 	e, ok := parseEvent(line)
+	if !h.understood {
+		h.understood = ok
+		h.Foreign = !ok
+	}
 	if !ok {
 		return
 	}
-	h.understood++
 	h.takeWait(e)
 	if e.Subagent == "" {
 		h.takeTurn(e)
 	}
 }
 
+// takeTurn knows that the events call a step a turn.
 func (h *history) takeTurn(e event) {
 	switch e.Type {
 	case "session.start":
-		h.version = e.Data.Version
-		return
+		h.Foreign = e.Data.Version != 0 && e.Data.Version != knownVersion
 	case "user.message":
-		h.phase, h.began, h.final = midStep, e.At, false
+		h.Prompted(e.At, e.Data.Content)
+		h.TurnBegan(e.At)
+		h.step(e, false)
 	case "assistant.turn_start":
-		h.phase, h.final = midStep, false
+		h.step(e, false)
 	case "assistant.message":
-		h.phase, h.reply, h.final = midStep, firstLine(e.Data.Content), len(e.Data.Requests) == 0
+		h.Replied(e.At, e.Data.Content)
+		h.step(e, len(e.Data.Requests) == 0)
 	case "tool.execution_start":
-		h.calls = append(h.calls, call{e.Data.CallID, harness.Summary(e.Data.Tool, e.Data.Arguments.subject())})
-		return
-	case "tool.execution_complete":
-		h.calls = slices.DeleteFunc(h.calls, func(c call) bool { return c.id == e.Data.CallID })
-		return
+		call := harness.OpenCall{Call: agent.Call{ID: e.Data.CallID}, Detail: harness.Summary(e.Data.Tool, e.Data.Arguments.subject())}
+		h.CallBegan(harness.ToolCall{OpenCall: call, At: e.At})
 	case "session.task_complete":
-		h.reply, h.final = cmp.Or(firstLine(e.Data.Summary), h.reply), true
-		return
+		h.Reply = cmp.Or(harness.FirstLine(e.Data.Summary), h.Reply)
+		h.final = true
 	case "assistant.turn_end":
-		if h.phase == atRest {
-			return
-		}
-		if h.phase = betweenSteps; h.final {
-			h.end(e, agent.Done, h.reply)
-		}
+		h.endStep(e)
 	case "session.error":
-		h.end(e, agent.Failed, firstLine(e.Data.Message))
+		h.Failed(e.At, e.Data.Message)
 	case "abort":
-		h.waits, h.halfCleared = nil, nil
-		h.end(e, agent.Idle, "")
+		h.Dropped(e.At)
+		clear(h.halfCleared)
 	case "session.resume", "session.shutdown":
-		h.waits, h.subagents, h.halfCleared = nil, nil, nil
-		h.end(e, agent.Idle, "")
-		return
+		// Neither is a prompt, so a start-up dialog may still follow.
+		touched := h.Touched
+		h.Dropped(e.At)
+		h.Touched = touched
+		clear(h.halfCleared)
+		clear(h.subagents)
+	}
+}
+
+func (h *history) step(e event, final bool) {
+	h.TurnWentOn(e.At)
+	h.final = final
+	h.betweenSteps = false
+}
+
+func (h *history) endStep(e event) {
+	switch {
+	case h.Stage != harness.MidTurn:
+	case h.final:
+		h.Finished(e.At)
 	default:
-		return
-	}
-	h.at = e.At
-}
-
-func (h *history) end(e event, state agent.State, detail string) {
-	h.phase, h.calls, h.outcome = atRest, nil, harness.Verdict{State: state, Detail: detail, Since: e.At}
-	if state == agent.Idle {
-		return
-	}
-	if h.outcome.Finished = e.At; !h.began.IsZero() {
-		h.outcome.Worked = e.At.Sub(h.began)
+		h.TurnWentOn(e.At)
+		h.betweenSteps = true
 	}
 }
 
-func firstLine(s string) string { return harness.Truncate(text.FirstLine(s)) }
+func (h *history) takeWait(e event) {
+	switch e.Type {
+	case "permission.requested":
+		w := e.approval()
+		h.Asked(w)
+		delete(h.halfCleared, w.Call.ID)
+	case "tool.execution_start":
+		if w, asks := e.question(); asks {
+			h.Asked(w)
+		}
+	case "permission.completed":
+		for _, w := range h.Waits {
+			if w.Wait == e.Data.RequestID && w.Queued {
+				h.halfCleared[w.Call.ID] = true
+			}
+		}
+		h.Answered(e.Data.RequestID)
+	case "tool.execution_complete":
+		h.CallEnded(e.Data.CallID)
+		delete(h.halfCleared, e.Data.CallID)
+	case "subagent.started":
+		h.subagents[e.Data.CallID] = e.Subagent
+	case "subagent.completed", "subagent.failed":
+		delete(h.subagents, e.Data.CallID)
+	}
+}
+
+// Judge implements harness.Decoder.
+func (h *history) Judge(p *harness.Pass) harness.Verdict {
+	switch {
+	case len(h.Waits) > 0:
+		return h.asking(h.Fold.Judge(p))
+	case h.Stage == harness.MidTurn && h.betweenSteps && !p.Within(stepGrace, h.Touched):
+		return harness.Verdict{State: agent.Unknown, Detail: "Its turn has stopped with no reply", Since: h.Touched}
+	case h.Stage != harness.MidTurn && h.resumed.After(h.Touched):
+		// In 1.0.102 an interrupt before any output takes the turn out of the events, which then end with the turn before.
+		return harness.Verdict{State: agent.Idle, Since: h.resumed}
+	}
+	return h.Fold.Judge(p)
+}
+
+// asking completes the verdict on a wait. It names the prompt on the screen, or none.
+func (h *history) asking(v harness.Verdict) harness.Verdict {
+	shown := h.Shown()
+	otherCall := slices.ContainsFunc(h.Calls, func(c harness.ToolCall) bool { return c.ID != v.Call.ID })
+	v.Queued = v.Queued || otherCall || h.othersMayAsk(shown)
+	v.Exposed = shown.Rank != toolQueue && h.othersMayAsk(shown)
+	if shown.Rank != questionQueue || len(h.Waits) == 1 {
+		return v
+	}
+	several := harness.Verdict{
+		State: agent.Waiting, Need: agent.NeedQuestion, Detail: "Several questions", Since: v.Since,
+		Queued: true, Exposed: v.Exposed, ByScreen: &harness.ByScreen{},
+	}
+	for _, w := range h.Waits {
+		// Whichever is answered, what comes next is a new wait.
+		several.Wait += w.Wait
+		several.ByScreen.Open = append(several.ByScreen.Open, harness.OpenCall{Call: w.Call, Detail: w.Detail})
+	}
+	return several
+}
+
+// othersMayAsk reports whether any work goes on that the wait does not hold up.
+func (h *history) othersMayAsk(w harness.Wait) bool {
+	for call, subagent := range h.subagents {
+		inBackground := !slices.ContainsFunc(h.Calls, func(c harness.ToolCall) bool { return c.ID == call })
+		if subagent != w.Subagent || inBackground && h.Stage == harness.MidTurn {
+			return true
+		}
+	}
+	return len(h.halfCleared) > 0
+}

@@ -40,7 +40,7 @@ func (s screen) framedList() harness.View {
 	if closed {
 		lines = lines[:len(lines)-1]
 	}
-	top := lastIndex(lines, func(line string) bool { return !isFramed(line) })
+	top := harness.LastIndex(lines, func(line string) bool { return !isFramed(line) })
 	var inner []string
 	for _, line := range lines[top+1:] {
 		inner = append(inner, unframe(line))
@@ -69,7 +69,7 @@ func (s screen) bareList() harness.View {
 	l.whole = top >= 0
 	if !l.whole {
 		// Only the tab bar and an empty row can be above a block that is cut.
-		top = slices.IndexFunc(s.lines[:min(from, 2)], isBlank) + 1
+		top = slices.IndexFunc(s.lines[:min(from, 2)], harness.IsBlank) + 1
 	}
 	l.above, l.block = s.lines[:top], s.lines[top:from]
 	if isPlan(l.options) {
@@ -83,7 +83,7 @@ func (s screen) bareList() harness.View {
 // bareTitle returns the first of that many rows that is bold from the margin, or -1.
 func (s screen) bareTitle(rows int) int {
 	for y, line := range s.lines[:rows] {
-		if s.styles[y].Bold && harness.Indent(line) == 0 && (y == 0 || isBlank(s.lines[y-1])) {
+		if s.styles[y].Bold && harness.Indent(line) == 0 && (y == 0 || harness.IsBlank(s.lines[y-1])) {
 			return y
 		}
 	}
@@ -111,11 +111,11 @@ func (s screen) findHighlight(options []listed, from int) {
 }
 
 func isPlanTitle(line string) bool {
-	return strings.Contains(plain(line), "plan") && strings.Contains(plain(line), "review")
+	return strings.Contains(harness.Plain(line), "plan") && strings.Contains(harness.Plain(line), "review")
 }
 
 func (l list) view() harness.View {
-	for len(l.block) > 0 && isBlank(l.block[len(l.block)-1]) {
+	for len(l.block) > 0 && harness.IsBlank(l.block[len(l.block)-1]) {
 		l.block = l.block[:len(l.block)-1]
 	}
 	if len(l.options) < 2 || len(l.block) == 0 {
@@ -128,15 +128,15 @@ func (l list) view() harness.View {
 		return harness.View{}
 	}
 	prompt := l.approval()
-	_, question, _ := cutLast(l.block, isBlank)
+	_, question, _ := harness.CutLast(l.block, harness.IsBlank)
 	switch refuses := l.options[len(l.options)-1].stops; {
-	case !refuses && strings.Contains(plain(question...), "trust the files"):
+	case !refuses && strings.Contains(harness.Plain(question...), "trust the files"):
 		prompt.Need, prompt.Summary = agent.NeedDialog, harness.JoinWrapped(question)
 		if prompt.Options[0].Effect == agent.Allows {
 			prompt.Options[0].Effect = agent.Trusts
 		}
 		return harness.View{Shows: harness.ShowsDialog, Prompt: prompt}
-	case refuses, strings.HasSuffix(plain(question...), "?") && prompt.Options[0].Effect == agent.Allows:
+	case refuses, strings.HasSuffix(harness.Plain(question...), "?") && prompt.Options[0].Effect == agent.Allows:
 		return harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}
 	}
 	return harness.View{}
@@ -168,14 +168,14 @@ func (l list) approval() harness.Page {
 		Need: agent.NeedApproval, Partial: !l.whole, Options: approvalOptions(l.options),
 		Queued: queueCount.MatchString(harness.JoinWrapped(l.above[max(0, len(l.above)-3):])),
 	}
-	head, tail, hasSubject := cutLast(l.block, isFrameBottom)
+	head, tail, hasSubject := harness.CutLast(l.block, isFrameBottom)
 	if !hasSubject {
-		_, question, _ := cutLast(l.block, isBlank)
+		_, question, _ := harness.CutLast(l.block, harness.IsBlank)
 		prompt.Text = strings.Join(withoutRules(l.block), "\n")
 		prompt.Summary = harness.Summary("", harness.JoinWrapped(question))
 		return prompt
 	}
-	first := lastIndex(head, func(line string) bool { return !isFramed(line) }) + 1
+	first := harness.LastIndex(head, func(line string) bool { return !isFramed(line) }) + 1
 	head, framed := head[:first], head[first:]
 	var subject []string
 	for _, line := range framed {
@@ -185,7 +185,7 @@ func (l list) approval() harness.Page {
 	prompt.Subject = strings.Join(subject, "\n")
 	prompt.Text = strings.Join(slices.Concat(head, subject, tail), "\n")
 	// A warning, such as that it leaves the sandbox, is a paragraph of its own below the title.
-	prompt.Command = plain(tail...) == "do you want to run this command?" && !slices.ContainsFunc(head, isBlank)
+	prompt.Command = harness.Plain(tail...) == "do you want to run this command?" && !slices.ContainsFunc(head, harness.IsBlank)
 	switch {
 	case !l.whole:
 		prompt.Summary = harness.Summary("", "… "+prompt.Subject)
@@ -198,5 +198,5 @@ func (l list) approval() harness.Page {
 }
 
 func withoutRules(lines []string) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return isRule(line) || isFrameTop(line) })
+	return harness.Without(lines, func(line string) bool { return isRule(line) || isFrameTop(line) })
 }

@@ -11,6 +11,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/harness/harnesstest"
 	"perch/core/sys/files"
 	"perch/core/sys/proc"
 	"perch/core/sys/proc/proctest"
@@ -66,8 +67,8 @@ func (s *scene) run(pid int, args ...string) proc.Process {
 	return s.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: pid}, Name: "MainThread", TTY: "/dev/pts/1", Started: s.started}, Args: args, Cwd: "/api"})
 }
 
-func (s *scene) observe(now time.Time) (*observer, harness.Report) {
-	o, p := newObserver(&s.table, s.home), s.run(7, "/opt/copilot")
+func (s *scene) observe(now time.Time) (*harness.SpecObserver, harness.Report) {
+	o, p := spec.Observer(&s.table, s.home), s.run(7, "/opt/copilot")
 	o.Observe(harness.News{Now: now, Started: []proc.Process{p}})
 	return o, o.Observe(harness.News{Now: now, Screens: map[proc.Ref]harness.Screen{p.Ref: {}}})
 }
@@ -139,7 +140,7 @@ func TestOnlyAnExitWithNoGoodbyeHasVanished(t *testing.T) {
 
 func TestWrappersServersAndSubcommandsHaveNoRow(t *testing.T) {
 	s := newScene(t)
-	r := newObserver(&s.table, s.home).Observe(harness.News{Now: s.started, Started: []proc.Process{
+	r := spec.Observer(&s.table, s.home).Observe(harness.News{Now: s.started, Started: []proc.Process{
 		s.run(2, "node", "/usr/bin/copilot"), s.run(3, "copilot", "--acp"), s.run(4, "copilot", "svc", "deploy"), s.run(7, "copilot", "--prompt=hi"),
 	}})
 	if len(r.Sightings) != 1 || r.Sightings[0].PID != 7 || r.Sightings[0].Place.Kind != agent.PlaceHeadless {
@@ -148,7 +149,7 @@ func TestWrappersServersAndSubcommandsHaveNoRow(t *testing.T) {
 }
 
 func TestNamesAsTheProgramWritesThem(t *testing.T) {
-	for written, want := range map[string]string{"a: b": "a: b", `'it''s: x'`: "it's: x", `"a\tb"`: "a\tb", "|-\n  one\n\n  cwd: two": "one cwd: two"} {
+	for written, want := range map[string]string{"a b": "a b", `'it''s: x'`: "it's: x", `"a\tb"`: "a b", "|-\n  one\n\n  cwd: two": "one cwd: two"} {
 		s := newScene(t)
 		s.write("session-state/one/workspace.yaml", "cwd: /web\nname: "+written+"\nuser_named: true\n")
 		if _, r := s.observe(s.started); r.Sightings[0].Name != want || r.Sightings[0].Cwd != "/web" {
@@ -162,5 +163,31 @@ func TestTheVersionIsTheOneInTheLog(t *testing.T) {
 	s.log("Starting Copilot CLI: 1.0.102\nlater [INFO] Registering foreground session: one")
 	if _, r := s.observe(s.started); r.Sightings[0].Local.Version != "1.0.102" {
 		t.Errorf("got %+v", r.Sightings[0].Local)
+	}
+}
+
+func TestASilentDialogIsNotLookedAtAgain(t *testing.T) {
+	dialog, err := os.ReadFile("testdata/trust.ansi")
+	if err != nil {
+		t.Fatal(err)
+	}
+	began := time.Date(2026, 12, 25, 8, 51, 0, 0, time.UTC)
+	tty, write := harnesstest.Terminal(t, began)
+	pr := &harness.Process{Process: proc.Process{TTY: tty, Started: began}}
+	spec.Startup(&harness.Pass{News: harness.News{Now: began.Add(time.Minute)}}, pr)
+	looks := func(after time.Duration, screens map[proc.Ref]harness.Screen) bool {
+		p := &harness.Pass{News: harness.News{Now: began.Add(after), Screens: screens}}
+		pr.Hear(p)
+		if v, _ := spec.Startup(p, pr); v.Need != agent.NeedDialog {
+			t.Fatalf("got %+v", v)
+		}
+		return len(p.Report.Screens) > 0
+	}
+	if looks(time.Minute, map[proc.Ref]harness.Screen{pr.Ref: {Readable: true, Text: string(dialog)}}) || looks(2*time.Minute, nil) {
+		t.Error("it looked at a silent terminal")
+	}
+	write(began.Add(2 * time.Minute))
+	if !looks(2*time.Minute, nil) {
+		t.Error("it did not look after a write")
 	}
 }

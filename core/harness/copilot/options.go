@@ -3,7 +3,6 @@ package copilot
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"perch/core/agent"
@@ -50,7 +49,7 @@ func findOptions(lines []string) (from, to int) {
 	last, next := 0, 1
 	for y, line := range lines {
 		switch n := optionNumber(line); {
-		case n == 1 && y > 0 && isBlank(lines[y-1]):
+		case n == 1 && y > 0 && harness.IsBlank(lines[y-1]):
 			from, last, next = y, y, 2
 		case n == next && from > 0:
 			last, next = y, next+1
@@ -68,7 +67,9 @@ func findOptions(lines []string) (from, to int) {
 	return from, to
 }
 
-func continuesHighlight(line string) bool { return strings.HasPrefix(plain(line), "selection:") }
+func continuesHighlight(line string) bool {
+	return strings.HasPrefix(harness.Plain(line), "selection:")
+}
 
 func readOptions(lines []string) (options []listed) {
 	var starts []int
@@ -89,7 +90,7 @@ func readOptions(lines []string) (options []listed) {
 		if i == len(starts)-2 {
 			rows, o.stops = cutStopHint(rows)
 		}
-		o.text, o.rows = harness.JoinWrapped(rows), slices.DeleteFunc(rows, isBlank)
+		o.text, o.rows = harness.JoinWrapped(rows), slices.DeleteFunc(rows, harness.IsBlank)
 		options = append(options, o)
 	}
 	return options
@@ -105,7 +106,7 @@ func cutStopHint(rows []string) (rest []string, found bool) {
 }
 
 func (o listed) option(number int) harness.Option {
-	return harness.Option{Number: number, Label: o.text, Current: o.current, Key: harness.Key(strconv.Itoa(number))}
+	return harness.Option{Number: number, Label: o.text, Current: o.current, Key: harness.Digit(number)}
 }
 
 // refusal is an option that is a field once it is highlighted, where Enter does nothing without text.
@@ -123,7 +124,7 @@ func (o listed) refusal(number int, label string, empty bool) harness.Option {
 func approvalOptions(all []listed) (options []harness.Option) {
 	for i, o := range all {
 		option := o.option(i + 1)
-		switch label := plain(o.text); {
+		switch label := harness.Plain(o.text); {
 		case o.stops:
 			// In a narrow pane the hint covers some of the placeholder's middle.
 			empty := strings.HasPrefix(label, "no, and tell") && strings.HasSuffix(label, "differently")
@@ -149,16 +150,16 @@ func longestRow(rows []string) harness.Field {
 
 func isPlan(options []listed) bool {
 	return len(options) > 1 && !options[len(options)-1].stops &&
-		harness.ContainsAny(plain(options[0].text), "accept plan", "without running the plan")
+		harness.ContainsAny(harness.Plain(options[0].text), "accept plan", "without running the plan")
 }
 
 // planOptions knows that the last one asks for changes.
 func planOptions(all []listed) (options []harness.Option) {
 	for i, o := range all {
 		option := o.option(i + 1)
-		switch label := plain(o.text); {
-		case i == len(all)-1 && (o.current || label == plain(changesLabel)):
-			option = o.refusal(i+1, changesLabel, label == plain(changesLabel))
+		switch label := harness.Plain(o.text); {
+		case i == len(all)-1 && (o.current || label == harness.Plain(changesLabel)):
+			option = o.refusal(i+1, changesLabel, label == harness.Plain(changesLabel))
 		case strings.HasPrefix(label, "accept plan and continue in interactive") && strings.Contains(label, "(manual approval"):
 			option.Effect = agent.Allows
 		}

@@ -1,6 +1,7 @@
 package copilot
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,19 +37,13 @@ func readScreen(g *grid.Grid) screen {
 	from := sidebarWidth(g, height)
 	s := screen{inSidebar: from > 0 && cellText(g, height-1, 0, from-1) != ""}
 	columns, _ := g.Size()
-	margin := columns
 	for y := range height {
 		line := cellText(g, y, from, columns)
-		if line != "" {
-			margin = min(margin, harness.Indent(line))
-		}
 		s.lines = append(s.lines, line)
 		s.styles = append(s.styles, firstStyle(g.Runs(y), line))
 	}
-	for y, line := range s.lines {
-		s.lines[y] = harness.FromColumn(line, margin)
-	}
-	for len(s.lines) > 1 && isBlank(s.lines[len(s.lines)-1]) {
+	s.lines, _ = harness.WithoutMargin(s.lines)
+	for len(s.lines) > 1 && harness.IsBlank(s.lines[len(s.lines)-1]) {
 		s.lines = s.lines[:len(s.lines)-1]
 	}
 	return s
@@ -89,27 +84,6 @@ func firstStyle(runs []grid.Run, line string) grid.Run {
 }
 
 func isRule(line string) bool { return strings.HasPrefix(line, "──") }
-
-func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
-
-// lastIndex returns the place of the last line that matches, or -1.
-func lastIndex(lines []string, matches func(string) bool) int {
-	for y, line := range slices.Backward(lines) {
-		if matches(line) {
-			return y
-		}
-	}
-	return -1
-}
-
-// cutLast splits lines around the last one that matches. With none, all of them are after.
-func cutLast(lines []string, matches func(string) bool) (before, after []string, found bool) {
-	y := lastIndex(lines, matches)
-	return lines[:max(y, 0)], lines[y+1:], y >= 0
-}
-
-// plain is text as it is compared: on one line, in lower case.
-func plain(lines ...string) string { return strings.ToLower(harness.JoinWrapped(lines)) }
 
 // cutLeftLabel takes a label off the start of rows, and says how many rows it took up. In a narrow pane
 // Copilot CLI 1.0.102 wraps a label in a column of its own, beside the text, which may cover its last letter.
@@ -154,4 +128,107 @@ func cutRightLabel(rows []string, label string) (rest []string, found bool) {
 		}
 	}
 	return rows, false
+}
+
+// A box that takes text stands between two rules. On a terminal that tells its colours it is a shaded
+// band instead, mostly with a rail at its left. With --screen-reader, words stand for its mark.
+const (
+	boxMark       = "❯"
+	rail          = "┃"
+	spokenBoxMark = "Start of Prompt Indicator"
+	// tallestFooter allows for a status line of the person's own.
+	tallestFooter = 8
+)
+
+var (
+	busyHint = regexp.MustCompile(`esc esc|esc again to (interrupt|edit|cancel|stop)|cancelling`)
+	// argumentHint follows a command that stands on its own.
+	argumentHint = regexp.MustCompile(`^(/\S+) [\[<].*[\]>]$`)
+)
+
+func isTopEdge(line string) bool {
+	return isRule(line) || strings.HasPrefix(strings.TrimPrefix(line, "╻"), "▄▄")
+}
+
+func isBottomEdge(line string) bool {
+	return isRule(line) || strings.HasPrefix(strings.TrimPrefix(line, "╹"), "▀▀")
+}
+
+// box reads the input box, which has only a footer below it.
+func (s screen) box() harness.View {
+	bottom := harness.LastIndex(s.lines, isBottomEdge)
+	// A rule may also close the footer, or divide it.
+	for bottom > 0 && len(s.lines)-bottom-1 <= tallestFooter {
+		footer := s.lines[bottom+1:]
+		_, draft, found := cutField(s.lines[:bottom+1])
+		switch {
+		case slices.ContainsFunc(footer, startsOption), slices.ContainsFunc(footer, isFrameTop):
+			return harness.View{}
+		case found && len(footer) > 0:
+			return harness.View{Shows: harness.ShowsBox, Box: s.boxWith(draft, harness.Plain(footer...))}
+		}
+		bottom = harness.LastIndex(s.lines[:bottom], isBottomEdge)
+	}
+	return harness.View{}
+}
+
+func (s screen) boxWith(draft harness.Field, footer string) harness.Box {
+	box := harness.Box{Field: draft, Submit: enqueue, Busy: busyHint.MatchString(footer)}
+	if draft.Draft != "" {
+		box.Interrupt = interruptKeepingDraft
+	}
+	switch {
+	case s.inSidebar:
+		box.EnterMode, box.LeaveMode = harness.Right, harness.Right
+	case strings.HasPrefix(footer, "-- normal"):
+		box.EnterMode = "i"
+	case strings.HasPrefix(footer, "-- insert") && draft.Draft == "":
+		box.LeaveMode = harness.Escape
+	}
+	return box
+}
+
+// cutField takes a box that takes text off the end of lines.
+func cutField(lines []string) (above []string, f harness.Field, found bool) {
+	last := len(lines) - 1
+	if last < 0 || !isBottomEdge(lines[last]) {
+		return nil, f, false
+	}
+	above, rows, found := harness.CutLast(lines[:last], isTopEdge)
+	if !found || len(rows) == 0 {
+		return nil, f, false
+	}
+	rows, markHeight := cutMark(rows)
+	f = field(rows)
+	if f.Draft == "" {
+		f.Draft = strings.Repeat("\n", len(rows)-markHeight)
+	}
+	return above, f, markHeight > 0
+}
+
+// cutMark is cutLeftLabel for any of the box's marks. That of shell mode counts as typed.
+func cutMark(rows []string) (rest []string, height int) {
+	first := strings.TrimSpace(rows[0])
+	switch {
+	case strings.HasPrefix(first, "!"):
+		return rows, 1
+	case strings.HasPrefix(first, boxMark):
+		return slices.Concat([]string{strings.TrimPrefix(first, boxMark)}, rows[1:]), 1
+	case strings.HasPrefix(first, rail):
+		for _, row := range rows {
+			rest = append(rest, strings.TrimPrefix(row, rail))
+		}
+		return rest, 1
+	}
+	return cutLeftLabel(rows, spokenBoxMark)
+}
+
+// field reads rows that hold only what is typed.
+func field(rows []string) harness.Field {
+	var typed []string
+	for _, row := range rows {
+		typed = append(typed, strings.TrimSpace(row))
+	}
+	draft := argumentHint.ReplaceAllString(strings.TrimSpace(strings.Join(typed, "\n")), "$1")
+	return harness.Field{Draft: draft, Folded: harness.ContainsAny(harness.JoinWrapped(typed), "[Paste #", "[Saved pasted content")}
 }

@@ -31,11 +31,11 @@ func begins(id, tool, arguments string) string {
 func bySubagent(line string) string { return `{"agentId":"sub",` + line[1:] }
 
 func asking(lines ...string) harness.Verdict {
-	var h history
+	h := newHistory("")
 	for _, line := range lines {
-		h.take([]byte(line))
+		h.Take([]byte(line))
 	}
-	return h.asking()
+	return h.Judge(&harness.Pass{})
 }
 
 func TestTheWaitIsThePromptOnTheScreen(t *testing.T) {

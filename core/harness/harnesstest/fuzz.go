@@ -1,6 +1,7 @@
 package harnesstest
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -64,4 +65,23 @@ func CheckTurns(t *testing.T, turns []agent.Turn) {
 			t.Fatalf("turn %d of %+v", i, turns)
 		}
 	}
+}
+
+// FuzzLog checks that a decoder makes a state and turns that can be shown of any lines. The files that the pattern matches are the seeds.
+func FuzzLog(f *testing.F, decode func(path string) harness.Decoder, pattern string) {
+	SeedLines(f, pattern)
+	path := filepath.Join(f.TempDir(), "log.jsonl")
+	f.Fuzz(func(t *testing.T, lines string) {
+		fuzztest.Write(t, path, lines)
+		log, pass := harness.NewLog(path, decode), &harness.Pass{}
+		log.Follow(pass)
+		v := log.Records.Judge(pass)
+		CheckVerdict(t, v)
+		fuzztest.Plain(t, v.Detail, log.FirstPrompt())
+		turns, err := harness.LogReader(decode).Turns(t.Context(), agent.Agent{Local: agent.Local{Transcript: path}}, 5)
+		CheckTurns(t, turns)
+		if err != nil || len(turns) > 5 {
+			t.Errorf("%d turns, %v", len(turns), err)
+		}
+	})
 }

@@ -1,0 +1,333 @@
+package harness
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
+)
+
+// Home follows one config folder of a program. Each is called apart from the others, one pass at a time, and may block.
+type Home interface {
+	// Observe adds the folder's rows to the pass. Keep says that it has some to follow even with no process.
+	Observe(p *Pass) (keep bool)
+}
+
+// SpecObserver is the Observer that a Spec describes. It finds the program's processes, and hands each to the Home of its folder.
+type SpecObserver struct {
+	spec     Spec
+	table    proc.Table
+	userHome string
+	patience time.Duration
+
+	arrivals  map[proc.Ref]*arrival
+	processes map[proc.Ref]Process
+	// named holds the folders that are followed whether or not a process uses them.
+	named map[string]*namedFolder
+	homes map[string]*followedHome
+}
+
+var _ Observer = (*SpecObserver)(nil)
+
+// arrival is a process that is being identified. The task gives nil for one that is not the program's.
+type arrival struct {
+	proc.Process
+	task Task[identity]
+	// again is set when it may have changed since the task began.
+	again bool
+}
+
+type identity struct {
+	Process
+	// readable is unset for a process that has ended, or hides its arguments.
+	readable, ours bool
+}
+
+type namedFolder struct {
+	task Task[string]
+	// target is the folder with its links followed.
+	target string
+}
+
+type followedHome struct {
+	Home
+	// unheard is the news since its last pass began.
+	unheard News
+	task    Task[homeReport]
+	last    homeReport
+}
+
+type homeReport struct {
+	Report
+	// made is unset until a pass has ended.
+	made, keep bool
+}
+
+// Observer returns one that knows of no process yet, and does all its work in the caller. That of Program waits for nothing slow.
+func (s Spec) Observer(table proc.Table, userHome string) *SpecObserver {
+	return &SpecObserver{
+		spec: s, table: table, userHome: userHome,
+		arrivals: map[proc.Ref]*arrival{}, processes: map[proc.Ref]Process{}, homes: map[string]*followedHome{},
+	}
+}
+
+// Name implements Observer.
+func (o *SpecObserver) Name() string { return o.spec.Name }
+
+// Claims implements Observer.
+func (o *SpecObserver) Claims(p proc.Process) bool { return o.spec.Runs(p.Name) }
+
+// Observe implements Observer.
+func (o *SpecObserver) Observe(news News) Report {
+	p := &Pass{News: news, patience: o.patience}
+	o.takeProcesses(p)
+	running := o.runningByFolder()
+	named := o.namedFolders(p)
+	for _, dir := range slices.Concat(named, slices.Collect(maps.Keys(running))) {
+		if o.homes[dir] == nil {
+			o.homes[dir] = &followedHome{Home: o.newHome(dir)}
+		}
+	}
+	rows := map[string][]Sighting{}
+	for _, dir := range slices.Sorted(maps.Keys(o.homes)) {
+		h := o.homes[dir]
+		sightings := o.observeHome(p, dir, running[dir])
+		inUse := len(running[dir]) > 0
+		if !inUse && !h.last.keep && !h.task.Busy() && !slices.Contains(named, dir) {
+			for _, s := range sightings {
+				p.End(s.ID, Moved) // it has not stopped, only left the list
+			}
+			delete(o.homes, dir)
+			continue
+		}
+		if len(sightings) > 0 {
+			rows[dir] = sightings
+		}
+		if inUse || len(sightings) > 0 {
+			p.Report.Homes = append(p.Report.Homes, dir)
+		}
+	}
+	o.addRows(p, rows)
+	return p.Report
+}
+
+func (o *SpecObserver) newHome(dir string) Home {
+	if o.spec.Watch != nil {
+		return o.spec.Watch(dir)
+	}
+	return &logHome{spec: o.spec}
+}
+
+func (o *SpecObserver) takeProcesses(p *Pass) {
+	for _, started := range p.Started {
+		a := o.arrivals[started.Ref]
+		if a == nil {
+			a = &arrival{}
+			o.arrivals[started.Ref] = a
+		}
+		a.Process = started
+		a.again = a.task.Busy()
+	}
+	for _, ref := range p.Exited {
+		delete(o.arrivals, ref)
+		delete(o.processes, ref)
+	}
+	for ref, a := range o.arrivals {
+		o.identify(p, a)
+		if o.arrivals[ref] != nil {
+			p.Processes = append(p.Processes, ref)
+		}
+	}
+	p.Processes = slices.AppendSeq(p.Processes, maps.Keys(o.processes))
+}
+
+func (o *SpecObserver) identify(p *Pass, a *arrival) {
+	started := a.Process
+	found, finished := a.task.Run(p, func() identity { return o.spec.identify(o.table, started, o.userHome) })
+	switch {
+	case a.task.Overdue(p):
+		p.Problem("process %d is not listed, as its folders are slow to answer", a.PID)
+		return
+	case !finished:
+		return
+	case found.ours:
+		o.processes[a.Ref] = found.Process
+	case found.readable:
+		delete(o.processes, a.Ref)
+	}
+	if !a.again {
+		delete(o.arrivals, a.Ref)
+		return
+	}
+	a.again = false
+	o.identify(p, a)
+}
+
+func (s Spec) identify(table proc.Table, p proc.Process, userHome string) identity {
+	argv, err := table.Args(p.PID)
+	if err != nil || len(argv) == 0 {
+		return identity{}
+	}
+	own, ours := argv[1:], s.Runs(argv[0])
+	if s.OwnArgs != nil {
+		own, ours = s.OwnArgs(argv)
+	}
+	args := s.Args.Parse(own)
+	if !ours || args.Has(s.Args.NoSession) {
+		return identity{readable: true}
+	}
+	pr := Process{
+		Process: p, Harness: s.Name, Argv: argv, Args: args,
+		Contained: table.Contained(p.PID), Headless: p.TTY == "" || args.Has(s.Args.Headless),
+	}
+	pr.Cwd, _ = table.Cwd(p.PID) // a row can do without
+	if s.Inspect != nil && !s.Inspect(table, &pr) {
+		return identity{readable: true}
+	}
+	if pr.Home == "" {
+		pr.Home, err = s.Home.Of(table, p.PID, userHome)
+	}
+	return identity{Process: pr, readable: err == nil, ours: err == nil}
+}
+
+func (o *SpecObserver) runningByFolder() map[string][]Process {
+	oldestFirst := slices.SortedFunc(maps.Values(o.processes), func(a, b Process) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.PID, b.PID))
+	})
+	running := map[string][]Process{}
+	for _, pr := range oldestFirst {
+		running[pr.Home] = append(running[pr.Home], pr)
+	}
+	return running
+}
+
+// namedFolders returns those whose links have been followed, so that each has one Home by whichever link it is named.
+func (o *SpecObserver) namedFolders(p *Pass) (targets []string) {
+	if len(o.spec.Folders) == 0 {
+		return nil
+	}
+	named := map[string]*namedFolder{}
+	for _, dir := range slices.Concat(o.spec.Folders, p.News.Homes) {
+		f := cmp.Or(named[dir], o.named[dir], &namedFolder{})
+		named[dir] = f
+		if f.target == "" {
+			f.target, _ = f.task.Run(p, func() string { return files.Resolve(dir) })
+		}
+		if f.target != "" {
+			targets = append(targets, f.target)
+		}
+	}
+	o.named = named
+	return targets
+}
+
+// observeHome returns a folder's rows, and adds the rest of its report to the pass. While it is slow, its last report stands.
+func (o *SpecObserver) observeHome(p *Pass, dir string, running []Process) []Sighting {
+	h := o.homes[dir]
+	h.unheard.add(p.News)
+	own := &Pass{Table: o.table, Running: running, patience: min(o.patience, filePatience)}
+	if !h.task.Busy() {
+		own.News = h.unheard
+		h.unheard = News{}
+	}
+	report, finished := h.task.Run(p, func() homeReport {
+		keep := h.Observe(own)
+		return homeReport{Report: own.Report, made: true, keep: keep}
+	})
+	if !finished {
+		p.add(Report{Paths: h.last.Paths, Processes: h.last.Processes, Titles: h.last.Titles, Problems: h.last.Problems})
+		return h.rowsMeanwhile(p, dir, running)
+	}
+	for _, s := range h.last.Sightings {
+		// A stand-in row that the folder does not confirm was never an agent.
+		if !h.last.made {
+			p.End(s.ID, Moved)
+		}
+	}
+	h.last = report
+	p.add(report.Report)
+	if !h.unheard.empty() {
+		h.last.keep = true
+		p.Unsettled = true
+		p.AgainBy(p.Now)
+	}
+	return report.Sightings
+}
+
+// rowsMeanwhile gives the last rows, or before the first pass has ended a stand-in for each process on a terminal.
+func (h *followedHome) rowsMeanwhile(p *Pass, dir string, running []Process) []Sighting {
+	if !h.last.made {
+		h.last.Sightings = nil
+		for _, pr := range Without(running, func(pr Process) bool { return pr.TTY == "" }) {
+			s := pr.Row()
+			Starting().ApplyTo(&s)
+			h.last.Sightings = append(h.last.Sightings, s)
+		}
+	}
+	rows := slices.Clone(h.last.Sightings)
+	if h.task.Overdue(p) {
+		slow := Slow(p, dir)
+		for i := range rows {
+			slow.ApplyTo(&rows[i])
+		}
+	}
+	return rows
+}
+
+func (o *SpecObserver) addRows(p *Pass, rows map[string][]Sighting) {
+	dirs := slices.Sorted(maps.Keys(rows))
+	for _, dir := range dirs {
+		account := ""
+		if o.spec.Account != nil && len(dirs) > 1 {
+			account = o.spec.Account(dir, dirs, o.named[o.spec.Folders[0]].target)
+		}
+		for _, s := range rows[dir] {
+			s.Account = account
+			p.Sightings = append(p.Sightings, s)
+		}
+	}
+}
+
+// add takes in later news. It shares no map with that.
+func (n *News) add(later News) {
+	n.Now = later.Now
+	n.Unconnected = later.Unconnected
+	n.Started = append(n.Started, later.Started...)
+	n.Exited = append(n.Exited, later.Exited...)
+	n.Changed = merged(n.Changed, later.Changed)
+	n.Screens = merged(n.Screens, later.Screens)
+	n.Titles = merged(n.Titles, later.Titles)
+	n.Outputs = merged(n.Outputs, later.Outputs)
+}
+
+// empty leaves out titles, which come again with every call.
+func (n *News) empty() bool {
+	return len(n.Started)+len(n.Exited)+len(n.Changed)+len(n.Screens)+len(n.Outputs) == 0
+}
+
+// add takes in all of a folder's report but its rows.
+func (p *Pass) add(r Report) {
+	p.Paths = append(p.Paths, r.Paths...)
+	p.Processes = append(p.Processes, r.Processes...)
+	p.Report.Screens = append(p.Report.Screens, r.Screens...)
+	p.Report.Titles = append(p.Report.Titles, r.Titles...)
+	p.Problems = append(p.Problems, r.Problems...)
+	p.Endings = merged(p.Endings, r.Endings)
+	p.Commands = merged(p.Commands, r.Commands)
+	p.Silent = merged(p.Silent, r.Silent)
+	p.Unsettled = p.Unsettled || r.Unsettled
+	if !r.Again.IsZero() {
+		p.AgainBy(r.Again)
+	}
+}
+
+func merged[K comparable, V any](into, more map[K]V) map[K]V {
+	if into == nil {
+		return maps.Clone(more)
+	}
+	maps.Copy(into, more)
+	return into
+}

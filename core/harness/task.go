@@ -1,0 +1,98 @@
+package harness
+
+import (
+	"time"
+)
+
+const (
+	// folderPatience is how long the watch loop waits for a Home, and filePatience how long that waits for one file.
+	folderPatience, filePatience = 400 * time.Millisecond, 150 * time.Millisecond
+	// slowAfter is how long a row keeps its state while its files do not answer.
+	slowAfter = 3 * time.Second
+	// slowFiles is why the state is then unknown.
+	slowFiles = "Its files are slow to read"
+)
+
+// Task is work that is quick as a rule and may hang, such as a read from a network folder.
+// It is waited for a moment and then left to run, so that it stalls only what needs it.
+type Task[T any] struct {
+	done  chan outcome[T]
+	began time.Time
+	// wasSlow spares the wait for work that outlasted it the time before.
+	wasSlow bool
+}
+
+type outcome[T any] struct {
+	result T
+	took   time.Duration
+	fault  any
+}
+
+// Busy reports whether work has been started whose result Run has yet to return.
+func (t *Task[T]) Busy() bool { return t.done != nil }
+
+// Run starts the work, unless the task is Busy, and returns the result if there is one. If not, it asks for another pass.
+// The work must share nothing with the caller that either of them changes meanwhile.
+func (t *Task[T]) Run(p *Pass, work func() T) (result T, finished bool) {
+	if p.patience == 0 {
+		return work(), true
+	}
+	wait := time.Duration(0)
+	if !t.Busy() {
+		t.start(p.Now, work)
+		if !t.wasSlow {
+			wait = p.patience
+		}
+	}
+	o, finished := t.await(wait)
+	if !finished {
+		const soonest, latest = 10 * time.Millisecond, time.Second
+		p.Unsettled = true
+		p.AgainBy(p.Now.Add(min(max(p.Now.Sub(t.began)/4, soonest), latest)))
+		return result, false
+	}
+	t.done = nil
+	t.wasSlow = o.took > p.patience
+	if o.fault != nil {
+		// The watch loop recovers from it, as it does from any of an observer's.
+		panic(o.fault)
+	}
+	return o.result, true
+}
+
+func (t *Task[T]) start(now time.Time, work func() T) {
+	done := make(chan outcome[T], 1)
+	t.done = done
+	t.began = now
+	go func() {
+		var o outcome[T]
+		began := time.Now()
+		defer func() {
+			o.fault = recover()
+			o.took = time.Since(began)
+			done <- o
+		}()
+		o.result = work()
+	}()
+}
+
+func (t *Task[T]) await(wait time.Duration) (o outcome[T], finished bool) {
+	if len(t.done) > 0 {
+		return <-t.done, true
+	}
+	select {
+	case o = <-t.done:
+		return o, true
+	case <-time.After(wait):
+		return o, false
+	}
+}
+
+// Overdue reports whether the work under way has taken so long that the person should know.
+func (t *Task[T]) Overdue(p *Pass) bool { return t.Busy() && p.Now.Sub(t.began) >= slowAfter }
+
+// Slow is the verdict on a row that has waited too long for that path.
+func Slow(p *Pass, path string) Verdict {
+	p.Problem("%s is slow to answer", path)
+	return Unknown(slowFiles)
+}
