@@ -1,6 +1,6 @@
 // Package dbus connects to the desktop's session bus.
 //
-// Only the tray may use dbus.SessionBus: it starts a stray bus where there is none, and the tray library
+// Only the tray may use dbus.SessionBus: it starts a stray bus where there is none, and fyne.io/systray 1.12
 // listens on that shared connection and stops following the panel at the first signal it does not expect.
 package dbus
 
@@ -26,7 +26,8 @@ func Connect() (*dbus.Conn, error) {
 	}
 	giveUp := time.AfterFunc(handshakeTimeout, func() { _ = conn.Close() })
 	defer giveUp.Stop()
-	if err = conn.Auth(nil); err == nil {
+	err = conn.Auth(nil)
+	if err == nil {
 		err = conn.Hello()
 	}
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package files reads other programs' files warily, and writes our own whole.
+// Package files reads other programs' files warily, writes our own whole, and says where ours are.
 package files
 
 import (
@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/gofrs/flock"
 )
 
 // Open opens a regular file for reading. A FIFO in its place is an error, not a hang.
@@ -52,11 +54,17 @@ func Replace(path string, content []byte, mode fs.FileMode) error {
 		return err
 	}
 	_, err = temp.Write(content)
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
+	err = errors.Join(err, temp.Sync(), temp.Close())
+	if err == nil {
 		err = rename(temp.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())
 	}
 	return err
+}
+
+// Lock returns the lock of a file, which it makes when first taken. A FIFO in its place does not hang that.
+func Lock(path string) *flock.Flock {
+	return flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDONLY|syscall.O_NONBLOCK))
 }

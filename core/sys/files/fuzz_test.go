@@ -19,7 +19,8 @@ func FuzzTail(f *testing.F) {
 		for _, written := range []string{content[:int(cut)%(len(content)+1)], content} {
 			fuzztest.Write(t, path, written)
 			if err := tail.Read(int64(len(content)), func() { got = "" }, func(line []byte) {
-				if got += string(line); bytes.IndexByte(line, '\n') != len(line)-1 {
+				got += string(line)
+				if bytes.IndexByte(line, '\n') != len(line)-1 {
 					t.Errorf("%q is not one line", line)
 				}
 			}); err != nil {

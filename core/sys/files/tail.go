@@ -47,7 +47,8 @@ func (t *Tail) Read(window int64, restart func(), each func(line []byte)) error 
 	t.file = info
 	from := t.searched
 	// A line that comes in many writes is read again only when its end is there.
-	if t.searched = size; from > t.offset && from <= size && !hasNewline(io.NewSectionReader(file, from, size-from)) {
+	t.searched = size
+	if from > t.offset && from <= size && !hasNewline(io.NewSectionReader(file, from, size-from)) {
 		if t.midLine {
 			t.offset = size - 1
 		}
@@ -100,7 +101,8 @@ func eachPiece(source *io.SectionReader, longest int, each func(piece []byte)) e
 		chunk, err := reader.ReadSlice('\n')
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
-			if long = append(long, chunk...); longest > 0 && len(long) > longest {
+			long = append(long, chunk...)
+			if longest > 0 && len(long) > longest {
 				each(long)
 				long = long[:0]
 			}

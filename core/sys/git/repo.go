@@ -16,7 +16,7 @@ type Info struct {
 	Branch string
 }
 
-// Find looks in dir and above it.
+// Find looks in dir and above it. It takes as long as that folder takes to answer.
 func Find(dir string) Info {
 	for filepath.IsAbs(dir) {
 		dotGit := filepath.Join(dir, ".git")

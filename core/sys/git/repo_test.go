@@ -1,24 +1,22 @@
 package git
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"perch/core/sys/fuzztest"
 )
 
 func TestAWorktreeGoesByItsRepositorysName(t *testing.T) {
 	root := t.TempDir()
-	for _, args := range [][]string{
-		{"init", "-b", "main", "api"},
-		{"-C", "api", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "start"},
-		{"-C", "api", "worktree", "add", "-b", "fix/login", "../elsewhere"},
+	// What `git init -b main api` and `git worktree add -b fix/login ../elsewhere` leave.
+	for path, content := range map[string]string{
+		"api/.git/HEAD":                          "ref: refs/heads/main\n",
+		"api/.git/worktrees/elsewhere/HEAD":      "ref: refs/heads/fix/login\n",
+		"api/.git/worktrees/elsewhere/commondir": "../..\n",
+		"elsewhere/.git":                         "gitdir: " + filepath.Join(root, "api/.git/worktrees/elsewhere") + "\n",
 	} {
-		git := exec.Command("git", args...)
-		git.Dir, git.Env = root, []string{"HOME=" + root, "PATH=" + os.Getenv("PATH")}
-		if out, err := git.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
+		fuzztest.Write(t, filepath.Join(root, path), content)
 	}
 	for dir, want := range map[string]Info{
 		"api/deep/inside": {"api", "main"},

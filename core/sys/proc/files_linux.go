@@ -1,10 +1,14 @@
 package proc
 
 import (
+	"bufio"
 	"encoding/binary"
 	"fmt"
+	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -76,7 +80,8 @@ func askAboutSocket(inode uint32) ([]byte, bool) {
 		Cookie              uint64
 	}{Family: unix.AF_UNIX, States: ^uint32(0), Inode: inode, Show: diagShowAll, Cookie: ^uint64(0)}
 	request.Len = uint32(binary.Size(request)) //nolint:gosec // 40
-	request.Type, request.Flags = unix.SOCK_DIAG_BY_FAMILY, unix.NLM_F_REQUEST
+	request.Type = unix.SOCK_DIAG_BY_FAMILY
+	request.Flags = unix.NLM_F_REQUEST
 	message, err := binary.Append(nil, binary.NativeEndian, request)
 	if err != nil || unix.Sendto(fd, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}) != nil {
 		return nil, false
@@ -114,4 +119,71 @@ func renamed(path string, inode uint32) string {
 		}
 	}
 	return path
+}
+
+// LastAppend implements Appends.
+func (System) LastAppend(pid int, path string) (end int64) {
+	descriptors, _ := os.ReadDir(procPath(pid, "fd"))
+	for _, fd := range descriptors {
+		if name, _ := os.Readlink(procPath(pid, "fd/"+fd.Name())); name != path {
+			continue
+		}
+		info, _ := os.ReadFile(procPath(pid, "fdinfo/"+fd.Name()))
+		var position, flags int64
+		if _, err := fmt.Sscanf(string(info), "pos: %d\nflags: %o", &position, &flags); err == nil && flags&int64(os.O_APPEND) != 0 {
+			end = max(end, position)
+		}
+	}
+	return end
+}
+
+// Connection implements Connections.
+func (System) Connection(from, to netip.AddrPort) string {
+	const local, peer, inode = 1, 2, 9
+	path := "/proc/net/tcp6"
+	if from.Addr().Unmap().Is4() {
+		path = "/proc/net/tcp"
+	}
+	table, _ := os.ReadFile(path)
+	here, there := kernelForm(from), kernelForm(to)
+	for line := range strings.Lines(string(table)) {
+		if f := strings.Fields(line); len(f) > inode && f[local] == here && f[peer] == there {
+			return "socket:[" + f[inode] + "]"
+		}
+	}
+	return ""
+}
+
+// kernelForm spells an address as 32-bit words in the processor's own byte order.
+func kernelForm(end netip.AddrPort) string {
+	var form strings.Builder
+	for word := range slices.Chunk(end.Addr().Unmap().AsSlice(), 4) {
+		fmt.Fprintf(&form, "%08X", binary.NativeEndian.Uint32(word))
+	}
+	return fmt.Sprintf("%s:%04X", &form, end.Port())
+}
+
+// Listening implements Ports.
+func (System) Listening() map[string]int {
+	const local, state, inode, listening = 1, 3, 9, "0A"
+	file, err := os.Open("/proc/net/tcp")
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	ports := map[string]int{}
+	lines := bufio.NewScanner(file)
+	lines.Scan() // the heading
+	for lines.Scan() {
+		row := strings.Fields(lines.Text())
+		// The listeners come first, and the rest can be many.
+		if len(row) <= inode || row[state] != listening {
+			break
+		}
+		_, hex, _ := strings.Cut(row[local], ":")
+		if port, err := strconv.ParseUint(hex, 16, 16); err == nil {
+			ports["socket:["+row[inode]+"]"] = int(port)
+		}
+	}
+	return ports
 }

@@ -72,7 +72,7 @@ func listPIDs() ([]int, error) {
 }
 
 // childPIDs includes other users' processes: a terminal's first one is login, which is root's.
-func childPIDs(parent int) ([]int, error) { return pidsBy(listByParent, parent), nil }
+func (System) childPIDs(parent int) ([]int, bool) { return pidsBy(listByParent, parent), true }
 
 func pidInfo(pid int, flavour, size int32) ([]byte, bool) {
 	info := make([]byte, size)

@@ -3,7 +3,12 @@
 package proc
 
 import (
+	"bytes"
 	"errors"
+	"net/netip"
+	"path"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -38,6 +43,9 @@ type Process struct {
 	Mine bool
 }
 
+// InForeground reports whether the process runs, in the group that owns its terminal.
+func (p Process) InForeground() bool { return p.TTY != "" && !p.Suspended && p.Group == p.Foreground }
+
 // Table is a process table: the system's, or a fake one in tests.
 type Table interface {
 	// Get returns any user's process, so that a walk can pass through sudo or login.
@@ -66,33 +74,81 @@ func Find(t Table, ref Ref) (Process, error) {
 	return p, nil
 }
 
-// maxDepth ends a walk that recycled pids have turned into a loop.
-const maxDepth = 64
-
-// Ancestors returns p's parent, its parent, and so on.
-func Ancestors(t Table, p Process) []Process {
-	var line []Process
-	for p.Parent > 0 && len(line) < maxDepth {
-		parent, err := t.Get(p.Parent)
-		if err != nil || parent.Start > p.Start {
-			break
-		}
-		line = append(line, parent)
-		p = parent
-	}
-	return line
+// Files is a table that can also tell what a process holds open. Only Linux's can.
+type Files interface {
+	// Open returns what the process's descriptors lead to: paths, and names such as "socket:[25435]".
+	Open(pid int) ([]string, error)
+	// Socket describes one of those, if it is a Unix socket.
+	Socket(name string) (Socket, bool)
 }
 
-// Holder returns the program on the other side of p's terminal: the emulator,
-// multiplexer server or sshd that started the terminal's first process.
-func Holder(t Table, p Process) (Process, bool) {
-	if p.TTY == "" {
-		return Process{}, false
+// Socket is one end of a Unix socket.
+type Socket struct {
+	// Path is set for a listening socket. It follows a renaming within the folder.
+	Path string
+	// Peer is set for a connection that was accepted on a path. It names the caller's end as Open does.
+	Peer string
+}
+
+// Ports is a table that can tell where sockets listen. Only Linux's can.
+type Ports interface {
+	// Listening returns the port of each IPv4 TCP socket that listens, by the name that Files.Open gives it.
+	Listening() map[string]int
+}
+
+// Appends is a table that can tell which of the processes that share a log wrote a line. Only Linux's can.
+type Appends interface {
+	// LastAppend returns where the process's last write to a file that it holds open ended, or zero.
+	LastAppend(pid int, path string) int64
+}
+
+// Connections is a table that can tell which socket is one end of a TCP connection. Only Linux's can.
+type Connections interface {
+	// Connection returns the name that Files.Open gives the socket at from, or "".
+	Connection(from, to netip.AddrPort) string
+}
+
+// Names returns what a process goes by, the most telling last: its own names and, for an interpreter, that of its script or module.
+func Names(p Process, argv []string) []string {
+	names := []string{BareName(p.Name)}
+	if len(argv) == 0 {
+		return names
 	}
-	leader, err := t.Get(p.Session)
-	if err != nil {
-		return Process{}, false
+	names = append(names, BareName(argv[0]))
+	interpreters := []string{"node", "nodejs", "bun", "deno", "python", "ruby", "perl", "sh", "bash", "dash", "zsh"}
+	if !slices.Contains(interpreters, strings.TrimRight(names[1], "0123456789.")) {
+		return names
 	}
-	holder, err := t.Get(leader.Parent)
-	return holder, err == nil
+	for _, arg := range argv[1:] {
+		if arg == "-c" || arg == "-e" {
+			break
+		}
+		if !strings.HasPrefix(arg, "-") {
+			script := BareName(arg)
+			return append(names, script, strings.TrimSuffix(script, path.Ext(script)))
+		}
+	}
+	return names
+}
+
+// ProgramName is the most telling of them, without the dash of a login shell.
+func ProgramName(p Process, argv []string) string {
+	names := Names(p, argv)
+	return strings.TrimPrefix(names[len(names)-1], "-")
+}
+
+// BareName is a program's name in lower case, without its folder or .exe.
+func BareName(program string) string {
+	return strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/"))), ".exe")
+}
+
+// pickVariables copies the named ones out of NAME=value entries, and no others.
+func pickVariables(entries [][]byte, names []string) map[string]string {
+	kept := map[string]string{}
+	for _, entry := range entries {
+		if name, value, ok := bytes.Cut(entry, []byte("=")); ok && slices.Contains(names, string(name)) {
+			kept[string(name)] = string(value)
+		}
+	}
+	return kept
 }

@@ -1,12 +1,15 @@
 package proc
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"perch/core/sys/macos"
 )
 
 // From sys/proc.h.
@@ -80,4 +83,22 @@ func (s System) withheld(pid int, what string) error {
 		return err
 	}
 	return fmt.Errorf("macOS does not tell the %s of process %d", what, pid)
+}
+
+func awaitExit(ctx context.Context, pid int, ended func() bool) error {
+	queue, err := macos.OpenQueue()
+	if err != nil {
+		return err
+	}
+	defer queue.Close()
+	defer context.AfterFunc(ctx, queue.Interrupt)()
+	err = queue.Add(pid, unix.EVFILT_PROC, unix.NOTE_EXIT)
+	// The first look comes after the watch begins, so a recycled pid is not waited for.
+	if errors.Is(err, unix.ESRCH) || ended() {
+		return nil
+	}
+	if err == nil {
+		_, err = queue.Wait()
+	}
+	return err
 }

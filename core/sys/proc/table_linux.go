@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,6 +16,16 @@ import (
 
 // System is this machine's process table.
 type System struct{}
+
+var (
+	_ Table       = System{}
+	_ Files       = System{}
+	_ Ports       = System{}
+	_ Appends     = System{}
+	_ Connections = System{}
+	_ childTable  = System{}
+	_ inputTable  = System{}
+)
 
 // clockTick is USER_HZ, which is 100 on every architecture that Go supports.
 const clockTick = 10 * time.Millisecond
@@ -181,13 +190,7 @@ func (System) Env(pid int, names ...string) (map[string]string, error) {
 		return nil, gone(err)
 	}
 	defer clear(block) // it holds API keys
-	kept := map[string]string{}
-	for entry := range bytes.SplitSeq(block, []byte{0}) {
-		if name, value, ok := bytes.Cut(entry, []byte("=")); ok && slices.Contains(names, string(name)) {
-			kept[string(name)] = string(value)
-		}
-	}
-	return kept, nil
+	return pickVariables(bytes.Split(block, []byte{0}), names), nil
 }
 
 // Cwd implements Table.
@@ -218,4 +221,27 @@ func (System) Contained(pid int) bool {
 	ours, _ := os.Readlink("/proc/self/ns/pid")
 	theirs, err := os.Readlink(procPath(pid, "ns/pid"))
 	return err == nil && theirs != ours
+}
+
+// childPIDs fails on a kernel built without these files. Each thread lists only its own.
+func (System) childPIDs(pid int) (pids []int, known bool) {
+	threads, err := os.ReadDir(procPath(pid, "task"))
+	if err != nil {
+		return nil, true
+	}
+	var buf [8192]byte
+	for _, thread := range threads {
+		list, _, err := readSmall(procPath(pid, "task/"+thread.Name()+"/children"), buf[:])
+		known = known || err == nil
+		for field := range strings.FieldsSeq(string(list)) {
+			child, _ := strconv.Atoi(field)
+			pids = append(pids, child)
+		}
+	}
+	return pids, known
+}
+
+func (System) input(pid int) string {
+	path, _ := os.Readlink(procPath(pid, "fd/0"))
+	return path
 }

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"time"
@@ -121,7 +122,7 @@ func listPIDs() ([]int, error) {
 	}
 }
 
-func childPIDs(parent int) ([]int, error) {
+func (System) childPIDs(parent int) ([]int, bool) {
 	pids, err := listPIDs()
 	var children []int
 	for _, pid := range pids {
@@ -132,5 +133,48 @@ func childPIDs(parent int) ([]int, error) {
 			h.close()
 		}
 	}
-	return children, err
+	return children, err == nil
 }
+
+func awaitExit(ctx context.Context, pid int, ended func() bool) error {
+	process, err := open(pid, windows.SYNCHRONIZE)
+	if err != nil {
+		return err
+	}
+	defer process.close()
+	// The first look comes after the open, so a recycled pid is not waited for.
+	if ended() {
+		return nil
+	}
+	cancel, err := windows.CreateEvent(nil, 1, 0, nil)
+	if err != nil {
+		return err
+	}
+	// Whichever of the two comes last closes the event.
+	waited := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		_ = windows.SetEvent(cancel)
+		<-waited
+		_ = windows.CloseHandle(cancel)
+	})
+	which, err := windows.WaitForMultipleObjects([]windows.Handle{process.Handle, cancel}, false, windows.INFINITE)
+	close(waited)
+	if stop() {
+		_ = windows.CloseHandle(cancel)
+	}
+	if err == nil && which != windows.WAIT_OBJECT_0 {
+		return ctx.Err()
+	}
+	return err
+}
+
+// LastInput returns zero, since a console has no file to ask.
+func LastInput(string) time.Time { return time.Time{} }
+
+// TerminalSize fails for the same reason.
+func TerminalSize(string) (columns, rows int, err error) {
+	return 0, 0, errors.New("another program's console does not tell its size")
+}
+
+// SilentSince is never sure, for the same reason.
+func SilentSince(string, time.Time) bool { return false }

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -52,13 +51,7 @@ func (a procArgs) args() []string {
 
 func (a procArgs) env(names []string) map[string]string {
 	_, entries := a.split()
-	kept := map[string]string{}
-	for _, entry := range entries {
-		if name, value, ok := bytes.Cut(entry, []byte("=")); ok && slices.Contains(names, string(name)) {
-			kept[string(name)] = string(value)
-		}
-	}
-	return kept
+	return pickVariables(entries, names)
 }
 
 func isVersion(name string) bool {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,6 +47,19 @@ type Command struct {
 	Timeout time.Duration
 }
 
+// WithOnly returns the command with these variables as the whole of its environment.
+func (c Command) WithOnly(env map[string]string) Command {
+	c.Env, c.Unset = nil, nil
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		c.Unset = append(c.Unset, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		c.Env = append(c.Env, name+"="+env[name])
+	}
+	return c
+}
+
 // Runner starts programs. Tests pass a runtest.Runner.
 type Runner interface {
 	// Output runs a command to its end and returns its standard output.
@@ -75,6 +89,8 @@ type System struct {
 	// Shell, if set, is asked for a program that is nowhere else.
 	Shell *LoginShell
 }
+
+var _ Runner = System{}
 
 // Prepare returns the command unstarted, for a caller that gives it a terminal.
 func (s System) Prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
@@ -151,4 +167,58 @@ func describe(c Command, err error, stderr string) error {
 		return &ExitError{Program: program, Code: exit.ExitCode(), Message: text.Cut(text.FirstLine(stderr), 300)}
 	}
 	return fmt.Errorf("%s: %w", program, err)
+}
+
+// Script runs a command that the person wrote, and so may do anything: its output is dropped,
+// and at its deadline whatever it started ends with it.
+func (s System) Script(ctx context.Context, c Command) error {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	cmd, err := s.Prepare(ctx, c)
+	if err != nil {
+		return err
+	}
+	detach(cmd)
+	var stderr opening
+	cmd.Stdin = bytes.NewReader(c.Stdin)
+	cmd.Stderr = &stderr
+	cmd.Cancel = func() error { return killGroup(cmd.Process) }
+	cmd.WaitDelay = time.Second
+	switch err := cmd.Run(); {
+	case err == nil, cmd.ProcessState != nil && cmd.ProcessState.Success():
+		return nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return fmt.Errorf("%s: stopped after %s: %w", filepath.Base(c.Argv[0]), c.Timeout, ErrTimeout)
+	default:
+		return describe(c, err, string(stderr))
+	}
+}
+
+// longestAnswer keeps a program that prints without end from filling memory before its deadline.
+const longestAnswer = 64 << 20
+
+var errTooMuch = fmt.Errorf("it printed over %d MB", longestAnswer>>20)
+
+// answer is a program's standard output. Its error closes the pipe, which ends most programs.
+type answer struct {
+	kept []byte
+	over bool
+}
+
+func (a *answer) Write(p []byte) (int, error) {
+	if len(a.kept)+len(p) > longestAnswer {
+		a.over = true
+		return 0, errTooMuch
+	}
+	a.kept = append(a.kept, p...)
+	return len(p), nil
+}
+
+// opening keeps the start of what is written to it.
+type opening []byte
+
+func (o *opening) Write(p []byte) (int, error) {
+	const most = 4096
+	*o = append(*o, p[:min(len(p), most-len(*o))]...)
+	return len(p), nil
 }

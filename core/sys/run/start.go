@@ -2,6 +2,11 @@ package run
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -49,6 +54,35 @@ func (s System) Become(c Command) error {
 	}
 	if err := become(cmd); err != nil {
 		return describe(c, err, "")
+	}
+	return nil
+}
+
+// scoped returns the arguments that start a program outside perch's systemd unit, if it runs in one.
+// When a unit ends, systemd kills all that it started, whatever their session.
+func (s System) scoped(ctx context.Context, argv []string) []string {
+	if os.Getenv("INVOCATION_ID") == "" {
+		return argv
+	}
+	// systemd-run expands $ in the arguments unless told not to, and versions from before it did so lack that flag.
+	for _, flags := range [][]string{{"--expand-environment=no"}, nil} {
+		prefix := slices.Concat([]string{"systemd-run", "--user", "--scope", "--quiet", "--collect"}, flags, []string{"--"})
+		if _, err := s.Output(ctx, Command{Argv: slices.Concat(prefix, []string{"true"})}); err == nil {
+			return slices.Concat(prefix, argv)
+		}
+	}
+	return argv
+}
+
+// checkBatchArguments guards what npm installs on Windows: a batch file, whose arguments cmd.exe reads as code however they are quoted.
+func checkBatchArguments(program string, args []string) error {
+	if kind := strings.ToLower(filepath.Ext(program)); kind != ".cmd" && kind != ".bat" {
+		return nil
+	}
+	for _, arg := range args {
+		if i := strings.IndexAny(arg, "\"%!^&|<>\r\n"); i >= 0 {
+			return fmt.Errorf("%s is a batch file, which cannot safely be given %q; install the program's own .exe", filepath.Base(program), arg[i:i+1])
+		}
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 
 var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
-// stage is a roster with its stored and its clock.
+// stage is a roster with its state file and its clock.
 type stage struct {
 	*testing.T
 	Roster

@@ -63,13 +63,13 @@ func SpoilEach(t *testing.T, dir string, look func()) {
 	for _, path := range paths {
 		good, err := os.ReadFile(path) //nolint:gosec // the test's own
 		for _, s := range Spoilers {
-			if err = errors.Join(err, os.Rename(path, aside), s.Make(path, string(good))); err != nil {
+			if err := errors.Join(err, os.Rename(path, aside), s.Make(path, string(good))); err != nil {
 				t.Fatal(err)
 			}
 			if !returns(look) {
 				t.Fatalf("still looking, with %s spoiled as %q", path, s.Name)
 			}
-			if err = errors.Join(os.Remove(path), os.Rename(aside, path)); err != nil {
+			if err := errors.Join(os.Remove(path), os.Rename(aside, path)); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -27,6 +27,8 @@ type Table struct {
 	entries map[int]Entry
 }
 
+var _ proc.Table = (*Table)(nil)
+
 // Add puts a process in the table, or replaces the one with its pid. The start stamp defaults to the pid.
 func (t *Table) Add(e Entry) proc.Process {
 	t.mu.Lock()

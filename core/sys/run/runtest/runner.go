@@ -23,6 +23,8 @@ type Runner struct {
 	ran      []run.Command
 }
 
+var _ run.Runner = (*Runner)(nil)
+
 // Call is one expected command and its result.
 type Call struct {
 	argv   []string

@@ -1,7 +1,9 @@
 package proc
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -54,4 +56,34 @@ func TestScannerFindsNewProcessesWithoutListing(t *testing.T) {
 
 	last, table.live[300] = 301, "wrapped"
 	expect(2, "claude", "old", "wrapped")
+}
+
+func TestCensusReadsOnlyNewProcesses(t *testing.T) {
+	table := &countingTable{live: map[int]string{7: "old"}}
+	census := &Census{table: table, pids: func() ([]int, error) { return slices.Sorted(maps.Keys(table.live)), nil }}
+	expect := func(want string) {
+		t.Helper()
+		found, _ := census.Scan()
+		var names []string
+		for _, p := range found {
+			names = append(names, p.Name)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Fatalf("scan %d found %q, want %q", census.scans, got, want)
+		}
+	}
+	expect("old")
+	table.live[9] = "zsh"
+	expect("old zsh")
+	table.live[9] = "claude"
+	expect("claude")
+	delete(table.live, 9)
+	expect("")
+	table.live[9] = "recycled"
+	expect("recycled")
+	expect("recycled")
+	for census.scans < sweepEvery-1 {
+		expect("")
+	}
+	expect("old recycled")
 }

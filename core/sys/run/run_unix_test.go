@@ -39,3 +39,9 @@ func TestAScriptsChildrenEndAtItsDeadline(t *testing.T) {
 		t.Errorf("a child lives on: %v", err)
 	}
 }
+
+func TestAProgramThatPrintsWithoutEndIsCutOff(t *testing.T) {
+	if out, err := (System{}).Output(t.Context(), Command{Argv: []string{"yes"}, Timeout: time.Minute}); !errors.Is(err, errTooMuch) {
+		t.Errorf("%d bytes, %v", len(out), err)
+	}
+}

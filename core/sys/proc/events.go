@@ -1,0 +1,100 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// Scanner finds new processes without reading the whole table each time.
+type Scanner struct {
+	table Table
+	// lastPID returns the pid that the system handed out last, if it says.
+	lastPID func() (int, bool)
+	// from and upTo bound the pids that were new at the previous scan.
+	from, upTo int
+	scans      int
+}
+
+const (
+	// sweepEvery catches a process that became another program long after it started.
+	sweepEvery = 90
+	// longestProbe is the run of pids past which a listing is cheaper.
+	longestProbe = 2000
+)
+
+// Scan returns every process of this user that started since the last call, and some that did not.
+func (s *Scanner) Scan() ([]Process, error) {
+	last, known := s.lastPID()
+	// A pid is tried on two scans, since exec follows fork.
+	from := s.from
+	wrapped := last < s.upTo
+	s.from, s.upTo = s.upTo, last
+	if wrapped || s.scans == 0 {
+		s.from = max(last-longestProbe/10, 0)
+	}
+	s.scans++
+	if !known || wrapped || last-from > longestProbe || s.scans%sweepEvery == 1 {
+		return s.table.List()
+	}
+	var fresh []Process
+	for pid := from + 1; pid <= last; pid++ {
+		if p, err := s.table.Get(pid); err == nil && p.Mine {
+			fresh = append(fresh, p)
+		}
+	}
+	return fresh, nil
+}
+
+// Census finds new processes where the system cheaply lists its pids, but does not say which it handed out last.
+type Census struct {
+	table Table
+	pids  func() ([]int, error)
+	// looks counts how often each live pid has been read.
+	looks map[int]int
+	scans int
+}
+
+// Scan returns every process of this user that started since the last call, and some that did not.
+func (c *Census) Scan() ([]Process, error) {
+	pids, err := c.pids()
+	if err != nil {
+		return nil, err
+	}
+	c.scans++
+	sweep := c.scans%sweepEvery == 0
+	looks := make(map[int]int, len(pids))
+	var fresh []Process
+	for _, pid := range pids {
+		looks[pid] = c.looks[pid] + 1
+		// A pid is tried on two scans, since exec follows fork.
+		if looks[pid] > 2 && !sweep {
+			continue
+		}
+		if p, err := c.table.Get(pid); err == nil && p.Mine {
+			fresh = append(fresh, p)
+		}
+	}
+	c.looks = looks
+	return fresh, nil
+}
+
+// AwaitExit blocks until the process has ended or ctx has, and reports whether the process has.
+func AwaitExit(ctx context.Context, ref Ref) bool {
+	ended := func() bool {
+		_, err := Find(System{}, ref)
+		return errors.Is(err, ErrGone)
+	}
+	// The kernel says when; polling is for a system that will not.
+	if err := awaitExit(ctx, ref.PID, ended); err == nil {
+		return true
+	}
+	for !ended() {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
+	return true
+}

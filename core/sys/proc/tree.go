@@ -1,0 +1,94 @@
+package proc
+
+import (
+	"slices"
+)
+
+// maxDepth ends a walk that recycled pids have turned into a loop.
+const maxDepth = 64
+
+// Ancestors returns p's parent, its parent, and so on.
+func Ancestors(t Table, p Process) []Process {
+	var line []Process
+	for p.Parent > 0 && len(line) < maxDepth {
+		parent, err := t.Get(p.Parent)
+		if err != nil || parent.Start > p.Start {
+			break
+		}
+		line = append(line, parent)
+		p = parent
+	}
+	return line
+}
+
+// Holder returns the program on the other side of p's terminal: the emulator,
+// multiplexer server or sshd that started the terminal's first process.
+func Holder(t Table, p Process) (Process, bool) {
+	if p.TTY == "" {
+		return Process{}, false
+	}
+	leader, err := t.Get(p.Session)
+	if err != nil {
+		return Process{}, false
+	}
+	holder, err := t.Get(leader.Parent)
+	return holder, err == nil
+}
+
+// childTable is a table that can list a process's children without reading every process.
+type childTable interface {
+	childPIDs(parent int) (pids []int, known bool)
+}
+
+// Children returns the processes that pid started and that still have it as their parent.
+// A table with no quicker way is read whole.
+func Children(t Table, pid int) []Process {
+	if quick, ok := t.(childTable); ok {
+		if pids, known := quick.childPIDs(pid); known {
+			var children []Process
+			for _, child := range pids {
+				if p, err := t.Get(child); err == nil && p.Parent == pid {
+					children = append(children, p)
+				}
+			}
+			return children
+		}
+	}
+	all, _ := t.List()
+	return slices.DeleteFunc(all, func(p Process) bool { return p.Parent != pid })
+}
+
+// inputTable is a table that can tell what a process has as its standard input.
+type inputTable interface{ input(pid int) string }
+
+// Guest returns a process below p that reads p's terminal from within the same group, as an editor
+// that p has started does. A table that cannot tell what a process reads finds none.
+func Guest(t Table, p Process) (Process, bool) {
+	inputs, ok := t.(inputTable)
+	if !ok {
+		return Process{}, false
+	}
+	for _, child := range Children(t, p.PID) {
+		if child.Group == p.Foreground && inputs.input(child.PID) == p.TTY && !justForked(t, p, child) {
+			return child, true
+		}
+		if child.TTY != p.TTY {
+			continue
+		}
+		if guest, found := Guest(t, child); found {
+			return guest, true
+		}
+	}
+	return Process{}, false
+}
+
+// justForked is true of a child between its fork and its exec, when it has its parent's files and arguments.
+// Its name is that of the thread that made it, which in Copilot CLI 1.0.102 is not the process's. During the exec it has no arguments.
+func justForked(t Table, parent, child Process) bool {
+	if child.Name == parent.Name {
+		return true
+	}
+	parentArgs, _ := t.Args(parent.PID)
+	args, err := t.Args(child.PID)
+	return err != nil || slices.Equal(args, parentArgs) || slices.Equal(args, []string{""})
+}
