@@ -79,8 +79,10 @@ type ExitError struct {
 }
 
 func (e *ExitError) Error() string {
-	return e.Program + ": " + cmp.Or(e.Message, fmt.Sprintf("exit status %d", e.Code))
+	return e.Program + ": " + cmp.Or(e.Message, e.status())
 }
+
+func (e *ExitError) status() string { return fmt.Sprintf("exit status %d", e.Code) }
 
 // System runs real programs. The zero value is ready.
 type System struct {
@@ -124,7 +126,15 @@ func (s System) Prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 
 // Output implements Runner.
 func (s System) Output(ctx context.Context, c Command) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.Timeout, DefaultTimeout))
+	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
+	began := time.Now()
+	output, err := s.output(ctx, c)
+	logOutcome(c, began, err)
+	return output, err
+}
+
+func (s System) output(ctx context.Context, c Command) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	cmd, err := s.Prepare(ctx, c)
 	if err != nil {
@@ -172,6 +182,13 @@ func describe(c Command, err error, stderr string) error {
 // Script runs a command that the person wrote, and so may do anything: its output is dropped,
 // and at its deadline whatever it started ends with it.
 func (s System) Script(ctx context.Context, c Command) error {
+	began := time.Now()
+	err := s.script(ctx, c)
+	logOutcome(c, began, err)
+	return err
+}
+
+func (s System) script(ctx context.Context, c Command) error {
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	cmd, err := s.Prepare(ctx, c)
@@ -189,6 +206,8 @@ func (s System) Script(ctx context.Context, c Command) error {
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("%s: stopped after %s: %w", filepath.Base(c.Argv[0]), c.Timeout, ErrTimeout)
+	case ctx.Err() != nil:
+		return ctx.Err()
 	default:
 		return describe(c, err, string(stderr))
 	}

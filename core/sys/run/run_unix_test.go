@@ -4,9 +4,13 @@ package run
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -43,5 +47,31 @@ func TestAScriptsChildrenEndAtItsDeadline(t *testing.T) {
 func TestAProgramThatPrintsWithoutEndIsCutOff(t *testing.T) {
 	if out, err := (System{}).Output(t.Context(), Command{Argv: []string{"yes"}, Timeout: time.Minute}); !errors.Is(err, errTooMuch) {
 		t.Errorf("%d bytes, %v", len(out), err)
+	}
+}
+
+func TestTheLogTellsOfAFailureOnceAndHoldsNoArgumentOrOutput(t *testing.T) {
+	var log strings.Builder
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
+	clear(warned.at)
+	shell := func(script string) Command {
+		return Command{Argv: []string{"/bin/sh", "-c", script, "secret"}, Timeout: time.Minute}
+	}
+	var failure error
+	for range 2 {
+		_, _ = System{}.Output(t.Context(), shell("echo $0"))
+		_, failure = System{}.Output(t.Context(), shell("echo $0; echo $0 >&2; exit 7"))
+		_ = System{}.Script(t.Context(), shell("echo $0 >&2; exit 8"))
+		_ = System{}.Start(Command{Argv: []string{"perch-absent", "secret"}})
+		logOutcome(shell(""), time.Now().Add(-time.Minute), nil)
+	}
+	want := []string{`program=sh outcome="exit status 7" took=`, `outcome="exit status 8"`, "program=perch-absent", "outcome=slow"}
+	lines := slices.Collect(strings.Lines(log.String()))
+	if !slices.EqualFunc(lines, want, strings.Contains) || strings.Contains(log.String(), "secret") {
+		t.Errorf("the log reads:\n%s", &log)
+	}
+	if got := WithoutOutput(fmt.Errorf("on_event: %w", failure)); got != "on_event: sh: exit status 7" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -16,6 +16,14 @@ const startGrace = 300 * time.Millisecond
 // Start implements Runner.
 func (s System) Start(c Command) error {
 	c.Outlives = true
+	c.Timeout = 0
+	began := time.Now()
+	err := s.start(c)
+	logOutcome(c, began, err)
+	return err
+}
+
+func (s System) start(c Command) error {
 	cmd, err := s.Prepare(context.Background(), c)
 	if err != nil {
 		return err
@@ -52,8 +60,11 @@ func (s System) Become(c Command) error {
 	if err != nil {
 		return err
 	}
+	began := time.Now()
 	if err := become(cmd); err != nil {
-		return describe(c, err, "")
+		err = describe(c, err, "")
+		logOutcome(c, began, err)
+		return err
 	}
 	return nil
 }
