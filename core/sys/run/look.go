@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -82,21 +83,41 @@ const (
 )
 
 // LoginShell is the environment that the person's start-up files make, which a login item lacks.
-// The zero value is ready. The shell runs once, when first needed.
+// The zero value is ready. The shell runs when first needed, and again until it has answered once.
 type LoginShell struct {
-	once    sync.Once
+	mu      sync.Mutex
 	environ []string
 	err     error
+	// failedAt and pause space out the tries, since each holds up its caller.
+	failedAt time.Time
+	pause    time.Duration
 }
 
 // Environ returns NAME=value entries. If the shell cannot tell, they are perch's own, and the error says why.
 func (l *LoginShell) Environ() ([]string, error) {
-	l.once.Do(func() {
-		if l.environ, l.err = askShell(); l.environ == nil {
-			l.environ = os.Environ()
-		}
-	})
-	return slices.Clone(l.environ), l.err
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.environ == nil && time.Since(l.failedAt) >= l.pause {
+		l.askLocked()
+	}
+	if l.environ == nil {
+		return os.Environ(), l.err
+	}
+	return slices.Clone(l.environ), nil
+}
+
+func (l *LoginShell) askLocked() {
+	const shortestPause, longestPause = time.Second, 10 * time.Minute
+	failedBefore := l.err != nil
+	l.environ, l.err = askShell()
+	if l.err == nil {
+		return
+	}
+	if !failedBefore {
+		slog.Warn("the login shell's environment is unknown", "err", l.err)
+	}
+	l.failedAt = time.Now()
+	l.pause = min(max(4*l.pause, shortestPause), longestPause)
 }
 
 // path returns the shell's PATH. A nil LoginShell has none.

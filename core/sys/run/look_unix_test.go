@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
+
+	"perch/core/sys/fuzztest"
 )
 
 func TestTheLoginShellIsAskedOnceAndLast(t *testing.T) {
@@ -40,5 +43,22 @@ func TestTheLoginShellIsAskedOnceAndLast(t *testing.T) {
 	}
 	if environ, err := s.Shell.Environ(); !slices.Contains(environ, "TWO=a\nb") || asked() != 1 {
 		t.Errorf("no variable of two lines after %d shells: %v", asked(), err)
+	}
+}
+
+func TestALoginShellThatGaveNoAnswerIsAskedAgain(t *testing.T) {
+	home := t.TempDir()
+	profile := filepath.Join(home, ".profile")
+	t.Setenv("HOME", home)
+	t.Setenv("SHELL", "/bin/sh")
+	var shell LoginShell
+	fuzztest.Write(t, profile, "kill -9 $$\n") // as perch does to one that is too slow
+	if environ, err := shell.Environ(); err == nil || !slices.Contains(environ, "HOME="+home) {
+		t.Fatalf("with no answer: %v", err)
+	}
+	fuzztest.Write(t, profile, "export ANSWER=yes\n")
+	shell.failedAt = shell.failedAt.Add(-time.Second)
+	if environ, err := shell.Environ(); err != nil || !slices.Contains(environ, "ANSWER=yes") {
+		t.Errorf("a second later: %v", err)
 	}
 }
