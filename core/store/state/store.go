@@ -10,8 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"perch/core/sys/files"
 )
@@ -122,4 +125,56 @@ func (s Store) update(spare State, change func(*State)) error {
 		return err
 	}
 	return files.Replace(s.Path(), append(content, '\n'), 0o600)
+}
+
+var (
+	_ json.Marshaler   = State{}
+	_ json.Unmarshaler = (*State)(nil)
+)
+
+// plainState is State without the two methods below.
+type plainState State
+
+// MarshalJSON quotes the paths and names that JSON cannot hold.
+func (s State) MarshalJSON() ([]byte, error) { return json.Marshal(plainState(s.withPaths(quote))) }
+
+// UnmarshalJSON undoes that.
+func (s *State) UnmarshalJSON(content []byte) error {
+	err := json.Unmarshal(content, (*plainState)(s))
+	*s = s.withPaths(unquote)
+	return err
+}
+
+// withPaths returns a copy with each path converted, and each name, which may be a folder's.
+func (s *State) withPaths(convert func(string) string) State {
+	c := s.Clone()
+	for harness, dirs := range c.Homes {
+		c.Homes[harness] = slices.Clone(dirs)
+		for i, dir := range dirs {
+			c.Homes[harness][i] = convert(dir)
+		}
+	}
+	for id, o := range c.Owned {
+		for _, field := range []*string{&o.Program, &o.Dir, &o.Home, &o.Name} {
+			*field = convert(*field)
+		}
+		c.Owned[id] = o
+	}
+	return c
+}
+
+// quote spells bytes that are not UTF-8 as Go does: "/home/caf\xe9", quotation marks included.
+// Other text stays as it is, unless it could pass for such a spelling.
+func quote(text string) string {
+	if utf8.ValidString(text) && unquote(text) == text {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+func unquote(stored string) string {
+	if text, err := strconv.Unquote(stored); err == nil && quote(text) == stored {
+		return text
+	}
+	return stored
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -106,5 +107,22 @@ func TestANewerFileIsNeverOverwritten(t *testing.T) {
 	}
 	if now, _ := os.ReadFile(s.Path()); string(now) != newer {
 		t.Errorf("the file became %s", now)
+	}
+}
+
+func TestPathsThatAreNotUTF8SurviveTheFile(t *testing.T) {
+	for _, path := range []string{"/home/caf\xe9", `"/home/caf\xe9"`, `"quoted"`, `C:\xe9`, "/home/café", ""} {
+		s := Store{Dir: t.TempDir()}
+		owned := Owned{Program: path, Dir: path, Home: path, Name: path}
+		err := s.Update(func(stored *State) {
+			stored.Own("a", owned)
+			stored.AddHomes("claude", []string{path})
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if stored, err := s.Load(); stored.Owned["a"] != owned || !slices.Equal(stored.Homes["claude"], []string{path}) {
+			t.Errorf("%q came back as %+v, %v", path, stored, err)
+		}
 	}
 }
