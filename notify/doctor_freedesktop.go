@@ -14,10 +14,9 @@ import (
 
 // Examine says what the notification service can do.
 func Examine(ctx context.Context, _ run.Runner) doctor.Finding {
-	f := doctor.Finding{Name: "notifications", Status: doctor.Note, Detail: "no session bus here", Cure: "For notifications, start perch in a desktop session."}
 	conn, err := bus.Connect()
 	if err != nil {
-		return f
+		return finding(doctor.Note, "no session bus here", "For notifications, start perch in a desktop session.")
 	}
 	defer conn.Close()
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
@@ -25,22 +24,20 @@ func Examine(ctx context.Context, _ run.Runner) doctor.Finding {
 	server := &freedesktop{conn: conn}
 	var abilities []string
 	if server.call(ctx, service, "GetCapabilities").Store(&abilities) != nil {
-		f.Status, f.Detail, f.Cure = doctor.Problem, "no notification service answers", "Start your desktop's, or one such as dunst or mako."
-		return f
+		return finding(doctor.Problem, "no notification service answers", "Start your desktop's, or one such as dunst or mako.")
 	}
-	name, vendor, version, specification := "a service", "", "", ""
-	_ = server.call(ctx, service, "GetServerInformation").Store(&name, &vendor, &version, &specification)
-	f.Status, f.Detail, f.Cure = doctor.OK, name+" "+fit(version, 24)+": clicks and buttons", ""
-	if !slices.Contains(abilities, "actions") {
-		f.Status, f.Detail = doctor.Problem, name+" "+fit(version, 24)+": reports no clicks"
-		f.Cure = "Use the menu or `perch next`, or a service such as dunst or mako."
-	}
+	name := "a service"
+	var vendor, version, specification string
+	_ = server.call(ctx, service, "GetServerInformation").Store(&name, &vendor, &version, &specification) // it can go unnamed
+	name += " " + fit(version, 24)
+	sounds := "plays no sounds"
 	if slices.Contains(abilities, "sound") {
-		f.Detail += ", plays sounds"
-	} else {
-		f.Detail += ", plays no sounds"
+		sounds = "plays sounds"
 	}
-	return f
+	if !slices.Contains(abilities, "actions") {
+		return finding(doctor.Problem, name+": reports no clicks, "+sounds, "Use the menu or `perch next`, or a service such as dunst or mako.")
+	}
+	return finding(doctor.OK, name+": clicks and buttons, "+sounds, "")
 }
 
 // Available reports whether a notification sent now would show.
@@ -50,5 +47,5 @@ func Available(ctx context.Context) bool {
 		return false
 	}
 	defer conn.Close()
-	return (&freedesktop{conn: conn}).meetLocked(ctx) == nil
+	return (&freedesktop{conn: conn}).findServiceLocked(ctx) == nil
 }

@@ -15,19 +15,18 @@ import (
 
 // Examine says which sender perch would use. It does not ask for consent, so it cannot tell whether that was given.
 func Examine(_ context.Context, runner run.Runner) doctor.Finding {
-	f := doctor.Finding{Name: "notifications", Status: doctor.OK}
+	if runtime.GOOS == "windows" {
+		return finding(doctor.OK, "toasts: a click opens the agent", "")
+	}
 	self, _ := os.Executable()
 	self, _ = filepath.EvalSymlinks(self)
-	if runtime.GOOS == "windows" {
-		f.Detail = "toasts: a click opens the agent"
-	} else if strings.Contains(self, ".app/Contents/MacOS/") {
-		f.Detail = "the notification centre, if perch is allowed in System Settings > Notifications"
-	} else if _, err := runner.Look("terminal-notifier"); err == nil {
-		f.Detail = "terminal-notifier: a click opens the agent"
-	} else {
-		f.Status, f.Detail, f.Cure = doctor.Problem, "plain banners, which report no click", "Install perch.app, or terminal-notifier."
+	if strings.Contains(self, ".app/Contents/MacOS/") {
+		return finding(doctor.OK, "the notification centre, if perch is allowed in System Settings > Notifications", "")
 	}
-	return f
+	if _, err := runner.Look("terminal-notifier"); err == nil {
+		return finding(doctor.OK, "terminal-notifier: a click opens the agent", "")
+	}
+	return finding(doctor.Problem, "plain banners, which report no click", "Install perch.app, or terminal-notifier.")
 }
 
 // Available reports whether a notification sent now would show: these systems always have a service.

@@ -13,25 +13,25 @@ import (
 
 // adopter is a sender whose notifications outlive the process, and can be taken over by the next.
 type adopter interface {
-	// receipts covers the notifications that stay until they are withdrawn.
-	receipts() receipts
-	// adopt reports whether the service that gave the receipts still runs.
-	adopt(context.Context, receipts) bool
+	// handles covers the notifications that stay until they are withdrawn.
+	handles() handles
+	// adopt reports whether the service that gave the handles still runs.
+	adopt(context.Context, handles) bool
 }
 
-// receipts is what a service knows perch's notifications by.
-type receipts struct {
-	Service string          `json:"service"`
-	ByKey   map[key]receipt `json:"by_key"`
+// handles is what a service knows perch's notifications by.
+type handles struct {
+	Service string         `json:"service"`
+	ByTag   map[tag]handle `json:"by_key"`
 }
 
-type receipt struct {
+type handle struct {
 	ID     uint32 `json:"id"`
 	Closed bool   `json:"closed,omitempty"`
 }
 
-// toldCall is a call that the person has been told of.
-type toldCall struct {
+// toldNeed is a need that the person has been told of.
+type toldNeed struct {
 	Kind       kind      `json:"kind"`
 	WaitID     string    `json:"wait_id,omitempty"`
 	Finished   int64     `json:"finished,omitempty"`
@@ -42,8 +42,8 @@ type toldCall struct {
 }
 
 type ledgerPage struct {
-	Receipts receipts              `json:"receipts"`
-	Calls    map[agent.ID]toldCall `json:"calls"`
+	Handles handles               `json:"receipts"`
+	Needs   map[agent.ID]toldNeed `json:"calls"`
 }
 
 // ledger is a file of what is on screen, so that the start after a crash neither repeats nor strands an alert.
@@ -63,29 +63,29 @@ func openLedger(ctx context.Context, path string, out *outbox, r *rules) *ledger
 	l := &ledger{path: path, sender: sender}
 	l.written, _ = files.Read(path, 1<<20)
 	var page ledgerPage
-	if json.Unmarshal(l.written, &page) == nil && sender.adopt(ctx, page.Receipts) {
-		r.resumed, r.shown = page.Calls, map[key]alert{}
-		for k := range page.Receipts.ByKey {
-			r.shown[k], out.showing[k] = alert{key: k}, true
+	if json.Unmarshal(l.written, &page) == nil && sender.adopt(ctx, page.Handles) {
+		r.resumed, r.shown = page.Needs, map[tag]alert{}
+		for t := range page.Handles.ByTag {
+			r.shown[t], out.showing[t] = alert{tag: t}, true
 		}
 	}
 	return l
 }
 
-func (l *ledger) record(calls map[agent.ID]*call) {
+func (l *ledger) record(needs map[agent.ID]*need) {
 	if l.sender == nil {
 		return
 	}
-	page := ledgerPage{Receipts: l.sender.receipts(), Calls: map[agent.ID]toldCall{}}
-	for id, c := range calls {
-		if !c.announced.IsZero() && c.kind != kindFinish {
-			page.Calls[id] = toldCall{
-				Kind: c.kind, WaitID: c.waitID, Finished: c.finished, Announced: c.announced,
-				Summarised: c.summarised, Reminded: c.reminded, Inherited: c.inherited,
+	page := ledgerPage{Handles: l.sender.handles(), Needs: map[agent.ID]toldNeed{}}
+	for id, n := range needs {
+		if !n.announced.IsZero() && n.kind != kindFinish {
+			page.Needs[id] = toldNeed{
+				Kind: n.kind, WaitID: n.waitID, Finished: n.finished, Announced: n.announced,
+				Summarised: n.summarised, Reminded: n.reminded, Inherited: n.inherited,
 			}
 		}
 	}
-	if len(page.Calls) == 0 {
+	if len(page.Needs) == 0 {
 		l.clear()
 	} else if content, err := json.Marshal(page); err == nil && !bytes.Equal(content, l.written) && files.Replace(l.path, content, 0o600) == nil {
 		l.written = content
@@ -97,14 +97,4 @@ func (l *ledger) clear() {
 		_ = os.Remove(l.path)
 		l.written = nil
 	}
-}
-
-// resume takes up the calls that a killed perch had told of, and that still stand.
-func (r *rules) resume() {
-	for id, told := range r.resumed {
-		if c := r.calls[id]; c != nil && c.occasion == (occasion{kind: told.Kind, waitID: told.WaitID, finished: told.Finished}) {
-			c.announced, c.summarised, c.reminded, c.inherited = told.Announced, told.Summarised, told.Reminded, told.Inherited
-		}
-	}
-	r.resumed = nil
 }

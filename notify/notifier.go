@@ -6,12 +6,13 @@ import (
 
 	"perch/core/agent"
 	"perch/core/store/config"
+	"perch/core/sys/doctor"
 	"perch/core/sys/run"
 )
 
 const (
-	// farewell is how long withdrawing everything may hold up the exit.
-	farewell = time.Second
+	// quitWait is how long withdrawing everything may hold up the exit.
+	quitWait = time.Second
 	// With more agents than crowdSize, a summary could be reworded faster than anyone reads it, so posts are crowdGap apart.
 	crowdSize = 25
 	crowdGap  = 2 * time.Second
@@ -51,7 +52,7 @@ func New(options Options) *Notifier {
 // Tell shows a one-off message, paused or not. It replaces an earlier one of the same title.
 // It never blocks, and may be called from any goroutine, also before Serve.
 func (n *Notifier) Tell(title, body string) {
-	note := alert{key: digestKey("note", title), kind: kindNote, title: fit(title, 2*labelWidth), body: fit(body, 2*detailWidth)}
+	note := alert{tag: digestTag("note", title), kind: kindNote, title: fit(title, 2*labelWidth), body: fit(body, 2*detailWidth)}
 	select {
 	case n.notes <- note:
 	default: // The service has hung, and the queue already holds more than anyone will read.
@@ -63,23 +64,23 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 	// Sending outlasts ctx: an alert that is cut off on its way could never be withdrawn.
 	sending, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, stop) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(quitWait, stop) })()
 
-	out := &outbox{sender: newSender(sending, n.options), say: n.options.Say, showing: map[key]bool{}}
+	out := &outbox{sender: newSender(sending, n.options), say: n.options.Say, showing: map[tag]bool{}}
 	var (
-		r           = rules{told: n.options.Told}
+		r           = newRules(n.options.Told)
 		latest      agent.Snapshot
 		due, rested <-chan time.Time
 		incoming    = snapshots
 	)
-	ledger := openLedger(sending, n.options.Ledger, out, &r)
+	ledger := openLedger(sending, n.options.Ledger, out, r)
 	defer ledger.clear()
 	step := func() {
-		r.wishes = n.options.Settings.Current().Notify
+		r.settings = n.options.Settings.Current().Notify
 		posts, withdrawn := r.step(latest, time.Now())
 		out.withdraw(sending, withdrawn...)
 		out.show(sending, posts...)
-		ledger.record(r.calls)
+		ledger.record(r.needs)
 		if len(posts) > 0 && len(latest.Agents) > crowdSize {
 			incoming, rested = nil, time.After(crowdGap)
 		}
@@ -107,8 +108,8 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		case note := <-n.notes:
 			out.show(sending, post{alert: note, news: true})
 		case <-ctx.Done():
-			for k := range out.showing {
-				out.withdraw(sending, k)
+			for t := range out.showing {
+				out.withdraw(sending, t)
 			}
 			return
 		}
@@ -120,12 +121,12 @@ type outbox struct {
 	sender  sender
 	say     func(string)
 	said    bool
-	showing map[key]bool
+	showing map[tag]bool
 }
 
 func (o *outbox) show(ctx context.Context, posts ...post) {
 	for _, p := range posts {
-		o.showing[p.key] = true
+		o.showing[p.tag] = true
 		if err := o.sender.show(ctx, p); err != nil && ctx.Err() == nil && !o.said {
 			o.said = true
 			o.say("Cannot show notifications: " + err.Error())
@@ -133,10 +134,14 @@ func (o *outbox) show(ctx context.Context, posts ...post) {
 	}
 }
 
-func (o *outbox) withdraw(ctx context.Context, keys ...key) {
-	for _, k := range keys {
-		delete(o.showing, k)
+func (o *outbox) withdraw(ctx context.Context, tags ...tag) {
+	for _, t := range tags {
+		delete(o.showing, t)
 		// Services answer with an error for a notification that has just closed by itself.
-		_ = o.sender.withdraw(ctx, k)
+		_ = o.sender.withdraw(ctx, t)
 	}
+}
+
+func finding(status doctor.Status, detail, cure string) doctor.Finding {
+	return doctor.Finding{Name: "notifications", Status: status, Detail: detail, Cure: cure}
 }

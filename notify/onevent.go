@@ -12,6 +12,85 @@ import (
 	"perch/core/sys/run"
 )
 
+// event is what the on_event command reads. Its JSON is a contract.
+type event struct {
+	Version int         `json:"version"`
+	Event   agent.State `json:"event"`
+	// Message is one line, fit to be pushed as it is.
+	Message string      `json:"message"`
+	Agent   agent.Agent `json:"agent"`
+}
+
+// eventNeed is an agent's latest need, as the on_event command knows it.
+type eventNeed struct {
+	alertKey
+	began time.Time
+	told  bool
+}
+
+// eventRules turns snapshots into events: one for each wait, failure and finished turn.
+type eventRules struct {
+	started time.Time
+	needs   map[agent.ID]eventNeed
+}
+
+// step takes the next snapshot. Due is when to step again though none has come, and zero for never.
+func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.Time) (events []event, due time.Time) {
+	wanted := settings.OnEvent
+	first := r.needs == nil
+	if r.started.IsZero() {
+		r.started = now
+	}
+	r.started = rewound(r.started, now)
+	needs := make(map[agent.ID]eventNeed, len(r.needs))
+	for _, row := range s.Agents {
+		// A need outlasts a spell of `unknown`, so that a dropped link repeats nothing.
+		n := r.needs[row.ID]
+		key, alerts := alertKeyOf(row)
+		if alerts && n.alertKey != key {
+			n = eventNeed{alertKey: key, began: now}
+			// What fell due before this perch started was the last one's to tell.
+			if since := row.Since; first || since.Before(r.started) {
+				if since.After(now.Add(time.Second)) {
+					since = r.started // it is from before the clock was set back
+				}
+				n.began = since
+				n.told = !since.Add(wanted.After).After(r.started)
+			}
+		}
+		n.began = earliest(now, n.began) // the clock may have been set back
+		if alerts && !n.told {
+			sendAt := n.began.Add(wanted.After)
+			if row.Detail == "" && wanted.After == 0 {
+				sendAt = n.began.Add(detailGrace)
+			}
+			switch {
+			case len(wanted.Command) == 0, wanted.States != nil && !slices.Contains(wanted.States, row.State):
+				n.told = true
+			case now.Before(sendAt):
+				due = earliest(due, sendAt)
+			case settings.Notify.Quiet.Cover(now):
+				due = earliest(due, settings.Notify.Quiet.Next(now))
+			case s.Paused, wanted.After == 0 && row.Local.Focus != agent.FocusAway:
+			default:
+				n.told = true
+				message := who(row) + " — " + join(verdict(row), ": ", fit(row.Detail, detailWidth))
+				events = append(events, event{Version: 1, Event: row.State, Message: message, Agent: row})
+			}
+		}
+		needs[row.ID] = n
+	}
+	r.needs = needs
+	return events, due
+}
+
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || b.Before(a) {
+		return b
+	}
+	return a
+}
+
 const (
 	scriptDeadline = 30 * time.Second
 	scriptsAtOnce  = 4
@@ -59,7 +138,7 @@ func (o OnEvent) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		}
 		events, due := rules.step(latest, settings, time.Now().Round(0))
 		if alarm = nil; !due.IsZero() {
-			alarm = time.After(min(time.Until(due), napLimit))
+			alarm = time.After(min(time.Until(due), longestTimer))
 		}
 		if queue = append(queue, events...); len(queue) > scriptBacklog {
 			queue = queue[len(queue)-scriptBacklog:]

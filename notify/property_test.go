@@ -13,13 +13,13 @@ import (
 )
 
 // A shared alert names every agent in a world this small, so the text says who has been told.
-var crowd = [listedAgents]string{"ant", "bee", "cat", "dog", "eel"}
+var names = [listedAgents]string{"ant", "bee", "cat", "dog", "eel"}
 
 func TestEachWaitAlertsOnceAndIsAlwaysWithdrawn(t *testing.T) {
 	for seed := range uint64(150) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		rows := make([]agent.Agent, len(crowd))
-		for i, name := range crowd {
+		rows := make([]agent.Agent, len(names))
+		for i, name := range names {
 			rows[i] = working(name)
 		}
 		s, _ := startWith(t)
@@ -61,7 +61,7 @@ func mutate(random *rand.Rand, a agent.Agent, unique string, now time.Time) agen
 		// It leaves the list.
 		a = agent.Agent{Name: a.Name, State: agent.Lost}
 	}
-	return gazed(a, []agent.Focus{agent.FocusAway, agent.FocusAway, agent.FocusPending, agent.FocusOn}[random.IntN(4)])
+	return withFocus(a, []agent.Focus{agent.FocusAway, agent.FocusAway, agent.FocusPending, agent.FocusOn}[random.IntN(4)])
 }
 
 // checkWaits holds one step to the promises; told is the waits that have had their alert.
@@ -72,12 +72,12 @@ func checkWaits(s *screen, rows []agent.Agent, posts []post, told map[string]boo
 		}
 		return nil
 	}
-	names := func(a alert, row agent.Agent) bool { return strings.Contains(a.title+a.body, row.Name+" · ") }
+	mentions := func(a alert, row agent.Agent) bool { return strings.Contains(a.title+a.body, row.Name+" · ") }
 	pending := slices.ContainsFunc(rows, func(row agent.Agent) bool { return row.Local.Focus == agent.FocusPending })
 	var due []agent.Agent
 	for _, row := range rows {
 		if row.State == agent.Waiting && row.Local.Focus == agent.FocusAway && !told[row.WaitID] {
-			if slices.ContainsFunc(posts, func(p post) bool { return p.news && names(p.alert, row) }) {
+			if slices.ContainsFunc(posts, func(p post) bool { return p.news && mentions(p.alert, row) }) {
 				told[row.WaitID] = true
 				due = append(due, row)
 			} else if !pending {
@@ -86,9 +86,9 @@ func checkWaits(s *screen, rows []agent.Agent, posts []post, told map[string]boo
 		}
 		waits, others := 0, 0
 		for _, a := range s.showing {
-			if names(a, row) && a.kind == kindWait {
+			if mentions(a, row) && a.kind == kindWait {
 				waits++
-			} else if names(a, row) {
+			} else if mentions(a, row) {
 				others++
 			}
 		}
@@ -100,7 +100,7 @@ func checkWaits(s *screen, rows []agent.Agent, posts []post, told map[string]boo
 		}
 	}
 	for _, p := range posts {
-		if p.kind == kindWait && (p.news || p.sound) && !slices.ContainsFunc(due, func(row agent.Agent) bool { return names(p.alert, row) }) {
+		if p.kind == kindWait && (p.news || p.sound) && !slices.ContainsFunc(due, func(row agent.Agent) bool { return mentions(p.alert, row) }) {
 			return fmt.Errorf("%q was repeated", p.title)
 		}
 	}

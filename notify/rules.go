@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"perch/core/agent"
 	"perch/core/store/config"
 )
@@ -21,20 +23,20 @@ const (
 	// An agent may say that it waits a moment before it says what for, and some systems cannot reword an alert.
 	detailGrace = 500 * time.Millisecond
 	// A wait's alert stands for this long while its agent is unknown: nothing says that the need was met.
-	doubtGrace = time.Minute
+	unknownGrace = time.Minute
 )
 
-// occasion identifies one wait, or the end of one turn.
-type occasion struct {
+// alertKey identifies one wait, or the end of one turn.
+type alertKey struct {
 	kind     kind
 	waitID   string
 	finished int64
 }
 
-// call is an agent's current claim on the person.
-type call struct {
-	occasion
-	// backlog marks a call that was open at start-up or during a pause.
+// need is an agent's wait, failure or finished turn, and what the person has been told of it.
+type need struct {
+	alertKey
+	// backlog marks a need that was open at start-up or during a pause.
 	backlog bool
 	began   time.Time
 	// announced is when the person was told, and zero until then.
@@ -44,28 +46,32 @@ type call struct {
 	reminded   bool
 	// inherited marks a wait that was told of by the perch before this one, or before it dropped out of sight. It has no alert until its reminder.
 	inherited bool
-	// row is the agent as it last called, and lostAt when its state turned unknown, if it has.
-	row    agent.Agent
-	lostAt time.Time
+	// row is the agent as it last had the need, and unknownAt when its state turned unknown, if it has.
+	row       agent.Agent
+	unknownAt time.Time
 }
 
 // rules turns snapshots into changes to what is on screen.
 type rules struct {
-	wishes config.Notify
+	settings config.Notify
 	// told is the last list of the perch that this one took over from.
 	told agent.Snapshot
 	// resumed is what a perch that was killed had told of.
-	resumed   map[agent.ID]toldCall
-	started   time.Time
-	lastSound time.Time
+	resumed map[agent.ID]toldNeed
+	started time.Time
+	sounds  *rate.Limiter
 	// due is when to step again though no snapshot has come, and zero for never.
 	due   time.Time
-	calls map[agent.ID]*call
-	shown map[key]alert
+	needs map[agent.ID]*need
+	shown map[tag]alert
+}
+
+func newRules(told agent.Snapshot) *rules {
+	return &rules{told: told, sounds: rate.NewLimiter(rate.Every(soundGap), 1)}
 }
 
 // step takes the next snapshot. Snapshots may be skipped.
-func (r *rules) step(s agent.Snapshot, now time.Time) (posts []post, withdrawn []key) {
+func (r *rules) step(s agent.Snapshot, now time.Time) (posts []post, withdrawn []tag) {
 	rows := r.track(s, now)
 	r.due = time.Time{}
 	var fresh []agent.ID
@@ -74,138 +80,275 @@ func (r *rules) step(s agent.Snapshot, now time.Time) (posts []post, withdrawn [
 	}
 	r.setAlarm(now)
 
-	wanted := map[key]alert{}
+	wanted := map[tag]alert{}
 	for _, group := range r.gather(rows) {
-		a := compose(group.key, group.kind, group.rows)
-		wanted[a.key] = a
+		a := compose(group.tag, group.kind, group.rows)
+		wanted[a.tag] = a
 		joined := slices.ContainsFunc(group.rows, func(row agent.Agent) bool { return slices.Contains(fresh, row.ID) })
-		before, showing := r.shown[a.key]
+		before, showing := r.shown[a.tag]
 		if !joined && a == before {
 			continue
 		}
-		sound := r.wishes.Sound && joined && a.lasting() && now.Sub(r.lastSound) >= soundGap
-		if sound {
-			r.lastSound = now
-		}
+		sound := r.settings.Sound && joined && a.lasting() && r.sounds.AllowN(now, 1)
 		posts = append(posts, post{alert: a, news: joined || !showing, sound: sound})
 	}
-	for _, k := range slices.Sorted(maps.Keys(r.shown)) {
-		if _, ok := wanted[k]; !ok {
-			withdrawn = append(withdrawn, k)
+	for _, t := range slices.Sorted(maps.Keys(r.shown)) {
+		if _, ok := wanted[t]; !ok {
+			withdrawn = append(withdrawn, t)
 		}
 	}
 	r.shown = wanted
 	return posts, withdrawn
 }
 
-// track brings the calls up to date, and returns the rows that have one.
+// track brings the needs up to date, and returns the rows that have one.
 func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
-	first := r.started.IsZero()
+	first, paused := r.started.IsZero(), r.paused(s, now)
 	if first {
 		r.started = now
 	}
 	r.started = rewound(r.started, now)
 	var rows []agent.Agent
-	calls := map[agent.ID]*call{}
+	needs := map[agent.ID]*need{}
 	for _, row := range s.Agents {
-		if c := r.calls[row.ID]; c != nil && c.kind == kindWait && row.State == agent.Unknown && !row.Local.Remote.Stale && !row.Muted {
-			if c.lostAt = cmp.Or(c.lostAt, now); !c.announced.IsZero() && !r.paused(s, now) && now.Sub(c.lostAt) < doubtGrace {
-				calls[row.ID], rows = c, append(rows, c.row)
+		n := r.needs[row.ID]
+		if n != nil && n.kind == kindWait && row.State == agent.Unknown && !row.Local.Remote.Stale && !row.Muted {
+			n.unknownAt = cmp.Or(n.unknownAt, now)
+			if !n.announced.IsZero() && !paused && now.Sub(n.unknownAt) < unknownGrace {
+				needs[row.ID] = n
+				rows = append(rows, n.row)
 				continue
 			}
 		}
-		// A call outlasts a dropped link, a long spell of `unknown` or a deleted file, so that it is not told again afterwards.
-		if c := r.calls[row.ID]; c != nil && (row.Local.Remote.Stale || row.State == agent.Unknown || row.State.Ended()) {
-			calls[row.ID], c.inherited = c, !c.announced.IsZero()
+		// A need outlasts a dropped link, a long spell of `unknown` or a deleted file, so that it is not told again afterwards.
+		if n != nil && (row.Local.Remote.Stale || row.State == agent.Unknown || row.State.Ended()) {
+			n.inherited = !n.announced.IsZero()
+			needs[row.ID] = n
 		}
-		o, ok := occasionOf(row)
-		if !ok || !r.wanted(o.kind) {
+		key, ok := alertKeyOf(row)
+		if !ok || !slices.Contains(r.settings.Events, key.kind.state()) {
 			continue
 		}
-		c := r.calls[row.ID]
-		if first || r.paused(s, now) {
-			c = &call{occasion: o, backlog: true}
-		} else if c == nil || c.occasion != o {
-			c = &call{occasion: o, began: now}
+		if first || paused {
+			n = &need{alertKey: key, backlog: true}
+		} else if n == nil || n.alertKey != key {
+			n = &need{alertKey: key, began: now}
 		}
-		calls[row.ID], c.row, c.lostAt = c, row, time.Time{}
+		n.row = row
+		n.unknownAt = time.Time{}
+		needs[row.ID] = n
 		rows = append(rows, row)
 	}
-	if r.calls = calls; first && !r.paused(s, now) {
+	r.needs = needs
+	if first && !paused {
 		r.inherit(now)
 		r.resume()
 	}
 	return rows
 }
 
-func occasionOf(row agent.Agent) (occasion, bool) {
+func alertKeyOf(row agent.Agent) (alertKey, bool) {
 	// An agent answers for one that it runs itself, and may not approve for one that it had perch launch.
 	nested := row.Parent != "" && !row.Owned
 	if row.Hidden || row.Muted || nested || row.Place.Kind == agent.PlaceHeadless || !row.WantsAttention() {
-		return occasion{}, false
+		return alertKey{}, false
 	}
 	switch row.State {
 	case agent.Waiting:
-		return occasion{kind: kindWait, waitID: cmp.Or(row.Local.AlertKey, row.WaitID)}, true
+		return alertKey{kind: kindWait, waitID: cmp.Or(row.Local.AlertKey, row.WaitID)}, true
 	case agent.Failed:
-		return occasion{kind: kindFailure, finished: row.Local.Finished.UnixMilli()}, true
+		return alertKey{kind: kindFailure, finished: row.Local.Finished.UnixMilli()}, true
 	default:
-		return occasion{kind: kindFinish, finished: row.Local.Finished.UnixMilli()}, true
+		return alertKey{kind: kindFinish, finished: row.Local.Finished.UnixMilli()}, true
 	}
 }
 
-// announce marks the calls that the person is told of now, and returns their agents.
+// announce marks the needs that the person is told of now, and returns their agents.
 func (r *rules) announce(rows []agent.Agent, now time.Time) (fresh []agent.ID) {
-	// The backlog goes out in one piece, though the answers about gaze come one by one.
+	// The backlog goes out in one piece, though the answers about focus come one by one.
 	unsettled := slices.ContainsFunc(rows, func(row agent.Agent) bool {
-		return r.calls[row.ID].backlog && row.Local.Focus == agent.FocusPending
+		return r.needs[row.ID].backlog && row.Local.Focus == agent.FocusPending
 	})
-	var recentWaits []*call
+	var recentWaits []*need
 	for _, row := range rows {
-		c := r.calls[row.ID]
+		n := r.needs[row.ID]
 		// The answer came too late to hold the alert back, so it is taken back and held now.
-		if row.Local.Focus == agent.FocusAllAlong && !c.inherited {
-			c.announced = time.Time{}
+		if row.Local.Focus == agent.FocusAllAlong && !n.inherited {
+			n.announced = time.Time{}
 		}
-		held := row.Local.Focus != agent.FocusAway || c.backlog && unsettled
-		if c.announced.IsZero() && !held && r.worthTelling(row, c) && !r.awaitsDetail(row, c, now) {
-			c.announced, c.summarised = now, c.backlog
+		held := row.Local.Focus != agent.FocusAway || n.backlog && unsettled
+		if n.announced.IsZero() && !held && r.worthTelling(row, n) && !r.awaitsDetail(row, n, now) {
+			n.announced = now
+			n.summarised = n.backlog
 			fresh = append(fresh, row.ID)
 		}
-		if c.kind == kindWait && !c.backlog && now.Sub(c.announced) < burstWindow {
-			recentWaits = append(recentWaits, c)
+		if n.kind == kindWait && !n.backlog && now.Sub(n.announced) < burstWindow {
+			recentWaits = append(recentWaits, n)
 		}
 	}
 	if len(recentWaits) > burstSize {
-		for _, c := range recentWaits {
-			c.summarised = true
+		for _, n := range recentWaits {
+			n.summarised = true
 		}
 	}
 	return fresh
 }
 
-func (r *rules) awaitsDetail(row agent.Agent, c *call, now time.Time) bool {
-	until := c.began.Add(detailGrace)
+func (r *rules) awaitsDetail(row agent.Agent, n *need, now time.Time) bool {
+	until := n.began.Add(detailGrace)
 	if row.Detail != "" || !now.Before(until) {
 		return false
 	}
-	if r.due.IsZero() || until.Before(r.due) {
-		r.due = until
-	}
+	r.due = earliest(r.due, until)
 	return true
 }
 
-func (r *rules) worthTelling(row agent.Agent, c *call) bool {
+func (r *rules) worthTelling(row agent.Agent, n *need) bool {
 	finished := row.Local.Finished
 	switch {
-	case c.kind == kindWait:
+	case n.kind == kindWait:
 		return true
-	case c.backlog, !finished.IsZero() && finished.Before(r.started):
+	case n.backlog, !finished.IsZero() && finished.Before(r.started):
 		// Old work also turns up later, in a config folder that has just been found.
 		return false
-	case c.kind == kindFailure:
+	case n.kind == kindFailure:
 		return row.Local.Job == nil && !row.Local.Remote.Dormant || row.PID != 0
 	default:
 		return row.Local.Worked >= longTurn
 	}
+}
+
+const (
+	summaryTag  tag = "waiting"
+	finishedTag tag = "finished"
+	// failuresTag holds the errors past those that have an alert of their own.
+	failuresTag tag = "failures"
+
+	mostFailureAlerts = 3
+)
+
+// group is the rows that share one alert.
+type group struct {
+	tag  tag
+	kind kind
+	rows []agent.Agent
+}
+
+func (r *rules) gather(rows []agent.Agent) []group {
+	var groups []group
+	var failures []tag
+	for _, row := range rows {
+		n := r.needs[row.ID]
+		if n.announced.IsZero() || n.inherited {
+			continue
+		}
+		t := n.tag(row)
+		if n.kind == kindFailure && !slices.Contains(failures, t) {
+			if len(failures) < mostFailureAlerts {
+				failures = append(failures, t)
+			} else {
+				t = failuresTag
+			}
+		}
+		i := slices.IndexFunc(groups, func(g group) bool { return g.tag == t })
+		if i < 0 {
+			i = len(groups)
+			groups = append(groups, group{tag: t, kind: n.kind})
+		}
+		groups[i].rows = append(groups[i].rows, row)
+	}
+	return groups
+}
+
+func (n *need) tag(row agent.Agent) tag {
+	switch {
+	case n.kind == kindFinish:
+		return finishedTag
+	case n.kind == kindFailure:
+		return digestTag("failed", row.Detail)
+	case n.summarised:
+		return summaryTag
+	default:
+		return tag("wait-" + row.ID)
+	}
+}
+
+// digestTag is the same for the same text, and holds none of it.
+func digestTag(prefix, text string) tag {
+	return tag(prefix + "-" + string(agent.NewID(text)))
+}
+
+// longestTimer bounds a timer, which stands still while the machine sleeps.
+const longestTimer = time.Minute
+
+// rewound keeps perch's start in the past when the clock is set back, or all that happens next would count as old.
+func rewound(started, now time.Time) time.Time {
+	now = now.Round(0)
+	if now.Before(started) {
+		return now.Add(-longestTimer)
+	}
+	return started
+}
+
+func (r *rules) paused(s agent.Snapshot, now time.Time) bool {
+	return s.Paused || r.settings.Quiet.Cover(now)
+}
+
+// reminderDue is zero for a need that gets no reminder, or has had it.
+func (r *rules) reminderDue(n *need) time.Time {
+	if r.settings.Remind == 0 || n.kind != kindWait || n.announced.IsZero() || n.reminded {
+		return time.Time{}
+	}
+	return n.announced.Round(0).Add(r.settings.Remind)
+}
+
+// remind returns the agents whose wait is told again now. A reminder waits while the person is looking.
+func (r *rules) remind(rows []agent.Agent, now time.Time) (again []agent.ID) {
+	for _, row := range rows {
+		n := r.needs[row.ID]
+		if due := r.reminderDue(n); !due.IsZero() && !now.Before(due) && row.Local.Focus == agent.FocusAway {
+			n.reminded = true
+			n.inherited = false
+			again = append(again, row.ID)
+		}
+	}
+	return again
+}
+
+// setAlarm brings the next step forward to a reminder, the end of unknownGrace or an edge of the quiet hours, if there is anything to tell.
+func (r *rules) setAlarm(now time.Time) {
+	for _, n := range r.needs {
+		for _, due := range []time.Time{r.reminderDue(n), n.unknownAt.Add(unknownGrace), r.settings.Quiet.Next(now)} {
+			if due.After(now) && (r.due.IsZero() || due.Before(r.due)) {
+				r.due = now.Add(min(due.Sub(now), longestTimer))
+			}
+		}
+	}
+}
+
+// inherit takes over the waits that the perch before this one has told of, so that none is told twice.
+func (r *rules) inherit(now time.Time) {
+	for _, row := range r.told.Agents {
+		key, alerts := alertKeyOf(row)
+		if n := r.needs[row.ID]; n != nil && alerts && n.alertKey == key && key.kind == kindWait && row.Local.Focus == agent.FocusAway {
+			n.announced = now
+			n.inherited = true
+			due := row.Since.Add(r.settings.Remind)
+			n.reminded = r.settings.Remind > 0 && due.Before(now)
+		}
+	}
+	r.told = agent.Snapshot{}
+}
+
+// resume takes up the needs that a killed perch had told of, and that still stand.
+func (r *rules) resume() {
+	for id, told := range r.resumed {
+		if n := r.needs[id]; n != nil && n.alertKey == (alertKey{kind: told.Kind, waitID: told.WaitID, finished: told.Finished}) {
+			n.announced = told.Announced
+			n.summarised = told.Summarised
+			n.reminded = told.Reminded
+			n.inherited = told.Inherited
+		}
+	}
+	r.resumed = nil
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -17,14 +16,16 @@ var morning = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
 // screen runs the rules on a fake clock, and keeps what they leave showing.
 type screen struct {
 	t       *testing.T
-	rules   rules
+	rules   *rules
 	now     time.Time
 	paused  bool
-	showing map[key]alert
+	showing map[tag]alert
 }
 
 func newScreen(t *testing.T) *screen {
-	return &screen{t: t, rules: rules{wishes: config.Defaults().Notify}, now: morning, showing: map[key]alert{}}
+	s := &screen{t: t, rules: newRules(agent.Snapshot{}), now: morning, showing: map[tag]alert{}}
+	s.rules.settings = config.Defaults().Notify
+	return s
 }
 
 func startWith(t *testing.T, rows ...agent.Agent) (*screen, []post) {
@@ -39,7 +40,7 @@ func (s *screen) after(d time.Duration, rows ...agent.Agent) []post {
 		delete(s.showing, k)
 	}
 	for _, p := range posts {
-		s.showing[p.key] = p.alert
+		s.showing[p.tag] = p.alert
 	}
 	return posts
 }
@@ -94,8 +95,8 @@ func done(name string, worked time.Duration) agent.Agent {
 
 func working(name string) agent.Agent { return row(name, agent.Working, agent.GroupWorking, "") }
 
-func gazed(a agent.Agent, gaze agent.Focus) agent.Agent {
-	a.Local.Focus = gaze
+func withFocus(a agent.Agent, focus agent.Focus) agent.Agent {
+	a.Local.Focus = focus
 	return a
 }
 
@@ -118,10 +119,10 @@ func TestAWaitAlertsOnceAndIsWithdrawn(t *testing.T) {
 func TestAWaitInFrontOfThePersonAlertsWhenTheyLookAway(t *testing.T) {
 	s, _ := startWith(t)
 	api := waiting("api", "Bash: make")
-	s.posted(s.see(gazed(api, agent.FocusPending)))
-	s.posted(s.see(gazed(api, agent.FocusOn)))
+	s.posted(s.see(withFocus(api, agent.FocusPending)))
+	s.posted(s.see(withFocus(api, agent.FocusOn)))
 	s.posted(s.see(api), "sound")
-	s.posted(s.see(gazed(api, agent.FocusOn)))
+	s.posted(s.see(withFocus(api, agent.FocusOn)))
 	s.posted(s.see(api))
 }
 
@@ -129,7 +130,7 @@ func TestAnAlertIsTakenBackIfThePersonWasLookingAllAlong(t *testing.T) {
 	s, _ := startWith(t)
 	api := waiting("api", "Bash: make")
 	s.posted(s.see(api), "sound")
-	s.posted(s.see(gazed(api, agent.FocusAllAlong)))
+	s.posted(s.see(withFocus(api, agent.FocusAllAlong)))
 	s.shows()
 	s.posted(s.see(api), "sound")
 }
@@ -167,15 +168,15 @@ func TestAnAgentThatAnotherLaunchedAlerts(t *testing.T) {
 
 func TestStartUpSummarisesWaitsAndIgnoresOldWork(t *testing.T) {
 	api, web, old, broken := waiting("api", "Bash: make"), waiting("web", "Edit: app.css"), done("old", time.Hour), failed("broken", "overloaded")
-	s, posts := startWith(t, gazed(api, agent.FocusPending), gazed(web, agent.FocusPending), old, broken)
+	s, posts := startWith(t, withFocus(api, agent.FocusPending), withFocus(web, agent.FocusPending), old, broken)
 	s.posted(posts)
-	s.posted(s.after(time.Millisecond, api, gazed(web, agent.FocusPending), old, broken))
+	s.posted(s.after(time.Millisecond, api, withFocus(web, agent.FocusPending), old, broken))
 	s.posted(s.after(time.Millisecond, api, web, old, broken), "sound")
 	s.shows("2 agents need you: • api · shop — Bash: make\n• web · shop — Edit: app.css")
 
 	s.posted(s.see(web, old, broken), "reworded")
 	s.shows("web · shop: Needs approval:\nEdit: app.css")
-	if got := s.showing[summaryKey].opens; got != web.ID {
+	if got := s.showing[summaryTag].opens; got != web.ID {
 		t.Errorf("a click opens %s, want %s", got, web.ID)
 	}
 }
@@ -251,14 +252,117 @@ func TestAPauseClearsTheScreenAndResumingSummarises(t *testing.T) {
 	s.shows("2 agents need you: • api · shop — ls\n• web · shop")
 }
 
-func TestAlertsAreShortAndClean(t *testing.T) {
-	a := waiting("api", "Bash: echo \x1b[31m\xff\x00"+strings.Repeat("é", 2000))
-	a.Title, a.Account = "Fix\nthe login", "work"
-	got := compose("k", kindWait, []agent.Agent{a})
-	if got.title != "Fix the login · shop · work" {
-		t.Errorf("title %q", got.title)
+func TestTheSettingsChooseEventsAndSound(t *testing.T) {
+	s, _ := startWith(t)
+	api, muted := waiting("api", "make"), waiting("bot", "make")
+	muted.Muted = true
+	s.rules.settings.Sound = false
+	s.posted(s.see(api, muted), "silent")
+	s.rules.settings.Events = []agent.State{agent.Failed}
+	s.posted(s.see(api, muted))
+	s.shows()
+}
+
+func TestQuietHoursHoldAWaitUntilTheyEnd(t *testing.T) {
+	s, _ := startWith(t)
+	s.rules.settings.Quiet = config.Hours{From: 22 * 60, To: 9*60 + 30}
+	api := waiting("api", "make")
+	s.posted(s.after(29*time.Minute+40*time.Second, api))
+	nap := s.rules.due.Sub(s.now)
+	if nap != 20*time.Second {
+		t.Fatalf("would wake in %v", nap)
 	}
-	if !strings.HasPrefix(got.body, "Needs approval:\nBash: echo [31m\uFFFDéé") || !strings.HasSuffix(got.body, "é…") || len(got.body) > 700 {
-		t.Errorf("body %q", got.body)
+	s.posted(s.after(nap, api), "sound")
+	if s.see(); !s.rules.due.IsZero() {
+		t.Error("a timer runs with nothing to tell")
 	}
+}
+
+func TestAWaitGetsOneReminderWhenThePersonIsAway(t *testing.T) {
+	s, _ := startWith(t)
+	s.rules.settings.Remind = 10 * time.Minute
+	api := waiting("api", "make")
+	watched := api
+	watched.Local.Focus = agent.FocusOn
+	s.posted(s.see(api), "sound")
+	s.posted(s.after(9*time.Minute, api))
+	s.posted(s.see(watched))
+	s.posted(s.see(api), "sound")
+	s.posted(s.after(time.Hour, api))
+}
+
+func TestATakeoverRepeatsNoWaitAndMissesNone(t *testing.T) {
+	told, answered := waiting("api", "make"), waiting("web", "make")
+	told.Since = morning
+	s := newScreen(t)
+	s.rules.told = agent.Snapshot{Agents: []agent.Agent{told, answered}}
+	s.rules.settings.Remind = 10 * time.Minute
+	answered.WaitID = "second"
+	posts := s.after(0, told, answered)
+	if len(posts) != 1 || posts[0].opens != answered.ID {
+		t.Fatalf("posted %+v", posts)
+	}
+	s.posted(s.see(told))
+	s.posted(s.after(10*time.Minute, told), "sound")
+}
+
+func TestASuspendOrAClockStepRepeatsNoAlertAndLosesNone(t *testing.T) {
+	for _, step := range []time.Duration{9 * time.Hour, -9 * time.Hour} {
+		s, _ := startWith(t)
+		api := waiting("api", "make")
+		s.posted(s.see(api), "sound")
+		s.posted(s.after(step, api))
+
+		web := failed("web", "API Error")
+		web.Local.Finished = s.now
+		if posts := s.see(api, web); len(posts) != 1 || posts[0].kind != kindFailure {
+			t.Errorf("after %v, posted %+v", step, posts)
+		}
+	}
+}
+
+func TestAWaitThatComesBackIntoSightIsNotToldAgain(t *testing.T) {
+	for _, state := range []agent.State{agent.Unknown, agent.Stopped} {
+		s, _ := startWith(t)
+		api := waiting("api", "make")
+		s.posted(s.see(api), "sound")
+		s.see(row("api", state, agent.GroupIdle, ""))
+		s.now = s.now.Add(unknownGrace)
+		s.see(row("api", state, agent.GroupIdle, ""))
+		s.shows()
+		s.posted(s.see(api))
+		api.WaitID = "second"
+		s.posted(s.see(api), "sound")
+	}
+}
+
+func TestAnAlertStandsThroughAMomentOfUnknown(t *testing.T) {
+	s, _ := startWith(t)
+	api := waiting("api", "make")
+	s.posted(s.see(api), "sound")
+	s.posted(s.see(row("api", agent.Unknown, agent.GroupIdle, "")))
+	s.posted(s.see(api))
+	if len(s.rules.shown) != 1 {
+		t.Errorf("on screen: %v", s.rules.shown)
+	}
+	s.see(row("api", agent.Working, agent.GroupWorking, ""))
+	s.shows()
+}
+
+func TestADroppedLinkRepeatsNoAlertAndLosesNoNewOne(t *testing.T) {
+	asks, finished := waiting("api", "Bash: make"), done("web", time.Hour)
+	asks.Machine, finished.Machine = "box", "box"
+	stale := func(a agent.Agent) agent.Agent {
+		a.State, a.Group, a.WaitID, a.Local.Remote.Stale = agent.Unknown, agent.GroupIdle, "", true
+		return a
+	}
+	s, _ := startWith(t)
+	s.see(asks, finished)
+	s.shows("api · shop · box: Needs approval:\nBash: make", "web · shop · box: Finished:\nAll green.")
+	s.see(stale(asks), stale(finished))
+	s.shows()
+	s.posted(s.see(asks, finished))
+	s.see(stale(asks))
+	asks.WaitID = "second"
+	s.posted(s.see(asks), "sound")
 }

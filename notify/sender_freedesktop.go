@@ -5,14 +5,18 @@ package notify
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/godbus/dbus/v5"
 
+	"perch/assets"
 	"perch/core/agent"
 	bus "perch/core/sys/dbus"
+	"perch/core/sys/files"
 )
 
 const (
@@ -41,11 +45,11 @@ type freedesktop struct {
 	busID   string
 	markup  bool
 	buttons bool
-	live    map[key]*bubble
+	live    map[tag]*notification
 }
 
-// bubble is a notification that perch has not withdrawn.
-type bubble struct {
+// notification is a notification that perch has not withdrawn.
+type notification struct {
 	post
 	posted time.Time
 	// id is zero while no service has it.
@@ -55,8 +59,13 @@ type bubble struct {
 	clicked bool
 }
 
+var (
+	_ sender  = (*freedesktop)(nil)
+	_ adopter = (*freedesktop)(nil)
+)
+
 func newSender(ctx context.Context, options Options) sender {
-	f := &freedesktop{open: options.Open, decide: options.Decide, iconFile: options.IconFile, live: map[key]*bubble{}}
+	f := &freedesktop{open: options.Open, decide: options.Decide, iconFile: options.IconFile, live: map[tag]*notification{}}
 	// The first alert should find a bus that is there. The tray reports one that is not.
 	var signals <-chan *dbus.Signal
 	if conn, err := bus.Connect(); err == nil {
@@ -109,62 +118,64 @@ func (f *freedesktop) listen(ctx context.Context, signals <-chan *dbus.Signal) {
 func (f *freedesktop) show(ctx context.Context, p post) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	b := f.live[p.key]
-	if b != nil && b.closed {
+	n := f.live[p.tag]
+	if n != nil && n.closed {
 		// A shared alert comes back for the next agent once a click has dealt with the first.
-		if next := b.clicked && p.opens != b.opens; !p.news && !next {
+		if next := n.clicked && p.opens != n.opens; !p.news && !next {
 			return nil
 		}
-		_ = f.closeLocked(ctx, b) // It may be in no history.
-		b = nil
+		_ = f.closeLocked(ctx, n) // It may be in no history.
+		n = nil
 	}
-	if b == nil {
-		b = &bubble{}
-		f.live[p.key] = b
+	if n == nil {
+		n = &notification{}
+		f.live[p.tag] = n
 	}
-	b.post, b.posted = p, time.Now()
-	return f.sendLocked(ctx, b)
+	n.post = p
+	n.posted = time.Now()
+	return f.sendLocked(ctx, n)
 }
 
-func (f *freedesktop) withdraw(ctx context.Context, k key) error {
+func (f *freedesktop) withdraw(ctx context.Context, t tag) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	defer delete(f.live, k)
-	return f.closeLocked(ctx, f.live[k])
+	defer delete(f.live, t)
+	return f.closeLocked(ctx, f.live[t])
 }
 
-func (f *freedesktop) sendLocked(ctx context.Context, b *bubble) error {
+func (f *freedesktop) sendLocked(ctx context.Context, n *notification) error {
 	if f.conn == nil {
 		return nil
 	}
 	if f.owner == "" {
-		if err := f.meetLocked(ctx); err != nil {
+		if err := f.findServiceLocked(ctx); err != nil {
 			return err
 		}
 	}
-	if err := f.call(ctx, f.owner, "Notify", notifyArguments(b.post, b.id, iconAt(f.iconFile), f.markup, f.buttons)...).Store(&b.id); err != nil {
+	if err := f.call(ctx, f.owner, "Notify", notifyArguments(n.post, n.id, iconAt(f.iconFile), f.markup, f.buttons)...).Store(&n.id); err != nil {
 		return err
 	}
-	b.sound = false
+	n.sound = false
 	return nil
 }
 
-func (f *freedesktop) closeLocked(ctx context.Context, b *bubble) error {
-	if b == nil || b.id == 0 {
+func (f *freedesktop) closeLocked(ctx context.Context, n *notification) error {
+	if n == nil || n.id == 0 {
 		return nil
 	}
-	return f.call(ctx, f.owner, "CloseNotification", b.id).Err
+	return f.call(ctx, f.owner, "CloseNotification", n.id).Err
 }
 
-// meetLocked finds the service, which the first call starts on desktops that run it on demand.
-func (f *freedesktop) meetLocked(ctx context.Context) error {
+// findServiceLocked finds the service, which the first call starts on desktops that run it on demand.
+func (f *freedesktop) findServiceLocked(ctx context.Context) error {
 	var abilities []string
 	if f.call(ctx, service, "GetCapabilities").Store(&abilities) != nil ||
 		f.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetNameOwner", 0, service).Store(&f.owner) != nil {
 		return errNoService
 	}
 	_ = f.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetId", 0).Store(&f.busID)
-	f.markup, f.buttons = slices.Contains(abilities, "body-markup"), slices.Contains(abilities, "actions")
+	f.markup = slices.Contains(abilities, "body-markup")
+	f.buttons = slices.Contains(abilities, "actions")
 	return nil
 }
 
@@ -184,19 +195,20 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 	}
 	id, _ := signal.Body[0].(uint32)
 	action, _ := signal.Body[1].(string)
-	for _, b := range f.live {
+	for _, n := range f.live {
 		switch {
-		case id == 0 || b.id != id:
+		case id == 0 || n.id != id:
 		case signal.Name == service+".NotificationClosed":
-			b.closed = true
+			n.closed = true
 		case signal.Name != service+".ActionInvoked":
-		case action == defaultAction && b.opens != "":
-			go f.open(b.opens)
+		case action == defaultAction && n.opens != "":
+			go f.open(n.opens)
 			fallthrough
-		case b.press(action, f.decide):
-			b.closed, b.clicked = true, true
+		case n.press(action, f.decide):
+			n.closed = true
+			n.clicked = true
 			// Some services leave a clicked notification on screen.
-			_ = f.closeLocked(ctx, b)
+			_ = f.closeLocked(ctx, n)
 		}
 	}
 }
@@ -212,21 +224,106 @@ func (f *freedesktop) handOverLocked(ctx context.Context, from, to string) {
 
 func (f *freedesktop) forgetServiceLocked() {
 	f.owner = ""
-	for _, b := range f.live {
-		b.id = 0
+	for _, n := range f.live {
+		n.id = 0
 	}
 }
 
 // restoreLocked shows the notifications that no service has.
 func (f *freedesktop) restoreLocked(ctx context.Context) {
-	for k, b := range f.live {
+	for t, n := range f.live {
 		switch {
-		case b.id != 0 || b.closed:
-		case b.kind == kindNote && time.Since(b.posted) > noteShelfLife:
-			delete(f.live, k)
+		case n.id != 0 || n.closed:
+		case n.kind == kindNote && time.Since(n.posted) > noteShelfLife:
+			delete(f.live, t)
 		default:
 			// One that fails stays live, for the next service.
-			_ = f.sendLocked(ctx, b)
+			_ = f.sendLocked(ctx, n)
 		}
 	}
+}
+
+func (f *freedesktop) handles() handles {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	h := handles{Service: f.serviceLocked(), ByTag: map[tag]handle{}}
+	for t, n := range f.live {
+		if n.id != 0 && n.lasting() {
+			h.ByTag[t] = handle{ID: n.id, Closed: n.closed}
+		}
+	}
+	return h
+}
+
+func (f *freedesktop) adopt(ctx context.Context, h handles) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.conn == nil || f.findServiceLocked(ctx) != nil || f.serviceLocked() != h.Service {
+		return false
+	}
+	for t, left := range h.ByTag {
+		f.live[t] = &notification{id: left.ID, closed: left.Closed}
+	}
+	return true
+}
+
+// serviceLocked names one run of the service. A unique name is unique only on its own bus.
+func (f *freedesktop) serviceLocked() string { return f.busID + f.owner }
+
+// Values from the Desktop Notifications specification.
+const (
+	defaultAction = "default"
+
+	urgencyLow    byte = 0
+	urgencyNormal byte = 1
+
+	expireNever     int32 = 0
+	expireByDefault int32 = -1
+)
+
+// notifyArguments is the body of a Notify call. Urgency is never critical, which would override do-not-disturb.
+func notifyArguments(p post, replaces uint32, icon string, markup, buttons bool) []any {
+	body := p.body
+	if markup {
+		body = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(body)
+	}
+	var actions []string
+	if buttons {
+		for _, b := range p.buttons() {
+			actions = append(actions, b.action, b.label)
+		}
+	}
+	// Some services draw the default action as a button too, and it must not be the first.
+	if p.opens != "" {
+		actions = slices.Insert(actions, min(len(actions), 2), defaultAction, "Open")
+	}
+	hints := map[string]dbus.Variant{
+		"desktop-entry": dbus.MakeVariant("perch"),
+		"urgency":       dbus.MakeVariant(urgencyNormal),
+	}
+	if p.kind == kindFinish {
+		hints["urgency"] = dbus.MakeVariant(urgencyLow)
+	}
+	if p.sound {
+		hints["sound-name"] = dbus.MakeVariant("message-new-instant")
+	} else {
+		hints["suppress-sound"] = dbus.MakeVariant(true)
+	}
+	if icon != "" {
+		hints["image-path"] = dbus.MakeVariant(icon)
+	}
+	expiry := expireByDefault
+	if p.lasting() {
+		expiry = expireNever
+	}
+	return []any{"perch", replaces, "", p.title, body, actions, hints, expiry}
+}
+
+// iconAt returns the path once the icon is there, and else nothing. perch may be installed in no icon theme,
+// and pixels in the message take godbus 5.2 ten milliseconds to encode.
+func iconAt(path string) string {
+	if _, err := os.Lstat(path); err != nil && (path == "" || files.Replace(path, assets.App(), 0o600) != nil) {
+		return ""
+	}
+	return path
 }

@@ -16,10 +16,12 @@ import (
 	"perch/core/sys/files"
 )
 
-// toasts shows Windows toasts. The library gives them no tag, so none is replaced or withdrawn.
+// toasts shows Windows toasts. go-toast 1.1.2 gives them no tag, so none is replaced or withdrawn.
 type toasts struct {
 	register func() error
 }
+
+var _ sender = toasts{}
 
 func newSender(context.Context, Options) sender {
 	return toasts{register: sync.OnceValue(func() error { return errors.Join(registerApp(), registerLinks()) })}
@@ -31,11 +33,11 @@ func (t toasts) show(_ context.Context, p post) error {
 	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	// Push takes no options here: they would let it paste the text into a PowerShell script.
+	// Push takes no options here: they would let go-toast 1.1.2 paste the text into a PowerShell script.
 	return errors.Join(t.register(), wintoast.Push(toastXML(p)))
 }
 
-func (toasts) withdraw(context.Context, key) error { return nil }
+func (toasts) withdraw(context.Context, tag) error { return nil }
 
 func registerApp() error {
 	app := wintoast.AppData{AppID: "perch"}

@@ -5,9 +5,11 @@ import (
 	"encoding/xml"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"perch/core/agent"
+	"perch/core/sys/fuzztest"
 	"perch/core/sys/run/runtest"
 )
 
@@ -56,12 +58,12 @@ func TestTerminalNotifierGetsTextAsArgumentsAndOnlyAnIDInItsShellLine(t *testing
 		"-sound", "default", "-execute", `exec '/Users/o'\''brien/my bin/perch' open 'k3f9x2md'`)
 	runner.Expect("terminal-notifier", "-remove", "perch-wait-1")
 	s := terminalNotifier{runner: runner, self: "/Users/o'brien/my bin/perch"}
-	a := alert{key: "wait-1", title: "-remove", body: "[x] $(date)", opens: "k3f9x2md"}
+	a := alert{tag: "wait-1", title: "-remove", body: "[x] $(date)", opens: "k3f9x2md"}
 
 	err := errors.Join(
 		s.show(t.Context(), post{alert: a, news: true, sound: true}),
 		s.show(t.Context(), post{alert: a}),
-		s.withdraw(t.Context(), a.key),
+		s.withdraw(t.Context(), a.tag),
 	)
 	if err != nil {
 		t.Fatal(err)
@@ -70,18 +72,18 @@ func TestTerminalNotifierGetsTextAsArgumentsAndOnlyAnIDInItsShellLine(t *testing
 
 type fakeSender struct {
 	err     error
-	showing []key
+	showing []tag
 }
 
 func (f *fakeSender) show(_ context.Context, p post) error {
-	if f.err == nil && !slices.Contains(f.showing, p.key) {
-		f.showing = append(f.showing, p.key)
+	if f.err == nil && !slices.Contains(f.showing, p.tag) {
+		f.showing = append(f.showing, p.tag)
 	}
 	return f.err
 }
 
-func (f *fakeSender) withdraw(_ context.Context, k key) error {
-	f.showing = slices.DeleteFunc(f.showing, func(shown key) bool { return shown == k })
+func (f *fakeSender) withdraw(_ context.Context, k tag) error {
+	f.showing = slices.DeleteFunc(f.showing, func(shown tag) bool { return shown == k })
 	return nil
 }
 
@@ -94,10 +96,27 @@ func TestAChainFallsBackAndWithdrawsFromTheSenderThatShowed(t *testing.T) {
 			t.Fatalf("error %v, best shows %v, fallback %v", err, best.showing, fallback.showing)
 		}
 	}
-	a := alert{key: "wait-1"}
+	a := alert{tag: "wait-1"}
 	expect(c.show(t.Context(), post{alert: a, news: true}), 0, 1)
 	best.err = nil
 	expect(c.show(t.Context(), post{alert: a}), 0, 1)
 	expect(c.show(t.Context(), post{alert: a, news: true}), 1, 0)
-	expect(c.withdraw(t.Context(), a.key), 0, 0)
+	expect(c.withdraw(t.Context(), a.tag), 0, 0)
+}
+
+func TestALinkCanNameARemoteAgent(t *testing.T) {
+	if id, ok := ParseLink(link("k3f9x2md@Box-2")); !ok || id != "k3f9x2md@Box-2" {
+		t.Errorf("%q, %v", id, ok)
+	}
+}
+
+// Any web page can send such an address.
+func FuzzLink(f *testing.F) {
+	fuzztest.Seed(f, "perch://open/k3f9x2md/", "perch://open/k3f9x2md@box.lan", "perch://open/--help", "perch://open/k3f9x2md\n")
+	f.Fuzz(func(t *testing.T, address string) {
+		id, ok := ParseLink(address)
+		if fuzztest.Plain(t, string(id)); ok && (link(id) != strings.TrimSuffix(address, "/") || id[0] == '-' || strings.ContainsAny(string(id), " /\\\"'$%&;")) {
+			t.Errorf("%q gives %q", address, id)
+		}
+	})
 }

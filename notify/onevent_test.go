@@ -110,3 +110,40 @@ func TestHungCommandsAreBoundedAndTheRestFollow(t *testing.T) {
 		}
 	})
 }
+
+func TestASuspendOrAClockStepRepeatsNoEventAndLosesNone(t *testing.T) {
+	for _, step := range []time.Duration{9 * time.Hour, -9 * time.Hour} {
+		e := newEventScene(t, time.Minute)
+		e.expect(0, nil)
+		told := e.asking("api", "make", 0)
+		e.expect(0, []agent.Agent{told})
+		e.expect(time.Minute, []agent.Agent{told}, "api — Needs approval: Bash: make")
+
+		ripening := e.asking("web", "npm test", 0)
+		e.expect(0, []agent.Agent{told, ripening})
+		if step > 0 {
+			e.expect(step, []agent.Agent{told, ripening}, "web — Needs approval: Bash: npm test")
+		} else {
+			e.expect(step, []agent.Agent{told, ripening})
+			e.expect(time.Minute, []agent.Agent{told, ripening}, "web — Needs approval: Bash: npm test")
+		}
+
+		late := e.asking("docs", "mkdocs", time.Second)
+		e.expect(0, []agent.Agent{told, ripening, late})
+		e.expect(time.Minute, []agent.Agent{told, ripening, late}, "docs — Needs approval: Bash: mkdocs")
+	}
+}
+
+func TestAStartAfterTheClockWasSetBackTellsOfNoOldWait(t *testing.T) {
+	e := newEventScene(t, 0)
+	old := []agent.Agent{e.asking("api", "make", -time.Hour)}
+	e.expect(0, old)
+	e.expect(2*time.Hour, old)
+}
+
+func TestAWaitThatBeginsBeforeASlowFirstSnapshotIsTold(t *testing.T) {
+	e := newEventScene(t, 0)
+	e.rules.started = e.now.Add(-time.Second)
+	rows := []agent.Agent{e.asking("api", "make", time.Minute), e.asking("web", "npm test", time.Millisecond)}
+	e.expect(0, rows, "web — Needs approval: Bash: npm test")
+}

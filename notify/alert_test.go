@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"strings"
 	"testing"
 
 	"perch/core/agent"
@@ -48,5 +49,17 @@ func TestAButtonOfAnEarlierWaitAnswersNothing(t *testing.T) {
 	}
 	if !now.press(now.buttons()[1].action, decide) || (<-decided).WaitID != "2" {
 		t.Error("the present button should answer its own wait")
+	}
+}
+
+func TestAlertsAreShortAndClean(t *testing.T) {
+	a := waiting("api", "Bash: echo \x1b[31m\xff\x00"+strings.Repeat("é", 2000))
+	a.Title, a.Account = "Fix\nthe login", "work"
+	got := compose("k", kindWait, []agent.Agent{a})
+	if got.title != "Fix the login · shop · work" {
+		t.Errorf("title %q", got.title)
+	}
+	if !strings.HasPrefix(got.body, "Needs approval:\nBash: echo [31m\uFFFDéé") || !strings.HasSuffix(got.body, "é…") || len(got.body) > 700 {
+		t.Errorf("body %q", got.body)
 	}
 }

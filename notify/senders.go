@@ -1,0 +1,135 @@
+// The senders of macOS and Windows, as far as they need no call to the system and so can be tested anywhere.
+
+package notify
+
+import (
+	"context"
+	"encoding/xml"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/sys/run"
+)
+
+// chain shows each alert through the first of its senders that works, and withdraws it through the same one.
+type chain struct {
+	senders []sender
+	shownBy map[tag]int
+}
+
+var _ sender = (*chain)(nil)
+
+func newChain(senders ...sender) *chain {
+	return &chain{senders: senders, shownBy: map[tag]int{}}
+}
+
+func (c *chain) show(ctx context.Context, p post) error {
+	if i, ok := c.shownBy[p.tag]; ok && !p.news {
+		return c.senders[i].show(ctx, p)
+	}
+	var failures []error
+	for i, s := range c.senders {
+		if err := s.show(ctx, p); err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		if before, ok := c.shownBy[p.tag]; ok && before != i {
+			_ = c.senders[before].withdraw(ctx, p.tag) // The new one shows either way.
+		}
+		c.shownBy[p.tag] = i
+		return nil
+	}
+	return errors.Join(failures...)
+}
+
+func (c *chain) withdraw(ctx context.Context, t tag) error {
+	i, ok := c.shownBy[t]
+	if !ok {
+		return nil
+	}
+	delete(c.shownBy, t)
+	return c.senders[i].withdraw(ctx, t)
+}
+
+// terminalNotifier drives the macOS program of that name, for a perch that is in no bundle.
+type terminalNotifier struct {
+	runner run.Runner
+	// self is the path of this program, which a click runs.
+	self string
+}
+
+var _ sender = terminalNotifier{}
+
+func (t terminalNotifier) show(ctx context.Context, p post) error {
+	// It cannot reword a notification without showing its banner again.
+	if !p.news {
+		return nil
+	}
+	// It reads a value as a property list or an option, unless a backslash comes first.
+	args := []string{"-group", groupOf(p.tag), "-title", `\` + p.title, "-message", `\` + p.body}
+	if p.sound {
+		args = append(args, "-sound", "default")
+	}
+	if p.opens != "" {
+		args = append(args, "-execute", "exec "+shellQuote(t.self)+" open "+shellQuote(string(p.opens)))
+	}
+	return t.run(ctx, args...)
+}
+
+func (t terminalNotifier) withdraw(ctx context.Context, shown tag) error {
+	return t.run(ctx, "-remove", groupOf(shown))
+}
+
+func (t terminalNotifier) run(ctx context.Context, args ...string) error {
+	_, err := t.runner.Output(ctx, run.Command{Argv: append([]string{"terminal-notifier"}, args...), Timeout: 5 * time.Second})
+	return err
+}
+
+// groupOf keeps perch's groups apart from those of other programs that use terminal-notifier.
+func groupOf(t tag) string { return "perch-" + string(t) }
+
+func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+// toastXML is the document for a Windows toast.
+func toastXML(p post) string {
+	var doc strings.Builder
+	escaped := func(before, text, after string) {
+		doc.WriteString(before)
+		_ = xml.EscapeText(&doc, []byte(text)) // A Builder never fails.
+		doc.WriteString(after)
+	}
+	doc.WriteString(`<toast`)
+	if p.opens != "" {
+		escaped(` activationType="protocol" launch="`, link(p.opens), `"`)
+	}
+	if p.lasting() {
+		doc.WriteString(` duration="long"`)
+	}
+	doc.WriteString(`><visual><binding template="ToastGeneric">`)
+	escaped(`<text>`, p.title, `</text>`)
+	escaped(`<text>`, p.body, `</text>`)
+	doc.WriteString(`</binding></visual>`)
+	if !p.sound {
+		doc.WriteString(`<audio silent="true"/>`)
+	}
+	doc.WriteString(`</toast>`)
+	return doc.String()
+}
+
+const linkPrefix = "perch://open/"
+
+func link(id agent.ID) string { return linkPrefix + string(id) }
+
+// ParseLink reads the perch://open/<id> address that a click on a Windows toast starts `perch open` with.
+// Any web page can open such an address: match the id whole, never as a prefix or a name, and only open it.
+func ParseLink(address string) (agent.ID, bool) {
+	// Windows may add a slash.
+	id, ok := strings.CutPrefix(strings.TrimSuffix(address, "/"), linkPrefix)
+	if !ok || !regexp.MustCompile(`^[0-9a-z]{8,64}(@[A-Za-z0-9][A-Za-z0-9._-]{0,31})?$`).MatchString(id) {
+		return "", false
+	}
+	return agent.ID(id), true
+}
