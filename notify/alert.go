@@ -5,6 +5,7 @@ package notify
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"strings"
 
 	"perch/core/agent"
@@ -44,6 +45,9 @@ type alert struct {
 
 // lasting reports whether the alert should stay on screen until it is withdrawn.
 func (a alert) lasting() bool { return a.kind == kindWait || a.kind == kindFailure }
+
+// log names the alert in the log, with none of its text.
+func (a alert) log() *slog.Logger { return slog.With("tag", a.tag, "agent", a.opens) }
 
 // post is an alert and the manner of showing it.
 type post struct {
@@ -188,19 +192,28 @@ func (a alert) command() string {
 
 func (a alert) token() string { return string(agent.NewID(a.asks.WaitID, a.asks.Call.ID)) }
 
+// click carries out a click on the alert itself.
+func (a alert) click(open func(agent.ID)) {
+	a.log().Info("notification clicked")
+	go open(a.opens)
+}
+
 // press carries out a click on one of the alert's buttons, and reports whether the action is one.
 func (a alert) press(action string, decide func(agent.Ask, bool)) bool {
 	if action == laterAction {
+		a.log().Info("notification button pressed", "button", "Later")
 		return true
 	}
 	for _, b := range a.buttons() {
 		if b.action == action {
+			a.log().Info("notification button pressed", "button", b.label)
 			go decide(a.asks, b.allows)
 			return true
 		}
 	}
 	// The alert was reworded under the pointer. An ask that names no wait is refused, and the person is told so.
 	if a.asks.Agent != "" && (strings.HasPrefix(action, "allow-") || strings.HasPrefix(action, "deny-")) {
+		a.log().Warn("notification button refused", "reason", "it belongs to an earlier wait")
 		go decide(agent.Ask{Agent: a.asks.Agent}, false)
 	}
 	return false

@@ -1,9 +1,10 @@
 package notify
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
+	"log/slog"
+	"maps"
 	"os"
 	"time"
 
@@ -26,6 +27,7 @@ type handles struct {
 }
 
 type handle struct {
+	// ID is zero for one whose sending the service had not answered when perch quit.
 	ID     uint32 `json:"id"`
 	Closed bool   `json:"closed,omitempty"`
 }
@@ -46,32 +48,47 @@ type ledgerPage struct {
 	Needs   map[agent.ID]toldNeed `json:"calls"`
 }
 
-// ledger is a file of what is on screen, so that the start after a crash neither repeats nor strands an alert.
-// It holds no text of an agent's. Without it there is one alert too many, so a failure is no error.
-type ledger struct {
-	path    string
-	sender  adopter
-	written []byte
+func (p ledgerPage) equal(other ledgerPage) bool {
+	return p.Handles.Service == other.Handles.Service && maps.Equal(p.Handles.ByTag, other.Handles.ByTag) && maps.Equal(p.Needs, other.Needs)
 }
 
-// openLedger has the rules and the sender go on from where a killed perch stopped.
+// ledger is a file of what is on screen, so that the next start neither repeats nor strands an alert: after a crash,
+// or a quit while the service hung. It holds no text of an agent's. Without it there is one alert too many, so a failure is only logged.
+type ledger struct {
+	path string
+	// sender is nil where no ledger is kept.
+	sender adopter
+	// written is what the file holds, and nil while there is none.
+	written *ledgerPage
+	failing bool
+}
+
+// openLedger has the rules and the sender go on from where the last perch stopped.
 func openLedger(ctx context.Context, path string, out *outbox, r *rules) *ledger {
 	sender, ok := out.sender.(adopter)
 	if !ok || path == "" {
 		return &ledger{}
 	}
 	l := &ledger{path: path, sender: sender}
-	l.written, _ = files.Read(path, 1<<20)
-	var page ledgerPage
-	if json.Unmarshal(l.written, &page) == nil && sender.adopt(ctx, page.Handles) {
-		r.resumed, r.shown = page.Needs, map[tag]alert{}
-		for t := range page.Handles.ByTag {
-			r.shown[t], out.showing[t] = alert{tag: t}, true
+	content, err := files.Read(path, 1<<20)
+	if err != nil {
+		return l
+	}
+	l.written = &ledgerPage{}
+	if json.Unmarshal(content, l.written) == nil && sender.adopt(ctx, l.written.Handles) {
+		r.resumed = l.written.Needs
+		r.shown = map[tag]alert{}
+		for t := range l.written.Handles.ByTag {
+			r.shown[t] = alert{tag: t}
+			out.showing[t] = alert{tag: t}
 		}
+	} else if ctx.Err() != nil {
+		return &ledger{} // the service hung until this perch quit too, so the file is for the next
 	}
 	return l
 }
 
+// record notes what is on screen and which needs were told of, if either has changed.
 func (l *ledger) record(needs map[agent.ID]*need) {
 	if l.sender == nil {
 		return
@@ -85,16 +102,30 @@ func (l *ledger) record(needs map[agent.ID]*need) {
 			}
 		}
 	}
-	if len(page.Needs) == 0 {
+	switch {
+	case len(page.Needs) == 0 && len(page.Handles.ByTag) == 0:
 		l.clear()
-	} else if content, err := json.Marshal(page); err == nil && !bytes.Equal(content, l.written) && files.Replace(l.path, content, 0o600) == nil {
-		l.written = content
+	case l.written == nil || !page.equal(*l.written):
+		l.write(page)
 	}
+}
+
+func (l *ledger) write(page ledgerPage) {
+	content, err := json.Marshal(page)
+	if err == nil {
+		err = files.Replace(l.path, content, 0o600)
+	}
+	if err == nil {
+		l.written = &page
+	} else if !l.failing {
+		slog.Warn("cannot note which notifications are on screen", "error", err)
+	}
+	l.failing = err != nil
 }
 
 func (l *ledger) clear() {
 	if l.written != nil {
-		_ = os.Remove(l.path)
+		_ = os.Remove(l.path) // the next start closes what has closed already, which is harmless
 		l.written = nil
 	}
 }

@@ -2,6 +2,11 @@ package notify
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
 	"time"
 
 	"perch/core/agent"
@@ -13,9 +18,8 @@ import (
 const (
 	// quitWait is how long withdrawing everything may hold up the exit.
 	quitWait = time.Second
-	// With more agents than crowdSize, a summary could be reworded faster than anyone reads it, so posts are crowdGap apart.
-	crowdSize = 25
-	crowdGap  = 2 * time.Second
+	// In a crowd a summary could be reworded faster than anyone reads it, so posts are crowdGap apart.
+	crowdGap = 2 * time.Second
 )
 
 // Options is what a Notifier needs from the rest of the program.
@@ -34,7 +38,7 @@ type Options struct {
 	IconFile string
 	// Told is the last list of the perch that this one took over from, if any.
 	Told agent.Snapshot
-	// Ledger is a file in which to note what is on screen, for the start after a crash. Empty is none.
+	// Ledger is a file in which to note what is on screen, for the next start. Empty is none.
 	Ledger string
 }
 
@@ -56,6 +60,7 @@ func (n *Notifier) Tell(title, body string) {
 	select {
 	case n.notes <- note:
 	default: // The service has hung, and the queue already holds more than anyone will read.
+		slog.Warn("notification dropped", "tag", note.tag, "reason", "the queue is full")
 	}
 }
 
@@ -66,7 +71,7 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 	defer stop()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(quitWait, stop) })()
 
-	out := &outbox{sender: newSender(sending, n.options), say: n.options.Say, showing: map[tag]bool{}}
+	out := &outbox{sender: newSender(sending, n.options), say: n.options.Say, showing: map[tag]alert{}}
 	var (
 		r           = newRules(n.options.Told)
 		latest      agent.Snapshot
@@ -74,17 +79,18 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		incoming    = snapshots
 	)
 	ledger := openLedger(sending, n.options.Ledger, out, r)
-	defer ledger.clear()
 	step := func() {
 		r.settings = n.options.Settings.Current().Notify
 		posts, withdrawn := r.step(latest, time.Now())
 		out.withdraw(sending, withdrawn...)
 		out.show(sending, posts...)
 		ledger.record(r.needs)
-		if len(posts) > 0 && len(latest.Agents) > crowdSize {
-			incoming, rested = nil, time.After(crowdGap)
+		if len(posts) > 0 && agent.IsCrowd(len(latest.Agents)) {
+			incoming = nil
+			rested = time.After(crowdGap)
 		}
-		if due = nil; !r.due.IsZero() {
+		due = nil
+		if !r.due.IsZero() {
 			due = time.After(time.Until(r.due))
 		}
 	}
@@ -92,7 +98,8 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		select {
 		case s, ok := <-incoming:
 			if !ok {
-				incoming, snapshots = nil, nil
+				incoming = nil
+				snapshots = nil
 				continue
 			}
 			latest = s
@@ -108,26 +115,42 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		case note := <-n.notes:
 			out.show(sending, post{alert: note, news: true})
 		case <-ctx.Done():
-			for t := range out.showing {
-				out.withdraw(sending, t)
-			}
+			out.withdraw(sending, slices.Collect(maps.Keys(out.showing))...)
+			ledger.record(nil) // what a hung service kept is for the next start to withdraw
 			return
 		}
 	}
 }
 
-// outbox remembers what a sender was given, and reports its first failure.
+// outbox remembers what a sender was given, logs each outcome, and tells the person of the first failure.
 type outbox struct {
 	sender  sender
 	say     func(string)
 	said    bool
-	showing map[tag]bool
+	showing map[tag]alert
 }
 
 func (o *outbox) show(ctx context.Context, posts ...post) {
 	for _, p := range posts {
-		o.showing[p.tag] = true
-		if err := o.sender.show(ctx, p); err != nil && ctx.Err() == nil && !o.said {
+		if ctx.Err() != nil {
+			return
+		}
+		before, replaces := o.showing[p.tag]
+		o.showing[p.tag] = p.alert
+		began := time.Now()
+		err := o.sender.show(ctx, p)
+		log := p.log().With("took", time.Since(began).Round(time.Millisecond))
+		switch {
+		case err != nil:
+			log.Warn("notification failed", "error", loggable(err))
+		case !replaces:
+			log.Info("notification posted", "sound", p.sound)
+		case p.news || p.opens != before.opens:
+			log.Info("notification replaced", "sound", p.sound)
+		default:
+			log.Debug("notification reworded") // as often as an agent's detail changes
+		}
+		if err != nil && ctx.Err() == nil && !o.said {
 			o.said = true
 			o.say("Cannot show notifications: " + err.Error())
 		}
@@ -136,10 +159,26 @@ func (o *outbox) show(ctx context.Context, posts ...post) {
 
 func (o *outbox) withdraw(ctx context.Context, tags ...tag) {
 	for _, t := range tags {
+		log := o.showing[t].log()
 		delete(o.showing, t)
-		// Services answer with an error for a notification that has just closed by itself.
-		_ = o.sender.withdraw(ctx, t)
+		switch err := o.sender.withdraw(ctx, t); {
+		case err == nil:
+			log.Info("notification withdrawn")
+		case ctx.Err() != nil:
+			log.Warn("notification not withdrawn", "reason", "the service does not answer")
+		default:
+			// Services answer with an error for a notification that has just closed by itself.
+			log.Info("notification not withdrawn", "error", loggable(err))
+		}
 	}
+}
+
+// loggable leaves out a program's own words, which may quote the agent's text that it was given.
+func loggable(err error) string {
+	if exit, ok := errors.AsType[*run.ExitError](err); ok {
+		return fmt.Sprintf("%s: exit status %d", exit.Program, exit.Code)
+	}
+	return err.Error()
 }
 
 func finding(status doctor.Status, detail, cure string) doctor.Finding {

@@ -164,7 +164,7 @@ func (c *centre) take(t tag) post {
 func (c *centre) didReceive(_ objc.ID, _ objc.SEL, _, response objc.ID, done unsafe.Pointer) {
 	p := c.take(tagOf(macos.Send(response, "notification")))
 	if p.opens != "" && goString(macos.Send(response, "actionIdentifier")) == defaultActionIdentifier {
-		go c.open(p.opens)
+		p.click(c.open)
 	}
 	p.press(actionOf(response), c.decide)
 	callBlock(done, 0)

@@ -3,6 +3,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -22,6 +23,8 @@ import (
 const (
 	service     = "org.freedesktop.Notifications"
 	servicePath = "/org/freedesktop/Notifications"
+	// stackHint is no part of the specification. With it, dunst 1.9 replaces a notification whose id is not known.
+	stackHint = "x-dunst-stack-tag"
 	// A note that found no service is not worth showing to one that starts later than this.
 	noteShelfLife = time.Minute
 )
@@ -45,7 +48,9 @@ type freedesktop struct {
 	busID   string
 	markup  bool
 	buttons bool
-	live    map[tag]*notification
+	// stacks is set if the service replaces a notification by its stackHint.
+	stacks bool
+	live   map[tag]*notification
 }
 
 // notification is a notification that perch has not withdrawn.
@@ -57,6 +62,8 @@ type notification struct {
 	// closed is set once it is off the screen. The service may still hold it in a history.
 	closed  bool
 	clicked bool
+	// unanswered is set if perch quit while it waited for the id.
+	unanswered bool
 }
 
 var (
@@ -109,6 +116,9 @@ func (f *freedesktop) listen(ctx context.Context, signals <-chan *dbus.Signal) {
 	for signal := range signals {
 		f.hear(ctx, signal)
 	}
+	if ctx.Err() != nil {
+		return // perch closed it, and the ids still hold for the ledger
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.conn = nil
@@ -139,12 +149,17 @@ func (f *freedesktop) show(ctx context.Context, p post) error {
 func (f *freedesktop) withdraw(ctx context.Context, t tag) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	defer delete(f.live, t)
-	return f.closeLocked(ctx, f.live[t])
+	err := f.closeLocked(ctx, f.live[t])
+	if ctx.Err() != nil {
+		return ctx.Err() // it stays live, and so goes into the ledger
+	}
+	delete(f.live, t)
+	return err
 }
 
 func (f *freedesktop) sendLocked(ctx context.Context, n *notification) error {
 	if f.conn == nil {
+		n.log().Warn("notification held", "reason", "there is no session bus")
 		return nil
 	}
 	if f.owner == "" {
@@ -153,6 +168,7 @@ func (f *freedesktop) sendLocked(ctx context.Context, n *notification) error {
 		}
 	}
 	if err := f.call(ctx, f.owner, "Notify", notifyArguments(n.post, n.id, iconAt(f.iconFile), f.markup, f.buttons)...).Store(&n.id); err != nil {
+		n.unanswered = ctx.Err() != nil
 		return err
 	}
 	n.sound = false
@@ -176,6 +192,7 @@ func (f *freedesktop) findServiceLocked(ctx context.Context) error {
 	_ = f.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetId", 0).Store(&f.busID)
 	f.markup = slices.Contains(abilities, "body-markup")
 	f.buttons = slices.Contains(abilities, "actions")
+	f.stacks = slices.Contains(abilities, stackHint)
 	return nil
 }
 
@@ -202,7 +219,7 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 			n.closed = true
 		case signal.Name != service+".ActionInvoked":
 		case action == defaultAction && n.opens != "":
-			go f.open(n.opens)
+			n.click(f.open)
 			fallthrough
 		case n.press(action, f.decide):
 			n.closed = true
@@ -238,7 +255,11 @@ func (f *freedesktop) restoreLocked(ctx context.Context) {
 			delete(f.live, t)
 		default:
 			// One that fails stays live, for the next service.
-			_ = f.sendLocked(ctx, n)
+			if err := f.sendLocked(ctx, n); err != nil {
+				n.log().Warn("notification failed", "error", err)
+			} else {
+				n.log().Info("notification posted to a new service")
+			}
 		}
 	}
 }
@@ -248,7 +269,7 @@ func (f *freedesktop) handles() handles {
 	defer f.mu.Unlock()
 	h := handles{Service: f.serviceLocked(), ByTag: map[tag]handle{}}
 	for t, n := range f.live {
-		if n.id != 0 && n.lasting() {
+		if (n.id != 0 || n.unanswered) && n.lasting() {
 			h.ByTag[t] = handle{ID: n.id, Closed: n.closed}
 		}
 	}
@@ -262,9 +283,23 @@ func (f *freedesktop) adopt(ctx context.Context, h handles) bool {
 		return false
 	}
 	for t, left := range h.ByTag {
-		f.live[t] = &notification{id: left.ID, closed: left.Closed}
+		if left.ID == 0 {
+			f.dislodgeLocked(ctx, t)
+		} else {
+			f.live[t] = &notification{id: left.ID, closed: left.Closed}
+		}
 	}
-	return true
+	return ctx.Err() == nil
+}
+
+// dislodgeLocked removes a notification whose id never reached perch, by replacing it with one that it can close.
+func (f *freedesktop) dislodgeLocked(ctx context.Context, t tag) {
+	n := &notification{post: post{alert: alert{tag: t, kind: kindNote, title: "perch"}}}
+	if !f.stacks {
+		n.log().Warn("notification not withdrawn", "reason", "the service never gave its id")
+	} else if err := cmp.Or(f.sendLocked(ctx, n), f.closeLocked(ctx, n)); err != nil {
+		n.log().Warn("notification not withdrawn", "error", err)
+	}
 }
 
 // serviceLocked names one run of the service. A unique name is unique only on its own bus.
@@ -300,6 +335,7 @@ func notifyArguments(p post, replaces uint32, icon string, markup, buttons bool)
 	hints := map[string]dbus.Variant{
 		"desktop-entry": dbus.MakeVariant("perch"),
 		"urgency":       dbus.MakeVariant(urgencyNormal),
+		stackHint:       dbus.MakeVariant(groupOf(p.tag)),
 	}
 	if p.kind == kindFinish {
 		hints["urgency"] = dbus.MakeVariant(urgencyLow)

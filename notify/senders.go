@@ -33,6 +33,7 @@ func (c *chain) show(ctx context.Context, p post) error {
 	var failures []error
 	for i, s := range c.senders {
 		if err := s.show(ctx, p); err != nil {
+			p.log().Debug("a way to notify failed", "error", loggable(err))
 			failures = append(failures, err)
 			continue
 		}
@@ -88,7 +89,7 @@ func (t terminalNotifier) run(ctx context.Context, args ...string) error {
 	return err
 }
 
-// groupOf keeps perch's groups apart from those of other programs that use terminal-notifier.
+// groupOf keeps perch's groups apart from those of other programs.
 func groupOf(t tag) string { return "perch-" + string(t) }
 
 func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
