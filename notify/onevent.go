@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
 	"perch/core/agent"
 	"perch/core/store/config"
 	"perch/core/sys/run"
+	"perch/core/sys/text"
 )
 
 // event is what the on_event command reads. Its JSON is a contract.
@@ -93,8 +95,10 @@ func earliest(a, b time.Time) time.Time {
 
 const (
 	scriptDeadline = 30 * time.Second
-	scriptsAtOnce  = 4
-	scriptBacklog  = 100
+	// A command mostly waits for a network, so many can run at once.
+	scriptsAtOnce = 16
+	// scriptBacklog is many times the agents that a machine can run, so only a command that is stuck reaches it.
+	scriptBacklog = 2000
 )
 
 // OnEvent runs the person's own command when an agent waits, fails or finishes.
@@ -103,7 +107,7 @@ type OnEvent struct {
 	Started  time.Time
 	Settings func() config.Settings
 	Script   func(context.Context, run.Command) error
-	// Report is told of each outcome, and nil when the command is changed.
+	// Report is told why events were lost, and nil when that is over.
 	Report func(error)
 }
 
@@ -112,43 +116,125 @@ func (o OnEvent) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 	var (
 		rules   = eventRules{started: o.Started.Round(0)}
 		latest  agent.Snapshot
-		command []string
-		queue   []event
+		queue   = eventQueue{setProblem: o.Report}
 		running int
 		alarm   <-chan time.Time
 	)
-	outcomes := make(chan error, scriptsAtOnce)
+	ended := make(chan delivery, scriptsAtOnce)
 	for {
 		select {
 		case <-ctx.Done():
+			if unsent := len(queue.waiting) + running; unsent > 0 {
+				slog.Warn("on_event was cut short by a quit", "events", unsent)
+			}
 			for range running {
-				<-outcomes //nolint:errcheck // they were cancelled, and nobody is left to tell
+				<-ended
 			}
 			return
 		case latest = <-snapshots:
 		case <-alarm:
-		case err := <-outcomes:
+		case d := <-ended:
 			running--
-			o.Report(err)
+			queue.finish(d)
 		}
 		settings := o.Settings()
-		if !slices.Equal(command, settings.OnEvent.Command) {
-			command, queue = settings.OnEvent.Command, nil
-			o.Report(nil)
-		}
+		queue.setCommand(settings.OnEvent.Command)
 		events, due := rules.step(latest, settings, time.Now().Round(0))
-		if alarm = nil; !due.IsZero() {
+		queue.add(events)
+		alarm = nil
+		if !due.IsZero() {
 			alarm = time.After(min(time.Until(due), longestTimer))
 		}
-		if queue = append(queue, events...); len(queue) > scriptBacklog {
-			queue = queue[len(queue)-scriptBacklog:]
-			o.Report(fmt.Errorf("%s cannot keep up, so the oldest events were dropped", command[0]))
-		}
-		for ; len(queue) > 0 && running < scriptsAtOnce; queue = queue[1:] {
+		for len(queue.waiting) > 0 && running < scriptsAtOnce {
 			running++
-			input, _ := json.Marshal(queue[0])
-			c := run.Command{Argv: command, Stdin: append(input, '\n'), Timeout: scriptDeadline}
-			go func() { outcomes <- o.Script(ctx, c) }()
+			d, command := queue.take()
+			go func() {
+				d.err = o.Script(ctx, command)
+				ended <- d
+			}()
 		}
 	}
+}
+
+// delivery is an event on its way to the command.
+type delivery struct {
+	event
+	// number is how many events came before it.
+	number int
+	err    error
+}
+
+// eventQueue holds the events that wait for the command, and keeps up a problem about those that were lost.
+type eventQueue struct {
+	setProblem func(error)
+	command    []string
+	waiting    []delivery
+	added      int
+	// dropped counts the events that this command had no room for. Their problem stays until it is changed.
+	dropped int
+	// failure is the last run that failed. Only an event numbered from clearedBy can clear it:
+	// a later one of the same burst would do so before anyone had seen the problem.
+	failure   error
+	clearedBy int
+}
+
+// setCommand gives the events that wait to a new command, with a clean slate.
+func (q *eventQueue) setCommand(command []string) {
+	if slices.Equal(q.command, command) {
+		return
+	}
+	q.command = command
+	q.dropped = 0
+	q.failure = nil
+	if len(command) == 0 {
+		q.waiting = nil
+	}
+	q.setProblem(nil)
+}
+
+func (q *eventQueue) add(events []event) {
+	for _, e := range events {
+		q.waiting = append(q.waiting, delivery{event: e, number: q.added})
+		q.added++
+	}
+	if over := len(q.waiting) - scriptBacklog; over > 0 {
+		q.waiting = q.waiting[over:]
+		q.dropped += over
+		slog.Warn("on_event cannot keep up", "dropped", over)
+		q.setProblem(q.problem())
+	}
+}
+
+// take returns the oldest event, and the command that delivers it.
+func (q *eventQueue) take() (delivery, run.Command) {
+	d := q.waiting[0]
+	q.waiting = slices.Delete(q.waiting, 0, 1)
+	input, _ := json.Marshal(d.event) // a row always encodes
+	return d, run.Command{Argv: q.command, Stdin: append(input, '\n'), Timeout: scriptDeadline}
+}
+
+func (q *eventQueue) finish(d delivery) {
+	switch {
+	case len(q.command) == 0:
+		return // no later run could clear a problem
+	case d.err != nil:
+		slog.Warn("on_event failed", "event", d.Event, "agent", d.Agent.ID, "error", loggable(d.err))
+		q.failure = d.err
+		q.clearedBy = q.added
+	case q.failure != nil && d.number >= q.clearedBy:
+		q.failure = nil
+	default:
+		return
+	}
+	q.setProblem(q.problem())
+}
+
+func (q *eventQueue) problem() error {
+	switch {
+	case q.dropped == 0:
+		return q.failure
+	case q.failure == nil:
+		return fmt.Errorf("%s could not keep up, and lost %s", q.command[0], text.Count(q.dropped, "event"))
+	}
+	return fmt.Errorf("%w; it could not keep up, and lost %s", q.failure, text.Count(q.dropped, "event"))
 }

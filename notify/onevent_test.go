@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -82,32 +83,90 @@ func TestAPauseAndALookHoldAnEventBack(t *testing.T) {
 	e.expect(time.Second, []agent.Agent{api}, "api — Needs approval: Bash: w1")
 }
 
+// eventServer serves an OnEvent whose commands hang until they are released. It needs synctest.
+type eventServer struct {
+	*eventScene
+	snapshots chan agent.Snapshot
+	// release ends one command with an error; once it is closed, all succeed.
+	release chan error
+	started atomic.Int32
+	problem atomic.Value
+}
+
+func serveEvents(t *testing.T) *eventServer {
+	s := &eventServer{eventScene: newEventScene(t, 0), snapshots: make(chan agent.Snapshot), release: make(chan error)}
+	s.now = time.Now()
+	go OnEvent{
+		Settings: func() config.Settings { return s.settings },
+		Report:   func(err error) { s.problem.Store(fmt.Sprint(err)) },
+		Script: func(context.Context, run.Command) error {
+			s.started.Add(1)
+			return <-s.release
+		},
+	}.Serve(t.Context(), s.snapshots)
+	s.snapshots <- agent.Snapshot{}
+	return s
+}
+
+// burst has so many agents begin a wait at once.
+func (s *eventServer) burst(wait string, agents int) {
+	var rows []agent.Agent
+	for i := range agents {
+		rows = append(rows, s.asking(agent.ID(fmt.Sprint(i)), wait, 0))
+	}
+	s.snapshots <- agent.Snapshot{Agents: rows}
+}
+
+func (s *eventServer) want(started int32, problem string) {
+	s.Helper()
+	synctest.Wait()
+	if s.started.Load() != started || s.problem.Load() != problem {
+		s.Errorf("%d commands began, with the problem %q; want %d and %q", s.started.Load(), s.problem.Load(), started, problem)
+	}
+}
+
 func TestHungCommandsAreBoundedAndTheRestFollow(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e := newEventScene(t, 0)
-		e.now = time.Now()
-		var started atomic.Int32
-		release, snapshots := make(chan struct{}), make(chan agent.Snapshot)
-		go OnEvent{
-			Settings: func() config.Settings { return e.settings }, Report: func(error) {},
-			Script: func(context.Context, run.Command) error {
-				started.Add(1)
-				<-release
-				return nil
-			},
-		}.Serve(t.Context(), snapshots)
-		var rows []agent.Agent
-		for i := range 10 {
-			snapshots <- agent.Snapshot{Agents: rows}
-			rows = append(rows, e.asking(agent.ID(fmt.Sprint(i)), "w", 0))
-		}
-		if synctest.Wait(); started.Load() != scriptsAtOnce {
-			t.Errorf("%d commands run at once", started.Load())
-		}
-		close(release)
-		if synctest.Wait(); started.Load() != 9 {
-			t.Errorf("%d commands ran for 9 waits", started.Load())
-		}
+		s := serveEvents(t)
+		s.burst("make", 150)
+		s.want(scriptsAtOnce, "<nil>")
+		close(s.release)
+		s.want(150, "<nil>")
+	})
+}
+
+func TestEventsThatWereDroppedAreALastingProblem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := serveEvents(t)
+		s.burst("make", scriptBacklog+50)
+		close(s.release)
+		s.want(scriptBacklog, "push could not keep up, and lost 50 events")
+		s.burst("later", 1)
+		s.want(scriptBacklog+1, "push could not keep up, and lost 50 events")
+	})
+}
+
+func TestAFailureOutlastsItsBurst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := serveEvents(t)
+		s.burst("make", 40)
+		s.release <- errors.New("too many requests")
+		synctest.Wait()
+		close(s.release)
+		s.want(40, "too many requests")
+		s.burst("later", 1)
+		s.want(41, "<nil>")
+	})
+}
+
+func TestEventsThatWaitGoToANewCommand(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := serveEvents(t)
+		s.burst("make", 40)
+		synctest.Wait()
+		s.settings.OnEvent.Command = []string{"mended"}
+		close(s.release)
+		s.want(40, "<nil>")
 	})
 }
 
