@@ -11,29 +11,30 @@ import (
 	"perch/core/sys/proc"
 )
 
-// here notes what taking a route will change: the active window, its tab, and the pane of each client on the way.
+// position notes what going through a door will change: the active window, its tab, and the pane of each client on the way.
 // The pids lead to the desktop when perch has none of its own.
-func (v *visit) here(ctx context.Context, r route, pids []int) state.Position {
-	var spot state.Position
-	if window, app, ok := v.survey.Active(ctx, pids...); ok {
-		spot.Window, spot.App = window.ID, state.Process(app.Ref)
+func (op *operation) position(ctx context.Context, d door, pids []int) state.Position {
+	var at state.Position
+	if window, app, ok := op.survey.Active(ctx, pids...); ok {
+		at.Window = window.ID
+		at.App = state.Process(app.Ref)
 	}
-	if tab, ok := v.survey.FrontTab(ctx, r.host); ok {
-		spot.Tab = state.Process(tab.Ref)
+	if tab, ok := op.survey.FrontTab(ctx, d.emulator); ok {
+		at.Tab = state.Process(tab.Ref)
 	}
-	for _, h := range r.hops {
-		spot.Views = append(spot.Views, v.view(h.client.PID, v.shownBy(ctx, h))...)
+	for _, h := range d.hops {
+		at.Views = append(at.Views, op.view(h.client.PID, op.shownBy(ctx, h))...)
 	}
-	return spot
+	return at
 }
 
 // shownBy returns the first process of the pane that a hop's client is on now, or zero.
-func (v *visit) shownBy(ctx context.Context, h hop) int {
+func (op *operation) shownBy(ctx context.Context, h hop) int {
 	if h.client.OnPane {
 		return h.inside.Session
 	}
-	for _, own := range v.ownRoute(ctx).hops {
-		if (route{hops: []hop{own}}).uses(h) {
+	for _, own := range op.ownDoor(ctx).hops {
+		if (door{hops: []hop{own}}).uses(h) {
 			return own.inside.Session
 		}
 	}
@@ -45,28 +46,28 @@ func (v *visit) shownBy(ctx context.Context, h hop) int {
 }
 
 // view returns one view, or none if either process is unknown.
-func (v *visit) view(clientPID, panePID int) []state.View {
-	client, clientErr := v.Procs.Get(clientPID)
-	pane, paneErr := v.Procs.Get(panePID)
+func (op *operation) view(clientPID, panePID int) []state.View {
+	client, clientErr := op.Procs.Get(clientPID)
+	pane, paneErr := op.Procs.Get(panePID)
 	if clientErr != nil || paneErr != nil {
 		return nil
 	}
 	return []state.View{{Client: state.Process(client.Ref), Pane: state.Process(pane.Ref)}}
 }
 
-// Return undoes a trip. It restores all that is still there, and the note names what is not.
-func (o *Jumper) Return(ctx context.Context, t state.Jump) (note string, err error) {
-	v := o.visit()
+// Return undoes a jump. It restores all that is still there, and the note names what is not.
+func (j *Jumper) Return(ctx context.Context, jump state.Jump) (note string, err error) {
+	op := j.operation()
 	var results []error
-	for _, view := range t.From.Views {
-		results = append(results, v.restore(ctx, view))
+	for _, view := range jump.From.Views {
+		results = append(results, op.restore(ctx, view))
 	}
-	if tab, err := proc.Find(v.Procs, proc.Ref(t.From.Tab)); err == nil {
-		host, _ := v.survey.Trace(ctx, tab)
-		_, err = v.survey.Raise(ctx, host)
+	if tab, err := proc.Find(op.Procs, proc.Ref(jump.From.Tab)); err == nil {
+		emulator, _ := op.survey.Trace(ctx, tab)
+		_, err = op.survey.Raise(ctx, emulator)
 		results = append(results, err)
-	} else if t.From.Window != "" {
-		results = append(results, v.survey.RaiseWindow(ctx, t.From.Window, t.From.App.PID, t.To.App.PID))
+	} else if jump.From.Window != "" {
+		results = append(results, op.survey.RaiseWindow(ctx, jump.From.Window, jump.From.App.PID, jump.To.App.PID))
 	}
 	failed := slices.IndexFunc(results, func(err error) bool { return err != nil })
 	switch {
@@ -78,12 +79,12 @@ func (o *Jumper) Return(ctx context.Context, t state.Jump) (note string, err err
 	return "", fmt.Errorf("cannot go back: %w", results[failed])
 }
 
-func (v *visit) restore(ctx context.Context, view state.View) error {
-	first, err := proc.Find(v.Procs, proc.Ref(view.Pane))
+func (op *operation) restore(ctx context.Context, view state.View) error {
+	first, err := proc.Find(op.Procs, proc.Ref(view.Pane))
 	if err != nil {
 		return errors.New("the pane has closed")
 	}
-	pane, err := v.Muxes.Locate(ctx, mux.Subject{Process: first})
+	pane, err := op.Muxes.Locate(ctx, mux.Subject{Process: first})
 	if err != nil {
 		return err
 	}

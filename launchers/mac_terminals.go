@@ -38,49 +38,49 @@ func macTerminals() []terminal {
 	}
 }
 
-func (o *Jumper) hasApp(bundled string) bool {
+func (j *Jumper) hasApp(bundled string) bool {
 	home, _ := os.UserHomeDir()
 	return slices.ContainsFunc([]string{"/Applications", home + "/Applications", "/System/Applications/Utilities"}, func(folder string) bool {
-		return o.installed(path.Join(folder, bundled))
+		return j.installed(path.Join(folder, bundled))
 	})
 }
 
 // asNewRun starts the app once more, since one that is running is handed no arguments.
 func asNewRun(bundleID string, flags ...string) opening {
-	return func(_ context.Context, o *Jumper, c run.Command) error {
+	return func(_ context.Context, j *Jumper, c run.Command) error {
 		c.Argv = slices.Concat([]string{"open", "-n", "-b", bundleID, "--args"}, flags, c.Argv)
-		return o.Runner.Start(c)
+		return j.Runner.Start(c)
 	}
 }
 
 func byScript(script macos.Script) opening {
-	return func(ctx context.Context, o *Jumper, c run.Command) error {
-		_, err := script.Run(ctx, o.Runner, macos.ConsentWait, shellLine(c.Argv))
+	return func(ctx context.Context, j *Jumper, c run.Command) error {
+		_, err := script.Run(ctx, j.Runner, macos.ConsentWait, shellLine(c.Argv))
 		return err
 	}
 }
 
 // openGhostty does without a script where it must: before 1.3, or with no consent.
-func openGhostty(ctx context.Context, o *Jumper, c run.Command) error {
-	err := byScript(macos.Script{App: "Ghostty", Source: ghosttyScript})(ctx, o, c)
+func openGhostty(ctx context.Context, j *Jumper, c run.Command) error {
+	err := byScript(macos.Script{App: "Ghostty", Source: ghosttyScript})(ctx, j, c)
 	if err == nil || errors.Is(err, run.ErrTimeout) || ctx.Err() != nil {
 		return err
 	}
-	return asNewRun("com.mitchellh.ghostty", "--quit-after-last-window-closed=true", "-e")(ctx, o, c)
+	return asNewRun("com.mitchellh.ghostty", "--quit-after-last-window-closed=true", "-e")(ctx, j, c)
 }
 
 // byFile has the app open a shell script, which needs no consent. The script removes itself.
 func byFile(bundleID string) opening {
-	return func(_ context.Context, o *Jumper, c run.Command) error {
-		file := filepath.Join(o.Dir, "perch-"+rand.Text()[:8]+".command")
-		if err := os.MkdirAll(o.Dir, 0o700); err != nil {
+	return func(_ context.Context, j *Jumper, c run.Command) error {
+		file := filepath.Join(j.Dir, "perch-"+rand.Text()[:8]+".command")
+		if err := os.MkdirAll(j.Dir, 0o700); err != nil {
 			return err
 		}
 		if err := os.WriteFile(file, []byte("#!/bin/sh\nrm -f -- \"$0\"\nexec "+shellLine(c.Argv)+"\n"), 0o700); err != nil {
 			return err
 		}
 		c.Argv = []string{"open", "-b", bundleID, file}
-		err := o.Runner.Start(c)
+		err := j.Runner.Start(c)
 		if err != nil {
 			_ = os.Remove(file)
 		}

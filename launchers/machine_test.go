@@ -107,7 +107,7 @@ func job() agent.Agent {
 	return agent.Agent{ID: "job", Harness: "claude", Place: agent.Place{Kind: agent.PlaceBackground}, Local: agent.Local{Job: &agent.Job{ID: "1234"}}}
 }
 
-func (m *machine) mustOpen(a agent.Agent) {
+func (m *machine) mustJump(a agent.Agent) {
 	m.t.Helper()
 	if _, note, err := m.Jump(m.t.Context(), a, []agent.Agent{a}); note != "" || err != nil {
 		m.t.Fatalf("note %q, error %v", note, err)

@@ -1,24 +1,28 @@
 package launchers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"perch/core/agent"
 	"perch/core/desktop"
 	"perch/core/mux"
 	"perch/core/store/state"
+	"perch/core/sys/proc"
 	"perch/core/sys/run"
 )
 
 const (
-	// attachWait is how long a door waits to see a new terminal attach.
+	// attachWait is how long a jump waits to see a new terminal attach.
 	attachWait = 5 * time.Second
 	attachPoll = 50 * time.Millisecond
 	// startingFor is how long a terminal that has not attached keeps a second from opening.
@@ -26,30 +30,30 @@ const (
 )
 
 // inherited names what describes the caller's own terminal or agent, and would mislead programs in a new one.
-func (o *Jumper) inherited() []string {
+func (j *Jumper) inherited() []string {
 	emulators := []string{"WINDOWID", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "WEZTERM_PANE", "GNOME_TERMINAL_SCREEN", "TERM_PROGRAM"}
-	return slices.Concat(o.Muxes.Variables().Markers, emulators, o.NestingVariables)
+	return slices.Concat(j.Muxes.Variables().Markers, emulators, j.NestingVariables)
 }
 
-// openTerminal opens a terminal on a door, unless one is starting for it, and sees the person into it.
-func (v *visit) openTerminal(ctx context.Context, d door, all []agent.Agent) (to state.Position, note string, err error) {
-	claim := d.startingClaim()
-	release := func() { _ = os.Remove(filepath.Join(v.Dir, claim)) } // it runs out by itself too
-	if v.claim(claim) {
-		// The terminal of an earlier click may have attached, and given up its claim, since the routes were sought.
-		if _, _, attached := v.attached(ctx, d); !attached {
-			if err := v.launch(ctx, d, all); err != nil {
+// openTerminal opens a terminal on a destination, unless one is starting for it, and sees the person into it.
+func (op *operation) openTerminal(ctx context.Context, dest destination, all []agent.Agent) (to state.Position, note string, err error) {
+	claim := dest.startingClaim()
+	release := func() { _ = os.Remove(filepath.Join(op.Dir, claim)) } // it runs out by itself too
+	if op.claim(claim) {
+		// The terminal of an earlier click may have attached, and given up its claim, since the doors were sought.
+		if _, _, attached := op.attached(ctx, dest); !attached {
+			if err := op.launch(ctx, dest, all); err != nil {
 				release()
-				return to, "", fmt.Errorf("cannot open a terminal: %w; `perch attach %s` shows it in one of yours", err, d.agent.ID)
+				return to, "", fmt.Errorf("cannot open a terminal: %w; `perch attach %s` shows it in one of yours", err, dest.agent.ID)
 			}
 		}
 	}
 	for deadline := time.Now().Add(attachWait); time.Now().Before(deadline); {
-		if fresh, r, ok := v.attached(ctx, d); ok {
+		if fresh, d, ok := op.attached(ctx, dest); ok {
 			release()
 			// A new window comes to the front by itself, so it is no news that perch cannot raise it.
-			arrived, err := fresh.travel(ctx, r)
-			return arrived.at, "", err
+			result, err := fresh.enter(ctx, d)
+			return result.at, "", err
 		}
 		select {
 		case <-ctx.Done():
@@ -57,67 +61,115 @@ func (v *visit) openTerminal(ctx context.Context, d door, all []agent.Agent) (to
 		case <-time.After(attachPoll):
 		}
 	}
-	return to, fmt.Sprintf("Started a terminal, but it has not attached yet. If none appears, `perch attach %s` says why.", d.agent.ID), nil
+	return to, fmt.Sprintf("Started a terminal, but it has not attached yet. If none appears, `perch attach %s` says why.", dest.agent.ID), nil
 }
 
-func (d door) startingClaim() string {
-	if d.pane != nil {
-		return "starting-" + string(agent.NewID(d.pane.Server()))
+func (dest destination) startingClaim() string {
+	if dest.pane != nil {
+		return "starting-" + string(agent.NewID(dest.pane.Server()))
 	}
-	return "starting-" + string(d.agent.ID)
+	return "starting-" + string(dest.agent.ID)
 }
 
 // followAttach leaves a `perch open` behind for a pane that can be focused only once the caller has become
-// its client. The claim makes that one wait for this terminal; a door that holds the claim does the same itself.
-func (v *visit) followAttach(ctx context.Context, d door) {
-	if _, late := d.pane.(mux.LateFocuser); !late {
+// its client. The claim makes that one wait for this terminal; a jump that holds the claim does the same itself.
+func (op *operation) followAttach(ctx context.Context, dest destination) {
+	if _, late := dest.pane.(mux.LateFocuser); !late {
 		return
 	}
-	if clients, _ := d.pane.Clients(ctx); len(clients) == 0 && v.claim(d.startingClaim()) {
-		_ = v.Runner.Start(run.Command{Argv: []string{v.Self, "open", string(d.agent.ID)}}) // the session shows in any case
+	if clients, _ := dest.pane.Clients(ctx); len(clients) == 0 && op.claim(dest.startingClaim()) {
+		_ = op.Runner.Start(run.Command{Argv: []string{op.Self, "open", string(dest.agent.ID)}}) // the session shows in any case
 	}
 }
 
 // claim reports whether it falls to this call to start the terminal. With no folder to agree in, it does.
-func (o *Jumper) claim(name string) bool {
-	path := filepath.Join(o.Dir, name)
+func (j *Jumper) claim(name string) bool {
+	path := filepath.Join(j.Dir, name)
 	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()).Abs() > startingFor {
 		_ = os.Remove(path)
 	}
-	return !errors.Is(o.create(name), fs.ErrExist)
+	return !errors.Is(j.create(name), fs.ErrExist)
 }
 
-// attached looks afresh for a terminal on this machine that leads to the door.
-func (v *visit) attached(ctx context.Context, d door) (*visit, route, bool) {
-	fresh := v.visit()
-	fresh.own = v.own
-	routes, _ := fresh.routesTo(ctx, d)
-	r, ok := fresh.best(ctx, slices.DeleteFunc(routes, func(r route) bool {
-		return r.host.Reach == desktop.Remote || slices.Contains(v.passedOver, r.host.Tab.Ref)
+// attached looks afresh for a terminal on this machine that leads to the destination.
+func (op *operation) attached(ctx context.Context, dest destination) (*operation, door, bool) {
+	fresh := op.operation()
+	fresh.own = op.own
+	doors, _ := fresh.doorsTo(ctx, dest)
+	d, ok := fresh.best(ctx, slices.DeleteFunc(doors, func(d door) bool {
+		return d.emulator.Reach == desktop.Remote || slices.Contains(op.existing, d.emulator.Tab.Ref)
 	}))
-	return fresh, r, ok
+	return fresh, d, ok
 }
 
-func (v *visit) launch(ctx context.Context, d door, all []agent.Agent) error {
-	if own := v.ownRoute(ctx).host; own.Tab.PID != 0 && own.Reach == desktop.Remote && !v.Desktop.Own.Graphical() {
+func (op *operation) launch(ctx context.Context, dest destination, all []agent.Agent) error {
+	if own := op.ownDoor(ctx).emulator; own.Tab.PID != 0 && own.Reach == desktop.Remote && !op.Desktop.Own.Graphical() {
 		return errors.New("you are on another machine")
 	}
-	inUse := v.hostsInUse(ctx, all)
+	inUse := op.emulatorsInUse(ctx, all)
 	var pids []int
-	for _, host := range inUse {
-		pids = append(pids, host.Tab.PID)
+	for _, emulator := range inUse {
+		pids = append(pids, emulator.Tab.PID)
 	}
-	session, err := v.Desktop.Session(append(pids, pidsOf(d.agent, all)...)...)
+	session, err := op.Desktop.Session(append(pids, pidsOf(dest.agent, all)...)...)
 	if err != nil {
 		return err
 	}
-	t, err := v.chooseTerminal(session, inUse)
+	t, err := op.chooseTerminal(session, inUse)
 	if err != nil {
 		return err
 	}
-	return t.start(ctx, v.Jumper, run.Command{
-		Argv:  []string{v.Self, "attach", string(d.agent.ID)},
+	return t.start(ctx, op.Jumper, run.Command{
+		Argv:  []string{op.Self, "attach", string(dest.agent.ID)},
 		Env:   session.Environ(),
-		Unset: v.inherited(),
+		Unset: op.inherited(),
 	})
+}
+
+// emulatorsInUse returns what shows the caller, the person's agents and their multiplexer clients now, newest first.
+// It asks no multiplexer, so one that hangs cannot hold up a new terminal.
+func (op *operation) emulatorsInUse(ctx context.Context, all []agent.Agent) []desktop.Emulator {
+	emulators := []desktop.Emulator{op.ownDoor(ctx).emulator}
+	processes, _ := op.Procs.List()
+	slices.SortFunc(processes, func(a, b proc.Process) int { return cmp.Compare(b.Start, a.Start) })
+	for _, p := range processes {
+		_, viewer := op.Jobs[p.Name]
+		if p.TTY != "" && (viewer || op.mayBeClient(p) || slices.ContainsFunc(all, func(a agent.Agent) bool { return a.PID == p.PID })) {
+			emulator, _ := op.survey.Trace(ctx, p)
+			emulators = append(emulators, emulator)
+		}
+	}
+	return slices.DeleteFunc(emulators, func(h desktop.Emulator) bool { return h.Tab.PID == 0 || h.Reach == desktop.Remote })
+}
+
+// Edit opens a text file in the desktop's editor or, failing that, in the shell's, in a new terminal.
+// Environ returns the login shell's environment.
+func (j *Jumper) Edit(ctx context.Context, path string, environ func() ([]string, error)) error {
+	viewer := []string{"xdg-open"}
+	switch runtime.GOOS {
+	case "darwin":
+		viewer = []string{"open", "-t"}
+	case "windows":
+		viewer = []string{"notepad"}
+	}
+	if j.Runner.Start(run.Command{Argv: append(viewer, path)}) == nil {
+		return nil
+	}
+	entries, _ := environ()
+	variables := map[string]string{}
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		variables[name] = value
+	}
+	t, err := j.chooseTerminal(j.Desktop.Own, nil)
+	for _, editor := range []string{cmp.Or(variables["VISUAL"], variables["EDITOR"]), "nano", "vi"} {
+		words := strings.Fields(editor)
+		if err != nil || len(words) == 0 {
+			continue
+		}
+		if program, err := j.Runner.Look(words[0]); err == nil {
+			return t.start(ctx, j, run.Command{Argv: slices.Concat([]string{program}, words[1:], []string{path}), Unset: j.inherited()})
+		}
+	}
+	return fmt.Errorf("found no editor to open it with; the file is %s", path)
 }

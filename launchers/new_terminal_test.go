@@ -40,10 +40,10 @@ func TestAJobOpensAgainAsSoonAsItsTerminalHasClosed(t *testing.T) {
 		m.viewers = append(m.viewers, m.child(m.xterm(), "claude"))
 		return nil
 	}
-	m.mustOpen(job())
-	m.mustOpen(job())
+	m.mustJump(job())
+	m.mustJump(job())
 	m.viewers = nil
-	m.mustOpen(job())
+	m.mustJump(job())
 	if want := []string{"xterm", "-e", "/opt/perch", "attach", "job"}; len(m.started) != 2 || !slices.Equal(m.started[1].Argv, want) {
 		t.Fatalf("started %v", m.started)
 	}
@@ -61,7 +61,7 @@ func TestAClientOnAnotherMachineIsLeftAlone(t *testing.T) {
 		m.attach(m.xterm(), pane)
 		return nil
 	}
-	m.mustOpen(m.agentIn(pane))
+	m.mustJump(m.agentIn(pane))
 	if len(m.started) != 1 || remote.on != elsewhere {
 		t.Errorf("started %v; the remote client is on %d", m.started, remote.on.PID)
 	}

@@ -1,8 +1,10 @@
 package launchers
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -10,6 +12,7 @@ import (
 	"strings"
 
 	"perch/core/agent"
+	"perch/core/desktop"
 	"perch/core/remote"
 	"perch/core/store/config"
 	"perch/core/sys/proc"
@@ -18,24 +21,24 @@ import (
 
 // Remote reaches the machine that a remote row is from.
 type Remote interface {
-	Call(ctx context.Context, a agent.Agent, r remote.Request) (remote.Reply, error)
-	Attach(a agent.Agent, door string) (run.Command, error)
+	Call(ctx context.Context, a agent.Agent, request remote.Request) (remote.Reply, error)
+	Attach(a agent.Agent, token string) (run.Command, error)
 }
 
-// farDoor leads to a remote agent through processes of this machine, such as ssh.
-type farDoor struct {
+// remoteLink leads to a remote agent through processes of this machine, such as ssh.
+type remoteLink struct {
 	procs proc.Table
 	// shown is the one whose terminal the other machine has turned to the agent, if any.
 	shown []proc.Process
 }
 
 // viewers falls back on those that were opened for this very agent, and may still be connecting.
-func (d farDoor) viewers(a agent.Agent) []proc.Process {
-	if d.shown != nil {
-		return d.shown
+func (l remoteLink) viewers(a agent.Agent) []proc.Process {
+	if l.shown != nil {
+		return l.shown
 	}
-	return slices.DeleteFunc(inForeground(d.procs), func(p proc.Process) bool {
-		argv, _ := d.procs.Args(p.PID)
+	return slices.DeleteFunc(inForeground(l.procs), func(p proc.Process) bool {
+		argv, _ := l.procs.Args(p.PID)
 		id, _, ok := remote.Attaches(argv)
 		return !ok || id != a.Local.Remote.ID
 	})
@@ -46,52 +49,52 @@ func inForeground(table proc.Table) []proc.Process {
 	return slices.DeleteFunc(all, func(p proc.Process) bool { return p.TTY == "" || !p.InForeground() })
 }
 
-func attachableAfar(a agent.Agent) bool {
+func remoteAttachable(a agent.Agent) bool {
 	return !slices.Contains([]agent.PlaceKind{agent.PlaceTerminal, agent.PlaceApp, agent.PlaceHeadless}, a.Place.Kind)
 }
 
-func (o *Jumper) attachAfar(a agent.Agent) (run.Command, error) {
-	if !attachableAfar(a) {
+func (j *Jumper) attachRemote(a agent.Agent) (run.Command, error) {
+	if !remoteAttachable(a) {
 		return run.Command{}, fmt.Errorf("it runs in no multiplexer on %s, so no other terminal can show it", a.Machine)
 	}
-	return o.Remote.Attach(a, rand.Text())
+	return j.Remote.Attach(a, rand.Text())
 }
 
-// doorAfar has the agent's machine turn a terminal of this one to it, if there is such a terminal.
-func (v *visit) doorAfar(ctx context.Context, a agent.Agent) (door, error) {
-	far := &farDoor{procs: v.Procs}
-	d := door{agent: a, far: far}
-	if attachableAfar(a) && v.Settings.Current().Open == config.OpenNewWindow {
-		return d, nil
+// remoteDestination has the agent's machine turn a terminal of this one to it, if there is such a terminal.
+func (op *operation) remoteDestination(ctx context.Context, a agent.Agent) (destination, error) {
+	link := &remoteLink{procs: op.Procs}
+	dest := destination{agent: a, link: link}
+	if remoteAttachable(a) && op.Settings.Current().Open == config.OpenNewWindow {
+		return dest, nil
 	}
 	// Asked even with no terminal to match: one that opened on a dead link would close before it could be read.
-	reply, err := v.Remote.Call(ctx, a, remote.Request{Op: remote.OpViewers})
+	reply, err := op.Remote.Call(ctx, a, remote.Request{Op: remote.OpViewers})
 	if err != nil {
-		return d, err
+		return dest, err
 	}
 	const mostViewers = 32
-	candidates := inForeground(v.Procs)
+	candidates := inForeground(op.Procs)
 	for _, viewer := range reply.Viewers[:min(len(reply.Viewers), mostViewers)] {
-		if i := slices.IndexFunc(candidates, func(p proc.Process) bool { return v.isViewer(p, viewer) }); i >= 0 {
-			far.shown = candidates[i : i+1]
-			_, err := v.Remote.Call(ctx, a, remote.Request{Op: remote.OpShow, Viewer: viewer})
-			return d, err
+		if i := slices.IndexFunc(candidates, func(p proc.Process) bool { return op.isViewer(p, viewer) }); i >= 0 {
+			link.shown = candidates[i : i+1]
+			_, err := op.Remote.Call(ctx, a, remote.Request{Op: remote.OpShow, Viewer: viewer})
+			return dest, err
 		}
 	}
-	if !attachableAfar(a) {
-		return d, fmt.Errorf("it runs in no multiplexer on %s, and no window here is known to show it; start it in tmux there to reach it from here", a.Machine)
+	if !remoteAttachable(a) {
+		return dest, fmt.Errorf("it runs in no multiplexer on %s, and no window here is known to show it; start it in tmux there to reach it from here", a.Machine)
 	}
-	return d, nil
+	return dest, nil
 }
 
 // isViewer reports whether p is for certain this end of a terminal on another machine.
-func (v *visit) isViewer(p proc.Process, viewer remote.Viewer) bool {
-	argv, _ := v.Procs.Args(p.PID)
+func (op *operation) isViewer(p proc.Process, viewer remote.Viewer) bool {
+	argv, _ := op.Procs.Args(p.PID)
 	if _, token, ok := remote.Attaches(argv); ok {
 		return token == viewer.Door
 	}
-	files, canList := v.Procs.(proc.Files)
-	connections, canTell := v.Procs.(proc.Connections)
+	files, canList := op.Procs.(proc.Files)
+	connections, canTell := op.Procs.(proc.Connections)
 	if p.Name != "ssh" || !canList || !canTell {
 		return false
 	}
@@ -117,4 +120,56 @@ func endsOf(connection string) (client, server netip.AddrPort, ok bool) {
 	client, clientErr := netip.ParseAddrPort(net.JoinHostPort(words[0], words[1]))
 	server, serverErr := netip.ParseAddrPort(net.JoinHostPort(words[2], words[3]))
 	return client, server, clientErr == nil && serverErr == nil
+}
+
+// DoorVariable holds the token of the `perch attach` that another machine ran.
+const DoorVariable = "PERCH_DOOR"
+
+// Viewers returns the terminals that lead to an agent and that another machine may hold, the best first.
+func (j *Jumper) Viewers(ctx context.Context, a agent.Agent) ([]remote.Viewer, error) {
+	op := j.operation()
+	doors, err := op.ranked(ctx, a)
+	var viewers []remote.Viewer
+	for _, d := range doors {
+		if viewer := op.viewerOf(d); viewer != (remote.Viewer{}) {
+			viewers = append(viewers, viewer)
+		}
+	}
+	return viewers, err
+}
+
+// Show turns one of them to the agent. Its window is for the other machine to raise.
+func (j *Jumper) Show(ctx context.Context, a agent.Agent, in remote.Viewer) error {
+	op := j.operation()
+	doors, err := op.ranked(ctx, a)
+	i := slices.IndexFunc(doors, func(d door) bool { return op.viewerOf(d) == in })
+	if i < 0 || in == (remote.Viewer{}) {
+		return cmp.Or(err, errors.New("the terminal that showed it has just closed"))
+	}
+	return doors[i].switchClients(ctx)
+}
+
+func (op *operation) ranked(ctx context.Context, a agent.Agent) ([]door, error) {
+	dest, err := op.destinationOf(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	doors, err := op.doorsTo(ctx, dest)
+	slices.SortFunc(doors, func(a, b door) int { return slices.Compare(op.rank(ctx, b), op.rank(ctx, a)) })
+	return doors, err
+}
+
+func (op *operation) viewerOf(d door) (viewer remote.Viewer) {
+	outermost := d.emulator.Tab.PID
+	if len(d.hops) > 0 {
+		outermost = d.hops[len(d.hops)-1].client.PID
+	}
+	env, _ := op.Procs.Env(outermost, DoorVariable)
+	viewer.Door = env[DoorVariable]
+	// Any other terminal has only inherited the variable.
+	if d.emulator.Reach == desktop.Remote {
+		env, _ := op.Procs.Env(d.emulator.Tab.PID, "SSH_CONNECTION")
+		viewer.Connection = env["SSH_CONNECTION"]
+	}
+	return viewer
 }

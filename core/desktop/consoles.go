@@ -56,11 +56,11 @@ func (s *Survey) consolesOf(w Window) []proc.Process {
 	return leaders
 }
 
-// consoleWindow finds the host's window where the process tree cannot: Windows hands
+// consoleWindow finds the emulator's window where the process tree cannot: Windows hands
 // a console to its default terminal, which is then no ancestor of what runs in it.
-func (s *Survey) consoleWindow(h Emulator) (Window, bool) {
-	for _, w := range h.screen.windows {
-		if slices.ContainsFunc(s.consolesOf(w), func(p proc.Process) bool { return p.TTY == h.process.TTY }) {
+func (s *Survey) consoleWindow(e Emulator) (Window, bool) {
+	for _, w := range e.screen.windows {
+		if slices.ContainsFunc(s.consolesOf(w), func(p proc.Process) bool { return p.TTY == e.process.TTY }) {
 			return w, true
 		}
 	}

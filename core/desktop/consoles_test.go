@@ -56,13 +56,13 @@ func TestAConsoleIsFoundByItsWindowWhoeverStartedIt(t *testing.T) {
 	for _, c := range cases {
 		s := d.Survey()
 		agent, _ := table.Get(c.shell + 1)
-		host, _ := s.Trace(t.Context(), agent)
+		e, _ := s.Trace(t.Context(), agent)
 		screen.raised = ""
-		landing, err := s.Raise(t.Context(), host)
-		if screen.raised != c.window || (err == nil) != (c.window != "") || (landing.Note == "") != (c.note == "") || !strings.Contains(landing.Note, c.note) {
-			t.Errorf("shell %d: raised %q with %q, %v", c.shell, screen.raised, landing.Note, err)
+		raised, err := s.Raise(t.Context(), e)
+		if screen.raised != c.window || (err == nil) != (c.window != "") || (raised.Note == "") != (c.note == "") || !strings.Contains(raised.Note, c.note) {
+			t.Errorf("shell %d: raised %q with %q, %v", c.shell, screen.raised, raised.Note, err)
 		}
-		if focus := s.Focus(t.Context(), host); focus != c.focus {
+		if focus := s.Focus(t.Context(), e); focus != c.focus {
 			t.Errorf("shell %d: focus %v", c.shell, focus)
 		}
 		if tabs := s.Tabs(terminal); len(tabs) != 3 {

@@ -5,9 +5,12 @@ package desktop
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"os"
 	"time"
 
+	"perch/core/sys/doctor"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
 )
@@ -110,8 +113,12 @@ func (s *Survey) screenOf(ctx context.Context, session Session) *screen {
 }
 
 func (sc *screen) list(ctx context.Context) {
-	if sc.err = sc.Lack; sc.Backend != nil {
+	sc.err = sc.Lack
+	if sc.Backend != nil {
 		sc.windows, sc.err = sc.Backend.Windows(ctx)
+	}
+	if sc.err != nil {
+		slog.Debug("cannot list the windows", "error", sc.err)
 	}
 }
 
@@ -132,4 +139,37 @@ func (sc *screen) ownedBy(pid int) []Window {
 		}
 	}
 	return owned
+}
+
+// curable is a Backend that can say what would make it work.
+type curable interface{ cure() string }
+
+// Examine says how perch raises windows in its own session.
+func (d *Desktop) Examine(ctx context.Context) []doctor.Finding {
+	finding := func(status doctor.Status, detail, cure string) []doctor.Finding {
+		return []doctor.Finding{{Name: "windows", Status: status, Detail: detail, Cure: cure}}
+	}
+	if !d.Own.Graphical() {
+		return finding(doctor.Note, "no graphical session here", "Panes can still be focused, and `perch attach` shows an agent in this terminal.")
+	}
+	sc := d.Survey().screenOf(ctx, d.Own)
+	switch {
+	case sc.Backend == nil:
+		return finding(doctor.Note, sc.err.Error(), `Run agents in a multiplexer, and set open = "new-window" in the settings.`)
+	case sc.err == nil:
+		return finding(doctor.OK, "raised through "+nameOf(sc.Backend), "")
+	}
+	cure := "`perch open` gives the reason. " + `Meanwhile, open = "new-window" in the settings needs no raising.`
+	if backend, ok := sc.Backend.(curable); ok {
+		cure = backend.cure()
+	}
+	// The error is left out: it can quote a variable's value, such as a socket's path.
+	return finding(doctor.Problem, "cannot be listed through "+nameOf(sc.Backend), cure)
+}
+
+func nameOf(b Backend) string {
+	if named, ok := b.(fmt.Stringer); ok {
+		return named.String()
+	}
+	return "the system's own calls"
 }

@@ -3,6 +3,7 @@ package desktop
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"perch/core/sys/proc"
@@ -18,33 +19,33 @@ const (
 	Here
 )
 
-// Focus says whether the host's very terminal is in front. It changes nothing, not even a title.
-func (s *Survey) Focus(ctx context.Context, h Emulator) Focus {
-	active, ok := h.screen.active()
+// Focus says whether the process's very terminal is in front. It changes nothing, not even a title.
+func (s *Survey) Focus(ctx context.Context, e Emulator) Focus {
+	active, ok := e.screen.active()
 	switch {
-	case h.Reach != Windowed && ok:
+	case e.Reach != Windowed && ok:
 		return Elsewhere
-	case h.Reach != Windowed:
+	case e.Reach != Windowed:
 		return Unknown
-	case !ok || active.PID != h.App.PID:
+	case !ok || active.PID != e.App.PID:
 		return Elsewhere
 	}
-	window, certain := s.window(h)
+	window, certain := s.window(e)
 	switch {
 	case certain && !window.Active:
 		return Elsewhere
-	case certain && s.alone(h):
+	case certain && s.alone(e):
 		return Here
 	}
-	if tab := s.tabOf(h); tab != nil {
+	if tab := s.tabOf(e); tab != nil {
 		return s.tabFocus(ctx, tab, certain)
 	}
 	return Unknown
 }
 
-// Away reports proof that nobody is at the host's screen.
-func (s *Survey) Away(ctx context.Context, h Emulator) bool {
-	sc := h.screen
+// Away reports proof that nobody is at the emulator's screen.
+func (s *Survey) Away(ctx context.Context, e Emulator) bool {
+	sc := e.screen
 	if sc.Away == nil {
 		return false
 	}
@@ -66,14 +67,15 @@ func (s *Survey) Active(ctx context.Context, pids ...int) (Window, proc.Process,
 	return w, app, ok
 }
 
-// FrontTab returns the first process of the tab that has the keyboard, if the host's emulator has several and tells.
-func (s *Survey) FrontTab(ctx context.Context, h Emulator) (proc.Process, bool) {
-	if s.tabOf(h) == nil || s.alone(h) {
+// FrontTab returns the first process of the tab that has the keyboard, if the emulator has several and tells.
+func (s *Survey) FrontTab(ctx context.Context, e Emulator) (proc.Process, bool) {
+	if s.tabOf(e) == nil || s.alone(e) {
 		return proc.Process{}, false
 	}
-	for _, tab := range s.Tabs(h.App) {
-		h.Tab, h.process = tab, tab
-		if s.Focus(ctx, h) == Here {
+	for _, tab := range s.Tabs(e.App) {
+		e.Tab = tab
+		e.process = tab
+		if s.Focus(ctx, e) == Here {
 			return tab, true
 		}
 	}
@@ -91,4 +93,35 @@ func (s *Survey) RaiseWindow(ctx context.Context, id string, app int, pids ...in
 		return errors.New("the window has closed")
 	}
 	return sc.Backend.Raise(ctx, sc.windows[i])
+}
+
+// Title is the title of a terminal's window, or why that cannot be told.
+type Title struct {
+	Text string
+	Err  error
+}
+
+// Titles takes one look for processes that are in no pane. It changes nothing, so it has an answer
+// only where a window provably holds that one terminal: only the front tab names a window.
+func (d *Desktop) Titles(ctx context.Context, processes []proc.Process) map[proc.Ref]Title {
+	s := d.Survey()
+	titles := make(map[proc.Ref]Title, len(processes))
+	for _, p := range processes {
+		titles[p.Ref] = s.title(ctx, p)
+	}
+	return titles
+}
+
+func (s *Survey) title(ctx context.Context, p proc.Process) Title {
+	e, wrapper := s.Trace(ctx, p)
+	switch {
+	case wrapper != nil:
+		return Title{Err: fmt.Errorf("it runs inside %s", wrapper.Name)}
+	case e.Reach != Windowed:
+		return Title{Err: e.unreachable()}
+	}
+	if window, certain := s.window(e); certain && s.alone(e) {
+		return Title{Text: window.Title}
+	}
+	return Title{Err: fmt.Errorf("%s shows other terminals too", e.appName())}
 }

@@ -14,8 +14,20 @@ import (
 // lets no program list or raise another's windows.
 type windowCalls struct{ session Session }
 
+var (
+	_ Backend      = windowCalls{}
+	_ fmt.Stringer = windowCalls{}
+	_ curable      = windowCalls{}
+)
+
+func (windowCalls) String() string { return "GNOME's Window Calls extension" }
+
+func (windowCalls) cure() string {
+	return "Install and turn on the Window Calls extension, from extensions.gnome.org."
+}
+
 func (g windowCalls) call(ctx context.Context, method string, args ...any) (reply []any, err error) {
-	err = onBus(ctx, g.session, func(ctx context.Context, b bus) error {
+	err = withBus(ctx, g.session, func(ctx context.Context, b bus) error {
 		call := b.call(ctx, "org.gnome.Shell", "/org/gnome/Shell/Extensions/Windows", "org.gnome.Shell.Extensions.Windows."+method, args...)
 		reply = call.Body
 		return call.Err
@@ -45,7 +57,8 @@ func (g windowCalls) Windows(ctx context.Context) ([]Window, error) {
 		Title string `json:"title"`
 		Focus bool   `json:"focus"`
 	}
-	if err = dbus.Store(reply, &encoded); err == nil {
+	err = dbus.Store(reply, &encoded)
+	if err == nil {
 		err = json.Unmarshal([]byte(encoded), &listed)
 	}
 	if err != nil {

@@ -16,11 +16,18 @@ import (
 // hyprland speaks what hyprctl does: one request a connection.
 type hyprland struct{ socket string }
 
+var (
+	_ Backend      = hyprland{}
+	_ fmt.Stringer = hyprland{}
+)
+
+func (hyprland) String() string { return "Hyprland's socket" }
+
 func hyprlandOf(s Session) hyprland {
 	instance := filepath.Join("hypr", s["HYPRLAND_INSTANCE_SIGNATURE"], ".socket.sock")
 	socket := filepath.Join(s.runtimeDir(), instance)
 	if _, err := os.Stat(socket); err != nil {
-		socket = filepath.Join("/tmp", instance) // before 0.40
+		socket = filepath.Join("/tmp", instance) // before Hyprland 0.40
 	}
 	return hyprland{socket}
 }
@@ -32,7 +39,8 @@ func (h hyprland) ask(ctx context.Context, request string) (string, error) {
 	}
 	defer conn.Close()
 	var reply []byte
-	if _, err = io.WriteString(conn, request); err == nil {
+	_, err = io.WriteString(conn, request)
+	if err == nil {
 		reply, err = io.ReadAll(io.LimitReader(conn, replyLimit))
 	}
 	if err != nil {
@@ -78,7 +86,7 @@ func (h hyprland) Windows(ctx context.Context) ([]Window, error) {
 	return windows, nil
 }
 
-// Raise tries both spellings: with a Lua config, since 0.55, a dispatcher is a Lua expression.
+// Raise tries both spellings: with a Lua config, since Hyprland 0.55, a dispatcher is a Lua expression.
 func (h hyprland) Raise(ctx context.Context, w Window) error {
 	refusal, err := h.ask(ctx, "/dispatch focuswindow address:"+w.ID)
 	if err != nil || refusal == "ok" {

@@ -20,6 +20,13 @@ var kwinScript string
 // kwin has no call for windows, so it is given a script, which calls back.
 type kwin struct{ session Session }
 
+var (
+	_ Backend      = kwin{}
+	_ fmt.Stringer = kwin{}
+)
+
+func (kwin) String() string { return "KWin's scripting" }
+
 type kwinRequest struct {
 	Service   string `json:"service"`
 	Path      string `json:"path"`
@@ -39,7 +46,7 @@ func (k kwin) Raise(ctx context.Context, w Window) error {
 
 func (k kwin) run(ctx context.Context, raise string) ([]Window, error) {
 	var windows []Window
-	err := onBus(ctx, k.session, func(ctx context.Context, b bus) error {
+	err := withBus(ctx, k.session, func(ctx context.Context, b bus) error {
 		request := kwinRequest{Service: b.Names()[0], Path: "/perch", Interface: "perch.KWin", Raise: raise}
 		answers := make(chan string, 1)
 		if err := b.ExportMethodTable(map[string]any{"Windows": func(list string) *dbus.Error {
@@ -95,5 +102,5 @@ func startKWinScript(ctx context.Context, b bus, script string) error {
 	if b.call(ctx, "org.kde.KWin", "/Scripting/Script"+number, "org.kde.kwin.Script.run").Err == nil {
 		return nil
 	}
-	return b.call(ctx, "org.kde.KWin", "/"+number, "org.kde.kwin.Script.run").Err // Plasma 5
+	return b.call(ctx, "org.kde.KWin", "/"+number, "org.kde.kwin.Script.run").Err // its path in Plasma 5
 }

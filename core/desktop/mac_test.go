@@ -73,19 +73,19 @@ func (m *fakeMac) tab(holder int, tty string, env map[string]string) proc.Proces
 func (m *fakeMac) raise(p proc.Process) string {
 	m.t.Helper()
 	s := m.Survey()
-	host, _ := s.Trace(m.t.Context(), p)
-	landing, err := s.Raise(m.t.Context(), host)
+	e, _ := s.Trace(m.t.Context(), p)
+	raised, err := s.Raise(m.t.Context(), e)
 	if err != nil || m.active != macApp && !m.ignores {
 		m.t.Fatalf("process %d is active: %v", m.active, err)
 	}
-	return landing.Note
+	return raised.Note
 }
 
 func (m *fakeMac) expectFocus(p proc.Process, want Focus) {
 	m.t.Helper()
 	s := m.Survey()
-	host, _ := s.Trace(m.t.Context(), p)
-	if got := s.Focus(m.t.Context(), host); got != want {
+	e, _ := s.Trace(m.t.Context(), p)
+	if got := s.Focus(m.t.Context(), e); got != want {
 		m.t.Errorf("focus of %s is %v, want %v", p.TTY, got, want)
 	}
 }

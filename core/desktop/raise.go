@@ -2,14 +2,21 @@ package desktop
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"log/slog"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
+
+	"perch/core/sys/text"
 )
 
-// Landing is how near a raise came.
-type Landing struct {
+// Raised is how near a raise came to the very terminal.
+type Raised struct {
 	Window Window
 	// Note is empty when the very terminal is in front.
 	Note string
@@ -17,65 +24,70 @@ type Landing struct {
 	TabChosen bool
 }
 
-// Raise brings the host's window to the front, on its tab where the emulator allows that.
-func (s *Survey) Raise(ctx context.Context, h Emulator) (Landing, error) {
-	var landing Landing
-	if h.Reach == Windowless {
-		h = h.throughFallback(ctx)
+// Raise brings the emulator's window to the front, on its tab where the emulator allows that.
+func (s *Survey) Raise(ctx context.Context, e Emulator) (Raised, error) {
+	var raised Raised
+	if e.Reach == Windowless {
+		e = e.throughFallback(ctx)
 	}
-	exact := s.alone(h)
+	exact := s.alone(e)
 	var refusal error
-	if tab := s.tabOf(h); tab != nil && !exact {
+	if tab := s.tabOf(e); tab != nil && !exact {
 		refusal = tab.choose(ctx)
-		landing.TabChosen = refusal == nil
-		exact = landing.TabChosen
+		raised.TabChosen = refusal == nil
+		exact = raised.TabChosen
+		if refusal != nil {
+			slog.Warn("cannot choose a tab", "emulator", e.appName(), "error", refusal)
+		}
 	}
-	if h.Reach != Windowed {
-		return landing, h.unreachable()
+	if e.Reach != Windowed {
+		return raised, e.unreachable()
 	}
-	window, certain := s.window(h)
-	if certain && !exact && !h.screen.AppsOnly {
-		_ = h.screen.Backend.Raise(ctx, window) // so that nobody waits for the probe; a failure shows below
+	window, certain := s.window(e)
+	if certain && !exact && !e.screen.AppsOnly {
+		_ = e.screen.Backend.Raise(ctx, window) // so that nobody waits for the probe; a failure shows below
 	}
 	if !certain || !exact {
-		if found, ok := s.probe(ctx, h); ok {
-			window, certain, exact = found, true, true // only the front tab names a window
+		if found, ok := s.probe(ctx, e); ok {
+			window = found
+			certain = true
+			exact = true // only the front tab names a window
 		}
 	}
 	if !certain {
-		window, certain = s.guess(h)
+		window, certain = s.guess(e)
 	}
 	switch {
 	case !certain:
-		landing.Note = fmt.Sprintf("Raised a window of %s; perch cannot tell which of them holds the agent.", h.appName())
-	case !exact && h.Tab.PID != 0:
-		landing.Note = fmt.Sprintf("Raised the window of %s; perch cannot choose the tab there.%s", h.appName(), tabAdvice(h, refusal))
+		raised.Note = fmt.Sprintf("Raised a window of %s; perch cannot tell which of them holds the agent.", e.appName())
+	case !exact && e.Tab.PID != 0:
+		raised.Note = fmt.Sprintf("Raised the window of %s; perch cannot choose the tab there.%s", e.appName(), tabAdvice(e, refusal))
 	}
-	landing.Window = window
-	return landing, h.screen.Backend.Raise(ctx, window)
+	raised.Window = window
+	return raised, e.screen.Backend.Raise(ctx, window)
 }
 
-func (h Emulator) appName() string { return strings.TrimSuffix(h.App.Name, "-") }
-
-func (h Emulator) throughFallback(ctx context.Context) Emulator {
-	if h.screen.err == nil || h.screen.Fallback == nil {
-		return h
+func (e Emulator) throughFallback(ctx context.Context) Emulator {
+	if e.screen.err == nil || e.screen.Fallback == nil {
+		return e
 	}
-	partial := &screen{System: System{Backend: h.screen.Fallback}, session: h.screen.session}
-	if partial.list(ctx); len(partial.ownedBy(h.App.PID)) > 0 {
-		h.screen, h.Reach = partial, Windowed
+	partial := &screen{System: System{Backend: e.screen.Fallback}, session: e.screen.session}
+	partial.list(ctx)
+	if len(partial.ownedBy(e.App.PID)) > 0 {
+		e.screen = partial
+		e.Reach = Windowed
 	}
-	return h
+	return e
 }
 
 // guess picks among an app's windows. An editor has one a project, titled with its folder, so a
 // title that alone names a folder around the process is as good as certain.
-func (s *Survey) guess(h Emulator) (w Window, certain bool) {
-	owned := h.screen.ownedBy(h.App.PID)
-	if kindOf(h.App.Name) != editorApp {
+func (s *Survey) guess(e Emulator) (w Window, certain bool) {
+	owned := e.screen.ownedBy(e.App.PID)
+	if kindOf(e.App.Name) != editorApp {
 		return owned[0], false
 	}
-	dir, _ := s.Procs.Cwd(h.process.PID)
+	dir, _ := s.Procs.Cwd(e.process.PID)
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		named := slices.DeleteFunc(slices.Clone(owned), func(w Window) bool { return !titleNames(w.Title, filepath.Base(dir)) })
 		if len(named) > 0 {
@@ -87,4 +99,55 @@ func (s *Survey) guess(h Emulator) (w Window, certain bool) {
 
 func titleNames(title, folder string) bool {
 	return slices.Contains(strings.Split(strings.NewReplacer(" — ", " - ", " – ", " - ").Replace(title), " - "), folder)
+}
+
+const (
+	pushTitle = "\x1b[22;2t"
+	popTitle  = "\x1b[23;2t"
+	// probeWait is all spent only on a tab that is not in front, or a window with a fixed title.
+	probeWait = 500 * time.Millisecond
+)
+
+func setTitle(title string) string { return "\x1b]2;" + text.Line(title) + "\a" }
+
+// probe finds the window whose title the process's terminal controls, by changing it for a moment.
+// This is output, so the program in the terminal receives nothing.
+func (s *Survey) probe(ctx context.Context, e Emulator) (Window, bool) {
+	if e.Tab.TTY == "" || kindOf(e.App.Name) != emulatorApp || e.screen.AppsOnly {
+		return Window{}, false
+	}
+	return findByTitle(ctx, e.Tab.TTY, e.screen.windows, func() ([]Window, error) { return e.screen.Backend.Windows(ctx) })
+}
+
+// findByTitle returns the one of the known windows that takes its title from a terminal.
+func findByTitle(ctx context.Context, path string, known []Window, list func() ([]Window, error)) (Window, bool) {
+	tty, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return Window{}, false
+	}
+	defer tty.Close()
+	write := func(sequence string) bool {
+		_ = tty.SetWriteDeadline(time.Now().Add(probeWait)) // Ctrl-S stops a terminal's output
+		_, err := tty.WriteString(sequence)
+		return err == nil
+	}
+	token := "perch-" + rand.Text()[:8]
+	if !write(pushTitle + setTitle(token)) {
+		return Window{}, false
+	}
+	var marked string
+	await(ctx, probeWait, func() bool {
+		windows, err := list()
+		if i := slices.IndexFunc(windows, func(w Window) bool { return strings.Contains(w.Title, token) }); i >= 0 {
+			marked = windows[i].ID
+		}
+		return marked != "" || err != nil
+	})
+	// The old title is written too, for emulators that keep no stack of titles.
+	var before Window
+	if i := slices.IndexFunc(known, func(w Window) bool { return w.ID == marked }); i >= 0 {
+		before = known[i]
+	}
+	write(setTitle(before.Title) + popTitle)
+	return before, before.ID != ""
 }

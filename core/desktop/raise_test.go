@@ -44,21 +44,21 @@ func (a *app) tab(holder int, cwd string, env map[string]string) proc.Process {
 	})
 }
 
-func (a *app) raise(p proc.Process) desktop.Landing {
+func (a *app) raise(p proc.Process) desktop.Raised {
 	a.t.Helper()
 	s := a.Survey()
-	host, _ := s.Trace(a.t.Context(), p)
-	landing, err := s.Raise(a.t.Context(), host)
+	e, _ := s.Trace(a.t.Context(), p)
+	raised, err := s.Raise(a.t.Context(), e)
 	if err != nil {
 		a.t.Fatal(err)
 	}
-	return landing
+	return raised
 }
 
 func (a *app) focus(p proc.Process) desktop.Focus {
 	s := a.Survey()
-	host, _ := s.Trace(a.t.Context(), p)
-	return s.Focus(a.t.Context(), host)
+	e, _ := s.Trace(a.t.Context(), p)
+	return s.Focus(a.t.Context(), e)
 }
 
 func TestWindowIDTellsTheWindowsOfOneProcessApart(t *testing.T) {
@@ -69,35 +69,35 @@ func TestWindowIDTellsTheWindowsOfOneProcessApart(t *testing.T) {
 	if a.focus(alone) != desktop.Elsewhere || a.focus(shared) != desktop.Unknown {
 		t.Errorf("focus %v and %v", a.focus(alone), a.focus(shared))
 	}
-	if l := a.raise(alone); l.Note != "" || a.screen.Active() != "1" || a.focus(alone) != desktop.Here {
-		t.Errorf("%+v", l)
+	if r := a.raise(alone); r.Note != "" || a.screen.Active() != "1" || a.focus(alone) != desktop.Here {
+		t.Errorf("%+v", r)
 	}
-	if l := a.raise(shared); !strings.Contains(l.Note, "cannot choose the tab") || a.screen.Active() != "2" {
-		t.Errorf("%+v", l)
+	if r := a.raise(shared); !strings.Contains(r.Note, "cannot choose the tab") || a.screen.Active() != "2" {
+		t.Errorf("%+v", r)
 	}
 }
 
 func TestAWindowIDInheritedFromAnotherEmulatorIsIgnored(t *testing.T) {
 	a := newApp(t, "gnome-terminal-", "", "")
 	a.screen.Add(desktop.Window{ID: "77", PID: 7})
-	l := a.raise(a.tab(appPID, "", map[string]string{"WINDOWID": "77"}))
-	if l.Window.PID != appPID || !strings.Contains(l.Note, "gnome-terminal; perch cannot tell which") {
-		t.Errorf("%+v", l)
+	r := a.raise(a.tab(appPID, "", map[string]string{"WINDOWID": "77"}))
+	if r.Window.PID != appPID || !strings.Contains(r.Note, "gnome-terminal; perch cannot tell which") {
+		t.Errorf("%+v", r)
 	}
 }
 
 func TestAnEditorsWindowIsFoundByItsProject(t *testing.T) {
 	a := newApp(t, "code", "api.go - web - Visual Studio Code", "main.go - api - Visual Studio Code", "docs - Visual Studio Code", "a.md - docs - Visual Studio Code")
 	helper := a.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 11}, Parent: appPID, Name: "code"}})
-	if l := a.raise(a.tab(helper.PID, "/src/api/cmd", nil)); l.Window.ID != "2" || !strings.Contains(l.Note, "cannot choose the tab") {
-		t.Errorf("%+v", l)
+	if r := a.raise(a.tab(helper.PID, "/src/api/cmd", nil)); r.Window.ID != "2" || !strings.Contains(r.Note, "cannot choose the tab") {
+		t.Errorf("%+v", r)
 	}
-	if l := a.raise(a.tab(helper.PID, "/src/docs", nil)); !strings.Contains(l.Note, "cannot tell which") {
-		t.Errorf("%+v", l)
+	if r := a.raise(a.tab(helper.PID, "/src/docs", nil)); !strings.Contains(r.Note, "cannot tell which") {
+		t.Errorf("%+v", r)
 	}
 	extension := a.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 12}, Parent: helper.PID, Name: "claude"}, Cwd: "/src/web"})
-	if l := a.raise(extension); l.Window.ID != "1" || l.Note != "" || a.focus(extension) != desktop.Unknown {
-		t.Errorf("%+v", l)
+	if r := a.raise(extension); r.Window.ID != "1" || r.Note != "" || a.focus(extension) != desktop.Unknown {
+		t.Errorf("%+v", r)
 	}
 }
 
@@ -107,8 +107,8 @@ func TestXwaylandRaisesWhatTheCompositorWillNot(t *testing.T) {
 	a.SystemOf = func(desktop.Session) desktop.System {
 		return desktop.System{Lack: desktop.ErrNoWindowCalls, Fallback: &a.screen}
 	}
-	if l := a.raise(a.tab(appPID, "", nil)); l.Note != "" || a.screen.Active() != "1" {
-		t.Errorf("%+v", l)
+	if r := a.raise(a.tab(appPID, "", nil)); r.Note != "" || a.screen.Active() != "1" {
+		t.Errorf("%+v", r)
 	}
 }
 
@@ -119,8 +119,8 @@ func TestWezTermPanes(t *testing.T) {
 	}
 	first, second := in("0"), in("3")
 	a.runner.Expect("wezterm", "cli", "--no-auto-start", "activate-pane", "--pane-id", "3")
-	if l := a.raise(second); l.Note != "" || a.runner.Ran()[0].Env[0] != "WEZTERM_UNIX_SOCKET=/run/gui-sock-10" {
-		t.Errorf("%+v after %+v", l, a.runner.Ran())
+	if r := a.raise(second); r.Note != "" || a.runner.Ran()[0].Env[0] != "WEZTERM_UNIX_SOCKET=/run/gui-sock-10" {
+		t.Errorf("%+v after %+v", r, a.runner.Ran())
 	}
 	for pane, want := range map[proc.Process]desktop.Focus{first: desktop.Here, second: desktop.Elsewhere} {
 		a.runner.Expect("wezterm", "cli", "--no-auto-start", "list-clients", "--format", "json").
@@ -135,7 +135,17 @@ func TestAnotherEmulatorsVariablesChooseNoTab(t *testing.T) {
 	a := newApp(t, "xfce4-terminal", "")
 	inherited := map[string]string{"WEZTERM_PANE": "3", "WEZTERM_UNIX_SOCKET": "/run/gui-sock-7"}
 	a.tab(appPID, "", inherited)
-	if l := a.raise(a.tab(appPID, "", inherited)); l.TabChosen {
-		t.Errorf("%+v", l)
+	if r := a.raise(a.tab(appPID, "", inherited)); r.TabChosen {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestATitleIsToldOnlyForATerminalThatHasItsWindowToItself(t *testing.T) {
+	a := newApp(t, "xfce4-terminal", "alone", "the front tab's")
+	in := func(id string) proc.Process { return a.tab(appPID, "", map[string]string{"WINDOWID": id}) }
+	alone, shared, _ := in("1"), in("2"), in("2")
+	got := a.Titles(t.Context(), []proc.Process{alone, shared})
+	if got[alone.Ref].Text != "alone" || got[shared.Ref].Err == nil || got[shared.Ref].Text != "" {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -1,9 +1,18 @@
 package desktop
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"maps"
+	"net"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
+
+	"github.com/godbus/dbus/v5"
 )
 
 // Session holds the variables that lead to one graphical session.
@@ -80,4 +89,63 @@ func (d *Desktop) Session(pids ...int) (Session, error) {
 		}
 	}
 	return nil, errNoDisplay
+}
+
+// replyLimit is far above the longest list of windows.
+const replyLimit = 16 << 20
+
+// dial returns a connection for one exchange, with its deadline set.
+func dial(ctx context.Context, socket string) (net.Conn, error) {
+	deadline := time.Now().Add(callTimeout)
+	if sooner, ok := ctx.Deadline(); ok && sooner.Before(deadline) {
+		deadline = sooner
+	}
+	conn, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, "unix", socket)
+	if err != nil {
+		return nil, err
+	}
+	_ = conn.SetDeadline(deadline) // fails only on a closed connection
+	return conn, nil
+}
+
+func (s Session) runtimeDir() string {
+	return cmp.Or(s["XDG_RUNTIME_DIR"], "/run/user/"+strconv.Itoa(os.Getuid()))
+}
+
+// await polls for what another program does in its own time, and reports whether it came.
+func await(ctx context.Context, limit time.Duration, done func() bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	for pause := 2 * time.Millisecond; !done(); pause = min(2*pause, 40*time.Millisecond) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(pause):
+		}
+	}
+	return true
+}
+
+// bus is a private connection: the shared one belongs to the tray, and would start a bus where there is none.
+type bus struct{ *dbus.Conn }
+
+// withBus connects for the length of one exchange.
+func withBus(ctx context.Context, s Session, exchange func(context.Context, bus) error) error {
+	address := cmp.Or(s["DBUS_SESSION_BUS_ADDRESS"], "unix:path="+s.runtimeDir()+"/bus")
+	if !strings.HasPrefix(address, "unix:") {
+		return fmt.Errorf("the session bus at %s is not a local socket", address)
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	conn, err := dbus.Connect(address, dbus.WithContext(ctx))
+	if err != nil {
+		return fmt.Errorf("cannot reach the session bus: %w", err)
+	}
+	defer conn.Close()
+	return exchange(ctx, bus{conn})
+}
+
+// call never starts the service.
+func (b bus) call(ctx context.Context, service, path, method string, args ...any) *dbus.Call {
+	return b.Object(service, dbus.ObjectPath(path)).CallWithContext(ctx, method, dbus.FlagNoAutoStart, args...)
 }

@@ -16,6 +16,13 @@ import (
 // sway speaks i3's IPC protocol on sway's socket.
 type sway struct{ socket string }
 
+var (
+	_ Backend      = sway{}
+	_ fmt.Stringer = sway{}
+)
+
+func (sway) String() string { return "sway's socket" }
+
 const (
 	swayMagic   = "i3-ipc"
 	swayCommand = 0
@@ -42,7 +49,8 @@ func askSway[Reply any](ctx context.Context, socket string, kind uint32, payload
 
 	header := binary.NativeEndian.AppendUint32([]byte(swayMagic), uint32(len(payload))) //nolint:gosec // a short command
 	header = binary.NativeEndian.AppendUint32(header, kind)
-	if _, err = conn.Write(append(header, payload...)); err == nil {
+	_, err = conn.Write(append(header, payload...))
+	if err == nil {
 		_, err = io.ReadFull(conn, header)
 	}
 	if err == nil {

@@ -7,7 +7,6 @@ import (
 	"github.com/ebitengine/purego/objc"
 
 	"perch/core/sys/macos"
-
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
 )
@@ -45,6 +44,8 @@ type graphics struct {
 	eventCount   func(source int32, event uint32) uint32
 	secondsSince func(source int32, event uint32) float64
 }
+
+var _ quartz = (*graphics)(nil)
 
 func openGraphics() (*graphics, error) {
 	appKit, err := purego.Dlopen("/System/Library/Frameworks/AppKit.framework/AppKit", purego.RTLD_GLOBAL|purego.RTLD_LAZY)

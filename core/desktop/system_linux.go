@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
@@ -47,7 +48,8 @@ func systemOf(s Session) System {
 		system.Backend = kwin{s}
 	case s["HYPRLAND_INSTANCE_SIGNATURE"] != "" && !s.Is("sway"):
 		h := hyprlandOf(s)
-		system.Backend, system.Away = h, h.locked
+		system.Backend = h
+		system.Away = h.locked
 	default:
 		if socket := swaySocket(s); socket != "" {
 			system.Backend = sway{socket}
@@ -56,4 +58,34 @@ func systemOf(s Session) System {
 		}
 	}
 	return system
+}
+
+// screenSaver asks the services that lock a desktop.
+type screenSaver struct{ session Session }
+
+func (s screenSaver) away(ctx context.Context) bool {
+	var away bool
+	_ = withBus(ctx, s.session, func(ctx context.Context, b bus) error { // no answer is no proof
+		away = locked(ctx, b) || idleInMutter(ctx, b)
+		return nil
+	})
+	return away
+}
+
+func locked(ctx context.Context, b bus) bool {
+	for _, owner := range []string{"freedesktop", "gnome", "xfce", "cinnamon", "mate"} {
+		var active bool
+		service := "org." + owner + ".ScreenSaver"
+		if b.call(ctx, service, "/org/"+owner+"/ScreenSaver", service+".GetActive").Store(&active) == nil && active {
+			return true
+		}
+	}
+	return false
+}
+
+func idleInMutter(ctx context.Context, b bus) bool {
+	const service = "org.gnome.Mutter.IdleMonitor"
+	var idle uint64
+	err := b.call(ctx, service, "/org/gnome/Mutter/IdleMonitor/Core", service+".GetIdletime").Store(&idle)
+	return err == nil && idle >= uint64(longAway/time.Millisecond)
 }

@@ -21,6 +21,8 @@ func systems(proc.Table, run.Runner) func(Session) System {
 
 type user32 struct{ *windows.LazyDLL }
 
+var _ Backend = user32{}
+
 // call is for functions that take no pointer.
 func (u user32) call(name string, args ...uintptr) uintptr {
 	result, _, _ := u.NewProc(name).Call(args...)

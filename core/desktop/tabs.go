@@ -2,9 +2,18 @@ package desktop
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 
 	"perch/core/sys/macos"
+	"perch/core/sys/run"
 )
 
 // tab is a terminal in an emulator that can be told to show it.
@@ -15,6 +24,15 @@ type tab interface {
 	identity() tabIdentity
 }
 
+var (
+	_ tab = kittyTab{}
+	_ tab = weztermTab{}
+	_ tab = konsoleTab{}
+	_ tab = scriptedTab{}
+	_ tab = ghosttyTab{}
+	_ tab = warpTab{}
+)
+
 type tabIdentity struct {
 	id string
 	// group is equal for tabs to which front gives the same answer.
@@ -24,26 +42,26 @@ type tabIdentity struct {
 }
 
 // tabOf goes by the emulator's name first, since its variables are inherited by other emulators opened from it.
-func (s *Survey) tabOf(h Emulator) tab {
-	if h.Tab.PID == 0 {
+func (s *Survey) tabOf(e Emulator) tab {
+	if e.Tab.PID == 0 {
 		return nil
 	}
-	switch h.App.Name {
+	switch e.App.Name {
 	case "kitty":
-		if env := s.variables(h, "KITTY_LISTEN_ON", "KITTY_WINDOW_ID"); len(env) == 2 {
+		if env := s.variables(e, "KITTY_LISTEN_ON", "KITTY_WINDOW_ID"); len(env) == 2 {
 			return kittyTab{address: env["KITTY_LISTEN_ON"], id: env["KITTY_WINDOW_ID"]}
 		}
 	case "wezterm-gui":
-		if env := s.variables(h, "WEZTERM_UNIX_SOCKET", "WEZTERM_PANE"); len(env) == 2 {
-			return weztermTab{runner: s.Runner, program: s.weztermProgram(h), socket: env["WEZTERM_UNIX_SOCKET"], id: env["WEZTERM_PANE"]}
+		if env := s.variables(e, "WEZTERM_UNIX_SOCKET", "WEZTERM_PANE"); len(env) == 2 {
+			return weztermTab{runner: s.Runner, program: s.weztermProgram(e), socket: env["WEZTERM_UNIX_SOCKET"], id: env["WEZTERM_PANE"]}
 		}
 	case "konsole":
-		if env := s.variables(h, "KONSOLE_DBUS_SERVICE", "KONSOLE_DBUS_WINDOW", "KONSOLE_DBUS_SESSION"); len(env) == 3 {
-			return konsoleTab{on: h.screen.session, service: env["KONSOLE_DBUS_SERVICE"], window: env["KONSOLE_DBUS_WINDOW"], session: env["KONSOLE_DBUS_SESSION"]}
+		if env := s.variables(e, "KONSOLE_DBUS_SERVICE", "KONSOLE_DBUS_WINDOW", "KONSOLE_DBUS_SESSION"); len(env) == 3 {
+			return konsoleTab{on: e.screen.session, service: env["KONSOLE_DBUS_SERVICE"], window: env["KONSOLE_DBUS_WINDOW"], session: env["KONSOLE_DBUS_SESSION"]}
 		}
 	default:
-		if m, ok := h.screen.Backend.(*mac); ok {
-			return m.tabOf(s, h)
+		if m, ok := e.screen.Backend.(*mac); ok {
+			return m.tabOf(s, e)
 		}
 	}
 	return nil
@@ -68,12 +86,187 @@ func (s *Survey) tabFocus(ctx context.Context, t tab, inWindow bool) Focus {
 	return Here
 }
 
-func tabAdvice(h Emulator, refusal error) string {
+func tabAdvice(e Emulator, refusal error) string {
 	if errors.Is(refusal, macos.ErrDenied) {
 		return " " + refusal.Error() + "."
 	}
-	if h.App.Name == "kitty" {
+	if e.App.Name == "kitty" {
 		return " It can once kitty.conf sets allow_remote_control and listen_on."
 	}
 	return ""
+}
+
+// kittyTab speaks kitty's remote control on its socket, which spares starting `kitty @`.
+type kittyTab struct{ address, id string }
+
+const kittyOpening, kittyClosing = "\x1bP@kitty-cmd", "\x1b\\"
+
+type kittyRequest struct {
+	Command string `json:"cmd"`
+	// Version is the oldest kitty that understands the request; a newer one than kitty's own is refused.
+	Version [3]int `json:"version"`
+	Payload struct {
+		Match string `json:"match,omitempty"`
+	} `json:"payload"`
+}
+
+func (k kittyTab) identity() tabIdentity { return tabIdentity{id: k.id, group: k.address} }
+
+func (k kittyTab) ask(ctx context.Context, command, match string) (string, error) {
+	path, local := strings.CutPrefix(k.address, "unix:")
+	if !local {
+		return "", fmt.Errorf("kitty listens on %s, which is not a local socket", k.address)
+	}
+	conn, err := dial(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close()
+	request := kittyRequest{Command: command, Version: [3]int{0, 14, 2}}
+	request.Payload.Match = match
+	encoded, err := json.Marshal(request)
+	if err != nil {
+		return "", err
+	}
+	if _, err := io.WriteString(conn, kittyOpening+string(encoded)+kittyClosing); err != nil {
+		return "", err
+	}
+	if _, err := io.CopyN(io.Discard, conn, int64(len(kittyOpening))); err != nil {
+		return "", err
+	}
+	var reply struct {
+		OK    bool   `json:"ok"`
+		Error string `json:"error"`
+		Data  string `json:"data"`
+	}
+	if err := json.NewDecoder(io.LimitReader(conn, replyLimit)).Decode(&reply); err != nil {
+		return "", err
+	}
+	if !reply.OK {
+		return "", errors.New("kitty: " + reply.Error)
+	}
+	return reply.Data, nil
+}
+
+func (k kittyTab) choose(ctx context.Context) error {
+	_, err := k.ask(ctx, "focus-window", "id:"+k.id)
+	return err
+}
+
+// kittyNode is a desktop window, a tab, or what kitty calls a window: one terminal.
+type kittyNode struct {
+	ID      int         `json:"id"`
+	Focused bool        `json:"is_focused"`
+	Tabs    []kittyNode `json:"tabs"`
+	Windows []kittyNode `json:"windows"`
+}
+
+func focusedIn(nodes []kittyNode) kittyNode {
+	for _, n := range nodes {
+		if n.Focused {
+			return n
+		}
+	}
+	return kittyNode{}
+}
+
+func (k kittyTab) front(ctx context.Context) (string, error) {
+	listing, err := k.ask(ctx, "ls", "")
+	if err != nil {
+		return "", err
+	}
+	var windows []kittyNode
+	if err := json.Unmarshal([]byte(listing), &windows); err != nil {
+		return "", err
+	}
+	return strconv.Itoa(focusedIn(focusedIn(focusedIn(windows).Tabs).Windows).ID), nil
+}
+
+// weztermTab is a WezTerm pane. Its socket's protocol changes with each release, so `wezterm cli` speaks it.
+type weztermTab struct {
+	runner              run.Runner
+	program, socket, id string
+}
+
+// weztermProgram prefers the command that was installed with the running emulator.
+func (s *Survey) weztermProgram(e Emulator) string {
+	if gui, err := s.Procs.Exe(e.App.PID); err == nil && filepath.IsAbs(gui) {
+		if path, err := s.Runner.Look(filepath.Join(filepath.Dir(gui), "wezterm")); err == nil {
+			return path
+		}
+	}
+	return "wezterm"
+}
+
+func (w weztermTab) identity() tabIdentity { return tabIdentity{id: w.id, group: w.socket} }
+
+func (w weztermTab) cli(ctx context.Context, args ...string) ([]byte, error) {
+	return w.runner.Output(ctx, run.Command{
+		Argv:    append([]string{w.program, "cli", "--no-auto-start"}, args...),
+		Env:     []string{"WEZTERM_UNIX_SOCKET=" + w.socket},
+		Timeout: callTimeout,
+	})
+}
+
+func (w weztermTab) choose(ctx context.Context) error {
+	_, err := w.cli(ctx, "activate-pane", "--pane-id", w.id)
+	return err
+}
+
+func (w weztermTab) front(ctx context.Context) (string, error) {
+	out, err := w.cli(ctx, "list-clients", "--format", "json")
+	if err != nil {
+		return "", err
+	}
+	var clients []struct {
+		Pane *int `json:"focused_pane_id"`
+	}
+	if err := json.Unmarshal(out, &clients); err != nil {
+		return "", err
+	}
+	for _, client := range clients {
+		if client.Pane != nil {
+			return strconv.Itoa(*client.Pane), nil
+		}
+	}
+	return "", errors.New("WezTerm names no focused pane")
+}
+
+// konsoleTab is a Konsole session, such as /Sessions/3 in /Windows/1.
+type konsoleTab struct {
+	on                       Session
+	service, window, session string
+}
+
+func (k konsoleTab) identity() tabIdentity {
+	return tabIdentity{id: path.Base(k.session), group: k.service + k.window, perWindow: true}
+}
+
+// choose checks first, since Konsole 22.12 ignores a tab that was dragged to another window without a word.
+// It cannot check afterwards: currentSession changes only once the window has the focus.
+func (k konsoleTab) choose(ctx context.Context) error {
+	id, err := strconv.ParseInt(k.identity().id, 10, 32)
+	if err != nil {
+		return err
+	}
+	return withBus(ctx, k.on, func(ctx context.Context, b bus) error {
+		var sessions []string
+		if err := b.call(ctx, k.service, k.window, "org.kde.konsole.Window.sessionList").Store(&sessions); err != nil {
+			return err
+		}
+		if !slices.Contains(sessions, k.identity().id) {
+			return errors.New("the tab has left its Konsole window")
+		}
+		return b.call(ctx, k.service, k.window, "org.kde.konsole.Window.setCurrentSession", int32(id)).Err
+	})
+}
+
+func (k konsoleTab) front(ctx context.Context) (string, error) {
+	var id int32
+	if err := withBus(ctx, k.on, func(ctx context.Context, b bus) error {
+		return b.call(ctx, k.service, k.window, "org.kde.konsole.Window.currentSession").Store(&id)
+	}); err != nil {
+		return "", err
+	}
+	return strconv.Itoa(int(id)), nil
 }

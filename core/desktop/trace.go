@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"perch/core/sys/proc"
 )
@@ -12,7 +13,7 @@ import (
 // ErrNoWindowCalls is GNOME on Wayland as it comes.
 var ErrNoWindowCalls = errors.New("GNOME lets no program raise a window")
 
-// Reach ranks what can be done for a host, worst first.
+// Reach ranks what can be done for an emulator, worst first.
 type Reach int
 
 const (
@@ -35,81 +36,87 @@ type Emulator struct {
 	screen  *screen
 }
 
-// Unfound is the host of a terminal whose process is not known.
-func Unfound() Emulator {
+// UnknownEmulator is the emulator of a terminal whose process is not known.
+func UnknownEmulator() Emulator {
 	return Emulator{Reach: Windowless, screen: &screen{err: errors.New("perch cannot tell which terminal shows it")}}
 }
 
 // Trace finds what shows a process that is in no multiplexer's pane. If its terminal belongs to a
 // wrapper such as sudo, script or an editor in a terminal, it returns that instead, to be traced in turn.
-func (s *Survey) Trace(ctx context.Context, p proc.Process) (host Emulator, wrapper *proc.Process) {
-	host.process = p
-	line := append([]proc.Process{p}, proc.Ancestors(s.Procs, p)...)
+func (s *Survey) Trace(ctx context.Context, p proc.Process) (e Emulator, wrapper *proc.Process) {
+	e.process = p
+	chain := append([]proc.Process{p}, proc.Ancestors(s.Procs, p)...)
 	if holder, ok := proc.Holder(s.Procs, p); ok {
-		host.Tab, _ = s.Procs.Get(p.Session)
-		line = append([]proc.Process{holder}, proc.Ancestors(s.Procs, holder)...)
+		e.Tab, _ = s.Procs.Get(p.Session)
+		chain = append([]proc.Process{holder}, proc.Ancestors(s.Procs, holder)...)
 	}
-	host.App, host.Reach = line[0], Windowless
-	if kindOf(host.App.Name) == remoteApp {
-		host.Reach, host.screen = Remote, s.screenOf(ctx, nil)
-		return host, nil
+	e.App = chain[0]
+	e.Reach = Windowless
+	if kindOf(e.App.Name) == remoteApp {
+		e.Reach = Remote
+		e.screen = s.screenOf(ctx, nil)
+		return e, nil
 	}
-	host.screen = s.screenOf(ctx, s.sessionOf(host.Tab.PID, p.PID, host.App.PID))
-	if window, ok := s.consoleWindow(host); ok {
-		host.App, _ = s.Procs.Get(window.PID)
-		host.Reach = Windowed
-		return host, nil
+	e.screen = s.screenOf(ctx, s.sessionOf(e.Tab.PID, p.PID, e.App.PID))
+	if window, ok := s.consoleWindow(e); ok {
+		e.App, _ = s.Procs.Get(window.PID)
+		e.Reach = Windowed
+		return e, nil
 	}
-	if app, ok := s.appOfHelper(host.screen, host.App); ok {
-		line[0] = app
+	if app, ok := s.appOfHelper(e.screen, e.App); ok {
+		chain[0] = app
 	}
-	for i, candidate := range line {
+	for i, candidate := range chain {
 		kind := kindOf(candidate.Name)
 		switch {
-		case len(host.screen.ownedBy(candidate.PID)) > 0:
-			host.App, host.Reach = candidate, Windowed
-			return host, nil
-		case kind == editorApp && i+1 < len(line) && line[i+1].Name == candidate.Name:
+		case len(e.screen.ownedBy(candidate.PID)) > 0:
+			e.App = candidate
+			e.Reach = Windowed
+			return e, nil
+		case kind == editorApp && i+1 < len(chain) && chain[i+1].Name == candidate.Name:
 			// One of an editor's helpers; its windows belong to the first of the family.
 		case kind != unknownApp:
 			// An emulator opened from a pane keeps that pane's terminal, and is not in it.
-			host.App = candidate
-			return host, nil
+			e.App = candidate
+			return e, nil
 		case candidate.TTY != "" && candidate.TTY != p.TTY:
 			if candidate.Group == candidate.Foreground {
-				return host, &candidate
+				return e, &candidate
 			}
-			return host, nil
+			return e, nil
 		}
 	}
-	return host, nil
+	return e, nil
 }
 
-// unreachable says why the host has no window to raise.
-func (h Emulator) unreachable() error {
+// unreachable says why the emulator has no window to raise.
+func (e Emulator) unreachable() error {
 	switch {
-	case h.Reach == Remote:
-		return fmt.Errorf("its terminal is on another machine (%s)", h.App.Name)
-	case h.screen.err != nil:
-		return h.screen.err
+	case e.Reach == Remote:
+		return fmt.Errorf("its terminal is on another machine (%s)", e.App.Name)
+	case e.screen.err != nil:
+		return e.screen.err
 	}
-	return fmt.Errorf("no window belongs to %s", h.App.Name)
+	return fmt.Errorf("no window belongs to %s", e.App.Name)
 }
 
-// variables returns what the emulator told the host's terminal about itself.
-func (s *Survey) variables(h Emulator, names ...string) map[string]string {
-	env, err := s.Procs.Env(h.Tab.PID, names...)
+// variables returns what the emulator told the process's terminal about itself.
+func (s *Survey) variables(e Emulator, names ...string) map[string]string {
+	env, err := s.Procs.Env(e.Tab.PID, names...)
 	if err != nil || len(env) == 0 {
-		env, _ = s.Procs.Env(h.process.PID, names...) // login and sudo keep theirs to themselves
+		env, _ = s.Procs.Env(e.process.PID, names...) // login and sudo keep theirs to themselves
 	}
 	return env
 }
+
+func (s *Survey) windowID(e Emulator) string { return s.variables(e, "WINDOWID")["WINDOWID"] }
 
 // Tabs returns the first process of each terminal that an app holds.
 func (s *Survey) Tabs(app proc.Process) []proc.Process {
 	tabs, ok := s.tabs[app.PID]
 	if !ok {
-		if tabs = s.consoleTabs(app); tabs == nil {
+		tabs = s.consoleTabs(app)
+		if tabs == nil {
 			tabs = s.leadersBelow(app, 3)
 		}
 		s.tabs[app.PID] = tabs
@@ -129,39 +136,41 @@ func (s *Survey) leadersBelow(parent proc.Process, depth int) []proc.Process {
 	return leaders
 }
 
-// window returns the host's window where that is certain without a probe. WINDOWID counts only if it
+// window returns the emulator's window where that is certain without a probe. WINDOWID counts only if it
 // names a window of this very app, since one emulator inherits it from another.
-func (s *Survey) window(h Emulator) (Window, bool) {
-	if window, ok := s.consoleWindow(h); ok {
+func (s *Survey) window(e Emulator) (Window, bool) {
+	if window, ok := s.consoleWindow(e); ok {
 		return window, true
 	}
-	owned := h.screen.ownedBy(h.App.PID)
+	owned := e.screen.ownedBy(e.App.PID)
 	if len(owned) == 1 {
 		return owned[0], true
 	}
-	id := s.variables(h, "WINDOWID")["WINDOWID"]
+	id := s.windowID(e)
 	if i := slices.IndexFunc(owned, func(w Window) bool { return w.ID == id }); i >= 0 {
 		return owned[i], true
 	}
 	return Window{}, false
 }
 
-// alone reports whether the host's terminal is provably all that its window holds.
-func (s *Survey) alone(h Emulator) bool {
-	if h.Tab.PID == 0 || kindOf(h.App.Name) == editorApp {
+// alone reports whether the process's terminal is provably all that its window holds.
+func (s *Survey) alone(e Emulator) bool {
+	if e.Tab.PID == 0 || kindOf(e.App.Name) == editorApp {
 		return false
 	}
-	if window, ok := s.consoleWindow(h); ok {
+	if window, ok := s.consoleWindow(e); ok {
 		return len(window.Consoles) == 1
 	}
-	tabs := s.Tabs(h.App)
+	tabs := s.Tabs(e.App)
 	if len(tabs) <= 1 {
-		return len(tabs) == 1 && tabs[0].TTY == h.Tab.TTY
+		return len(tabs) == 1 && tabs[0].TTY == e.Tab.TTY
 	}
-	id := s.variables(h, "WINDOWID")["WINDOWID"]
-	owned := h.screen.ownedBy(h.App.PID)
+	id := s.windowID(e)
+	owned := e.screen.ownedBy(e.App.PID)
 	return len(owned) > 1 && slices.ContainsFunc(owned, func(w Window) bool { return w.ID == id }) &&
 		!slices.ContainsFunc(tabs, func(tab proc.Process) bool {
-			return tab.PID != h.Tab.PID && s.variables(Emulator{Tab: tab}, "WINDOWID")["WINDOWID"] == id
+			return tab.PID != e.Tab.PID && s.windowID(Emulator{Tab: tab}) == id
 		})
 }
+
+func (e Emulator) appName() string { return strings.TrimSuffix(e.App.Name, "-") }

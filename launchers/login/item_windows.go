@@ -19,6 +19,8 @@ func New(_, _ string) Item { return runKey{} }
 
 type runKey struct{}
 
+var _ Item = runKey{}
+
 func (runKey) Path() string  { return "" }
 func (runKey) Where() string { return `HKCU\` + runPath }
 

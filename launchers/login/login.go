@@ -7,6 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -38,6 +41,8 @@ type fileItem struct {
 	path string
 	format
 }
+
+var _ Item = fileItem{}
 
 func (f fileItem) Path() string  { return f.path }
 func (f fileItem) Where() string { return f.path }
@@ -79,4 +84,55 @@ func unwritable(program string) bool {
 	return strings.ContainsFunc(program, func(r rune) bool {
 		return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Noncharacter_Code_Point)
 	})
+}
+
+// StablePath returns a path to the running program that will still be right after an upgrade. Package managers
+// keep each version in a folder of its own, so it prefers the first of the aliases that leads to the same file.
+func StablePath(self string, aliases ...string) (string, error) {
+	if target, err := filepath.EvalSymlinks(self); err == nil {
+		self = target
+	}
+	slashed := filepath.ToSlash(self)
+	switch {
+	case regexp.MustCompile(`/go-build\d*/|/[0-9a-f]{64}-d/`).MatchString(slashed):
+		return "", errors.New("this perch is a temporary build of `go run`; install it with `go install ./cmd/perch`, and try again from that one")
+	case strings.Contains(slashed, "/AppTranslocation/"):
+		return "", errors.New("macOS runs this perch from a temporary copy; move perch.app to Applications, and try again from there")
+	case strings.Contains(slashed, ".app/Contents/MacOS/"):
+		// Started through a link, it would not know its bundle, which notifications need.
+		return self, nil
+	}
+	running, err := os.Stat(self)
+	if err != nil {
+		return "", err
+	}
+	for _, alias := range aliases {
+		if info, err := os.Stat(alias); err == nil && filepath.IsAbs(alias) && os.SameFile(info, running) {
+			return alias, nil
+		}
+	}
+	return self, nil
+}
+
+// Advice says what else it takes to start a program at login, such as a line for a compositor that ignores autostart entries.
+func Advice(getenv func(string) string, program string) string {
+	if strings.ContainsAny(program, " \"'`$&;,|<>()*?[]{}#!~\\") {
+		program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
+	}
+	desktops := strings.Split(strings.ToLower(getenv("XDG_CURRENT_DESKTOP")), ":")
+	for _, c := range []struct{ name, socket, file, line string }{
+		{"sway", "SWAYSOCK", "sway/config", "exec %s"},
+		{"Hyprland", "HYPRLAND_INSTANCE_SIGNATURE", "hypr/hyprland.conf", "exec-once = %s"},
+		{"i3", "I3SOCK", "i3/config", "exec --no-startup-id %s"},
+		{"river", "", "river/init", "%s &"},
+		{"labwc", "", "labwc/autostart", "%s &"},
+	} {
+		if slices.Contains(desktops, strings.ToLower(c.name)) || desktops[0] == "" && getenv(c.socket) != "" {
+			return fmt.Sprintf("%s does not read autostart entries by itself. Add this line to ~/.config/%s:\n"+c.line, c.name, c.file, program)
+		}
+	}
+	if runtime.GOOS == "linux" && strings.ContainsAny(program, "$`") {
+		return "Desktops that start programs through systemd cannot start a path with $ or a backtick. Link to perch from ~/.local/bin, and run `perch login on` again."
+	}
+	return ""
 }

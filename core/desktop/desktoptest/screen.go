@@ -22,6 +22,8 @@ type Screen struct {
 	asked   int
 }
 
+var _ desktop.Backend = (*Screen)(nil)
+
 // Desktop returns a desktop on this screen.
 func (s *Screen) Desktop(procs proc.Table, runner run.Runner) *desktop.Desktop {
 	return &desktop.Desktop{

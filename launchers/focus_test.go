@@ -69,7 +69,8 @@ func TestLookingGoesThroughEveryLayer(t *testing.T) {
 	if d.sees(job()) {
 		t.Error("seen while the outer client is elsewhere")
 	}
-	if d.client.on = outerPane; !d.sees(job()) {
+	d.client.on = outerPane
+	if !d.sees(job()) {
 		t.Error("not seen")
 	}
 }
@@ -87,7 +88,8 @@ func TestLookingAtAJobChecksItsKnownViewersAndSearchesForNone(t *testing.T) {
 		d := newDesk(t)
 		a := job()
 		a.Local.Job.Viewers = []int{d.child(d.client.on, "claude").PID}
-		if d.Jobs[a.Harness] = (checkedJobs{attached: attached}); d.sees(a) != attached {
+		d.Jobs[a.Harness] = checkedJobs{attached: attached}
+		if d.sees(a) != attached {
 			t.Errorf("looking is not %v", attached)
 		}
 	}

@@ -17,7 +17,7 @@ func TestEveryNestedLayerIsFocused(t *testing.T) {
 	outerClient, innerClient := m.attach(terminal, m.shell(outer)), m.attach(outerPane, m.shell(inner))
 	m.browser()
 
-	m.mustOpen(m.agentIn(innerPane))
+	m.mustJump(m.agentIn(innerPane))
 	if innerClient.on != innerPane || outerClient.on != outerPane {
 		t.Errorf("inner client on %d, outer on %d", innerClient.on.PID, outerClient.on.PID)
 	}
@@ -31,7 +31,7 @@ func TestAWrapperLeadsToItsOwnTerminal(t *testing.T) {
 	client := m.attach(terminal, m.shell(server))
 	m.browser()
 
-	m.mustOpen(m.agentIn(m.shell(m.child(pane, "script"))))
+	m.mustJump(m.agentIn(m.shell(m.child(pane, "script"))))
 	if client.on != pane {
 		t.Error("the client did not move to the wrapper's pane")
 	}
@@ -47,7 +47,7 @@ func TestATerminalOpenedFromAPaneIsNotThatPane(t *testing.T) {
 		opened := m.window(m.child(m.shell(server), emulator))
 		m.browser()
 
-		m.mustOpen(m.agentIn(opened))
+		m.mustJump(m.agentIn(opened))
 		if client.on != elsewhere {
 			t.Errorf("%s: the client moved", emulator)
 		}
@@ -83,7 +83,7 @@ func TestWhichClientMoves(t *testing.T) {
 			m.browser()
 			want := arrange(m, c, &fakeClient{on: pane})
 
-			m.mustOpen(m.agentIn(pane))
+			m.mustJump(m.agentIn(pane))
 			for i, client := range m.clients {
 				if (client.on == pane) != (client == want) {
 					t.Errorf("client %d is on the pane: %v", i, client.on == pane)
@@ -108,7 +108,7 @@ func TestGNOMESwitchesTheClientAndSuggestsItsExtensionOnce(t *testing.T) {
 	}
 }
 
-func TestADoorThatFailsSaysWhy(t *testing.T) {
+func TestAJumpThatFailsSaysWhy(t *testing.T) {
 	m := newMachine(t)
 	ended, headless := m.agentIn(m.xterm()), m.agentIn(m.xterm())
 	m.table.Remove(ended.PID)

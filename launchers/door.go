@@ -1,0 +1,270 @@
+package launchers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"perch/core/agent"
+	"perch/core/desktop"
+	"perch/core/harness"
+	"perch/core/mux"
+	"perch/core/store/config"
+	"perch/core/sys/proc"
+)
+
+// maxWrappers ends a walk that recycled pids have turned into a loop.
+const maxWrappers = 8
+
+// door is one way to an agent, traced from the agent out to the screen.
+type door struct {
+	// hops are the multiplexers on the way, innermost first.
+	hops     []hop
+	emulator desktop.Emulator
+	// maybeHidden is set when it passes through a program that may be showing something else, such as an editor.
+	maybeHidden bool
+}
+
+// location is where a process runs: in a pane, or else in a terminal or an app.
+type location struct {
+	pane mux.Pane
+	// process is the outermost wrapper that has a terminal of its own, or else the process itself.
+	process     proc.Process
+	maybeHidden bool
+}
+
+// hop is a pane, and a client that can show it.
+type hop struct {
+	pane   mux.Pane
+	client mux.Client
+	// inside is a process in the pane.
+	inside proc.Process
+}
+
+func (op *operation) locate(ctx context.Context, s mux.Subject) (location, error) {
+	at := location{process: s.Process}
+	for range maxWrappers {
+		pane, err := op.Muxes.Locate(ctx, s)
+		if !errors.Is(err, mux.ErrOutside) {
+			at.pane = pane
+			return at, err
+		}
+		_, wrapper := op.survey.Trace(ctx, at.process)
+		if wrapper == nil {
+			break
+		}
+		at.process = *wrapper
+		at.maybeHidden = at.maybeHidden || !transparent(wrapper.Name)
+		s = mux.Subject{Process: *wrapper}
+	}
+	return at, nil
+}
+
+// transparent reports whether a wrapper always shows the terminal that it wraps.
+func transparent(name string) bool {
+	return slices.Contains([]string{"script", "sudo", "su", "asciinema", "rlwrap"}, name)
+}
+
+// routesTo returns every door to a destination. There is none to a pane or a job that no terminal is attached to.
+func (op *operation) doorsTo(ctx context.Context, dest destination) ([]door, error) {
+	var viewers []proc.Process
+	switch {
+	case dest.link != nil:
+		viewers = dest.link.viewers(dest.agent)
+	case dest.jobs != nil:
+		viewers = dest.jobs.Viewers(dest.agent)
+	default:
+		return op.doorsOut(ctx, dest.location, door{})
+	}
+	var doors []door
+	for _, viewer := range viewers {
+		doors = append(doors, op.doorsFrom(ctx, viewer, door{})...)
+	}
+	return doors, nil
+}
+
+// routesFrom drops errors: a viewer or a client inside a multiplexer that does not answer leads nowhere.
+func (op *operation) doorsFrom(ctx context.Context, p proc.Process, inner door) []door {
+	if p.Suspended {
+		return nil
+	}
+	at, err := op.locate(ctx, mux.Subject{Process: p})
+	if err != nil {
+		return nil
+	}
+	doors, _ := op.doorsOut(ctx, at, inner)
+	return doors
+}
+
+// routesOut returns each door that carries on from a location, after the inner part that led to it.
+func (op *operation) doorsOut(ctx context.Context, at location, inner door) ([]door, error) {
+	inner.maybeHidden = inner.maybeHidden || at.maybeHidden
+	if at.pane == nil {
+		inner.emulator, _ = op.survey.Trace(ctx, at.process)
+		return []door{inner}, nil
+	}
+	if slices.ContainsFunc(inner.hops, func(h hop) bool { return h.pane.Server() == at.pane.Server() }) {
+		return nil, nil // a server attached inside itself; its outer client is a door of its own
+	}
+	clients, err := at.pane.Clients(ctx)
+	var doors []door
+	for _, client := range clients {
+		d := inner
+		d.hops = append(slices.Clone(d.hops), hop{pane: at.pane, client: client, inside: at.process})
+		if process, err := op.Procs.Get(client.PID); err == nil {
+			doors = append(doors, op.doorsFrom(ctx, process, d)...)
+		} else if client.PID == 0 {
+			d.emulator = desktop.UnknownEmulator()
+			doors = append(doors, d)
+		}
+	}
+	return doors, err
+}
+
+// showing reports whether every multiplexer on the way is on its pane already.
+func (d door) showing() bool {
+	return !slices.ContainsFunc(d.hops, func(h hop) bool { return !h.client.OnPane })
+}
+
+// switchClients turns every multiplexer on the way to its pane.
+func (d door) switchClients(ctx context.Context) error {
+	for _, h := range d.hops {
+		if err := h.pane.Focus(ctx, h.client); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// destination is what leads to an agent: a job's viewers, a link to its machine, a pane, or else just its process.
+type destination struct {
+	location
+	agent agent.Agent
+	jobs  harness.Jobs
+	link  *remoteLink
+}
+
+// attachable reports whether a new terminal can show the agent.
+func (dest destination) attachable() bool {
+	return dest.jobs != nil || dest.pane != nil || dest.link != nil && remoteAttachable(dest.agent)
+}
+
+func (op *operation) destinationOf(ctx context.Context, a agent.Agent) (destination, error) {
+	if a.Remote() {
+		return op.remoteDestination(ctx, a)
+	}
+	if a.Local.Job != nil {
+		jobs, ok := op.Jobs[a.Harness]
+		if !ok {
+			return destination{}, fmt.Errorf("perch cannot open the background jobs of %s", a.Harness)
+		}
+		return destination{agent: a, jobs: jobs}, nil
+	}
+	subject, err := mux.SubjectOf(op.Procs, a)
+	if err != nil {
+		return destination{}, errEnded
+	}
+	at, err := op.locate(ctx, subject)
+	return destination{agent: a, location: at}, err
+}
+
+// best picks the door that disturbs least and ends nearest the person.
+func (op *operation) best(ctx context.Context, doors []door) (door, bool) {
+	if len(doors) == 0 {
+		return door{}, false
+	}
+	return slices.MaxFunc(doors, func(a, b door) int { return slices.Compare(op.rank(ctx, a), op.rank(ctx, b)) }), true
+}
+
+// rank lists what speaks for a door, weightiest first.
+func (op *operation) rank(ctx context.Context, d door) []int64 {
+	var inner mux.Client
+	if len(d.hops) > 0 {
+		inner = d.hops[0].client
+	}
+	return []int64{
+		weight(op.isOwn(ctx, d)), int64(d.emulator.Reach),
+		weight(d.showing()), weight(inner.OnPane), weight(inner.OnSession),
+		int64(op.survey.Focus(ctx, d.emulator)), inner.LastInput.UnixMilli(),
+	}
+}
+
+func weight(yes bool) int64 {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// serves reports whether a door is better than a new terminal. One that ends on another machine
+// is so only for the person who sits there.
+func (op *operation) serves(ctx context.Context, d door, a agent.Agent, all []agent.Agent) bool {
+	if d.emulator.Reach != desktop.Remote || op.isOwn(ctx, d) {
+		return true
+	}
+	_, err := op.Desktop.Session(pidsOf(a, all)...)
+	return err != nil
+}
+
+// isOwn reports whether a door ends in the terminal that the caller was typed in.
+func (op *operation) isOwn(ctx context.Context, d door) bool {
+	own := op.ownDoor(ctx)
+	return d.emulator.Tab.PID != 0 && own.emulator.Tab.Ref == d.emulator.Tab.Ref ||
+		slices.ContainsFunc(d.hops, own.uses)
+}
+
+func (d door) uses(other hop) bool {
+	return slices.ContainsFunc(d.hops, func(h hop) bool {
+		return h.client.ID == other.client.ID && h.pane.Server() == other.pane.Server()
+	})
+}
+
+// ownRoute finds the caller's terminal. Of several clients that show its pane, it is the one that took the last key.
+func (op *operation) ownDoor(ctx context.Context) door {
+	if op.own != nil {
+		return *op.own
+	}
+	op.own = &door{}
+	caller, err := op.Procs.Get(op.Caller)
+	if err != nil || caller.TTY == "" {
+		return *op.own
+	}
+	doors := slices.DeleteFunc(op.doorsFrom(ctx, caller, door{}), func(d door) bool {
+		return len(d.hops) > 0 && !d.hops[0].client.OnSession
+	})
+	typedIn := func(d door) []int64 {
+		if len(d.hops) == 0 {
+			return nil
+		}
+		return []int64{weight(d.showing()), d.hops[0].client.LastInput.UnixMilli(), int64(op.survey.Focus(ctx, d.emulator))}
+	}
+	if len(doors) > 0 {
+		*op.own = slices.MaxFunc(doors, func(a, b door) int { return slices.Compare(typedIn(a), typedIn(b)) })
+	}
+	return *op.own
+}
+
+func (op *operation) callerIsIn(ctx context.Context, server string) bool {
+	caller, err := op.Procs.Get(op.Caller)
+	if err != nil {
+		return false
+	}
+	at, _ := op.locate(ctx, mux.Subject{Process: caller})
+	return at.pane != nil && at.pane.Server() == server
+}
+
+// insistsOnWindow reports whether the settings ask for a new window and one can be had. If so, it notes
+// the terminals that are there, so that none is taken for the new one.
+func (op *operation) insistsOnWindow(a agent.Agent, all []agent.Agent, doors []door) bool {
+	if op.Settings.Current().Open != config.OpenNewWindow {
+		return false
+	}
+	if _, err := op.Desktop.Session(pidsOf(a, all)...); err != nil {
+		return false
+	}
+	for _, d := range doors {
+		op.existing = append(op.existing, d.emulator.Tab.Ref)
+	}
+	return true
+}
