@@ -3,7 +3,6 @@ package launchers
 import (
 	"context"
 	"crypto/rand"
-	_ "embed"
 	"errors"
 	"os"
 	"path"
@@ -11,81 +10,48 @@ import (
 	"slices"
 	"strings"
 
+	"perch/core/desktop"
 	"perch/core/sys/macos"
 	"perch/core/sys/run"
 )
 
-var (
-	//go:embed scripts/iterm2.applescript
-	itermScript string
-	//go:embed scripts/ghostty.applescript
-	ghosttyScript string
-)
-
-// macTerminals is in order of preference: those that a person installs on purpose come first.
-func macTerminals() []terminal {
-	app := func(name, process, bundle, program string, open opening) terminal {
-		return terminal{command: []string{name}, process: process, bundled: bundle + ".app/Contents/MacOS/" + program, open: open}
-	}
-	return []terminal{
-		app("ghostty", "ghostty", "Ghostty", "ghostty", openGhostty),
-		app("iterm2", "iTerm2", "iTerm", "iTerm2", byScript(macos.Script{App: "iTerm2", Source: itermScript})),
-		app("kitty", "kitty", "kitty", "kitty", asNewRun("net.kovidgoyal.kitty", "-o", "macos_quit_when_last_window_closed=yes", "--")),
-		app("wezterm", "wezterm-gui", "WezTerm", "wezterm-gui", asNewRun("com.github.wez.wezterm", "start", "--")),
-		app("alacritty", "alacritty", "Alacritty", "alacritty", asNewRun("org.alacritty", "-e")),
-		app("warp", "Warp", "Warp", "stable", byFile("dev.warp.Warp-Stable")),
-		app("terminal", "Terminal", "Terminal", "Terminal", byFile("com.apple.Terminal")),
-	}
-}
-
-func (j *Jumper) hasApp(bundled string) bool {
+func (j *Jumper) hasApp(app desktop.MacApp) bool {
 	home, _ := os.UserHomeDir()
 	return slices.ContainsFunc([]string{"/Applications", home + "/Applications", "/System/Applications/Utilities"}, func(folder string) bool {
-		return j.installed(path.Join(folder, bundled))
+		return j.installed(path.Join(folder, app.Program))
 	})
 }
 
-// asNewRun starts the app once more, since one that is running is handed no arguments.
-func asNewRun(bundleID string, flags ...string) opening {
-	return func(_ context.Context, j *Jumper, c run.Command) error {
-		c.Argv = slices.Concat([]string{"open", "-n", "-b", bundleID, "--args"}, flags, c.Argv)
-		return j.Runner.Start(c)
-	}
+// startNewRun starts the app once more, since one that is running is handed no arguments.
+func (j *Jumper) startNewRun(t terminal, c run.Command) error {
+	c.Argv = slices.Concat([]string{"open", "-n", "-b", t.App.BundleID, "--args"}, t.Args, c.Argv)
+	return j.Runner.Start(c)
 }
 
-func byScript(script macos.Script) opening {
-	return func(ctx context.Context, j *Jumper, c run.Command) error {
-		_, err := script.Run(ctx, j.Runner, macos.ConsentWait, shellLine(c.Argv))
+// startByScript does without the script where it must and can: for an app that is too old, or with no consent.
+func (j *Jumper) startByScript(ctx context.Context, t terminal, c run.Command) error {
+	_, err := macos.Script{App: t.App.Title, Source: t.Script}.Run(ctx, j.Runner, macos.ConsentWait, shellLine(c.Argv))
+	if err == nil || t.Args == nil || errors.Is(err, run.ErrTimeout) || ctx.Err() != nil {
 		return err
 	}
+	return j.startNewRun(t, c)
 }
 
-// openGhostty does without a script where it must: before 1.3, or with no consent.
-func openGhostty(ctx context.Context, j *Jumper, c run.Command) error {
-	err := byScript(macos.Script{App: "Ghostty", Source: ghosttyScript})(ctx, j, c)
-	if err == nil || errors.Is(err, run.ErrTimeout) || ctx.Err() != nil {
+// startByFile has the app open a shell script, which needs no consent. The script removes itself.
+func (j *Jumper) startByFile(t terminal, c run.Command) error {
+	file := filepath.Join(j.Dir, "perch-"+rand.Text()[:8]+".command")
+	if err := os.MkdirAll(j.Dir, 0o700); err != nil {
 		return err
 	}
-	return asNewRun("com.mitchellh.ghostty", "--quit-after-last-window-closed=true", "-e")(ctx, j, c)
-}
-
-// byFile has the app open a shell script, which needs no consent. The script removes itself.
-func byFile(bundleID string) opening {
-	return func(_ context.Context, j *Jumper, c run.Command) error {
-		file := filepath.Join(j.Dir, "perch-"+rand.Text()[:8]+".command")
-		if err := os.MkdirAll(j.Dir, 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(file, []byte("#!/bin/sh\nrm -f -- \"$0\"\nexec "+shellLine(c.Argv)+"\n"), 0o700); err != nil {
-			return err
-		}
-		c.Argv = []string{"open", "-b", bundleID, file}
-		err := j.Runner.Start(c)
-		if err != nil {
-			_ = os.Remove(file)
-		}
+	if err := os.WriteFile(file, []byte("#!/bin/sh\nrm -f -- \"$0\"\nexec "+shellLine(c.Argv)+"\n"), 0o700); err != nil {
 		return err
 	}
+	c.Argv = []string{"open", "-b", t.App.BundleID, file}
+	err := j.Runner.Start(c)
+	if err != nil {
+		_ = os.Remove(file)
+	}
+	return err
 }
 
 func shellLine(argv []string) string {

@@ -31,8 +31,7 @@ const (
 
 // inherited names what describes the caller's own terminal or agent, and would mislead programs in a new one.
 func (j *Jumper) inherited() []string {
-	emulators := []string{"WINDOWID", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "WEZTERM_PANE", "GNOME_TERMINAL_SCREEN", "TERM_PROGRAM"}
-	return slices.Concat(j.Muxes.Variables().Markers, emulators, j.NestingVariables)
+	return slices.Concat(j.Muxes.Variables().Markers, desktop.EmulatorMarkers(), j.NestingVariables)
 }
 
 // openTerminal opens a terminal on a destination, unless one is starting for it, and sees the person into it.
@@ -119,7 +118,7 @@ func (op *operation) launch(ctx context.Context, dest destination, all []agent.A
 	if err != nil {
 		return err
 	}
-	return t.start(ctx, op.Jumper, run.Command{
+	return op.start(ctx, t, run.Command{
 		Argv:  []string{op.Self, "attach", string(dest.agent.ID)},
 		Env:   session.Environ(),
 		Unset: op.inherited(),
@@ -168,7 +167,7 @@ func (j *Jumper) Edit(ctx context.Context, path string, environ func() ([]string
 			continue
 		}
 		if program, err := j.Runner.Look(words[0]); err == nil {
-			return t.start(ctx, j, run.Command{Argv: slices.Concat([]string{program}, words[1:], []string{path}), Unset: j.inherited()})
+			return j.start(ctx, t, run.Command{Argv: slices.Concat([]string{program}, words[1:], []string{path}), Unset: j.inherited()})
 		}
 	}
 	return fmt.Errorf("found no editor to open it with; the file is %s", path)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -15,50 +16,36 @@ import (
 	"perch/core/sys/run"
 )
 
-// terminal is an emulator, and how it opens a window on a command. None is given a title or a
-// folder: each has its quirks there, and a fixed title would hide the agent's own.
+// terminal is an emulator that this system can open a window in.
 type terminal struct {
-	// command is the program and the arguments that come before the command to run.
-	command []string
-	// process is its name in the process table, where that is not the program's.
-	process string
-	// desktops lists those that have it as their own.
-	desktops    []string
-	waylandOnly bool
-	// bundled is the program of a macOS app, below a folder of applications. Command is then only a name.
-	bundled string
-	// open is for one that takes a command in some other way than as its last arguments.
-	open opening
+	desktop.EmulatorSpec
+	desktop.Launch
+	// program is its name or its path.
+	program string
 }
 
-// opening opens a window on a command.
-type opening func(ctx context.Context, j *Jumper, c run.Command) error
-
-func (t terminal) start(ctx context.Context, j *Jumper, c run.Command) error {
-	if t.open != nil {
-		return t.open(ctx, j, c)
+// terminalsOn returns those of a system, in order of preference.
+func terminalsOn(goos string) []terminal {
+	var all []terminal
+	for _, spec := range desktop.Emulators() {
+		launch := map[string]*desktop.Launch{"linux": spec.Linux, "darwin": spec.Mac, "windows": spec.Windows}[goos]
+		if launch != nil {
+			all = append(all, terminal{EmulatorSpec: spec, Launch: *launch, program: spec.Name})
+		}
 	}
-	c.Argv = slices.Concat(t.command, c.Argv)
-	return j.Runner.Start(c)
+	return all
 }
 
-func (j *Jumper) has(t terminal) bool {
-	if t.bundled != "" {
-		return j.hasApp(t.bundled)
-	}
-	return j.installed(t.program())
-}
-
-func (t terminal) program() string { return t.command[0] }
+func terminals() []terminal { return terminalsOn(runtime.GOOS) }
 
 // terminalNamed finds an emulator by its program's name or its process's.
 func terminalNamed(name string) (terminal, bool) {
-	table := terminals()
-	i := slices.IndexFunc(table, func(t terminal) bool { return name != "" && (t.program() == name || t.process == name) })
-	if i < 0 {
-		return terminal{}, false
+	for _, t := range terminals() {
+		if t.Name == name || t.RunsAs(name) {
+			return t, true
+		}
 	}
-	return table[i], true
+	return terminal{}, false
 }
 
 // terminalFrom reads a value of $TERMINAL: a program, which may have arguments. An unknown one is taken to know -e.
@@ -71,14 +58,16 @@ func terminalFrom(value string, isProgram func(string) bool) (terminal, bool) {
 		words = []string{value}
 	}
 	t, known := terminalNamed(words[0][strings.LastIndexAny(words[0], `/\`)+1:])
-	flags := []string{"-e"}
-	if known {
-		flags = t.command[1:]
+	t.program = words[0]
+	switch {
+	case t.Way != desktop.ByArguments:
+	case slices.Contains([]string{"-e", "-x", "--"}, words[len(words)-1]):
+		t.Args = words[1:]
+	case known:
+		t.Args = slices.Concat(words[1:], t.Args)
+	default:
+		t.Args = append(words[1:], "-e")
 	}
-	if slices.Contains([]string{"-e", "-x", "--"}, words[len(words)-1]) {
-		flags = nil
-	}
-	t.command = slices.Concat(words, flags)
 	return t, true
 }
 
@@ -86,7 +75,7 @@ var errNoTerminal = errors.New("found no terminal emulator; install one, or name
 
 // chooseTerminal takes the one in the settings, or else the first that is installed of: one in use, $TERMINAL, the system's choice, the desktop's own, any.
 func (j *Jumper) chooseTerminal(session desktop.Session, inUse []desktop.Emulator) (terminal, error) {
-	if t, set, err := j.setTerminal(); set {
+	if t, set, err := j.terminalInSettings(); set {
 		return t, err
 	}
 	var candidates []terminal
@@ -98,20 +87,62 @@ func (j *Jumper) chooseTerminal(session desktop.Session, inUse []desktop.Emulato
 	if t, ok := terminalFrom(j.Terminal, j.installed); ok {
 		candidates = append(candidates, t)
 	}
-	if t, ok := terminalNamed(systemChoice); ok {
-		candidates = append(candidates, t)
-	}
 	for _, t := range terminals() {
-		if slices.ContainsFunc(t.desktops, session.Is) {
+		if t.Default || slices.ContainsFunc(t.Desktops, session.Is) {
 			candidates = append(candidates, t)
 		}
 	}
 	for _, t := range append(candidates, terminals()...) {
-		if (!t.waylandOnly || session.Wayland()) && j.has(t) {
+		if (!t.WaylandOnly || session.Wayland()) && j.has(t) {
 			return t, nil
 		}
 	}
 	return terminal{}, errNoTerminal
+}
+
+func (j *Jumper) has(t terminal) bool {
+	switch t.Way {
+	case desktop.ByNewRun, desktop.ByScript, desktop.ByFile:
+		return j.hasApp(t.App)
+	default:
+		return j.installed(t.program)
+	}
+}
+
+// start opens a window on a command.
+func (j *Jumper) start(ctx context.Context, t terminal, c run.Command) error {
+	switch t.Way {
+	case desktop.ByNewRun:
+		return j.startNewRun(t, c)
+	case desktop.ByScript:
+		return j.startByScript(ctx, t, c)
+	case desktop.ByFile:
+		return j.startByFile(t, c)
+	case desktop.ByWindowsTerminal:
+		c = forWindowsTerminal(c)
+	case desktop.ByConsole:
+		c = forConsole(c)
+	}
+	c.Argv = slices.Concat([]string{t.program}, t.Args, c.Argv)
+	return j.Runner.Start(c)
+}
+
+// forWindowsTerminal escapes each semicolon, which would begin another of wt's commands even within an argument.
+func forWindowsTerminal(c run.Command) run.Command {
+	c.Argv = slices.Clone(c.Argv)
+	for i, word := range c.Argv {
+		c.Argv[i] = strings.ReplaceAll(word, ";", `\;`)
+	}
+	return c
+}
+
+// forConsole keeps the program's folder off the command line, where cmd would read & or % in it as code.
+func forConsole(c run.Command) run.Command {
+	program := c.Argv[0]
+	name := strings.LastIndexAny(program, `\/`) + 1
+	c.Dir = program[:name]
+	c.Argv = append([]string{`.\` + program[name:]}, c.Argv[1:]...)
+	return c
 }
 
 func (j *Jumper) installed(program string) bool {
@@ -122,7 +153,7 @@ func (j *Jumper) installed(program string) bool {
 // besides returns the terminal with its program in the folder of a running one, which need not be on PATH.
 func (t terminal) besides(table proc.Table, running proc.Process) terminal {
 	if exe, err := table.Exe(running.PID); err == nil && filepath.IsAbs(exe) {
-		t.command = append([]string{filepath.Join(filepath.Dir(exe), t.program())}, t.command[1:]...)
+		t.program = filepath.Join(filepath.Dir(exe), t.program)
 	}
 	return t
 }
@@ -131,40 +162,42 @@ func (t terminal) besides(table proc.Table, running proc.Process) terminal {
 func TerminalNames() []string {
 	var names []string
 	for _, t := range terminals() {
-		names = append(names, t.program())
+		names = append(names, t.Name)
 	}
 	return names
 }
 
-// setTerminal returns the terminal that the settings name, if they do.
-func (j *Jumper) setTerminal() (t terminal, set bool, err error) {
+// terminalInSettings returns the terminal that the settings name, if they do.
+func (j *Jumper) terminalInSettings() (t terminal, set bool, err error) {
 	chosen := j.Settings.Current().Terminal
-	if t, set = terminalNamed(chosen.Preset); !set {
-		t, set = terminal{command: chosen.Command}, chosen.Command != nil
+	t, set = terminalNamed(chosen.Preset)
+	if !set && len(chosen.Command) > 0 {
+		t = terminal{program: chosen.Command[0], Launch: desktop.Launch{Args: chosen.Command[1:]}}
+		set = true
 	}
 	if set && !j.has(t) {
-		err = fmt.Errorf("%s, the terminal in the settings, is not installed", filepath.Base(t.program()))
+		err = fmt.Errorf("%s, the terminal in the settings, is not installed", filepath.Base(t.program))
 	}
 	return t, set, err
 }
 
 // ExamineTerminal says which terminal a jump would open now.
 func (j *Jumper) ExamineTerminal(ctx context.Context, all []agent.Agent) []doctor.Finding {
+	finding := func(status doctor.Status, detail, cure string) []doctor.Finding {
+		return []doctor.Finding{{Name: "terminal", Status: status, Detail: detail, Cure: cure}}
+	}
 	t, err := j.chooseTerminal(j.Desktop.Own, j.operation().emulatorsInUse(ctx, all))
-	f := doctor.Finding{Name: "terminal", Status: doctor.OK}
-	_, set, _ := j.setTerminal()
+	_, set, _ := j.terminalInSettings()
+	status := doctor.Problem
 	switch {
 	case err == nil && set:
-		f.Detail = filepath.Base(t.program()) + ", from the settings"
+		return finding(doctor.OK, filepath.Base(t.program)+", from the settings", "")
 	case err == nil:
-		f.Detail = filepath.Base(t.program())
+		return finding(doctor.OK, filepath.Base(t.program), "")
 	case set:
-		f.Status, f.Detail, f.Cure = doctor.Problem, err.Error(), "Install it, or change terminal in the settings."
-	default:
-		f.Status, f.Detail, f.Cure = doctor.Problem, "none found", "Install one, or give yours as terminal in the settings."
-		if !j.Desktop.Own.Graphical() {
-			f.Status = doctor.Note
-		}
+		return finding(status, err.Error(), "Install it, or change terminal in the settings.")
+	case !j.Desktop.Own.Graphical():
+		status = doctor.Note
 	}
-	return []doctor.Finding{f}
+	return finding(status, "none found", "Install one, or give yours as terminal in the settings.")
 }

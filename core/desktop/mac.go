@@ -2,7 +2,6 @@ package desktop
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"regexp"
@@ -91,51 +90,20 @@ func (m *mac) Raise(ctx context.Context, w Window) error {
 
 // appOfHelper finds the app of a process that holds terminals for it. iTerm2's outlives the run that started it.
 func (s *Survey) appOfHelper(sc *screen, helper proc.Process) (proc.Process, bool) {
-	name := helper.Name
-	if strings.HasPrefix(name, "iTermServer") {
-		name = "iTerm2"
-	} else if name != "Warp" {
-		return proc.Process{}, false
-	}
-	for _, w := range sc.windows {
-		if app, err := s.Procs.Get(w.PID); err == nil && app.Name == name {
-			return app, true
+	for _, spec := range emulators {
+		if spec.helper == "" || !strings.HasPrefix(helper.Name, spec.helper) {
+			continue
+		}
+		for _, w := range sc.windows {
+			if app, err := s.Procs.Get(w.PID); err == nil && spec.RunsAs(app.Name) {
+				return app, true
+			}
 		}
 	}
 	return proc.Process{}, false
 }
 
-var (
-	//go:embed scripts/terminal.applescript
-	terminalScript string
-	//go:embed scripts/iterm2.applescript
-	itermScript string
-	//go:embed scripts/ghostty.applescript
-	ghosttyScript string
-)
-
 var errNoSuchTab = errors.New("the emulator lists no such tab")
-
-func (m *mac) tabOf(s *Survey, e Emulator) tab {
-	scripted := func(app, source string) scriptedTab {
-		return scriptedTab{mac: m, script: macos.Script{App: app, Source: source}, app: e.App.Ref, tty: e.Tab.TTY, siblings: len(s.Tabs(e.App))}
-	}
-	switch e.App.Name {
-	case "Terminal":
-		return scripted("Terminal", terminalScript)
-	case "iTerm2":
-		return scripted("iTerm2", itermScript)
-	case "ghostty":
-		return ghosttyTab{scripted("Ghostty", ghosttyScript)}
-	case "Warp":
-		// `open` would start whatever an address names.
-		link := s.variables(e, "WARP_FOCUS_URL")["WARP_FOCUS_URL"]
-		if known, _ := regexp.MatchString(`^warp[a-z]*://session/[\w-]+$`, link); known {
-			return warpTab{runner: m.runner, link: link}
-		}
-	}
-	return nil
-}
 
 // scriptedTab is a terminal that AppleScript finds by its tty.
 type scriptedTab struct {
@@ -144,6 +112,16 @@ type scriptedTab struct {
 	app      proc.Ref
 	tty      string
 	siblings int
+}
+
+func tabsByScript(source string) func(tabFacts) tab {
+	return func(f tabFacts) tab {
+		m, onMac := f.screen.Backend.(*mac)
+		if !onMac {
+			return nil
+		}
+		return scriptedTab{mac: m, script: macos.Script{App: f.title, Source: source}, app: f.App.Ref, tty: f.Tab.TTY, siblings: f.siblings}
+	}
 }
 
 func (t scriptedTab) identity() tabIdentity { return tabIdentity{id: t.tty, group: t.script.App} }
@@ -176,7 +154,7 @@ type frontState struct {
 	tabs     int
 }
 
-// front asks only an app that has obeyed a door's script, so that merely watching never brings up the question of consent.
+// front asks only an app that has obeyed a jump's script, so that merely watching never brings up the question of consent.
 func (t scriptedTab) front(ctx context.Context) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -195,6 +173,15 @@ func (t scriptedTab) front(ctx context.Context) (string, error) {
 
 // ghosttyTab falls back on the title, since Ghostty tells no tty up to 1.3.1.
 type ghosttyTab struct{ scriptedTab }
+
+func tabsByScriptOrTitle(source string) func(tabFacts) tab {
+	return func(f tabFacts) tab {
+		if scripted, ok := tabsByScript(source)(f).(scriptedTab); ok {
+			return ghosttyTab{scripted}
+		}
+		return nil
+	}
+}
 
 func (t ghosttyTab) choose(ctx context.Context) error {
 	if err := t.scriptedTab.choose(ctx); !errors.Is(err, errNoSuchTab) {
@@ -221,6 +208,17 @@ func (t ghosttyTab) titles(ctx context.Context) []Window {
 type warpTab struct {
 	runner run.Runner
 	link   string
+}
+
+// warpLink is checked since `open` would start whatever an address names.
+var warpLink = regexp.MustCompile(`^warp[a-z]*://session/[\w-]+$`)
+
+func newWarpTab(f tabFacts) tab {
+	link := f.markers["WARP_FOCUS_URL"]
+	if _, onMac := f.screen.Backend.(*mac); !onMac || !warpLink.MatchString(link) {
+		return nil
+	}
+	return warpTab{runner: f.Runner, link: link}
 }
 
 func (w warpTab) identity() tabIdentity { return tabIdentity{id: w.link, group: "Warp"} }

@@ -98,7 +98,7 @@ func TestAMacTabIsRaisedAndItsFocusIsAskedOnlyAfterAGesture(t *testing.T) {
 	m.expectFocus(api, Unknown)
 
 	m.runner.Expect("osascript", "-", "show", api.TTY).Prints("shown\n")
-	if note := m.raise(api); note != "" || string(m.runner.Ran()[0].Stdin) != terminalScript {
+	if note := m.raise(api); note != "" || string(m.runner.Ran()[0].Stdin) != terminalTabsScript {
 		t.Errorf("note %q after %v", note, m.runner.Ran())
 	}
 	m.runner.Expect("osascript", "-", "front").Prints(api.TTY + "\n")

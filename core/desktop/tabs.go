@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"path"
 	"path/filepath"
 	"slices"
@@ -41,30 +42,32 @@ type tabIdentity struct {
 	perWindow bool
 }
 
+// tabFacts is what is known of a terminal, for finding it among its emulator's tabs.
+type tabFacts struct {
+	*Desktop
+	Emulator
+	// title is the emulator's name on macOS.
+	title string
+	// markers holds the values of the emulator's own.
+	markers map[string]string
+	// siblings counts the emulator's terminals.
+	siblings int
+}
+
 // tabOf goes by the emulator's name first, since its variables are inherited by other emulators opened from it.
 func (s *Survey) tabOf(e Emulator) tab {
-	if e.Tab.PID == 0 {
+	spec := specOf(e.App.Name)
+	if e.Tab.PID == 0 || spec.tab == nil {
 		return nil
 	}
-	switch e.App.Name {
-	case "kitty":
-		if env := s.variables(e, "KITTY_LISTEN_ON", "KITTY_WINDOW_ID"); len(env) == 2 {
-			return kittyTab{address: env["KITTY_LISTEN_ON"], id: env["KITTY_WINDOW_ID"]}
-		}
-	case "wezterm-gui":
-		if env := s.variables(e, "WEZTERM_UNIX_SOCKET", "WEZTERM_PANE"); len(env) == 2 {
-			return weztermTab{runner: s.Runner, program: s.weztermProgram(e), socket: env["WEZTERM_UNIX_SOCKET"], id: env["WEZTERM_PANE"]}
-		}
-	case "konsole":
-		if env := s.variables(e, "KONSOLE_DBUS_SERVICE", "KONSOLE_DBUS_WINDOW", "KONSOLE_DBUS_SESSION"); len(env) == 3 {
-			return konsoleTab{on: e.screen.session, service: env["KONSOLE_DBUS_SERVICE"], window: env["KONSOLE_DBUS_WINDOW"], session: env["KONSOLE_DBUS_SESSION"]}
-		}
-	default:
-		if m, ok := e.screen.Backend.(*mac); ok {
-			return m.tabOf(s, e)
-		}
+	facts := tabFacts{Desktop: s.Desktop, Emulator: e, title: spec.App.Title, siblings: len(s.Tabs(e.App))}
+	if len(spec.markers) > 0 {
+		facts.markers = s.variables(e, spec.markers...)
 	}
-	return nil
+	if len(facts.markers) < len(spec.markers) {
+		return nil
+	}
+	return spec.tab(facts)
 }
 
 // tabFocus is asked once the emulator is known to have the focus; inWindow adds that the tab's own window has it.
@@ -72,7 +75,11 @@ func (s *Survey) tabFocus(ctx context.Context, t tab, inWindow bool) Focus {
 	self := t.identity()
 	front, asked := s.fronts[self.group]
 	if !asked {
-		front, _ = t.front(ctx) // no answer is no proof
+		var err error
+		front, err = t.front(ctx)
+		if err != nil {
+			slog.Debug("cannot tell which tab is in front", "error", err) // no answer is no proof
+		}
 		s.fronts[self.group] = front
 	}
 	switch {
@@ -90,14 +97,18 @@ func tabAdvice(e Emulator, refusal error) string {
 	if errors.Is(refusal, macos.ErrDenied) {
 		return " " + refusal.Error() + "."
 	}
-	if e.App.Name == "kitty" {
-		return " It can once kitty.conf sets allow_remote_control and listen_on."
+	if advice := specOf(e.App.Name).tabAdvice; advice != "" {
+		return " " + advice
 	}
 	return ""
 }
 
 // kittyTab speaks kitty's remote control on its socket, which spares starting `kitty @`.
 type kittyTab struct{ address, id string }
+
+func newKittyTab(f tabFacts) tab {
+	return kittyTab{address: f.markers["KITTY_LISTEN_ON"], id: f.markers["KITTY_WINDOW_ID"]}
+}
 
 const kittyOpening, kittyClosing = "\x1bP@kitty-cmd", "\x1b\\"
 
@@ -188,14 +199,15 @@ type weztermTab struct {
 	program, socket, id string
 }
 
-// weztermProgram prefers the command that was installed with the running emulator.
-func (s *Survey) weztermProgram(e Emulator) string {
-	if gui, err := s.Procs.Exe(e.App.PID); err == nil && filepath.IsAbs(gui) {
-		if path, err := s.Runner.Look(filepath.Join(filepath.Dir(gui), "wezterm")); err == nil {
-			return path
+// newWeztermTab prefers the command that was installed with the running emulator.
+func newWeztermTab(f tabFacts) tab {
+	w := weztermTab{runner: f.Runner, program: "wezterm", socket: f.markers["WEZTERM_UNIX_SOCKET"], id: f.markers["WEZTERM_PANE"]}
+	if gui, err := f.Procs.Exe(f.App.PID); err == nil && filepath.IsAbs(gui) {
+		if path, err := f.Runner.Look(filepath.Join(filepath.Dir(gui), w.program)); err == nil {
+			w.program = path
 		}
 	}
-	return "wezterm"
+	return w
 }
 
 func (w weztermTab) identity() tabIdentity { return tabIdentity{id: w.id, group: w.socket} }
@@ -236,6 +248,13 @@ func (w weztermTab) front(ctx context.Context) (string, error) {
 type konsoleTab struct {
 	on                       Session
 	service, window, session string
+}
+
+func newKonsoleTab(f tabFacts) tab {
+	return konsoleTab{
+		on: f.screen.session, service: f.markers["KONSOLE_DBUS_SERVICE"],
+		window: f.markers["KONSOLE_DBUS_WINDOW"], session: f.markers["KONSOLE_DBUS_SESSION"],
+	}
 }
 
 func (k konsoleTab) identity() tabIdentity {

@@ -11,6 +11,7 @@ import (
 	"github.com/creack/pty"
 
 	"perch/core/agent"
+	"perch/core/desktop"
 	"perch/core/sys/text"
 	"perch/core/term/frame"
 	"perch/core/term/grid"
@@ -42,7 +43,7 @@ func winsize(area frame.Rect) *pty.Winsize {
 func (s *session) startView(id agent.ID, door Door) error {
 	command, area := door.Command, s.model.layout().content
 	command.Env = append(command.Env, "TERM=xterm-256color", "COLORTERM=truecolor")
-	command.Unset = append(command.Unset, "TERM_PROGRAM", "KITTY_WINDOW_ID", "COLUMNS", "LINES")
+	command.Unset = slices.Concat(command.Unset, desktop.EmulatorMarkers(), []string{"COLUMNS", "LINES"})
 	life, end := context.WithCancel(s.ctx)
 	program, err := s.Prepare(life, command)
 	if err != nil {

@@ -33,10 +33,31 @@ func (r *recorder) Output(_ context.Context, c run.Command) ([]byte, error) {
 }
 
 func (r *recorder) open(t *testing.T, name string, argv ...string) (run.Command, error) {
-	table := slices.Concat(macTerminals(), consoleTerminals())
-	chosen := table[slices.IndexFunc(table, func(t terminal) bool { return t.program() == name })]
-	err := chosen.start(t.Context(), &Jumper{Runner: r, Dir: t.TempDir()}, run.Command{Argv: argv})
+	table := slices.Concat(terminalsOn("darwin"), terminalsOn("windows"))
+	chosen := table[slices.IndexFunc(table, func(t terminal) bool { return t.Name == name })]
+	err := (&Jumper{Runner: r, Dir: t.TempDir()}).start(t.Context(), chosen, run.Command{Argv: argv})
 	return r.ran[len(r.ran)-1], err
+}
+
+func TestEachSystemsOrderOfPreference(t *testing.T) {
+	for goos, want := range map[string]string{
+		"linux": "xdg-terminal-exec ghostty kitty wezterm alacritty foot ptyxis gnome-terminal kgx konsole " +
+			"xfce4-terminal mate-terminal terminator x-terminal-emulator urxvt st xterm",
+		"darwin":  "ghostty iterm2 kitty wezterm alacritty warp terminal",
+		"windows": "wt wezterm alacritty cmd",
+	} {
+		// A new emulator may come anywhere among the released ones.
+		released := strings.Fields(want)
+		var got []string
+		for _, known := range terminalsOn(goos) {
+			if slices.Contains(released, known.Name) {
+				got = append(got, known.Name)
+			}
+		}
+		if !slices.Equal(got, released) {
+			t.Errorf("%s: %q", goos, got)
+		}
+	}
 }
 
 func TestTerminalsOfMacOSAndWindows(t *testing.T) {
