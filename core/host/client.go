@@ -194,7 +194,7 @@ func (c *client) tellFor(message string, delay time.Duration) {
 }
 
 func (c *client) toClipboard(data string) {
-	if c.host.options.Text("set-clipboard") != "off" {
+	if c.host.options.Text("set-clipboard") != "off" && len(data) < wire.Longest {
 		c.aside("\x1b]52;c;" + base64.StdEncoding.EncodeToString([]byte(data)) + "\a")
 	}
 }

@@ -19,7 +19,7 @@ func screenCommands() map[string]handler {
 		"send-keys":     {"FHlMRXNt", ofPane, sendKeys},
 		"send-prefix":   {"2t", ofPane, sendPrefix},
 		"capture-pane":  {"eJpqbESt", ofPane, capturePane},
-		"clear-history": {"t", ofPane, func(c *call) error { c.pane.copying = nil; c.pane.grid.ClearHistory(); return nil }},
+		"clear-history": {"t", ofPane, func(c *call) error { c.pane.clearHistory(); return nil }},
 	}
 }
 
@@ -104,10 +104,12 @@ func capturePane(c *call) (err error) {
 	if err != nil {
 		return errors.New("-S and -E take the number of a line, or -")
 	}
-	if captured := c.pane.grid.Capture(lines); c.Has('p') {
-		c.out.WriteString(captured)
-	} else {
-		c.store(c.Get('b'), captured)
+	if c.Has('p') {
+		c.pane.capture(lines, func(text string) { c.out.WriteString(text) })
+		return nil
 	}
+	var captured string
+	c.pane.capture(lines, func(text string) { captured = text })
+	c.store(c.Get('b'), captured)
 	return nil
 }

@@ -119,7 +119,7 @@ func (c *call) report(err error) {
 	case err != nil:
 		c.client.tell(err.Error())
 	case c.out.Len() > 0 && c.client.solo == nil:
-		c.client.pane().view(c.out.String())
+		c.client.pane().view(c.out.Bytes())
 	}
 	c.settle()
 }

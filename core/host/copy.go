@@ -1,10 +1,13 @@
 package host
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"math"
 	"strconv"
 	"strings"
+	"sync"
 
 	"perch/core/host/copymode"
 	"perch/core/host/layout"
@@ -16,6 +19,11 @@ import (
 // longestView is the most lines of a command's output that can be scrolled through.
 const longestView = 100000
 
+// briefOutput is as many bytes of it as can be laid out with nobody noticing.
+const briefOutput = 256 << 10
+
+var errPaneClosed = errors.New("the pane has closed")
+
 // copying is a pane's copy mode, over its own text or over what a command printed.
 type copying struct {
 	*copymode.Mode
@@ -23,6 +31,10 @@ type copying struct {
 	name string
 	// count is for the next command, as typed before it.
 	count int
+	// source is the grid that it is a snapshot of.
+	source *grid.Grid
+	// busy is held by the command that is changing it without the host's lock.
+	busy sync.Mutex
 }
 
 func copyCommands() map[string]handler {
@@ -46,9 +58,17 @@ func copyMode(c *call) (err error) {
 		}
 	}
 	if p.copying == nil {
+		c.rewrap(source.grid, math.MaxInt)
+	}
+	if p.closed {
+		return errPaneClosed
+	}
+	if p.copying == nil {
 		options := p.copyOptions(copymode.Options{ExitAtBottom: c.Has('e'), HidePosition: c.Has('H')})
-		p.copying = &copying{Mode: copymode.New(source.grid, options), name: "copy-mode"}
-		p.resizeCopying()
+		p.copying = &copying{Mode: copymode.New(source.grid, options), name: "copy-mode", source: source.grid}
+		if source != p {
+			p.followResize()
+		}
 	}
 	switch {
 	case c.Has('M'):
@@ -61,15 +81,26 @@ func copyMode(c *call) (err error) {
 	return nil
 }
 
-// view covers a pane with a command's output.
-func (p *pane) view(output string) {
+// view covers a pane with a command's output. It may let go of the lock.
+func (p *pane) view(output []byte) {
 	g := grid.New(p.size[0], p.size[1])
 	g.SetHistoryLimit(longestView)
-	for line := range strings.SplitSeq(strings.TrimSuffix(output, "\n"), "\n") {
-		_, _ = g.Write([]byte(text.Inert(line) + "\r\n"))
+	write := func() {
+		for line := range bytes.SplitSeq(bytes.TrimSuffix(output, []byte("\n")), []byte("\n")) {
+			_, _ = g.Write([]byte(text.Inert(string(line)) + "\r\n"))
+		}
 	}
-	p.copying = &copying{Mode: copymode.New(g, p.copyOptions(copymode.Options{})), name: "view-mode"}
+	if len(output) > briefOutput {
+		p.host.unlocked(write)
+	} else {
+		write()
+	}
+	if p.closed {
+		return
+	}
+	p.copying = &copying{Mode: copymode.New(g, p.copyOptions(copymode.Options{})), name: "view-mode", source: g}
 	_, _ = p.copying.Do(1, "history-top")
+	p.followResize()
 }
 
 func (p *pane) leaveCopying() { p.searched, p.copying = p.copyVariable("pane_search_string"), nil }
@@ -86,9 +117,28 @@ func (c *call) sendToCopying(words []string, times int) error {
 	if m := c.mouse; m != nil && !strings.Contains(m.event.String(), "Wheel") && m.pane == p {
 		c.pointIn(p, words[0])
 	}
-	mode.Options = p.copyOptions(mode.Options)
-	result, err := mode.Do(max(times, mode.count), words...)
-	if mode.count = 0; result.Exit {
+	var fresh *grid.Grid
+	if words[0] == "refresh-from-pane" {
+		c.rewrap(mode.source, math.MaxInt)
+		fresh = mode.source.Snapshot()
+	}
+	if p.copying != mode {
+		return errors.New("not in a mode")
+	}
+	options := p.copyOptions(mode.Options)
+	times = max(times, mode.count)
+	mode.count = 0
+	var result copymode.Result
+	var err error
+	p.changeCopying(func(m *copymode.Mode) {
+		m.Options = options
+		m.Pane = fresh
+		result, err = m.Do(times, words...)
+	})
+	if p.closed {
+		return errPaneClosed
+	}
+	if result.Exit && p.copying == mode {
 		p.leaveCopying()
 	}
 	if result.Text != "" {
@@ -134,12 +184,6 @@ func (c *call) keep(r copymode.Result) {
 				h.locked("a copy", func() { h.log(line + ": " + err.Error()) })
 			}
 		}(c.host)
-	}
-}
-
-func (p *pane) resizeCopying() {
-	if p.copying != nil {
-		p.copying.Resize(p.size[0], p.size[1])
 	}
 }
 

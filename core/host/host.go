@@ -41,7 +41,7 @@ type Config struct {
 
 type host struct {
 	Config
-	mu       sync.Mutex
+	mu       sync.Locker
 	handlers map[string]handler
 	ids      struct{ session, window, pane, buffer int }
 
@@ -65,6 +65,8 @@ type host struct {
 	waiting      []agent.Agent
 	stopWatching context.CancelFunc
 	listener     *socket.Listener
+	// freeing is set while freeMemorySoon waits.
+	freeing bool
 	// emptied is closed when the host has stopped listening for good.
 	emptied chan struct{}
 }
@@ -81,7 +83,7 @@ func Serve(ctx context.Context, config Config) error {
 }
 
 func newHost(config Config) *host {
-	h := &host{Config: config, handlers: handlers(), options: options.Global(), env: inherited(config.Environ, config.MuxVariables), emptied: make(chan struct{})}
+	h := &host{Config: config, mu: new(sync.Mutex), handlers: handlers(), options: options.Global(), env: inherited(config.Environ, config.MuxVariables), emptied: make(chan struct{})}
 	h.tables = defaultKeys()
 	h.adoptHabits()
 	h.loadSettings()

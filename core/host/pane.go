@@ -32,6 +32,8 @@ type pane struct {
 	size    layout.Pair
 	// copying is the copy mode that covers the screen, if any.
 	copying *copying
+	// behind is set while a resize has left work on the scrollback to begin, and catchingUp while a goroutine is at it.
+	behind, catchingUp bool
 	// searched is what copy mode last looked for.
 	searched string
 
@@ -111,7 +113,11 @@ func (p *pane) feed(output []byte) {
 		return
 	}
 	h, title := p.host, p.grid.Title()
+	history := p.grid.History()
 	_, _ = p.grid.Write(output)
+	if p.grid.History() < history {
+		h.freeMemorySoon()
+	}
 	effects := p.grid.TakeEffects()
 	_ = p.write(effects.Answers)
 	if !p.grid.Modes().Synchronized {
@@ -172,8 +178,17 @@ func (p *pane) nameWindow() {
 // close hangs up on the program.
 func (p *pane) close() {
 	p.closed, p.unread = true, nil
+	// A client's last click, or a command that is waiting, may hold on to the pane for long.
+	p.clearHistory()
 	// Close waits for a read that is under way, and on a pty that the system cannot poll that may be long.
 	go p.pty.Close()
+}
+
+func (p *pane) clearHistory() {
+	p.copying = nil
+	if p.grid != nil {
+		p.grid.ClearHistory()
+	}
 }
 
 func (p *pane) resize(size layout.Pair) {
@@ -181,6 +196,6 @@ func (p *pane) resize(size layout.Pair) {
 		p.size = size
 		p.grid.Resize(size[0], size[1])
 		setSize(p.pty, size)
-		p.resizeCopying()
+		p.followResize()
 	}
 }

@@ -80,13 +80,24 @@ func (h running) must(line string) string {
 
 func (h running) await(line, want string) {
 	h.t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
-		if got, err := h.do(strings.Fields(line)...); err == nil && got == want {
-			return
-		} else if time.Now().After(deadline) {
-			h.t.Fatalf("%s gives %q and %v, not %q", line, got, err, want)
+	var got string
+	var err error
+	if !eventually(func() bool {
+		got, err = h.do(strings.Fields(line)...)
+		return err == nil && got == want
+	}) {
+		h.t.Fatalf("%s gives %q and %v, not %q", line, got, err, want)
+	}
+}
+
+// eventually waits for a condition, and reports whether it came.
+func eventually(holds func() bool) bool {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
 		}
 	}
+	return true
 }
 
 func (h running) request(r wire.Request) net.Conn {

@@ -37,6 +37,7 @@ func (h *host) settle() {
 	}
 	h.watchAgents()
 	h.refreshStatus()
+	h.freeMemorySoon()
 	h.exitIfEmpty()
 }
 

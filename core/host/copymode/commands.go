@@ -131,7 +131,7 @@ func (m *Mode) change(name string, count int, arg string) bool {
 	case "toggle-position":
 		m.HidePosition = !m.HidePosition
 	case "refresh-from-pane":
-		m.page, m.selection, m.mark = newPage(m.pane.Snapshot()), nil, nil
+		m.page, m.selection, m.mark = newPage(m.Pane.Snapshot()), nil, nil
 		m.goTo(m.cursor)
 	case "scroll-top":
 		m.placeView(0)

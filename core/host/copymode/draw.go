@@ -27,7 +27,7 @@ func (m *Mode) Draw(f *frame.Frame, area frame.Rect, styles Styles) frame.Cursor
 		here, _ := m.matchHere()
 		style := map[bool]grid.Style{false: grid.StyleOf(styles.Match), true: grid.StyleOf(styles.CurrentMatch)}
 		for y := m.top; y <= bottom; y = m.lineEnd(y).y + 1 {
-			for _, found := range m.matches(y) {
+			for _, found := range m.matchesNear(y) {
 				for y := max(found.from.y, m.top); y <= min(found.to.y, bottom); y++ {
 					left, right := m.columnsOn(y, found.from, found.to, false)
 					paint(y, left, right, style[found == here])

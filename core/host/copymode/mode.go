@@ -22,7 +22,8 @@ type Options struct {
 // Mode is one visit to copy mode.
 type Mode struct {
 	Options
-	pane *grid.Grid
+	// Pane is what the command refresh-from-pane reads.
+	Pane *grid.Grid
 	page
 	// top is the first line in view. Lines count as grid.Line does, so it is zero or less.
 	top    int
@@ -42,9 +43,22 @@ func (p point) before(q point) bool { return cmp.Or(p.y-q.y, p.x-q.x) < 0 }
 
 // New enters copy mode at the pane's cursor. Only New and the command refresh-from-pane read the pane.
 func New(pane *grid.Grid, options Options) *Mode {
-	m := &Mode{Options: options, pane: pane, page: newPage(pane.Snapshot())}
+	m := &Mode{Options: options, Pane: pane, page: newPage(pane.Snapshot())}
 	m.cursor.x, m.cursor.y = pane.Cursor()
 	return m
+}
+
+// Long reports whether there is so much text that a command or a resize can take more than a moment.
+func (m *Mode) Long() bool { return m.grid.Long() }
+
+// Clone returns a copy that another goroutine can change while this one is drawn.
+func (m *Mode) Clone() *Mode {
+	clone := *m
+	clone.page = newPage(m.grid)
+	if m.selection != nil {
+		clone.selection = new(*m.selection)
+	}
+	return &clone
 }
 
 // Resize wraps the text anew and drops the selection. It does nothing at the same size.
@@ -54,14 +68,19 @@ func (m *Mode) Resize(columns, rows int) {
 	}
 	above, row := 0, m.cursor.y-m.top
 	for y := m.first; y < m.cursor.y; y++ {
-		if !m.line(y).Wrapped {
+		if !m.grid.Wrapped(y) {
 			above++
 		}
 	}
-	m.grid.Resize(columns, rows)
-	m.page, m.selection, m.mark, m.search.origin = newPage(m.grid), nil, nil, nil
+	// A clone shares the grid.
+	resized := m.grid.Snapshot()
+	resized.Resize(columns, rows)
+	for more := true; more; {
+		more = resized.Rewrap(resized.History())
+	}
+	m.page, m.selection, m.mark, m.search.origin = newPage(resized), nil, nil, nil
 	for m.cursor.y = m.first; above > 0 && m.cursor.y < m.last; m.cursor.y++ {
-		if !m.line(m.cursor.y).Wrapped {
+		if !m.grid.Wrapped(m.cursor.y) {
 			above--
 		}
 	}
@@ -119,7 +138,7 @@ func (m *Mode) Variable(name string) (string, bool) {
 		from, to := m.word(m.cursor)
 		return m.between(from, point{to.x + 1, to.y}), true
 	case "selection_present":
-		return flag[m.selection != nil && m.selected() != ""], true
+		return flag[m.hasSelected()], true
 	case "selection_active":
 		return flag[m.selection != nil && m.selection.stopped == nil], true
 	case "rectangle_toggle":

@@ -104,14 +104,14 @@ func (p *page) step(at point, by int) (point, bool) {
 
 // lineStart and lineEnd take wrapped lines as one.
 func (p *page) lineStart(y int) point {
-	for p.line(y - 1).Wrapped {
+	for p.grid.Wrapped(y - 1) {
 		y--
 	}
 	return point{0, y}
 }
 
 func (p *page) lineEnd(y int) point {
-	for y < p.last && p.line(y).Wrapped {
+	for y < p.last && p.grid.Wrapped(y) {
 		y++
 	}
 	return point{p.length(y), y}

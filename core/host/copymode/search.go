@@ -40,9 +40,18 @@ func (s *search) set(text string, expression bool, by int) {
 }
 
 // matches returns those in the line, wrapped or not, that a row is part of.
-func (m *Mode) matches(y int) []match {
+func (m *Mode) matches(y int) []match { return m.matchesIn(m.lineStart(y).y, m.lineEnd(y).y) }
+
+// matchesNear is matches for a row in view. It reads no more of a line than lies near the view, since one can fill the
+// whole scrollback and this is asked for every frame.
+func (m *Mode) matchesNear(y int) []match {
+	const reach = 200
+	return m.matchesIn(max(m.lineStart(y).y, m.top-reach), min(m.lineEnd(y).y, m.top+m.rows+reach))
+}
+
+// matchesIn returns those in some rows of one line.
+func (m *Mode) matchesIn(first, last int) []match {
 	var text []byte
-	first, last := m.lineStart(y).y, m.lineEnd(y).y
 	for y := first; y <= last; y++ {
 		for _, c := range m.line(y).Cells[:m.extent(y)] {
 			text = m.grid.Table().AppendText(text, c)
@@ -81,14 +90,18 @@ func (m *Mode) find(by int, skipHere bool) {
 	if m.search.shown = false; m.search.pattern == nil {
 		return
 	}
-	found, ok := m.scan(m.cursor.y, by, func(from point) bool {
+	start, end := m.first, m.last
+	if by < 0 {
+		start, end = end, start
+	}
+	found, ok := m.scan(m.cursor.y, end, by, func(from point) bool {
 		if from == m.cursor {
 			return !skipHere
 		}
 		return from.before(m.cursor) == (by < 0)
 	})
 	if !ok && m.WrapSearch {
-		found, ok = m.scan(map[int]int{1: m.first, -1: m.last}[by], by, func(point) bool { return true })
+		found, ok = m.scan(start, m.cursor.y, by, func(point) bool { return true })
 	}
 	if m.search.shown = ok; ok && by > 0 && !m.Vi {
 		m.leapTo(found.to)
@@ -97,8 +110,9 @@ func (m *Mode) find(by int, skipHere bool) {
 	}
 }
 
-func (m *Mode) scan(y, by int, wanted func(from point) bool) (match, bool) {
-	for y >= m.first && y <= m.last {
+// scan goes from one row to another, and returns the first match that is wanted.
+func (m *Mode) scan(y, end, by int, wanted func(from point) bool) (match, bool) {
+	for by > 0 && y <= end || by < 0 && y >= end {
 		found := m.matches(y)
 		for i := range found {
 			if by < 0 {
@@ -145,7 +159,7 @@ func (m *Mode) matchHere() (match, bool) {
 	if !m.search.shown {
 		return match{}, false
 	}
-	for _, found := range m.matches(m.cursor.y) {
+	for _, found := range m.matchesNear(m.cursor.y) {
 		if !m.cursor.before(found.from) && (m.cursor.before(found.to) || !m.Vi && m.cursor == found.to && m.search.by > 0) {
 			return found, true
 		}

@@ -96,6 +96,15 @@ func (m *Mode) columnsOn(y int, from, to point, rectangle bool) (left, right int
 	return left, right
 }
 
+// hasSelected reports whether there is text to copy, without reading a selection of many lines.
+func (m *Mode) hasSelected() bool {
+	if m.selection == nil {
+		return false
+	}
+	from, to := m.bounds()
+	return to.y-from.y > 1 || m.selected() != ""
+}
+
 func (m *Mode) selected() string {
 	if m.selection == nil {
 		return ""

@@ -20,6 +20,9 @@ const (
 // Plain reports whether the cell means the same without its Table.
 func (c Cell) Plain() bool { return c.Char < firstCluster && c.link == 0 }
 
+// cluster returns the number of the cell's character in its Table, or zero.
+func (c Cell) cluster() uint16 { return uint16(max(c.Char-firstCluster, 0)) }
+
 // Cells is a row of them.
 type Cells []Cell
 

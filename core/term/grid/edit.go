@@ -27,7 +27,7 @@ func (g *Grid) reverseFeed() {
 func (g *Grid) scrollAway(n int, with Cell) {
 	if g.top == 0 && g.main == nil {
 		for _, r := range g.rows[:min(n, g.bottom+1)] {
-			g.history.push(r.line())
+			g.history.push(r.line(), g.columns)
 		}
 	}
 	g.scrollUp(g.top, g.bottom, n, with)

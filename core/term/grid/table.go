@@ -11,6 +11,8 @@ type Table struct {
 	texts   []string
 	numbers map[string]uint16
 	bytes   int
+	// free holds the numbers that a sweep has taken back.
+	free []uint16
 	// refused counts the texts that found no room.
 	refused int
 }
@@ -28,24 +30,31 @@ func (t *Table) number(text string) uint16 {
 	if n, ok := t.numbers[text]; ok {
 		return n
 	}
-	if len(t.texts) == maxTexts || t.bytes+len(text) > maxTableBytes {
+	if len(t.numbers) == maxTexts || t.bytes+len(text) > maxTableBytes {
 		t.refused++
 		return 0
 	}
 	if t.numbers == nil {
 		t.numbers = map[string]uint16{}
 	}
-	t.texts, t.bytes = append(t.texts, text), t.bytes+len(text)
-	t.numbers[text] = uint16(len(t.texts))
-	return uint16(len(t.texts))
+	if len(t.free) == 0 {
+		t.texts = append(t.texts, "")
+		t.free = append(t.free, uint16(len(t.texts)))
+	}
+	n := t.free[len(t.free)-1]
+	t.free = t.free[:len(t.free)-1]
+	t.texts[n-1] = text
+	t.numbers[text] = n
+	t.bytes += len(text)
+	return n
 }
 
 func (t *Table) clone() Table {
-	return Table{texts: slices.Clone(t.texts), numbers: maps.Clone(t.numbers), bytes: t.bytes}
+	return Table{texts: slices.Clone(t.texts), numbers: maps.Clone(t.numbers), bytes: t.bytes, free: slices.Clone(t.free)}
 }
 
 // Empty reports whether every cell that goes with the table is Plain.
-func (t *Table) Empty() bool { return len(t.texts) == 0 }
+func (t *Table) Empty() bool { return len(t.numbers) == 0 }
 
 // AppendText writes a cell's text: a space for a blank, and nothing for a second half.
 func (t *Table) AppendText(b []byte, c Cell) []byte {
@@ -98,8 +107,7 @@ func (t *Table) Same(c Cell, other *Table, d Cell) bool {
 	return c == d
 }
 
-// number is the table's, after a sweep if that is full. A sweep reads all the history, so a table that stays full
-// gets one only now and then.
+// number is the table's, after a sweep if that is full. A table that stays full gets one only now and then.
 func (g *Grid) number(text string) uint16 {
 	const refusalsPerSweep = 1024
 	if n := g.table.number(text); n != 0 || g.table.refused%refusalsPerSweep != 1 {
@@ -107,26 +115,45 @@ func (g *Grid) number(text string) uint16 {
 	}
 	g.sweep()
 	n := g.table.number(text)
-	if len(g.table.texts) > maxTexts*3/4 || g.table.bytes > maxTableBytes*3/4 {
+	if len(g.table.numbers) > maxTexts*3/4 || g.table.bytes > maxTableBytes*3/4 {
 		g.table.refused = 1
 	}
 	return n
 }
 
-// sweep drops the texts that no cell has any more.
+// sweep drops the texts that no cell has any more. The others keep their numbers, so it need not read the scrollback.
 func (g *Grid) sweep() {
-	old := g.table
-	g.table = Table{}
+	t := &g.table
+	used := make([]bool, len(t.texts)+1)
+	used[g.link] = true
+	mark := func(cells Cells) {
+		for _, c := range cells {
+			used[c.link] = true
+			used[c.cluster()] = true
+		}
+	}
 	for _, r := range slices.Concat(g.rows, g.main) {
-		g.table.Adopt(r.Cells, &old)
+		mark(r.Cells)
 	}
-	var line Line
-	for i := range g.history.lines {
-		line = unpack(g.history.lines[i], line.Cells)
-		g.table.Adopt(line.Cells, &old)
-		g.history.lines[i] = pack(g.history.lines[i][:0], line)
+	for i, b := range g.history.blocks {
+		if i > 0 {
+			for _, n := range b.texts {
+				used[n] = true
+			}
+			continue
+		}
+		// The oldest block still lists the texts of lines that are forgotten.
+		for n := g.history.oldest; n < b.end(); n++ {
+			mark(unpack(b.line(n), nil).Cells)
+		}
 	}
-	if g.link != 0 {
-		g.link = g.table.number(old.texts[g.link-1])
+	for text, n := range t.numbers {
+		if !used[n] {
+			delete(t.numbers, text)
+			t.texts[n-1] = ""
+			t.bytes -= len(text)
+			t.free = append(t.free, n)
+		}
 	}
+	t.refused = 0
 }
