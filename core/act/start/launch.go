@@ -4,8 +4,12 @@ package start
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -133,4 +137,140 @@ func (l Launcher) own(record state.Owned) error {
 			m.AddHomes(record.Harness, []string{record.Home})
 		}
 	})
+}
+
+// MaxPrompt is the longest first instruction, in bytes.
+const MaxPrompt = 100 << 10
+
+// Request is an agent to launch. Only Dir is required.
+type Request struct {
+	// Harness defaults to the first program that perch knows, and Place to the first that is ready.
+	Harness string
+	Place   agent.PlaceKind
+	Dir     string
+	Name    string
+	Prompt  string
+	// Env holds NAME=value entries, and the bare names of variables to pass on.
+	Env      []string
+	CleanEnv bool
+	// Confirm says that the caller will answer the folder-trust dialog.
+	Confirm bool
+	// Parent is the agent that asks, if one does.
+	Parent agent.ID
+}
+
+// Invalid is a request that no machine could carry out.
+type Invalid string
+
+func (e Invalid) Error() string { return string(e) }
+
+func checkName(name string, list agent.Snapshot) error {
+	if name == "" {
+		return nil
+	}
+	// A name is typed in a shell to pick the agent.
+	if !regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]*$`).MatchString(name) || len([]rune(name)) > 64 {
+		return Invalid(fmt.Sprintf("%.70q is not a name: use up to 64 letters, digits, dots, dashes and underscores, with a letter or digit first", name))
+	}
+	for _, a := range list.Agents {
+		if a.Group != agent.GroupEarlier && !a.Remote() && (strings.EqualFold(a.Name, name) || string(a.ID) == name) {
+			return fmt.Errorf("the name %s is taken by the agent %s in %s; choose another", name, a.ID, a.Cwd)
+		}
+	}
+	return nil
+}
+
+func cleanPrompt(prompt string) (string, error) {
+	if len(prompt) > MaxPrompt {
+		return "", Invalid(fmt.Sprintf("the prompt is over the limit of %d KB; put it in a file and ask the agent to read that", MaxPrompt>>10))
+	}
+	return strings.TrimSpace(text.Block(strings.TrimPrefix(prompt, "\uFEFF"))), nil
+}
+
+// folder returns the real path of an existing folder. A relative one is taken from base, or from the current folder.
+func (l Launcher) folder(base, dir string) (string, error) {
+	if dir == "" {
+		return "", Invalid("name the folder to work in")
+	}
+	path := l.expand(dir)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(base, path)
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("the folder %s does not exist; make it first", path)
+	case err != nil:
+		return "", err
+	case !info.IsDir():
+		return "", fmt.Errorf("%s is not a folder", path)
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// expand does for a leading ~ what a shell would, since a tool call or a file has none.
+func (l Launcher) expand(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return filepath.Join(l.Home, path[1:])
+	}
+	return path
+}
+
+// Readiness says whether a multiplexer can take a new agent.
+type Readiness struct {
+	Kind   agent.PlaceKind `json:"kind"`
+	Ready  bool            `json:"ready"`
+	Reason string          `json:"reason,omitempty"`
+}
+
+// Places returns the readiness of each multiplexer. It starts nothing.
+func (l Launcher) Places(ctx context.Context) []Readiness {
+	places := make([]Readiness, len(l.Openers))
+	for i, opener := range l.Openers {
+		places[i] = Readiness{Kind: opener.Kind(), Ready: true}
+		if err := opener.Ready(ctx, l.unmarked()); err != nil {
+			places[i].Ready, places[i].Reason = false, err.Error()
+		}
+	}
+	return places
+}
+
+// place returns no opener for the background.
+func (l Launcher) place(ctx context.Context, starter harness.Starter, r Request) (mux.Opener, error) {
+	wanted := agent.PlaceKind(strings.ToLower(string(r.Place)))
+	var kinds []string
+	var reasons []error
+	for _, opener := range l.Openers {
+		kinds = append(kinds, string(opener.Kind()))
+		if wanted != "" && wanted != opener.Kind() {
+			continue
+		}
+		err := opener.Ready(ctx, l.unmarked())
+		if err == nil || wanted != "" {
+			return opener, err
+		}
+		reasons = append(reasons, err)
+	}
+	if wanted != "" && wanted != agent.PlaceBackground {
+		return nil, Invalid(fmt.Sprintf("%.40q is no place to launch in; the places are %s and background", r.Place, strings.Join(kinds, ", ")))
+	}
+	if err := fitForBackground(starter, r); err != nil {
+		return nil, errors.Join(append(reasons, err)...)
+	}
+	return nil, nil
+}
+
+func fitForBackground(starter harness.Starter, r Request) error {
+	switch _, can := starter.(harness.JobStarter); {
+	case !can:
+		return Invalid(starter.Name() + " has no background jobs; launch it in a multiplexer")
+	case len(r.Env) > 0 || r.CleanEnv:
+		return Invalid("a background job takes the environment of the service that runs it, so --env and --clean-env need a multiplexer")
+	case r.Confirm:
+		return Invalid("a background job shows no trust dialog, so --confirm needs a multiplexer")
+	}
+	return nil
 }

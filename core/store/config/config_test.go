@@ -220,3 +220,34 @@ func TestHoursSpanMidnight(t *testing.T) {
 		}
 	}
 }
+
+func TestMCPIsServedOnLoopbackOrNotAtAll(t *testing.T) {
+	f := newFile(t)
+	for entries, want := range map[string]string{
+		"http = true": DefaultMCPAddress, `http = "On"`: DefaultMCPAddress, "http = 8000": "127.0.0.1:8000",
+		`http = "LocalHost:8000"`: "127.0.0.1:8000", `http = "[::1]:8000"`: "[::1]:8000",
+		"http = false": "", `http = "0.0.0.0:8000"`: "", `http = "localhost.example:8000"`: "", "http = 70000": "", `http = ""`: "",
+		"http = true\nread_only = 'ture'": "", "http = true\nreadonly = true": "", "HTTP = true\nRead-Only = true": DefaultMCPAddress,
+	} {
+		if got := save(t, f, "[mcp]\n"+entries).MCP.HTTP; got.IsValid() != (want != "") || got.IsValid() && got.String() != want {
+			t.Errorf("%s: got %v", entries, got)
+		}
+	}
+}
+
+func TestARemoteWithAMistakeIsLeftOut(t *testing.T) {
+	for entry, want := range map[string]string{
+		"name = 'b'\nssh = '-oProxyCommand=x'":          "options belong in ~/.ssh/config",
+		"name = 'b'\nssh = 'b -p 22'":                   "options belong in ~/.ssh/config",
+		"name = 'b'":                                    "either ssh",
+		"name = 'b'\nssh = 'b'\ncommand = ['wsl']":      "not both",
+		"name = 'b'\nssh = 'b'\nattach_command = ['x']": "with command only",
+		"name = 'b@c'\nssh = 'b'":                       "one word",
+		"name = 'A'\nssh = 'b'":                         "another name",
+	} {
+		got := save(t, newFile(t), "[[remote]]\nname = 'a'\ncommand = ['wsl', '-e']\n[[remote]]\n"+entry)
+		if problems := got.Problems(); len(got.Remotes) != 1 || len(problems) != 1 || !strings.Contains(problems[0], want) {
+			t.Errorf("%q gave %+v and %q", entry, got.Remotes, problems)
+		}
+	}
+}

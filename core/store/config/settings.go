@@ -6,6 +6,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"os/exec"
 	"slices"
 	"strings"
@@ -164,4 +165,61 @@ func program(v tomlfile.Value) (string, error) {
 		return "", errors.New("must be the path of a program, and there is none there that can be run")
 	}
 	return path, nil
+}
+
+// OnEvent is the person's own command for when an agent calls for them.
+type OnEvent struct {
+	// Command is empty while there is none.
+	Command []string
+	// States is nil for all three.
+	States []agent.State
+	// After is how long the call must go unanswered first.
+	After time.Duration
+}
+
+func (o *OnEvent) read(t *tomlfile.Table) {
+	tomlfile.Set(t, "on_event", &o.Command, tomlfile.Command)
+	tomlfile.Set(t, "on_event_after_minutes", &o.After, minutes)
+	if tomlfile.Set(t, "on_event_states", &o.States, tomlfile.List(tomlfile.OneOf(events()...))) && len(o.States) == 0 {
+		o.Command = nil
+	}
+}
+
+// DefaultMCPAddress is where MCP is served over HTTP, unless told otherwise.
+const DefaultMCPAddress = "127.0.0.1:7392"
+
+// MCP is how the tools are served. HTTP is for the tray or the daemon, and ReadOnly for every server.
+type MCP struct {
+	// HTTP is the zero address while it is off.
+	HTTP     netip.AddrPort
+	ReadOnly bool
+}
+
+// LoopbackAddress reads HOST:PORT, :PORT or PORT. Its error continues a sentence, as a tomlfile.Reader's does.
+func LoopbackAddress(s string) (netip.AddrPort, error) {
+	s = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(s)), "localhost")
+	if !strings.Contains(strings.TrimPrefix(s, ":"), ":") {
+		s = "127.0.0.1:" + strings.TrimPrefix(s, ":")
+	}
+	address, err := netip.ParseAddrPort(s)
+	if err != nil || !address.Addr().IsLoopback() {
+		return netip.AddrPort{}, errors.New("must be a port or a loopback address, such as " + DefaultMCPAddress + "; from another machine, forward it with ssh")
+	}
+	return address, nil
+}
+
+// read leaves HTTP off, and every server read-only, after any mistake, which could be in read_only, rather than serve every tool.
+func (m *MCP) read(t *tomlfile.Table) {
+	tomlfile.Set(t, "http", &m.HTTP, func(v tomlfile.Value) (netip.AddrPort, error) {
+		s, _ := tomlfile.Text(v)
+		if on, err := tomlfile.Bool(v); err == nil && !on {
+			return netip.AddrPort{}, nil
+		} else if err == nil {
+			s = DefaultMCPAddress
+		}
+		return LoopbackAddress(s)
+	})
+	if tomlfile.Set(t, "read_only", &m.ReadOnly, tomlfile.Bool); !t.Understood() {
+		m.HTTP, m.ReadOnly = netip.AddrPort{}, true
+	}
 }

@@ -2,6 +2,7 @@ package start
 
 import (
 	"maps"
+	"strings"
 	"testing"
 
 	"perch/core/mux"
@@ -28,5 +29,19 @@ func TestWhatACleanLaunchLeavesOutReachesNeitherItsServerNorAResume(t *testing.T
 	got, err := l.redeclare(state.Owned{Dir: "/d", CleanEnv: true, Passed: passedBy(r)}, nil)
 	if !maps.Equal(got, map[string]string{"HOME": "/h", "PWD": "/d", "KEY": "k"}) {
 		t.Errorf("a resume gets %q, %v", got, err)
+	}
+}
+
+func TestFlagsAreNamedWithoutTheirValues(t *testing.T) {
+	for line, want := range map[string]string{
+		"claude": "",
+		"claude --model opus --settings={secret}":  "--model --settings",
+		"claude --add-dir a --add-dir b -- --text": "--add-dir",
+		"/usr/bin/node --no-warnings cli.js -y":    "-y",
+		"claude - -1":                              "",
+	} {
+		if got := strings.Join(flagNames(strings.Fields(line)), " "); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
 	}
 }
