@@ -163,6 +163,7 @@ func (a *app) launcher(environ []string) start.Launcher {
 		Starters: partsOf(a, func(p harness.Program) harness.Starter { return p.Starter }),
 		Openers:  openersIn(a.muxes), MuxVariables: a.muxes.Variables(),
 		Table: a.table, Runner: a.runner, State: a.actor.State, Self: a.jumper.Self, Home: a.home, Environ: environ,
+		Warn: a.say,
 	}
 }
 

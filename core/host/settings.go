@@ -56,8 +56,13 @@ func (h *host) optionEntry(name string, v tomlfile.Value) error {
 		return err
 	}
 	o, err := options.Find(name)
-	if err == nil {
-		err = h.options.Put(o, value)
+	if err != nil {
+		return skippedBecause(err)
+	}
+	err = h.options.Put(o, value)
+	// An option that takes any text has taken it as typed. One that takes a number wants 10000 for 10_000.
+	if plain, _ := tomlfile.Plain(v); err != nil && h.options.Put(o, plain) == nil {
+		return nil
 	}
 	return skippedBecause(err)
 }
@@ -76,17 +81,19 @@ func (h *host) keyEntry(table, key string, v tomlfile.Value) error {
 	commands, err := tomlfile.Text(v)
 	if err != nil {
 		complete := false
-		if v.Table(func(t *tomlfile.Table) {
+		notTable := v.Table(func(t *tomlfile.Table) {
 			complete = tomlfile.Require(t, "command", &commands, tomlfile.Text)
 			tomlfile.Set(t, "repeat", &b.repeats, tomlfile.Bool)
 			tomlfile.Set(t, "note", &b.note, tomlfile.Text)
-		}) != nil {
+		})
+		if notTable != nil {
 			return err
-		} else if !complete {
+		}
+		if !complete {
 			return nil
 		}
 	}
-	if commands == "" || commands == "false" {
+	if commands == "" || strings.EqualFold(commands, "false") {
 		return skippedBecause(h.unbind(table, key))
 	}
 	return skippedBecause(h.bind(table, key, []string{commands}, b))

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -46,5 +47,22 @@ func TestEveryOptionIsInAFixture(t *testing.T) {
 		if !strings.Contains(fixtures, "\n"+o.Name+" = ") {
 			t.Errorf("no fixture sets %s", o.Name)
 		}
+	}
+}
+
+func TestAnOptionGetsTextAsTypedAndANumberByItsValue(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "mplex.toml")
+	fuzztest.Write(t, path, "[options] # caf\xe9\nstatus-left = 3.10\n'@mine' = ON\nhistory-limit = 10_000\nmouse = TRUE\nstatus-right = '日本'\n[keys.prefix]\nc = False")
+	h := newHost(Config{Settings: path})
+	for name, want := range map[string]string{"status-left": "3.10", "@mine": "ON", "history-limit": "10000", "mouse": "on", "status-right": "日本"} {
+		if got := h.options.Text(name); got != want {
+			t.Errorf("%s is %q, want %q", name, got, want)
+		}
+	}
+	if _, bound := h.tables["prefix"]["c"]; bound {
+		t.Error("False left the key bound")
+	}
+	if len(h.faults) != 1 || !strings.Contains(h.faults[0], "mplex.toml:1: this line is not UTF-8") {
+		t.Errorf("the faults are %q", h.faults)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -36,6 +37,15 @@ type Launcher struct {
 	Self, Home string
 	// Environ is the environment to start from.
 	Environ []string
+	// Warn, if set, tells the person of a mistake that does not stop the launch.
+	Warn func(message string)
+}
+
+func (l Launcher) warn(message string) {
+	slog.Warn("launching in spite of a mistake", "mistake", message)
+	if l.Warn != nil {
+		l.Warn(message)
+	}
 }
 
 // Launch starts an agent and records it as owned. The list is for refusing a name that is taken.
@@ -48,7 +58,8 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 		return "", err
 	}
 	s := harness.Session{Name: r.Name}
-	if s.Prompt, err = cleanPrompt(r.Prompt); err != nil {
+	s.Prompt, err = l.cleanPrompt(r.Prompt)
+	if err != nil {
 		return "", err
 	}
 	if s.Dir, err = l.folder("", r.Dir); err != nil {
@@ -180,11 +191,16 @@ func checkName(name string, list agent.Snapshot) error {
 	return nil
 }
 
-func cleanPrompt(prompt string) (string, error) {
+// cleanPrompt takes the bytes of an argument, or of a file on standard input.
+func (l Launcher) cleanPrompt(prompt string) (string, error) {
 	if len(prompt) > MaxPrompt {
 		return "", Invalid(fmt.Sprintf("the prompt is over the limit of %d KB; put it in a file and ask the agent to read that", MaxPrompt>>10))
 	}
-	return strings.TrimSpace(text.Block(strings.TrimPrefix(prompt, "\uFEFF"))), nil
+	prompt = text.Decode([]byte(prompt))
+	if lines := text.BadLines(prompt); len(lines) > 0 {
+		l.warn(fmt.Sprintf("Line %d of the prompt is not UTF-8, so the agent gets \uFFFD for each such byte.", lines[0]))
+	}
+	return strings.TrimSpace(text.Block(prompt)), nil
 }
 
 // folder returns the real path of an existing folder. A relative one is taken from base, or from the current folder.

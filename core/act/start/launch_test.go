@@ -45,3 +45,16 @@ func TestFlagsAreNamedWithoutTheirValues(t *testing.T) {
 		}
 	}
 }
+
+func TestAPromptIsDecodedByItsMarkAndABadByteIsWarnedOf(t *testing.T) {
+	var warnings []string
+	l := Launcher{Warn: func(message string) { warnings = append(warnings, message) }}
+	for saved, want := range map[string]string{"\uFEFFé\r\n": "é", "\xff\xfe\xe9\x00": "é", "a\ncaf\xe9": "a\ncaf\uFFFD"} {
+		if got, err := l.cleanPrompt(saved); got != want {
+			t.Errorf("%q gives %q, %v", saved, got, err)
+		}
+	}
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "Line 2") {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}

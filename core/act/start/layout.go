@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"perch/core/agent"
@@ -28,7 +29,7 @@ func (l Launcher) OpenLayout(ctx context.Context, file string) (agent.Place, err
 	if err != nil {
 		return agent.Place{}, err
 	}
-	tab := mux.Tab{Title: plan.name, Tag: tagOf(path), Rows: plan.rows, Focus: plan.focus}
+	tab := mux.Tab{Title: plan.name, Tag: tagOf(path), Rows: plan.rows, Focus: plan.focus()}
 	programs, handovers := make([]program, len(plan.panes)), make([]*handover, len(plan.panes))
 	for i, pane := range plan.panes {
 		if programs[i], err = l.programFor(pane, tiler.PaneVariables()); err != nil {
@@ -111,7 +112,6 @@ type layout struct {
 	// ratio is the first pane's share, or zero for equal ones.
 	ratio float64
 	panes []layoutPane
-	focus int
 }
 
 type layoutPane struct {
@@ -120,33 +120,37 @@ type layoutPane struct {
 	argv   []string
 	dir    string
 	// env holds NAME=value entries: the file's, then the pane's own.
-	env []string
+	env   []string
+	focus bool
 }
 
-// readLayout refuses a file with any fault, since half a layout is another layout.
+// readLayout refuses a file with any mistake, since half a layout is another layout. A byte that is not UTF-8
+// is only warned of, and costs the setting or the pane that holds it, unless all the panes depend on that.
 func (l Launcher) readLayout(path string) (layout, error) {
 	content, err := tomlfile.Read(path)
 	if err != nil {
 		return layout{}, err
 	}
 	out := layout{name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
+	var sharedFlawed bool
 	faults, err := tomlfile.Parse(tomlfile.Source{Path: path, Content: content, Home: l.Home}, func(t *tomlfile.Table) {
 		shared := layoutPane{dir: filepath.Dir(path)}
-		l.readSetting(t, &shared)
+		l.readDirAndEnv(t, &shared)
+		sharedFlawed = t.Flawed()
 		tomlfile.Set(t, "name", &out.name, tomlfile.Word)
 		tomlfile.Set(t, "ratio", &out.ratio, tomlfile.Number(0.1, 0.9))
 		var split string
 		tomlfile.Set(t, "split", &split, tomlfile.OneOf("rows", "columns"))
 		out.rows = split == "rows"
-		out.readPanes(t, func(t *tomlfile.Table) layoutPane {
-			pane := layoutPane{dir: shared.dir, env: append([]string{}, shared.env...)}
-			l.readSetting(t, &pane)
-			tomlfile.Set(t, "command", new(bool), func(v tomlfile.Value) (bool, error) { return true, pane.readCommand(v) })
-			return pane
-		})
+		out.panes = l.readPanes(t, shared)
 	})
+	refused := sharedFlawed || len(out.panes) == 0 || slices.ContainsFunc(faults, func(f tomlfile.Fault) bool { return !f.NotUTF8 })
 	for _, fault := range faults[:min(len(faults), 20)] {
-		err = errors.Join(err, fault)
+		if refused {
+			err = errors.Join(err, fault)
+		} else {
+			l.warn(fault.Error())
+		}
 	}
 	if err == nil && (len(out.panes) == 0 || len(out.panes) > mostPanes) {
 		err = fmt.Errorf("%s has %d [[pane]] entries; a layout takes 1 to %d", path, len(out.panes), mostPanes)
@@ -155,23 +159,23 @@ func (l Launcher) readLayout(path string) (layout, error) {
 	return out, err
 }
 
-func (out *layout) readPanes(t *tomlfile.Table, read func(*tomlfile.Table) layoutPane) {
-	count, focused := 0, false
-	out.panes = tomlfile.Each(t, "pane", func(t *tomlfile.Table) layoutPane {
-		var focus bool
-		if tomlfile.Set(t, "focus", &focus, tomlfile.Bool); focus {
-			if focused {
-				t.Reject("an earlier pane has the focus already; keep one focus = true")
-			}
-			out.focus, focused = count, true
+func (l Launcher) readPanes(t *tomlfile.Table, shared layoutPane) []layoutPane {
+	focused := false
+	return tomlfile.Each(t, "pane", func(t *tomlfile.Table) layoutPane {
+		pane := layoutPane{dir: shared.dir, env: slices.Clone(shared.env)}
+		tomlfile.Set(t, "focus", &pane.focus, tomlfile.Bool)
+		if pane.focus && focused {
+			t.Reject("an earlier pane has the focus already; keep one focus = true")
 		}
-		count++
-		return read(t)
+		focused = focused || pane.focus
+		l.readDirAndEnv(t, &pane)
+		tomlfile.Set(t, "command", new(bool), func(v tomlfile.Value) (bool, error) { return true, pane.readCommand(v) })
+		return pane
 	})
 }
 
-// readSetting reads the folder and the variables, which both the file and a pane can have.
-func (l Launcher) readSetting(t *tomlfile.Table, pane *layoutPane) {
+// readDirAndEnv reads what both the file and a pane can have.
+func (l Launcher) readDirAndEnv(t *tomlfile.Table, pane *layoutPane) {
 	tomlfile.Set(t, "dir", &pane.dir, func(v tomlfile.Value) (string, error) {
 		dir, err := tomlfile.Path(v)
 		if err != nil {
@@ -212,6 +216,10 @@ func (p layoutPane) command(env map[string]string) []string {
 		return []string{shell, "-c", p.script}
 	}
 	return []string{shell}
+}
+
+func (out layout) focus() int {
+	return max(slices.IndexFunc(out.panes, func(p layoutPane) bool { return p.focus }), 0)
 }
 
 func (out layout) share(pane int) float64 {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -63,8 +64,8 @@ func TestVersionOneReadsTheSameHoweverItIsSaved(t *testing.T) {
 		"no last newline": strings.TrimSpace(clean),
 		"UTF-16":          inUTF16("\uFEFF"+retyped("\n", "\r\n"), binary.LittleEndian),
 		"UTF-16 big":      inUTF16("\uFEFF"+clean, binary.BigEndian),
-		"UTF-16, no BOM":  inUTF16(clean, binary.LittleEndian),
-		"ANSI":            retyped("é", "\xe9", "22:30-", "22:30\x96"),
+		"UTF-16, Ctrl-Z":  inUTF16("\uFEFF"+clean, binary.LittleEndian) + "\x1a",
+		"numbers":         retyped("= 10", "= 1_0", "2.5", "25e-1", "read_only = true", "read_only = 0x1", `"127.0.0.1:7400"`, "7_400"),
 		"letter case":     retyped("[notify]", "[Notify]", "sound = false", "SOUND = False", "new-window", "New-Window", "claude\"", "Claude\"", "tmux =", "Tmux =", "hide]]\nprogram", "Hide]]\nprogram"),
 		"quotes":          retyped("= 10", `= "10"`, "false", `"no"`),
 		"a bare word":     retyped("false", "Off # hush"),
@@ -161,13 +162,45 @@ tmux = "~/nowhere"
 	}
 }
 
+func TestAByteThatIsNotUTF8IsWarnedOfAndTheRestApplies(t *testing.T) {
+	got := save(t, newFile(t), strings.Join([]string{
+		"# caf\xe9",
+		"terminal = ['caf\xe9']",
+		"[[hide]]",
+		"name = '日本語' # caf\xe9",
+		"[[hide]]",
+		"program = 'claude'",
+		"name = \x93bot\x94",
+		"\xa0[[mute]]",
+		"name = 'a'",
+		"[[remote]]",
+		"name = 'b'",
+		"ssh = 'caf\xe9'",
+		"[mcp] # \xe9",
+		"http = true",
+	}, "\r\n"))
+	var lines []int
+	for _, fault := range got.Skipped {
+		lines = append(lines, fault.Line)
+	}
+	if !slices.Equal(lines, []int{1, 2, 4, 7, 8, 12, 13}) || !strings.Contains(got.Problems()[0], "config.toml:1: this line is not UTF-8") {
+		t.Errorf("%v, %v", got.Skipped, got.Err)
+	}
+	want := save(t, newFile(t), "[[hide]]\nname = '日本語'\n[mcp]\nhttp = true")
+	if len(got.Hide) != 1 || !reflect.DeepEqual(got.Settings, want.Settings) {
+		t.Errorf("got %+v", got.Settings)
+	}
+}
+
 func TestAFileThatDoesNotParseLeavesTheLastGoodSettings(t *testing.T) {
 	for content, want := range map[string]string{
-		"\n\nopen = reuse\n":                        `config.toml:3: .*text goes in quotes`,
-		"[paths]\ntmux = \"C:\\Users\\me\"\n":       `config.toml:2: .*single quotes`,
-		"\n[notify\nsound = true\n\nevents = []\n":  `config.toml:2: .*bracket is not closed`,
-		"a = " + strings.Repeat("[", 500_000):       `config.toml:1: .*too deeply nested`,
-		strings.Repeat("# a long comment\n", 70000): `over the limit of 1024 KB`,
+		"\n\nopen = reuse\n":                           `config.toml:3: .*text goes in quotes`,
+		"[paths]\ntmux = \"C:\\Users\\me\"\n":          `config.toml:2: .*single quotes`,
+		"\n[notify\nsound = true\n\nevents = []\n":     `config.toml:2: .*bracket is not closed`,
+		inUTF16("open = 'reuse'", binary.LittleEndian): `config.toml:1: .*save the file as UTF-8`,
+		"a = ['caf\xe9'\nb = 1":                        `config.toml:1: .*bracket is not closed`,
+		"a = " + strings.Repeat("[", 500_000):          `config.toml:1: .*too deeply nested`,
+		strings.Repeat("# a long comment\n", 70000):    `over the limit of 1024 KB`,
 	} {
 		f := newFile(t)
 		save(t, f, `open = "new-window"`)

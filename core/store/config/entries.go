@@ -97,26 +97,17 @@ func remotes(t *tomlfile.Table) []Remote {
 			t.Reject("an earlier remote is called " + r.Name + "; give this one another name")
 		}
 		taken[strings.ToLower(r.Name)] = true
-		var ways int
-		tomlfile.Set(t, "ssh", &r.SSH, counted(&ways, destination))
-		tomlfile.Set(t, "command", &r.Command, counted(&ways, tomlfile.Command))
+		tomlfile.Set(t, "ssh", &r.SSH, destination)
+		tomlfile.Set(t, "command", &r.Command, tomlfile.Command)
 		tomlfile.Set(t, "attach_command", &r.AttachCommand, tomlfile.Command)
 		switch {
-		case ways != 1:
+		case t.Has("ssh") == t.Has("command"):
 			t.Reject(`a remote needs either ssh = "HOST" or command = [...], and not both`)
 		case r.SSH != "" && r.AttachCommand != nil:
 			t.Reject("attach_command goes with command only")
 		}
 		return r
 	})
-}
-
-// counted counts a key that is there, good or bad, so that one mistake is reported once.
-func counted[T any](count *int, read tomlfile.Reader[T]) tomlfile.Reader[T] {
-	return func(v tomlfile.Value) (T, error) {
-		*count++
-		return read(v)
-	}
 }
 
 // machineName becomes part of ids, which are safe in a shell.

@@ -211,7 +211,7 @@ func LoopbackAddress(s string) (netip.AddrPort, error) {
 // read leaves HTTP off, and every server read-only, after any mistake, which could be in read_only, rather than serve every tool.
 func (m *MCP) read(t *tomlfile.Table) {
 	tomlfile.Set(t, "http", &m.HTTP, func(v tomlfile.Value) (netip.AddrPort, error) {
-		s, _ := tomlfile.Text(v)
+		s, _ := tomlfile.Plain(v)
 		if on, err := tomlfile.Bool(v); err == nil && !on {
 			return netip.AddrPort{}, nil
 		} else if err == nil {

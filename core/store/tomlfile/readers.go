@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/BurntSushi/toml"
+
 	"perch/core/sys/text"
 )
 
@@ -24,21 +26,33 @@ func (v Value) items() []Value {
 	return []Value{v}
 }
 
-// Text reads text exactly as written. A number or a boolean counts as its spelling.
+// Text reads text exactly as it was typed, in quotes or not: 3.10 is "3.10", and ON is "ON".
 func Text(v Value) (string, error) {
-	switch data := v.data.(type) {
-	case string:
-		return data, nil
-	case int64, float64, bool:
-		return fmt.Sprint(data), nil
+	s, ok := v.data.(string)
+	if !ok {
+		return "", errors.New("must be text in quotes")
 	}
-	return "", errors.New("must be text in quotes")
+	return s, nil
+}
+
+// Plain is Text for a setting that takes a number, which TOML can write in several ways: 1_000, 1e3 and 0x3E8 are "1000".
+func Plain(v Value) (string, error) {
+	s, err := Text(v)
+	var parsed struct{ Number any }
+	if bareValue.MatchString(s) && toml.Unmarshal([]byte("Number = "+s), &parsed) == nil {
+		switch parsed.Number.(type) {
+		case int64, float64:
+			return fmt.Sprint(parsed.Number), nil
+		}
+	}
+	return s, err
 }
 
 // Word reads text that is not empty, without the spaces around it.
 func Word(v Value) (string, error) {
 	s, err := Text(v)
-	if s = strings.TrimSpace(s); err == nil && s == "" {
+	s = strings.TrimSpace(s)
+	if err == nil && s == "" {
 		err = errors.New("must not be empty")
 	}
 	return s, err
@@ -46,7 +60,7 @@ func Word(v Value) (string, error) {
 
 // Bool reads true or false, and the other words for them.
 func Bool(v Value) (bool, error) {
-	s, _ := Text(v)
+	s, _ := Plain(v)
 	switch fold(s) {
 	case "true", "yes", "on", "1":
 		return true, nil
@@ -59,8 +73,8 @@ func Bool(v Value) (bool, error) {
 // Number reads a number between two bounds, in quotes or not.
 func Number(least, most float64) Reader[float64] {
 	return func(v Value) (float64, error) {
-		s, _ := Word(v)
-		n, err := strconv.ParseFloat(s, 64)
+		s, _ := Plain(v)
+		n, err := strconv.ParseFloat(strings.TrimSpace(s), 64)
 		if err != nil || math.IsNaN(n) || n < least || n > most {
 			return 0, fmt.Errorf("must be a number from %v to %v", least, most)
 		}
@@ -77,7 +91,8 @@ func OneOf[T ~string](choices ...T) Reader[T] {
 		}
 		words := make([]string, len(choices))
 		for i, choice := range choices {
-			if words[i] = string(choice); fold(words[i]) == fold(s) {
+			words[i] = string(choice)
+			if fold(words[i]) == fold(s) {
 				return choice, nil
 			}
 		}

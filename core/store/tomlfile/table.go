@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"perch/core/sys/text"
 )
 
 // Table is the top of a file, or what stands under a heading.
@@ -39,13 +41,17 @@ func Set[T any](t *Table, key string, target *T, read Reader[T]) bool {
 
 // Require is Set for a key that must be there.
 func Require[T any](t *Table, key string, target *T, read Reader[T]) bool {
-	if len(t.find(key)) == 0 {
+	if !t.Has(key) {
 		t.Reject("this entry needs " + key)
 	}
 	return Set(t, key, target, read)
 }
 
 func assign[T any](t *Table, key string, v Value, target *T, read Reader[T]) bool {
+	if v.data == nil {
+		t.flawed = true
+		return false
+	}
 	value, err := read(v)
 	if err != nil {
 		t.doc.fault(v.line, "%s %v", key, err)
@@ -95,7 +101,8 @@ func Each[T any](t *Table, key string, read func(*Table) T) []T {
 	var entries []T
 	for _, inner := range t.tables(key, "[["+key+"]]") {
 		var entry T
-		if inner.visit(func(inner *Table) { entry = read(inner) }); !inner.flawed {
+		inner.visit(func(inner *Table) { entry = read(inner) })
+		if !inner.flawed {
 			entries = append(entries, entry)
 		}
 	}
@@ -111,6 +118,12 @@ func (t *Table) Reject(message string) {
 // Understood reports whether every key so far has been read, with no fault.
 func (t *Table) Understood() bool { return !t.flawed && len(t.used) == len(t.keys) }
 
+// Flawed reports whether anything that has been read so far was skipped.
+func (t *Table) Flawed() bool { return t.flawed }
+
+// Has reports whether a key is there, with a good value or a bad one.
+func (t *Table) Has(key string) bool { return len(t.find(key)) > 0 }
+
 // Empty reports whether the table has no key at all.
 func (t *Table) Empty() bool { return len(t.keys) == 0 }
 
@@ -119,9 +132,13 @@ func (t *Table) tables(key, heading string) []*Table {
 	var tables []*Table
 	for _, v := range t.find(key) {
 		for _, item := range v.items() {
-			if inner, ok := item.data.(*Table); ok {
-				inner.heading, tables = heading, append(tables, inner)
-			} else {
+			switch inner := item.data.(type) {
+			case *Table:
+				inner.heading = heading
+				tables = append(tables, inner)
+			case nil:
+				t.flawed = true
+			default:
 				t.doc.fault(item.line, "%s must be a heading, %s, with its keys on the lines below", key, heading)
 				t.flawed = true
 			}
@@ -141,7 +158,8 @@ func (t *Table) find(key string) []Value {
 	wanted := fold(key)
 	for _, written := range t.keys {
 		if fold(written) == wanted {
-			t.used[written], found = true, append(found, t.values[written])
+			t.used[written] = true
+			found = append(found, t.values[written])
 		}
 	}
 	return found
@@ -166,7 +184,7 @@ func fold(word string) string {
 type Value struct {
 	doc  *document
 	line int
-	// data is a string, int64, float64, bool, time.Time, []Value or *Table.
+	// data is a string, []Value or *Table. It is nil for what was not UTF-8, which has had its warning.
 	data any
 }
 
@@ -176,12 +194,10 @@ func (d *document) newTable(line int) *Table {
 
 func (d *document) build(content string) (*Table, error) {
 	root := d.newTable(1)
-	current := root
-	for rest, line := content+"\n", 1; rest != ""; {
-		s := nextStatement(rest, line)
-		rest, line = rest[len(s.text):], line+strings.Count(s.text, "\n")
-		start := strings.TrimSpace(s.text)
-		if start == "" || start[0] == '#' {
+	current, garbledHeading := root, false
+	for s := range statements(content) {
+		d.warnOfBytes(s)
+		if s.startsWith("#") {
 			continue
 		}
 		values, keys, err := s.parse()
@@ -189,8 +205,14 @@ func (d *document) build(content string) (*Table, error) {
 		case err != nil:
 			line, message := s.explain(err)
 			return nil, Fault{Path: d.Path, Line: line, Message: message}
-		case start[0] == '[':
-			current = root.open(keys[0], strings.HasPrefix(start, "[["), s.line)
+		case s.startsWith("["):
+			current = root.open(keys[0], s.startsWith("[["), s.line)
+			garbledHeading = s.garbled
+			current.flawed = current.flawed || s.garbled
+		case s.garbled || garbledHeading:
+			// The key stays, so that what depends on it is left out as for any bad value.
+			parent, key := current.parent(keys[len(keys)-1], s.line)
+			parent.add(key, Value{doc: d, line: s.line})
 		default:
 			current.merge(values, s.line)
 		}
@@ -198,12 +220,27 @@ func (d *document) build(content string) (*Table, error) {
 	return root, nil
 }
 
-// open returns the table that a heading begins.
-func (t *Table) open(path []string, listed bool, line int) *Table {
+func (d *document) warnOfBytes(s statement) {
+	message := "this line is not UTF-8; " + saveAsUTF8
+	if s.garbled && !s.startsWith("#") {
+		message = "this line is not UTF-8, so its entry is skipped; " + saveAsUTF8
+	}
+	for _, number := range text.BadLines(s.text) {
+		d.faults = append(d.faults, Fault{Path: d.Path, Line: s.line + number - 1, Message: message, NotUTF8: true})
+	}
+}
+
+// parent returns the table that holds the end of a dotted key, and that end.
+func (t *Table) parent(path []string, line int) (*Table, string) {
 	for _, key := range path[:len(path)-1] {
 		t = t.child(key, line)
 	}
-	key := path[len(path)-1]
+	return t, path[len(path)-1]
+}
+
+// open returns the table that a heading begins.
+func (t *Table) open(path []string, listed bool, line int) *Table {
+	t, key := t.parent(path, line)
 	if !listed {
 		return t.child(key, line)
 	}
@@ -246,7 +283,8 @@ func (t *Table) add(key string, v Value) {
 		t.twice(key, first, v)
 		return
 	}
-	t.keys, t.values[key] = append(t.keys, key), v
+	t.keys = append(t.keys, key)
+	t.values[key] = v
 }
 
 func (t *Table) twice(key string, first, again Value) {
@@ -260,18 +298,12 @@ func (d *document) value(data any, line int) Value {
 		table := d.newTable(line)
 		table.merge(data, line)
 		return Value{d, line, table}
-	case []map[string]any:
-		return listOf(d, data, line)
 	case []any:
-		return listOf(d, data, line)
+		list := make([]Value, len(data))
+		for i, item := range data {
+			list[i] = d.value(item, line)
+		}
+		return Value{d, line, list}
 	}
 	return Value{d, line, data}
-}
-
-func listOf[T any](d *document, items []T, line int) Value {
-	list := make([]Value, len(items))
-	for i, item := range items {
-		list[i] = d.value(item, line)
-	}
-	return Value{d, line, list}
 }

@@ -19,6 +19,8 @@ type Fault struct {
 	Path    string
 	Line    int
 	Message string
+	// NotUTF8 marks a warning of a byte that is not UTF-8. In a comment, such a byte costs nothing.
+	NotUTF8 bool
 }
 
 func (f Fault) Error() string {

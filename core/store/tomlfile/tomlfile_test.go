@@ -4,10 +4,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/BurntSushi/toml"
 	"pgregory.net/rapid"
@@ -18,23 +19,47 @@ import (
 // Every run tries the same cases; -rapid.seed picks others.
 func init() { _ = flag.Set("rapid.seed", "1") }
 
-// plain turns a tree back into what the library gives.
+// plain gives our tree and the library's one shape. A number is its value, in quotes or not, and all dates are alike.
 func plain(data any) any {
 	switch data := data.(type) {
+	case Value:
+		return plain(data.data)
 	case *Table:
-		values := map[string]any{}
-		for key, v := range data.values {
-			values[key] = plain(v.data)
-		}
-		return values
+		return plainMap(data.values)
+	case map[string]any:
+		return plainMap(data)
 	case []Value:
-		items := []any{}
-		for _, v := range data {
-			items = append(items, plain(v.data))
+		return plainList(data)
+	case []any:
+		return plainList(data)
+	case []map[string]any:
+		return plainList(data)
+	case time.Time:
+		return "a date"
+	case string:
+		var bare struct{ V any }
+		if bareValue.MatchString(data) && toml.Unmarshal([]byte("V = "+data), &bare) == nil {
+			return plain(bare.V)
 		}
-		return items
+		return data
 	}
-	return data
+	return fmt.Sprint(data)
+}
+
+func plainMap[T any](values map[string]T) any {
+	all := map[string]any{}
+	for key, v := range values {
+		all[key] = plain(v)
+	}
+	return all
+}
+
+func plainList[T any](items []T) any {
+	all := []any{}
+	for _, item := range items {
+		all = append(all, plain(item))
+	}
+	return all
 }
 
 // The file is cut into statements before the library sees it, and no cut may change its meaning.
@@ -53,7 +78,8 @@ func TestValidTOMLReadsAsTheLibraryReadsIt(t *testing.T) {
 		if invalid != nil {
 			continue
 		}
-		if valid++; err != nil || !reflect.DeepEqual(plain(root), want) {
+		valid++
+		if err != nil || !reflect.DeepEqual(plain(root), plain(want)) {
 			t.Fatalf("%q should read as %v: %v", content, want, err)
 		}
 	}
@@ -76,33 +102,39 @@ func TestNestedEntriesKeepTheirLinesAndThePersonsKeysTheirCase(t *testing.T) {
 			return p
 		})
 	})
-	wantFaults := []Fault{{"f", 7, "size must be a number from 1 to 9"}, {"f", 8, "this entry needs size"}}
+	wantFaults := []Fault{{Path: "f", Line: 7, Message: "size must be a number from 1 to 9"}, {Path: "f", Line: 8, Message: "this entry needs size"}}
 	if err != nil || !reflect.DeepEqual(faults, wantFaults) || !reflect.DeepEqual(got, []pane{{3, map[string]string{"Path": "a", "PATH": "1"}}}) {
 		t.Errorf("%v, %v, %v", got, faults, err)
 	}
 }
 
-// texts adds every scalar below a table, under its path.
-func texts(table *Table, path string, into map[string]string) {
-	table.Visit(func(key string, v Value) error {
-		for i, item := range v.items() {
-			below := fmt.Sprintf("%s/%q/%d", path, key, i)
-			if s, err := Text(item); err == nil {
-				into[below] = s
-			}
-			_ = item.Table(func(inner *Table) { texts(inner, below, into) })
+func TestStraighteningSparesApostrophesAndTextInStraightQuotes(t *testing.T) {
+	for content, want := range map[string][]string{
+		"\u00a0a = \"Bob’s\u00a0task\"": {"Bob’s\u00a0task"},
+		`a = ["Bob’s", “b”]`:            {"Bob’s", "b"},
+		`a = “echo ‘b c’”`:              {"echo 'b c'"},
+		`a = [“Bob’s”, ‘l’été’]`:        {"Bob’s", "l’été"},
+		`a = "b”`:                       {"b"},
+	} {
+		var got []string
+		_, err := Parse(Source{Content: []byte(content)}, func(t *Table) { Set(t, "a", &got, List(Text)) })
+		if !slices.Equal(got, want) {
+			t.Errorf("%s gives %q, %v", content, got, err)
 		}
-		return nil
-	})
+	}
 }
 
 // A file that the library takes whole means the same when it is read a statement at a time.
 func FuzzParse(f *testing.F) {
 	fuzztest.Seed(f, fuzztest.Files(f, "../config/testdata/*.toml")...)
 	fuzztest.Seed(f, "a = \"\"\"x\n[y]\"\"\"\" # ]\nb.c = [{d = 'e'},\n 1]\n[[f.g]]\nh = 1.5", "\xff\xfea\x00=\x001\x00", "a = “b”\r\nc = Yes\x1a", "a = [\nb = 'C:\\x")
+	fuzztest.Seed(f, "1.5 = 1.5\non = {1 = true, 2.'a' = [1e3, -inf]}\n[3.10]\nd = 1979-05-27 07:32:00Z", "a = '\xe9' # \xe9\n\xa0[b]\n'=' = 1")
 	f.Fuzz(func(t *testing.T, content string) {
-		got := map[string]string{}
-		faults, err := Parse(Source{Path: "f.toml", Content: []byte(content)}, func(top *Table) { texts(top, "", got) })
+		var got any
+		faults, err := Parse(Source{Path: "f.toml", Content: []byte(content)}, func(top *Table) {
+			got = plain(top)
+			top.Visit(func(string, Value) error { return nil })
+		})
 		if fault, ok := errors.AsType[Fault](err); ok {
 			faults = append(faults, fault)
 		}
@@ -123,11 +155,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			t.Fatalf("valid TOML is refused: %v", err)
 		}
-		want, reference := map[string]string{}, (&document{}).newTable(1)
-		reference.merge(whole, 1)
-		reference.visit(func(top *Table) { texts(top, "", want) })
 		// The library lets some keys be set twice, which is a fault here.
-		if len(faults) == 0 && !maps.Equal(got, want) {
+		if want := plain(whole); len(faults) == 0 && !reflect.DeepEqual(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	})
