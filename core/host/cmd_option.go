@@ -67,13 +67,6 @@ func (c *call) option() (options.Option, *options.Set, error) {
 	return o, set, err
 }
 
-func (c *call) unlessQuiet(err error) error {
-	if c.Has('q') {
-		return nil
-	}
-	return err
-}
-
 func setOption(c *call) error {
 	o, set, err := c.option()
 	if err != nil {

@@ -154,14 +154,6 @@ func swapPane(c *call) error {
 	return nil
 }
 
-// replaceVisited forgets a pane that has left. The one that came becomes active if that one was, or if asked.
-func (w *window) replaceVisited(left, came *pane, activate bool) {
-	if activate || w.active() == left {
-		w.activate(came, true)
-	}
-	w.visited = without(w.visited, left)
-}
-
 func rotateWindow(c *call) error {
 	w, by := c.window, 1
 	if c.Has('D') {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -89,13 +88,6 @@ func newSession(c *call) (err error) {
 	return c.attachTo(s, false)
 }
 
-// announce prints what -P asks for.
-func (c *call) announce(p *pane, usual string) {
-	if c.Has('P') {
-		c.println(c.expand(cmp.Or(c.Get('F'), usual), p))
-	}
-}
-
 func killSession(c *call) error {
 	switch {
 	case c.Has('C'):
@@ -110,15 +102,6 @@ func killSession(c *call) error {
 		c.killSession(c.session)
 	}
 	return nil
-}
-
-func (h *host) killAll() {
-	for _, c := range slices.Clone(h.clients) {
-		h.detach(c, "server exited")
-	}
-	for _, s := range slices.Clone(h.sessions) {
-		h.killSession(s)
-	}
 }
 
 func renameSession(c *call) error {

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -159,4 +160,18 @@ func (c *call) expand(text string, p *pane) string {
 // Understand reads a command line as the host would, so that a misuse is known without one.
 func Understand(args []string) ([]script.Command, error) {
 	return (&host{handlers: handlers()}).understandAll(script.FromArgs(args))
+}
+
+func (c *call) unlessQuiet(err error) error {
+	if c.Has('q') {
+		return nil
+	}
+	return err
+}
+
+// announce prints what -P asks for.
+func (c *call) announce(p *pane, usual string) {
+	if c.Has('P') {
+		c.println(c.expand(cmp.Or(c.Get('F'), usual), p))
+	}
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"perch/core/host/wire"
 	"perch/core/sys/text"
 	"perch/core/term/grid"
+	"perch/core/term/keys"
 )
 
 const (
@@ -198,4 +200,64 @@ func (p *pane) resize(size layout.Pair) {
 		setSize(p.pty, size)
 		p.followResize()
 	}
+}
+
+func (p *pane) focus(focused bool) {
+	if focused != p.focused {
+		p.focused = focused
+		_ = p.send(keys.Focus(focused))
+	}
+}
+
+func (p *pane) send(e keys.Event) error { return p.input(e.Encode(p.grid.Modes())) }
+
+func (p *pane) paste(pasted string) error { return p.send(keys.Paste(pasted)) }
+
+// input is write for what comes from a person, which select-pane -d turns away.
+func (p *pane) input(typed []byte) error {
+	if p.ended != nil {
+		return errors.New("target pane has exited")
+	} else if p.inputOff {
+		return errors.New("target pane has its input turned off")
+	}
+	return p.write(typed)
+}
+
+// write never waits: what the program does not take at once is kept for it, up to a limit.
+func (p *pane) write(input []byte) error {
+	if len(input) > 0 && !p.writing {
+		input = input[writeNow(p.pty, input):]
+	}
+	if len(input) == 0 {
+		return nil
+	} else if len(p.unread)+len(input) > wire.Longest {
+		return errors.New("the program in the pane is not reading its input")
+	}
+	if p.unread = append(p.unread, input...); !p.writing {
+		p.writing = true
+		go p.host.locked("a pane", func() {
+			for len(p.unread) > 0 {
+				part := p.unread
+				p.unread = nil
+				p.host.unlocked(func() { _, _ = p.pty.Write(part) })
+			}
+			p.writing = false
+		})
+	}
+	return nil
+}
+
+// sendSynchronized types into a pane and those synchronised with it, unless copy mode covers them.
+func (p *pane) sendSynchronized(e keys.Event) error {
+	if p.copying != nil {
+		return nil
+	}
+	if p.options.On("synchronize-panes") {
+		for _, other := range p.window.shown() {
+			if other != p && other.copying == nil && other.options.On("synchronize-panes") {
+				_ = other.send(e)
+			}
+		}
+	}
+	return p.send(e)
 }

@@ -151,3 +151,12 @@ func (h *host) panes() (all []*pane) {
 	}
 	return all
 }
+
+func (h *host) killAll() {
+	for _, c := range slices.Clone(h.clients) {
+		h.detach(c, "server exited")
+	}
+	for _, s := range slices.Clone(h.sessions) {
+		h.killSession(s)
+	}
+}

@@ -117,3 +117,11 @@ func (w *window) flags(h *host) (flags string) {
 	}
 	return flags
 }
+
+// replaceVisited forgets a pane that has left. The one that came becomes active if that one was, or if asked.
+func (w *window) replaceVisited(left, came *pane, activate bool) {
+	if activate || w.active() == left {
+		w.activate(came, true)
+	}
+	w.visited = without(w.visited, left)
+}

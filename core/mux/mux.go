@@ -5,11 +5,10 @@ package mux
 import (
 	"context"
 	"errors"
-	"time"
+	"slices"
 
 	"perch/core/agent"
 	"perch/core/sys/proc"
-	"perch/core/sys/run"
 )
 
 // ErrOutside means that a process is in no pane.
@@ -37,51 +36,6 @@ type Subject struct {
 	// Harness and SessionID are set for an agent, since a multiplexer may keep a record of its own.
 	Harness   string
 	SessionID string
-}
-
-// Pane is one pane, held by stable ids. Its methods fail with the reason once it has gone.
-type Pane interface {
-	Place() agent.Place
-	// Server is equal for panes that one client can move between.
-	Server() string
-	// Clients returns the attached terminals that could be brought to this pane.
-	Clients(ctx context.Context) ([]Client, error)
-	// Focus brings a client to the pane. It raises no window.
-	Focus(ctx context.Context, c Client) error
-	// Attach returns the command that shows the pane in a terminal of its own.
-	Attach(ctx context.Context) (run.Command, error)
-}
-
-// Client is a terminal attached to a multiplexer.
-type Client struct {
-	// ID is the multiplexer's own name for it.
-	ID string
-	// PID is the client's process, which leads to its window or to an outer pane; zero if unknown.
-	PID int
-	// OnSession is set when it shows the pane's session, OnPane when that pane provably has its keyboard.
-	OnSession, OnPane bool
-	// LastInput is the person's last key in it; zero if unknown.
-	LastInput time.Time
-	// HostFocused is set when the multiplexer has proof that the client's window has the focus.
-	HostFocused bool
-}
-
-// Capturer is a pane whose screen can be read exactly, with no effect on it.
-type Capturer interface {
-	// Capture returns the visible rows, joined by newlines. They hold styling, and may hold other escapes.
-	Capture(ctx context.Context) (string, error)
-}
-
-// Tracker is a pane that can say what a client shows now, so that a jump can be undone.
-type Tracker interface {
-	// Showing returns the first process of the pane that has the client's keyboard.
-	Showing(ctx context.Context, c Client) (pid int, err error)
-}
-
-// LateFocuser is a pane that cannot be focused until a client is attached. With none,
-// its Attach command shows the session, and a Focus has to follow.
-type LateFocuser interface {
-	FocusFollowsAttach()
 }
 
 // Error is a multiplexer that holds a process and does not answer.
@@ -119,4 +73,41 @@ func SubjectOf(t proc.Table, a agent.Agent) (Subject, error) {
 		return Subject{Process: p}, err
 	}
 	return Subject{Process: p, Harness: a.Harness, SessionID: a.SessionID}, err
+}
+
+// Variables is a multiplexer's part of the environment.
+type Variables struct {
+	// Markers tell a program that it runs in a pane, and would mislead one in any other terminal.
+	Markers []string
+	// Prefixes begin the names of more that the host leaves behind when it is started from a pane.
+	Prefixes []string
+	// Locators say where its servers are, so even a server that starts from a clean environment gets them.
+	Locators []string
+}
+
+// Marker is a multiplexer whose variables must not follow a program out of its pane.
+type Marker interface {
+	Variables() Variables
+}
+
+// Variables returns those of all the multiplexers together.
+func (set Set) Variables() (all Variables) {
+	for _, m := range set {
+		if marker, ok := m.(Marker); ok {
+			own := marker.Variables()
+			all.Markers = append(all.Markers, own.Markers...)
+			all.Prefixes = append(all.Prefixes, own.Prefixes...)
+			all.Locators = append(all.Locators, own.Locators...)
+		}
+	}
+	return all
+}
+
+// OfPanes names the variables that describe a pane, with a * after each prefix.
+func (v Variables) OfPanes() []string {
+	names := slices.Clone(v.Markers)
+	for _, prefix := range v.Prefixes {
+		names = append(names, prefix+"*")
+	}
+	return names
 }

@@ -1,11 +1,99 @@
 package mux
 
 import (
+	"cmp"
 	"maps"
+	"slices"
+	"strings"
 	"sync"
 
 	"perch/core/sys/proc"
 )
+
+// Terminals finds the client processes of servers that do not list them. The zero value is ready,
+// and it is safe for concurrent use.
+type Terminals struct {
+	mu sync.Mutex
+	// known spares a reading of the whole process table while a server's connections stay the same.
+	known map[proc.Ref]connections
+}
+
+type connections struct {
+	peers   []string
+	callers []proc.Process
+}
+
+// Of returns the processes of a program that have a terminal and a connection to the server, oldest first.
+// Where the system does not tell who is connected, it returns every such process, and exact is false.
+func (f *Terminals) Of(t proc.Table, server proc.Ref, program string) (clients []proc.Process, exact bool) {
+	files, peers := peersOf(t, server)
+	if files == nil {
+		return candidates(t, server, program), false
+	}
+	if len(peers) == 0 {
+		return nil, true
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if before := f.known[server]; slices.Equal(before.peers, peers) {
+		return slices.Clone(before.callers), true
+	}
+	clients = slices.DeleteFunc(candidates(t, server, program), func(p proc.Process) bool {
+		open, _ := files.Open(p.PID)
+		return !slices.ContainsFunc(open, func(name string) bool { return slices.Contains(peers, name) })
+	})
+	if f.known == nil {
+		f.known = map[proc.Ref]connections{}
+	}
+	maps.DeleteFunc(f.known, func(old proc.Ref, _ connections) bool { return ended(t, old) })
+	f.known[server] = connections{peers, slices.Clone(clients)}
+	return clients, true
+}
+
+// peersOf returns the far ends of a server's connections, and no Files if they cannot be known.
+func peersOf(t proc.Table, server proc.Ref) (proc.Files, []string) {
+	files, ok := t.(proc.Files)
+	if !ok {
+		return nil, nil
+	}
+	open, _ := files.Open(server.PID)
+	var peers []string
+	listens := false
+	for _, name := range open {
+		socket, _ := files.Socket(name)
+		listens = listens || socket.Path != ""
+		if socket.Peer != "" {
+			peers = append(peers, socket.Peer)
+		}
+	}
+	if !listens {
+		return nil, nil
+	}
+	return files, peers
+}
+
+func candidates(t proc.Table, server proc.Ref, program string) []proc.Process {
+	all, _ := t.List()
+	all = slices.DeleteFunc(all, func(p proc.Process) bool {
+		return p.TTY == "" || p.PID == server.PID || !ClientOf(p, program)
+	})
+	slices.SortStableFunc(all, func(a, b proc.Process) int { return cmp.Compare(a.Start, b.Start) })
+	return all
+}
+
+// Named reports whether a process runs a program, allowing for a name such as "tmux: server",
+// "screen-4.9.0" or Nix's ".zellij-wrapped".
+func Named(p proc.Process, program string) bool {
+	return strings.HasPrefix(strings.ToLower(strings.TrimPrefix(p.Name, ".")), program)
+}
+
+// ClientOf is Named for a client, which is called "exe" when it runs a server's binary that an upgrade has replaced.
+func ClientOf(p proc.Process, program string) bool { return Named(p, program) || p.Name == "exe" }
+
+func ended(t proc.Table, ref proc.Ref) bool {
+	_, err := proc.Find(t, ref)
+	return err != nil
+}
 
 // Processes is a set that forgets those that have ended. The zero value is ready, and it is safe for concurrent use.
 type Processes struct {

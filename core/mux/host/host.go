@@ -12,6 +12,7 @@ import (
 	"perch/core/host/client"
 	"perch/core/host/wire"
 	"perch/core/mux"
+	"perch/core/sys/doctor"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
 	"perch/core/sys/socket"
@@ -87,4 +88,21 @@ func (p *pane) dial(ctx context.Context) (*client.Conn, error) {
 		return nil, err
 	}
 	return nil, fmt.Errorf("the host has lost its socket %s; `kill -USR1 %d` makes it listen again", p.socket, p.process.PID)
+}
+
+// Programs implements doctor.Dependent. The host is perch itself.
+func (Mux) Programs() []doctor.Program { return nil }
+
+// Examine implements doctor.Examiner.
+func (m Mux) Examine(ctx context.Context) []doctor.Finding {
+	f := doctor.Finding{Name: string(kind), Status: doctor.OK, Detail: "built in, and starts when it is needed"}
+	if err := client.Available(); err != nil {
+		f.Status, f.Detail = doctor.Note, err.Error()
+	} else if conn, err := client.Dial(ctx, m.Address); err == nil {
+		conn.Close()
+		f.Detail = fmt.Sprintf("running as process %d, with protocol %d", conn.Host.PID, conn.Host.Version)
+	} else if !errors.Is(err, client.ErrNotRunning) {
+		f.Status, f.Detail, f.Cure = doctor.Problem, err.Error(), "Ending its process ends its panes too; the next launch starts a new host."
+	}
+	return []doctor.Finding{f}
 }

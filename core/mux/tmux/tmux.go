@@ -9,6 +9,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/mux"
+	"perch/core/sys/doctor"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
 )
@@ -102,3 +103,6 @@ func (s server) list(ctx context.Context) (listing, error) {
 }
 
 func (s server) key() string { return fmt.Sprintf("tmux/%d/%d", s.process.PID, s.process.Start) }
+
+// Programs implements doctor.Dependent.
+func (*Mux) Programs() []doctor.Program { return []doctor.Program{{Name: "tmux", VersionFlag: "-V"}} }

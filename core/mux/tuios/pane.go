@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"perch/core/agent"
@@ -98,4 +99,48 @@ func (p *pane) command(args ...string) run.Command {
 func (p *pane) Capture(ctx context.Context) (string, error) {
 	screen, err := callOn[struct{ Content string }](ctx, p, "capture-pane", params{Window: p.Window, Styled: true})
 	return screen.Content, err
+}
+
+// TitleKey implements mux.Titled.
+func (p *pane) TitleKey() string { return p.Place().Target }
+
+// Titles implements mux.Titled.
+func (p *pane) Titles(ctx context.Context) (map[string]string, error) {
+	sessions, err := p.daemon.sessions(ctx)
+	titles := map[string]string{}
+	for _, s := range sessions {
+		for _, w := range s.Windows {
+			titles[s.Name+":"+w.ID] = w.Title
+		}
+	}
+	return titles, err
+}
+
+// Look implements mux.Typist. tuios does not tell where the cursor is.
+func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
+	// A pane can be known by tuios's own record alone, which does not prove whose terminal it is.
+	inside, _ := proc.Find(p.table, p.inside)
+	if holder, held := proc.Holder(p.table, inside); inside.PID != 0 && p.tty == "" || held && holder.PID != p.daemon.pid {
+		return mux.Screen{}, errors.New("its terminal is not the tuios pane's own")
+	}
+	capture, err := p.Capture(ctx)
+	return mux.Screen{Capture: capture}, err
+}
+
+// Type implements mux.Typist. It never uses send-keys, which some versions give to the focused pane.
+func (p *pane) Type(ctx context.Context, input string) error {
+	_, err := callOn[struct{}](ctx, p, "send-text", params{Window: p.Window, Text: input})
+	return err
+}
+
+var _ mux.Attended = (*pane)(nil)
+
+// Attended implements mux.Attended. tuios has no way to turn a pane's input off.
+func (p *pane) Attended(ctx context.Context) (bool, error) {
+	list, err := callOn[windowList](ctx, p, "list-windows", params{})
+	if err != nil {
+		return false, err
+	}
+	clients, err := p.Clients(ctx)
+	return slices.ContainsFunc(clients, func(c mux.Client) bool { return c.OnPane || c.OnSession && list.Focused == p.Window }), err
 }

@@ -109,21 +109,6 @@ func (c *client) deliver(e keys.Event) {
 	}
 }
 
-// sendSynchronized types into a pane and those synchronised with it, unless copy mode covers them.
-func (p *pane) sendSynchronized(e keys.Event) error {
-	if p.copying != nil {
-		return nil
-	}
-	if p.options.On("synchronize-panes") {
-		for _, other := range p.window.shown() {
-			if other != p && other.copying == nil && other.options.On("synchronize-panes") {
-				_ = other.send(e)
-			}
-		}
-	}
-	return p.send(e)
-}
-
 func (c *client) tableName() string { return cmp.Or(c.table, c.options().Text("key-table")) }
 
 func (c *client) setTable(table string) {
