@@ -250,6 +250,22 @@ func TestAFolderIsDroppedWithItsLastProcess(t *testing.T) {
 	}
 }
 
+func TestAChangeDuringAReadIsReadAfterIt(t *testing.T) {
+	var file Reread[string]
+	gate := make(chan string)
+	file.Run(&Pass{patience: time.Nanosecond}, true, func() string { return <-gate })
+	file.Run(&Pass{patience: time.Nanosecond}, true, nil)
+	gate <- "old"
+	for file.Busy() {
+		file.Run(&Pass{patience: time.Nanosecond}, false, nil)
+	}
+	for _, want := range []string{"new", ""} {
+		if got, _ := file.Run(&Pass{}, false, func() string { return "new" }); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestAFaultInAFolderReachesTheWatchLoop(t *testing.T) {
 	var task Task[int]
 	defer func() {

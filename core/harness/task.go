@@ -91,6 +91,29 @@ func (t *Task[T]) await(wait time.Duration) (o outcome[T], finished bool) {
 // Overdue reports whether the work under way has taken so long that the person should know.
 func (t *Task[T]) Overdue(p *Pass) bool { return t.Busy() && p.Now.Sub(t.began) >= slowAfter }
 
+// Reread is a Task that reads something whenever that may have changed, also while it was being read.
+type Reread[T any] struct {
+	Task[T]
+	due bool
+}
+
+// Run is that of a Task, but starts the work only after a change. It belongs in every pass.
+func (r *Reread[T]) Run(p *Pass, changed bool, work func() T) (result T, finished bool) {
+	r.due = r.due || changed
+	if !r.Busy() {
+		if !r.due {
+			return result, false
+		}
+		r.due = false
+	}
+	result, finished = r.Task.Run(p, work)
+	if finished && r.due {
+		p.Unsettled = true
+		p.AgainBy(p.Now)
+	}
+	return result, finished
+}
+
 // Slow is the verdict on a row that has waited too long for that path.
 func Slow(p *Pass, path string) Verdict {
 	p.Problem("%s is slow to answer", path)
