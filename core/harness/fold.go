@@ -103,6 +103,11 @@ func (f *Fold) Prompted(at time.Time, message string) {
 		f.FirstPrompt = FirstLine(message)
 	}
 	f.Receipt = Receipt{}
+	f.Remarked(at, message)
+}
+
+// Remarked is a turn of the person's that asks for no work, such as the note of an interrupt.
+func (f *Fold) Remarked(at time.Time, message string) {
 	if f.keepTurns {
 		f.Turns = append(f.Turns, agent.Turn{Role: agent.User, Text: message, At: at})
 	}
