@@ -257,11 +257,11 @@ func (o *SpecObserver) observeHome(p *Pass, dir string, running []Process) []Sig
 	return report.Sightings
 }
 
-// rowsMeanwhile gives the last rows, or before the first pass has ended a stand-in for each process on a terminal.
+// rowsMeanwhile gives the last rows, or before the first pass has ended a stand-in for each process that has a person.
 func (h *followedHome) rowsMeanwhile(p *Pass, dir string, running []Process) []Sighting {
 	if !h.last.made {
 		h.last.Sightings = nil
-		for _, pr := range Without(running, func(pr Process) bool { return pr.TTY == "" }) {
+		for _, pr := range Without(running, func(pr Process) bool { return pr.Headless }) {
 			s := pr.Row()
 			Starting().ApplyTo(&s)
 			h.last.Sightings = append(h.last.Sightings, s)
