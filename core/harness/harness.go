@@ -45,8 +45,8 @@ type News struct {
 	Titles map[proc.Ref]Title
 	// Outputs holds the answers to Report.Commands.
 	Outputs map[string]Output
-	// Homes are config folders from earlier runs and from the settings.
-	Homes []string
+	// Homes are the config folders that the settings name, and Remembered those of earlier reports.
+	Homes, Remembered []string
 	// Unconnected is set while the settings forbid a Listener its connections.
 	Unconnected bool
 }

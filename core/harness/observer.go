@@ -66,6 +66,11 @@ type homeReport struct {
 	made, keep bool
 }
 
+// holdsSomething reports whether the folder has rows, or may yet turn out to.
+func (r homeReport) holdsSomething() bool {
+	return len(r.Sightings) > 0 || len(r.Problems) > 0 || !r.Again.IsZero()
+}
+
 // Observer returns one that knows of no process yet, and does all its work in the caller. That of Program waits for nothing slow.
 func (s Spec) Observer(table proc.Table, userHome string) *SpecObserver {
 	return &SpecObserver{
@@ -85,18 +90,17 @@ func (o *SpecObserver) Observe(news News) Report {
 	p := &Pass{News: news, patience: o.patience}
 	o.takeProcesses(p)
 	running := o.runningByFolder()
-	named := o.namedFolders(p)
+	named, remembered := o.namedFolders(p)
 	for _, dir := range slices.Concat(named, slices.Collect(maps.Keys(running))) {
-		if o.homes[dir] == nil {
-			o.homes[dir] = &followedHome{Home: o.newHome(dir)}
-		}
+		o.follow(dir)
 	}
 	rows := map[string][]Sighting{}
 	for _, dir := range slices.Sorted(maps.Keys(o.homes)) {
 		h := o.homes[dir]
 		sightings := o.observeHome(p, dir, running[dir])
 		inUse := len(running[dir]) > 0
-		if !inUse && !h.last.keep && !h.task.Busy() && !slices.Contains(named, dir) {
+		wanted := slices.Contains(named, dir) || slices.Contains(remembered, dir) && h.last.holdsSomething()
+		if !inUse && !wanted && !h.last.keep && !h.task.Busy() {
 			for _, s := range sightings {
 				p.End(s.ID, Moved) // it has not stopped, only left the list
 			}
@@ -112,6 +116,12 @@ func (o *SpecObserver) Observe(news News) Report {
 	}
 	o.addRows(p, rows)
 	return p.Report
+}
+
+func (o *SpecObserver) follow(dir string) {
+	if o.homes[dir] == nil {
+		o.homes[dir] = &followedHome{Home: o.newHome(dir)}
+	}
 }
 
 func (o *SpecObserver) newHome(dir string) Home {
@@ -205,23 +215,30 @@ func (o *SpecObserver) runningByFolder() map[string][]Process {
 }
 
 // namedFolders returns those whose links have been followed, so that each has one Home by whichever link it is named.
-func (o *SpecObserver) namedFolders(p *Pass) (targets []string) {
+// Each is followed from then on, so that a remembered one gets one look.
+func (o *SpecObserver) namedFolders(p *Pass) (named, remembered []string) {
 	if len(o.spec.Folders) == 0 {
-		return nil
+		return nil, nil
 	}
-	named := map[string]*namedFolder{}
-	for _, dir := range slices.Concat(o.spec.Folders, p.News.Homes) {
-		f := cmp.Or(named[dir], o.named[dir], &namedFolder{})
-		named[dir] = f
-		if f.target == "" {
-			f.target, _ = f.task.Run(p, func() string { return files.Resolve(dir) })
-		}
-		if f.target != "" {
+	known := o.named
+	o.named = map[string]*namedFolder{}
+	resolve := func(dirs []string) (targets []string) {
+		for _, dir := range dirs {
+			f := cmp.Or(o.named[dir], known[dir], &namedFolder{})
+			o.named[dir] = f
+			if f.target == "" {
+				target, finished := f.task.Run(p, func() string { return files.Resolve(dir) })
+				if !finished {
+					continue
+				}
+				f.target = target
+				o.follow(target)
+			}
 			targets = append(targets, f.target)
 		}
+		return targets
 	}
-	o.named = named
-	return targets
+	return resolve(slices.Concat(o.spec.Folders, p.News.Homes)), resolve(p.Remembered)
 }
 
 // observeHome returns a folder's rows, and adds the rest of its report to the pass. While it is slow, its last report stands.

@@ -37,6 +37,7 @@ type Spec struct {
 	// Watch is for a program with a better source. It returns what follows one config folder.
 	Watch func(dir string) Home
 	// Folders, if any, are followed even while no process uses them, and so are those of News.Homes. The first is the usual one.
+	// Those of News.Remembered are then followed too, for as long as they hold something.
 	Folders []string
 	// Account, if set, names a folder while several have rows.
 	Account func(dir string, withRows []string, usual string) string

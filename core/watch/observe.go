@@ -69,7 +69,8 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 			news := s.news
 			news.Now = now
 			news.Changed = changed
-			news.Homes = slices.Concat(w.stateFile.current.Homes[name], w.settings.Folders[name])
+			news.Homes = w.settings.Folders[name]
+			news.Remembered = w.stateFile.current.Homes[name]
 			news.Unconnected = slices.Contains(w.settings.Unconnected, name)
 			s.news = harness.News{}
 			s.due = false

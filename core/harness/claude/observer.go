@@ -63,7 +63,7 @@ func (o *observer) Observe(news harness.News) harness.Report {
 	for _, started := range news.Started {
 		o.notice(started)
 	}
-	o.follow(p, news.Homes)
+	o.follow(p, slices.Concat(news.Remembered, news.Homes))
 	for _, pr := range o.processes {
 		p.Processes = append(p.Processes, pr.Ref)
 	}
