@@ -18,6 +18,7 @@ import (
 
 	"perch/core/act/start"
 	"perch/core/agent"
+	"perch/core/desktop"
 	"perch/core/host"
 	"perch/core/host/client"
 	"perch/core/host/script"
@@ -255,7 +256,8 @@ func hostCommand() *cobra.Command {
 			return host.Serve(a.ctx, host.Config{
 				Address: socket.Address{Socket: args[0], Landmark: args[0]}, Table: a.table, Version: version(),
 				Home: a.home, Settings: filepath.Join(filepath.Dir(a.settings.Path), "mplex.toml"),
-				Environ: os.Environ(), MuxVariables: a.muxes.Variables().OfPanes(), Watch: a.watchApart,
+				Environ: os.Environ(), Watch: a.watchApart,
+				OuterVariables: slices.Concat(desktop.EmulatorVariables(), a.muxes.Variables().OfPanes()),
 			})
 		}),
 	}

@@ -7,6 +7,15 @@ import (
 	"testing"
 )
 
+func TestTheVariablesThatAHostedPaneGoesWithout(t *testing.T) {
+	released := `KITTY_* WEZTERM_* GHOSTTY_* ITERM_* ALACRITTY_* KONSOLE_* GNOME_TERMINAL_* VTE_VERSION XTERM_* TERM_* LC_TERMINAL*`
+	for pattern := range strings.FieldsSeq(released) {
+		if !slices.Contains(EmulatorVariables(), pattern) {
+			t.Errorf("%s is missing", pattern)
+		}
+	}
+}
+
 func TestEachEmulatorsRowIsComplete(t *testing.T) {
 	const longestOnLinux = 15
 	for _, spec := range emulators {

@@ -35,8 +35,8 @@ type Config struct {
 	Home, Settings string
 	// Environ is the environment that panes start from.
 	Environ []string
-	// MuxVariables names those of the other multiplexers, which Environ loses. A name may end in *.
-	MuxVariables []string
+	// OuterVariables names those of terminal emulators and of the other multiplexers, which Environ loses. A name may end in *.
+	OuterVariables []string
 	// Watch passes on the list of agents until ctx ends. It is called only while there is a status line to show them.
 	Watch func(ctx context.Context, each func(agent.Snapshot))
 }
@@ -85,7 +85,7 @@ func Serve(ctx context.Context, config Config) error {
 }
 
 func newHost(config Config) *host {
-	h := &host{Config: config, mu: new(sync.Mutex), handlers: handlers(), options: options.Global(), env: inherited(config.Environ, config.MuxVariables), emptied: make(chan struct{})}
+	h := &host{Config: config, mu: new(sync.Mutex), handlers: handlers(), options: options.Global(), env: inherited(config.Environ, config.OuterVariables), emptied: make(chan struct{})}
 	h.tables = defaultKeys()
 	h.adoptHabits()
 	h.loadSettings()

@@ -83,12 +83,10 @@ type variable struct {
 }
 
 // inherited leaves out what describes the terminal or the multiplexer that the host was started from.
-func inherited(entries []string, muxVariables []string) environment {
+func inherited(entries []string, outer []string) environment {
 	env := environment{}
 	env.set(entries)
-	outer := strings.Fields(`KITTY_* WEZTERM_* GHOSTTY_* ITERM_* ALACRITTY_* KONSOLE_*
-		GNOME_TERMINAL_* VTE_VERSION XTERM_* TERM_* LC_TERMINAL* COLUMNS LINES`)
-	outer = append(outer, muxVariables...)
+	outer = append([]string{"COLUMNS", "LINES"}, outer...)
 	maps.DeleteFunc(env, func(name string, _ variable) bool {
 		return slices.ContainsFunc(outer, func(pattern string) bool { return format.Match(pattern, name) })
 	})
