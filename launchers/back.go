@@ -57,7 +57,12 @@ func (op *operation) view(clientPID, panePID int) []state.View {
 
 // Return undoes a jump. It restores all that is still there, and the note names what is not.
 func (j *Jumper) Return(ctx context.Context, jump state.Jump) (note string, err error) {
-	op := j.operation()
+	note, err = j.operation().goBack(ctx, jump)
+	logOutcome("jump back", note, err)
+	return note, err
+}
+
+func (op *operation) goBack(ctx context.Context, jump state.Jump) (note string, err error) {
 	var results []error
 	for _, view := range jump.From.Views {
 		results = append(results, op.restore(ctx, view))

@@ -1,10 +1,13 @@
 package launchers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
+	"strings"
 
 	"perch/core/agent"
 	"perch/core/desktop"
@@ -24,6 +27,15 @@ type door struct {
 	emulator desktop.Emulator
 	// maybeHidden is set when it passes through a program that may be showing something else, such as an editor.
 	maybeHidden bool
+}
+
+// String names the programs on the way, from the agent out to the screen.
+func (d door) String() string {
+	var names []string
+	for _, h := range d.hops {
+		names = append(names, string(h.pane.Place().Kind))
+	}
+	return strings.Join(append(names, cmp.Or(d.emulator.App.Name, "an unknown terminal")), " in ")
 }
 
 // location is where a process runs: in a pane, or else in a terminal or an app.
@@ -66,7 +78,7 @@ func transparent(name string) bool {
 	return slices.Contains([]string{"script", "sudo", "su", "asciinema", "rlwrap"}, name)
 }
 
-// routesTo returns every door to a destination. There is none to a pane or a job that no terminal is attached to.
+// doorsTo returns every door to a destination. There is none to a pane or a job that no terminal is attached to.
 func (op *operation) doorsTo(ctx context.Context, dest destination) ([]door, error) {
 	var viewers []proc.Process
 	switch {
@@ -84,20 +96,23 @@ func (op *operation) doorsTo(ctx context.Context, dest destination) ([]door, err
 	return doors, nil
 }
 
-// routesFrom drops errors: a viewer or a client inside a multiplexer that does not answer leads nowhere.
+// doorsFrom only logs an error: a viewer or a client inside a multiplexer that does not answer leads nowhere.
 func (op *operation) doorsFrom(ctx context.Context, p proc.Process, inner door) []door {
 	if p.Suspended {
 		return nil
 	}
 	at, err := op.locate(ctx, mux.Subject{Process: p})
-	if err != nil {
-		return nil
+	var doors []door
+	if err == nil {
+		doors, err = op.doorsOut(ctx, at, inner)
 	}
-	doors, _ := op.doorsOut(ctx, at, inner)
+	if err != nil {
+		slog.Debug("cannot trace a door", "pid", p.PID, "error", err) // also asked every few seconds, for the focus
+	}
 	return doors
 }
 
-// routesOut returns each door that carries on from a location, after the inner part that led to it.
+// doorsOut returns each door that carries on from a location, after the inner part that led to it.
 func (op *operation) doorsOut(ctx context.Context, at location, inner door) ([]door, error) {
 	inner.maybeHidden = inner.maybeHidden || at.maybeHidden
 	if at.pane == nil {
@@ -220,7 +235,7 @@ func (d door) uses(other hop) bool {
 	})
 }
 
-// ownRoute finds the caller's terminal. Of several clients that show its pane, it is the one that took the last key.
+// ownDoor finds the caller's terminal. Of several clients that show its pane, it is the one that took the last key.
 func (op *operation) ownDoor(ctx context.Context) door {
 	if op.own != nil {
 		return *op.own

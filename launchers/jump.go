@@ -3,11 +3,14 @@
 package launchers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/desktop"
@@ -51,10 +54,30 @@ type Jumper struct {
 // Jump takes the person to an agent, and returns what Return needs to undo that. The note is empty if they
 // are in its very pane, and otherwise says what happened instead. All is the list, which shows what terminal the person uses.
 func (j *Jumper) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (jump state.Jump, note string, err error) {
+	op := j.operation()
+	began := time.Now()
+	jump, note, err = op.jump(ctx, a, all)
+	logOutcome("jump", note, err, "agent", a.ID, "door", cmp.Or(op.chosen, "none"), "took", time.Since(began).Round(time.Millisecond))
+	return jump, note, err
+}
+
+// logOutcome logs whether something was done, done in part or not done. Notes and errors name programs, and quote no agent.
+func logOutcome(what, note string, err error, attributes ...any) {
+	log := slog.With(attributes...)
+	switch {
+	case err != nil:
+		log.Warn(what+" failed", "error", err)
+	case note != "":
+		log.Warn(what+" fell short", "note", note)
+	default:
+		log.Info(what + " done")
+	}
+}
+
+func (op *operation) jump(ctx context.Context, a agent.Agent, all []agent.Agent) (jump state.Jump, note string, err error) {
 	if a.Place.Kind == agent.PlaceHeadless {
 		return jump, "", errors.New("it is a scripted run, with no terminal to open")
 	}
-	op := j.operation()
 	dest, err := op.destinationOf(ctx, a)
 	if err != nil {
 		return jump, "", err
@@ -65,10 +88,12 @@ func (j *Jumper) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (ju
 	}
 	best, found := op.best(ctx, doors)
 	if !found || dest.attachable() && (op.insistsOnWindow(a, all, doors) || !op.serves(ctx, best, a, all)) {
+		op.chosen = "a new terminal"
 		jump.From = op.position(ctx, door{}, pidsOf(a, all))
 		jump.To, note, err = op.openTerminal(ctx, dest, all)
 		return jump, note, err
 	}
+	op.chosen = best.String()
 	jump.From = op.position(ctx, best, []int{best.emulator.Tab.PID, a.PID})
 	result, err := op.enter(ctx, best)
 	if err != nil {
@@ -81,6 +106,12 @@ func (j *Jumper) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (ju
 
 // Attach returns the command that shows the agent in the caller's own terminal.
 func (j *Jumper) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
+	command, err := j.attach(ctx, a)
+	logOutcome("attach", "", err, "agent", a.ID, "place", a.Place.Kind)
+	return command, err
+}
+
+func (j *Jumper) attach(ctx context.Context, a agent.Agent) (run.Command, error) {
 	if a.Remote() {
 		return j.attachRemote(a)
 	}
@@ -121,6 +152,8 @@ type operation struct {
 	survey   *desktop.Survey
 	// own is the door to the caller's terminal, once it has been sought.
 	own *door
+	// chosen names the door that a jump took, for the log.
+	chosen string
 }
 
 func (j *Jumper) operation() *operation { return &operation{Jumper: j, survey: j.Desktop.Survey()} }

@@ -1,6 +1,9 @@
 package launchers
 
 import (
+	"bytes"
+	"errors"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
@@ -141,4 +144,44 @@ func TestAttach(t *testing.T) {
 			t.Errorf("error %v, want %q in it", err, want)
 		}
 	}
+}
+
+func TestTheLogHasEachDoorsOutcomeAndNoText(t *testing.T) {
+	var log bytes.Buffer
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	logged := func(want string) {
+		t.Helper()
+		if got := log.String(); !strings.Contains(got, want) || strings.Contains(got, "private") {
+			t.Errorf("want %q and no text of the agent's in:\n%s", want, got)
+		}
+		log.Reset()
+	}
+
+	m := newMachine(t)
+	server := m.daemon("tmux")
+	m.attach(m.xterm(), m.shell(server))
+	a := m.agentIn(m.shell(server))
+	a.ID = "api"
+	a.Title = "private task"
+	a.Detail = "private command"
+
+	jump, _, _ := m.Jump(t.Context(), a, nil)
+	logged(`"jump done" agent=api door="tmux in xterm"`)
+	_, _ = m.Return(t.Context(), jump)
+	logged(`"jump back done"`)
+	_, _ = m.Attach(t.Context(), a)
+	logged(`"attach done" agent=api`)
+
+	m.screen.Lack = desktop.ErrNoWindowCalls
+	_, _, _ = m.Jump(t.Context(), a, nil)
+	logged(`"jump fell short" agent=api`)
+
+	m.onStart = func() error { return errors.New("no fonts") }
+	_, _, _ = m.Jump(t.Context(), job(), nil)
+	logged(`"jump failed" agent=job door="a new xterm"`)
+
+	m.table.Remove(a.PID)
+	_, _, _ = m.Jump(t.Context(), a, nil)
+	logged(`error="the agent has ended"`)
 }

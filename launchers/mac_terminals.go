@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"log/slog"
 	"os"
 	"path"
 	"path/filepath"
@@ -34,6 +35,7 @@ func (j *Jumper) startByScript(ctx context.Context, t terminal, c run.Command) e
 	if err == nil || t.Args == nil || errors.Is(err, run.ErrTimeout) || ctx.Err() != nil {
 		return err
 	}
+	slog.Info("starting a terminal without its script", "terminal", t.Name, "error", err)
 	return j.startNewRun(t, c)
 }
 

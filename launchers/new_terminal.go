@@ -118,6 +118,7 @@ func (op *operation) launch(ctx context.Context, dest destination, all []agent.A
 	if err != nil {
 		return err
 	}
+	op.chosen = "a new " + filepath.Base(t.program)
 	return op.start(ctx, t, run.Command{
 		Argv:  []string{op.Self, "attach", string(dest.agent.ID)},
 		Env:   session.Environ(),

@@ -144,9 +144,12 @@ func (j *Jumper) Show(ctx context.Context, a agent.Agent, in remote.Viewer) erro
 	doors, err := op.ranked(ctx, a)
 	i := slices.IndexFunc(doors, func(d door) bool { return op.viewerOf(d) == in })
 	if i < 0 || in == (remote.Viewer{}) {
-		return cmp.Or(err, errors.New("the terminal that showed it has just closed"))
+		err = cmp.Or(err, errors.New("the terminal that showed it has just closed"))
+	} else {
+		err = doors[i].switchClients(ctx)
 	}
-	return doors[i].switchClients(ctx)
+	logOutcome("jump from another machine", "", err, "agent", a.ID)
+	return err
 }
 
 func (op *operation) ranked(ctx context.Context, a agent.Agent) ([]door, error) {
