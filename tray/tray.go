@@ -81,7 +81,7 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 			draw()
 		case r := <-asked.arrived:
 			asked.known[r.wait] = &r.prompt
-			if unshown = true; incoming != nil || len(latest.Agents) <= flatRows {
+			if unshown = true; incoming != nil || !agent.IsCrowd(len(latest.Agents)) {
 				draw()
 			}
 		case id := <-answered:
@@ -109,7 +109,7 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 // rests in proportion to what changed, which also leaves the person time to aim.
 func redrawGap(rows, reworded int) time.Duration {
 	const eachLine, shortest, longest = 60 * time.Millisecond, 100 * time.Millisecond, 5 * time.Second
-	if rows <= flatRows {
+	if !agent.IsCrowd(rows) {
 		return shortest
 	}
 	return min(max(time.Duration(reworded)*eachLine, shortest), longest)
@@ -118,8 +118,7 @@ func redrawGap(rows, reworded int) time.Duration {
 // ageStep is how often an unchanged list is drawn for its ages. The panel fetches the whole menu for each new label,
 // so the cost grows with the square of the rows.
 func ageStep(rows int) time.Duration {
-	const crowd = 60
-	if rows > crowd {
+	if agent.IsCrowd(rows) {
 		return 5 * time.Minute
 	}
 	return time.Minute

@@ -132,6 +132,16 @@ func TestAgesCostOneWakeUpAMinuteAndAnEmptyListNone(t *testing.T) {
 	})
 }
 
+func TestACrowdsAgesAreRedrawnEveryFiveMinutes(t *testing.T) {
+	atDesk(t, func(d desk) {
+		d.show(list(idlers(26)...))
+		time.Sleep(10*time.Minute + time.Second)
+		if _, draws := d.counts(); draws != 3 {
+			d.t.Errorf("%d draws, want one for the snapshot and 2 for the ages", draws)
+		}
+	})
+}
+
 func TestAnEditedMenuEqualsAFreshOne(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	groups := []agent.Group{agent.GroupNeedsYou, agent.GroupFinished, agent.GroupWorking, agent.GroupIdle, agent.GroupEarlier}
