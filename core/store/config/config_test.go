@@ -244,6 +244,32 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestARuleMatchesWhatReadsTheSame(t *testing.T) {
+	f := newFile(t)
+	for _, c := range []struct {
+		rule, name, cwd string
+		want            bool
+	}{
+		{"name = 'my\u00a0task'", "my task", "", true},
+		{"name = 'my  task'", "my\u202ftask", "", true},
+		{"name = “Bob’s task”", "Bob’s task", "", true},
+		{"name = “Bob’s task”", "Bob's task", "", true},
+		{`name = "Bob's task"`, "Bob’s task", "", true},
+		{"name = 'fix “it” – *'", `Fix "it" - now`, "", true},
+		{"name = 'bot\u200b'", "bot", "", true},
+		{"name = 'ΟΔΟΣ'", "οδος", "", true},
+		{"folder = '*/caf\u00e9'", "", "/src/cafe\u0301/web", true},
+		{"folder = '*/cafe\u0301'", "", "/src/caf\u00e9", true},
+		{"folder = '*/cafe*'", "", "/src/cafe\u0301", false},
+		{"name = 'my *'", "mytask", "", false},
+	} {
+		got := save(t, f, "[[hide]]\n"+c.rule)
+		if len(got.Hide) != 1 || got.Hide.Match(agent.Agent{Name: c.name, Cwd: c.cwd}) != c.want {
+			t.Errorf("%+v gives %+v and %q", c, got.Hide, got.Problems())
+		}
+	}
+}
+
 func TestHoursSpanMidnight(t *testing.T) {
 	at := func(day, hour int) time.Time { return time.Date(2026, 12, day, hour, 0, 0, 0, time.UTC) }
 	night := Hours{22 * 60, 7 * 60}

@@ -8,6 +8,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/store/tomlfile"
+	"perch/core/sys/text"
 )
 
 // Rules match an agent when any of them does.
@@ -39,10 +40,10 @@ func within(folder, cwd string) bool {
 	return cwd != "" && fits(strings.TrimSuffix(filepath.ToSlash(folder), "/")+"/*", filepath.ToSlash(cwd)+"/")
 }
 
-// fits matches a pattern in any letter case. Only * is special, so that brackets in a name are just brackets.
+// fits matches a pattern as a reader would, by text.Fold. Only * is special, so that brackets in a name are just brackets.
 func fits(pattern, s string) bool {
-	parts := strings.Split(strings.ToLower(pattern), "*")
-	rest, ok := strings.CutPrefix(strings.ToLower(s), parts[0])
+	parts := strings.Split(text.Fold(pattern), "*")
+	rest, ok := strings.CutPrefix(text.Fold(s), parts[0])
 	if len(parts) == 1 {
 		return ok && rest == ""
 	}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Decode turns the bytes of a person's file into text. They are UTF-8 unless a byte-order mark says UTF-16.
@@ -24,4 +25,19 @@ func BadLines(s string) (numbers []int) {
 		}
 	}
 	return numbers
+}
+
+// plainMarks undoes what word processors and web pages make of quotes, dashes and dots, and drops what they hide in text.
+var plainMarks = strings.NewReplacer(
+	"‘", "'", "’", "'", "‚", "'", "ʼ", "'", "“", `"`, "”", `"`, "„", `"`,
+	"\u2010", "-", "\u2011", "-", "–", "-", "—", "-", "…", "...",
+	"\u00AD", "", "\u200B", "", "\u2060", "", "\uFE0F", "",
+)
+
+// Fold returns the form in which to compare what a person typed. Texts fold alike if they differ only in
+// letter case, in spaces, in the style of their quotes and dashes, or in how their accents are stored.
+func Fold(s string) string {
+	// Some letters have two lower cases, such as σ and ς.
+	s = strings.ToLower(strings.ToUpper(s))
+	return norm.NFC.String(Line(plainMarks.Replace(s)))
 }
