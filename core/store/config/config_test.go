@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/binary"
+	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -266,6 +267,26 @@ func TestARuleMatchesWhatReadsTheSame(t *testing.T) {
 		got := save(t, f, "[[hide]]\n"+c.rule)
 		if len(got.Hide) != 1 || got.Hide.Match(agent.Agent{Name: c.name, Cwd: c.cwd}) != c.want {
 			t.Errorf("%+v gives %+v and %q", c, got.Hide, got.Problems())
+		}
+	}
+}
+
+func TestQuietHoursAreWhatWasMeantOrAMistake(t *testing.T) {
+	const unclear = "read in two ways"
+	f := newFile(t)
+	for typed, want := range map[string]string{
+		"1-5pm": "13:00-17:00", "1:30 to 5 P.M.": "13:30-17:00", "9-5pm": "09:00-17:00", "11-1pm": "11:00-13:00", "5-5pm": "05:00-17:00",
+		"10-7am": "22:00-07:00", "12-5am": "00:00-05:00", "1-5am": "01:00-05:00", "01-5pm": "01:00-17:00", "1am-5pm": "01:00-17:00",
+		"10pm-7": "22:00-07:00", "10\u202fPM – 7\u00a0AM": "22:00-07:00", "6pm-08:00": "18:00-08:00",
+		"22-7": "22:00-07:00", "18-9": "18:00-09:00", "1-5": "01:00-05:00", "22.30-24": "22:30-00:00", "11:00-10:00": "11:00-10:00", "": "00:00-00:00",
+		"1pm-5": unclear, "6pm-8": unclear, "9am-5": unclear, "9-5": unclear,
+		"22": "two different times", "7-7am": "two different times", "25-7": "two different times",
+	} {
+		loaded := save(t, f, "[notify]\nquiet_hours = '"+typed+"'")
+		h := loaded.Notify.Quiet
+		got := fmt.Sprintf("%02d:%02d-%02d:%02d %s", h.From/60, h.From%60, h.To/60, h.To%60, loaded.Problems())
+		if !strings.Contains(got, want) {
+			t.Errorf("%q gives %s, want %s", typed, got, want)
 		}
 	}
 }

@@ -2,11 +2,15 @@ package config
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 
 	"perch/core/store/tomlfile"
+	"perch/core/sys/text"
 )
+
+const minutesADay = 24 * 60
 
 // Hours is a part of each day by the local clock, in minutes after midnight. It may span midnight. The zero value is no time.
 type Hours struct{ From, To int }
@@ -36,18 +40,40 @@ func (h Hours) Next(t time.Time) time.Time {
 	}
 }
 
+var errNotHours = errors.New(`must be two different times, as in "22:00-07:00"`)
+
 func hours(v tomlfile.Value) (Hours, error) {
-	s, err := tomlfile.Text(v)
-	s = strings.NewReplacer("–", "-", "—", "-", "to", "-", " ", "", ".", ":").Replace(strings.ToLower(s))
-	if err == nil && s == "" {
+	typed, err := tomlfile.Text(v)
+	if err != nil {
+		return Hours{}, errNotHours
+	}
+	s := strings.NewReplacer("to", "-", " ", "", "a.m.", "am", "p.m.", "pm", ".", ":").Replace(text.Fold(typed))
+	if s == "" {
 		return Hours{}, nil
 	}
 	start, end, _ := strings.Cut(s, "-")
-	from, to := minuteOf(start), minuteOf(end)
-	if from < 0 || to < 0 || from == to {
-		return Hours{}, errors.New(`must be two different times, as in "22:00-07:00"`)
+	h := Hours{From: minuteOf(start), To: minuteOf(end)}
+	if h.From < 0 || h.To < 0 || h.From == h.To {
+		return Hours{}, errNotHours
 	}
-	return Hours{From: from, To: to}, nil
+	// A bare hour is on the 24-hour clock, unless the other half of the day would make the span shorter.
+	if (h.To-h.From+minutesADay)%minutesADay <= minutesADay/2 {
+		return h, nil
+	}
+	switch {
+	case eitherHalf(start) && strings.HasSuffix(end, "m"):
+		h.From = (h.From + minutesADay/2) % minutesADay
+	case eitherHalf(end) && strings.HasSuffix(start, "m"), eitherHalf(start) && eitherHalf(end) && !strings.Contains(s, ":"):
+		return Hours{}, errors.New(`can be read in two ways; give both times am or pm, as in "1pm-5pm", or write them as in "13:00-17:00"`)
+	}
+	return h, nil
+}
+
+// eitherHalf reports whether a time could be before noon or after it: 5 and 5:30 could, but not 05, 17 or 5pm.
+func eitherHalf(clock string) bool {
+	hour, _, _ := strings.Cut(clock, ":")
+	n, err := strconv.Atoi(hour)
+	return err == nil && n <= 12 && hour[0] != '0' && !strings.HasSuffix(clock, "m")
 }
 
 // minuteOf returns -1 for what is no time of day.
