@@ -48,10 +48,13 @@ func (w *Watcher) takeSettings() {
 }
 
 func (w *Watcher) reloadSettings() {
-	if w.Settings != nil {
-		w.Settings.Reload()
-		w.takeSettings()
+	if w.Settings == nil {
+		return
 	}
+	if !w.Settings.Reload() {
+		w.settings.due = time.Now().Add(saveGrace)
+	}
+	w.takeSettings()
 }
 
 // followSettings takes in what has changed, and returns the paths to watch.

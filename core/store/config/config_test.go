@@ -213,9 +213,50 @@ func TestAFileThatDoesNotParseLeavesTheLastGoodSettings(t *testing.T) {
 			}
 		}
 		must(t, os.Remove(f.Path))
-		if f.Reload(); !reflect.DeepEqual(f.Current(), &Loaded{Settings: Defaults()}) {
+		backdate(t, f.Home)
+		f.Reload()
+		if !reflect.DeepEqual(f.Current(), &Loaded{Settings: Defaults()}) {
 			t.Errorf("with no file: %+v", f.Current())
 		}
+	}
+}
+
+func backdate(t *testing.T, path string) {
+	then := time.Now().Add(-time.Hour)
+	must(t, os.Chtimes(path, then, then))
+}
+
+func TestAFileThatIsEmptyOrGoneInMidSaveCostsNoSettings(t *testing.T) {
+	for name, begin := range map[string]func(path string) error{
+		"emptied": func(path string) error { return os.WriteFile(path, nil, 0o600) },
+		"moved":   func(path string) error { return os.Rename(path, path+"~") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFile(t)
+			another := func() *File { return &File{Path: f.Path, LastGood: f.LastGood, Home: f.Home} }
+			save(t, f, `open = "new-window"`)
+			must(t, begin(f.Path))
+			if f.Reload() || f.Current().Open != OpenNewWindow {
+				t.Errorf("in mid-save: %+v", f.Current())
+			}
+			startedMidway := another()
+			startedMidway.Current()
+			for _, each := range []*File{f, startedMidway, another()} {
+				if got := save(t, each, "open = ["); got.Err == nil || got.Open != OpenNewWindow {
+					t.Errorf("after the syntax error: %+v", got)
+				}
+			}
+
+			// A file that is left so means the defaults, and those are then the last good settings.
+			must(t, begin(f.Path))
+			backdate(t, f.Home)
+			if name == "emptied" {
+				backdate(t, f.Path)
+			}
+			if !f.Reload() || f.Current().Open != OpenReuse || save(t, another(), "open = [").Open != OpenReuse {
+				t.Errorf("left so: %+v", f.Current())
+			}
+		})
 	}
 }
 

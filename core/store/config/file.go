@@ -6,17 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"perch/core/store/tomlfile"
 	"perch/core/sys/files"
+	"perch/core/sys/text"
 )
 
 //go:embed template.toml
 var template string
+
+// saveTime is how long an editor may leave the file empty or missing in the middle of a save.
+const saveTime = 2 * time.Second
 
 // File is config.toml. It is read when first asked for, and is safe for concurrent use. A nil File gives the defaults.
 type File struct {
@@ -30,6 +36,8 @@ type File struct {
 	loaded *Loaded
 	// content is what loaded was made of.
 	content []byte
+	// everSettled is unset while loaded only stands in for a file that is being saved.
+	everSettled bool
 }
 
 // Loaded is the outcome of reading the file.
@@ -76,47 +84,89 @@ func (f *File) Current() *Loaded {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.loaded == nil {
-		f.loaded = f.load()
+		f.load()
 	}
 	return f.loaded
 }
 
-// Reload reads the file again.
-func (f *File) Reload() {
+// Reload reads the file again. It reports false if an editor may be midway through a save:
+// the settings in force then stay, and the caller should soon try again.
+func (f *File) Reload() (settled bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.loaded = f.load()
+	return f.load()
 }
 
-func (f *File) load() *Loaded {
-	content, err := tomlfile.Read(f.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		if target, linkErr := os.Readlink(f.Path); linkErr == nil {
-			err = fmt.Errorf("%s is a link to %s, which is missing", f.Path, target)
-		} else {
-			_ = os.Remove(f.LastGood)
-			return &Loaded{Settings: Defaults()}
+func (f *File) load() (settled bool) {
+	content, found, err := f.read()
+	if err == nil && strings.TrimSpace(text.Decode(content)) == "" && f.justChanged() {
+		if f.loaded == nil {
+			f.loaded = &Loaded{Settings: Defaults(), Found: found}
 		}
+		return false
 	}
-	// A fault may have been cured outside the file, by installing a program.
-	if err == nil && f.loaded != nil && f.loaded.Found && len(f.loaded.Problems()) == 0 && bytes.Equal(content, f.content) {
-		return f.loaded
+	// A mistake may have been cured outside the file, by installing a program.
+	if err == nil && f.everSettled && f.loaded.Found == found && len(f.loaded.Problems()) == 0 && bytes.Equal(content, f.content) {
+		return true
 	}
-	f.content = content
-	loaded := &Loaded{Found: true, Err: err}
-	if err == nil {
+	loaded := &Loaded{Settings: Defaults(), Found: found, Err: err}
+	if err == nil && found {
 		loaded.Settings, loaded.Skipped, loaded.Err = f.parse(content)
 	}
+	if loaded.Err != nil {
+		loaded.Settings = f.lastGood()
+	} else if err := f.keep(content); err != nil {
+		slog.Warn("cannot keep a copy of the last good settings", "error", err)
+	}
+	f.loaded = loaded
+	f.content = content
+	f.everSettled = true
+	return true
+}
+
+func (f *File) read() (content []byte, found bool, err error) {
+	content, err = tomlfile.Read(f.Path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return content, true, err
+	}
+	if target, err := os.Readlink(f.Path); err == nil {
+		return nil, true, fmt.Errorf("%s is a link to %s, which is missing", f.Path, target)
+	}
+	return nil, false, nil
+}
+
+// justChanged reports whether the file was written, or may have been removed, within saveTime.
+func (f *File) justChanged() bool {
+	info, err := os.Stat(f.Path)
+	if err != nil {
+		info, err = os.Stat(filepath.Dir(f.Path))
+	}
+	return err == nil && time.Since(info.ModTime()).Abs() < saveTime
+}
+
+func (f *File) lastGood() Settings {
+	if f.everSettled {
+		return f.loaded.Settings
+	}
+	// With no copy, or one that does not parse, these are the defaults.
+	kept, _ := tomlfile.Read(f.LastGood)
+	settings, _, _ := f.parse(kept)
+	return settings
+}
+
+// keep makes content the last good one.
+func (f *File) keep(content []byte) error {
 	kept, _ := tomlfile.Read(f.LastGood)
 	switch {
-	case loaded.Err != nil && f.loaded != nil:
-		loaded.Settings = f.loaded.Settings
-	case loaded.Err != nil:
-		loaded.Settings, _, _ = f.parse(kept)
-	case f.LastGood != "" && !bytes.Equal(kept, content) && os.MkdirAll(filepath.Dir(f.LastGood), 0o700) == nil:
-		_ = files.Replace(f.LastGood, content, 0o600)
+	case f.LastGood == "" || bytes.Equal(kept, content):
+		return nil
+	case len(content) == 0:
+		return os.Remove(f.LastGood)
 	}
-	return loaded
+	if err := os.MkdirAll(filepath.Dir(f.LastGood), 0o700); err != nil {
+		return err
+	}
+	return files.Replace(f.LastGood, content, 0o600)
 }
 
 func (f *File) parse(content []byte) (Settings, []tomlfile.Fault, error) {
