@@ -70,8 +70,13 @@ type ToolCall struct {
 	Questions int
 	// Delegates is set when it starts a subagent.
 	Delegates bool
-	// Steps holds the calls that a script spells out. They stand for it in a turn.
-	Steps []ToolCall
+	// Escalates is set when it asks to leave the sandbox.
+	Escalates bool
+	// Script is set when it is a program that makes calls. Steps holds those that it spells out, which stand for it in a turn.
+	Script bool
+	Steps  []ToolCall
+	// Ended is set on a step that has run.
+	Ended bool
 }
 
 // Wait is a prompt that the records tell of.

@@ -49,6 +49,16 @@ type News struct {
 	Homes, Remembered []string
 	// Unconnected is set while the settings forbid a Listener its connections.
 	Unconnected bool
+	// Connections is set for the Homes of a Spec that Connects, while they may.
+	Connections *Connections
+	// woken is set when one of those has had news.
+	woken bool
+}
+
+// Connections is what a Listener was given. They end with the context, and call Wake when they have news.
+type Connections struct {
+	context.Context
+	Wake func()
 }
 
 // Screen is a process's terminal. Outside a multiplexer it is not readable.

@@ -214,6 +214,29 @@ func TestAFolderThatHangsStallsOnlyItsOwnRows(t *testing.T) {
 	s.until(o, News{}, "7 done Fixed; 8 waiting Shell: make")
 }
 
+// counting is a Home whose row tells how many passes it has begun.
+type counting struct{ passes int }
+
+func (h *counting) Observe(p *Pass) bool {
+	h.passes++
+	row := p.Running[0].Row()
+	Unknown(fmt.Sprint("pass ", h.passes)).ApplyTo(&row)
+	p.Sightings = append(p.Sightings, row)
+	return false
+}
+
+func TestAWakeDuringASlowPassBringsAnother(t *testing.T) {
+	s, gate, spec := newScene(t), make(chan struct{}), wren
+	spec.Connects = true
+	spec.Watch = func(string) Home { return stalling{&counting{}, gate} }
+	o := spec.Program(Kit{Table: &s.table, UserHome: s.home}).Observer.(*listeningObserver)
+	o.Listen(t.Context(), func() {})
+	s.until(o, News{Started: []proc.Process{s.run(7, "a")}}, "7 unknown Starting")
+	o.connections.Wake()
+	close(gate)
+	s.until(o, News{}, "7 unknown pass 2")
+}
+
 func TestAFileThatHangsStallsOnlyItsOwnRow(t *testing.T) {
 	s, gate := newScene(t), make(chan struct{})
 	home := &logHome{spec: wren}

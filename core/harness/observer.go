@@ -2,8 +2,10 @@ package harness
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"perch/core/sys/files"
@@ -31,6 +33,32 @@ type SpecObserver struct {
 }
 
 var _ Observer = (*SpecObserver)(nil)
+
+// listeningObserver is that of a Spec that Connects.
+type listeningObserver struct {
+	*SpecObserver
+	connections *Connections
+	woken       atomic.Bool
+}
+
+var _ Listener = (*listeningObserver)(nil)
+
+// Listen implements Listener.
+func (o *listeningObserver) Listen(ctx context.Context, wake func()) {
+	o.connections = &Connections{Context: ctx, Wake: func() {
+		o.woken.Store(true)
+		wake()
+	}}
+}
+
+// Observe implements Observer. A wake counts as news, so that a Home whose pass was under way gets another.
+func (o *listeningObserver) Observe(news News) Report {
+	news.woken = o.woken.Swap(false)
+	if !news.Unconnected {
+		news.Connections = o.connections
+	}
+	return o.SpecObserver.Observe(news)
+}
 
 // arrival is a process that is being identified. The task gives nil for one that is not the program's.
 type arrival struct {
@@ -312,6 +340,8 @@ func (o *SpecObserver) addRows(p *Pass, rows map[string][]Sighting) {
 func (n *News) add(later News) {
 	n.Now = later.Now
 	n.Unconnected = later.Unconnected
+	n.Connections = later.Connections
+	n.woken = n.woken || later.woken
 	n.Started = append(n.Started, later.Started...)
 	n.Exited = append(n.Exited, later.Exited...)
 	n.Changed = merged(n.Changed, later.Changed)
@@ -322,7 +352,7 @@ func (n *News) add(later News) {
 
 // empty leaves out titles, which come again with every call.
 func (n *News) empty() bool {
-	return len(n.Started)+len(n.Exited)+len(n.Changed)+len(n.Screens)+len(n.Outputs) == 0
+	return !n.woken && len(n.Started)+len(n.Exited)+len(n.Changed)+len(n.Screens)+len(n.Outputs) == 0
 }
 
 // add takes in all of a folder's report but its rows.

@@ -36,6 +36,8 @@ type Spec struct {
 	FindLog func(pr *Process) LogFinder
 	// Watch is for a program with a better source. It returns what follows one config folder.
 	Watch func(dir string) Home
+	// Connects is set when its Homes make connections of their own, which makes its Observer a Listener.
+	Connects bool
 	// Folders, if any, are followed even while no process uses them, and so are those of News.Homes. The first is the usual one.
 	// Those of News.Remembered are then followed too, for as long as they hold something.
 	Folders []string
@@ -48,6 +50,9 @@ func (s Spec) Program(k Kit) Program {
 	observer := s.Observer(k.Table, k.UserHome)
 	observer.patience = folderPatience
 	program := Program{Observer: observer, Steering: Steering{Driver: s.Driver}, TakesFolders: len(s.Folders) > 0}
+	if s.Connects {
+		program.Observer = &listeningObserver{SpecObserver: observer}
+	}
 	if s.Launch.Args != nil {
 		program.Starter = s.Launcher(k.UserHome)
 	}
