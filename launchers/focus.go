@@ -23,7 +23,7 @@ func (j *Jumper) Looking(ctx context.Context, rows []agent.Agent) map[agent.ID]b
 	if len(rows) == 0 {
 		return seen
 	}
-	ctx = mux.Glance(ctx)
+	ctx = mux.WithCache(ctx)
 	c := focusCheck{operation: j.operation(), shown: map[proc.Ref][]int{}, rowsOn: map[proc.Ref]int{}}
 	c.ruleOut(ctx, pidsOf(rows[0], rows))
 	subjects, servers := map[agent.ID][]mux.Subject{}, map[proc.Ref]proc.Ref{}

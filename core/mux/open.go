@@ -2,7 +2,6 @@ package mux
 
 import (
 	"context"
-	"strings"
 
 	"perch/core/agent"
 )
@@ -47,12 +46,4 @@ type Tile struct {
 	Argv []string
 	// Share is its part of the tab. The shares add up to one.
 	Share float64
-}
-
-// Literal keeps a final semicolon of an argument from ending a command in tmux's syntax.
-func Literal(arg string) string {
-	if rest, ok := strings.CutSuffix(arg, ";"); ok {
-		return rest + `\;`
-	}
-	return arg
 }

@@ -3,7 +3,6 @@ package mux
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -72,17 +71,7 @@ type Titled interface {
 	TitleKey() string
 }
 
-// ParseTitles reads a line for each pane: its key, a space and its title.
-func ParseTitles(listing string) map[string]string {
-	titles := map[string]string{}
-	for line := range strings.Lines(listing) {
-		key, title, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		titles[key] = title
-	}
-	return titles
-}
-
-// Typist is a pane that takes input. Only core/steer calls it.
+// Typist is a pane that takes input. Only core/act/steer calls it.
 type Typist interface {
 	// Look returns the screen as it is now, never a shared or an earlier answer.
 	Look(ctx context.Context) (Screen, error)

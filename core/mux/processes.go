@@ -23,59 +23,38 @@ type connections struct {
 	callers []proc.Process
 }
 
-// Of returns the processes of a program that have a terminal and a connection to the server, oldest first.
+// Of returns the processes of the server's program that have a terminal and a connection to the server, oldest first.
 // Where the system does not tell who is connected, it returns every such process, and exact is false.
-func (f *Terminals) Of(t proc.Table, server proc.Ref, program string) (clients []proc.Process, exact bool) {
-	files, peers := peersOf(t, server)
-	if files == nil {
-		return candidates(t, server, program), false
+func (f *Terminals) Of(server Server) (clients []proc.Process, exact bool) {
+	files, _ := server.Table.(proc.Files)
+	path, peers := server.sockets()
+	if path == "" {
+		return server.possibleClients(), false
 	}
 	if len(peers) == 0 {
 		return nil, true
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if before := f.known[server]; slices.Equal(before.peers, peers) {
+	if before := f.known[server.Ref]; slices.Equal(before.peers, peers) {
 		return slices.Clone(before.callers), true
 	}
-	clients = slices.DeleteFunc(candidates(t, server, program), func(p proc.Process) bool {
+	clients = slices.DeleteFunc(server.possibleClients(), func(p proc.Process) bool {
 		open, _ := files.Open(p.PID)
 		return !slices.ContainsFunc(open, func(name string) bool { return slices.Contains(peers, name) })
 	})
 	if f.known == nil {
 		f.known = map[proc.Ref]connections{}
 	}
-	maps.DeleteFunc(f.known, func(old proc.Ref, _ connections) bool { return ended(t, old) })
-	f.known[server] = connections{peers, slices.Clone(clients)}
+	maps.DeleteFunc(f.known, func(old proc.Ref, _ connections) bool { return ended(server.Table, old) })
+	f.known[server.Ref] = connections{peers, slices.Clone(clients)}
 	return clients, true
 }
 
-// peersOf returns the far ends of a server's connections, and no Files if they cannot be known.
-func peersOf(t proc.Table, server proc.Ref) (proc.Files, []string) {
-	files, ok := t.(proc.Files)
-	if !ok {
-		return nil, nil
-	}
-	open, _ := files.Open(server.PID)
-	var peers []string
-	listens := false
-	for _, name := range open {
-		socket, _ := files.Socket(name)
-		listens = listens || socket.Path != ""
-		if socket.Peer != "" {
-			peers = append(peers, socket.Peer)
-		}
-	}
-	if !listens {
-		return nil, nil
-	}
-	return files, peers
-}
-
-func candidates(t proc.Table, server proc.Ref, program string) []proc.Process {
-	all, _ := t.List()
+func (s Server) possibleClients() []proc.Process {
+	all, _ := s.Table.List()
 	all = slices.DeleteFunc(all, func(p proc.Process) bool {
-		return p.TTY == "" || p.PID == server.PID || !ClientOf(p, program)
+		return p.TTY == "" || p.PID == s.PID || !ClientOf(p, string(s.Kind))
 	})
 	slices.SortStableFunc(all, func(a, b proc.Process) int { return cmp.Compare(a.Start, b.Start) })
 	return all

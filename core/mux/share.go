@@ -14,8 +14,8 @@ type Shared[T any] struct{ flights singleflight.Group }
 // Do joins the call under way for key, or makes it. One caller giving up does not
 // cancel it for the rest, so ask must have a deadline of its own.
 func (s *Shared[T]) Do(ctx context.Context, key string, ask func(context.Context) (T, error)) (T, error) {
-	if kept, ok := ctx.Value(glanceKey{}).(*sync.Map); ok {
-		once, _ := kept.LoadOrStore(question[T]{s, key}, sync.OnceValues(func() (T, error) { return s.join(ctx, key, ask) }))
+	if kept, ok := ctx.Value(cacheKey{}).(*sync.Map); ok {
+		once, _ := kept.LoadOrStore(request[T]{s, key}, sync.OnceValues(func() (T, error) { return s.join(ctx, key, ask) }))
 		return once.(func() (T, error))()
 	}
 	return s.join(ctx, key, ask)
@@ -33,14 +33,14 @@ func (s *Shared[T]) join(ctx context.Context, key string, ask func(context.Conte
 	}
 }
 
-type glanceKey struct{}
+type cacheKey struct{}
 
-type question[T any] struct {
+type request[T any] struct {
 	to  *Shared[T]
 	key string
 }
 
-// Glance returns a context in which each shared call is made once, for a brief look that changes nothing.
-func Glance(ctx context.Context) context.Context {
-	return context.WithValue(ctx, glanceKey{}, &sync.Map{})
+// WithCache returns a context in which each shared call is made once. It is for brief work that changes nothing.
+func WithCache(ctx context.Context) context.Context {
+	return context.WithValue(ctx, cacheKey{}, &sync.Map{})
 }

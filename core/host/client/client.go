@@ -33,6 +33,11 @@ const (
 // ErrNotRunning means that there is no host.
 var ErrNotRunning = errors.New("the host is not running; `perch mux new-session` starts it")
 
+// CommandError is the host's own report that a command failed.
+type CommandError string
+
+func (e CommandError) Error() string { return string(e) }
+
 // Available says why this system has no host, if it has none.
 func Available() error {
 	if runtime.GOOS == "windows" {
@@ -148,7 +153,7 @@ func finish(body []byte, out io.Writer, terminal *Terminal) error {
 		fmt.Fprintf(out, "[%s]\n", exit.Note)
 	}
 	if exit.Error != "" {
-		return errors.New(exit.Error)
+		return CommandError(exit.Error)
 	}
 	return nil
 }

@@ -20,6 +20,19 @@ import (
 
 const kind agent.PlaceKind = "host"
 
+var (
+	_ mux.Mux          = Mux{}
+	_ mux.Tiler        = Mux{}
+	_ doctor.Dependent = Mux{}
+	_ doctor.Examiner  = Mux{}
+	_ mux.Capturer     = (*pane)(nil)
+	_ mux.Tracker      = (*pane)(nil)
+	_ mux.Titled       = (*pane)(nil)
+	_ mux.Viewer       = (*pane)(nil)
+	_ mux.Typist       = (*pane)(nil)
+	_ mux.Reserver     = (*pane)(nil)
+)
+
 // Mux implements mux.Mux.
 type Mux struct {
 	Table  proc.Table
@@ -42,7 +55,7 @@ func (m Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 	if len(args) != 3 || args[1] != client.ServerCommand {
 		return nil, mux.ErrOutside
 	}
-	p := &pane{Mux: m, process: holder.Ref, socket: args[2]}
+	p := &pane{Mux: m, server: mux.Server{Process: holder, Kind: kind, Table: m.Table}, socket: args[2]}
 	out, err := p.ask(ctx, "list-panes", "-a", "-f", "#{==:#{pane_pid},"+strconv.Itoa(s.Process.Session)+"}", "-F", "#{pane_id} #{session_name}")
 	if err != nil {
 		return nil, err
@@ -62,32 +75,32 @@ func (p *pane) ask(ctx context.Context, args ...string) (string, error) {
 
 // request is ask with input, and with no deadline but the caller's.
 func (p *pane) request(ctx context.Context, stdin []byte, args ...string) (string, error) {
-	conn, err := p.dial(ctx)
-	if err != nil {
-		return "", err
-	}
 	var out strings.Builder
-	err = conn.Run(ctx, wire.Request{Args: args, Stdin: stdin}, &out, nil)
-	if err != nil && strings.HasPrefix(err.Error(), "can't find pane") {
-		err = mux.Closed(p.Place())
+	conn, err := p.dial(ctx)
+	if err == nil {
+		err = conn.Run(ctx, wire.Request{Args: args, Stdin: stdin}, &out, nil)
 	}
+	if err != nil && strings.HasPrefix(err.Error(), "can't find pane") {
+		return out.String(), mux.Closed(p.Place())
+	}
+	mux.LogRequest(kind, p.socket, args[0], err)
 	return out.String(), err
 }
 
 func (p *pane) dial(ctx context.Context) (*client.Conn, error) {
-	if err := mux.Awake(p.Table, kind, p.process); err != nil {
+	if err := p.server.Awake(); err != nil {
 		return nil, err
 	}
 	conn, err := client.Dial(ctx, socket.Address{Socket: p.socket})
 	switch {
-	case err == nil && conn.Host.PID == p.process.PID:
+	case err == nil && conn.Host.PID == p.server.PID:
 		return conn, nil
 	case err == nil:
 		conn.Close()
 	case !errors.Is(err, client.ErrNotRunning):
 		return nil, err
 	}
-	return nil, fmt.Errorf("the host has lost its socket %s; `kill -USR1 %d` makes it listen again", p.socket, p.process.PID)
+	return nil, fmt.Errorf("the host has lost its socket %s; `kill -USR1 %d` makes it listen again", p.socket, p.server.PID)
 }
 
 // Programs implements doctor.Dependent. The host is perch itself.

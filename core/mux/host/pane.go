@@ -14,15 +14,12 @@ import (
 	"perch/core/agent"
 	"perch/core/host/wire"
 	"perch/core/mux"
-	"perch/core/sys/proc"
 	"perch/core/sys/run"
 )
 
-var _ mux.Reserver = (*pane)(nil)
-
 type pane struct {
 	Mux
-	process     proc.Ref
+	server      mux.Server
 	socket      string
 	id, session string
 	reserved    atomic.Bool
@@ -30,7 +27,7 @@ type pane struct {
 
 func (p *pane) Place() agent.Place { return agent.Place{Kind: kind, Target: p.session + ":" + p.id} }
 
-func (p *pane) Server() string { return fmt.Sprintf("host/%d/%d", p.process.PID, p.process.Start) }
+func (p *pane) Server() string { return p.server.Key() }
 
 func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 	out, err := p.ask(ctx, "display-message", "-p", "-t", p.id, "#{session_id}", ";", "list-clients", "-F",
@@ -75,8 +72,7 @@ func (p *pane) command(ctx context.Context, args ...string) (run.Command, error)
 
 // Capture implements mux.Capturer.
 func (p *pane) Capture(ctx context.Context) (string, error) {
-	screen, err := p.ask(ctx, "capture-pane", "-p", "-e", "-t", p.id)
-	return strings.TrimSuffix(screen, "\n"), err
+	return mux.Commands(p.ask).Capture(ctx, p.id)
 }
 
 // Showing implements mux.Tracker.
@@ -93,8 +89,7 @@ func (p *pane) TitleKey() string { return p.id }
 
 // Titles implements mux.Titled.
 func (p *pane) Titles(ctx context.Context) (map[string]string, error) {
-	out, err := p.ask(ctx, "list-panes", "-a", "-F", "#{pane_id} #{pane_title}")
-	return mux.ParseTitles(out), err
+	return mux.Commands(p.ask).Titles(ctx)
 }
 
 // Look implements mux.Typist. The host takes no output between the commands of a request.
@@ -147,6 +142,7 @@ func (p *pane) Reserve(ctx context.Context) (release func(), err error) {
 		_, _ = p.ask(context.WithoutCancel(ctx), inputOn...)
 	}
 	err = conn.Run(asking, wire.Request{Args: []string{"select-pane", "-d", "-t", p.id}, Finally: inputOn}, io.Discard, nil)
+	mux.LogRequest(kind, p.socket, "select-pane -d", err)
 	if err != nil {
 		release()
 		return nil, err

@@ -1,11 +1,10 @@
 // Package screen finds and focuses the windows of GNU screen. It reads none, since
-// screen's own dump cuts every character to one byte.
+// the dump of screen 4.9 cuts every character to one byte.
 package screen
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +18,11 @@ import (
 )
 
 const kind agent.PlaceKind = "screen"
+
+var (
+	_ mux.Mux    = (*Mux)(nil)
+	_ mux.Marker = (*Mux)(nil)
+)
 
 // Mux implements mux.Mux.
 type Mux struct {
@@ -40,8 +44,8 @@ func (*Mux) Variables() mux.Variables {
 // Locate implements mux.Mux. It runs nothing.
 func (m *Mux) Locate(_ context.Context, s mux.Subject) (mux.Pane, error) {
 	// The server need not be Mine: where screen is setgid, the system shows it as root's.
-	server, ok := proc.Holder(m.table, s.Process)
-	if !ok || !mux.Named(server, "screen") {
+	server, ok := mux.ServerOf(m.table, kind, s.Process)
+	if !ok {
 		return nil, mux.ErrOutside
 	}
 	env := mux.PaneEnv(m.table, s.Process, "STY", "WINDOW", "SCREENDIR")
@@ -51,7 +55,7 @@ func (m *Mux) Locate(_ context.Context, s mux.Subject) (mux.Pane, error) {
 		return nil, errors.New("its screen window cannot be told, because STY and WINDOW were taken out of its environment")
 	}
 	w.name = name
-	if w.socket = mux.Listening(m.table, server.Ref); w.socket != "" {
+	if w.socket = server.Socket(); w.socket != "" {
 		w.name = strings.TrimPrefix(filepath.Base(w.socket), w.address())
 	}
 	return w, nil
@@ -59,7 +63,7 @@ func (m *Mux) Locate(_ context.Context, s mux.Subject) (mux.Pane, error) {
 
 type window struct {
 	*Mux
-	server       proc.Process
+	server       mux.Server
 	inside       proc.Ref
 	name, number string
 	// folder is the session's SCREENDIR, if it has one. socket is empty where the system does not tell it.
@@ -68,25 +72,17 @@ type window struct {
 
 func (w *window) Place() agent.Place { return agent.Place{Kind: kind, Target: w.name + ":" + w.number} }
 
-func (w *window) Server() string { return fmt.Sprintf("screen/%d/%d", w.server.PID, w.server.Start) }
+func (w *window) Server() string { return w.server.Key() }
 
 // address is the start of the session's name: the part that is unique, and that outlasts a renaming.
 func (w *window) address() string { return strconv.Itoa(w.server.PID) + "." }
 
-// check stands in for screen, which exits 0 for a window that is missing.
-func (w *window) check() error {
-	if err := mux.Awake(w.table, kind, w.server.Ref); err != nil {
-		return err
-	}
-	if p, err := proc.Find(w.table, w.inside); err != nil || p.TTY == "" {
-		return mux.Closed(w.Place())
-	}
-	return nil
-}
+// check stands in for screen 4.9, which exits 0 for a window that is missing.
+func (w *window) check() error { return w.server.Holds(w.inside, w.Place()) }
 
 func (w *window) command(args ...string) run.Command {
 	c := run.Command{
-		Argv:  append([]string{mux.Program(w.table, kind, w.server.Ref)}, args...),
+		Argv:  append([]string{w.server.Program()}, args...),
 		Unset: []string{"STY", "WINDOW", "SCREENDIR"},
 	}
 	if w.folder != "" {
@@ -95,7 +91,7 @@ func (w *window) command(args ...string) run.Command {
 	return c
 }
 
-// Clients never sets OnPane: asking screen for its current window flashes the answer at the person.
+// Clients never sets OnPane: asking screen 4.9 for its current window flashes the answer at the person.
 func (w *window) Clients(ctx context.Context) ([]mux.Client, error) {
 	if err := w.check(); err != nil {
 		return nil, err

@@ -30,7 +30,7 @@ type link struct {
 	inMode bool
 }
 
-// target names the session too, or tmux may pick another member of its group.
+// target names the session too, or tmux (3.3a, 3.6a) may pick another member of its group.
 func (l link) target() string { return l.session + ":" + l.window + "." + l.pane }
 
 type client struct {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"perch/core/agent"
@@ -27,7 +26,7 @@ func (p *pane) Place() agent.Place {
 	return agent.Place{Kind: kind, Target: p.home.sessionName + ":" + p.home.pane}
 }
 
-func (p *pane) Server() string { return p.server.key() }
+func (p *pane) Server() string { return p.server.process.Key() }
 
 // find returns the server's listing, and this pane's links in it.
 func (p *pane) find(ctx context.Context) (listing, []link, error) {
@@ -71,7 +70,7 @@ func inSession(links []link, session string) int {
 	return slices.IndexFunc(links, func(l link) bool { return l.session == session })
 }
 
-// provablyFocused doubts the flag until it has been seen off: in a terminal that reports no focus it is on for ever.
+// provablyFocused doubts the flag until it has been seen off: in a terminal that reports no focus, tmux (3.3a, 3.6a) leaves it on.
 func (m *Mux) provablyFocused(c client) bool {
 	if !c.focusEvents {
 		return false
@@ -100,7 +99,7 @@ func (p *pane) Focus(ctx context.Context, c mux.Client) error {
 	return err
 }
 
-// Attach passes -E, or a bare environment would unset the session's DISPLAY and SSH_AUTH_SOCK.
+// Attach passes -E, or with a bare environment tmux (3.3a, 3.6a) unsets the session's DISPLAY and SSH_AUTH_SOCK.
 func (p *pane) Attach(ctx context.Context) (run.Command, error) {
 	_, links, err := p.find(ctx)
 	if err != nil {
@@ -123,11 +122,11 @@ func uncover(l link) []string {
 
 // Capture implements mux.Capturer.
 func (p *pane) Capture(ctx context.Context) (string, error) {
-	screen, err := p.server.run(ctx, "capture-pane", "-p", "-e", "-t", p.home.pane)
+	screen, err := mux.Commands(p.server.run).Capture(ctx, p.home.pane)
 	if err != nil && !p.alive() {
 		return "", mux.Closed(p.Place())
 	}
-	return strings.TrimSuffix(screen, "\n"), err
+	return screen, err
 }
 
 // Showing implements mux.Tracker.
@@ -150,8 +149,7 @@ func (p *pane) Showing(ctx context.Context, c mux.Client) (int, error) {
 // TitleKey implements mux.Titled.
 func (p *pane) TitleKey() string { return p.home.pane }
 
-// Titles implements mux.Titled. tmux takes no title that holds a newline.
+// Titles implements mux.Titled.
 func (p *pane) Titles(ctx context.Context) (map[string]string, error) {
-	out, err := p.server.run(ctx, "list-panes", "-a", "-F", "#{pane_id} #{pane_title}")
-	return mux.ParseTitles(out), err
+	return mux.Commands(p.server.run).Titles(ctx)
 }

@@ -47,6 +47,11 @@ func cutLastField(s string) (rest, field string) {
 func socketAtStart(t proc.Table, server int) string {
 	args, _ := t.Args(server)
 	env, _ := t.Env(server, "TMUX", "TMUX_TMPDIR")
+	return chosenSocket(args, env)
+}
+
+// chosenSocket returns the one that tmux picks.
+func chosenSocket(args []string, env map[string]string) string {
 	options := valueOptions(args)
 	if path := options['S']; path != "" {
 		return path
@@ -76,7 +81,7 @@ func valueOptions(args []string) map[byte]string {
 	return options
 }
 
-// surelyDetached goes by the execute bit that tmux keeps on its socket while any session is attached.
+// surelyDetached goes by the execute bit that tmux (3.3a, 3.6a) keeps on its socket while any session is attached.
 // A socket that was made again later lacks the bit until the next detach, so only the first is believed.
 func (s server) surelyDetached() bool {
 	info, err := os.Stat(s.socket)

@@ -16,6 +16,18 @@ import (
 
 const kind agent.PlaceKind = "tmux"
 
+var (
+	_ mux.Mux          = (*Mux)(nil)
+	_ mux.Marker       = (*Mux)(nil)
+	_ mux.Tiler        = (*Mux)(nil)
+	_ doctor.Dependent = (*Mux)(nil)
+	_ mux.Capturer     = (*pane)(nil)
+	_ mux.Tracker      = (*pane)(nil)
+	_ mux.Titled       = (*pane)(nil)
+	_ mux.Typist       = (*pane)(nil)
+	_ mux.Reserver     = (*pane)(nil)
+)
+
 // Mux implements mux.Mux.
 type Mux struct {
 	table    proc.Table
@@ -38,11 +50,11 @@ func (*Mux) Variables() mux.Variables {
 
 // Locate implements mux.Mux.
 func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
-	holder, ok := proc.Holder(m.table, s.Process)
-	if !ok || !holder.Mine || !mux.Named(holder, "tmux") {
+	holder, ok := mux.ServerOf(m.table, kind, s.Process)
+	if !ok || !holder.Mine {
 		return nil, mux.ErrOutside
 	}
-	srv := server{Mux: m, process: holder, socket: findSocket(m.table, holder, s.Process)}
+	srv := server{Mux: m, process: holder, socket: findSocket(m.table, holder.Process, s.Process)}
 	// A shared listing may have begun before the pane was made; the second cannot have.
 	for range 2 {
 		all, err := srv.list(ctx)
@@ -59,20 +71,20 @@ func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 // server is one tmux server.
 type server struct {
 	*Mux
-	process proc.Process
+	process mux.Server
 	socket  string
 }
 
-// command passes -u because with no locale tmux prints every character outside ASCII as "_".
+// command passes -u because with no locale tmux (3.3a, 3.6a) prints every character outside ASCII as "_".
 func (s server) command(args ...string) run.Command {
 	return run.Command{
-		Argv:  append([]string{mux.Program(s.table, kind, s.process.Ref), "-u", "-S", s.socket}, args...),
+		Argv:  append([]string{s.process.Program(), "-u", "-S", s.socket}, args...),
 		Unset: []string{"TMUX", "TMUX_PANE"},
 	}
 }
 
 func (s server) run(ctx context.Context, args ...string) (string, error) {
-	if err := mux.Awake(s.table, kind, s.process.Ref); err != nil {
+	if err := s.process.Awake(); err != nil {
 		return "", err
 	}
 	out, err := s.runner.Output(ctx, s.command(args...))
@@ -89,7 +101,7 @@ func (s server) lostSocket(how string) error {
 }
 
 func (s server) list(ctx context.Context) (listing, error) {
-	return s.listings.Do(ctx, s.key(), func(ctx context.Context) (listing, error) {
+	return s.listings.Do(ctx, s.process.Key(), func(ctx context.Context) (listing, error) {
 		out, err := s.run(ctx, "list-panes", "-a", "-F", linkFormat, ";", "list-clients", "-F", clientFormat)
 		if err != nil {
 			return listing{}, err
@@ -101,8 +113,6 @@ func (s server) list(ctx context.Context) (listing, error) {
 		return all, err
 	})
 }
-
-func (s server) key() string { return fmt.Sprintf("tmux/%d/%d", s.process.PID, s.process.Start) }
 
 // Programs implements doctor.Dependent.
 func (*Mux) Programs() []doctor.Program { return []doctor.Program{{Name: "tmux", VersionFlag: "-V"}} }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -14,8 +15,6 @@ import (
 	"perch/core/mux"
 	"perch/core/sys/run"
 )
-
-var _ mux.Reserver = (*pane)(nil)
 
 // clientLife bounds a client that types or reserves. It is long, since one that is killed in a stall leaves its
 // buffer behind, or the pane without input; left alone, it tidies up as soon as the server runs again.
@@ -48,7 +47,8 @@ func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
 	return screen, nil
 }
 
-// Type implements mux.Typist. It pastes a buffer, because send-keys reaches every synchronised pane and is swallowed by copy mode.
+// Type implements mux.Typist. It pastes a buffer, because in tmux (3.3a, 3.6a) send-keys reaches every synchronised pane
+// and is swallowed by copy mode.
 func (p *pane) Type(ctx context.Context, input string) error {
 	buffer := "perch-" + rand.Text()
 	args := []string{"paste-buffer", "-d", "-r", "-b", buffer, "-t", p.home.pane}
@@ -87,6 +87,7 @@ func (p *pane) Reserve(ctx context.Context) (release func(), err error) {
 		select {
 		case <-ended: //nolint:errcheck // start has tidied up after a failure
 		case <-time.After(run.DefaultTimeout):
+			slog.Warn("tmux has not yet turned a pane's input on again", "socket", p.server.socket, "pane", p.home.pane)
 		}
 		_ = reader.Close()
 	}

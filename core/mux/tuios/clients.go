@@ -74,7 +74,7 @@ func (p *pane) clientRows(ctx context.Context) ([]clientRow, error) {
 	return slices.DeleteFunc(list.Clients, func(c clientRow) bool { return c.Session == "" }), err
 }
 
-// clientsFromTable serves the older daemon, which says only whether a session is attached.
+// clientsFromTable serves tuios 0.7, which says only whether a session is attached.
 func (p *pane) clientsFromTable(ctx context.Context) ([]clientRow, error) {
 	sessions, err := p.daemon.sessions(ctx)
 	attached := slices.DeleteFunc(sessions, func(s sessionRow) bool { return !s.Attached })
@@ -82,7 +82,7 @@ func (p *pane) clientsFromTable(ctx context.Context) ([]clientRow, error) {
 		return nil, err
 	}
 	var rows []clientRow
-	terminals, exact := p.connected()
+	terminals, exact := p.terminals.Of(p.process())
 	certain := exact && len(attached) == 1
 	for _, t := range terminals {
 		args, _ := p.table.Args(t.PID)
@@ -96,18 +96,13 @@ func (p *pane) clientsFromTable(ctx context.Context) ([]clientRow, error) {
 	return rows, nil
 }
 
-func (p *pane) connected() (terminals []proc.Process, exact bool) {
-	d, _ := p.table.Get(p.daemon.pid)
-	return p.terminals.Of(p.table, d.Ref, "tuios")
-}
-
 // viewers returns the terminals on `pane-view` for this pane. They attach to no session, so no verb lists them.
 func (p *pane) viewers() []mux.Client {
 	if !p.daemon.verbs["list-clients"] {
 		return nil
 	}
 	var viewers []mux.Client
-	terminals, _ := p.connected()
+	terminals, _ := p.terminals.Of(p.process())
 	for _, t := range terminals {
 		if args, _ := p.table.Args(t.PID); slices.Contains(args, "pane-view") && slices.Contains(args, p.Window) {
 			viewers = append(viewers, mux.Client{
@@ -132,5 +127,5 @@ func (p *pane) Showing(ctx context.Context, c mux.Client) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return mux.FirstProcess(p.table, proc.Ref{PID: p.daemon.pid}, paneVariable, list.Focused)
+	return p.process().FirstProcess(paneVariable, list.Focused)
 }

@@ -57,6 +57,20 @@ func notFound(err error) bool {
 
 // call sends one verb over the socket. The command line would cost a hundred times as much, and can start a daemon.
 func call[Result any](ctx context.Context, socket, verb string, with params) (Result, error) {
+	result, err := exchange[Result](ctx, socket, verb, with)
+	switch r, refused := errors.AsType[*refusal](err); {
+	case notFound(err), refused && verb == "hello":
+		// These are answers.
+	case refused:
+		// The daemon's message can quote what was sent.
+		mux.LogRequest(kind, socket, verb, &refusal{Code: r.Code})
+	default:
+		mux.LogRequest(kind, socket, verb, err)
+	}
+	return result, err
+}
+
+func exchange[Result any](ctx context.Context, socket, verb string, with params) (Result, error) {
 	var result Result
 	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
 	defer cancel()
@@ -181,7 +195,7 @@ func recordedPID(socket string) int {
 	return pid
 }
 
-// selecting returns the variables that lead the tuios command to a socket, since it ignores TUIOS_SOCKET.
+// selecting returns the variables that lead the tuios command to a socket, since it ignores TUIOS_SOCKET (0.7 to 0.13).
 func selecting(socket string) (env, unset []string) {
 	unset = []string{"TUIOS_ENV", "TUIOS_SESSION", "TUIOS_PANE_ID", paneVariable, "TUIOS_SOCKET", "TUIOS_SERVER"}
 	folder := filepath.Dir(socket)

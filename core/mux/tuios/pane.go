@@ -28,8 +28,14 @@ func (p *pane) Place() agent.Place {
 
 func (p *pane) Server() string { return fmt.Sprintf("tuios/%d/%s", p.daemon.pid, p.daemon.socket) }
 
+// process is the daemon's. It is empty when the table does not show it.
+func (p *pane) process() mux.Server {
+	found, _ := p.table.Get(p.daemon.pid)
+	return mux.Server{Process: found, Kind: kind, Table: p.table}
+}
+
 // callOn sends a verb about a pane's session. It checks the process first, because a restarted
-// daemon brings the same window ids back with fresh shells in them.
+// daemon (0.7) brings the same window ids back with fresh shells in them.
 func callOn[Result any](ctx context.Context, p *pane, verb string, with params) (Result, error) {
 	if inside, err := proc.Find(p.table, p.inside); err != nil || inside.TTY != p.tty {
 		var none Result
@@ -88,8 +94,8 @@ func (p *pane) View(ctx context.Context) (run.Command, error) {
 
 func (p *pane) command(args ...string) run.Command {
 	program := string(kind)
-	if d, err := p.table.Get(p.daemon.pid); err == nil && mux.Named(d, program) {
-		program = mux.Program(p.table, kind, d.Ref)
+	if server := p.process(); mux.Named(server.Process, program) {
+		program = server.Program()
 	}
 	env, unset := selecting(p.daemon.socket)
 	return run.Command{Argv: append([]string{program}, args...), Env: env, Unset: unset}
@@ -127,13 +133,11 @@ func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
 	return mux.Screen{Capture: capture}, err
 }
 
-// Type implements mux.Typist. It never uses send-keys, which some versions give to the focused pane.
+// Type implements mux.Typist. It never uses send-keys, which tuios 0.7 gives to the focused pane.
 func (p *pane) Type(ctx context.Context, input string) error {
 	_, err := callOn[struct{}](ctx, p, "send-text", params{Window: p.Window, Text: input})
 	return err
 }
-
-var _ mux.Attended = (*pane)(nil)
 
 // Attended implements mux.Attended. tuios has no way to turn a pane's input off.
 func (p *pane) Attended(ctx context.Context) (bool, error) {

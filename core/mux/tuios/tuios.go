@@ -19,6 +19,19 @@ const kind agent.PlaceKind = "tuios"
 // paneVariable holds the id of a pane in its environment.
 const paneVariable = "TUIOS_WINDOW_ID"
 
+var (
+	_ mux.Mux      = (*Mux)(nil)
+	_ mux.Marker   = (*Mux)(nil)
+	_ mux.Opener   = (*Mux)(nil)
+	_ mux.Recorder = (*Mux)(nil)
+	_ mux.Capturer = (*pane)(nil)
+	_ mux.Tracker  = (*pane)(nil)
+	_ mux.Titled   = (*pane)(nil)
+	_ mux.Viewer   = (*pane)(nil)
+	_ mux.Typist   = (*pane)(nil)
+	_ mux.Attended = (*pane)(nil)
+)
+
 // Mux implements mux.Mux.
 type Mux struct {
 	table     proc.Table
@@ -61,9 +74,10 @@ func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 	if s.Process.TTY == "" && s.SessionID == "" {
 		return nil, mux.ErrOutside
 	}
-	holder, _ := proc.Holder(m.table, s.Process)
+	server, named := mux.ServerOf(m.table, kind, s.Process)
+	holder := server.Process
 	// A tuios with a terminal of its own may be running without a daemon.
-	held := mux.Named(holder, "tuios") && holder.TTY == ""
+	held := named && holder.TTY == ""
 	socket := findSocket(m.table, s.Process)
 	switch {
 	case socket == "" && held:
@@ -71,7 +85,7 @@ func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 	case socket == "", !held && m.ruledOut(recordedPID(socket), holder):
 		return nil, mux.ErrOutside
 	case held && holder.Suspended:
-		return nil, mux.Awake(m.table, kind, holder.Ref)
+		return nil, server.Awake()
 	}
 	p, err := m.ask(ctx, socket, s, holder)
 	switch {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"perch/core/mux"
 	"perch/core/sys/fuzztest"
 	"perch/core/sys/proc/proctest"
 	"perch/core/sys/run/runtest"
@@ -34,7 +35,8 @@ func FuzzClients(f *testing.F) {
 		}
 		runner := runtest.New(t)
 		runner.Expect("zellij", "--session=work", "action", "list-clients").Prints(out)
-		panes, err := session{Mux: New(&proctest.Table{}, runner), socket: "/run/0.44.0/work"}.focused(t.Context())
+		table := &proctest.Table{}
+		panes, err := session{Mux: New(table, runner), server: mux.Server{Kind: kind, Table: table}, socket: "/run/0.44.0/work"}.focused(t.Context())
 		if err != nil || len(panes) > strings.Count(out, "\n")+1 || slices.Contains(panes, "") {
 			t.Errorf("%q, %v", panes, err)
 		}

@@ -28,18 +28,10 @@ func (p *pane) Place() agent.Place { return agent.Place{Kind: kind, Target: p.na
 // fullID tells the pane from a plugin's, which has the same numbers.
 func (p *pane) fullID() string { return terminalPrefix + p.id }
 
-// check stands in for zellij, which exits 0 for a pane that is missing.
-func (p *pane) check() error {
-	if err := mux.Awake(p.table, kind, p.server.Ref); err != nil {
-		return err
-	}
-	if inside, err := proc.Find(p.table, p.inside); err != nil || inside.TTY == "" {
-		return mux.Closed(p.Place())
-	}
-	return nil
-}
+// check stands in for zellij 0.43, which exits 0 for a pane that is missing.
+func (p *pane) check() error { return p.server.Holds(p.inside, p.Place()) }
 
-// Clients returns one at most. zellij moves its first client, and has no way to name another.
+// Clients returns one at most. zellij 0.43 moves its first client, and has no way to name another.
 func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 	if err := p.check(); err != nil {
 		return nil, err
@@ -62,11 +54,11 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 	return []mux.Client{client}, nil
 }
 
-// current returns the first client's pane. A busy zellij may list no client though it has one.
+// current returns the first client's pane. A busy zellij 0.43 may list no client though it has one.
 func (p *pane) current(ctx context.Context) (string, error) {
 	var panes []string
 	var err error
-	persist(ctx, func() bool {
+	retry(ctx, func() bool {
 		panes, err = p.focused(ctx)
 		return err != nil || len(panes) > 0 || len(p.attached()) == 0
 	})
@@ -80,7 +72,7 @@ func (p *pane) Focus(ctx context.Context, _ mux.Client) error {
 	if err := p.check(); err != nil {
 		return err
 	}
-	// Asking first matters: with no client, an action that moves the focus hangs.
+	// Asking first matters: with no client, zellij 0.43 hangs in an action that moves the focus.
 	at, err := p.current(ctx)
 	if err != nil || at == p.fullID() {
 		return err
@@ -113,7 +105,7 @@ func (p *pane) Showing(ctx context.Context, _ mux.Client) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return mux.FirstProcess(p.table, p.server.Ref, paneVariable, strings.TrimPrefix(at, terminalPrefix))
+	return p.server.FirstProcess(paneVariable, strings.TrimPrefix(at, terminalPrefix))
 }
 
 // readablePane is a pane of a zellij that can dump a pane other than the focused one.

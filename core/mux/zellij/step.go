@@ -13,7 +13,7 @@ const crossings = 3
 // listedIn returns a layout that has the pane. The file is written once a second, so a new pane
 // or a new name for the session takes a moment to show in it.
 func (p *pane) listedIn(ctx context.Context) (all layout, err error) {
-	if !persist(ctx, func() bool {
+	if !retry(ctx, func() bool {
 		all, _ = p.layout()
 		_, listed := all.panes[p.fullID()]
 		return listed
@@ -23,7 +23,7 @@ func (p *pane) listedIn(ctx context.Context) (all layout, err error) {
 	return all, err
 }
 
-// step walks the focus from one pane to this one.
+// step walks the focus from one pane to this one, for zellij before 0.44, which takes no pane id.
 func (p *pane) step(ctx context.Context, at string) error {
 	w := walk{pane: p, at: at}
 	for try := 0; try < crossings && !w.over(); try++ {

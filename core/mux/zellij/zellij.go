@@ -23,6 +23,14 @@ const kind agent.PlaceKind = "zellij"
 // paneVariable holds the id of a pane in its environment.
 const paneVariable = "ZELLIJ_PANE_ID"
 
+var (
+	_ mux.Mux         = (*Mux)(nil)
+	_ mux.Marker      = (*Mux)(nil)
+	_ mux.Tracker     = (*pane)(nil)
+	_ mux.LateFocuser = (*pane)(nil)
+	_ mux.Capturer    = readablePane{}
+)
+
 // Mux implements mux.Mux.
 type Mux struct {
 	table     proc.Table
@@ -46,11 +54,11 @@ func (*Mux) Variables() mux.Variables {
 
 // Locate implements mux.Mux. It asks nothing of the server, which may be hung.
 func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
-	server, ok := proc.Holder(m.table, s.Process)
-	if !ok || !server.Mine || !mux.Named(server, "zellij") {
+	server, ok := mux.ServerOf(m.table, kind, s.Process)
+	if !ok || !server.Mine {
 		return nil, mux.ErrOutside
 	}
-	first := firstSocket(m.table, server)
+	first := firstSocket(m.table, server.Process)
 	if first == "" {
 		return nil, mux.ErrOutside
 	}
@@ -59,7 +67,7 @@ func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 		return nil, errors.New("its zellij pane cannot be told, because " + paneVariable + " was taken out of its environment")
 	}
 	// Renaming a session renames its socket, and changes no argument or variable.
-	in := session{Mux: m, server: server, socket: cmp.Or(mux.Listening(m.table, server.Ref), first)}
+	in := session{Mux: m, server: server, socket: cmp.Or(server.Socket(), first)}
 	p := &pane{session: in, id: id, inside: s.Process.Ref, byID: in.takesIDs(ctx)}
 	if p.byID {
 		return readablePane{p}, nil
@@ -79,7 +87,7 @@ func firstSocket(t proc.Table, p proc.Process) string {
 // session is one server, since each session has its own.
 type session struct {
 	*Mux
-	server proc.Process
+	server mux.Server
 	// socket is <socket folder>/<version>/<name>.
 	socket string
 }
@@ -87,21 +95,21 @@ type session struct {
 func (s session) name() string    { return filepath.Base(s.socket) }
 func (s session) version() string { return filepath.Base(filepath.Dir(s.socket)) }
 
-func (s session) Server() string { return fmt.Sprintf("zellij/%d/%d", s.server.PID, s.server.Start) }
+func (s session) Server() string { return s.server.Key() }
 
 func (s session) command(args ...string) run.Command {
 	return run.Command{
-		Argv:  append([]string{mux.Program(s.table, kind, s.server.Ref)}, args...),
+		Argv:  append([]string{s.server.Program()}, args...),
 		Env:   []string{"ZELLIJ_SOCKET_DIR=" + filepath.Dir(filepath.Dir(s.socket))},
 		Unset: s.Variables().Markers,
 	}
 }
 
-// action persists because a busy zellij overlooks its own session now and then.
+// action tries again, because a busy zellij 0.43 overlooks its own session now and then.
 func (s session) action(ctx context.Context, args ...string) (string, error) {
 	var out []byte
 	var err error
-	if !persist(ctx, func() bool {
+	if !retry(ctx, func() bool {
 		out, err = s.runner.Output(ctx, s.command(append([]string{"--session=" + s.name(), "action"}, args...)...))
 		return !overlooked(string(out), err)
 	}) {
@@ -119,8 +127,8 @@ func overlooked(out string, err error) bool {
 	return strings.HasPrefix(first, "\x1b[32;1m") && strings.Contains(first, "\x1b[m [Created ")
 }
 
-// persist repeats a try until it is done, for as long as one call may take.
-func persist(ctx context.Context, try func() (done bool)) bool {
+// retry repeats a try until it is done, for as long as one call may take.
+func retry(ctx context.Context, try func() (done bool)) bool {
 	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
 	defer cancel()
 	for !try() {
@@ -161,7 +169,7 @@ func (s session) focused(ctx context.Context) ([]string, error) {
 
 // attached returns the session's clients, oldest first.
 func (s session) attached() []proc.Process {
-	clients, exact := s.terminals.Of(s.table, s.server.Ref, "zellij")
+	clients, exact := s.terminals.Of(s.server)
 	return slices.DeleteFunc(clients, func(p proc.Process) bool {
 		args, _ := s.table.Args(p.PID)
 		if slices.Contains(args, "action") || slices.Contains(args, "--server") {
