@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"perch/core/agent"
+	"perch/core/agent/action"
 	"perch/core/desktop"
 	"perch/core/remote"
 	"perch/core/store/config"
@@ -21,7 +22,7 @@ import (
 
 // Remote reaches the machine that a remote row is from.
 type Remote interface {
-	Call(ctx context.Context, a agent.Agent, request remote.Request) (remote.Reply, error)
+	action.Machine
 	Attach(a agent.Agent, token string) (run.Command, error)
 }
 
@@ -68,7 +69,7 @@ func (op *operation) remoteDestination(ctx context.Context, a agent.Agent) (dest
 		return dest, nil
 	}
 	// Asked even with no terminal to match: one that opened on a dead link would close before it could be read.
-	reply, err := op.Remote.Call(ctx, a, remote.Request{Op: remote.OpViewers})
+	reply, err := op.Remote.Do(ctx, a, action.Request{Op: action.Viewers})
 	if err != nil {
 		return dest, err
 	}
@@ -77,7 +78,7 @@ func (op *operation) remoteDestination(ctx context.Context, a agent.Agent) (dest
 	for _, viewer := range reply.Viewers[:min(len(reply.Viewers), mostViewers)] {
 		if i := slices.IndexFunc(candidates, func(p proc.Process) bool { return op.isViewer(p, viewer) }); i >= 0 {
 			link.shown = candidates[i : i+1]
-			_, err := op.Remote.Call(ctx, a, remote.Request{Op: remote.OpShow, Viewer: viewer})
+			_, err := op.Remote.Do(ctx, a, action.Request{Op: action.Show, Viewer: viewer})
 			return dest, err
 		}
 	}
@@ -88,7 +89,7 @@ func (op *operation) remoteDestination(ctx context.Context, a agent.Agent) (dest
 }
 
 // isViewer reports whether p is for certain this end of a terminal on another machine.
-func (op *operation) isViewer(p proc.Process, viewer remote.Viewer) bool {
+func (op *operation) isViewer(p proc.Process, viewer action.Viewer) bool {
 	argv, _ := op.Procs.Args(p.PID)
 	if _, token, ok := remote.Attaches(argv); ok {
 		return token == viewer.Door
@@ -126,12 +127,12 @@ func endsOf(connection string) (client, server netip.AddrPort, ok bool) {
 const DoorVariable = "PERCH_DOOR"
 
 // Viewers returns the terminals that lead to an agent and that another machine may hold, the best first.
-func (j *Jumper) Viewers(ctx context.Context, a agent.Agent) ([]remote.Viewer, error) {
+func (j *Jumper) Viewers(ctx context.Context, a agent.Agent) ([]action.Viewer, error) {
 	op := j.operation()
 	doors, err := op.ranked(ctx, a)
-	var viewers []remote.Viewer
+	var viewers []action.Viewer
 	for _, d := range doors {
-		if viewer := op.viewerOf(d); viewer != (remote.Viewer{}) {
+		if viewer := op.viewerOf(d); viewer != (action.Viewer{}) {
 			viewers = append(viewers, viewer)
 		}
 	}
@@ -139,11 +140,11 @@ func (j *Jumper) Viewers(ctx context.Context, a agent.Agent) ([]remote.Viewer, e
 }
 
 // Show turns one of them to the agent. Its window is for the other machine to raise.
-func (j *Jumper) Show(ctx context.Context, a agent.Agent, in remote.Viewer) error {
+func (j *Jumper) Show(ctx context.Context, a agent.Agent, in action.Viewer) error {
 	op := j.operation()
 	doors, err := op.ranked(ctx, a)
 	i := slices.IndexFunc(doors, func(d door) bool { return op.viewerOf(d) == in })
-	if i < 0 || in == (remote.Viewer{}) {
+	if i < 0 || in == (action.Viewer{}) {
 		err = cmp.Or(err, errors.New("the terminal that showed it has just closed"))
 	} else {
 		err = doors[i].switchClients(ctx)
@@ -162,7 +163,7 @@ func (op *operation) ranked(ctx context.Context, a agent.Agent) ([]door, error) 
 	return doors, err
 }
 
-func (op *operation) viewerOf(d door) (viewer remote.Viewer) {
+func (op *operation) viewerOf(d door) (viewer action.Viewer) {
 	outermost := d.emulator.Tab.PID
 	if len(d.hops) > 0 {
 		outermost = d.hops[len(d.hops)-1].client.PID

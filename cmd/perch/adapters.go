@@ -22,8 +22,8 @@ import (
 	"perch/launchers"
 )
 
-// programs is the one place where a program is wired in. The first is the default of `new`. Each call makes new observers.
-func (a *app) programs() []harness.Program {
+// newPrograms is the one place where a program is wired in. The first is the default of `new`. Each call makes new observers.
+func (a *app) newPrograms() []harness.Program {
 	kit := harness.Kit{Table: a.table, Runner: a.runner, UserHome: a.home, Version: version(), Settings: a.settings}
 	return []harness.Program{
 		claude.Program(kit),
@@ -36,8 +36,8 @@ func (a *app) programs() []harness.Program {
 }
 
 // partsOf returns one part of each program that has it, in order.
-func partsOf[T comparable](a *app, part func(harness.Program) T) (parts []T) {
-	for _, p := range a.programs() {
+func partsOf[T comparable](programs []harness.Program, part func(harness.Program) T) (parts []T) {
+	for _, p := range programs {
 		if it := part(p); it != *new(T) {
 			parts = append(parts, it)
 		}
@@ -46,9 +46,9 @@ func partsOf[T comparable](a *app, part func(harness.Program) T) (parts []T) {
 }
 
 // partsByName is partsOf, by the harness of each program's rows.
-func partsByName[T comparable](a *app, part func(harness.Program) T) map[string]T {
+func partsByName[T comparable](programs []harness.Program, part func(harness.Program) T) map[string]T {
 	parts := map[string]T{}
-	for _, p := range a.programs() {
+	for _, p := range programs {
 		if it := part(p); it != *new(T) {
 			parts[p.Observer.Name()] = it
 		}
@@ -94,7 +94,7 @@ const hostPlace agent.PlaceKind = "host"
 // So none of them may read the settings while it is being made.
 func (a *app) settingNames() config.Names {
 	names := config.Names{Terminals: launchers.TerminalNames(), Described: other.Shipped()}
-	for _, p := range a.programs() {
+	for _, p := range a.programs {
 		observer := p.Observer
 		if p.TakesFolders {
 			names.Foldered = append(names.Foldered, observer.Name())

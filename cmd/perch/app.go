@@ -31,7 +31,6 @@ import (
 	"perch/core/sys/run"
 	"perch/core/sys/socket"
 	"perch/core/sys/text"
-	"perch/core/watch"
 	"perch/launchers"
 )
 
@@ -44,15 +43,21 @@ type app struct {
 
 	out, errOut io.Writer
 	home        string
-	address     socket.Address
-	table       proc.System
-	runner      run.System
-	shell       run.LoginShell
-	settings    *config.File
-	muxes       mux.Set
-	jumper      *launchers.Jumper
-	actor       act.Actor
-	log         *logfile.File
+	// self is the path of perch's own program.
+	self string
+	// environ is what agents are launched from.
+	environ  func() []string
+	address  socket.Address
+	table    proc.System
+	runner   run.System
+	shell    run.LoginShell
+	settings *config.File
+	state    state.Store
+	programs []harness.Program
+	muxes    mux.Set
+	jumper   *launchers.Jumper
+	actor    act.Actor
+	log      *logfile.File
 	// crashNews is what a tray has to tell of a crash since the last start.
 	crashNews string
 	// told is the last list of the tray that this perch took over from.
@@ -72,37 +77,42 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find perch's own program: %w", err)
 	}
-	self = files.WithConsole(self)
 	a := &app{
 		log: openLog(cmd, stateDir), out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr(),
+		self: files.WithConsole(self), environ: os.Environ, state: state.Store{Dir: stateDir},
 		home: home, address: socket.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),
 	}
 	a.ctx, a.cancel = context.WithCancel(cmd.Context())
 	if err := a.openSettings(stateDir); err != nil {
 		return nil, err
 	}
-	a.muxes = a.multiplexers(self)
+	a.programs = a.newPrograms()
+	a.muxes = a.multiplexers(a.self)
+	remotes := remote.Client{Runner: a.runner, Settings: a.settings}
 	a.jumper = &launchers.Jumper{
 		Procs: a.table, Runner: a.runner, Muxes: a.muxes, Desktop: desktop.New(a.table, a.runner),
-		Jobs:             partsByName(a, func(p harness.Program) harness.Jobs { return p.JobDoor }),
-		TerminalAdvice:   partsByName(a, func(p harness.Program) string { return p.TerminalAdvice }),
-		NestingVariables: partsOf(a, func(p harness.Program) string { return p.NestingVariable }),
-		Settings:         a.settings, Remote: a.far(),
-		Self: self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
+		Jobs:             partsByName(a.programs, func(p harness.Program) harness.Jobs { return p.JobDoor }),
+		TerminalAdvice:   partsByName(a.programs, func(p harness.Program) string { return p.TerminalAdvice }),
+		NestingVariables: partsOf(a.programs, func(p harness.Program) string { return p.NestingVariable }),
+		Settings:         a.settings, Remote: remotes,
+		Self: a.self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
 	}
-	a.actor = act.Actor{Jumper: a.jumper, Remote: a.far(), State: state.Store{Dir: stateDir}}
+	a.actor = act.Actor{
+		Local: a.thisMachine(), Remote: remotes, Jumper: a.jumper, Feed: a.feed(scope{}), RemoveFiles: a.leftovers().Of, Caller: os.Getpid(),
+	}
 	a.settings.Names = a.settingNames()
 	return a, nil
 }
 
-func (a *app) watchConfig() watch.Config {
-	drivers := partsByName(a, func(p harness.Program) harness.Driver { return p.Driver })
-	return watch.Config{
-		Observers: partsOf(a, func(p harness.Program) harness.Observer { return p.Observer }),
-		Muxes:     a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
-		Runner: a.runner, State: a.actor.State, Settings: a.settings, Looking: a.jumper.Looking,
-		Drivers:      drivers,
-		WindowTitles: a.jumper.Desktop.Titles, Remotes: a.runner,
+func (a *app) thisMachine() act.Local {
+	return act.Local{
+		Gate: steer.Gate{
+			Table: a.table, Muxes: a.muxes, Runner: a.runner,
+			Programs: partsByName(a.programs, func(p harness.Program) harness.Steering { return p.Steering }),
+			List:     a.feed(scope{local: true, once: true, fresh: true}).Now, LockFolder: a.address.SharedFolder, Notice: a.say,
+		},
+		State: a.state, Feed: a.feed(scope{local: true}), Launcher: a.launcher, Terminals: a.jumper,
+		Replayers: partsByName(a.programs, func(p harness.Program) harness.Replayer { return p.Replayer }),
 	}
 }
 
@@ -142,36 +152,13 @@ func describeCrash(crash logfile.Crash, log *logfile.File) string {
 	return "on " + crash.At.Local().Format("2 January at 15:04") + ", and the trace is in " + log.Path()
 }
 
-// steerer acts for this process, and so for any agent that it runs under. A server of others' requests clears Caller.
-func (a *app) steerer() act.Steerer {
-	return act.Steerer{Caller: os.Getpid(), Remote: a.far(), Gate: steer.Gate{
-		Table: a.table, Muxes: a.muxes, Runner: a.runner, Programs: partsByName(a, func(p harness.Program) harness.Steering { return p.Steering }),
-		List: a.freshList, LockFolder: a.address.SharedFolder, Notice: a.say,
-	}}
-}
-
-func (a *app) peeker() act.Peeker {
-	return act.Peeker{
-		Table: a.table, Muxes: a.muxes, Remote: a.far(),
-		Replayers: partsByName(a, func(p harness.Program) harness.Replayer { return p.Replayer }),
-	}
-}
-
-// launcher starts programs from an environment: this process's own, or for the tray the login shell's.
-func (a *app) launcher(environ []string) start.Launcher {
+func (a *app) launcher() start.Launcher {
 	return start.Launcher{
-		Starters: partsOf(a, func(p harness.Program) harness.Starter { return p.Starter }),
+		Starters: partsOf(a.programs, func(p harness.Program) harness.Starter { return p.Starter }),
 		Openers:  openersIn(a.muxes), MuxVariables: a.muxes.Variables(),
-		Table: a.table, Runner: a.runner, State: a.actor.State, Self: a.jumper.Self, Home: a.home, Environ: environ,
-		Warn: a.say,
+		Table: a.table, Runner: a.runner, State: a.state, Self: a.self, Home: a.home, Environ: a.environ(), Warn: a.say,
 	}
 }
-
-func (a *app) starter(environ []string) act.Starter {
-	return act.Starter{Launcher: a.launcher(environ), Steerer: a.steerer(), Feed: a.localFeed}
-}
-
-func (a *app) far() remote.Client { return remote.Client{Runner: a.runner, Settings: a.settings} }
 
 // loginEnviron is what the resident perch launches from, since a login item's own environment is bare.
 func (a *app) loginEnviron() []string {

@@ -8,17 +8,14 @@ import (
 	"fmt"
 	"io"
 	"net/netip"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/api/mcp"
-	"perch/core/harness"
 	"perch/core/remote"
 	"perch/core/store/config"
 	"perch/core/store/state"
@@ -47,7 +44,7 @@ func mcpCommand() *cobra.Command {
 		},
 	}
 	cmd.RunE = withApp(func(a *app, _ []string) error {
-		service := a.mcpService(os.Environ)
+		service := a.mcpService()
 		if readOnly {
 			service.ReadOnly = func() bool { return true }
 		}
@@ -62,7 +59,7 @@ func mcpCommand() *cobra.Command {
 			return usageError{fmt.Errorf("--http %w", err)}
 		}
 		if onlyURL {
-			token, err := mcp.Token(a.actor.State.Dir)
+			token, err := mcp.Token(a.state.Dir)
 			if err == nil {
 				fmt.Fprintln(a.out, mcp.URL(at.String(), token))
 			}
@@ -78,11 +75,8 @@ func mcpCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) mcpService(environ func() []string) mcp.Service {
-	return mcp.Service{
-		Version: version(), Feed: a.feed, Actor: a.actor, Peeker: a.peeker(), Steerer: a.steerer(),
-		Starter: func() act.Starter { return a.starter(environ()) }, ReadOnly: a.mcpIsReadOnly,
-	}
+func (a *app) mcpService() mcp.Service {
+	return mcp.Service{Version: version(), Actor: a.actor, ReadOnly: a.mcpIsReadOnly}
 }
 
 // mcpIsReadOnly reads the settings afresh, since a server can outlive many saves and may have nothing that watches them.
@@ -92,7 +86,7 @@ func (a *app) mcpIsReadOnly() bool {
 }
 
 func (a *app) serveMCP(ctx context.Context, service mcp.Service, at netip.AddrPort, listening func(url string)) error {
-	token, err := mcp.Token(a.actor.State.Dir)
+	token, err := mcp.Token(a.state.Dir)
 	if err != nil {
 		return err
 	}
@@ -126,7 +120,7 @@ func barCommand() *cobra.Command {
 			}
 			list, err := a.list()
 			if err == nil {
-				_, err = io.WriteString(a.out, format.Render(list, time.Now(), a.jumper.Self))
+				_, err = io.WriteString(a.out, format.Render(list, time.Now(), a.self))
 			}
 			return err
 		}),
@@ -139,8 +133,8 @@ func barCommand() *cobra.Command {
 
 func streamBar(a *app, format bar.Format) error {
 	var printed string
-	return a.keepPrinting(stream{snapshots: a.follow(a.ctx, a.watchConfig()), ageing: time.Minute, print: func(list agent.Snapshot) (err error) {
-		if line := format.Render(list, time.Now(), a.jumper.Self); line != printed {
+	return a.keepPrinting(stream{snapshots: a.feed(scope{focus: true})(a.ctx), ageing: time.Minute, print: func(list agent.Snapshot) (err error) {
+		if line := format.Render(list, time.Now(), a.self); line != printed {
 			printed = line
 			_, err = io.WriteString(a.out, line)
 		}
@@ -178,8 +172,7 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			variables := partsByName(a, func(p harness.Program) string { return p.SessionVariable })
-			return a.actor.Report(a.table, variables, list, os.Getpid(), r)
+			return a.actor.Report(list, r)
 		}),
 	}
 	cmd.Flags().StringVar(&need, "need", "", "`WHAT` it waits for: "+strings.Join(needs, ", ")+" (default: approval)")
@@ -197,11 +190,8 @@ func relayCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		relay := act.Relay{
-			Actor: a.actor, Peeker: a.peeker(), Steerer: a.steerer(), Shower: a.jumper, RemoveFiles: a.leftovers().Of,
-			Starter: func() act.Starter { return a.starter(a.loginEnviron()) },
-		}
-		return json.NewEncoder(a.out).Encode(relay.Serve(a.ctx, list, request))
+		a.environ = a.loginEnviron
+		return json.NewEncoder(a.out).Encode(a.actor.Relay(a.ctx, list, request))
 	})
 	return cmd
 }

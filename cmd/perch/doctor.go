@@ -14,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/api/control"
 	"perch/core/remote"
@@ -31,7 +30,7 @@ func doctorCommand() *cobra.Command {
 		Use: "doctor", Short: "Say what perch found and what is missing; safe to paste into a bug report", Args: takes(),
 		RunE: withApp(func(a *app, _ []string) error {
 			// A single look sets no file watches, and so would not find their limit used up.
-			list, err := act.Feed(a.feed).Now(a.ctx)
+			list, err := a.feed(scope{}).Now(a.ctx)
 			if err != nil {
 				return err
 			}
@@ -52,10 +51,10 @@ func doctorCommand() *cobra.Command {
 func (a *app) sections(all agent.Snapshot) []doctor.Section {
 	list := all.Here()
 	count := func(match func(agent.Agent) bool) int {
-		return len(slices.DeleteFunc(slices.Clone(list.Agents), func(row agent.Agent) bool { return row.Group == agent.GroupEarlier || !match(row) }))
+		return len(list.Where(func(row agent.Agent) bool { return row.Group != agent.GroupEarlier && match(row) }))
 	}
 	var programs, muxes []doctor.Check
-	for _, p := range a.programs() {
+	for _, p := range a.programs {
 		name := p.Observer.Name()
 		inUse := count(func(row agent.Agent) bool { return row.Harness == name })
 		programs = append(programs, doctor.Part(a.runner, name, p.Observer, inUse), a.examineFolders(name))
@@ -95,7 +94,7 @@ func finding(name string, status doctor.Status, detail, cure string) []doctor.Fi
 }
 
 func (a *app) examineInstance(context.Context) []doctor.Finding {
-	self := finding("version", doctor.OK, fmt.Sprintf("%s for %s/%s at %s", build(), runtime.GOOS, runtime.GOARCH, a.jumper.Self), "")
+	self := finding("version", doctor.OK, fmt.Sprintf("%s for %s/%s at %s", build(), runtime.GOOS, runtime.GOARCH, a.self), "")
 	running := func(status doctor.Status, detail, cure string) []doctor.Finding {
 		return append(self, finding("running", status, detail, cure)...)
 	}
@@ -185,7 +184,7 @@ func examineProblems(list agent.Snapshot) doctor.Check {
 // examineFolders lists the config folders in which perch has found a program's files, and those that the settings add.
 func (a *app) examineFolders(program string) doctor.Check {
 	return func(context.Context) (findings []doctor.Finding) {
-		stored, _ := a.actor.State.Load()
+		stored, _ := a.state.Load()
 		set := a.settings.Current().Folders[program]
 		for _, dir := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stored.Homes[program], set)))) {
 			if _, err := os.ReadDir(dir); err == nil {
@@ -206,7 +205,7 @@ func (a *app) examineRemotes(list agent.Snapshot) doctor.Check {
 			if r.SSH != "" {
 				way = "over ssh"
 			}
-			agents := slices.DeleteFunc(slices.Clone(list.Agents), func(row agent.Agent) bool { return row.Machine != r.Name || row.Group == agent.GroupEarlier })
+			agents := list.Where(func(row agent.Agent) bool { return row.Machine == r.Name && row.Group != agent.GroupEarlier })
 			status, detail, cure := doctor.OK, "linked "+way+", with "+text.Count(len(agents), "agent"), ""
 			switch i := slices.IndexFunc(list.Problems, func(p agent.Problem) bool { return p.Machine == r.Name }); {
 			case i < 0:

@@ -35,17 +35,16 @@ func openCommand() *cobra.Command {
 }
 
 func openAgent(a *app, list agent.Snapshot, target agent.Agent) error {
-	note, err := a.click(list, target, os.Environ)
+	note, err := a.click(list, target)
 	a.say(note)
 	return cannot("open", target, err)
 }
 
 // click goes to an agent, and first resumes an owned one that has ended.
-func (a *app) click(list agent.Snapshot, target agent.Agent, environ func() []string) (note string, err error) {
-	if act.Resumable(target) {
-		if list, target, err = a.starter(environ()).Resume(a.ctx, list, target, ""); err != nil {
-			return "", err
-		}
+func (a *app) click(list agent.Snapshot, target agent.Agent) (note string, err error) {
+	list, target, err = a.actor.ResumeIfEnded(a.ctx, list, target)
+	if err != nil {
+		return "", err
 	}
 	return a.actor.Open(a.ctx, list, target)
 }
@@ -143,15 +142,15 @@ func uiCommand() *cobra.Command {
 			// A remark would land in the middle of the screen.
 			a.errOut = io.Discard
 			a.running.Go(a.leftovers().Sweep)
-			colours, starter := os.Getenv("COLORTERM"), a.starter(os.Environ())
+			colours := os.Getenv("COLORTERM")
 			terminal := ui.Terminal{
 				In: os.Stdin, Out: os.Stdout, TrueColour: colours == "truecolor" || colours == "24bit", NoColour: os.Getenv("NO_COLOR") != "",
 			}
-			return ui.Run(a.ctx, terminal, a.home, a.feed(a.ctx), ui.Actions{
-				Peek: a.peeker().Peek, Read: a.steerer().Read, Open: a.panelDoor, Seen: a.actor.Dismiss, Prepare: a.runner.Prepare,
-				Adopt: starter.Adopt,
+			return ui.Run(a.ctx, terminal, a.home, a.actor.Feed(a.ctx), ui.Actions{
+				Peek: a.actor.Peek, Read: a.actor.Read, Open: a.panelDoor, Seen: a.actor.Dismiss, Prepare: a.runner.Prepare,
+				Adopt: a.actor.Adopt,
 				PlanAdoption: func(ctx context.Context, list agent.Snapshot, target agent.Agent) (act.Adoption, error) {
-					return starter.PlanAdoption(ctx, list, target, hostPlace)
+					return a.actor.PlanAdoption(ctx, list, target, hostPlace)
 				},
 			})
 		}),
@@ -160,22 +159,22 @@ func uiCommand() *cobra.Command {
 
 // panelDoor is ui.Actions.Open.
 func (a *app) panelDoor(ctx context.Context, list agent.Snapshot, target agent.Agent) (door ui.Door, err error) {
-	if act.Resumable(target) {
-		if list, target, err = a.starter(os.Environ()).Resume(ctx, list, target, ""); err != nil {
-			return door, err
-		}
+	list, target, err = a.actor.ResumeIfEnded(ctx, list, target)
+	if err != nil {
+		return door, err
 	}
 	// The host is as quick to join again as to keep, and a client that stayed would hold its pane at the panel's size.
 	door.Lingers = target.Place.Kind != hostPlace
-	if target.Remote() {
-		if door.Command, err = a.actor.Attach(ctx, target); err != nil {
-			door.Note, err = a.actor.Open(ctx, list, target)
-		}
-	} else if target.Local.Job != nil {
+	if target.Remote() || target.Local.Job != nil {
 		door.Command, err = a.actor.Attach(ctx, target)
-	} else if door.Command, err = a.paneView(ctx, target); err == nil {
-		_ = a.actor.Dismiss(target) // a state file that cannot be written shows as a problem
-	} else if errors.Is(err, mux.ErrNoView) {
+	} else {
+		door.Command, err = a.paneView(ctx, target)
+		if err == nil {
+			_ = a.actor.Dismiss(target) // a failure is logged, and the view works all the same
+		}
+	}
+	// What the panel cannot show is brought forward in its own terminal.
+	if errors.Is(err, mux.ErrNoView) || err != nil && target.Remote() {
 		door.Note, err = a.actor.Open(ctx, list, target)
 	}
 	door.Command.Unset = append(door.Command.Unset, a.muxes.Variables().Markers...)

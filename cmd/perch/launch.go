@@ -16,8 +16,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"perch/core/act"
 	"perch/core/act/start"
 	"perch/core/agent"
+	"perch/core/agent/action"
 	"perch/core/desktop"
 	"perch/core/host"
 	"perch/core/host/client"
@@ -51,17 +53,15 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
 	cmd.RunE = withApp(func(a *app, args []string) error {
-		if r.Dir = args[0]; len(args) > 1 {
-			r.Prompt = args[1]
-		}
-		if r.Prompt == "-" {
-			piped, err := readText(a.ctx, cmd.InOrStdin(), start.MaxPrompt)
+		r.Dir = args[0]
+		if len(args) > 1 {
+			prompt, err := textOrInput(a.ctx, args[1], cmd.InOrStdin(), start.MaxPrompt)
 			if err != nil {
 				return err
 			}
-			r.Prompt = piped
+			r.Prompt = prompt
 		}
-		row, note, err := a.starter(os.Environ()).New(a.ctx, r)
+		row, note, err := a.actor.New(a.ctx, r)
 		if _, invalid := errors.AsType[start.Invalid](err); invalid {
 			return usageError{err}
 		} else if err != nil {
@@ -103,13 +103,13 @@ func paneCommand() *cobra.Command {
 func resumeCommand() *cobra.Command {
 	var place agent.PlaceKind
 	cmd := writeCommand("resume", "Continue the conversation of an owned agent that has ended", func(a *app, list agent.Snapshot, target agent.Agent) error {
-		_, row, err := a.starter(os.Environ()).Resume(a.ctx, list, target, place)
+		result, err := a.actor.Do(a.ctx, list, target, action.Request{Op: action.Resume, Place: place})
 		if _, invalid := errors.AsType[start.Invalid](err); invalid {
 			return usageError{err}
 		} else if err != nil {
 			return cannot("resume", target, err)
 		}
-		_, err = fmt.Fprintf(a.out, "Resumed %s in %s; `perch open %s` goes to it.\n", target.Name, row.Place, target.ID)
+		_, err = fmt.Fprintf(a.out, "Resumed %s in %s; `perch open %s` goes to it.\n", target.Name, result.Place, target.ID)
 		return err
 	})
 	cmd.Flags().StringVar((*string)(&place), "in", "", "the `PLACE`: "+placeChoices()+" (default: where it last ran)")
@@ -119,8 +119,7 @@ func resumeCommand() *cobra.Command {
 func adoptCommand() *cobra.Command {
 	var yes bool
 	cmd := writeCommand("adopt", "Stop a session, and resume it in perch's own multiplexer", func(a *app, list agent.Snapshot, target agent.Agent) error {
-		starter := a.starter(os.Environ())
-		adoption, err := starter.PlanAdoption(a.ctx, list, target, hostPlace)
+		adoption, err := a.actor.PlanAdoption(a.ctx, list, target, hostPlace)
 		if err != nil {
 			return cannot("adopt", target, err)
 		}
@@ -132,7 +131,7 @@ func adoptCommand() *cobra.Command {
 				return err
 			}
 		}
-		if _, err := starter.Adopt(a.ctx, adoption); err != nil {
+		if _, err := a.actor.Adopt(a.ctx, adoption); err != nil {
 			return cannot("adopt", target, err)
 		}
 		_, err = fmt.Fprintf(a.out, "Adopted %s; `perch attach %s` shows it here.\n", target.Name, target.ID)
@@ -154,7 +153,7 @@ func (a *app) confirm(question string) error {
 	}()
 	select {
 	case <-a.ctx.Done():
-		return errInterrupted
+		return act.ErrInterrupted
 	case word := <-answer:
 		if word != "y" && word != "yes" {
 			return errors.New("nothing was changed")
@@ -169,7 +168,7 @@ func layoutCommand() *cobra.Command {
 		Use: "layout FILE", Short: "Open a tab of several panes from a TOML file", Args: takes("FILE"),
 		Example: "  perch layout review.toml\n  perch layout --close review.toml",
 		RunE: withApp(func(a *app, args []string) error {
-			launcher := a.launcher(os.Environ())
+			launcher := a.launcher()
 			if closing {
 				return launcher.CloseLayout(a.ctx, args[0])
 			}
@@ -226,7 +225,7 @@ func (a *app) runMux(socketPath string, args []string) (err error) {
 	}
 	conn, err := client.Dial(a.ctx, address)
 	if errors.Is(err, client.ErrNotRunning) && (len(commands) == 0 || slices.ContainsFunc(commands, startsHost)) {
-		conn, err = client.Start(a.ctx, address, a.runner, a.jumper.Self, a.launcher(os.Environ()).ServerEnv())
+		conn, err = client.Start(a.ctx, address, a.runner, a.self, a.launcher().ServerEnv())
 	}
 	if err != nil {
 		return err
@@ -265,7 +264,7 @@ func hostCommand() *cobra.Command {
 
 // watchApart follows the list through a `perch watch`, so that no fault in watching can take the host's panes with it.
 func (a *app) watchApart(ctx context.Context, each func(agent.Snapshot)) {
-	cmd, err := a.runner.Prepare(ctx, run.Command{Argv: []string{a.jumper.Self, "watch", "--json", "--local"}})
+	cmd, err := a.runner.Prepare(ctx, run.Command{Argv: []string{a.self, "watch", "--json", "--local"}})
 	if err != nil {
 		return
 	}

@@ -2,103 +2,94 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/api/control"
-	"perch/core/remote"
+	"perch/core/harness"
+	"perch/core/sys/proc"
 	"perch/core/watch"
 )
 
-var errInterrupted = errors.New("interrupted")
-
-// follow returns the latest snapshot from now on: the running perch's while there is one, then this process's own.
-func (a *app) follow(ctx context.Context, config watch.Config) <-chan agent.Snapshot {
-	latest := make(chan agent.Snapshot, 1)
-	a.running.Go(func() {
-		if client, err := control.Dial(a.address); err == nil {
-			_ = client.Watch(ctx, func(s agent.Snapshot) {
-				if config.Remotes == nil {
-					s = s.Here()
-				}
-				agent.Offer(latest, s)
-			})
-			client.Close()
-		}
-		if ctx.Err() != nil {
-			return
-		}
-		watcher := watch.New(config)
-		a.running.Go(func() { watcher.Run(ctx) })
-		for own := watcher.Subscribe(ctx); ; {
-			select {
-			case s := <-own:
-				agent.Offer(latest, s)
-			case <-ctx.Done():
-				return
-			}
-		}
-	})
-	return latest
+// scope is what a command needs of the list. The zero value follows the agents of every machine.
+type scope struct {
+	// local leaves out other machines, and connects to none.
+	local bool
+	// once says that only the first snapshot is wanted.
+	once bool
+	// fresh reads the agents' records itself, since a running perch may not have heard of the latest change.
+	fresh bool
+	// focus also follows which agent the person is looking at.
+	focus bool
 }
 
-func first(ctx context.Context, snapshots <-chan agent.Snapshot) (agent.Snapshot, error) {
-	select {
-	case s := <-snapshots:
-		return s, nil
-	case <-ctx.Done():
-		return agent.Snapshot{}, errInterrupted
+// feed is how every command gets the list: from the running perch if there is one, and otherwise by looking for itself.
+func (a *app) feed(s scope) act.Feed {
+	own := func(ctx context.Context) <-chan agent.Snapshot {
+		return a.startWatcher(ctx, a.watchConfig(s)).Subscribe(ctx)
+	}
+	if s.fresh {
+		return own
+	}
+	return func(ctx context.Context) <-chan agent.Snapshot {
+		latest := make(chan agent.Snapshot, 1)
+		a.running.Go(func() {
+			control.Follow(ctx, a.address, own, func(list agent.Snapshot) {
+				if s.local {
+					list = list.Here()
+				}
+				agent.Offer(latest, list)
+			})
+		})
+		return latest
 	}
 }
 
-// feed is an act.Feed.
-func (a *app) feed(ctx context.Context) <-chan agent.Snapshot {
-	config := a.watchConfig()
-	config.Looking = nil
-	return a.follow(ctx, config)
+// list returns the agents of every machine.
+func (a *app) list() (agent.Snapshot, error) { return a.feed(scope{once: true}).Now(a.ctx) }
+
+// localList returns those of this machine.
+func (a *app) localList() (agent.Snapshot, error) {
+	return a.feed(scope{once: true, local: true}).Now(a.ctx)
 }
 
-// freshList reads the agents' records itself, since a running perch may not have heard of the latest change.
-func (a *app) freshList(ctx context.Context) (agent.Snapshot, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	config := a.watchConfig()
-	config.Looking, config.Remotes, config.Once = nil, nil, true
-	watcher := watch.New(config)
-	a.running.Go(func() { watcher.Run(ctx) })
-	return first(ctx, watcher.Subscribe(ctx))
-}
-
-// catchUp follows a write, so that the next command of a script sees what came of it.
-func (a *app) catchUp(before agent.Agent) { act.Feed(a.feed).CatchUp(a.ctx, before) }
-
-// localFeed is feed for what concerns this machine only, and so connects to no other.
-func (a *app) localFeed(ctx context.Context) <-chan agent.Snapshot {
-	config := a.watchConfig()
-	config.Looking, config.Remotes = nil, nil
-	return a.follow(ctx, config)
-}
-
-// present returns one snapshot, with or without other machines.
-func (a *app) present(remotes remote.Runner) (agent.Snapshot, error) {
-	ctx, cancel := context.WithCancel(a.ctx)
-	defer cancel()
-	config := a.watchConfig()
-	config.Looking, config.Remotes, config.Once = nil, remotes, true
-	return first(ctx, a.follow(ctx, config))
-}
-
-func (a *app) list() (agent.Snapshot, error)      { return a.present(a.runner) }
-func (a *app) localList() (agent.Snapshot, error) { return a.present(nil) }
-
-// listFor is list, but waits for no other machine if the query is the id of an agent here.
-func (a *app) listFor(query string) (agent.Snapshot, error) {
+// resolve returns the agent that a query means, and the list that it is in.
+func (a *app) resolve(query string, resolve act.Resolver) (agent.Snapshot, agent.Agent, error) {
+	// The id of an agent here is not worth a wait for other machines.
 	if len(a.settings.Current().Remotes) > 0 {
 		list, err := a.localList()
-		if _, here := list.Find(agent.ID(query)); here || err != nil {
-			return list, err
+		if target, here := list.Find(agent.ID(query)); here || err != nil {
+			return list, target, err
 		}
 	}
-	return a.list()
+	list, err := a.list()
+	if err != nil {
+		return list, agent.Agent{}, err
+	}
+	target, err := resolve(list, query)
+	return list, target, err
+}
+
+func (a *app) watchConfig(s scope) watch.Config {
+	// An observer serves one watcher.
+	programs := a.newPrograms()
+	config := watch.Config{
+		Observers: partsOf(programs, func(p harness.Program) harness.Observer { return p.Observer }),
+		Drivers:   partsByName(programs, func(p harness.Program) harness.Driver { return p.Driver }),
+		Muxes:     a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
+		Runner: a.runner, State: a.state, Settings: a.settings, WindowTitles: a.jumper.Desktop.Titles, Once: s.once,
+	}
+	if !s.local {
+		config.Remotes = a.runner
+	}
+	if s.focus {
+		config.Looking = a.jumper.Looking
+	}
+	return config
+}
+
+func (a *app) startWatcher(ctx context.Context, config watch.Config) *watch.Watcher {
+	watcher := watch.New(config)
+	a.running.Go(func() { watcher.Run(ctx) })
+	return watcher
 }

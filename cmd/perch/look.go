@@ -57,11 +57,7 @@ func lsCommand() *cobra.Command {
 		Use: "ls", Aliases: []string{"list"}, Short: "List the agents, the most urgent first", Args: takes(),
 		Example: "  perch ls --all\n  perch ls --json | jq -r '.agents[] | select(.state == \"waiting\") | .name'",
 		RunE: withApp(func(a *app, _ []string) error {
-			look := a.list
-			if format.local {
-				look = a.localList
-			}
-			list, err := look()
+			list, err := a.feed(scope{once: true, local: format.local}).Now(a.ctx)
 			if err != nil {
 				return err
 			}
@@ -85,11 +81,7 @@ func watchCommand() *cobra.Command {
 }
 
 func runWatch(a *app, format listFormat, heartbeat bool) error {
-	config := a.watchConfig()
-	if format.local {
-		config.Remotes = nil
-	}
-	s := stream{snapshots: a.follow(a.ctx, config)}
+	s := stream{snapshots: a.feed(scope{focus: true, local: format.local})(a.ctx)}
 	if heartbeat {
 		s.beats = time.Tick(remote.Heartbeat)
 	}
@@ -167,7 +159,7 @@ func (a *app) keepPrinting(s stream) error {
 func peekCommand() *cobra.Command {
 	var plain, report bool
 	cmd := agentCommand("peek", "Print an agent's screen", func(a *app, _ agent.Snapshot, target agent.Agent) error {
-		screen, err := a.peeker().Peek(a.ctx, target)
+		screen, err := a.actor.Peek(a.ctx, target)
 		if err != nil {
 			return cannot("peek at", target, err)
 		}
@@ -195,7 +187,7 @@ func readCommand() *cobra.Command {
 		if count < 1 {
 			return usageError{errors.New("--turns must be 1 or more")}
 		}
-		turns, err := a.steerer().Read(a.ctx, target, count)
+		turns, err := a.actor.Read(a.ctx, target, count)
 		if err != nil {
 			return cannot("read", target, err)
 		}
@@ -243,8 +235,8 @@ func waitCommand() *cobra.Command {
 }
 
 func runWait(a *app, query string, states []agent.State, limit time.Duration) error {
-	snapshots := a.follow(a.ctx, a.watchConfig())
-	list, err := first(a.ctx, snapshots)
+	snapshots := a.feed(scope{focus: true})(a.ctx)
+	list, err := act.NextSnapshot(a.ctx, snapshots)
 	if err != nil {
 		return err
 	}

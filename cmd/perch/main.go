@@ -183,8 +183,12 @@ func describe(a agent.Agent) string {
 	return strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", a.Name, a.State, a.Detail), ": ")
 }
 
-// readText stops one byte past the limit, so endless input is refused too. Ctrl-C ends the wait for a terminal.
-func readText(ctx context.Context, in io.Reader, limit int64) (string, error) {
+// textOrInput returns an argument or, for "-", standard input.
+// It stops one byte past the limit, so endless input is refused too. Ctrl-C ends the wait for a terminal.
+func textOrInput(ctx context.Context, argument string, in io.Reader, limit int64) (string, error) {
+	if argument != "-" {
+		return argument, nil
+	}
 	var text []byte
 	read := make(chan error, 1)
 	go func() {
@@ -196,7 +200,7 @@ func readText(ctx context.Context, in io.Reader, limit int64) (string, error) {
 	case err := <-read:
 		return string(text), err
 	case <-ctx.Done():
-		return "", errInterrupted
+		return "", act.ErrInterrupted
 	}
 }
 
@@ -219,9 +223,6 @@ func groupCommand(name, short string, members ...*cobra.Command) *cobra.Command 
 	return group
 }
 
-// resolver says which agent AGENT means.
-type resolver func(list agent.Snapshot, query string) (agent.Agent, error)
-
 // agentBody is what a command does with the agent, and the list that it was found in.
 type agentBody func(*app, agent.Snapshot, agent.Agent) error
 
@@ -235,7 +236,7 @@ func writeCommand(name, short string, body agentBody) *cobra.Command {
 	return resolvingCommand(name, short, act.ResolveWhole, body)
 }
 
-func resolvingCommand(name, short string, resolve resolver, body agentBody) *cobra.Command {
+func resolvingCommand(name, short string, resolve act.Resolver, body agentBody) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " AGENT", Short: short, Args: takes("AGENT"), ValidArgsFunction: completeAgent,
 		RunE: withApp(func(a *app, args []string) error {
@@ -246,13 +247,4 @@ func resolvingCommand(name, short string, resolve resolver, body agentBody) *cob
 			return body(a, list, target)
 		}),
 	}
-}
-
-func (a *app) resolve(query string, resolve resolver) (agent.Snapshot, agent.Agent, error) {
-	list, err := a.listFor(query)
-	if err != nil {
-		return list, agent.Agent{}, err
-	}
-	target, err := resolve(list, query)
-	return list, target, err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/api/control"
 	"perch/core/store/config"
@@ -38,16 +39,17 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	slog.Info(logfile.Started, "version", build())
 	defer slog.Info("perch stopped")
 
-	// The pane that happened to start perch says nothing of where the person is later.
+	// The pane or the agent that happened to start perch says nothing of who clicks later.
 	a.jumper.Caller = 0
-	parts := a.watchConfig()
+	a.actor.Caller = 0
+	a.environ = a.loginEnviron
+	parts := a.watchConfig(scope{focus: true})
 	parts.Resident = true
 	if withTray {
 		parts.Login = a.loginItem()
 	}
 	a.running.Go(a.leftovers().Sweep)
-	watcher := watch.New(parts)
-	a.running.Go(func() { watcher.Run(a.ctx) })
+	watcher := a.startWatcher(a.ctx, parts)
 	a.running.Go(func() { a.serveMCPAsSet(watcher) })
 	// Whatever happens after a client has had a list is news to on_event.
 	started := make(chan struct{})
@@ -60,7 +62,7 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	}
 	go control.Serve(a.ctx, server, control.Service{Version: version(), Tray: withTray, Subscribe: subscribe, Quit: a.cancel})
 
-	list, err := a.current(watcher)
+	list, err := act.Feed(watcher.Subscribe).Now(a.ctx)
 	if err != nil {
 		return nil // a quit during start-up is an ordinary end
 	}
@@ -73,13 +75,6 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	a.running.Go(func() { onEvent.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
 	fmt.Fprintln(a.out, greeting(list, a.settings.Names.Programs))
 	return front(watcher)
-}
-
-// current returns a watcher's present snapshot.
-func (a *app) current(watcher *watch.Watcher) (agent.Snapshot, error) {
-	ctx, cancel := context.WithCancel(a.ctx)
-	defer cancel()
-	return first(ctx, watcher.Subscribe(ctx))
 }
 
 func greeting(list agent.Snapshot, programs []string) string {
@@ -100,7 +95,7 @@ func (a *app) serveMCPAsSet(watcher *watch.Watcher) {
 	var served config.MCP
 	stop := func() {}
 	for snapshots := watcher.Subscribe(a.ctx); ; {
-		if _, err := first(a.ctx, snapshots); errors.Is(err, errInterrupted) {
+		if _, err := act.NextSnapshot(a.ctx, snapshots); err != nil {
 			stop()
 			return
 		}
@@ -116,7 +111,7 @@ func (a *app) startMCP(watcher *watch.Watcher, set config.MCP) (stop func()) {
 	if !set.HTTP.IsValid() {
 		return func() {}
 	}
-	service := a.mcpService(a.loginEnviron)
+	service := a.mcpService()
 	ctx, cancel := context.WithCancel(a.ctx)
 	ended := make(chan struct{})
 	go func() {

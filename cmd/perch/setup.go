@@ -108,14 +108,14 @@ func (a *app) loginItem() loginItem {
 
 func (a *app) setLogin(on bool) error {
 	// Saving the marks is what tells a running tray.
-	defer func() { _ = a.actor.State.Update(func(*state.State) {}) }()
+	defer func() { _ = a.state.Update(func(*state.State) {}) }()
 	if !on {
 		return a.loginItem().TurnOff()
 	}
 	onPath, _ := a.runner.Look("perch")
 	typed, _ := exec.LookPath(os.Args[0])
 	typed, _ = filepath.Abs(typed)
-	program, err := login.StablePath(a.jumper.Self, onPath, typed)
+	program, err := login.StablePath(a.self, onPath, typed)
 	if err != nil {
 		return err
 	}

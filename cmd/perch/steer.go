@@ -13,6 +13,7 @@ import (
 	"perch/core/act"
 	"perch/core/act/steer"
 	"perch/core/agent"
+	"perch/core/agent/action"
 )
 
 func steerCommands() commandGroup {
@@ -24,7 +25,7 @@ func steerCommands() commandGroup {
 func promptCommand() *cobra.Command {
 	var asJSON bool
 	cmd := agentCommand("prompt", "Print what an agent asks, its options and its fingerprint", func(a *app, _ agent.Snapshot, target agent.Agent) error {
-		prompt, err := a.steerer().Prompt(a.ctx, target)
+		prompt, err := a.actor.Prompt(a.ctx, target)
 		if err != nil {
 			return cannot("read a prompt of", target, err)
 		}
@@ -64,14 +65,17 @@ func printPrompt(out io.Writer, target agent.Agent, prompt agent.Prompt) {
 }
 
 func answerCommand() *cobra.Command {
-	answer := steer.Answer{Dialogs: true}
+	answer := action.Request{Op: action.Answer, Dialogs: true}
+	var text string
 	cmd := &cobra.Command{
 		Use: "answer AGENT NUMBER[,NUMBER] --fingerprint F", Short: "Choose an option of the prompt that `perch prompt` showed",
 		Example: `  perch answer api 1 --fingerprint 3f2a9c0d51e7b648
   perch answer api 4 --text "Use a temporary folder" --fingerprint 3f2a9c0d51e7b648`,
 		Args: takes("AGENT", "NUMBER"), ValidArgsFunction: completeAgent,
 		RunE: withApp(func(a *app, args []string) (err error) {
-			if answer.Numbers, err = parseNumbers(args[1]); err != nil {
+			answer.Text = []byte(text)
+			answer.Numbers, err = parseNumbers(args[1])
+			if err != nil {
 				return usageError{err}
 			}
 			if answer.Fingerprint == "" {
@@ -81,22 +85,20 @@ func answerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			done, err := a.steerer().Answer(a.ctx, list, target, answer)
+			done, err := a.actor.Steer(a.ctx, list, target, answer)
 			if err != nil {
 				return cannot("answer", target, err)
 			}
 			fmt.Fprintf(a.out, "Answered %s: %s\n", target.Name, strings.Join(done.Labels, ", "))
-			if done.Next != nil {
+			if done.Prompt != nil {
 				fmt.Fprint(a.out, "\nIts next question:\n")
-				printPrompt(a.out, target, *done.Next)
-			} else {
-				a.catchUp(target)
+				printPrompt(a.out, target, *done.Prompt)
 			}
 			return nil
 		}),
 	}
 	cmd.Flags().StringVar(&answer.Fingerprint, "fingerprint", "", "the one that 'perch prompt' printed")
-	cmd.Flags().StringVar(&answer.Text, "text", "", "a free answer, or the reason for a refusal")
+	cmd.Flags().StringVar(&text, "text", "", "a free answer, or the reason for a refusal")
 	return cmd
 }
 
@@ -113,7 +115,7 @@ func parseNumbers(list string) ([]int, error) {
 }
 
 func sendCommand() *cobra.Command {
-	var message steer.Message
+	var raw bool
 	cmd := &cobra.Command{
 		Use: "send AGENT TEXT", Short: "Send an agent a message; TEXT may be - for standard input",
 		Example: `  perch send api "Run the tests again"
@@ -121,43 +123,40 @@ func sendCommand() *cobra.Command {
   perch send api --raw /compact`,
 		Args: takes("AGENT", "TEXT"), ValidArgsFunction: completeAgent,
 	}
-	cmd.RunE = withApp(func(a *app, args []string) (err error) {
-		if message.Text = args[1]; message.Text == "-" {
-			if message.Text, err = readText(a.ctx, cmd.InOrStdin(), agent.MaxText); err != nil {
-				return err
-			}
+	cmd.RunE = withApp(func(a *app, args []string) error {
+		message, err := textOrInput(a.ctx, args[1], cmd.InOrStdin(), agent.MaxText)
+		if err != nil {
+			return err
 		}
 		list, target, err := a.resolve(args[0], act.ResolveWhole)
 		if err != nil {
 			return err
 		}
-		queued, err := a.steerer().Send(a.ctx, list, target, message)
+		result, err := a.actor.Steer(a.ctx, list, target, action.Request{Op: action.Send, Text: []byte(message), Raw: raw})
 		switch {
 		case err != nil:
 			return cannot("send to", target, err)
-		case queued:
+		case result.Queued:
 			fmt.Fprintf(a.out, "Queued for %s, which is working.\n", target.Name)
 		default:
 			fmt.Fprintf(a.out, "Sent to %s.\n", target.Name)
-			a.catchUp(target)
 		}
 		return nil
 	})
-	cmd.Flags().BoolVar(&message.Raw, "raw", false, "let the agent's program run it as a /command or a !command")
+	cmd.Flags().BoolVar(&raw, "raw", false, "let the agent's program run it as a /command or a !command")
 	return cmd
 }
 
 func interruptCommand() *cobra.Command {
 	return writeCommand("interrupt", "Stop an agent's turn, and leave its session open", func(a *app, list agent.Snapshot, target agent.Agent) error {
-		withdrawn, err := a.steerer().Interrupt(a.ctx, list, target)
+		result, err := a.actor.Steer(a.ctx, list, target, action.Request{Op: action.Interrupt})
 		if err != nil {
 			return cannot("interrupt", target, err)
 		}
 		fmt.Fprintf(a.out, "Interrupted %s.\n", target.Name)
-		if withdrawn != "" {
-			fmt.Fprint(a.out, "It had not begun to reply, so this message was withdrawn:\n", indented(withdrawn))
+		if result.Text != "" {
+			fmt.Fprint(a.out, "It had not begun to reply, so this message was withdrawn:\n", indented(result.Text))
 		}
-		a.catchUp(target)
 		return nil
 	})
 }
@@ -169,16 +168,15 @@ func stopCommand() *cobra.Command {
 		if force {
 			grace = 0
 		}
-		forced, err := a.steerer().Stop(a.ctx, list, target, grace)
+		result, err := a.actor.Steer(a.ctx, list, target, action.Request{Op: action.Stop, Grace: grace})
 		switch {
 		case err != nil:
 			return cannot("stop", target, err)
-		case forced:
+		case result.Forced:
 			fmt.Fprintf(a.out, "Stopped %s by force.\n", target.Name)
 		default:
 			fmt.Fprintf(a.out, "Stopped %s.\n", target.Name)
 		}
-		a.catchUp(target)
 		return nil
 	})
 	cmd.Flags().BoolVar(&force, "force", false, fmt.Sprintf("kill it at once, without its %s to end by itself", steer.DefaultGrace))

@@ -8,6 +8,7 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
+	"perch/core/agent/action"
 )
 
 func tidyCommands() commandGroup {
@@ -33,9 +34,9 @@ func unmuteCommand() *cobra.Command {
 	return agentCommand("unmute", "Let an agent notify again, even if a rule mutes it", setMuted(false, "is not muted."))
 }
 
-func setMuted(muted bool, outcome string) func(*app, agent.Snapshot, agent.Agent) error {
-	return func(a *app, _ agent.Snapshot, target agent.Agent) error {
-		if err := a.actor.Mute(target, muted); err != nil {
+func setMuted(muted bool, outcome string) agentBody {
+	return func(a *app, list agent.Snapshot, target agent.Agent) error {
+		if _, err := a.actor.Do(a.ctx, list, target, action.Request{Op: action.Mute, Muted: muted}); err != nil {
 			return err
 		}
 		fmt.Fprintln(a.out, target.Name, outcome)
@@ -49,23 +50,24 @@ func forgetCommand() *cobra.Command {
 		Args:              func(cmd *cobra.Command, args []string) error { return takes("AGENT")(cmd, args[:min(len(args), 1)]) },
 		ValidArgsFunction: completeAgent,
 		RunE: withApp(func(a *app, args []string) error {
-			list, failures := a.list()
-			if failures != nil {
-				return failures
+			list, err := a.list()
+			if err != nil {
+				return err
 			}
 			for _, query := range args {
-				target, err := act.ResolveWhole(list, query)
-				if err == nil {
-					note, failure := a.actor.Forget(target)
-					a.say(note)
-					if failure == nil {
-						a.leftovers().Of(target.ID)
-					}
-					err = cannot("forget", target, failure)
-				}
-				failures = errors.Join(failures, err)
+				err = errors.Join(err, a.forget(list, query))
 			}
-			return failures
+			return err
 		}),
 	}
+}
+
+func (a *app) forget(list agent.Snapshot, query string) error {
+	target, err := act.ResolveWhole(list, query)
+	if err != nil {
+		return err
+	}
+	result, err := a.actor.Do(a.ctx, list, target, action.Request{Op: action.Forget})
+	a.say(result.Text)
+	return cannot("forget", target, err)
 }

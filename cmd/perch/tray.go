@@ -10,8 +10,8 @@ import (
 
 	"perch/core/act"
 	"perch/core/act/start"
-	"perch/core/act/steer"
 	"perch/core/agent"
+	"perch/core/agent/action"
 	"perch/core/sys/text"
 	"perch/core/watch"
 	"perch/launchers/login"
@@ -45,7 +45,7 @@ func runTray(a *app, _ []string) error {
 			New:         d.newAgent,
 			MarkAllSeen: d.markAllSeen,
 			Pause:       func(length time.Duration) { d.report("Cannot pause notifications", a.actor.Pause(length)) },
-			Resume:      func() { d.report("Cannot resume notifications", a.actor.Resume()) },
+			Resume:      func() { d.report("Cannot resume notifications", a.actor.Unpause()) },
 			SetLogin:    d.launchAtLogin,
 			Settings:    d.editSettings,
 			About:       d.about,
@@ -68,10 +68,10 @@ func (d *desk) open(id agent.ID) {
 	list := d.watcher.Latest()
 	target, listed := list.Find(id)
 	if !listed {
-		d.report("Cannot open that agent", errors.New("it has ended"))
+		d.report("Cannot open that agent", act.ErrEnded)
 		return
 	}
-	note, err := d.click(list, target, d.loginEnviron)
+	note, err := d.click(list, target)
 	d.report("Cannot open "+target.Label(), err)
 	if note != "" {
 		d.notifier.Tell(target.Label(), note)
@@ -79,16 +79,14 @@ func (d *desk) open(id agent.ID) {
 }
 
 func (d *desk) markAllSeen() {
-	if list, err := d.current(d.watcher); err == nil {
+	if list, err := d.list(); err == nil {
 		d.report("Cannot mark agents as seen", d.actor.MarkAllSeen(list))
 	}
 }
 
 // newAgent also opens the agent, since it has no instruction yet.
 func (d *desk) newAgent(dir string) {
-	starter := d.starter(d.loginEnviron())
-	starter.Steerer.Caller = 0
-	row, note, err := starter.New(d.ctx, start.Request{Dir: dir})
+	row, note, err := d.actor.New(d.ctx, start.Request{Dir: dir})
 	switch {
 	case err != nil:
 		d.report("Cannot start an agent", err)
@@ -99,34 +97,36 @@ func (d *desk) newAgent(dir string) {
 	}
 }
 
-// clicker acts for the person at the desk, whoever started the tray.
-func (d *desk) clicker() act.Steerer {
-	x := d.steerer()
-	x.Caller = 0
-	return x
-}
+// list has the watcher check again, where its Latest does not.
+func (d *desk) list() (agent.Snapshot, error) { return act.Feed(d.watcher.Subscribe).Now(d.ctx) }
 
-// answering carries out a click that types, and tells the person if it did not.
-func (d *desk) answering(id agent.ID, do func(agent.Snapshot, agent.Agent) error) {
-	list, err := d.current(d.watcher)
+// steer carries out a click that types, and tells the person if it did not.
+func (d *desk) steer(id agent.ID, r action.Request) {
+	list, err := d.list()
 	if err != nil {
 		return
 	}
-	if target, listed := list.Find(id); listed {
-		d.report("Cannot answer "+target.Label(), do(list, target))
-	} else {
-		d.report("Cannot answer that agent", errors.New("it has ended"))
+	target, listed := list.Find(id)
+	if !listed {
+		d.report("Cannot answer that agent", act.ErrEnded)
+		return
 	}
+	_, err = d.actor.Do(d.ctx, list, target, r)
+	d.report("Cannot answer "+target.Label(), err)
 }
 
 func (d *desk) decide(ask agent.Ask, allow bool) {
-	d.answering(ask.Agent, func(_ agent.Snapshot, target agent.Agent) error { return d.clicker().Decide(d.ctx, target, ask, allow) })
+	d.steer(ask.Agent, action.Request{Op: action.Decide, WaitID: ask.WaitID, Call: ask.Call, Allow: allow})
+}
+
+func (d *desk) answer(id agent.ID, fingerprint string, option int) {
+	d.steer(id, action.Request{Op: action.Answer, Fingerprint: fingerprint, Numbers: []int{option}})
 }
 
 // prompt goes by the tray's own list, as a fresh one reads every agent's files. If that is behind, so is the fingerprint, and no answer passes.
 func (d *desk) prompt(target agent.Agent) (agent.Prompt, error) {
-	reader := d.clicker()
-	reader.Gate.List = func(context.Context) (agent.Snapshot, error) {
+	reader := d.actor
+	reader.Local.Gate.List = func(context.Context) (agent.Snapshot, error) {
 		list := d.watcher.Latest()
 		if now, _ := list.Find(target.ID); now.WaitID != target.WaitID {
 			return list, errors.New("the menu shows an earlier wait")
@@ -134,13 +134,6 @@ func (d *desk) prompt(target agent.Agent) (agent.Prompt, error) {
 		return list, nil
 	}
 	return reader.Prompt(d.ctx, target)
-}
-
-func (d *desk) answer(id agent.ID, fingerprint string, option int) {
-	d.answering(id, func(list agent.Snapshot, target agent.Agent) error {
-		_, err := d.clicker().Answer(d.ctx, list, target, steer.Answer{Fingerprint: fingerprint, Numbers: []int{option}})
-		return err
-	})
 }
 
 func (d *desk) launchAtLogin(on bool) {
@@ -166,11 +159,11 @@ func (d *desk) about() {
 
 // welcome sends one banner, at the first start that can show it.
 func (d *desk) welcome() {
-	marker := filepath.Join(d.actor.State.Dir, "welcomed")
+	marker := filepath.Join(d.state.Dir, "welcomed")
 	if _, err := os.Stat(marker); !errors.Is(err, os.ErrNotExist) || !notify.Available(d.ctx) {
 		return
 	}
-	list, err := d.current(d.watcher)
+	list, err := d.list()
 	if err != nil || os.WriteFile(marker, nil, 0o600) != nil {
 		return
 	}

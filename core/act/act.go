@@ -1,132 +1,185 @@
-// Package act carries out what a person asks for, the same from every front end.
+// Package act carries out what a person asks for, the same from every front end and for every machine.
 package act
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"sync"
+	"log/slog"
+	"regexp"
 	"time"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
+	"perch/core/agent/action"
 	"perch/core/remote"
 	"perch/core/store/state"
+	"perch/core/term/grid"
 )
 
-// Actor acts in the calling process, which knows its own pane and environment.
+// ErrEnded means that the agent is gone.
+var ErrEnded = errors.New("it has ended")
+
+// Actor is what commands, MCP tools and clicks act through. It works in the calling process, which knows its own pane and environment.
+// Each list that it is given is the snapshot that the agent was found in.
 type Actor struct {
+	Local  Local
+	Remote action.Machine
 	Jumper Jumper
-	State  state.Store
-	Remote Remote
+	// Feed has the agents of every machine.
+	Feed Feed
+	// RemoveFiles removes perch's own files about an agent that has been forgotten.
+	RemoveFiles func(agent.ID)
+	// Caller is the pid that asks. It is zero for a person's click, and where it cannot be known.
+	Caller int
 }
 
-// Dismiss marks an agent as seen, which also takes an ended one off the list.
-func (x Actor) Dismiss(a agent.Agent) error { return x.see(time.Now(), a) }
+// Do has an agent's machine carry out a request, if the caller may make it, and logs the outcome.
+func (x Actor) Do(ctx context.Context, list agent.Snapshot, a agent.Agent, r action.Request) (result action.Result, err error) {
+	began := time.Now()
+	defer func() { logOutcome(r.Op, a, began, err) }()
+	r, err = x.permit(list, a, r)
+	if err != nil {
+		return result, err
+	}
+	result, err = x.machineOf(a).Do(ctx, a, r)
+	if err == nil && r.Op == action.Forget {
+		x.RemoveFiles(a.ID)
+	}
+	return result, err
+}
+
+func (x Actor) machineOf(a agent.Agent) action.Machine {
+	if a.Remote() {
+		return x.Remote
+	}
+	return x.Local
+}
+
+// Steer is Do, and then waits a moment for the list to show the change, so that a script's next command sees it.
+func (x Actor) Steer(ctx context.Context, list agent.Snapshot, a agent.Agent, r action.Request) (action.Result, error) {
+	result, err := x.Do(ctx, list, a, r)
+	// After a queued message, or between two questions of a set, the row stays as it is.
+	if err == nil && !result.Queued && result.Prompt == nil {
+		x.Feed.catchUp(ctx, a)
+	}
+	return result, err
+}
+
+// Relay answers another machine's request, behind the same guards as a command typed here. It never passes one on to a third machine.
+func (x Actor) Relay(ctx context.Context, list agent.Snapshot, r remote.Request) remote.Reply {
+	list = list.Here()
+	a, listed := list.Find(r.Agent)
+	if !listed {
+		return remote.ReplyOf(action.Result{}, ErrEnded)
+	}
+	if r.Op == action.Decide {
+		// The other machine knows only part of a call, and the gate compares the whole.
+		ask, asks := a.Ask()
+		if !asks || ask.WaitID != r.WaitID || remote.PublicCall(ask.Call) != r.Call {
+			return remote.ReplyOf(action.Result{}, agent.Refuse("it has moved on to another prompt"))
+		}
+		r.Call = ask.Call
+	}
+	r.Patience = steer.ServedPatience
+	return remote.ReplyOf(x.Do(ctx, list, a, r.Request))
+}
+
+// Peek returns an agent's screen, or the reason why it cannot be read.
+func (x Actor) Peek(ctx context.Context, a agent.Agent) (*grid.Grid, error) {
+	result, err := x.Do(ctx, agent.Snapshot{}, a, action.Request{Op: action.Peek})
+	if err != nil {
+		return nil, err
+	}
+	return grid.FromCapture(result.Screen), nil
+}
+
+// Read returns an agent's last n turns, oldest first.
+func (x Actor) Read(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
+	result, err := x.Do(ctx, agent.Snapshot{}, a, action.Request{Op: action.Read, Turns: n})
+	return result.Turns, err
+}
+
+// Prompt returns what an agent asks.
+func (x Actor) Prompt(ctx context.Context, a agent.Agent) (agent.Prompt, error) {
+	result, err := x.Do(ctx, agent.Snapshot{}, a, action.Request{Op: action.Prompt})
+	if err != nil {
+		return agent.Prompt{}, err
+	}
+	return *result.Prompt, nil
+}
+
+// Dismiss marks an agent as seen, which also takes an ended one off the list. It finishes even if perch is quitting.
+func (x Actor) Dismiss(a agent.Agent) error {
+	_, err := x.Do(context.Background(), agent.Snapshot{}, a, action.Request{Op: action.See, Since: a.Since})
+	return err
+}
 
 // MarkAllSeen marks every outcome as seen. An agent at a prompt goes on waiting.
 func (x Actor) MarkAllSeen(list agent.Snapshot) error {
-	return x.see(time.Now(), slices.DeleteFunc(slices.Clone(list.Agents), func(a agent.Agent) bool { return !a.WantsAttention() })...)
-}
-
-func (x Actor) see(at time.Time, agents ...agent.Agent) error {
-	return errors.Join(x.State.Update(func(m *state.State) { markSeen(m, at, agents...) }), x.seeFar(agents...))
-}
-
-func markSeen(m *state.State, at time.Time, agents ...agent.Agent) {
-	for _, a := range agents {
-		if a.Remote() {
-			continue
-		}
-		// After the clock is set back, what was seen can lie in the future.
-		if a.Since.After(at) {
-			m.See(a.Since, a.ID)
-		} else {
-			m.See(at, a.ID)
+	byMachine := map[string][]agent.Agent{}
+	for _, a := range list.Agents {
+		if a.WantsAttention() {
+			byMachine[a.Machine] = append(byMachine[a.Machine], a)
 		}
 	}
+	failures := make(chan error, len(byMachine))
+	for _, agents := range byMachine {
+		go func() { failures <- x.dismissAll(agents) }()
+	}
+	var all error
+	for range byMachine {
+		all = errors.Join(all, <-failures)
+	}
+	return all
 }
 
-// Pause holds back notifications for a while or, with zero, until Resume.
+// dismissAll takes the agents of one machine. Those here cost one write, and another machine is given up at its first failure.
+func (x Actor) dismissAll(agents []agent.Agent) error {
+	if !agents[0].Remote() {
+		return x.Local.see(agents...)
+	}
+	for _, a := range agents {
+		if err := x.Dismiss(a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Pause holds back notifications for a while or, with zero, until Unpause.
 func (x Actor) Pause(d time.Duration) error {
 	pause := &state.Pause{}
 	if d > 0 {
 		pause.Until = time.Now().Add(d).UTC()
 	}
-	return x.State.Update(func(m *state.State) { m.Pause = pause })
+	return x.Local.State.Update(func(s *state.State) { s.Pause = pause })
 }
 
-// Resume lifts a pause.
-func (x Actor) Resume() error { return x.State.Update(func(m *state.State) { m.Pause = nil }) }
+// Unpause lifts a pause.
+func (x Actor) Unpause() error { return x.Local.State.Update(func(s *state.State) { s.Pause = nil }) }
 
-// Mute stops an agent's alerts or lets them through, whatever the rules in the settings say.
-func (x Actor) Mute(a agent.Agent, muted bool) error {
-	if a.Remote() {
-		_, err := x.markFar(a, remote.Request{Op: remote.OpMute, Muted: muted})
-		return err
-	}
-	return x.State.Update(func(m *state.State) { m.Mute(a.ID, muted) })
-}
+// optionLabel is how the refusal of an answer quotes the agent.
+var optionLabel = regexp.MustCompile(` \(.*\)`)
 
-// Forget drops all that perch keeps of an agent that has ended. The note says why a row stays all the same.
-func (x Actor) Forget(a agent.Agent) (note string, err error) {
-	switch {
-	case a.Remote():
-		return x.markFar(a, remote.Request{Op: remote.OpForget})
-	case a.PID != 0 || a.Local.Job == nil && !a.State.Ended() || a.State == agent.Working:
-		return "", fmt.Errorf("it is still running; end it first with `perch stop %s`", a.ID)
-	case a.Local.Job != nil:
-		note = fmt.Sprintf("%s stays under Earlier for as long as %s keeps the job %s.", a.Name, a.Harness, a.Local.Job.ID)
-	}
-	if a.Owned {
-		if err := x.State.Update(func(m *state.State) { m.Disown(a.ID) }); err != nil || a.Local.Job == nil {
-			return "", err
+// logOutcome names the agent by its id, since its name and its task are its own text.
+func logOutcome(op action.Op, a agent.Agent, began time.Time, err error) {
+	log := slog.With("agent", a.ID, "place", a.Place.Kind, "took", time.Since(began).Round(time.Millisecond))
+	level, outcome := slog.LevelInfo, "done"
+	if err != nil {
+		reason := err.Error()
+		if op == action.Answer {
+			reason = optionLabel.ReplaceAllString(reason, "")
 		}
+		log = log.With("error", reason)
+		level = slog.LevelWarn
+		outcome = "failed"
 	}
-	return note, x.Dismiss(a)
-}
-
-// markLimit is how long another machine gets to store a mark.
-const markLimit = 20 * time.Second
-
-// Remote carries a request to the machine that a remote row is from.
-type Remote interface {
-	Call(ctx context.Context, a agent.Agent, r remote.Request) (remote.Reply, error)
-}
-
-// markFar changes a mark on an agent's own machine, so that every desktop that lists it agrees.
-func (x Actor) markFar(a agent.Agent, r remote.Request) (note string, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), markLimit)
-	defer cancel()
-	reply, err := x.Remote.Call(ctx, a, r)
-	return reply.Text, err
-}
-
-// seeFar marks the remote ones among some agents as seen: the machines at once, and on each one agent after another.
-func (x Actor) seeFar(agents ...agent.Agent) error {
-	byMachine := map[string][]agent.Agent{}
-	for _, a := range agents {
-		if a.Remote() {
-			byMachine[a.Machine] = append(byMachine[a.Machine], a)
-		}
+	if agent.Refused(err) {
+		outcome = "refused"
 	}
-	var calls sync.WaitGroup
-	failures := make(chan error, len(byMachine))
-	for _, rows := range byMachine {
-		calls.Go(func() {
-			for _, a := range rows {
-				if _, err := x.markFar(a, remote.Request{Op: remote.OpSee, Since: a.Since}); err != nil {
-					failures <- err
-					return
-				}
-			}
-		})
+	// A preview looks several times a second.
+	if op.Looks() {
+		level = slog.LevelDebug
 	}
-	calls.Wait()
-	close(failures)
-	var all error
-	for err := range failures {
-		all = errors.Join(all, err)
-	}
-	return all
+	log.Log(context.Background(), level, string(op)+" "+outcome)
 }

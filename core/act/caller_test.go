@@ -3,7 +3,9 @@ package act
 import (
 	"testing"
 
+	"perch/core/act/steer"
 	"perch/core/agent"
+	"perch/core/harness"
 	"perch/core/store/state"
 	"perch/core/sys/proc"
 	"perch/core/sys/proc/proctest"
@@ -23,9 +25,10 @@ func TestAReportThroughASharedServerGoesToTheSessionThatItNames(t *testing.T) {
 		table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 11}, Parent: 10, Name: "shared", Mine: true}})
 		table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 30}, Parent: c.parent}, Env: map[string]string{"SESSION": c.session}})
 
-		x := Actor{State: state.Store{Dir: t.TempDir()}}
-		err := x.Report(table, map[string]string{"shared": "SESSION"}, list, 30, state.SelfReport{State: agent.Done})
-		saved, _ := x.State.Load()
+		gate := steer.Gate{Table: table, Programs: map[string]harness.Steering{"shared": {SessionVariable: "SESSION"}}}
+		x := Actor{Caller: 30, Local: Local{Gate: gate, State: state.Store{Dir: t.TempDir()}}}
+		err := x.Report(list, state.SelfReport{State: agent.Done})
+		saved, _ := x.Local.State.Load()
 		got := 0
 		for _, r := range saved.Reports {
 			got = r.PID

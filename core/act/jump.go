@@ -3,6 +3,7 @@ package act
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -20,30 +21,33 @@ var ErrNobody = errors.New("no agent needs you")
 
 // Next opens the most urgent agent that this round of jumps has not visited.
 func (x Actor) Next(ctx context.Context, list agent.Snapshot) (a agent.Agent, note string, err error) {
-	calling := slices.DeleteFunc(list.Visible().Agents, func(a agent.Agent) bool { return !a.WantsAttention() || a.Muted })
+	calling := list.Visible().Where(func(a agent.Agent) bool { return a.WantsAttention() && !a.Muted })
 	if len(calling) == 0 {
 		return a, "", ErrNobody
 	}
 	// The turn is taken before the jump, so that a door which fails does not block the rest.
 	a = calling[0]
-	_ = x.State.Update(func(m *state.State) { a = advance(&m.Round, calling, time.Now()) })
+	x.remember(func(s *state.State) { a = advance(&s.Round, calling, time.Now()) })
 	note, err = x.jump(ctx, list, a, extendRun)
 	return a, note, err
 }
 
 func advance(round *state.Round, calling []agent.Agent, now time.Time) agent.Agent {
 	if now.Sub(round.At).Abs() > roundGap {
-		round.Visited, round.Joined = nil, false
+		round.Visited = nil
+		round.Joined = false
 	}
 	i := slices.IndexFunc(calling, func(a agent.Agent) bool { return !slices.Contains(round.Visited, a.ID) })
 	if i < 0 {
-		i, round.Visited = 0, nil
+		i = 0
+		round.Visited = nil
 	}
-	round.Visited, round.At = append(round.Visited, calling[i].ID), now.UTC()
+	round.Visited = append(round.Visited, calling[i].ID)
+	round.At = now.UTC()
 	return calling[i]
 }
 
-// Jumper gets the person to an agent.
+// Jumper gets the person to an agent. It logs each jump, since only it knows the door.
 type Jumper interface {
 	// Jump returns a note when it could not land on the very pane.
 	Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (made state.Jump, note string, err error)
@@ -53,11 +57,11 @@ type Jumper interface {
 
 // Open goes to an agent, which counts as seeing it.
 func (x Actor) Open(ctx context.Context, list agent.Snapshot, a agent.Agent) (note string, err error) {
-	return x.jump(ctx, list, a, func(made state.Jump, m *state.State) { m.Jump, m.Round.Joined = made, false })
+	return x.jump(ctx, list, a, setLastJump)
 }
 
-// jump calls remember, under the state file's lock, if the person has moved.
-func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, remember func(state.Jump, *state.State)) (note string, err error) {
+// jump calls record, under the state file's lock, if the person has moved.
+func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, record func(state.Jump, *state.State)) (note string, err error) {
 	clicked := time.Now()
 	if err := reachable(a); err != nil {
 		return "", err
@@ -66,15 +70,14 @@ func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, rem
 	if err != nil {
 		return "", err
 	}
-	// The person has arrived. A state file that cannot be written shows as a problem.
-	_ = x.State.Update(func(m *state.State) {
-		markSeen(m, clicked, a)
+	x.remember(func(s *state.State) {
+		markSeen(s, clicked, a)
 		if made.Moved() {
-			remember(made, m)
+			record(made, s)
 		}
 	})
-	if a.WantsAttention() {
-		if err := x.seeFar(a); err != nil {
+	if a.Remote() && a.WantsAttention() {
+		if err := x.Dismiss(a); err != nil {
 			note = strings.TrimSpace(note + " It was not marked as seen: " + err.Error())
 		}
 	}
@@ -92,15 +95,23 @@ func (x Actor) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
 	}
 	// The perch that it runs on another machine marks it there.
 	if !a.Remote() {
-		_ = x.see(time.Now(), a)
+		x.remember(func(s *state.State) { markSeen(s, time.Now(), a) })
 	}
 	return command, nil
+}
+
+// remember changes the state file where a failure to do so must not fail the jump.
+func (x Actor) remember(change func(*state.State)) {
+	if err := x.Local.State.Update(change); err != nil {
+		slog.Warn("cannot remember a jump", "error", err)
+	}
 }
 
 // A stopped job can be opened again; nothing else that has ended can.
 func reachable(a agent.Agent) error {
 	if a.State.Ended() && a.Local.Job == nil && !a.Local.Remote.Dormant {
-		return errors.New("it has ended")
+		logOutcome("jump", a, time.Now(), ErrEnded)
+		return ErrEnded
 	}
 	return nil
 }
@@ -108,10 +119,13 @@ func reachable(a agent.Agent) error {
 // Back returns to the pane or window that the last jump, or the last run of Next, left.
 func (x Actor) Back(ctx context.Context) (note string, err error) {
 	var made state.Jump
-	if err := x.State.Update(func(m *state.State) { made, m.Jump, m.Round.Joined = m.Jump, state.Jump{}, false }); err != nil {
-		return "", err
-	}
+	err = x.Local.State.Update(func(s *state.State) {
+		made = s.Jump
+		setLastJump(state.Jump{}, s)
+	})
 	switch {
+	case err != nil:
+		return "", err
 	case made.From.Empty() && made.To.Empty():
 		return "", errors.New("there is no jump to go back from; `perch next`, `perch open` and a click make one")
 	case made.From.Empty():
@@ -120,9 +134,16 @@ func (x Actor) Back(ctx context.Context) (note string, err error) {
 	return x.Jumper.Return(ctx, made)
 }
 
-func extendRun(made state.Jump, m *state.State) {
-	if m.Round.Joined {
-		made = m.Jump.Then(made)
+func setLastJump(made state.Jump, s *state.State) {
+	s.Jump = made
+	s.Round.Joined = false
+}
+
+// extendRun makes one jump of a run of Next, so that Back returns to before the first.
+func extendRun(made state.Jump, s *state.State) {
+	if s.Round.Joined {
+		made = s.Jump.Then(made)
 	}
-	m.Jump, m.Round.Joined = made, true
+	s.Jump = made
+	s.Round.Joined = true
 }

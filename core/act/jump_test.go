@@ -39,7 +39,7 @@ func TestWhereBackLeads(t *testing.T) {
 		{[]string{"next", "browser", "next"}, "browser"},
 	} {
 		desk := &windows{active: "editor"}
-		x := Actor{Jumper: desk, State: state.Store{Dir: t.TempDir()}}
+		x := Actor{Jumper: desk, Local: Local{State: state.Store{Dir: t.TempDir()}}}
 		for _, step := range c.steps {
 			switch step {
 			case "next":

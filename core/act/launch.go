@@ -10,51 +10,53 @@ import (
 	"perch/core/act/start"
 	"perch/core/act/steer"
 	"perch/core/agent"
-	"perch/core/remote"
+	"perch/core/agent/action"
 )
 
 // startLimit is how long a launch waits to learn whether the trust dialog shows.
 const startLimit = time.Minute
 
-// Starter launches agents on a caller's behalf.
-type Starter struct {
-	Launcher start.Launcher
-	Steerer  Steerer
-	Feed     Feed
-}
-
 // New launches an agent and returns its row. The note says what the person has still to do.
-func (x Starter) New(ctx context.Context, r start.Request) (a agent.Agent, note string, err error) {
-	list, err := x.Feed.Now(ctx)
+func (x Actor) New(ctx context.Context, r start.Request) (a agent.Agent, note string, err error) {
+	began := time.Now()
+	defer func() { logOutcome("launch", a, began, err) }()
+	list, err := x.Local.Feed.Now(ctx)
 	if err != nil {
 		return a, "", err
 	}
-	if callers := x.Steerer.CallingAgents(list); len(callers) > 0 {
+	if callers := x.CallingAgents(list); len(callers) > 0 {
 		if r.Confirm {
 			return a, "", agent.Refuse("an agent cannot trust a folder for an agent that it launches; leave out --confirm, and a person will be asked")
 		}
 		r.Parent = callers[0].ID
 	}
-	id, err := x.Launcher.Launch(ctx, list, r)
+	id, err := x.Local.Launcher().Launch(ctx, list, r)
 	if err != nil {
 		return a, "", err
 	}
 	a = agent.Agent{ID: id, Name: string(id), Owned: true, State: agent.Unknown}
-	_, a = x.Feed.until(ctx, listLag, a, func(a agent.Agent) bool { return a.Place.Target != "" })
+	a = x.Local.Feed.until(ctx, listLag, a, func(a agent.Agent) bool { return a.Place.Target != "" })
 	if r.Confirm {
-		list, a = x.Feed.until(ctx, startLimit, a, func(a agent.Agent) bool { return a.State != agent.Unknown })
+		a = x.Local.Feed.until(ctx, startLimit, a, func(a agent.Agent) bool { return a.State != agent.Unknown })
 		if a.Need == agent.NeedDialog || a.State == agent.Unknown {
-			if err := x.Steerer.trust(ctx, list, a); err != nil {
+			if err := x.trust(ctx, a); err != nil {
 				return a, "Nothing was confirmed: " + err.Error(), nil
 			}
 			trusted := a.WaitID
-			_, a = x.Feed.until(ctx, listLag, a, func(a agent.Agent) bool { return a.WaitID != trusted })
+			a = x.Local.Feed.until(ctx, listLag, a, func(a agent.Agent) bool { return a.WaitID != trusted })
 		}
 	}
 	if a.State.Ended() {
 		note = "It ended as soon as it started; run " + a.Harness + " in that folder to see why."
 	}
 	return a, note, nil
+}
+
+// trust accepts the folder-trust dialog, and nothing else. It is no action.Op, so that no other machine can ask for it.
+func (x Actor) trust(ctx context.Context, a agent.Agent) (err error) {
+	began := time.Now()
+	defer func() { logOutcome("trust", a, began, err) }()
+	return x.Local.Gate.Trust(ctx, a)
 }
 
 // returnLimit is how long a resume waits to see that the program stays up.
@@ -65,42 +67,57 @@ func Resumable(a agent.Agent) bool {
 	return a.Owned && a.State.Ended() && a.Local.Job == nil && !a.Local.Remote.Dormant
 }
 
-// Resume continues the conversation of an agent that has ended, and returns the list and the row once it runs.
-func (x Starter) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent, place agent.PlaceKind) (agent.Snapshot, agent.Agent, error) {
-	if a.Remote() {
-		reply, err := x.Steerer.Remote.Call(ctx, a, remote.Request{Op: remote.OpResume, Place: place})
-		a.State, a.Group, a.Place = agent.Unknown, agent.GroupIdle, reply.Place
+// ResumeIfEnded is what a click does before it jumps. It returns the list and the agent as they then are.
+func (x Actor) ResumeIfEnded(ctx context.Context, list agent.Snapshot, a agent.Agent) (agent.Snapshot, agent.Agent, error) {
+	if !Resumable(a) {
+		return list, a, nil
+	}
+	result, err := x.Do(ctx, list, a, action.Request{Op: action.Resume})
+	if err != nil {
 		return list, a, err
 	}
-	if err := x.Launcher.Resume(ctx, list, a, place); err != nil {
-		return list, a, err
+	others := list.Where(func(other agent.Agent) bool { return other.ID != a.ID })
+	list.Agents = append(others, result.Row)
+	return list, result.Row, nil
+}
+
+// resume continues the conversation of an agent that has ended, and returns its row once it runs.
+func (l Local) resume(ctx context.Context, a agent.Agent, place agent.PlaceKind) (agent.Agent, error) {
+	list, err := l.Feed.Now(ctx)
+	if err != nil {
+		return a, err
 	}
-	return x.awaitReturn(ctx, a)
+	if err := l.Launcher().Resume(ctx, list, a, place); err != nil {
+		return a, err
+	}
+	return l.awaitReturn(ctx, a)
 }
 
 // awaitReturn follows an agent until its new process has got as far as its prompt or a dialog.
-func (x Starter) awaitReturn(ctx context.Context, before agent.Agent) (list agent.Snapshot, a agent.Agent, err error) {
-	stored, err := x.Launcher.State.Load()
+func (l Local) awaitReturn(ctx context.Context, before agent.Agent) (a agent.Agent, err error) {
+	stored, err := l.State.Load()
 	if err != nil {
-		return list, before, err
+		return before, err
 	}
 	began := stored.Owned[before.ID].Run.Began
 	limited, cancel := context.WithTimeout(ctx, returnLimit)
 	defer cancel()
-	for snapshots := x.Feed(limited); ; {
+	snapshots := l.Feed(limited)
+	for {
 		select {
 		case <-limited.Done():
 			// It runs, and its row says what perch makes of it.
-			return list, a, ctx.Err()
-		case list = <-snapshots:
+			return a, ctx.Err()
+		case list := <-snapshots:
+			a, _ = list.Find(before.ID)
 		}
-		switch a, _ = list.Find(before.ID); {
+		switch {
 		case a.PID != 0 && a.PID != before.PID && a.State != agent.Unknown && (a.Local.Job != nil || a.Place.Target != ""):
-			return list, a, nil
+			return a, nil
 		case Resumable(a) && a.Since.After(began):
 			// A list that has yet to hear of the new run can still be reporting the end of the old one.
-			if now, _ := x.Launcher.State.Load(); now.Owned[a.ID].Run.Outcome != "" {
-				return list, a, fmt.Errorf("it ended as soon as it was resumed; run %s in %s to see why", a.Harness, a.Cwd)
+			if now, _ := l.State.Load(); now.Owned[a.ID].Run.Outcome != "" {
+				return a, fmt.Errorf("it ended as soon as it was resumed; run %s in %s to see why", a.Harness, a.Cwd)
 			}
 		}
 	}
@@ -113,7 +130,7 @@ type Adoption struct {
 }
 
 // PlanAdoption refuses whatever could not be resumed in the host. It changes nothing.
-func (x Starter) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent.Agent, host agent.PlaceKind) (Adoption, error) {
+func (x Actor) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent.Agent, host agent.PlaceKind) (Adoption, error) {
 	var obstacle error
 	switch {
 	case a.Remote():
@@ -123,19 +140,19 @@ func (x Starter) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent.
 	case a.Local.Job != nil:
 		obstacle = errors.New("it is a background job, which already outlives its terminal")
 	case a.State.Ended():
-		obstacle = errors.New("it has ended")
+		obstacle = ErrEnded
 	case a.Place.Kind == host:
 		obstacle = errors.New("it is in perch's host already")
 	case a.Place.Kind == agent.PlaceHeadless || a.Place.Kind == agent.PlaceApp:
 		obstacle = errors.New("it runs in no terminal, and the script or app that drives it would lose it")
-	case x.Steerer.calledBy(list, a.ID):
+	case x.CalledBy(list, a.ID):
 		obstacle = errors.New("an agent cannot adopt itself")
 	default:
 		obstacle = steer.AtRest(a)
 	}
 	adoption := Adoption{Agent: a}
 	if obstacle == nil {
-		adoption.plan, obstacle = x.Launcher.PlanAdoption(ctx, list, a, host)
+		adoption.plan, obstacle = x.Local.Launcher().PlanAdoption(ctx, list, a, host)
 	}
 	if obstacle != nil {
 		return adoption, agent.Refuse("%s", obstacle)
@@ -161,16 +178,18 @@ func (o Adoption) Terms() []string {
 }
 
 // Adopt stops the session, if it is still at rest, and resumes it.
-func (x Starter) Adopt(ctx context.Context, o Adoption) (agent.Agent, error) {
+func (x Actor) Adopt(ctx context.Context, o Adoption) (a agent.Agent, err error) {
+	began := time.Now()
+	defer func() { logOutcome("adopt", o.Agent, began, err) }()
 	stopped := false
-	err := x.Launcher.Revive(ctx, o.plan.Revival, func() error {
-		err := x.Steerer.Gate.StopAtRest(ctx, o.Agent)
+	err = x.Local.Launcher().Revive(ctx, o.plan.Revival, func() error {
+		err := x.Local.Gate.StopAtRest(ctx, o.Agent)
 		stopped = err == nil
 		return err
 	})
-	a := o.Agent
+	a = o.Agent
 	if err == nil {
-		_, a, err = x.awaitReturn(ctx, a)
+		a, err = x.Local.awaitReturn(ctx, a)
 	}
 	if err != nil && stopped {
 		err = fmt.Errorf("%w; its conversation is kept, and `perch resume %s` tries again", err, o.Agent.ID)

@@ -17,41 +17,47 @@ const listLag = 3 * time.Second
 // Feed returns a channel that holds the latest snapshot, from the present one on, until ctx ends.
 type Feed func(ctx context.Context) <-chan agent.Snapshot
 
+// ErrInterrupted means that the caller gave up, as with Ctrl-C.
+var ErrInterrupted = errors.New("interrupted")
+
 // Now returns the present snapshot.
 func (f Feed) Now(ctx context.Context) (agent.Snapshot, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	return NextSnapshot(ctx, f(ctx))
+}
+
+// NextSnapshot waits for one snapshot of a feed that has been started.
+func NextSnapshot(ctx context.Context, snapshots <-chan agent.Snapshot) (agent.Snapshot, error) {
 	select {
-	case list := <-f(ctx):
+	case list := <-snapshots:
 		return list, nil
 	case <-ctx.Done():
-		return agent.Snapshot{}, context.Cause(ctx)
+		return agent.Snapshot{}, ErrInterrupted
 	}
 }
 
 // until follows an agent until a condition holds or the time is up, and returns it as it last was.
-func (f Feed) until(ctx context.Context, limit time.Duration, a agent.Agent, holds func(agent.Agent) bool) (agent.Snapshot, agent.Agent) {
+func (f Feed) until(ctx context.Context, limit time.Duration, a agent.Agent, holds func(agent.Agent) bool) agent.Agent {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	var list agent.Snapshot
-	for snapshots := f(ctx); ; {
-		select {
-		case <-ctx.Done():
-			return list, a
-		case list = <-snapshots:
-			if now, listed := list.Find(a.ID); listed {
-				if a = now; holds(a) || a.State.Ended() {
-					return list, a
-				}
-			} else if a.PID != 0 {
-				return list, a // it has left
-			}
+	snapshots := f(ctx)
+	for {
+		list, err := NextSnapshot(ctx, snapshots)
+		now, listed := list.Find(a.ID)
+		switch {
+		case err != nil, !listed && a.PID != 0: // the time is up, or it has left
+			return a
+		case listed && (holds(now) || now.State.Ended()):
+			return now
+		case listed:
+			a = now
 		}
 	}
 }
 
-// CatchUp waits a moment for the list to show what a write has done, so that the next look is not at the state before it.
-func (f Feed) CatchUp(ctx context.Context, before agent.Agent) {
+// catchUp waits a moment for an agent's row to change.
+func (f Feed) catchUp(ctx context.Context, before agent.Agent) {
 	f.until(ctx, listLag, before, func(a agent.Agent) bool { return !a.Since.Equal(before.Since) || a.WaitID != before.WaitID })
 }
 
@@ -90,11 +96,15 @@ func Await(ctx context.Context, snapshots <-chan agent.Snapshot, a agent.Agent, 
 			if now, listed := list.Find(a.ID); listed {
 				a = now
 			} else {
-				a.State, a.Detail = agent.Stopped, ""
+				a.State = agent.Stopped
+				a.Detail = ""
 			}
 		}
 	}
 }
+
+// Resolver says which agent a query means: Resolve or ResolveWhole.
+type Resolver func(list agent.Snapshot, query string) (agent.Agent, error)
 
 // Resolve finds the agent that a person means: by id or name, or by a prefix that only one has.
 func Resolve(list agent.Snapshot, query string) (agent.Agent, error) {
@@ -133,9 +143,9 @@ func resolve(list agent.Snapshot, query string, ways ...match) (agent.Agent, err
 		return agent.Agent{}, errors.New("name an agent; `perch ls` lists them")
 	}
 	for _, matches := range ways {
-		found := slices.DeleteFunc(slices.Clone(list.Agents), func(a agent.Agent) bool { return !matches(a, query) })
+		found := list.Where(func(a agent.Agent) bool { return matches(a, query) })
 		// What has ended gives way to a namesake that has not.
-		if current := slices.DeleteFunc(slices.Clone(found), func(a agent.Agent) bool { return a.Group == agent.GroupEarlier }); len(current) > 0 {
+		if current := (agent.Snapshot{Agents: found}).Current(); len(current) > 0 {
 			found = current
 		}
 		switch len(found) {

@@ -70,7 +70,7 @@ func TestCatchUpWaitsForTheListToChangeAndNoLonger(t *testing.T) {
 			snapshots <- agent.Snapshot{Agents: []agent.Agent{before}}
 			time.AfterFunc(time.Second, func() { snapshots <- agent.Snapshot{Agents: c.next} })
 			began := time.Now()
-			Feed(func(context.Context) <-chan agent.Snapshot { return snapshots }).CatchUp(t.Context(), before)
+			Feed(func(context.Context) <-chan agent.Snapshot { return snapshots }).catchUp(t.Context(), before)
 			if waited := time.Since(began); waited != c.want {
 				t.Errorf("%s: waited %v, want %v", name, waited, c.want)
 			}

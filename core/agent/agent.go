@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -197,13 +196,6 @@ type Remote struct {
 
 // Remote reports whether the row is another machine's.
 func (a Agent) Remote() bool { return a.Machine != "" }
-
-// Here returns the snapshot without other machines' rows and problems.
-func (s Snapshot) Here() Snapshot {
-	s.Agents = slices.DeleteFunc(slices.Clone(s.Agents), Agent.Remote)
-	s.Problems = slices.DeleteFunc(slices.Clone(s.Problems), func(p Problem) bool { return p.Machine != "" })
-	return s
-}
 
 // PrintableTime returns t in UTC, or zero for a time that is not to be believed.
 // JSON has no spelling for some of those, and one would cost the whole list.

@@ -31,16 +31,33 @@ type Problem struct {
 	Machine string `json:"machine,omitempty"`
 }
 
-// Visible returns the snapshot without its hidden rows.
-func (s Snapshot) Visible() Snapshot {
-	shown := make([]Agent, 0, len(s.Agents))
+// Where returns the rows that match, in a slice of their own that is never nil.
+func (s Snapshot) Where(matches func(Agent) bool) []Agent {
+	rows := []Agent{}
 	for _, a := range s.Agents {
-		if !a.Hidden {
-			shown = append(shown, a)
+		if matches(a) {
+			rows = append(rows, a)
 		}
 	}
-	s.Agents = shown
+	return rows
+}
+
+// Visible returns the snapshot without its hidden rows.
+func (s Snapshot) Visible() Snapshot {
+	s.Agents = s.Where(func(a Agent) bool { return !a.Hidden })
 	return s
+}
+
+// Here returns the snapshot without other machines' rows and problems.
+func (s Snapshot) Here() Snapshot {
+	s.Agents = slices.DeleteFunc(slices.Clone(s.Agents), Agent.Remote)
+	s.Problems = slices.DeleteFunc(slices.Clone(s.Problems), func(p Problem) bool { return p.Machine != "" })
+	return s
+}
+
+// Current returns the rows that are not under Earlier.
+func (s Snapshot) Current() []Agent {
+	return s.Where(func(a Agent) bool { return a.Group != GroupEarlier })
 }
 
 // Find returns the row with that id.
@@ -55,24 +72,11 @@ func (s Snapshot) Find(id ID) (Agent, bool) {
 
 // In returns the visible rows of a group.
 func (s Snapshot) In(group Group) []Agent {
-	rows := slices.Grow([]Agent(nil), s.Count(group))
-	for _, a := range s.Agents {
-		if a.Group == group && !a.Hidden {
-			rows = append(rows, a)
-		}
-	}
-	return rows
+	return s.Where(func(a Agent) bool { return a.Group == group && !a.Hidden })
 }
 
 // Count is the number of rows that In returns.
-func (s Snapshot) Count(group Group) (n int) {
-	for i := range s.Agents {
-		if a := &s.Agents[i]; a.Group == group && !a.Hidden {
-			n++
-		}
-	}
-	return n
-}
+func (s Snapshot) Count(group Group) int { return len(s.In(group)) }
 
 // Offer leaves the latest snapshot in a channel of capacity one. It never blocks its only sender.
 func Offer(latest chan Snapshot, s Snapshot) {

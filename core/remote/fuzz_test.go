@@ -57,11 +57,11 @@ func FuzzReply(f *testing.F) {
 	fuzztest.Seed(f, `{"version":1,"text":"a\u001b","labels":["Yes\n"],"place":{"kind":"tmux"},"turns":[{"role":"x","text":"a\rb","tools":["\u202e"],"at":"0001-01-01T00:00:00+01:00"}],`+
 		`"prompt":{"text":"ls","options":[{"number":1,"label":"Yes","description":"d"}],"effects":["allow","deny"]}}`)
 	f.Fuzz(func(t *testing.T, line string) {
-		var r Reply
-		if json.Unmarshal([]byte(line), &r) != nil {
+		var reply Reply
+		if json.Unmarshal([]byte(line), &reply) != nil {
 			return
 		}
-		r.clean()
+		r := reply.cleanResult()
 		blocks, oneLiners := r.Text, append([]string{r.Place.String()}, r.Labels...)
 		for _, turn := range r.Turns {
 			blocks, oneLiners = blocks+turn.Text, append(append(oneLiners, string(turn.Role)), turn.Tools...)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/agent/action"
 	"perch/core/store/config"
 	"perch/core/sys/run"
 	"perch/core/term/grid"
@@ -116,36 +117,36 @@ func TestOnlyAHeartbeatAfterAListIsLifeAndAFloodIsSlowed(t *testing.T) {
 	})
 }
 
-func call(t *testing.T, script string, r Request) (Reply, error) {
+func call(t *testing.T, script string, r action.Request) (action.Result, error) {
 	t.Helper()
 	settings := &config.File{Path: filepath.Join(t.TempDir(), "config.toml")}
 	if err := os.WriteFile(settings.Path, []byte("[[remote]]\nname = 'box'\ncommand = ['sh', '-c', '''"+script+" ''', 'sh']"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Client{Runner: run.System{}, Settings: settings}.Call(context.Background(), box.admit(Row{Agent: agent.Agent{ID: "k3f9x2md"}}), r)
+	return Client{Runner: run.System{}, Settings: settings}.Do(context.Background(), box.admit(Row{Agent: agent.Agent{ID: "k3f9x2md"}}), r)
 }
 
 func TestAReplyIsUntrusted(t *testing.T) {
 	says := func(fields string) string { return `echo motd; printf '%s\n' '{"version":1,` + fields + `}'` }
 	reply, err := call(t, says(`"text":"a\u001b\nb","labels":["c\u0007"],"turns":[{"role":"\u001b","text":"\u009bd"}],`+
-		`"prompt":{"fingerprint":"f1","options":[{"label":"e\r"},{}],"effects":["deny"]}`), Request{Op: OpAnswer})
+		`"prompt":{"fingerprint":"f1","options":[{"label":"e\r"},{}],"effects":["deny"]}`), action.Request{Op: action.Answer})
 	if err != nil || reply.Text != "a\nb" || reply.Labels[0] != "c" || reply.Turns[0].Role != "assistant" || reply.Turns[0].Text != "d" ||
 		reply.Prompt.Options[0] != (agent.Option{Label: "e", Effect: "deny"}) {
 		t.Errorf("%+v, %v", reply, err)
 	}
-	if _, err := call(t, says(`"refused":true,"error":"open k3f9x2md"`), Request{Op: OpSend}); !agent.Refused(err) || err.Error() != "open k3f9x2md@box" {
+	if _, err := call(t, says(`"refused":true,"error":"open k3f9x2md"`), action.Request{Op: action.Send}); !agent.Refused(err) || err.Error() != "open k3f9x2md@box" {
 		t.Error(err)
 	}
 	for script, want := range map[string]error{
 		says(`"prompt":{"fingerprint":"f; reboot"}`): errNoReply, says(`"text":""`): errNoReply, "echo hello": errNoReply,
 		"cat /dev/zero": errTooMuch, `echo 'perch: unknown command "relay"' >&2; exit 2`: errOlder,
 	} {
-		if _, err := call(t, script, Request{Op: OpPrompt}); !errors.Is(err, want) {
+		if _, err := call(t, script, action.Request{Op: action.Prompt}); !errors.Is(err, want) {
 			t.Errorf("%s gave %v", script, err)
 		}
 	}
 	// Exit code 3 promises that nothing was typed, which a lost reply cannot.
-	if _, err := call(t, "exit 3", Request{Op: OpSend}); err == nil || agent.Refused(err) || !strings.Contains(err.Error(), "may have been done") {
+	if _, err := call(t, "exit 3", action.Request{Op: action.Send}); err == nil || agent.Refused(err) || !strings.Contains(err.Error(), "may have been done") {
 		t.Error(err)
 	}
 }
@@ -157,9 +158,8 @@ func TestAScreenKeepsItsColoursAndNoOtherSequence(t *testing.T) {
 		"a\x1bc\x1b[2J\x1b[9b\x1b#8\u009b": "ac[2J[9b#8",
 		strings.Repeat("\r", 5000) + "z":   strings.Repeat("\n", mostScreenRows-1) + "z",
 	} {
-		reply := Reply{Screen: sent}
-		if reply.clean(); reply.Screen != want {
-			t.Errorf("%.40q became %.40q", sent, reply.Screen)
+		if got := (Reply{Result: action.Result{Screen: sent}}).cleanResult().Screen; got != want {
+			t.Errorf("%.40q became %.40q", sent, got)
 		}
 	}
 }

@@ -1,102 +1,119 @@
 package remote
 
 import (
-	"time"
+	"regexp"
+	"strings"
 
 	"perch/core/agent"
+	"perch/core/agent/action"
+	"perch/core/sys/text"
 )
 
 // RelayCommand is the command that reads one Request from standard input, and prints one Reply.
-// The two machines may run different releases, so fields and operations are only ever added.
 const RelayCommand = "relay"
 
 // LongestRequest leaves room for the longest text with every byte escaped.
 const LongestRequest = 8 * agent.MaxText
 
-// Op is what a request asks for.
-type Op string
-
-// The operations.
-const (
-	OpPeek      Op = "peek"
-	OpRead      Op = "read"
-	OpPrompt    Op = "prompt"
-	OpAnswer    Op = "answer"
-	OpDecide    Op = "decide"
-	OpSend      Op = "send"
-	OpInterrupt Op = "interrupt"
-	OpStop      Op = "stop"
-	OpSee       Op = "see"
-	OpMute      Op = "mute"
-	OpForget    Op = "forget"
-	OpResume    Op = "resume"
-	OpViewers   Op = "viewers"
-	OpShow      Op = "show"
-)
-
-// Request is one action on one agent. Each operation reads only its own fields.
+// Request is an action on its way to another machine.
 type Request struct {
-	Op    Op       `json:"op"`
+	action.Request
+	// Agent is the id that the agent has there.
 	Agent agent.ID `json:"agent"`
-	// Text is bytes, so that the gate there judges it exactly as it was given.
-	Text        []byte          `json:"text,omitempty"`
-	Raw         bool            `json:"raw,omitempty"`
-	Turns       int             `json:"turns,omitempty"`
-	Fingerprint string          `json:"fingerprint,omitempty"`
-	Numbers     []int           `json:"numbers,omitempty"`
-	Dialogs     bool            `json:"dialogs,omitempty"`
-	Barred      string          `json:"barred,omitempty"`
-	WaitID      string          `json:"wait_id,omitempty"`
-	Call        agent.Call      `json:"call,omitzero"`
-	Allow       bool            `json:"allow,omitempty"`
-	Grace       time.Duration   `json:"grace,omitempty"`
-	Muted       bool            `json:"muted,omitempty"`
-	Place       agent.PlaceKind `json:"place,omitempty"`
-	Viewer      Viewer          `json:"viewer,omitzero"`
-	// Since is that of the state which was seen, by the clock of the agent's machine.
-	Since time.Time `json:"since,omitzero"`
 }
 
-// Reply is how a request went.
+// Reply is an action's result, or its error, on the way back.
 type Reply struct {
 	Version int    `json:"version"`
 	Error   string `json:"error,omitempty"`
 	// Refused marks an error as a guard's.
 	Refused bool `json:"refused,omitempty"`
-	// Text is a withdrawn message, or a note.
-	Text    string       `json:"text,omitempty"`
-	Screen  string       `json:"screen,omitempty"`
-	Turns   []agent.Turn `json:"turns,omitempty"`
-	Prompt  *Prompt      `json:"prompt,omitempty"`
-	Labels  []string     `json:"labels,omitempty"`
-	Queued  bool         `json:"queued,omitempty"`
-	Forced  bool         `json:"forced,omitempty"`
-	Place   agent.Place  `json:"place,omitzero"`
-	Viewers []Viewer     `json:"viewers,omitempty"`
+	action.Result
+	Asked *promptWithEffects `json:"prompt,omitempty"`
 }
 
-// Prompt is a prompt with the effect of each option, which the menu goes by.
-type Prompt struct {
+// promptWithEffects adds what a prompt's published JSON leaves out, and the menu goes by.
+type promptWithEffects struct {
 	agent.Prompt
 	Effects []agent.Effect `json:"effects"`
 }
 
-// PromptOf returns nil for nil.
-func PromptOf(p *agent.Prompt) *Prompt {
-	if p == nil {
-		return nil
+// ReplyOf returns the reply that tells of a result, or else of an error.
+func ReplyOf(result action.Result, err error) Reply {
+	if err != nil {
+		return Reply{Version: 1, Error: err.Error(), Refused: agent.Refused(err)}
 	}
-	sent := &Prompt{Prompt: *p}
-	for _, o := range p.Options {
-		sent.Effects = append(sent.Effects, o.Effect)
+	reply := Reply{Version: 1, Result: result}
+	if result.Prompt != nil {
+		reply.Asked = &promptWithEffects{Prompt: *result.Prompt}
+		for _, o := range result.Prompt.Options {
+			reply.Asked.Effects = append(reply.Asked.Effects, o.Effect)
+		}
 	}
-	return sent
+	return reply
 }
 
-// Viewer is a terminal that leads to an agent, by what another machine could know it by.
-type Viewer struct {
-	// Door is the token of the `perch attach` that it runs.
-	Door string `json:"door,omitempty"`
-	// Connection is its SSH_CONNECTION.
-	Connection string `json:"connection,omitempty"`
+// cleanResult is the way back from ReplyOf, for a reply that is not to be trusted.
+func (r Reply) cleanResult() action.Result {
+	result := r.Result
+	result.Text = text.Block(r.Text)
+	result.Screen = cleanScreen(r.Screen)
+	result.Place = cleanPlace(r.Place)
+	result.Turns = CleanTurns(r.Turns)
+	for i := range result.Labels {
+		result.Labels[i] = text.Line(result.Labels[i])
+	}
+	if r.Asked != nil {
+		result.Prompt = r.Asked.clean()
+	}
+	return result
+}
+
+const mostOptions = 50
+
+func (p promptWithEffects) clean() *agent.Prompt {
+	p.Text = text.Block(p.Text)
+	p.Command = text.Block(p.Command)
+	p.Options = p.Options[:min(len(p.Options), mostOptions)]
+	for i := range p.Options {
+		o := &p.Options[i]
+		o.Label = text.Line(o.Label)
+		o.Description = text.Line(o.Description)
+		if i < len(p.Effects) {
+			o.Effect = p.Effects[i]
+		}
+	}
+	return &p.Prompt
+}
+
+// CleanTurns returns turns that are safe to print.
+func CleanTurns(turns []agent.Turn) []agent.Turn {
+	clean := make([]agent.Turn, len(turns))
+	for i, turn := range turns {
+		clean[i] = agent.Turn{Role: agent.Assistant, Text: text.Block(turn.Text), At: agent.PrintableTime(turn.At)}
+		if turn.Role == agent.User {
+			clean[i].Role = agent.User
+		}
+		for _, tool := range turn.Tools {
+			clean[i].Tools = append(clean[i].Tools, text.Line(tool))
+		}
+	}
+	return clean
+}
+
+// mostScreenRows is more than any terminal has.
+const mostScreenRows = 500
+
+// cleanScreen leaves what a styled screen is made of: rows of text, and colours. Any other sequence could have
+// a grid clear or fill itself at every few bytes, for hours.
+func cleanScreen(screen string) string {
+	colourOrText := regexp.MustCompile(`\x1b\[[0-9;:]*m|\x1b|[^\x1b]+`)
+	screen = colourOrText.ReplaceAllStringFunc(screen, func(part string) string {
+		if len(part) > 1 && part[0] == '\x1b' {
+			return part
+		}
+		return text.Block(part)
+	})
+	rows := strings.Split(screen, "\n")
+	return strings.Join(rows[max(len(rows)-mostScreenRows, 0):], "\n")
 }

@@ -118,6 +118,25 @@ func (c *Client) Watch(ctx context.Context, each func(agent.Snapshot)) error {
 	}
 }
 
+// Follow passes on snapshots until ctx ends: the running perch's while there is one, and then those of own.
+func Follow(ctx context.Context, address socket.Address, own func(context.Context) <-chan agent.Snapshot, each func(agent.Snapshot)) {
+	if client, err := Dial(address); err == nil {
+		_ = client.Watch(ctx, each)
+		client.Close()
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	for snapshots := own(ctx); ; {
+		select {
+		case s := <-snapshots:
+			each(s)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 // OlderThan reports whether the instance is of an earlier release than version, such as 1.10.0 or 1.10.0-rc1.
 func (i Instance) OlderThan(version string) bool {
 	return slices.Compare(rank(i.Version), rank(version)) < 0

@@ -11,6 +11,7 @@ import (
 	"perch/core/act/start"
 	"perch/core/act/steer"
 	"perch/core/agent"
+	"perch/core/agent/action"
 )
 
 // done is the result of acting on an agent.
@@ -44,19 +45,12 @@ type sent struct {
 }
 
 func (s Service) send(ctx context.Context, in sendParams) (sent, error) {
-	list, a, err := s.find(ctx, in.target, act.ResolveWhole)
-	if err != nil {
-		return sent{}, err
+	a, result, err := s.steer(ctx, in.target, action.Request{Op: action.Send, Text: []byte(in.Message), Patience: steer.ServedPatience})
+	sentence := a.Name + " took the message."
+	if result.Queued {
+		sentence = a.Name + " is working, and has queued the message."
 	}
-	queued, err := s.Steerer.Send(ctx, list, a, steer.Message{Text: in.Message, Patience: steer.ServedPatience})
-	if err != nil {
-		return sent{}, err
-	}
-	if queued {
-		return sent{did(a, a.Name+" is working, and has queued the message."), true}, nil
-	}
-	s.Feed.CatchUp(ctx, a)
-	return sent{did(a, a.Name+" took the message."), false}, nil
+	return sent{did(a, sentence), result.Queued}, err
 }
 
 type answerParams struct {
@@ -80,18 +74,12 @@ func (s Service) answer(ctx context.Context, in answerParams) (answered, error) 
 	if in.Option != 0 {
 		in.Options = []int{in.Option}
 	}
-	list, a, err := s.find(ctx, in.target, act.ResolveWhole)
-	if err != nil {
-		return answered{}, err
-	}
-	result, err := s.Steerer.Answer(ctx, list, a, steer.Answer{Fingerprint: in.Fingerprint, Numbers: in.Options, Text: in.Text})
+	a, result, err := s.steer(ctx, in.target, action.Request{Op: action.Answer, Fingerprint: in.Fingerprint, Numbers: in.Options, Text: []byte(in.Text)})
 	sentence := fmt.Sprintf("Answered %s: %s", a.Name, spoken(strings.Join(result.Labels, ", "), detailWidth))
-	if result.Next != nil {
-		sentence += " Next it asks: " + sayPrompt(*result.Next)
-	} else if err == nil {
-		s.Feed.CatchUp(ctx, a)
+	if result.Prompt != nil {
+		sentence += " Next it asks: " + sayPrompt(*result.Prompt)
 	}
-	return answered{did(a, sentence), result.Labels, result.Next}, err
+	return answered{did(a, sentence), result.Labels, result.Prompt}, err
 }
 
 type interrupted struct {
@@ -100,15 +88,8 @@ type interrupted struct {
 }
 
 func (s Service) interrupt(ctx context.Context, in target) (interrupted, error) {
-	list, a, err := s.find(ctx, in, act.ResolveWhole)
-	if err != nil {
-		return interrupted{}, err
-	}
-	withdrawn, err := s.Steerer.Interrupt(ctx, list, a)
-	if err == nil {
-		s.Feed.CatchUp(ctx, a)
-	}
-	return interrupted{did(a, "Interrupted "+a.Name+". Its session is still open."), withdrawn}, err
+	a, result, err := s.steer(ctx, in, action.Request{Op: action.Interrupt})
+	return interrupted{did(a, "Interrupted "+a.Name+". Its session is still open."), result.Text}, err
 }
 
 type launchParams struct {
@@ -124,6 +105,6 @@ func (s Service) launch(ctx context.Context, in launchParams) (status, error) {
 	if !filepath.IsAbs(in.Directory) && in.Directory != "~" && !strings.HasPrefix(in.Directory, "~/") {
 		return status{}, errors.New("directory must be a full path, or start with ~/")
 	}
-	a, note, err := s.Starter().New(ctx, start.Request{Harness: in.Agent, Place: in.Place, Dir: in.Directory, Name: in.Name, Prompt: in.Prompt})
+	a, note, err := s.Actor.New(ctx, start.Request{Harness: in.Agent, Place: in.Place, Dir: in.Directory, Name: in.Name, Prompt: in.Prompt})
 	return status{told{strings.TrimSpace(fmt.Sprintf("Started %s in the folder %s. %s", a.Name, a.Folder(), note))}, a}, err
 }

@@ -7,6 +7,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"perch/core/act"
 	"perch/core/agent"
 )
 
@@ -22,11 +23,11 @@ func FuzzArguments(f *testing.F) {
 	for _, odd := range []string{"7", "null", "[]", `{"turns":1e999}`} {
 		f.Add(uint8(1), odd)
 	}
-	service := Service{ReadOnly: func() bool { return false }, Feed: func(context.Context) <-chan agent.Snapshot {
+	service := Service{ReadOnly: func() bool { return false }, Actor: act.Actor{Feed: func(context.Context) <-chan agent.Snapshot {
 		latest := make(chan agent.Snapshot, 1)
 		latest <- agent.Snapshot{}
 		return latest
-	}}
+	}}}
 	near, far := sdk.NewInMemoryTransports()
 	if _, err := service.server(f.Context()).Connect(f.Context(), far, nil); err != nil {
 		f.Fatal(err)

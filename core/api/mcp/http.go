@@ -21,7 +21,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"perch/core/act"
 	"perch/core/sys/files"
 )
 
@@ -51,13 +50,7 @@ func Listen(address netip.AddrPort) (net.Listener, error) {
 
 // Serve serves HTTP until ctx ends. It cannot know who calls, so no caller counts as an agent.
 func (s Service) Serve(ctx context.Context, listener net.Listener, token string) error {
-	s.Steerer.Caller = 0
-	starter := s.Starter
-	s.Starter = func() act.Starter {
-		x := starter()
-		x.Steerer.Caller = 0
-		return x
-	}
+	s.Actor.Caller = 0
 	server := &http.Server{
 		Handler: handler(s.server(ctx), token), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute,
 		BaseContext: func(net.Listener) context.Context { return ctx }, ErrorLog: log.New(io.Discard, "", 0),

@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"perch/core/act"
 	"perch/core/agent"
 )
 
@@ -17,12 +18,12 @@ func TestAWaitEndsWithTheServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	feeds := make(chan context.Context, 2)
-	s := Service{ReadOnly: func() bool { return false }, Feed: func(ctx context.Context) <-chan agent.Snapshot {
+	s := Service{ReadOnly: func() bool { return false }, Actor: act.Actor{Feed: func(ctx context.Context) <-chan agent.Snapshot {
 		feeds <- ctx
 		latest := make(chan agent.Snapshot, 1)
 		latest <- agent.Snapshot{Agents: []agent.Agent{{ID: "api", State: agent.Working}}}
 		return latest
-	}}
+	}}}
 	serving, stop := context.WithCancel(t.Context())
 	defer stop()
 	go s.Serve(serving, listener, "token") //nolint:errcheck // the call below shows whether it serves

@@ -30,11 +30,11 @@ type health struct {
 }
 
 func (s Service) smokeTest(ctx context.Context, _ struct{}) (health, error) {
-	list, err := s.Feed.Now(ctx)
+	list, err := s.Actor.Feed.Now(ctx)
 	if err != nil {
 		return health{}, err
 	}
-	h := health{Version: s.Version, Agents: len(current(list)), Places: s.Starter().Launcher.Places(ctx), Problems: list.Problems}
+	h := health{Version: s.Version, Agents: len(list.Current()), Places: s.Actor.Local.Launcher().Places(ctx), Problems: list.Problems}
 	h.Summary = fmt.Sprintf("perch is working, and sees %s.", text.Count(h.Agents, "agent"))
 	for _, place := range h.Places {
 		if place.Ready {
@@ -59,9 +59,9 @@ type listing struct {
 }
 
 func (s Service) list(ctx context.Context, in listParams) (listing, error) {
-	list, err := s.Feed.Now(ctx)
+	list, err := s.Actor.Feed.Now(ctx)
 	var you agent.ID
-	if callers := s.Steerer.CallingAgents(list); len(callers) > 0 {
+	if callers := s.Actor.CallingAgents(list); len(callers) > 0 {
 		you = callers[0].ID
 	}
 	if !in.All {
@@ -100,13 +100,13 @@ func (s Service) read(ctx context.Context, in readParams) (out reading, err erro
 		return out, err
 	}
 	if in.Screen {
-		screen, err := s.Peeker.Peek(ctx, out.Agent)
+		screen, err := s.Actor.Peek(ctx, out.Agent)
 		if err == nil {
 			out.Screen = screen.Text()
 		}
 		return out, err
 	}
-	out.Turns, err = s.Steerer.Read(ctx, out.Agent, cmp.Or(in.Turns, defaultTurns))
+	out.Turns, err = s.Actor.Read(ctx, out.Agent, cmp.Or(in.Turns, defaultTurns))
 	out.Summary = sayTurns(out.Agent, out.Turns)
 	return out, err
 }
@@ -121,7 +121,7 @@ func (s Service) prompt(ctx context.Context, in target) (asking, error) {
 	if err != nil {
 		return asking{}, err
 	}
-	p, err := s.Steerer.Prompt(ctx, a)
+	p, err := s.Actor.Prompt(ctx, a)
 	if err != nil {
 		return asking{}, fmt.Errorf("cannot read a prompt of %s: %s", a.Name, err.Error())
 	}
@@ -155,12 +155,12 @@ func (s Service) wait(ctx context.Context, in waitParams) (waited, error) {
 	if err != nil {
 		return waited{}, err
 	}
-	if slices.ContainsFunc(s.Steerer.CallingAgents(list), func(caller agent.Agent) bool { return caller.ID == a.ID }) {
+	if s.Actor.CalledBy(list, a.ID) {
 		return waited{}, errors.New("an agent cannot wait for itself")
 	}
 	limited, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(in.Seconds, defaultWait)*float64(time.Second)))
 	defer cancel()
-	a, err = act.Await(limited, s.Feed(limited), a, in.States)
+	a, err = act.Await(limited, s.Actor.Feed(limited), a, in.States)
 	out := waited{status{told{sayState(a, time.Now())}, a}, err == nil}
 	if errors.Is(err, context.DeadlineExceeded) {
 		out.Summary = "The time ran out. " + out.Summary

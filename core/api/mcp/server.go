@@ -11,6 +11,7 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
+	"perch/core/agent/action"
 	"perch/core/sys/text"
 )
 
@@ -19,13 +20,7 @@ type Service struct {
 	Version string
 	// ReadOnly, while it is true, refuses every tool that changes anything. If it is true at the start, they are left out.
 	ReadOnly func() bool
-
-	Feed    act.Feed
-	Actor   act.Actor
-	Peeker  act.Peeker
-	Steerer act.Steerer
-	// Starter is called for each use, since its environment may have to be asked of a shell.
-	Starter func() act.Starter
+	Actor    act.Actor
 }
 
 const instructions = `perch knows every coding agent on this machine. The tools say "claude", and serve every kind of agent.
@@ -110,13 +105,23 @@ type target struct {
 	Session string `json:"session" jsonschema:"The agent's id or name, as list_claude_sessions gives it"`
 }
 
-func (s Service) find(ctx context.Context, t target, resolve func(agent.Snapshot, string) (agent.Agent, error)) (agent.Snapshot, agent.Agent, error) {
-	list, err := s.Feed.Now(ctx)
+func (s Service) find(ctx context.Context, t target, resolve act.Resolver) (agent.Snapshot, agent.Agent, error) {
+	list, err := s.Actor.Feed.Now(ctx)
 	if err != nil {
 		return list, agent.Agent{}, err
 	}
 	a, err := resolve(list, t.Session)
 	return list, a, err
+}
+
+// steer makes a request of the agent that t names in whole.
+func (s Service) steer(ctx context.Context, t target, r action.Request) (agent.Agent, action.Result, error) {
+	list, a, err := s.find(ctx, t, act.ResolveWhole)
+	if err != nil {
+		return a, action.Result{}, err
+	}
+	result, err := s.Actor.Steer(ctx, list, a, r)
+	return a, result, err
 }
 
 // server is the one definition of the tools. Their names and parameters are a contract.

@@ -66,17 +66,12 @@ func sayState(a agent.Agent, now time.Time) string {
 	return a.Name + doing + ": " + spoken(a.Detail, detailWidth)
 }
 
-// current leaves out what has ended.
-func current(list agent.Snapshot) []agent.Agent {
-	return slices.DeleteFunc(slices.Clone(list.Agents), func(a agent.Agent) bool { return a.Group == agent.GroupEarlier })
-}
-
 func sayList(list agent.Snapshot, now time.Time) string {
-	agents := current(list)
+	agents := list.Current()
 	if len(agents) == 0 {
 		return "No agents are running." + sayProblems(list)
 	}
-	needy := len(slices.DeleteFunc(slices.Clone(agents), func(a agent.Agent) bool { return a.Group != agent.GroupNeedsYou }))
+	needy := len(list.Where(func(a agent.Agent) bool { return a.Group == agent.GroupNeedsYou }))
 	need := cmp.Or(map[int]string{0: "none needs you", 1: "1 needs you"}[needy], fmt.Sprintf("%d need you", needy))
 	sentences := []string{text.Count(len(agents), "agent") + ", and " + need + "."}
 	for _, a := range agents[:min(len(agents), mostSpoken)] {

@@ -1,0 +1,181 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"perch/core/act/start"
+	"perch/core/act/steer"
+	"perch/core/agent"
+	"perch/core/agent/action"
+	"perch/core/harness"
+	"perch/core/mux"
+	"perch/core/remote"
+	"perch/core/store/state"
+	"perch/core/sys/proc"
+	"perch/core/term/grid"
+)
+
+// Local is this machine. Each action is written here and nowhere else: another machine reaches it through Actor.Relay.
+type Local struct {
+	Gate  steer.Gate
+	State state.Store
+	// Feed leaves other machines out.
+	Feed Feed
+	// Launcher is called for each use, since its environment may have to be asked of a shell.
+	Launcher func() start.Launcher
+	// Replayers holds the programs that can replay a background job, by harness name.
+	Replayers map[string]harness.Replayer
+	Terminals Terminals
+}
+
+var _ action.Machine = Local{}
+
+// Terminals leads a terminal that another machine holds to an agent.
+type Terminals interface {
+	Viewers(ctx context.Context, a agent.Agent) ([]action.Viewer, error)
+	Show(ctx context.Context, a agent.Agent, in action.Viewer) error
+}
+
+// Do carries out a request. It does not ask who makes it; Actor.Do does.
+func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result action.Result, err error) {
+	switch r.Op {
+	case action.Peek:
+		screen, err := l.peek(ctx, a)
+		if err != nil {
+			return result, err
+		}
+		result.Screen = screen.Styled()
+	case action.Read:
+		result.Turns, err = l.read(ctx, a, max(r.Turns, 1))
+	case action.Prompt:
+		prompt, err := l.Gate.Prompt(ctx, a)
+		return action.Result{Prompt: &prompt}, err
+	case action.Answer:
+		done, err := l.Gate.Answer(ctx, a, steer.Answer{
+			Fingerprint: r.Fingerprint, Numbers: r.Numbers, Text: string(r.Text), Dialogs: r.Dialogs, Barred: r.Barred,
+		})
+		return action.Result{Labels: done.Labels, Prompt: done.Next}, err
+	case action.Decide:
+		err = l.Gate.Decide(ctx, a, agent.Ask{Agent: a.ID, WaitID: r.WaitID, Call: r.Call}, r.Allow)
+	case action.Send:
+		result.Queued, err = l.Gate.Send(ctx, a, steer.Message{Text: string(r.Text), Raw: r.Raw, Patience: r.Patience})
+	case action.Interrupt:
+		result.Text, err = l.Gate.Interrupt(ctx, a)
+	case action.Stop:
+		result.Forced, err = l.Gate.Stop(ctx, a, r.Grace)
+	case action.See:
+		// What has happened since the asker's last list has not been seen.
+		if a.Since.Equal(r.Since) {
+			err = l.see(a)
+		}
+	case action.Mute:
+		err = l.State.Update(func(s *state.State) { s.Mute(a.ID, r.Muted) })
+	case action.Forget:
+		result.Text, err = l.forget(a)
+	case action.Resume:
+		result.Row, err = l.resume(ctx, a, r.Place)
+		result.Place = result.Row.Place
+	case action.Viewers:
+		result.Viewers, err = l.Terminals.Viewers(ctx, a)
+	case action.Show:
+		err = l.Terminals.Show(ctx, a, r.Viewer)
+	default:
+		err = fmt.Errorf("the perch on its machine cannot %.20s; upgrade it", r.Op)
+	}
+	return result, err
+}
+
+func (l Local) read(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
+	reader := l.Gate.Programs[a.Harness].Reader
+	if reader == nil {
+		return nil, fmt.Errorf("perch cannot read the conversations of %s; `perch peek %s` shows its screen", a.Harness, a.ID)
+	}
+	turns, err := reader.Turns(ctx, a, n)
+	return remote.CleanTurns(turns), err
+}
+
+// peek attaches to nothing, resizes nothing, and does not count as seeing.
+func (l Local) peek(ctx context.Context, a agent.Agent) (*grid.Grid, error) {
+	switch {
+	case a.Local.Job != nil:
+		return l.replay(ctx, a)
+	case a.Place.Kind == agent.PlaceHeadless:
+		return nil, errors.New("it is a scripted run, with no screen")
+	}
+	subject, err := mux.SubjectOf(l.Gate.Table, a)
+	if err != nil {
+		return nil, ErrEnded
+	}
+	pane, err := l.Gate.Muxes.Locate(ctx, subject)
+	if errors.Is(err, mux.ErrOutside) {
+		return nil, steer.ToOpen(a, "it runs in no multiplexer, so only its own window has its screen")
+	} else if err != nil {
+		return nil, err
+	}
+	readable, ok := pane.(mux.Capturer)
+	if !ok {
+		return nil, steer.ToOpen(a, fmt.Sprintf("this %s cannot give a pane's screen exactly", pane.Place().Kind))
+	}
+	capture, err := readable.Capture(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return grid.FromCapture(capture), nil
+}
+
+func (l Local) replay(ctx context.Context, a agent.Agent) (*grid.Grid, error) {
+	replayer, ok := l.Replayers[a.Harness]
+	if !ok {
+		return nil, steer.ToOpen(a, a.Harness+" keeps no output of its background jobs")
+	}
+	recording, err := replayer.Replay(ctx, a)
+	if errors.Is(err, proc.ErrGone) {
+		return nil, steer.ToOpen(a, "the job is not running, so it has no screen")
+	} else if err != nil {
+		return nil, err
+	}
+	screen := grid.New(recording.Columns, recording.Rows)
+	_, err = screen.Write(recording.Output)
+	return screen, err
+}
+
+// see marks agents as seen, which also takes ended ones off the list.
+func (l Local) see(agents ...agent.Agent) error {
+	now := time.Now()
+	return l.State.Update(func(s *state.State) { markSeen(s, now, agents...) })
+}
+
+// markSeen passes over remote rows, whose marks are kept on their own machine.
+func markSeen(s *state.State, at time.Time, agents ...agent.Agent) {
+	for _, a := range agents {
+		if a.Remote() {
+			continue
+		}
+		// After the clock is set back, what was seen can lie in the future.
+		if a.Since.After(at) {
+			s.See(a.Since, a.ID)
+		} else {
+			s.See(at, a.ID)
+		}
+	}
+}
+
+// forget drops all that perch keeps of an agent that has ended. The note says why a row stays all the same.
+func (l Local) forget(a agent.Agent) (note string, err error) {
+	isJob := a.Local.Job != nil
+	if a.PID != 0 || !isJob && !a.State.Ended() || a.State == agent.Working {
+		return "", fmt.Errorf("it is still running; end it first with `perch stop %s`", a.ID)
+	}
+	if a.Owned {
+		if err := l.State.Update(func(s *state.State) { s.Disown(a.ID) }); err != nil || !isJob {
+			return "", err
+		}
+	}
+	if isJob {
+		note = fmt.Sprintf("%s stays under Earlier for as long as %s keeps the job %s.", a.Name, a.Harness, a.Local.Job.ID)
+	}
+	return note, l.see(a)
+}

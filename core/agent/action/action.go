@@ -1,0 +1,103 @@
+// Package action is what can be asked of an agent, in the same words whichever machine it runs on.
+//
+// A new action is an Op here, a case in act.Local.Do, and a command, tool or menu item that asks for it.
+// It then works on other machines too.
+package action
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"perch/core/agent"
+)
+
+// Machine carries out requests on its own agents. act.Local is this one, and remote.Client reaches the others.
+// agent.Refused tells a refusal from a failure.
+type Machine interface {
+	Do(ctx context.Context, a agent.Agent, r Request) (Result, error)
+}
+
+// Op is what a request asks for. Machines may run different releases, so operations and fields are only ever added.
+type Op string
+
+// The operations, each with the fields that it reads and those that it fills.
+const (
+	Peek      Op = "peek"      // gives Screen
+	Read      Op = "read"      // takes Turns; gives Turns, oldest first
+	Prompt    Op = "prompt"    // gives Prompt
+	Answer    Op = "answer"    // takes Fingerprint, Numbers, Text, Dialogs, Barred; gives Labels, and Prompt if a question follows
+	Decide    Op = "decide"    // takes WaitID, Call, Allow
+	Send      Op = "send"      // takes Text, Raw, Patience; gives Queued
+	Interrupt Op = "interrupt" // gives Text, if the message that began the turn was withdrawn
+	Stop      Op = "stop"      // takes Grace; gives Forced
+	See       Op = "see"       // takes Since
+	Mute      Op = "mute"      // takes Muted
+	Forget    Op = "forget"    // gives Text, if the row stays all the same
+	Resume    Op = "resume"    // takes Place; gives Place, Row
+	Viewers   Op = "viewers"   // gives Viewers
+	Show      Op = "show"      // takes Viewer
+)
+
+// Steers reports whether the operation types into an agent or stops it.
+func (o Op) Steers() bool { return slices.Contains([]Op{Answer, Decide, Send, Interrupt, Stop}, o) }
+
+// Marks reports whether the operation only changes what perch remembers of an agent.
+func (o Op) Marks() bool { return slices.Contains([]Op{See, Mute, Forget}, o) }
+
+// Looks reports whether the operation changes nothing.
+func (o Op) Looks() bool { return slices.Contains([]Op{Peek, Read, Prompt, Viewers}, o) }
+
+// Request is one action on one agent. Its JSON is a contract between machines.
+type Request struct {
+	Op Op `json:"op"`
+	// Text is bytes, so that the gate on another machine judges it exactly as it was given.
+	Text []byte `json:"text,omitempty"`
+	// Raw lets the agent's program run Text as one of its own commands.
+	Raw bool `json:"raw,omitempty"`
+	// Patience bounds the wait for an agent to take a message. Zero is no bound. Another machine sets its own.
+	Patience    time.Duration `json:"-"`
+	Turns       int           `json:"turns,omitempty"`
+	Fingerprint string        `json:"fingerprint,omitempty"`
+	Numbers     []int         `json:"numbers,omitempty"`
+	// Dialogs lets an answer go to the program's own dialogs too, such as folder trust.
+	Dialogs bool `json:"dialogs,omitempty"`
+	// Barred, if set, is why the caller may not choose what grants anything.
+	Barred string     `json:"barred,omitempty"`
+	WaitID string     `json:"wait_id,omitempty"`
+	Call   agent.Call `json:"call,omitzero"`
+	Allow  bool       `json:"allow,omitempty"`
+	// Grace is how long the agent gets to end by itself.
+	Grace  time.Duration   `json:"grace,omitempty"`
+	Muted  bool            `json:"muted,omitempty"`
+	Place  agent.PlaceKind `json:"place,omitempty"`
+	Viewer Viewer          `json:"viewer,omitzero"`
+	// Since is that of the state which was seen, by the clock of the agent's machine.
+	Since time.Time `json:"since,omitzero"`
+}
+
+// Result is what came of a request. Its text is safe to print. Its JSON is a contract between machines.
+type Result struct {
+	Text string `json:"text,omitempty"`
+	// Screen is rows of text with their colours, for a grid to read.
+	Screen string        `json:"screen,omitempty"`
+	Turns  []agent.Turn  `json:"turns,omitempty"`
+	Prompt *agent.Prompt `json:"-"`
+	// Labels are those of the chosen options, or the start of a free answer.
+	Labels []string `json:"labels,omitempty"`
+	// Queued says that a turn was under way.
+	Queued  bool        `json:"queued,omitempty"`
+	Forced  bool        `json:"forced,omitempty"`
+	Place   agent.Place `json:"place,omitzero"`
+	Viewers []Viewer    `json:"viewers,omitempty"`
+	// Row is the agent once it runs again.
+	Row agent.Agent `json:"-"`
+}
+
+// Viewer is a terminal that leads to an agent, by what another machine could know it by.
+type Viewer struct {
+	// Door is the token of the `perch attach` that it runs.
+	Door string `json:"door,omitempty"`
+	// Connection is its SSH_CONNECTION.
+	Connection string `json:"connection,omitempty"`
+}
