@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -23,22 +22,12 @@ func (g Gate) lock(ctx context.Context, id agent.ID) (unlock func(), err error) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
-	path := filepath.Join(dir, string(id)+".lock")
-	for {
-		lock := files.Lock(path)
-		if _, err := lock.TryLockContext(ctx, pollEvery); errors.Is(err, context.DeadlineExceeded) {
-			return nil, errors.New("another perch is still writing to it")
-		} else if err != nil {
-			return nil, fmt.Errorf("cannot take its lock: %w", err)
-		}
-		// Each holder removes the file, and a lock on a removed one keeps nobody out.
-		held, _ := lock.Stat()
-		if named, err := os.Stat(path); err == nil && os.SameFile(held, named) {
-			return func() {
-				_ = os.Remove(path)
-				_ = lock.Close()
-			}, nil
-		}
-		_ = lock.Close()
+	unlock, err = files.Hold(ctx, filepath.Join(dir, string(id)+".lock"))
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, errors.New("another perch is still writing to it")
 	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot take its lock: %w", err)
+	}
+	return unlock, nil
 }

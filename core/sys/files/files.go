@@ -2,6 +2,7 @@
 package files
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -67,4 +69,23 @@ func Replace(path string, content []byte, mode fs.FileMode) error {
 // Lock returns the lock of a file, which it makes when first taken. A FIFO in its place does not hang that.
 func Lock(path string) *flock.Flock {
 	return flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDONLY|syscall.O_NONBLOCK))
+}
+
+// Hold waits for the lock of a file that is there only while somebody holds it.
+func Hold(ctx context.Context, path string) (release func(), err error) {
+	for {
+		lock := Lock(path)
+		if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+			return nil, err
+		}
+		// Each holder removes the file, and a lock on a removed one keeps nobody out.
+		held, _ := lock.Stat()
+		if named, err := os.Stat(path); err == nil && os.SameFile(held, named) {
+			return func() {
+				_ = os.Remove(path)
+				_ = lock.Close()
+			}, nil
+		}
+		_ = lock.Close()
+	}
 }
