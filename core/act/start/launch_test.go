@@ -4,9 +4,13 @@ import (
 	"maps"
 	"strings"
 	"testing"
+	"time"
 
+	"perch/core/agent"
 	"perch/core/mux"
 	"perch/core/store/state"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 type someOpener struct{ mux.Opener }
@@ -56,5 +60,35 @@ func TestAPromptIsDecodedByItsMarkAndABadByteIsWarnedOf(t *testing.T) {
 	}
 	if len(warnings) != 1 || !strings.Contains(warnings[0], "Line 2") {
 		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
+func TestANameIsTakenBeforeTheListShowsIt(t *testing.T) {
+	table := &proctest.Table{}
+	p := table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 7}}})
+	now := time.Now()
+	earlier := agent.Snapshot{Agents: []agent.Agent{{ID: "a", Group: agent.GroupEarlier}}}
+	for name, c := range map[string]struct {
+		run   state.Run
+		list  agent.Snapshot
+		taken bool
+	}{
+		"a new pane":          {run: state.Run{PID: p.PID, Start: p.Start, Began: now}, taken: true},
+		"a new job":           {run: state.Run{Place: agent.PlaceBackground, Began: now}, taken: true},
+		"a pane that is gone": {run: state.Run{PID: 8, Start: 8, Began: now}},
+		"a job that is over":  {run: state.Run{Place: agent.PlaceBackground, Began: now}, list: earlier},
+		"an old job":          {run: state.Run{Place: agent.PlaceBackground, Began: now.Add(-time.Hour)}},
+	} {
+		l := Launcher{Table: table, State: state.Store{Dir: t.TempDir()}}
+		if err := l.State.Update(func(s *state.State) { s.Own("a", state.Owned{Name: "Caf\u00e9", Run: c.run}) }); err != nil {
+			t.Fatal(err)
+		}
+		release, err := l.reserveName(t.Context(), "cafe\u0301", c.list)
+		if err == nil {
+			release()
+		}
+		if (err != nil) != c.taken {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }

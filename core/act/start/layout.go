@@ -18,7 +18,16 @@ import (
 
 // OpenLayout opens the tab that a file describes, whole or not at all.
 func (l Launcher) OpenLayout(ctx context.Context, file string) (agent.Place, error) {
-	tiler, path, open, err := l.findLayout(ctx, file)
+	path, err := l.layoutPath(file)
+	if err != nil {
+		return agent.Place{}, err
+	}
+	release, err := l.lock(ctx, path)
+	if err != nil {
+		return agent.Place{}, err
+	}
+	defer release()
+	tiler, open, err := l.findLayout(ctx, path)
 	if err != nil {
 		return agent.Place{}, err
 	}
@@ -54,7 +63,11 @@ func (l Launcher) OpenLayout(ctx context.Context, file string) (agent.Place, err
 
 // CloseLayout closes the panes that a file opened. It does not read the file, which may have changed or gone.
 func (l Launcher) CloseLayout(ctx context.Context, file string) error {
-	tiler, path, open, err := l.findLayout(ctx, file)
+	path, err := l.layoutPath(file)
+	if err != nil {
+		return err
+	}
+	tiler, open, err := l.findLayout(ctx, path)
 	if err != nil {
 		return err
 	}
@@ -66,23 +79,33 @@ func (l Launcher) CloseLayout(ctx context.Context, file string) error {
 
 func tagOf(path string) string { return string(agent.NewID("layout", path)) }
 
-func (l Launcher) findLayout(ctx context.Context, file string) (tiler mux.Tiler, path string, open bool, err error) {
-	if path, err = filepath.Abs(l.expand(file)); err != nil {
-		return nil, "", false, err
+// layoutPath returns the same path for a file from whichever folder it is named.
+func (l Launcher) layoutPath(file string) (string, error) {
+	path, err := filepath.Abs(l.expand(file))
+	if err != nil {
+		return "", err
 	}
 	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
 		path = filepath.Join(dir, filepath.Base(path))
 	}
-	err = errors.New("no multiplexer here can open a layout")
+	return path, nil
+}
+
+// findLayout returns the multiplexer that layouts go to, and whether this one is open there.
+func (l Launcher) findLayout(ctx context.Context, path string) (mux.Tiler, bool, error) {
+	notReady := errors.New("no multiplexer here can open a layout")
 	for _, opener := range l.Openers {
-		if tiler, ok := opener.(mux.Tiler); ok {
-			if err = tiler.Ready(ctx, l.unmarked()); err == nil {
-				count, err := tiler.Tagged(ctx, l.unmarked(), tagOf(path))
-				return tiler, path, count > 0, err
-			}
+		tiler, can := opener.(mux.Tiler)
+		if !can {
+			continue
+		}
+		notReady = tiler.Ready(ctx, l.unmarked())
+		if notReady == nil {
+			count, err := tiler.Tagged(ctx, l.unmarked(), tagOf(path))
+			return tiler, count > 0, err
 		}
 	}
-	return nil, "", false, err
+	return nil, false, notReady
 }
 
 func (l Launcher) programFor(pane layoutPane, paneVariables []string) (program, error) {
