@@ -52,6 +52,10 @@ func (l Launcher) OpenLayout(ctx context.Context, file string) (agent.Place, err
 	}
 	// No program starts before every pane is there.
 	place, err := tiler.OpenTab(ctx, l.unmarked(), tab)
+	// These are the words of tmux 3.6 and of the host.
+	if err != nil && strings.Contains(err.Error(), "no space for") {
+		err = fmt.Errorf("%s: %w", file, plan.noRoom())
+	}
 	for i := 0; err == nil && i < len(programs); i++ {
 		err = handovers[i].serve(ctx, programs[i], func(int) error { return nil })
 	}
@@ -254,4 +258,17 @@ func (out layout) share(pane int) float64 {
 		return out.ratio
 	}
 	return (1 - out.ratio) / (count - 1)
+}
+
+// noRoom says why the panes do not fit, and what would help.
+func (out layout) noRoom() error {
+	panes, other := "columns", "rows"
+	if out.rows {
+		panes, other = other, panes
+	}
+	cure := fmt.Sprintf("use fewer panes, or try split = %q", other)
+	if out.ratio != 0 {
+		return fmt.Errorf("%d %s do not fit in the window with ratio = %v; leave out ratio, %s", len(out.panes), panes, out.ratio, cure)
+	}
+	return fmt.Errorf("%d %s do not fit in the window; %s", len(out.panes), panes, cure)
 }
