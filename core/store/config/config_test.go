@@ -332,6 +332,36 @@ func TestQuietHoursAreWhatWasMeantOrAMistake(t *testing.T) {
 	}
 }
 
+func TestARepeatedHeadingNeitherBlendsRulesNorOverridesKeys(t *testing.T) {
+	got := save(t, newFile(t), `[mute]
+name = "a"
+[mute]
+program = "claude"
+[[hide]]
+name = "b"
+[hide]
+program = "codex"
+[notify]
+sound = false
+[Notify]
+sound = true
+[notify]
+remind_minutes = 1
+[paths]
+tmux = "~/tools/tmux"
+[Paths]
+`)
+	if !reflect.DeepEqual(got.Mute, Rules{{Names: []string{"a"}}, {Programs: []string{"claude"}}}) || len(got.Hide) != 2 {
+		t.Errorf("the rules are %+v and %+v", got.Mute, got.Hide)
+	}
+	if got.Notify.Sound || got.Notify.Remind != time.Minute || len(got.Paths) != 1 {
+		t.Errorf("got %+v", got.Settings)
+	}
+	if want := []string{"config.toml:12: sound is already set on line 10; remove one of the two"}; !slices.Equal(got.Problems(), want) {
+		t.Errorf("the problems are %q", got.Problems())
+	}
+}
+
 func TestHoursSpanMidnight(t *testing.T) {
 	at := func(day, hour int) time.Time { return time.Date(2026, 12, day, hour, 0, 0, 0, time.UTC) }
 	night := Hours{22 * 60, 7 * 60}

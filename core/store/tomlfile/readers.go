@@ -158,10 +158,22 @@ func (d *document) expand(path string) string {
 
 // Table reads a value that is itself a table, under a key of the person's own.
 func (v Value) Table(read func(*Table)) error {
-	inner, ok := v.data.(*Table)
-	if !ok {
+	tables := v.tables()
+	if tables == nil {
 		return errors.New("must be a heading, with its keys on the lines below")
 	}
-	inner.visit(read)
+	joined(tables).visit(read)
 	return nil
+}
+
+// tables returns nil unless the value is a table, or a list of nothing else.
+func (v Value) tables() (tables []*Table) {
+	for _, item := range v.items() {
+		inner, ok := item.data.(*Table)
+		if !ok {
+			return nil
+		}
+		tables = append(tables, inner)
+	}
+	return tables
 }

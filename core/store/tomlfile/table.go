@@ -15,8 +15,10 @@ type Table struct {
 	line int
 	// heading is empty for the top of the file.
 	heading string
-	keys    []string
-	values  map[string]Value
+	// headed is set once its own heading has been met, rather than that of a table within it.
+	headed bool
+	keys   []string
+	values map[string]Value
 	// valid holds the keys that the reader asked for, and used those of the file that they matched.
 	valid []string
 	used  map[string]bool
@@ -89,11 +91,23 @@ func (t *Table) Table(key string, read func(*Table)) {
 	tables := t.tables(key, heading)
 	if len(tables) == 0 {
 		t.doc.learn(heading, read)
+		return
 	}
-	for _, inner := range tables {
-		inner.visit(read)
-		t.flawed = t.flawed || inner.flawed
+	inner := joined(tables)
+	inner.visit(read)
+	t.flawed = t.flawed || inner.flawed
+}
+
+// joined makes one table of those under a heading that is repeated, so that no key overrides another unseen.
+func joined(tables []*Table) *Table {
+	first := tables[0]
+	for _, later := range tables[1:] {
+		for _, key := range later.keys {
+			first.join(key, later.values[key])
+		}
+		first.flawed = first.flawed || later.flawed
 	}
+	return first
 }
 
 // Each reads the [[key]] entries. One with any fault is left out whole: half a rule is another rule.
@@ -241,13 +255,18 @@ func (t *Table) parent(path []string, line int) (*Table, string) {
 // open returns the table that a heading begins.
 func (t *Table) open(path []string, listed bool, line int) *Table {
 	t, key := t.parent(path, line)
-	if !listed {
-		return t.child(key, line)
+	before := t.values[key]
+	inner, isTable := before.data.(*Table)
+	if !listed && !before.IsList() && (!isTable || !inner.headed) {
+		inner = t.child(key, line)
+		inner.headed = true
+		return inner
 	}
+	// A heading that comes again begins another entry, in single brackets too.
 	entry := t.doc.newTable(line)
 	item := Value{t.doc, line, entry}
-	if list, ok := t.values[key].data.([]Value); ok {
-		t.values[key] = Value{t.doc, t.values[key].line, append(list, item)}
+	if isTable || before.IsList() {
+		t.values[key] = Value{t.doc, before.line, append(before.items(), item)}
 	} else {
 		t.add(key, Value{t.doc, line, []Value{item}})
 	}
@@ -285,6 +304,15 @@ func (t *Table) add(key string, v Value) {
 	}
 	t.keys = append(t.keys, key)
 	t.values[key] = v
+}
+
+// join is add, but a table where there is one already counts as its heading repeated.
+func (t *Table) join(key string, v Value) {
+	if first := t.values[key]; first.tables() != nil && v.tables() != nil {
+		t.values[key] = Value{t.doc, first.line, append(first.items(), v.items()...)}
+		return
+	}
+	t.add(key, v)
 }
 
 func (t *Table) twice(key string, first, again Value) {
