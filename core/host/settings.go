@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"strings"
 
@@ -34,7 +35,7 @@ func (h *host) applySettings(path string) (skipped []string) {
 	var faults []tomlfile.Fault
 	if err == nil {
 		faults, err = tomlfile.Parse(tomlfile.Source{Path: path, Content: content, Home: h.Home}, func(top *tomlfile.Table) {
-			top.Table("options", func(t *tomlfile.Table) { t.Visit(h.optionEntry) })
+			top.Table("options", func(t *tomlfile.Table) { t.VisitOnce(optionName, h.optionEntry) })
 			top.Table("keys", h.keyEntries)
 		})
 	}
@@ -47,10 +48,19 @@ func (h *host) applySettings(path string) (skipped []string) {
 	return skipped
 }
 
-func (h *host) optionEntry(name string, v tomlfile.Value) error {
-	if !strings.HasPrefix(name, "@") {
-		name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
+// optionName takes any letter case and _ for -, except in an option of the person's own.
+func optionName(typed string) string {
+	if strings.HasPrefix(typed, "@") {
+		return typed
 	}
+	name := strings.ReplaceAll(strings.ToLower(typed), "_", "-")
+	if o, err := options.Find(name); err == nil {
+		return o.Name
+	}
+	return name
+}
+
+func (h *host) optionEntry(name string, v tomlfile.Value) error {
 	value, err := tomlfile.Text(v)
 	if err != nil {
 		return err
@@ -70,10 +80,22 @@ func (h *host) optionEntry(name string, v tomlfile.Value) error {
 // keyEntries reads KEY = "commands", KEY = "" or false to unbind, and KEY = {command = "...", repeat = true, note = "..."}.
 func (h *host) keyEntries(tables *tomlfile.Table) {
 	tables.Visit(func(table string, v tomlfile.Value) error {
-		return v.Table(func(t *tomlfile.Table) {
-			t.Visit(func(key string, v tomlfile.Value) error { return h.keyEntry(strings.ToLower(table), key, v) })
+		lower := strings.ToLower(table)
+		err := v.Table(func(t *tomlfile.Table) {
+			t.VisitOnce(knownKeyName, func(key string, v tomlfile.Value) error { return h.keyEntry(lower, key, v) })
 		})
+		// Commands name a table in its exact case, so one of the person's own is there as typed too.
+		if _, builtIn := defaultKeys()[lower]; !builtIn && h.tables[lower] != nil {
+			h.tables[table] = maps.Clone(h.tables[lower])
+		}
+		return err
 	})
+}
+
+// knownKeyName gives C-a and ^a one name. An unknown key keeps its spelling, for the error.
+func knownKeyName(typed string) string {
+	name, _ := keyName(typed)
+	return cmp.Or(name, typed)
 }
 
 func (h *host) keyEntry(table, key string, v tomlfile.Value) error {

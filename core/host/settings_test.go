@@ -66,3 +66,27 @@ func TestAnOptionGetsTextAsTypedAndANumberByItsValue(t *testing.T) {
 		t.Errorf("the faults are %q", h.faults)
 	}
 }
+
+func TestNoSpellingOfASettingOverridesOrRenamesAnother(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "mplex.toml")
+	fuzztest.Write(t, path, `[options]
+base-index = 1
+Base_Index = 2
+[keys.Resize]
+C-a = "next-window"
+c-a = "last-window"
+[keys.root]
+M-a = "next-window"
+[keys.root]
+M-b = "last-window"
+`)
+	h := newHost(Config{Settings: path})
+	if len(h.faults) != 2 || !strings.Contains(h.faults[0], ":3: Base_Index is already set") || !strings.Contains(h.faults[1], ":6: c-a is already set") {
+		t.Errorf("the faults are %q", h.faults)
+	}
+	for _, at := range [][2]string{{"Resize", "C-a"}, {"resize", "C-a"}, {"root", "M-a"}, {"root", "M-b"}} {
+		if _, bound := h.tables[at[0]][at[1]]; !bound {
+			t.Errorf("%q is not bound", at)
+		}
+	}
+}

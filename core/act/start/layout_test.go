@@ -63,6 +63,13 @@ func TestAByteThatIsNotUTF8CostsALayoutOnlyWhatHoldsIt(t *testing.T) {
 	}
 }
 
+func TestATitleIsNotCutWithoutAWord(t *testing.T) {
+	got, warnings, err := read(t, "name = '"+strings.Repeat("a", 70)+"'\n[[pane]]")
+	if err != nil || !strings.HasSuffix(got.name, "…") || !strings.Contains(warnings, got.name) {
+		t.Errorf("got %q, %q, %v", got.name, warnings, err)
+	}
+}
+
 func FuzzLayout(f *testing.F) {
 	fuzztest.Seed(f, fuzztest.Files(f, "testdata/*.toml")...)
 	fuzztest.Seed(f, "[[pane]]\nfocus = true\n[[pane]]\nfocus = true", "ratio = 0.9\n[env]\n'A=B' = 1\n[pane]")

@@ -362,6 +362,18 @@ tmux = "~/tools/tmux"
 	}
 }
 
+func TestAValueThatWouldBeChangedIsAMistake(t *testing.T) {
+	for content, want := range map[string]string{
+		`on_event = ["C:\tools\notify.exe"]`:                         ":1: on_event has a backslash that was read as an escape",
+		"[[program]]\nname = 'a'\n" + `waiting_screen = "\bAllow\b"`: `:3: waiting_screen has a \b that was read as a backspace`,
+		"[paths]\ntmux = '~/tools/tmux'\nTmux = '~/tools/tmux.exe'":  ":3: Tmux is already set on line 2",
+	} {
+		if problems := save(t, newFile(t), content).Problems(); len(problems) != 1 || !strings.Contains(problems[0], want) {
+			t.Errorf("%s gives %q", content, problems)
+		}
+	}
+}
+
 func TestHoursSpanMidnight(t *testing.T) {
 	at := func(day, hour int) time.Time { return time.Date(2026, 12, day, hour, 0, 0, 0, time.UTC) }
 	night := Hours{22 * 60, 7 * 60}

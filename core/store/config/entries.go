@@ -69,6 +69,9 @@ func pattern(v tomlfile.Value) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if strings.Contains(written, "\b") {
+		return "", errors.New(`has a \b that was read as a backspace; put the pattern in single quotes`)
+	}
 	compiled, err := regexp.Compile(written)
 	if fault, bad := errors.AsType[*syntax.Error](err); bad {
 		return "", fmt.Errorf(`must be a regular expression (%s); in single quotes, put \ before a mark that is meant as it is`, fault.Code)

@@ -150,9 +150,13 @@ func (n Names) unconnected(t *tomlfile.Table) (off []string) {
 
 func programPaths(t *tomlfile.Table) map[string]string {
 	paths := map[string]string{}
-	for name, path := range tomlfile.All(t, program) {
-		paths[strings.ToLower(name)] = path
-	}
+	t.VisitOnce(strings.ToLower, func(name string, v tomlfile.Value) error {
+		path, err := program(v)
+		if err == nil {
+			paths[name] = path
+		}
+		return err
+	})
 	return paths
 }
 

@@ -118,11 +118,16 @@ func List[T any](item Reader[T]) Reader[[]T] {
 // Path reads a path, relative or not, with the home folder put in for ~ or $HOME.
 func Path(v Value) (string, error) {
 	s, err := Word(v)
-	if err == nil && strings.ContainsAny(s, "\x00\b\t\n\f\r\x1b") {
-		return "", errors.New(`has a backslash that was read as an escape; put the path in single quotes, as in 'C:\new'`)
+	if err == nil && strings.ContainsAny(s, escaped) {
+		return "", errEscape
 	}
 	return v.doc.expand(s), err
 }
+
+// escaped holds what TOML makes of a backslash in double quotes, and no path has.
+const escaped = "\x00\b\t\n\f\r\x1b"
+
+var errEscape = errors.New(`has a backslash that was read as an escape; put the path in single quotes, as in 'C:\new'`)
 
 // FullPath reads a path that does not depend on where perch was started.
 func FullPath(v Value) (string, error) {
@@ -138,6 +143,9 @@ func Command(v Value) ([]string, error) {
 	argv, err := List(Text)(v)
 	if err != nil || len(argv) == 0 || argv[0] == "" || !v.IsList() && strings.Contains(argv[0], " ") {
 		return nil, errors.New(`must be a program and its arguments, each in quotes: ["program", "argument"]`)
+	}
+	if strings.ContainsAny(argv[0], escaped) {
+		return nil, errEscape
 	}
 	for i := range argv {
 		if i == 0 || strings.HasPrefix(argv[i], "~/") {

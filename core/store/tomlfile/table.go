@@ -64,25 +64,25 @@ func assign[T any](t *Table, key string, v Value, target *T, read Reader[T]) boo
 	return true
 }
 
-// All reads a table whose keys are the person's own, such as variables. They keep their spelling.
-func All[T any](t *Table, read Reader[T]) map[string]T {
-	all := map[string]T{}
-	t.Visit(func(key string, v Value) error {
-		value, err := read(v)
-		if err == nil {
-			all[key] = value
-		}
-		return err
-	})
-	return all
-}
-
 // Visit passes on each key as it is spelled, in order. An error is a fault at that key's line, worded as a Reader's.
 func (t *Table) Visit(each func(key string, v Value) error) {
 	for _, key := range t.keys {
 		t.used[key] = true
 		assign(t, key, t.values[key], new(bool), func(v Value) (bool, error) { return true, each(key, v) })
 	}
+}
+
+// VisitOnce is Visit for keys that have several spellings, which name turns into one. A key that is set again is skipped.
+func (t *Table) VisitOnce(name func(key string) string, each func(name string, v Value) error) {
+	firsts := map[string]Value{}
+	t.Visit(func(key string, v Value) error {
+		if first, taken := firsts[name(key)]; taken {
+			t.twice(key, first, v)
+			return nil
+		}
+		firsts[name(key)] = v
+		return each(name(key), v)
+	})
 }
 
 // Table reads the [key] table, if there is one.

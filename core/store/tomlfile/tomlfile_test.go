@@ -98,7 +98,13 @@ func TestNestedEntriesKeepTheirLinesAndThePersonsKeysTheirCase(t *testing.T) {
 	faults, err := Parse(Source{Path: "f", Content: []byte(content)}, func(t *Table) {
 		got = Each(t, "pane", func(t *Table) (p pane) {
 			Require(t, "size", &p.size, Number(1, 9))
-			t.Table("env", func(t *Table) { p.env = All(t, Text) })
+			t.Table("env", func(t *Table) {
+				p.env = map[string]string{}
+				t.Visit(func(name string, v Value) (err error) {
+					p.env[name], err = Text(v)
+					return err
+				})
+			})
 			return p
 		})
 	})
