@@ -132,8 +132,8 @@ func (a *app) examineSettings(context.Context) []doctor.Finding {
 	switch loaded := a.settings.Current(); {
 	case loaded.Err != nil:
 		return finding(name, doctor.Problem, a.settings.Path+" cannot be read, so the last good settings apply", cure)
-	case len(loaded.Skipped) > 0:
-		return finding(name, doctor.Problem, a.settings.Path+" has "+text.Count(len(loaded.Skipped), "mistake"), cure)
+	case len(loaded.Mistakes) > 0:
+		return finding(name, doctor.Problem, a.settings.Path+" has "+text.Count(len(loaded.Mistakes), "mistake"), cure)
 	case loaded.Found:
 		return finding(name, doctor.OK, a.settings.Path, "")
 	}

@@ -225,7 +225,7 @@ func (a *app) runMux(socketPath string, args []string) (err error) {
 	}
 	conn, err := client.Dial(a.ctx, address)
 	if errors.Is(err, client.ErrNotRunning) && (len(commands) == 0 || slices.ContainsFunc(commands, startsHost)) {
-		conn, err = client.Start(a.ctx, address, a.runner, a.self, a.launcher().ServerEnv())
+		conn, err = client.Start(a.ctx, address, a.runner, a.self, a.launcher().BaseEnv())
 	}
 	if err != nil {
 		return err

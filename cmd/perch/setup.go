@@ -172,11 +172,11 @@ func checkConfig(a *app, _ []string) error {
 	switch {
 	case loaded.Err != nil:
 		return fmt.Errorf("%w\nNone of the file applies until this is fixed; the last good settings stay in force", loaded.Err)
-	case len(loaded.Skipped) > 0:
-		for _, fault := range loaded.Skipped {
+	case len(loaded.Mistakes) > 0:
+		for _, fault := range loaded.Mistakes {
 			a.say(fault.Error())
 		}
-		return fmt.Errorf("%s in the settings; the other entries apply", text.Count(len(loaded.Skipped), "mistake"))
+		return fmt.Errorf("%s in the settings; the other entries apply", text.Count(len(loaded.Mistakes), "mistake"))
 	case loaded.Found:
 		fmt.Fprintln(a.out, a.settings.Short(), "is valid.")
 	default:

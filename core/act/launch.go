@@ -182,7 +182,7 @@ func (x Actor) Adopt(ctx context.Context, o Adoption) (a agent.Agent, err error)
 	began := time.Now()
 	defer func() { logOutcome("adopt", o.Agent, began, err) }()
 	stopped := false
-	err = x.Local.Launcher().Revive(ctx, o.plan.Revival, func() error {
+	err = x.Local.Launcher().ResumeAsPlanned(ctx, o.plan.ResumePlan, func() error {
 		err := x.Local.Gate.StopAtRest(ctx, o.Agent)
 		stopped = err == nil
 		return err

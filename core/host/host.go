@@ -87,7 +87,7 @@ func Serve(ctx context.Context, config Config) error {
 func newHost(config Config) *host {
 	h := &host{Config: config, mu: new(sync.Mutex), handlers: handlers(), options: options.Global(), env: inherited(config.Environ, config.OuterVariables), emptied: make(chan struct{})}
 	h.tables = defaultKeys()
-	h.adoptHabits()
+	h.defaultsFromEnv()
 	h.loadSettings()
 	return h
 }

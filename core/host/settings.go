@@ -14,8 +14,8 @@ import (
 	"perch/core/sys/text"
 )
 
-// adoptHabits takes the defaults that follow from the person's shell and editor.
-func (h *host) adoptHabits() {
+// defaultsFromEnv takes the defaults that follow from the person's shell and editor.
+func (h *host) defaultsFromEnv() {
 	if shell := h.env["SHELL"].value; filepath.IsAbs(shell) {
 		h.logIf(put(h.options, "default-shell", shell))
 	}
@@ -32,9 +32,9 @@ func (h *host) applySettings(path string) (skipped []string) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	var faults []tomlfile.Fault
+	var mistakes []tomlfile.Mistake
 	if err == nil {
-		faults, err = tomlfile.Parse(tomlfile.Source{Path: path, Content: content, Home: h.Home}, func(top *tomlfile.Table) {
+		mistakes, err = tomlfile.Parse(tomlfile.Source{Path: path, Content: content, Home: h.Home}, func(top *tomlfile.Table) {
 			top.Table("options", func(t *tomlfile.Table) { t.VisitOnce(optionName, h.optionEntry) })
 			top.Table("keys", h.keyEntries)
 		})
@@ -42,8 +42,8 @@ func (h *host) applySettings(path string) (skipped []string) {
 	if err != nil {
 		return []string{text.Line(err.Error())}
 	}
-	for _, fault := range faults {
-		skipped = append(skipped, text.Line(fault.Error()))
+	for _, mistake := range mistakes {
+		skipped = append(skipped, text.Line(mistake.Error()))
 	}
 	return skipped
 }

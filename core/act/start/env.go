@@ -33,8 +33,8 @@ func Variables(entries []string) map[string]string {
 	return env
 }
 
-// unmarked is the launcher's environment, less the markers of an enclosing agent.
-func (l Launcher) unmarked() map[string]string {
+// BaseEnv is the launcher's environment, less the markers of an enclosing agent.
+func (l Launcher) BaseEnv() map[string]string {
 	env := Variables(l.Environ)
 	for _, starter := range l.Starters {
 		for _, marker := range starter.Markers() {
@@ -46,16 +46,13 @@ func (l Launcher) unmarked() map[string]string {
 	return env
 }
 
-// ServerEnv is the environment for a multiplexer's server that is started by other means than a launch.
-func (l Launcher) ServerEnv() map[string]string { return l.unmarked() }
-
 func isAllowed(name string) bool {
 	return slices.Contains(allowed, name) || strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_")
 }
 
-// forServer is the environment of a multiplexer that may have to start, and then shows it to every pane that asks.
-func (l Launcher) forServer(opener mux.Opener, clean bool) map[string]string {
-	env := l.unmarked()
+// serverEnv is the environment of a multiplexer that may have to start, and then shows it to every pane that asks.
+func (l Launcher) serverEnv(opener mux.Opener, clean bool) map[string]string {
+	env := l.BaseEnv()
 	maps.DeleteFunc(env, func(name, _ string) bool {
 		findsServer := slices.Contains(l.MuxVariables.Locators, name) || slices.Contains(opener.PaneVariables(), name)
 		return clean && !isAllowed(name) && !findsServer
@@ -63,24 +60,24 @@ func (l Launcher) forServer(opener mux.Opener, clean bool) map[string]string {
 	return env
 }
 
-// passedBy returns the names in a clean launch's entries that the launcher's own values went to.
-func passedBy(r Request) string {
+// passedNames returns the names in a clean launch's entries that the launcher's own values went to.
+func passedNames(r Request) string {
 	if !r.CleanEnv {
 		return ""
 	}
 	return strings.Join(slices.DeleteFunc(slices.Clone(r.Env), func(entry string) bool { return strings.Contains(entry, "=") }), " ")
 }
 
-// redeclare returns the environment for another run of an owned agent.
-func (l Launcher) redeclare(record state.Owned, paneVariables []string) (map[string]string, error) {
+// resumeEnv returns the environment for another run of an owned agent.
+func (l Launcher) resumeEnv(record state.Owned, paneVariables []string) (map[string]string, error) {
 	own := Variables(l.Environ)
 	passed := slices.DeleteFunc(strings.Fields(record.Passed), func(name string) bool { return own[name] == "" })
-	return l.declare(record.Dir, record.CleanEnv, passed, paneVariables)
+	return l.programEnv(record.Dir, record.CleanEnv, passed, paneVariables)
 }
 
-// declare returns a program's environment, but for what its pane adds. An entry with no value takes the launcher's.
-func (l Launcher) declare(dir string, clean bool, entries, paneVariables []string) (map[string]string, error) {
-	env := l.unmarked()
+// programEnv returns a program's environment, but for what its pane adds. An entry with no value takes the launcher's.
+func (l Launcher) programEnv(dir string, clean bool, entries, paneVariables []string) (map[string]string, error) {
+	env := l.BaseEnv()
 	foreign := slices.Concat(callersPane, l.MuxVariables.Markers)
 	for _, opener := range l.Openers {
 		foreign = append(foreign, opener.PaneVariables()...)

@@ -29,7 +29,7 @@ type Launcher struct {
 	// Starters and Openers are in order of preference.
 	Starters []harness.Starter
 	Openers  []mux.Opener
-	// MuxVariables is those of every multiplexer, an Jumper or not.
+	// MuxVariables is those of every multiplexer, an Opener or not.
 	MuxVariables mux.Variables
 	Table        proc.Table
 	Runner       run.Runner
@@ -74,14 +74,14 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 	if opener != nil {
 		paneVariables = opener.PaneVariables()
 	}
-	if s.Env, err = l.declare(s.Dir, r.CleanEnv, r.Env, paneVariables); err != nil {
+	if s.Env, err = l.programEnv(s.Dir, r.CleanEnv, r.Env, paneVariables); err != nil {
 		return "", err
 	}
 	if s.Program, err = run.LookOn(l.Runner, s.Env["PATH"], starter.Program()); err != nil {
 		return "", fmt.Errorf("%s is not installed, or not on the PATH", starter.Program())
 	}
 	record := state.Owned{
-		Harness: starter.Name(), Program: s.Program, Dir: s.Dir, Parent: r.Parent, CleanEnv: r.CleanEnv, Passed: passedBy(r),
+		Harness: starter.Name(), Program: s.Program, Dir: s.Dir, Parent: r.Parent, CleanEnv: r.CleanEnv, Passed: passedNames(r),
 		Name: cmp.Or(r.Name, text.Line(filepath.Base(s.Dir))), Named: r.Name != "", Run: state.Run{Prompted: s.Prompt != ""},
 	}
 	if r.Name != "" {
@@ -127,7 +127,7 @@ func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Pl
 		return "", err
 	}
 	defer h.close()
-	if err := opener.Open(ctx, l.forServer(opener, record.CleanEnv), record.Name, h.argv(l.Self)); err != nil {
+	if err := opener.Open(ctx, l.serverEnv(opener, record.CleanEnv), record.Name, h.argv(l.Self)); err != nil {
 		return "", err
 	}
 	// The record comes first, so that the agent is owned from its first moment.
@@ -309,7 +309,7 @@ func (l Launcher) Places(ctx context.Context) []Readiness {
 	places := make([]Readiness, len(l.Openers))
 	for i, opener := range l.Openers {
 		places[i] = Readiness{Kind: opener.Kind(), Ready: true}
-		if err := opener.Ready(ctx, l.unmarked()); err != nil {
+		if err := opener.Ready(ctx, l.BaseEnv()); err != nil {
 			places[i].Ready, places[i].Reason = false, err.Error()
 		}
 	}
@@ -326,7 +326,7 @@ func (l Launcher) place(ctx context.Context, starter harness.Starter, r Request)
 		if wanted != "" && wanted != opener.Kind() {
 			continue
 		}
-		err := opener.Ready(ctx, l.unmarked())
+		err := opener.Ready(ctx, l.BaseEnv())
 		if err == nil || wanted != "" {
 			return opener, err
 		}

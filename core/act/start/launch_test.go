@@ -22,15 +22,15 @@ func TestWhatACleanLaunchLeavesOutReachesNeitherItsServerNorAResume(t *testing.T
 		Openers: []mux.Opener{someOpener{}}, MuxVariables: mux.Variables{Locators: []string{"TMUX_TMPDIR"}},
 		Environ: []string{"HOME=/h", "TMUX=/s,1,0", "TMUX_TMPDIR=/t", "KEY=k", "SECRET=s"},
 	}
-	if got := l.forServer(someOpener{}, true); !maps.Equal(got, map[string]string{"HOME": "/h", "TMUX": "/s,1,0", "TMUX_TMPDIR": "/t"}) {
+	if got := l.serverEnv(someOpener{}, true); !maps.Equal(got, map[string]string{"HOME": "/h", "TMUX": "/s,1,0", "TMUX_TMPDIR": "/t"}) {
 		t.Errorf("the server gets %q", got)
 	}
-	if got := l.forServer(someOpener{}, false); !maps.Equal(got, Variables(l.Environ)) {
+	if got := l.serverEnv(someOpener{}, false); !maps.Equal(got, Variables(l.Environ)) {
 		t.Errorf("the server of an ordinary launch gets %q", got)
 	}
 
 	r := Request{CleanEnv: true, Env: []string{"KEY", "SECRET=another", "UNSET"}}
-	got, err := l.redeclare(state.Owned{Dir: "/d", CleanEnv: true, Passed: passedBy(r)}, nil)
+	got, err := l.resumeEnv(state.Owned{Dir: "/d", CleanEnv: true, Passed: passedNames(r)}, nil)
 	if !maps.Equal(got, map[string]string{"HOME": "/h", "PWD": "/d", "KEY": "k"}) {
 		t.Errorf("a resume gets %q, %v", got, err)
 	}

@@ -51,7 +51,7 @@ func (l Launcher) OpenLayout(ctx context.Context, file string) (agent.Place, err
 		tab.Panes = append(tab.Panes, mux.Tile{Argv: handovers[i].argv(l.Self), Share: plan.share(i)})
 	}
 	// No program starts before every pane is there.
-	place, err := tiler.OpenTab(ctx, l.unmarked(), tab)
+	place, err := tiler.OpenTab(ctx, l.BaseEnv(), tab)
 	// These are the words of tmux 3.6 and of the host.
 	if err != nil && strings.Contains(err.Error(), "no space for") {
 		err = fmt.Errorf("%s: %w", file, plan.noRoom())
@@ -60,7 +60,7 @@ func (l Launcher) OpenLayout(ctx context.Context, file string) (agent.Place, err
 		err = handovers[i].serve(ctx, programs[i], func(int) error { return nil })
 	}
 	if err != nil {
-		_ = tiler.CloseTagged(context.WithoutCancel(ctx), l.unmarked(), tab.Tag)
+		_ = tiler.CloseTagged(context.WithoutCancel(ctx), l.BaseEnv(), tab.Tag)
 	}
 	return place, err
 }
@@ -78,7 +78,7 @@ func (l Launcher) CloseLayout(ctx context.Context, file string) error {
 	if !open {
 		return fmt.Errorf("%s is not open in %s", file, tiler.Kind())
 	}
-	return tiler.CloseTagged(ctx, l.unmarked(), tagOf(path))
+	return tiler.CloseTagged(ctx, l.BaseEnv(), tagOf(path))
 }
 
 func tagOf(path string) string { return string(agent.NewID("layout", path)) }
@@ -103,9 +103,9 @@ func (l Launcher) findLayout(ctx context.Context, path string) (mux.Tiler, bool,
 		if !can {
 			continue
 		}
-		notReady = tiler.Ready(ctx, l.unmarked())
+		notReady = tiler.Ready(ctx, l.BaseEnv())
 		if notReady == nil {
-			count, err := tiler.Tagged(ctx, l.unmarked(), tagOf(path))
+			count, err := tiler.Tagged(ctx, l.BaseEnv(), tagOf(path))
 			return tiler, count > 0, err
 		}
 	}
@@ -113,9 +113,9 @@ func (l Launcher) findLayout(ctx context.Context, path string) (mux.Tiler, bool,
 }
 
 func (l Launcher) programFor(pane layoutPane, paneVariables []string) (program, error) {
-	env, err := l.declare(pane.dir, false, pane.env, paneVariables)
+	env, err := l.programEnv(pane.dir, false, pane.env, paneVariables)
 	if err != nil {
-		return program{}, errors.New(err.Error()) // a fault of the file, not of the command line
+		return program{}, errors.New(err.Error()) // a mistake of the file, not of the command line
 	}
 	argv := pane.command(env)
 	name := argv[0]
@@ -129,8 +129,8 @@ func (l Launcher) programFor(pane layoutPane, paneVariables []string) (program, 
 	return programOf(pane.dir, append([]string{path}, argv[1:]...), env, paneVariables), nil
 }
 
-// mostPanes keeps every pane of a 200x50 tab usable.
-const mostPanes = 12
+// maxPanes keeps every pane of a 200x50 tab usable.
+const maxPanes = 12
 
 // layout is a layout file.
 type layout struct {
@@ -160,7 +160,7 @@ func (l Launcher) readLayout(path string) (layout, error) {
 	}
 	out := layout{name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
 	var sharedFlawed bool
-	faults, err := tomlfile.Parse(tomlfile.Source{Path: path, Content: content, Home: l.Home}, func(t *tomlfile.Table) {
+	mistakes, err := tomlfile.Parse(tomlfile.Source{Path: path, Content: content, Home: l.Home}, func(t *tomlfile.Table) {
 		shared := layoutPane{dir: filepath.Dir(path)}
 		l.readDirAndEnv(t, &shared)
 		sharedFlawed = t.Flawed()
@@ -171,16 +171,16 @@ func (l Launcher) readLayout(path string) (layout, error) {
 		out.rows = split == "rows"
 		out.panes = l.readPanes(t, shared)
 	})
-	refused := sharedFlawed || len(out.panes) == 0 || slices.ContainsFunc(faults, func(f tomlfile.Fault) bool { return !f.NotUTF8 })
-	for _, fault := range faults[:min(len(faults), 20)] {
+	refused := sharedFlawed || len(out.panes) == 0 || slices.ContainsFunc(mistakes, func(f tomlfile.Mistake) bool { return !f.NotUTF8 })
+	for _, mistake := range mistakes[:min(len(mistakes), 20)] {
 		if refused {
-			err = errors.Join(err, fault)
+			err = errors.Join(err, mistake)
 		} else {
-			l.warn(fault.Error())
+			l.warn(mistake.Error())
 		}
 	}
-	if err == nil && (len(out.panes) == 0 || len(out.panes) > mostPanes) {
-		err = fmt.Errorf("%s has %d [[pane]] entries; a layout takes 1 to %d", path, len(out.panes), mostPanes)
+	if err == nil && (len(out.panes) == 0 || len(out.panes) > maxPanes) {
+		err = fmt.Errorf("%s has %d [[pane]] entries; a layout takes 1 to %d", path, len(out.panes), maxPanes)
 	}
 	title := text.Cut(text.Line(out.name), 64)
 	if err == nil && title != out.name {

@@ -90,7 +90,7 @@ func FuzzLayout(f *testing.F) {
 				t.Errorf("pane %d of %+v", i, l)
 			}
 		}
-		if l.focus() >= len(l.panes) || len(l.panes) > mostPanes || whole < 0.999 || whole > 1.001 {
+		if l.focus() >= len(l.panes) || len(l.panes) > maxPanes || whole < 0.999 || whole > 1.001 {
 			t.Errorf("%+v", l)
 		}
 	})

@@ -19,8 +19,8 @@ import (
 	"perch/core/sys/run"
 )
 
-// Revival is a resume that has been checked as far as it can be without starting anything.
-type Revival struct {
+// ResumePlan is a resume that has been checked as far as it can be without starting anything.
+type ResumePlan struct {
 	id     agent.ID
 	record state.Owned
 	opener mux.Opener
@@ -44,11 +44,11 @@ func (l Launcher) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent
 	case !owned:
 		return errors.New("perch only watched it, and resumes only the agents that it launched or adopted")
 	}
-	r, err := l.prepare(ctx, list, a.ID, record, place)
+	r, err := l.planResume(ctx, list, a.ID, record, place)
 	if err != nil {
 		return err
 	}
-	return l.Revive(ctx, r, nil)
+	return l.ResumeAsPlanned(ctx, r, nil)
 }
 
 func (l Launcher) resumeJob(ctx context.Context, a agent.Agent, place agent.PlaceKind) error {
@@ -73,8 +73,8 @@ func (l Launcher) resumer(name string) (harness.Starter, harness.Resumer, error)
 	return starter, resumer, nil
 }
 
-func (l Launcher) prepare(ctx context.Context, list agent.Snapshot, id agent.ID, record state.Owned, place agent.PlaceKind) (Revival, error) {
-	r := Revival{id: id, record: record}
+func (l Launcher) planResume(ctx context.Context, list agent.Snapshot, id agent.ID, record state.Owned, place agent.PlaceKind) (ResumePlan, error) {
+	r := ResumePlan{id: id, record: record}
 	starter, resumer, err := l.resumer(record.Harness)
 	if err != nil {
 		return r, err
@@ -97,7 +97,7 @@ func (l Launcher) prepare(ctx context.Context, list agent.Snapshot, id agent.ID,
 	if r.opener, err = l.paneFor(ctx, starter, place, record.Run.Place); err != nil {
 		return r, err
 	}
-	if r.env, err = l.redeclare(record, r.opener.PaneVariables()); err != nil {
+	if r.env, err = l.resumeEnv(record, r.opener.PaneVariables()); err != nil {
 		return r, err
 	}
 	// The variable is set only if it must be: naming even the default folder can change where a program looks.
@@ -139,19 +139,19 @@ func (l Launcher) paneFor(ctx context.Context, starter harness.Starter, wanted, 
 	return opener, err
 }
 
-// Revive carries out a revival. A session that still runs is ended by vacate, once the new pane stands ready.
-func (l Launcher) Revive(ctx context.Context, r Revival, vacate func() error) error {
+// ResumeAsPlanned carries out a plan. A session that still runs is ended by stop, once the new pane stands ready.
+func (l Launcher) ResumeAsPlanned(ctx context.Context, r ResumePlan, stop func() error) error {
 	h, err := newHandover()
 	if err != nil {
 		return err
 	}
 	defer h.close()
-	if err := r.opener.Open(ctx, l.forServer(r.opener, r.record.CleanEnv), r.record.Name, h.argv(l.Self)); err != nil {
+	if err := r.opener.Open(ctx, l.serverEnv(r.opener, r.record.CleanEnv), r.record.Name, h.argv(l.Self)); err != nil {
 		return err
 	}
 	return h.serve(ctx, programOf(r.record.Dir, r.argv, r.env, r.opener.PaneVariables()), func(pid int) error {
-		if vacate != nil {
-			if err := l.takeOver(r, vacate); err != nil {
+		if stop != nil {
+			if err := l.takeOver(r, stop); err != nil {
 				return err
 			}
 		}
@@ -175,9 +175,9 @@ func (l Launcher) Revive(ctx context.Context, r Revival, vacate func() error) er
 	})
 }
 
-// Adoption is the revival of a session that still runs.
+// Adoption is the plan to resume a session that still runs.
 type Adoption struct {
-	Revival
+	ResumePlan
 	// Flags names the launch flags that do not carry over, and Variables the ways to its model whose values change.
 	Flags, Variables []string
 }
@@ -216,7 +216,7 @@ func (l Launcher) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent
 	}
 	record.Harness, record.Dir, record.Home = a.Harness, a.Cwd, starter.Plan(harness.Session{Dir: a.Cwd, Env: env}).Home
 	record.SessionID, record.Name, record.Named, record.Parent = a.SessionID, a.Name, a.Named, a.Parent
-	if plan.Revival, err = l.prepare(ctx, list, a.ID, record, place); err != nil {
+	if plan.ResumePlan, err = l.planResume(ctx, list, a.ID, record, place); err != nil {
 		return plan, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
@@ -249,7 +249,7 @@ func flagNames(args []string) (names []string) {
 }
 
 // takeOver records the session before it is ended, so that whatever goes wrong afterwards leaves a row to resume.
-func (l Launcher) takeOver(r Revival, vacate func() error) error {
+func (l Launcher) takeOver(r ResumePlan, stop func() error) error {
 	var ownedBefore bool
 	err := l.State.Update(func(m *state.State) {
 		if _, ownedBefore = m.Owned[r.id]; !ownedBefore {
@@ -260,7 +260,7 @@ func (l Launcher) takeOver(r Revival, vacate func() error) error {
 	if err != nil {
 		return err
 	}
-	if err = vacate(); err != nil && !ownedBefore {
+	if err = stop(); err != nil && !ownedBefore {
 		if _, gone := proc.Find(l.Table, proc.Ref{PID: r.record.Run.PID, Start: r.record.Run.Start}); gone == nil {
 			return errors.Join(err, l.State.Update(func(m *state.State) { delete(m.Owned, r.id) }))
 		}

@@ -150,12 +150,12 @@ tmux = "~/nowhere"
 		`:18: tmux must be the path of a program`,
 		`:19: unknown key "notifications"; did you mean "notify"?`,
 	}
-	if len(got.Skipped) != len(want) {
-		t.Fatalf("skipped %q", got.Skipped)
+	if len(got.Mistakes) != len(want) {
+		t.Fatalf("skipped %q", got.Mistakes)
 	}
-	for i, fault := range got.Skipped {
-		if !strings.Contains(fault.Error(), "config.toml"+want[i]) {
-			t.Errorf("got %q, want %q", fault, want[i])
+	for i, mistake := range got.Mistakes {
+		if !strings.Contains(mistake.Error(), "config.toml"+want[i]) {
+			t.Errorf("got %q, want %q", mistake, want[i])
 		}
 	}
 	if !reflect.DeepEqual(got.Hide, Rules{{Names: []string{"bot"}}}) || got.Mute != nil || got.Notify.Remind != 5*time.Minute || len(got.Notify.Events) != 3 {
@@ -181,11 +181,11 @@ func TestAByteThatIsNotUTF8IsWarnedOfAndTheRestApplies(t *testing.T) {
 		"http = true",
 	}, "\r\n"))
 	var lines []int
-	for _, fault := range got.Skipped {
-		lines = append(lines, fault.Line)
+	for _, mistake := range got.Mistakes {
+		lines = append(lines, mistake.Line)
 	}
 	if !slices.Equal(lines, []int{1, 2, 4, 7, 8, 12, 13}) || !strings.Contains(got.Problems()[0], "config.toml:1: this line is not UTF-8") {
-		t.Errorf("%v, %v", got.Skipped, got.Err)
+		t.Errorf("%v, %v", got.Mistakes, got.Err)
 	}
 	want := save(t, newFile(t), "[[hide]]\nname = '日本語'\n[mcp]\nhttp = true")
 	if len(got.Hide) != 1 || !reflect.DeepEqual(got.Settings, want.Settings) {

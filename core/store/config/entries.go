@@ -73,8 +73,8 @@ func pattern(v tomlfile.Value) (string, error) {
 		return "", errors.New(`has a \b that was read as a backspace; put the pattern in single quotes`)
 	}
 	compiled, err := regexp.Compile(written)
-	if fault, bad := errors.AsType[*syntax.Error](err); bad {
-		return "", fmt.Errorf(`must be a regular expression (%s); in single quotes, put \ before a mark that is meant as it is`, fault.Code)
+	if failure, bad := errors.AsType[*syntax.Error](err); bad {
+		return "", fmt.Errorf(`must be a regular expression (%s); in single quotes, put \ before a mark that is meant as it is`, failure.Code)
 	}
 	if err == nil && compiled.MatchString("") {
 		return "", errors.New("must be a pattern that needs some text, since this one matches an empty line")

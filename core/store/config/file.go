@@ -45,8 +45,8 @@ type Loaded struct {
 	Settings
 	// Found is unset when there is no file.
 	Found bool
-	// Skipped holds the bad entries. The rest applies.
-	Skipped []tomlfile.Fault
+	// Mistakes holds the bad entries and the lines that are not UTF-8. The rest applies.
+	Mistakes []tomlfile.Mistake
 	// Err is why none of the file applies. Settings is then the last good ones.
 	Err error
 }
@@ -58,10 +58,10 @@ func (l *Loaded) Problems() []string {
 		return []string{brief(l.Err) + ". The last good settings stay in force"}
 	}
 	var problems []string
-	for _, fault := range l.Skipped[:min(len(l.Skipped), most)] {
-		problems = append(problems, brief(fault))
+	for _, mistake := range l.Mistakes[:min(len(l.Mistakes), most)] {
+		problems = append(problems, brief(mistake))
 	}
-	if more := len(l.Skipped) - most; more > 0 {
+	if more := len(l.Mistakes) - most; more > 0 {
 		problems = append(problems, fmt.Sprintf("skipped %d more entries; `perch config check` lists them", more))
 	}
 	return problems
@@ -69,9 +69,9 @@ func (l *Loaded) Problems() []string {
 
 // brief leaves out the folder, so that the line and the cure fit in a menu.
 func brief(err error) string {
-	if fault, ok := errors.AsType[tomlfile.Fault](err); ok {
-		fault.Path = filepath.Base(fault.Path)
-		return fault.Error()
+	if mistake, ok := errors.AsType[tomlfile.Mistake](err); ok {
+		mistake.Path = filepath.Base(mistake.Path)
+		return mistake.Error()
 	}
 	return err.Error()
 }
@@ -111,7 +111,7 @@ func (f *File) load() (settled bool) {
 	}
 	loaded := &Loaded{Settings: Defaults(), Found: found, Err: err}
 	if err == nil && found {
-		loaded.Settings, loaded.Skipped, loaded.Err = f.parse(content)
+		loaded.Settings, loaded.Mistakes, loaded.Err = f.parse(content)
 	}
 	if loaded.Err != nil {
 		loaded.Settings = f.lastGood()
@@ -169,7 +169,7 @@ func (f *File) keep(content []byte) error {
 	return files.Replace(f.LastGood, content, 0o600)
 }
 
-func (f *File) parse(content []byte) (Settings, []tomlfile.Fault, error) {
+func (f *File) parse(content []byte) (Settings, []tomlfile.Mistake, error) {
 	s := Defaults()
 	source := tomlfile.Source{Path: f.Short(), Content: content, Home: f.Home}
 	skipped, err := tomlfile.Parse(source, func(t *tomlfile.Table) { s.read(t, f.Names) })

@@ -21,7 +21,7 @@ func FuzzSettings(f *testing.F) {
 	noon := time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)
 	f.Fuzz(func(t *testing.T, content string) {
 		s, skipped, err := file.parse([]byte(content))
-		fuzztest.Plain(t, (&Loaded{Skipped: skipped, Err: err}).Problems()...)
+		fuzztest.Plain(t, (&Loaded{Mistakes: skipped, Err: err}).Problems()...)
 		if err != nil && !reflect.DeepEqual(s, Defaults()) {
 			t.Errorf("part of a refused file applies: %+v", s)
 		}

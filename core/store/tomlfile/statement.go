@@ -16,8 +16,8 @@ import (
 // The library does the parsing, but is given one statement at a time, with its bare values in quotes.
 // BurntSushi/toml 1.6.0 keeps neither the line of an entry in an array of tables, nor how a number was written.
 
-// mostSteps bounds a statement's brackets and dots, which cost BurntSushi/toml 1.6.0 quadratic time.
-const mostSteps = 2000
+// maxSteps bounds a statement's brackets and dots, which cost BurntSushi/toml 1.6.0 quadratic time.
+const maxSteps = 2000
 
 const saveAsUTF8 = "save the file as UTF-8"
 
@@ -109,7 +109,7 @@ func (s statement) startsWith(mark string) bool {
 // parse returns the statement's values, each scalar as the text that was typed, and the keys in it.
 // Of a garbled statement, only the keys mean anything.
 func (s statement) parse() (values map[string]any, keys []toml.Key, err error) {
-	if s.steps > mostSteps {
+	if s.steps > maxSteps {
 		return nil, nil, errors.New("this entry is too long or too deeply nested")
 	}
 	typed, heading := s.text, s.startsWith("[")
@@ -164,7 +164,7 @@ func (s statement) explain(err error) (int, string) {
 	case regexp.MustCompile(`^[^=]*=\s*\[?\s*[^\s"'\[{]`).MatchString(s.text):
 		message += "; text goes in quotes"
 	}
-	// A bracket or a long string that is never closed takes in the lines after it, and the fault is where it opened.
+	// A bracket or a long string that is never closed takes in the lines after it, and the mistake is where it opened.
 	if strings.Count(s.text, "[") != strings.Count(s.text, "]") {
 		return s.line, message + "; a bracket is not closed"
 	}

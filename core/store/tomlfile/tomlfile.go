@@ -14,8 +14,8 @@ import (
 
 const sizeLimit = 1 << 20
 
-// Fault is something wrong at one line of a file.
-type Fault struct {
+// Mistake is something wrong at one line of a file.
+type Mistake struct {
 	Path    string
 	Line    int
 	Message string
@@ -23,7 +23,7 @@ type Fault struct {
 	NotUTF8 bool
 }
 
-func (f Fault) Error() string {
+func (f Mistake) Error() string {
 	return fmt.Sprintf("%s:%d: %s", f.Path, f.Line, text.Cut(text.Line(f.Message), 400))
 }
 
@@ -32,62 +32,62 @@ func Read(path string) ([]byte, error) { return files.Read(path, sizeLimit) }
 
 // Source is a file's content and what is needed to make sense of it.
 type Source struct {
-	// Path is what faults call the file.
+	// Path is what mistakes call the file.
 	Path    string
 	Content []byte
 	// Home is what ~ stands for.
 	Home string
 }
 
-// Parse hands the file's top table to read, and returns the entries that were skipped, in order.
-// A key that read does not ask for is one of them. If the file is not TOML, the error is a Fault and read is not called.
-func Parse(source Source, read func(*Table)) ([]Fault, error) {
-	doc := &document{Source: source, homes: map[string]string{}}
+// Parse hands the file's top table to read, and returns the mistakes in order.
+// A key that read does not ask for is one of them. If the file is not TOML, the error is a Mistake and read is not called.
+func Parse(source Source, read func(*Table)) ([]Mistake, error) {
+	doc := &document{Source: source, headings: map[string]string{}}
 	root, err := doc.build(decode(source.Content))
 	if err != nil {
 		return nil, err
 	}
 	root.visit(read)
-	doc.reportStrays()
-	slices.SortStableFunc(doc.faults, func(a, b Fault) int { return cmp.Compare(a.Line, b.Line) })
-	return doc.faults, nil
+	doc.reportUnknownKeys()
+	slices.SortStableFunc(doc.mistakes, func(a, b Mistake) int { return cmp.Compare(a.Line, b.Line) })
+	return doc.mistakes, nil
 }
 
 type document struct {
 	Source
-	faults []Fault
-	strays []stray
-	// homes holds, for each valid key, the heading of the first table that has it.
-	homes map[string]string
+	mistakes    []Mistake
+	unknownKeys []unknownKey
+	// headings holds, for each valid key, the heading of the first table that has it.
+	headings map[string]string
 }
 
-func (d *document) fault(line int, format string, args ...any) {
-	d.faults = append(d.faults, Fault{Path: d.Path, Line: line, Message: fmt.Sprintf(format, args...)})
+func (d *document) mistake(line int, format string, args ...any) {
+	d.mistakes = append(d.mistakes, Mistake{Path: d.Path, Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
-// stray is a key that no reader asked for.
-type stray struct {
+// unknownKey is a key that no reader asked for.
+type unknownKey struct {
 	table *Table
 	key   string
 }
 
-// learn notes the keys of a table that the file lacks, so that one of them at the top can be sent there.
-func (d *document) learn(heading string, read func(*Table)) {
-	scratch := &document{Source: d.Source, homes: d.homes}
+// noteKeys notes the keys of a table that the file lacks, so that one of them at the top can be sent there.
+func (d *document) noteKeys(heading string, read func(*Table)) {
+	scratch := &document{Source: d.Source, headings: d.headings}
 	absent := scratch.newTable(0)
 	absent.heading = heading
 	absent.visit(read)
 }
 
-func (d *document) reportStrays() {
-	for _, s := range d.strays {
+func (d *document) reportUnknownKeys() {
+	for _, s := range d.unknownKeys {
 		cure := Suggest(s.key, s.table.valid)
-		if heading, known := d.homes[fold(s.key)]; known && heading == "" {
+		if heading, known := d.headings[fold(s.key)]; known && heading == "" {
 			cure = "it belongs at the top of the file, above every [heading]"
 		} else if known && heading != s.table.heading {
 			cure = "it belongs under " + heading
 		}
-		d.fault(s.table.values[s.key].line, "unknown key %q; %s", text.Cut(s.key, 60), cure)
+		d.mistake(s.table.values[s.key].line, "unknown key %q; %s", text.Cut(s.key, 60), cure)
 	}
 }
 

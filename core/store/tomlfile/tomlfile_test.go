@@ -95,7 +95,7 @@ func TestNestedEntriesKeepTheirLinesAndThePersonsKeysTheirCase(t *testing.T) {
 	}
 	var got []pane
 	content := "[[pane]]\nSize = '3'\n[pane.env]\nPath = 'a'\nPATH = 1\n[[pane]]\nsize = 25\n[[pane]]\nenv.A = 'b'\n"
-	faults, err := Parse(Source{Path: "f", Content: []byte(content)}, func(t *Table) {
+	mistakes, err := Parse(Source{Path: "f", Content: []byte(content)}, func(t *Table) {
 		got = Each(t, "pane", func(t *Table) (p pane) {
 			Require(t, "size", &p.size, Number(1, 9))
 			t.Table("env", func(t *Table) {
@@ -108,9 +108,9 @@ func TestNestedEntriesKeepTheirLinesAndThePersonsKeysTheirCase(t *testing.T) {
 			return p
 		})
 	})
-	wantFaults := []Fault{{Path: "f", Line: 7, Message: "size must be a number from 1 to 9"}, {Path: "f", Line: 8, Message: "this entry needs size"}}
-	if err != nil || !reflect.DeepEqual(faults, wantFaults) || !reflect.DeepEqual(got, []pane{{3, map[string]string{"Path": "a", "PATH": "1"}}}) {
-		t.Errorf("%v, %v, %v", got, faults, err)
+	wantMistakes := []Mistake{{Path: "f", Line: 7, Message: "size must be a number from 1 to 9"}, {Path: "f", Line: 8, Message: "this entry needs size"}}
+	if err != nil || !reflect.DeepEqual(mistakes, wantMistakes) || !reflect.DeepEqual(got, []pane{{3, map[string]string{"Path": "a", "PATH": "1"}}}) {
+		t.Errorf("%v, %v, %v", got, mistakes, err)
 	}
 }
 
@@ -137,22 +137,22 @@ func FuzzParse(f *testing.F) {
 	fuzztest.Seed(f, "1.5 = 1.5\non = {1 = true, 2.'a' = [1e3, -inf]}\n[3.10]\nd = 1979-05-27 07:32:00Z", "a = '\xe9' # \xe9\n\xa0[b]\n'=' = 1")
 	f.Fuzz(func(t *testing.T, content string) {
 		var got any
-		faults, err := Parse(Source{Path: "f.toml", Content: []byte(content)}, func(top *Table) {
+		mistakes, err := Parse(Source{Path: "f.toml", Content: []byte(content)}, func(top *Table) {
 			got = plain(top)
 			top.Visit(func(string, Value) error { return nil })
 		})
-		if fault, ok := errors.AsType[Fault](err); ok {
-			faults = append(faults, fault)
+		if mistake, ok := errors.AsType[Mistake](err); ok {
+			mistakes = append(mistakes, mistake)
 		}
 		decoded := decode([]byte(content))
-		for _, fault := range faults {
-			fuzztest.Plain(t, fault.Error())
-			if fault.Line < 1 || fault.Line > strings.Count(decoded, "\n")+1 {
-				t.Errorf("no such line: %v", fault)
+		for _, mistake := range mistakes {
+			fuzztest.Plain(t, mistake.Error())
+			if mistake.Line < 1 || mistake.Line > strings.Count(decoded, "\n")+1 {
+				t.Errorf("no such line: %v", mistake)
 			}
 		}
 		var whole map[string]any
-		if len(content) > mostSteps || decoded != content {
+		if len(content) > maxSteps || decoded != content {
 			return
 		}
 		if _, invalid := toml.Decode(content, &whole); invalid != nil {
@@ -161,8 +161,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			t.Fatalf("valid TOML is refused: %v", err)
 		}
-		// The library lets some keys be set twice, which is a fault here.
-		if want := plain(whole); len(faults) == 0 && !reflect.DeepEqual(got, want) {
+		// The library lets some keys be set twice, which is a mistake here.
+		if want := plain(whole); len(mistakes) == 0 && !reflect.DeepEqual(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	})

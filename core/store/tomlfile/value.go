@@ -13,6 +13,14 @@ import (
 	"perch/core/sys/text"
 )
 
+// Value is what a key is set to, or one item of a list.
+type Value struct {
+	doc  *document
+	line int
+	// data is a string, []Value or *Table. It is nil for what was not UTF-8, which has had its warning.
+	data any
+}
+
 // IsList reports whether the value is in brackets.
 func (v Value) IsList() bool {
 	_, is := v.data.([]Value)
