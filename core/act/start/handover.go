@@ -133,7 +133,8 @@ func Become(socket string, become func(run.Command) error) error {
 	env := Variables(os.Environ())
 	maps.DeleteFunc(env, func(name, _ string) bool { return !slices.Contains(p.Keep, name) })
 	maps.Copy(env, Variables(texts(p.Env)))
-	if err = become(run.Command{Argv: texts(p.Argv), Dir: string(p.Dir)}.WithOnly(env)); err != nil {
+	err = become(run.Command{Argv: texts(p.Argv), Dir: string(p.Dir)}.WithOnly(env))
+	if err != nil {
 		_ = json.NewEncoder(conn).Encode(err.Error())
 	}
 	return err

@@ -63,7 +63,8 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 	if err != nil {
 		return "", err
 	}
-	if s.Dir, err = l.folder("", r.Dir); err != nil {
+	s.Dir, err = l.folder("", r.Dir)
+	if err != nil {
 		return "", err
 	}
 	opener, err := l.place(ctx, starter, r)
@@ -74,10 +75,12 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 	if opener != nil {
 		paneVariables = opener.PaneVariables()
 	}
-	if s.Env, err = l.programEnv(s.Dir, r.CleanEnv, r.Env, paneVariables); err != nil {
+	s.Env, err = l.programEnv(s.Dir, r.CleanEnv, r.Env, paneVariables)
+	if err != nil {
 		return "", err
 	}
-	if s.Program, err = run.LookOn(l.Runner, s.Env["PATH"], starter.Program()); err != nil {
+	s.Program, err = run.LookOn(l.Runner, s.Env["PATH"], starter.Program())
+	if err != nil {
 		return "", fmt.Errorf("%s is not installed, or not on the PATH", starter.Program())
 	}
 	record := state.Owned{
@@ -117,7 +120,8 @@ func (l Launcher) inBackground(ctx context.Context, starter harness.JobStarter, 
 	if err != nil {
 		return "", err
 	}
-	record.Home, record.Run = job.Home, state.Run{Row: id, Place: agent.PlaceBackground}
+	record.Home = job.Home
+	record.Run = state.Run{Row: id, Place: agent.PlaceBackground}
 	return id, l.own(record)
 }
 
@@ -310,7 +314,7 @@ func (l Launcher) Places(ctx context.Context) []Readiness {
 	for i, opener := range l.Openers {
 		places[i] = Readiness{Kind: opener.Kind(), Ready: true}
 		if err := opener.Ready(ctx, l.BaseEnv()); err != nil {
-			places[i].Ready, places[i].Reason = false, err.Error()
+			places[i] = Readiness{Kind: opener.Kind(), Reason: err.Error()}
 		}
 	}
 	return places

@@ -39,12 +39,15 @@ func (l Launcher) OpenLayout(ctx context.Context, file string) (agent.Place, err
 		return agent.Place{}, err
 	}
 	tab := mux.Tab{Title: plan.name, Tag: tagOf(path), Rows: plan.rows, Focus: plan.focus()}
-	programs, handovers := make([]program, len(plan.panes)), make([]*handover, len(plan.panes))
+	programs := make([]program, len(plan.panes))
+	handovers := make([]*handover, len(plan.panes))
 	for i, pane := range plan.panes {
-		if programs[i], err = l.programFor(pane, tiler.PaneVariables()); err != nil {
+		programs[i], err = l.programFor(pane, tiler.PaneVariables())
+		if err != nil {
 			return agent.Place{}, fmt.Errorf("%s, pane %d: %w", file, i+1, err)
 		}
-		if handovers[i], err = newHandover(); err != nil {
+		handovers[i], err = newHandover()
+		if err != nil {
 			return agent.Place{}, err
 		}
 		defer handovers[i].close()
@@ -212,7 +215,8 @@ func (l Launcher) readDirAndEnv(t *tomlfile.Table, pane *layoutPane) {
 		if err != nil {
 			return "", err
 		}
-		if dir, err = l.folder(pane.dir, dir); err != nil {
+		dir, err = l.folder(pane.dir, dir)
+		if err != nil {
 			return "", fmt.Errorf("will not do: %w", err)
 		}
 		return dir, nil

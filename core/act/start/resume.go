@@ -86,7 +86,8 @@ func (l Launcher) planResume(ctx context.Context, list agent.Snapshot, id agent.
 	if record.Named {
 		c.Name = record.Name
 	}
-	if r.how = resumer.Resume(c); c.ID == "" || r.how.Missing {
+	r.how = resumer.Resume(c)
+	if c.ID == "" || r.how.Missing {
 		return r, noConversation(record.Dir)
 	}
 	for _, other := range list.Agents {
@@ -94,22 +95,26 @@ func (l Launcher) planResume(ctx context.Context, list agent.Snapshot, id agent.
 			return r, fmt.Errorf("its conversation is open in %s; `perch open %s` goes there", other.Name, other.ID)
 		}
 	}
-	if r.opener, err = l.paneFor(ctx, starter, place, record.Run.Place); err != nil {
+	r.opener, err = l.paneFor(ctx, starter, place, record.Run.Place)
+	if err != nil {
 		return r, err
 	}
-	if r.env, err = l.resumeEnv(record, r.opener.PaneVariables()); err != nil {
+	r.env, err = l.resumeEnv(record, r.opener.PaneVariables())
+	if err != nil {
 		return r, err
 	}
 	// The variable is set only if it must be: naming even the default folder can change where a program looks.
 	s := harness.Session{Dir: record.Dir, Env: r.env}
 	if starter.Plan(s).Home != record.Home {
-		if delete(r.env, r.how.Variable); starter.Plan(s).Home != record.Home {
+		delete(r.env, r.how.Variable)
+		if starter.Plan(s).Home != record.Home {
 			r.env[r.how.Variable] = r.how.Value
 		}
 	}
 	// An upgrade may have moved the program.
 	if r.record.Program == "" || !l.runs(r.record.Program) {
-		if r.record.Program, err = run.LookOn(l.Runner, r.env["PATH"], starter.Program()); err != nil {
+		r.record.Program, err = run.LookOn(l.Runner, r.env["PATH"], starter.Program())
+		if err != nil {
 			return r, fmt.Errorf("%s is not installed, or not on the PATH", starter.Program())
 		}
 	}
@@ -165,7 +170,8 @@ func (l Launcher) ResumeAsPlanned(ctx context.Context, r ResumePlan, stop func()
 		overtaken := errors.New("it has just been resumed or forgotten")
 		err = l.State.Update(func(m *state.State) {
 			if stored, ok := m.Owned[r.id]; ok && stored.Run.Row == r.record.Run.Row {
-				m.Owned[r.id], overtaken = next, nil
+				m.Owned[r.id] = next
+				overtaken = nil
 			}
 		})
 		if err != nil {
@@ -214,9 +220,15 @@ func (l Launcher) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent
 	if !owned {
 		record.Run = state.Run{Row: a.ID, Place: place, PID: a.PID, Start: a.Local.Start, Began: time.Now().UTC()}
 	}
-	record.Harness, record.Dir, record.Home = a.Harness, a.Cwd, starter.Plan(harness.Session{Dir: a.Cwd, Env: env}).Home
-	record.SessionID, record.Name, record.Named, record.Parent = a.SessionID, a.Name, a.Named, a.Parent
-	if plan.ResumePlan, err = l.planResume(ctx, list, a.ID, record, place); err != nil {
+	record.Harness = a.Harness
+	record.Dir = a.Cwd
+	record.Home = starter.Plan(harness.Session{Dir: a.Cwd, Env: env}).Home
+	record.SessionID = a.SessionID
+	record.Name = a.Name
+	record.Named = a.Named
+	record.Parent = a.Parent
+	plan.ResumePlan, err = l.planResume(ctx, list, a.ID, record, place)
+	if err != nil {
 		return plan, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
@@ -252,7 +264,8 @@ func flagNames(args []string) (names []string) {
 func (l Launcher) takeOver(r ResumePlan, stop func() error) error {
 	var ownedBefore bool
 	err := l.State.Update(func(m *state.State) {
-		if _, ownedBefore = m.Owned[r.id]; !ownedBefore {
+		_, ownedBefore = m.Owned[r.id]
+		if !ownedBefore {
 			m.Own(r.id, r.record)
 			m.AddHomes(r.record.Harness, []string{r.record.Home})
 		}
@@ -260,7 +273,8 @@ func (l Launcher) takeOver(r ResumePlan, stop func() error) error {
 	if err != nil {
 		return err
 	}
-	if err = stop(); err != nil && !ownedBefore {
+	err = stop()
+	if err != nil && !ownedBefore {
 		if _, gone := proc.Find(l.Table, proc.Ref{PID: r.record.Run.PID, Start: r.record.Run.Start}); gone == nil {
 			return errors.Join(err, l.State.Update(func(m *state.State) { delete(m.Owned, r.id) }))
 		}

@@ -38,9 +38,11 @@ func Find(name string) (Option, error) {
 	var found []Option
 	var names []string
 	for _, o := range All() {
-		if names = append(names, o.Name); o.Name == name {
+		if o.Name == name {
 			return o, nil
-		} else if strings.HasPrefix(o.Name, name) {
+		}
+		names = append(names, o.Name)
+		if strings.HasPrefix(o.Name, name) {
 			found = append(found, o)
 		}
 	}
@@ -117,7 +119,8 @@ func (s *Set) Put(o Option, value string) error {
 
 // Unset goes back to the inherited value, or at the top to the default.
 func (s *Set) Unset(o Option) {
-	if delete(s.values, o.Name); s.parent == nil && o.Name[0] != '@' {
+	delete(s.values, o.Name)
+	if s.parent == nil && o.Name[0] != '@' {
 		s.values[o.Name] = o.initial
 	}
 }

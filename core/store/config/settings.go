@@ -216,14 +216,16 @@ func LoopbackAddress(s string) (netip.AddrPort, error) {
 func (m *MCP) read(t *tomlfile.Table) {
 	tomlfile.Set(t, "http", &m.HTTP, func(v tomlfile.Value) (netip.AddrPort, error) {
 		s, _ := tomlfile.Plain(v)
-		if on, err := tomlfile.Bool(v); err == nil && !on {
-			return netip.AddrPort{}, nil
-		} else if err == nil {
-			s = DefaultMCPAddress
+		switch on, err := tomlfile.Bool(v); {
+		case err != nil:
+			return LoopbackAddress(s)
+		case on:
+			return LoopbackAddress(DefaultMCPAddress)
 		}
-		return LoopbackAddress(s)
+		return netip.AddrPort{}, nil
 	})
-	if tomlfile.Set(t, "read_only", &m.ReadOnly, tomlfile.Bool); !t.Understood() {
-		m.HTTP, m.ReadOnly = netip.AddrPort{}, true
+	tomlfile.Set(t, "read_only", &m.ReadOnly, tomlfile.Bool)
+	if !t.Understood() {
+		*m = MCP{ReadOnly: true}
 	}
 }

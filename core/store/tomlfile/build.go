@@ -15,7 +15,8 @@ func (d *document) newTable(line int) *Table {
 
 func (d *document) build(content string) (*Table, error) {
 	root := d.newTable(1)
-	current, garbledHeading := root, false
+	current := root
+	garbledHeading := false
 	for s := range statements(content) {
 		d.warnOfBytes(s)
 		if s.startsWith("#") {

@@ -112,7 +112,8 @@ func (s statement) parse() (values map[string]any, keys []toml.Key, err error) {
 	if s.steps > maxSteps {
 		return nil, nil, errors.New("this entry is too long or too deeply nested")
 	}
-	typed, heading := s.text, s.startsWith("[")
+	typed := s.text
+	heading := s.startsWith("[")
 	if s.garbled && !s.unclosed && !heading {
 		typed = typed[:s.equals] + `""`
 	}

@@ -96,7 +96,8 @@ func Suggest(wrong string, valid []string) string {
 	const longestWord = 60
 	word := []rune(fold(wrong))
 	word = word[:min(len(word), longestWord)]
-	best, least := "", len(word)/3+2
+	best := ""
+	least := len(word)/3 + 2
 	for _, candidate := range valid {
 		steps := distance(word, []rune(fold(candidate)))
 		// A part of the word, or another word with its stem, is near too.
@@ -104,7 +105,8 @@ func Suggest(wrong string, valid []string) string {
 			steps = min(steps, 2)
 		}
 		if steps < least {
-			best, least = candidate, steps
+			best = candidate
+			least = steps
 		}
 	}
 	switch {
@@ -129,7 +131,9 @@ func distance(a, b []rune) int {
 			if a[i] != b[j] {
 				diagonal++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			above := row[j+1]
+			row[j+1] = min(diagonal, row[j]+1, above+1)
+			diagonal = above
 		}
 	}
 	return row[len(b)]

@@ -50,7 +50,8 @@ func isPlainLine(s string) bool {
 // FirstLine returns the first line of s that holds anything, cleaned as by Line.
 func FirstLine(s string) string {
 	for line := range strings.Lines(s) {
-		if line = Line(line); line != "" {
+		line = Line(line)
+		if line != "" {
 			return line
 		}
 	}
