@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -18,7 +17,6 @@ import (
 	"perch/core/harness"
 	"perch/core/mux"
 	"perch/core/store/state"
-	"perch/core/sys/files"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
 	"perch/core/sys/text"
@@ -79,9 +77,9 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 	if err != nil {
 		return "", err
 	}
-	s.Program, err = run.LookOn(l.Runner, s.Env["PATH"], starter.Program())
+	s.Program, err = l.findProgram(starter, s.Env)
 	if err != nil {
-		return "", fmt.Errorf("%s is not installed, or not on the PATH", starter.Program())
+		return "", err
 	}
 	record := state.Owned{
 		Harness: starter.Name(), Program: s.Program, Dir: s.Dir, Parent: r.Parent, CleanEnv: r.CleanEnv, Passed: passedNames(r),
@@ -111,6 +109,14 @@ func (l Launcher) starter(name string) (harness.Starter, error) {
 	return nil, Invalid(fmt.Sprintf("perch cannot launch %.40q; it can launch %s", name, strings.Join(names, ", ")))
 }
 
+func (l Launcher) findProgram(starter harness.Starter, env map[string]string) (string, error) {
+	path, err := run.LookOn(l.Runner, env["PATH"], starter.Program())
+	if err != nil {
+		return "", fmt.Errorf("%s is not installed, or not on the PATH", starter.Program())
+	}
+	return path, nil
+}
+
 func (l Launcher) inBackground(ctx context.Context, starter harness.JobStarter, s harness.Session, record state.Owned) (agent.ID, error) {
 	// Nothing is started that could not be recorded.
 	if err := l.State.Update(func(*state.State) {}); err != nil {
@@ -126,30 +132,41 @@ func (l Launcher) inBackground(ctx context.Context, starter harness.JobStarter, 
 }
 
 func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Plan, env map[string]string, record state.Owned) (id agent.ID, err error) {
+	record.Home = plan.Home
+	record.SessionID = plan.SessionID
+	// The record comes first, so that the agent is owned from its first moment.
+	err = l.openPane(ctx, opener, record, plan.Argv, env, func(started state.Run) error {
+		id = started.Row
+		started.Prompted = record.Run.Prompted
+		record.Run = started
+		return l.own(record)
+	})
+	if err != nil && id != "" {
+		if err := l.State.Update(func(m *state.State) { m.Disown(id) }); err != nil {
+			slog.Warn("cannot drop the record of a failed launch", "agent", id, "error", err)
+		}
+		return "", err
+	}
+	return id, err
+}
+
+// openPane runs an agent in a new window. It calls ready once the pane is there, and only then starts the program.
+func (l Launcher) openPane(ctx context.Context, opener mux.Opener, record state.Owned, argv []string, env map[string]string, ready func(state.Run) error) error {
 	h, err := newHandover()
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer h.close()
 	if err := opener.Open(ctx, l.serverEnv(opener, record.CleanEnv), record.Name, h.argv(l.Self)); err != nil {
-		return "", err
+		return err
 	}
-	// The record comes first, so that the agent is owned from its first moment.
-	err = h.serve(ctx, programOf(record.Dir, plan.Argv, env, opener.PaneVariables()), func(pid int) error {
+	return h.serve(ctx, programOf(record.Dir, argv, env, opener.PaneVariables()), func(pid int) error {
 		p, err := l.Table.Get(pid)
 		if err != nil {
 			return fmt.Errorf("the new pane: %w", err)
 		}
-		id = harness.ProcessID(p.Ref)
-		record.Home, record.SessionID = plan.Home, plan.SessionID
-		record.Run = state.Run{Row: id, Place: opener.Kind(), PID: pid, Start: p.Start, Prompted: record.Run.Prompted}
-		return l.own(record)
+		return ready(state.Run{Row: harness.ProcessID(p.Ref), Place: opener.Kind(), PID: pid, Start: p.Start})
 	})
-	if err != nil && id != "" {
-		_ = l.State.Update(func(m *state.State) { m.Disown(id) })
-		return "", err
-	}
-	return id, err
 }
 
 func (l Launcher) own(record state.Owned) error {
@@ -186,76 +203,6 @@ type Request struct {
 type Invalid string
 
 func (e Invalid) Error() string { return string(e) }
-
-func checkName(name string, list agent.Snapshot) error {
-	if name == "" {
-		return nil
-	}
-	// A name is typed in a shell to pick the agent.
-	if !regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]*$`).MatchString(name) || len([]rune(name)) > 64 {
-		return Invalid(fmt.Sprintf("%.70q is not a name: use up to 64 letters, digits, dots, dashes and underscores, with a letter or digit first", name))
-	}
-	for _, a := range list.Agents {
-		if a.Group != agent.GroupEarlier && !a.Remote() && (text.Fold(a.Name) == text.Fold(name) || string(a.ID) == name) {
-			return nameTaken(name, a.ID, a.Cwd)
-		}
-	}
-	return nil
-}
-
-func nameTaken(name string, by agent.ID, dir string) error {
-	return fmt.Errorf("the name %s is taken by the agent %s in %s; choose another", name, by, dir)
-}
-
-// launchTime is longer than a launch takes, and than the list takes to show it.
-const launchTime = time.Minute
-
-// lock keeps any other perch from starting the same thing at the same time.
-func (l Launcher) lock(ctx context.Context, thing string) (release func(), err error) {
-	// A folder that cannot be made shows in the lock's error.
-	_ = os.MkdirAll(l.State.Dir, 0o700)
-	ctx, cancel := context.WithTimeout(ctx, launchTime)
-	defer cancel()
-	release, err = files.Hold(ctx, filepath.Join(l.State.Dir, "launch-"+string(agent.NewID(thing))+".lock"))
-	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another perch is still starting %s", thing)
-	}
-	if err != nil {
-		// A layout needs no state folder, and an agent's launch reports a bad one when it is recorded.
-		slog.Warn("launching without a lock", "error", err)
-		return func() {}, nil
-	}
-	return release, nil
-}
-
-// reserveName refuses the name of an agent that is too new for the list. Release it once the launch is recorded.
-func (l Launcher) reserveName(ctx context.Context, name string, list agent.Snapshot) (release func(), err error) {
-	release, err = l.lock(ctx, text.Fold(name))
-	if err != nil {
-		return nil, err
-	}
-	// A state file that cannot be read is set aside, or reported, when the launch is recorded.
-	stored, _ := l.State.Load()
-	for id, record := range stored.Owned {
-		row, _ := list.Find(id)
-		if text.Fold(record.Name) == text.Fold(name) && row.Group != agent.GroupEarlier && l.justStarted(record.Run) {
-			release()
-			return nil, nameTaken(name, id, record.Dir)
-		}
-	}
-	return release, nil
-}
-
-func (l Launcher) justStarted(r state.Run) bool {
-	if r.Outcome != "" || time.Since(r.Began).Abs() > launchTime {
-		return false
-	}
-	if r.Place == agent.PlaceBackground {
-		return true
-	}
-	_, err := proc.Find(l.Table, proc.Ref{PID: r.PID, Start: r.Start})
-	return err == nil
-}
 
 // cleanPrompt takes the bytes of an argument, or of a file on standard input.
 func (l Launcher) cleanPrompt(prompt string) (string, error) {

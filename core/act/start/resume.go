@@ -16,7 +16,6 @@ import (
 	"perch/core/store/state"
 	"perch/core/sys/files"
 	"perch/core/sys/proc"
-	"perch/core/sys/run"
 )
 
 // ResumePlan is a resume that has been checked as far as it can be without starting anything.
@@ -113,9 +112,9 @@ func (l Launcher) planResume(ctx context.Context, list agent.Snapshot, id agent.
 	}
 	// An upgrade may have moved the program.
 	if r.record.Program == "" || !l.runs(r.record.Program) {
-		r.record.Program, err = run.LookOn(l.Runner, r.env["PATH"], starter.Program())
+		r.record.Program, err = l.findProgram(starter, r.env)
 		if err != nil {
-			return r, fmt.Errorf("%s is not installed, or not on the PATH", starter.Program())
+			return r, err
 		}
 	}
 	r.argv = append([]string{r.record.Program}, r.how.Args...)
@@ -146,29 +145,18 @@ func (l Launcher) paneFor(ctx context.Context, starter harness.Starter, wanted, 
 
 // ResumeAsPlanned carries out a plan. A session that still runs is ended by stop, once the new pane stands ready.
 func (l Launcher) ResumeAsPlanned(ctx context.Context, r ResumePlan, stop func() error) error {
-	h, err := newHandover()
-	if err != nil {
-		return err
-	}
-	defer h.close()
-	if err := r.opener.Open(ctx, l.serverEnv(r.opener, r.record.CleanEnv), r.record.Name, h.argv(l.Self)); err != nil {
-		return err
-	}
-	return h.serve(ctx, programOf(r.record.Dir, r.argv, r.env, r.opener.PaneVariables()), func(pid int) error {
+	return l.openPane(ctx, r.opener, r.record, r.argv, r.env, func(started state.Run) error {
 		if stop != nil {
 			if err := l.takeOver(r, stop); err != nil {
 				return err
 			}
 		}
-		p, err := l.Table.Get(pid)
-		if err != nil {
-			return fmt.Errorf("the new pane: %w", err)
-		}
 		next := r.record
-		next.Run = state.Run{Row: harness.ProcessID(p.Ref), Place: r.opener.Kind(), PID: pid, Start: p.Start, Began: time.Now().UTC()}
+		next.Run = started
+		next.Run.Began = time.Now().UTC()
 		// Of two clicks, only the first finds the run that it set out from.
 		overtaken := errors.New("it has just been resumed or forgotten")
-		err = l.State.Update(func(m *state.State) {
+		err := l.State.Update(func(m *state.State) {
 			if stored, ok := m.Owned[r.id]; ok && stored.Run.Row == r.record.Run.Row {
 				m.Owned[r.id] = next
 				overtaken = nil

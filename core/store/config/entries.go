@@ -7,7 +7,6 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"perch/core/store/tomlfile"
@@ -39,9 +38,6 @@ func (n Names) program(t *tomlfile.Table) (p Program) {
 	return p
 }
 
-// programNameForm takes milliseconds to compile, and a file may have many entries.
-var programNameForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,39}$`) })
-
 func (n Names) programName(v tomlfile.Value) (string, error) {
 	name, err := tomlfile.Word(v)
 	name = strings.ToLower(name)
@@ -50,7 +46,7 @@ func (n Names) programName(v tomlfile.Value) (string, error) {
 		return "", err
 	case slices.Contains(n.Programs, name):
 		return "", fmt.Errorf("must be another, since perch knows %s by itself", name)
-	case !programNameForm().MatchString(name):
+	case !regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`).MatchString(name) || len([]rune(name)) > 40:
 		return "", errors.New("must be one word of at most 40 letters, digits, dots, dashes and underscores")
 	}
 	return name, nil

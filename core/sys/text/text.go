@@ -1,4 +1,4 @@
-// Package text makes what agents and users wrote safe to show.
+// Package text decodes and compares what agents and users wrote, and makes it safe to show.
 package text
 
 import (
@@ -9,6 +9,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Inert returns s as valid UTF-8 that cannot act on a terminal or a menu: line
@@ -30,22 +33,7 @@ func inert(r rune) rune {
 }
 
 // Line returns s inert, trimmed, and with each run of spaces made one.
-func Line(s string) string {
-	if isPlainLine(s) {
-		return s
-	}
-	return strings.Join(strings.Fields(Inert(s)), " ")
-}
-
-// isPlainLine spares the usual text any copying: every field of every row comes here at each change.
-func isPlainLine(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ') {
-			return false
-		}
-	}
-	return true
-}
+func Line(s string) string { return strings.Join(strings.Fields(Inert(s)), " ") }
 
 // FirstLine returns the first line of s that holds anything, cleaned as by Line.
 func FirstLine(s string) string {
@@ -67,7 +55,7 @@ func Cut(line string, width int) string {
 	if limit := width * 16; len(line) > limit {
 		line = strings.ToValidUTF8(line[:limit], "") + "…"
 	}
-	// Truncate takes a keycap, which starts with a digit, for one cell where it has two.
+	// Truncate in x/ansi 0.12.0 takes a keycap, which starts with a digit, for one cell where it has two.
 	for room := width; ; {
 		cut := ansi.Truncate(line, room, "…")
 		over := ansi.StringWidth(cut) - width
@@ -123,4 +111,37 @@ func Block(s string) string {
 		}
 		return inert(r)
 	}, strings.ReplaceAll(s, "\r\n", "\n"))
+}
+
+// Decode turns the bytes of a person's file into text. They are UTF-8 unless a byte-order mark says UTF-16.
+// A byte that is not UTF-8 is left as it is, for BadLines to find.
+func Decode(content []byte) string {
+	// Neither decoder can fail on input that is whole.
+	decoded, _, _ := transform.Bytes(xunicode.BOMOverride(transform.Nop), content)
+	return string(decoded)
+}
+
+// BadLines returns the numbers, from 1, of the lines that hold a byte that is not UTF-8.
+func BadLines(s string) (numbers []int) {
+	for i, line := range strings.Split(s, "\n") {
+		if !utf8.ValidString(line) {
+			numbers = append(numbers, i+1)
+		}
+	}
+	return numbers
+}
+
+// plainMarks undoes what word processors and web pages make of quotes, dashes and dots, and drops what they hide in text.
+var plainMarks = strings.NewReplacer(
+	"‘", "'", "’", "'", "‚", "'", "ʼ", "'", "“", `"`, "”", `"`, "„", `"`,
+	"\u2010", "-", "\u2011", "-", "–", "-", "—", "-", "…", "...",
+	"\u00AD", "", "\u200B", "", "\u2060", "", "\uFE0F", "",
+)
+
+// Fold returns the form in which to compare what a person typed. Texts fold alike if they differ only in
+// letter case, in spaces, in the style of their quotes and dashes, or in how their accents are stored.
+func Fold(s string) string {
+	// Some letters have two lower cases, such as σ and ς.
+	s = strings.ToLower(strings.ToUpper(s))
+	return norm.NFC.String(Line(plainMarks.Replace(s)))
 }
