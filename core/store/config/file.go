@@ -118,6 +118,10 @@ func (f *File) load() (settled bool) {
 	} else if err := f.keep(content); err != nil {
 		slog.Warn("cannot keep a copy of the last good settings", "error", err)
 	}
+	if f.everSettled && !bytes.Equal(content, f.content) {
+		// A mistake's message can quote a value, which may be a secret.
+		slog.Info("settings changed", "usable", loaded.Err == nil, "mistakes", len(loaded.Mistakes))
+	}
 	f.loaded = loaded
 	f.content = content
 	f.everSettled = true
