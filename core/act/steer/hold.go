@@ -260,6 +260,12 @@ func sleep(ctx context.Context, d time.Duration) error {
 
 func known(v harness.View) bool { return v.Shows != harness.ShowsOther }
 
+// isSettled is false of a draft, which may be about to go: while Gemini CLI 0.72 runs a command such as /clear it
+// draws no box, and the command's line in the conversation looks like one.
+func isSettled(v harness.View) bool {
+	return known(v) && (v.Shows != harness.ShowsBox || v.Box.Draft == "")
+}
+
 func asking(v harness.View) bool {
 	return v.Shows == harness.ShowsPrompt || v.Shows == harness.ShowsDialog
 }

@@ -25,7 +25,7 @@ func AtRest(a agent.Agent) error {
 func (g Gate) StopAtRest(ctx context.Context, a agent.Agent) error {
 	_, err := g.stop(ctx, a, DefaultGrace, func(h *hold) error {
 		if h.reach(ctx) == nil {
-			view, _, err := h.await(ctx, drawWait, known)
+			view, _, err := h.await(ctx, drawWait, isSettled)
 			if err := cmp.Or(err, h.requireEmptyBox(view)); err != nil {
 				return cmp.Or(AtRest(h.agent), err)
 			}

@@ -161,7 +161,10 @@ func (d *delivery) awaitRecovery(ctx context.Context) error {
 
 // freeBox returns the box if it is empty or has this very text, as after an earlier attempt, and can be submitted without harm.
 func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
-	view, _, err := d.await(ctx, drawWait, known)
+	view, _, err := d.await(ctx, drawWait, func(v harness.View) bool {
+		// Once the terminal may be reserved, a draft is the person's, and their keys must not be held up.
+		return isSettled(v) || d.stillInBox(v) || d.begun && known(v)
+	})
 	if err != nil {
 		return view.Box, err
 	}

@@ -161,3 +161,16 @@ func TestWithNoHarmlessKeyAMessageWaitsForTheTurnToRest(t *testing.T) {
 		}
 	})
 }
+
+func TestADraftThatGoesByItselfHoldsUpNoMessage(t *testing.T) {
+	stage(t, func(s *scene) {
+		s.view = box("/clear")
+		s.onLook = func(looks int) {
+			if looks == 20 {
+				s.view = box("")
+			}
+		}
+		s.onType = func(input string) { s.view = box(map[string]string{hello: "hello"}[input]) }
+		s.came(s.sendHello(), "", hello, submit)
+	})
+}
