@@ -29,7 +29,8 @@ func JoinWrapped(lines []string) string {
 func Passage(lines []string, trim func(line string) string) string {
 	var kept []string
 	for _, line := range lines {
-		if line = trim(line); line != "" || len(kept) > 0 && kept[len(kept)-1] != "" {
+		line = trim(line)
+		if line != "" || len(kept) > 0 && kept[len(kept)-1] != "" {
 			kept = append(kept, line)
 		}
 	}

@@ -35,6 +35,8 @@ type Process struct {
 	// Home is its config folder.
 	Home, Cwd, Version  string
 	Contained, Headless bool
+	// Wrapper is set, by Inspect, for a process that only starts the one that does the work.
+	Wrapper bool
 
 	// Title and Screen are its terminal's, as last read.
 	Title  Title
@@ -65,6 +67,7 @@ func Track[T Tracked](p *Pass, known []T, begin func(Process) T) (running, ended
 		pr := item.base()
 		pr.Argv = now.Argv
 		pr.Args = now.Args
+		pr.Wrapper = now.Wrapper
 		pr.Hear(p)
 		running = append(running, item)
 	}
@@ -214,6 +217,10 @@ func (l *Look) Hear(p *Pass, ref proc.Ref) bool {
 
 // Follow keeps the screen up to date at that pace, and reports whether it is from since then.
 func (l *Look) Follow(p *Pass, of proc.Process, pace time.Duration, since time.Time) (fresh bool) {
+	// No screen could be as new as a record from before the clock was set back.
+	if since.Sub(p.Now) > time.Second {
+		since = time.Time{}
+	}
 	fresh = !l.At.IsZero() && !l.At.Before(since)
 	// All who go at one pace share a beat.
 	beat := p.Now.Truncate(pace)

@@ -18,7 +18,8 @@ func Reply(turns *[]agent.Turn, at time.Time, said string, tools ...string) {
 		*turns = append(*turns, agent.Turn{Role: agent.Assistant, At: at})
 	}
 	turn := &(*turns)[len(*turns)-1]
-	turn.Text, turn.Tools = strings.TrimSpace(turn.Text+"\n\n"+said), append(turn.Tools, tools...)
+	turn.Text = strings.TrimSpace(turn.Text + "\n\n" + said)
+	turn.Tools = append(turn.Tools, tools...)
 }
 
 // Turns are a small part of a transcript's bytes; these bound the search for them.

@@ -63,11 +63,19 @@ func Unknown(why string) Verdict { return Verdict{State: agent.Unknown, Detail: 
 
 // ApplyTo gives the verdict to a sighting that has its id.
 func (v Verdict) ApplyTo(s *Sighting) {
-	s.State, s.Need, s.Detail, s.Since, s.WaitID = v.State, v.Need, v.Detail, v.Since, ""
-	s.Local.Finished, s.Local.Worked = v.Finished, v.Worked
-	s.Local.Call, s.Local.AsksInWords = v.Call, v.InWords
-	s.ByScreen, s.Local.Question = v.ByScreen, v.Question
-	s.Local.Queued, s.Local.Exposed = v.Queued, v.Exposed
+	s.State = v.State
+	s.Need = v.Need
+	s.Detail = v.Detail
+	s.Since = v.Since
+	s.WaitID = ""
+	s.Local.Finished = v.Finished
+	s.Local.Worked = v.Worked
+	s.Local.Call = v.Call
+	s.Local.AsksInWords = v.InWords
+	s.ByScreen = v.ByScreen
+	s.Local.Question = v.Question
+	s.Local.Queued = v.Queued
+	s.Local.Exposed = v.Exposed
 	if v.State == agent.Waiting {
 		s.WaitID = string(agent.NewID(string(s.ID), v.Wait))
 	}
@@ -95,7 +103,8 @@ func FirstLine(message string) string { return Truncate(text.FirstLine(message))
 
 // Summary is a tool call on one line, where a command of several must not read as a single one. Either part may be empty.
 func Summary(tool, subject string) string {
-	if subject = strings.ReplaceAll(strings.TrimSpace(subject), "\n", " ↵ "); tool != "" && subject != "" {
+	subject = strings.ReplaceAll(strings.TrimSpace(subject), "\n", " ↵ ")
+	if tool != "" && subject != "" {
 		tool += ": "
 	}
 	return Truncate(text.Line(tool + subject))

@@ -152,7 +152,8 @@ const (
 func Aimed(options []Option, back, forward Key) []Option {
 	toward := back
 	for i := range options {
-		if options[i].Toward = toward; options[i].Current {
+		options[i].Toward = toward
+		if options[i].Current {
 			toward = forward
 		}
 	}
@@ -166,7 +167,8 @@ func (v View) Coherent() View {
 		if o.Number < 1 || numbers[o.Number] || o.Current && highlighted {
 			return View{}
 		}
-		numbers[o.Number], highlighted = true, highlighted || o.Current
+		numbers[o.Number] = true
+		highlighted = highlighted || o.Current
 	}
 	return v
 }
@@ -198,7 +200,8 @@ func (p Page) Shows(call agent.Call) bool {
 // wraps reports whether shown is whole with nothing changed but where its lines break, and how wide its tabs are.
 func wraps(shown, whole string) bool {
 	if strings.Contains(whole, "\t") {
-		shown, whole = singleSpaced(shown), singleSpaced(whole)
+		shown = singleSpaced(shown)
+		whole = singleSpaced(whole)
 	}
 	for line := range strings.Lines(shown) {
 		var found bool

@@ -52,7 +52,7 @@ func readApproval(p page) reading {
 func (a *approval) takeHeading(head []line) []line {
 	head, a.queue = cutQueue(head)
 	if !strings.HasPrefix(head[0].text, "?") {
-		head = trimStart(head[1:])
+		head = harness.Trim(head[1:])
 		if len(head) == 0 {
 			return nil
 		}
@@ -62,7 +62,8 @@ func (a *approval) takeHeading(head []line) []line {
 	title, rest := strings.TrimPrefix(head[0].text, "?"), head[1:]
 	// A narrow pane puts the tool's name under the mark, or runs it into what follows.
 	if strings.HasPrefix(title, "  ") && len(rest) > 0 && hasWords(rest[0].text) {
-		title, rest = rest[0].text+title, rest[1:]
+		title = rest[0].text + title
+		rest = rest[1:]
 	}
 	a.tool, a.about = cutToolName(title)
 	return afterIndented(rest)
@@ -113,15 +114,15 @@ func (a *approval) takeBody(body []line) {
 
 func (a approval) reading() reading {
 	r := reading{place: a.place, tool: a.tool}
-	r.shell = (a.headless || a.tool == shellTool) && len(a.subject) > 0 && shellQuestion.MatchString(words(a.question))
+	r.shell = (a.headless || a.tool == shellTool) && len(a.subject) > 0 && shellQuestion.MatchString(harness.Words(a.question))
 	p := harness.Page{
-		Need: agent.NeedApproval, Subject: strings.Join(texts(a.subject), "\n"),
+		Need: agent.NeedApproval, Subject: strings.Join(harness.Texts(a.subject), "\n"),
 		// A heading that is off the screen may tell of a queue.
 		Queued: a.hasMore() || a.headless, Partial: a.cut,
 	}
 	heading := shellTool
 	if r.shell {
-		p.Command = len(trimEnd(a.notes)) == 0 && onlyShellQuestion.MatchString(words(a.question))
+		p.Command = len(harness.TrimEnd(a.notes)) == 0 && onlyShellQuestion.MatchString(harness.Words(a.question))
 		p.Partial = a.cut || len(a.subject) >= tallCommand
 		p.Summary = harness.Summary(shellTool, p.Subject)
 		if a.cut {
@@ -134,7 +135,7 @@ func (a approval) reading() reading {
 		p.Partial = a.cut || a.headless || !whole
 		p.Summary = harness.Summary("", heading)
 		if heading == "" {
-			p.Summary = harness.Summary("", words(a.question))
+			p.Summary = harness.Summary("", harness.Words(a.question))
 		}
 	}
 	parts := []string{a.label(heading), passage(a.notes), p.Subject, passage(a.question)}
@@ -166,10 +167,11 @@ func withEffects(options []harness.Option, queued bool) []harness.Option {
 		switch o := &options[i]; {
 		case strings.EqualFold(o.Label, allowOnce):
 			o.Effect = agent.Allows
-		case begins(o.Label, "no, "):
+		case harness.StartsWith(o.Label, "no, "):
 			o.Effect = agent.Denies
 			if !queued {
-				o.Text, o.TextFollows = harness.MayHaveText, true
+				o.Text = harness.MayHaveText
+				o.TextFollows = true
 			}
 		}
 	}
@@ -179,12 +181,12 @@ func withEffects(options []harness.Option, queued bool) []harness.Option {
 func readTrust(head []line, options []harness.Option) reading {
 	for i := range options {
 		switch o := &options[i]; {
-		case begins(o.Label, trustFolder):
+		case harness.StartsWith(o.Label, trustFolder):
 			o.Effect = agent.Trusts
 		case strings.EqualFold(o.Label, "don't trust"):
 			o.Effect = agent.Denies
 		}
 	}
-	p := harness.Page{Text: passage(head), Need: agent.NeedDialog, Summary: startupDialog.FindString(words(head)), Options: options}
+	p := harness.Page{Text: passage(head), Need: agent.NeedDialog, Summary: startupDialog.FindString(harness.Words(head)), Options: options}
 	return reading{View: harness.View{Shows: harness.ShowsDialog, Prompt: p}}
 }

@@ -35,24 +35,25 @@ func readBox(lines []line) (box harness.Box, at int) {
 		content, at = spokenBox(lines)
 	}
 	// An empty box shows a placeholder, so a mark alone is one that is half drawn.
-	if words(content) == "" {
+	if harness.Words(content) == "" {
 		return box, -1
 	}
 	status := statusAbove(lines[:at])
 	if !isPlaceholder(content, status) {
-		box.Draft = strings.TrimSpace(strings.Join(texts(content), "\n"))
+		box.Draft = strings.TrimSpace(strings.Join(harness.Texts(content), "\n"))
 		box.Folded = foldedPaste.MatchString(box.Draft)
 	}
 	// Tab queues a message, and only during a turn. Every form of Enter would also confirm a prompt.
-	if underWayStatus.MatchString(words(status)) {
-		box.Busy, box.Submit = true, harness.Tab
+	if underWayStatus.MatchString(harness.Words(status)) {
+		box.Busy = true
+		box.Submit = harness.Tab
 	}
 	return box, at
 }
 
 // drawnBox returns what follows the lowest mark that is not itself part of a draft. Content is nil if that is no box.
 func drawnBox(lines []line) (content []line, at int) {
-	at = lastIndex(lines, func(l line) bool { return boxMark.MatchString(l.text) })
+	at = harness.LastIndex(lines, func(l line) bool { return boxMark.MatchString(l.text) })
 	if at < 0 {
 		return nil, at
 	}
@@ -76,7 +77,7 @@ func drawnBox(lines []line) (content []line, at int) {
 	if boxMark.FindStringSubmatch(lines[at].text)[1] == "!" || len(below) > linesBelowBox || slices.ContainsFunc(below, isHistory) {
 		return nil, at
 	}
-	for _, l := range trimEnd(lines[at:end]) {
+	for _, l := range harness.TrimEnd(lines[at:end]) {
 		content = append(content, line{harness.FromColumn(l.text, column), l.colour})
 	}
 	return content, at
@@ -84,7 +85,7 @@ func drawnBox(lines []line) (content []line, at int) {
 
 // spokenBox is the same for a screen reader's view, where the box ends the screen and no line of it is indented.
 func spokenBox(lines []line) (content []line, at int) {
-	at = lastIndex(lines, func(l line) bool { return spokenMark.MatchString(l.text) })
+	at = harness.LastIndex(lines, func(l line) bool { return spokenMark.MatchString(l.text) })
 	if at < 0 {
 		return nil, at
 	}
@@ -129,7 +130,7 @@ func isPlaceholder(content, status []line) bool {
 	if !strings.HasPrefix(content[0].text, " ") {
 		return false
 	}
-	if placeholder.MatchString(harness.Unwrapped(words(content))) {
+	if placeholder.MatchString(harness.Unwrapped(harness.Words(content))) {
 		return true
 	}
 	return len(status) > 0 && isGhost(content, status[len(status)-1])

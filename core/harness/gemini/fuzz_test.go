@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
 	"perch/core/sys/fuzztest"
@@ -23,29 +22,12 @@ func FuzzTerminal(f *testing.F) {
 		if r := read(screen); r.Shows == harness.ShowsPrompt && r.Prompt.Need == "" {
 			t.Errorf("no need for %+v", r)
 		}
-		if question := startupQuestion(screen); !strings.Contains(harness.Unwrapped(screen.Text()), strings.Split(question, " ")[0]) {
+		if question := startupQuestion(harness.Display{Grid: screen}); !strings.Contains(harness.Unwrapped(screen.Text()), strings.Split(question, " ")[0]) {
 			t.Errorf("made up %q", question)
 		}
 		if titleSign(harness.Title{Text: "◇  Ready (" + s + ")"}) != ready {
 			t.Errorf("the folder %q changes the title's meaning", s)
 		}
-	})
-}
-
-func FuzzChat(f *testing.F) {
-	harnesstest.SeedLines(f, "testdata/*.jsonl")
-	f.Fuzz(func(t *testing.T, lines string) {
-		var c chat
-		h := history{turns: new([]agent.Turn)}
-		for line := range strings.Lines(lines) {
-			c.take([]byte(line))
-			h.take([]byte(line))
-		}
-		if c.last == undone || c.last == foreign || c.last != nothing && c.at.IsZero() {
-			t.Errorf("no state of a turn: %+v", c.turn)
-		}
-		fuzztest.Plain(t, c.text)
-		harnesstest.CheckTurns(t, *h.turns)
 	})
 }
 
@@ -67,3 +49,5 @@ func FuzzProject(f *testing.F) {
 		}
 	})
 }
+
+func FuzzChat(f *testing.F) { harnesstest.FuzzLog(f, spec().Decode, "testdata/*.jsonl") }

@@ -77,28 +77,38 @@ func TestAVersionThatKeepsNoKnownChatIsAProblem(t *testing.T) {
 	s := newScene(t)
 	s.launch(11)
 	s.write("chats/a.jsonl", "something new")
-	s.now = s.now.Add(longestStart)
+	s.now = s.now.Add(harness.StartGrace)
 	if s.expect(11, agent.Unknown, "no chat file"); len(s.report.Problems) != 1 {
 		t.Errorf("got %+v", s.report)
 	}
 }
 
+func describeStep(c *chat) string {
+	switch {
+	case c.Stage == harness.NoTurn:
+		return "none"
+	case c.Stage == harness.TurnEnded:
+		return string(c.Outcome.State)
+	case c.beforePrompts != nil:
+		return "prompt"
+	case c.last.mayEnd:
+		return "words"
+	}
+	return "calls"
+}
+
 func TestTheCopyOfTheHistoryAfterACancelIsNoTurn(t *testing.T) {
 	var c chat
-	var seen []event
+	var seen []string
 	for line := range strings.Lines(capture(t, "chat-full.jsonl")) {
-		if c.take([]byte(line)); len(seen) == 0 || seen[len(seen)-1] != c.last {
-			seen = append(seen, c.last)
-		}
+		c.Take([]byte(line))
+		seen = append(seen, describeStep(&c))
 	}
-	want := []event{
-		nothing, prompted, cancelled, prompted, replied, toolsRan, replied, prompted, replied, toolsRan, replied,
-		prompted, replied, toolsRan, cancelled, prompted, cancelled, prompted, failed,
+	want := "none prompt idle prompt words calls words prompt words calls words prompt words calls idle prompt idle prompt failed"
+	if got := strings.Join(slices.Compact(seen), " "); got != want || c.Outcome.Detail != "API error: mock failure" {
+		t.Errorf("got %s, %q", got, c.Outcome.Detail)
 	}
-	if !slices.Equal(seen, want) || c.text != "API error: mock failure" {
-		t.Errorf("got %v, %q", seen, c.text)
-	}
-	turns, err := reader{}.Turns(t.Context(), agent.Agent{Local: agent.Local{Transcript: "testdata/chat-full.jsonl"}}, 99)
+	turns, err := harness.LogReader(spec().Decode).Turns(t.Context(), agent.Agent{Local: agent.Local{Transcript: "testdata/chat-full.jsonl"}}, 99)
 	if err != nil || len(turns) != 10 || turns[2].Text != "All done." || !slices.Equal(turns[2].Tools, []string{"run_shell_command: touch made.txt && sleep 5"}) {
 		t.Errorf("got %+v, %v", turns, err)
 	}
@@ -114,7 +124,8 @@ func TestOnlySessionsAreRows(t *testing.T) {
 		"node build.js gemini":       false,
 		"node gemini.js":             false,
 	} {
-		if args, ok := ownArgs(strings.Fields(command)); (ok && isSession(args)) != want {
+		syntax := spec().Args
+		if args, ok := ownArgs(strings.Fields(command)); (ok && !syntax.Parse(args).Has(syntax.NoSession)) != want {
 			t.Errorf("%s: want %t", command, want)
 		}
 	}
@@ -179,9 +190,10 @@ func TestRecordsOfAnUnknownFormAreAProblem(t *testing.T) {
 }
 
 func TestNoRealRecordIsForeign(t *testing.T) {
-	var d decoder
+	var c chat
 	for line := range strings.Lines(capture(t, "chat-full.jsonl")) {
-		if e, _ := d.decode([]byte(line)); e == foreign {
+		c.Take([]byte(line))
+		if c.Foreign {
 			t.Errorf("got %s", line)
 		}
 	}
@@ -195,7 +207,7 @@ func TestASessionInAContainerTakesNoChatOfTheHosts(t *testing.T) {
 		s.started = append(s.started, s.table.Add(e))
 	}
 	s.begin("a")
-	s.now = s.now.Add(longestStart)
+	s.now = s.now.Add(harness.StartGrace)
 	s.expect(11, agent.Idle, "")
 	s.expect(20, agent.Unknown, "sees no process")
 	s.expect(30, agent.Unknown, harness.Contained)
@@ -217,5 +229,38 @@ func TestTheTrustDialogAndAPlanAreWaits(t *testing.T) {
 	s.titles[11], s.screens[11] = "✋  Action Required (api)", capture(t, "plan.ansi")
 	if got := s.row(11); got.State != agent.Waiting || got.Need != agent.NeedPlan {
 		t.Errorf("at a plan: %+v", got)
+	}
+}
+
+func TestTheVersionIsThatOfItsOwnPackage(t *testing.T) {
+	for manifest, want := range map[string]string{
+		`{"name":"@google/gemini-cli","version":"0.72.0"}`: "0.72.0",
+		`{"name":"a-wrapper","version":"1.0.0"}`:           "",
+	} {
+		s := newScene(t)
+		s.write("bundle/gemini.js", "")
+		s.write("package.json", manifest)
+		if got := installedVersion(filepath.Join(s.dir, "bundle", "gemini.js")); got != want {
+			t.Errorf("%s: got %q", manifest, got)
+		}
+	}
+}
+
+func TestOnlyThePairOfProcessesMakesARow(t *testing.T) {
+	s := newScene(t)
+	add := func(pid, parent int, env map[string]string, args ...string) {
+		p := proc.Process{Ref: proc.Ref{PID: pid}, Parent: parent, Name: "gemini", TTY: "a", Started: s.now}
+		s.started = append(s.started, s.table.Add(proctest.Entry{Process: p, Args: args, Env: env, Cwd: "/api"}))
+	}
+	working := map[string]string{relaunched: "true"}
+	add(9, 1, nil, "/bin/sh", "/shims/gemini")
+	add(10, 9, nil, "node", "/bin/gemini")
+	add(11, 10, working, "node", "/bin/gemini")
+	add(12, 11, working, "node", "/bin/gemini") // a tool, before its exec
+	s.begin("a")
+	s.screens[11] = capture(t, "idle.ansi")
+	s.expect(11, agent.Idle, "")
+	if len(s.report.Sightings) != 1 {
+		t.Errorf("got %+v", s.report.Sightings)
 	}
 }

@@ -31,27 +31,17 @@ var (
 
 // cutPage takes the options from the last paragraph only, since a plan or a question may hold a numbered list too.
 func cutPage(lines []line) (p page) {
-	above, last := lastParagraph(lines)
+	above, last := harness.LastParagraph(lines)
 	if !p.takeOptions(last) {
-		p.hint = line{words(last), last[0].colour}
+		p.hint = line{harness.Words(last), last[0].colour}
 		lines = above
-		above, last = lastParagraph(lines)
+		above, last = harness.LastParagraph(lines)
 		if !p.takeOptions(last) {
 			above = lines
 		}
 	}
-	p.head = above
+	p.head = harness.TrimEnd(above)
 	return p
-}
-
-func lastParagraph(lines []line) (above, paragraph []line) {
-	start := lastIndex(lines, func(l line) bool { return l.text == "" }) + 1
-	return trimEnd(lines[:start]), lines[start:]
-}
-
-func firstParagraph(lines []line) string {
-	paragraph, _, _ := strings.Cut(passage(lines), "\n\n")
-	return harness.JoinWrapped([]string{paragraph})
 }
 
 // takeOptions knows an option by its number, which lines up with the highlighted one's. A description is set further in.
@@ -84,27 +74,16 @@ func (p *page) takeOptions(lines []line) (found bool) {
 
 func newOption(digits, label string, current bool) harness.Option {
 	number, _ := strconv.Atoi(digits) // zero makes the view incoherent
-	return harness.Option{Number: number, Label: strings.TrimSpace(label), Current: current, Key: digit(number)}
+	return harness.Option{Number: number, Label: strings.TrimSpace(label), Current: current, Key: harness.Digit(number)}
 }
 
 func extend(o *harness.Option, more line) {
 	o.Description = harness.JoinWrapped([]string{o.Description, more.text})
 }
 
-// digit is the key of an option, where one key will do.
-func digit(number int) harness.Key {
-	if number > 9 {
-		return ""
-	}
-	return harness.Key(strconv.Itoa(number))
-}
-
 func (p page) offers(start string) bool {
-	return slices.ContainsFunc(p.options, func(o harness.Option) bool { return begins(o.Label, start) })
+	return slices.ContainsFunc(p.options, func(o harness.Option) bool { return harness.StartsWith(o.Label, start) })
 }
-
-// begins is strings.HasPrefix in any case. The start is given in lower case.
-func begins(text, start string) bool { return strings.HasPrefix(strings.ToLower(text), start) }
 
 // queue is a prompt's place among the calls of one reply. Either number is zero where the screen does not give it.
 type queue struct{ place, total int }
@@ -120,7 +99,8 @@ func cutQueue(heading []line) ([]line, queue) {
 	total := match[2]
 	if total == "" && len(heading) > 1 {
 		if wrapped := lastNumber.FindStringSubmatch(heading[1].text); wrapped != nil {
-			heading[1].text, total = strings.TrimSuffix(heading[1].text, wrapped[0]), wrapped[1]
+			heading[1].text = strings.TrimSuffix(heading[1].text, wrapped[0])
+			total = wrapped[1]
 		}
 	}
 	var q queue
@@ -137,4 +117,9 @@ func (q queue) label(heading string) string {
 		return heading
 	}
 	return heading + " (" + strconv.Itoa(q.place) + " of " + strconv.Itoa(q.total) + ")"
+}
+
+func firstParagraph(lines []line) string {
+	paragraph, _ := harness.FirstParagraph(lines)
+	return harness.Words(paragraph)
 }

@@ -26,11 +26,12 @@ func readQuestion(p page) reading {
 	head, q := cutQueue(p.head)
 	heading, body := "", head
 	if p.whole {
-		heading, body = head[0].text, trimStart(head[1:])
+		heading = head[0].text
+		body = harness.Trim(head[1:])
 	}
 	var prompt harness.Page
 	switch {
-	case begins(heading, questionsHeading):
+	case harness.StartsWith(heading, questionsHeading):
 		prompt, body = p.question(body)
 	case p.offers(planApproval):
 		prompt = p.plan(body)
@@ -50,7 +51,7 @@ func (p page) plan(body []line) harness.Page {
 		switch o := &options[i]; {
 		case o.Text == harness.NeedsText:
 			o.Effect = agent.Denies
-		case begins(o.Label, planApproval):
+		case harness.StartsWith(o.Label, planApproval):
 			o.Effect = agent.Allows
 		}
 	}
@@ -65,12 +66,12 @@ func (p page) question(body []line) (harness.Page, []line) {
 	prompt := harness.Page{Need: agent.NeedQuestion}
 	inSet := len(body) > 0 && strings.HasPrefix(body[0].text, "←")
 	if inSet {
-		body = trimStart(body[max(slices.Index(texts(body), ""), 1):])
+		body = harness.Trim(body[max(slices.Index(harness.Texts(body), ""), 1):])
 	}
 	switch {
-	case inSet && len(p.options) == 0 && begins(words(body), reviewHeading):
+	case inSet && len(p.options) == 0 && harness.StartsWith(harness.Words(body), reviewHeading):
 		prompt.Options = []harness.Option{{Number: 1, Label: "Submit", Effect: agent.Submits, Current: true}}
-		if strings.Contains(strings.ToLower(words(body)), "unanswered") {
+		if strings.Contains(strings.ToLower(harness.Words(body)), "unanswered") {
 			prompt.Options[0].Effect = agent.Answers
 		}
 		return prompt, body
@@ -81,7 +82,8 @@ func (p page) question(body []line) (harness.Page, []line) {
 		prompt.Options, prompt.Advance = p.ticks(inSet)
 		prompt.Partial = p.scrolls && (p.options[0].Number > 1 || len(prompt.Options) == len(p.options))
 	default:
-		prompt.Options, prompt.Partial = p.withField(), p.scrolls
+		prompt.Options = p.withField()
+		prompt.Partial = p.scrolls
 		if p.scrolls {
 			prompt.Options = withFieldInReach(prompt.Options)
 		}
@@ -95,11 +97,13 @@ func (p page) question(body []line) (harness.Page, []line) {
 // withField returns the options with the last as a field, unless that one has scrolled out of sight. Its number would only move to it.
 func (p page) withField() []harness.Option {
 	o := &p.options[len(p.options)-1]
-	blank := strings.EqualFold(o.Label, "enter a custom value") || begins(o.Label, "type your feedback")
-	if typedIn := o.Current && begins(p.hint.text, "enter to submit"); p.scrolls && !blank && !typedIn {
+	blank := strings.EqualFold(o.Label, "enter a custom value") || harness.StartsWith(o.Label, "type your feedback")
+	if typedIn := o.Current && harness.StartsWith(p.hint.text, "enter to submit"); p.scrolls && !blank && !typedIn {
 		return p.options
 	}
-	o.Text, o.Key, o.Editing = harness.NeedsText, "", o.Current
+	o.Text = harness.NeedsText
+	o.Key = ""
+	o.Editing = o.Current
 	if o.Editing && !blank && !isGhost(p.field, p.hint) {
 		o.Draft = strings.TrimSpace(o.Label + " " + o.Description)
 	}
@@ -118,7 +122,9 @@ func withFieldInReach(options []harness.Option) []harness.Option {
 	return options
 }
 
-func isTickable(o harness.Option) bool { return begins(o.Label, "[ ] ") || begins(o.Label, "[x] ") }
+func isTickable(o harness.Option) bool {
+	return harness.StartsWith(o.Label, "[ ] ") || harness.StartsWith(o.Label, "[x] ")
+}
 
 // ticks offers the question's own options. After them come one that ticks them all, a field and Done, often out of sight.
 func (p page) ticks(inSet bool) (options []harness.Option, advance harness.Key) {
@@ -126,9 +132,11 @@ func (p page) ticks(inSet bool) (options []harness.Option, advance harness.Key) 
 		if !isTickable(o) {
 			break
 		}
-		o.Tickable, o.Ticked, o.Label = true, begins(o.Label, "[x]"), o.Label[len("[x] "):]
+		o.Tickable = true
+		o.Ticked = harness.StartsWith(o.Label, "[x]")
+		o.Label = o.Label[len("[x] "):]
 		if strings.EqualFold(o.Label, "all of the above") {
-			advance = digit(o.Number + 2)
+			advance = harness.Digit(o.Number + 2)
 			break
 		}
 		options = append(options, o)
@@ -147,7 +155,7 @@ func (p page) ticks(inSet bool) (options []harness.Option, advance harness.Key) 
 
 // textField reads a question that takes only text, and returns the lines above its field.
 func (p page) textField(body []line) ([]harness.Option, []line) {
-	at := lastIndex(body, func(l line) bool { return l.text == ">" || strings.HasPrefix(l.text, "> ") })
+	at := harness.LastIndex(body, func(l line) bool { return l.text == ">" || strings.HasPrefix(l.text, "> ") })
 	if at < 0 {
 		return nil, body
 	}

@@ -19,7 +19,7 @@ import (
 // scene is sessions in one folder, on a clock of its own.
 type scene struct {
 	*testing.T
-	*observer
+	harness.Observer
 	table           *proctest.Table
 	dir             string
 	now             time.Time
@@ -34,7 +34,7 @@ func newScene(t *testing.T) *scene {
 		T: t, table: &proctest.Table{}, dir: filepath.Join(home, ".gemini", "tmp", "api"), now: time.Now().Add(-time.Hour),
 		titles: map[int]string{}, screens: map[int]string{},
 	}
-	s.observer = newObserver(s.table, home)
+	s.Observer = spec().Observer(s.table, home)
 	s.write("../../projects.json", `{"projects":{"/api":"api"}}`)
 	return s
 }

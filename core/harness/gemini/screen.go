@@ -30,6 +30,8 @@ type line struct {
 	colour uint32
 }
 
+func (l line) String() string { return l.text }
+
 func read(screen *grid.Grid) reading {
 	lines := linesOf(screen)
 	box, boxAt := readBox(lines)
@@ -58,7 +60,7 @@ func linesOf(screen *grid.Grid) []line {
 		}
 		lines[y].text = strings.TrimRight(text.String(), " ")
 	}
-	return trimEnd(lines)
+	return harness.TrimEnd(lines)
 }
 
 // frame is the inside of a block with a border.
@@ -75,7 +77,7 @@ const scrollbar = " █▀▄"
 
 // lastFrame returns the lowest frame on the screen, with nothing inside if there is none.
 func lastFrame(lines []line) frame {
-	bottom := lastIndex(lines, func(l line) bool { return strings.HasPrefix(strings.TrimSpace(l.text), "╰") })
+	bottom := harness.LastIndex(lines, func(l line) bool { return strings.HasPrefix(strings.TrimSpace(l.text), "╰") })
 	if bottom < 0 {
 		return frame{}
 	}
@@ -94,7 +96,10 @@ func lastFrame(lines []line) frame {
 		f.inside = append(f.inside, l)
 	}
 	slices.Reverse(f.inside)
-	dedent(f.inside)
+	unpadded, _ := harness.WithoutMargin(harness.Texts(f.inside))
+	for i := range f.inside {
+		f.inside[i].text = unpadded[i]
+	}
 	return f
 }
 
@@ -105,23 +110,10 @@ func withoutRightBorder(content string) string {
 	return content
 }
 
-// dedent takes off the padding that all lines share.
-func dedent(lines []line) {
-	padding := -1
-	for _, l := range lines {
-		if indent := harness.Indent(l.text); l.text != "" && (padding < 0 || indent < padding) {
-			padding = indent
-		}
-	}
-	for i := range lines {
-		lines[i].text = harness.FromColumn(lines[i].text, max(padding, 0))
-	}
-}
-
 // readFramed reads a prompt in a frame. Nothing follows one, except the box where ui.collapseDrawerDuringApproval is off.
 func readFramed(lines []line, boxAt int) (r reading, found bool) {
 	f := lastFrame(lines)
-	inside := trimEnd(trimStart(f.inside))
+	inside := harness.Trim(f.inside)
 	if len(inside) == 0 {
 		return r, false
 	}
@@ -152,16 +144,16 @@ var (
 )
 
 // startupQuestion returns what a dialog asks that comes before the first prompt. A screen reader's view has no frame around it.
-func startupQuestion(screen *grid.Grid) string {
-	lines := linesOf(screen)
+func startupQuestion(d harness.Display) string {
+	lines := linesOf(d.Grid)
 	if _, boxAt := readBox(lines); boxAt >= 0 {
 		return ""
 	}
 	if f := lastFrame(lines); len(f.inside) > 0 && len(f.below) == 0 {
-		return startupDialog.FindString(words(f.inside))
+		return startupDialog.FindString(harness.Words(f.inside))
 	}
 	if slices.ContainsFunc(lines, isSpokenChoice) {
-		return startupDialog.FindString(words(lines))
+		return startupDialog.FindString(harness.Words(lines))
 	}
 	return ""
 }
@@ -176,36 +168,6 @@ func hasWords(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
-func lastIndex(lines []line, matches func(line) bool) int {
-	for i, l := range slices.Backward(lines) {
-		if matches(l) {
-			return i
-		}
-	}
-	return -1
-}
-
-func trimStart(lines []line) []line {
-	for len(lines) > 0 && lines[0].text == "" {
-		lines = lines[1:]
-	}
-	return lines
-}
-
-func trimEnd(lines []line) []line {
-	return lines[:lastIndex(lines, func(l line) bool { return l.text != "" })+1]
-}
-
-func texts(lines []line) []string {
-	all := make([]string, len(lines))
-	for i, l := range lines {
-		all[i] = l.text
-	}
-	return all
-}
-
-func words(lines []line) string { return harness.JoinWrapped(texts(lines)) }
-
 func passage(lines []line) string {
-	return harness.Passage(texts(lines), func(text string) string { return text })
+	return harness.Passage(harness.Texts(lines), func(text string) string { return text })
 }

@@ -18,7 +18,10 @@ func TestASpoiledFileLosesNoRow(t *testing.T) {
 	s.record("one", "gemini", "All done.")
 	s.write("logs.json", `[{"sessionId":"one","message":"Hello"}]`)
 	home, started := filepath.Join(s.dir, "..", "..", ".."), s.started
-	afresh := func() { s.observer, s.started = newObserver(s.table, home), started }
+	afresh := func() {
+		s.Observer = spec().Observer(s.table, home)
+		s.started = started
+	}
 	filestest.SpoilEach(t, home, func() {
 		afresh()
 		if s.row(11); len(s.report.Sightings) != 1 {

@@ -25,16 +25,17 @@ var (
 
 func isSpokenHistory(l line) bool { return spokenHistory.MatchString(l.text) }
 
-func isSpokenChoice(l line) bool { return begins(l.text, "(checked) ") }
+func isSpokenChoice(l line) bool { return harness.StartsWith(l.text, "(checked) ") }
 
 func readSpoken(lines []line, boxAt int) (r reading, found bool) {
-	if r, found = readSpokenQuestion(lines); found {
+	r, found = readSpokenQuestion(lines)
+	if found {
 		return r, true
 	}
 	head, options := cutSpokenOptions(lines, boxAt)
 	switch p := (page{options: options}); {
 	case p.offers(trustFolder):
-		start := lastIndex(head, func(l line) bool { return begins(l.text, "do you trust") })
+		start := harness.LastIndex(head, func(l line) bool { return harness.StartsWith(l.text, "do you trust") })
 		return readTrust(head[max(start, 0):], options), true
 	case p.offers(allowOnce):
 		return readSpokenApproval(head, options), true
@@ -44,7 +45,9 @@ func readSpoken(lines []line, boxAt int) (r reading, found bool) {
 
 // readSpokenQuestion can offer only a refusal: 0.72 leaves the options and the field of a question or a plan out of this view.
 func readSpokenQuestion(lines []line) (r reading, found bool) {
-	at := lastIndex(lines, func(l line) bool { return begins(l.text, questionsHeading) || begins(l.text, planHeading) })
+	at := harness.LastIndex(lines, func(l line) bool {
+		return harness.StartsWith(l.text, questionsHeading) || harness.StartsWith(l.text, planHeading)
+	})
 	if at < 0 || at == len(lines)-1 || !spokenQuestion.MatchString(lines[at+1].text) || slices.ContainsFunc(lines[at:], isSpokenHistory) {
 		return r, false
 	}
@@ -56,7 +59,7 @@ func readSpokenQuestion(lines []line) (r reading, found bool) {
 			Text: harness.MayHaveText, TextFollows: true,
 		}},
 	}
-	if begins(block[0].text, planHeading) {
+	if harness.StartsWith(block[0].text, planHeading) {
 		p.Need = agent.NeedPlan
 	}
 	p.Summary = firstParagraph(block[1:])
@@ -71,10 +74,11 @@ func cutSpokenOptions(lines []line, boxAt int) (head []line, options []harness.O
 	// A label that wraps has one more line.
 	slack := 1
 	if boxAt >= 0 {
-		lines, slack = lines[:boxAt], spokenStatusLines
+		lines = lines[:boxAt]
+		slack = spokenStatusLines
 	}
-	last := lastIndex(lines, func(l line) bool { return spokenOption.MatchString(l.text) })
-	first := lastIndex(lines, func(l line) bool {
+	last := harness.LastIndex(lines, func(l line) bool { return spokenOption.MatchString(l.text) })
+	first := harness.LastIndex(lines, func(l line) bool {
 		match := spokenOption.FindStringSubmatch(l.text)
 		return match != nil && match[2] == "1"
 	})
@@ -96,9 +100,9 @@ func readSpokenApproval(head []line, options []harness.Option) reading {
 	start := slices.IndexFunc(head, func(l line) bool { return spokenHeading.MatchString(l.text) })
 	a := approval{options: options, headless: start < 0}
 	block := head[max(start, 0):]
-	end := lastIndex(block, func(l line) bool { return spokenShellQuestion.MatchString(l.text) })
+	end := harness.LastIndex(block, func(l line) bool { return spokenShellQuestion.MatchString(l.text) })
 	switch {
-	case end > 0 && (a.headless || begins(block[0].text, "? shell ")):
+	case end > 0 && (a.headless || harness.StartsWith(block[0].text, "? shell ")):
 		a.takeSpokenCommand(block[:end])
 		a.question = block[end:]
 	case a.headless:
@@ -118,19 +122,21 @@ func readSpokenApproval(head []line, options []harness.Option) reading {
 // takeSpokenCommand reads a heading and the command that it repeats or describes. Nothing marks where the command starts,
 // and its own lines could pass for a heading. So only its end is sure, and the records must supply the rest.
 func (a *approval) takeSpokenCommand(block []line) {
-	a.tool, a.cut = shellTool, true
+	a.tool = shellTool
+	a.cut = true
 	a.subject = block[len(block)-1:]
-	if hidden := lastIndex(block, isHidden); hidden >= 0 && hidden < len(block)-1 {
+	if hidden := harness.LastIndex(block, isHidden); hidden >= 0 && hidden < len(block)-1 {
 		a.subject = block[hidden+1:]
 	}
 	for i := 1; i < len(block) && !a.headless; i++ {
 		// The place in the queue comes after the heading's last line.
-		heading, q := cutQueue([]line{{text: words(block[:i])}})
+		heading, q := cutQueue([]line{{text: harness.Words(block[:i])}})
 		if q.total > 0 && a.total == 0 {
 			a.queue = q
 		}
-		if _, about := cutToolName(strings.TrimPrefix(heading[0].text, "?")); harness.Unwrapped(about) == harness.Unwrapped(words(block[i:])) {
-			a.subject, a.queue = block[i:], q
+		if _, about := cutToolName(strings.TrimPrefix(heading[0].text, "?")); harness.Unwrapped(about) == harness.Unwrapped(harness.Words(block[i:])) {
+			a.subject = block[i:]
+			a.queue = q
 			return
 		}
 	}

@@ -29,31 +29,35 @@ type asked struct {
 
 type evidence struct {
 	screenAt time.Time
-	turn     turn
+	step     step
 }
 
-func (s *session) waiting(p *harness.Pass, t turn, working harness.Verdict) (harness.Verdict, bool) {
-	if s.blockedAt.IsZero() || s.blockedAt.Before(t.at) {
+func (s *session) waiting(p *harness.Pass, turn progress) harness.Verdict {
+	last := turn.last
+	if s.blockedAt.IsZero() || s.blockedAt.Before(last.at) {
 		s.blockedAt = p.Now
 	}
 	if !s.look(p, s.blockedAt) {
-		return s.verdict, false
+		return harness.Undecided()
 	}
-	v := harness.Verdict{State: agent.Waiting, Need: agent.NeedApproval, Detail: "It needs an approval or an answer", Wait: t.id, Since: t.at}
+	v := harness.Verdict{State: agent.Waiting, Need: agent.NeedApproval, Detail: "It needs an approval or an answer", Wait: last.id, Since: last.at}
 	switch {
 	case s.shown.Shows == harness.ShowsPrompt:
-		if from := (evidence{s.screen.At, t}); s.asked.from != from {
+		if from := (evidence{s.Screen.At, last}); s.asked.from != from {
 			s.asked = s.identifyPrompt(from)
 		}
-		return s.asked.verdict(), true
-	case s.awaitsInput():
-		v.Need, v.Detail = agent.NeedDialog, "A command that it runs may be waiting for input"
-	case s.asked.wait != "" && s.asked.reply == t.id && s.mayHidePrompt():
-		v.Need, v.Wait = s.asked.Prompt.Need, s.asked.wait
+		return s.asked.verdict()
+	// A command that it runs has gone quiet, as one that asks for a password does.
+	case harness.Mentions(s.Screen.Text, "awaiting input", "tab to focus"):
+		v.Need = agent.NeedDialog
+		v.Detail = "A command that it runs may be waiting for input"
+	case s.asked.wait != "" && s.asked.reply == last.id && s.mayHidePrompt():
+		v.Need = s.asked.Prompt.Need
+		v.Wait = s.asked.wait
 	case s.shown.Shows == harness.ShowsBox:
-		return working, true
+		return turn.Working()
 	}
-	return v, true
+	return v
 }
 
 // mayHidePrompt reports whether the screen could be one that is being redrawn after a resize, or is scrolled back.
@@ -63,13 +67,13 @@ func (s *session) mayHidePrompt() bool {
 }
 
 func (s *session) identifyPrompt(from evidence) asked {
-	a := asked{reading: s.shown, reply: from.turn.id, from: from}
+	a := asked{reading: s.shown, reply: from.step.id, from: from}
 	switch {
 	case a.reply == "":
 	case a.shell:
-		a.call = a.commandAmong(s.openCalls(from.turn.at))
+		a.call = a.commandAmong(s.openCalls(from.step.at))
 	case a.cutTarget:
-		a.call = a.targetAmong(s.openCalls(from.turn.at))
+		a.call = a.targetAmong(s.openCalls(from.step.at))
 	case a.Prompt.Need == agent.NeedPlan:
 		a.call = s.openPlan()
 	}
@@ -87,7 +91,8 @@ func (s *session) identifyPrompt(from evidence) asked {
 
 // commandAmong returns the call whose command the screen shows, or one end of. It returns none if two that differ would fit.
 func (a asked) commandAmong(open []toolCall) (found agent.Call) {
-	shown, severalLines := harness.Unwrapped(a.Prompt.Subject), strings.Contains(a.Prompt.Subject, "\n")
+	shown := harness.Unwrapped(a.Prompt.Subject)
+	severalLines := strings.Contains(a.Prompt.Subject, "\n")
 	for _, c := range open {
 		command := strings.TrimSpace(c.Args.Command)
 		whole := harness.Unwrapped(command)
@@ -122,28 +127,28 @@ func (a asked) targetAmong(open []toolCall) agent.Call {
 
 // openCalls returns those of the reply that was made then, and of the subagents that it started. Each of these has a chat of its own.
 func (s *session) openCalls(since time.Time) []toolCall {
-	open := slices.Clone(s.chat.open)
-	dir := filepath.Join(filepath.Dir(s.chat.tail.Path), s.chatID)
+	open := slices.Clone(s.log.Records.open)
+	dir := filepath.Join(filepath.Dir(s.log.Path), s.chatID)
 	entries, _ := os.ReadDir(dir) // there is none until a subagent has run
 	for _, entry := range entries {
 		info, err := entry.Info()
 		if err != nil || info.ModTime().Before(since) {
 			continue
 		}
-		c := chat{tail: files.Tail{Path: filepath.Join(dir, entry.Name())}}
-		c.read()
-		open = append(open, c.open...)
+		subagent := harness.NewLog(filepath.Join(dir, entry.Name()), newChat)
+		subagent.Follow(&harness.Pass{})
+		open = append(open, subagent.Records.open...)
 	}
 	return open
 }
 
 // openPlan reads the plan from its file, since the screen holds only the start of a long one.
 func (s *session) openPlan() agent.Call {
-	plans := slices.DeleteFunc(slices.Clone(s.chat.open), func(c toolCall) bool { return c.Args.Plan == "" })
+	plans := harness.Without(s.log.Records.open, func(c toolCall) bool { return c.Args.Plan == "" })
 	if len(plans) != 1 || !filepath.IsLocal(plans[0].Args.Plan) {
 		return agent.Call{}
 	}
-	project := filepath.Dir(filepath.Dir(s.chat.tail.Path))
+	project := filepath.Dir(filepath.Dir(s.log.Path))
 	plan, err := files.Read(filepath.Join(project, s.chatID, "plans", plans[0].Args.Plan), planLimit)
 	if err != nil {
 		return agent.Call{}
@@ -173,13 +178,14 @@ func (a asked) continues(earlier asked) bool {
 }
 
 func overlap(a, b string, has func(whole, part string) bool) bool {
-	a, b = strings.TrimSuffix(harness.Unwrapped(a), "…"), strings.TrimSuffix(harness.Unwrapped(b), "…")
+	a = strings.TrimSuffix(harness.Unwrapped(a), "…")
+	b = strings.TrimSuffix(harness.Unwrapped(b), "…")
 	return has(a, b) || has(b, a)
 }
 
 func (a asked) verdict() harness.Verdict {
 	v := harness.Verdict{
-		State: agent.Waiting, Need: a.Prompt.Need, Detail: a.Prompt.Summary, Since: a.from.turn.at,
+		State: agent.Waiting, Need: a.Prompt.Need, Detail: a.Prompt.Summary, Since: a.from.step.at,
 		Wait: a.wait, Call: a.call, Queued: a.Prompt.Queued,
 	}
 	switch {

@@ -139,14 +139,14 @@ func TestASetOfQuestionsIsOneWaitThatShowsItsPage(t *testing.T) {
 
 func TestWhatFollowsAnInterruptHidesNeitherItNorTheNextPrompt(t *testing.T) {
 	var c chat
-	c.take([]byte(`{"id":"2","type":"info","timestamp":"2026-12-25T09:00:02Z","content":"Request cancelled."}`))
-	c.take([]byte(`{"id":"1","type":"gemini","timestamp":"2026-12-25T09:00:01Z","content":"","toolCalls":[{"status":"cancelled"}]}`))
-	if c.last != cancelled {
-		t.Errorf("got %+v", c.turn)
+	c.Take([]byte(`{"id":"2","type":"info","timestamp":"2026-12-25T09:00:02Z","content":"Request cancelled."}`))
+	c.Take([]byte(`{"id":"1","type":"gemini","timestamp":"2026-12-25T09:00:01Z","content":"","toolCalls":[{"status":"cancelled"}]}`))
+	if describeStep(&c) != "idle" {
+		t.Errorf("got %+v", c.progress)
 	}
-	c.take([]byte(`{"id":"3","type":"gemini","timestamp":"2026-12-25T09:00:03Z","content":[{"text":"[The previous response was interrupted.]"}]}`))
-	c.take([]byte(`{"id":"4","type":"user","timestamp":"2026-12-25T09:00:03Z","content":[{"text":"go on"}]}`))
-	if c.last != prompted {
-		t.Errorf("got %+v", c.turn)
+	c.Take([]byte(`{"id":"3","type":"gemini","timestamp":"2026-12-25T09:00:03Z","content":[{"text":"[The previous response was interrupted.]"}]}`))
+	c.Take([]byte(`{"id":"4","type":"user","timestamp":"2026-12-25T09:00:03Z","content":[{"text":"go on"}]}`))
+	if describeStep(&c) != "prompt" {
+		t.Errorf("got %+v", c.progress)
 	}
 }
