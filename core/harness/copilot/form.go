@@ -25,7 +25,8 @@ func (s screen) form() harness.View {
 	var other *harness.Field
 	above, typed, found := cutField(lines)
 	if found && len(above) > 0 && isRule(above[len(above)-1]) {
-		lines, other = above, new(answerIn(typed))
+		lines = above
+		other = new(answerIn(typed))
 	}
 	last := len(lines) - 1
 	if !isRule(lines[last]) {
@@ -45,7 +46,9 @@ func (s screen) form() harness.View {
 		return harness.View{}
 	}
 	if prompt.Options[0].Tickable {
-		prompt.Multiple, prompt.Toggle, prompt.Advance = true, " ", harness.Enter
+		prompt.Multiple = true
+		prompt.Toggle = " "
+		prompt.Advance = harness.Enter
 	}
 	prompt.Text = strings.TrimSpace(harness.Passage(rows, strings.TrimSpace))
 	if whole && len(rows) > 0 {
@@ -119,10 +122,15 @@ func choices(labels []string, other *harness.Field) []harness.Option {
 		o := &options[i]
 		if multiple {
 			box := tickBox.FindStringSubmatch(o.Label)
-			o.Label, o.Tickable, o.Ticked = box[2], true, box[1] != ""
+			o.Label = box[2]
+			o.Tickable = true
+			o.Ticked = box[1] != ""
 		}
 		if i == len(options)-1 && strings.HasPrefix(harness.Plain(o.Label), "other (type") {
-			o.Label, o.Text, o.Tickable, o.Editing = otherLabel, harness.NeedsText, false, other != nil
+			o.Label = otherLabel
+			o.Text = harness.NeedsText
+			o.Tickable = false
+			o.Editing = other != nil
 			o.Field = *cmp.Or(other, &harness.Field{})
 		}
 	}

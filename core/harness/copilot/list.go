@@ -71,7 +71,8 @@ func (s screen) bareList() harness.View {
 		// Only the tab bar and an empty row can be above a block that is cut.
 		top = slices.IndexFunc(s.lines[:min(from, 2)], harness.IsBlank) + 1
 	}
-	l.above, l.block = s.lines[:top], s.lines[top:from]
+	l.above = s.lines[:top]
+	l.block = s.lines[top:from]
 	if isPlan(l.options) {
 		// A heading of the plan's own is bold too.
 		l.whole = l.whole && isPlanTitle(l.block[0])
@@ -131,7 +132,8 @@ func (l list) view() harness.View {
 	_, question, _ := harness.CutLast(l.block, harness.IsBlank)
 	switch refuses := l.options[len(l.options)-1].stops; {
 	case !refuses && strings.Contains(harness.Plain(question...), "trust the files"):
-		prompt.Need, prompt.Summary = agent.NeedDialog, harness.JoinWrapped(question)
+		prompt.Need = agent.NeedDialog
+		prompt.Summary = harness.JoinWrapped(question)
 		if prompt.Options[0].Effect == agent.Allows {
 			prompt.Options[0].Effect = agent.Trusts
 		}
@@ -181,7 +183,8 @@ func (l list) approval() harness.Page {
 	for _, line := range framed {
 		subject = append(subject, unframe(line))
 	}
-	head, tail = withoutRules(head), withoutRules(tail)
+	head = withoutRules(head)
+	tail = withoutRules(tail)
 	prompt.Subject = strings.Join(subject, "\n")
 	prompt.Text = strings.Join(slices.Concat(head, subject, tail), "\n")
 	// A warning, such as that it leaves the sandbox, is a paragraph of its own below the title.

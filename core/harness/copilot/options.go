@@ -50,9 +50,12 @@ func findOptions(lines []string) (from, to int) {
 	for y, line := range lines {
 		switch n := optionNumber(line); {
 		case n == 1 && y > 0 && harness.IsBlank(lines[y-1]):
-			from, last, next = y, y, 2
+			from = y
+			last = y
+			next = 2
 		case n == next && from > 0:
-			last, next = y, next+1
+			last = y
+			next = next + 1
 		}
 	}
 	// Copilot CLI 1.0.102 puts an empty row after a label that just fills its own. With --screen-reader it puts none before the hint of a plan.
@@ -90,7 +93,8 @@ func readOptions(lines []string) (options []listed) {
 		if i == len(starts)-2 {
 			rows, o.stops = cutStopHint(rows)
 		}
-		o.text, o.rows = harness.JoinWrapped(rows), slices.DeleteFunc(rows, harness.IsBlank)
+		o.text = harness.JoinWrapped(rows)
+		o.rows = slices.DeleteFunc(rows, harness.IsBlank)
 		options = append(options, o)
 	}
 	return options

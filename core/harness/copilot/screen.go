@@ -99,7 +99,8 @@ func cutLeftLabel(rows []string, label string) (rest []string, height int) {
 		if n == 0 {
 			break
 		}
-		rest[y], label = row[n:], strings.TrimSpace(label[n:])
+		rest[y] = row[n:]
+		label = strings.TrimSpace(label[n:])
 		if len(label) <= 1 {
 			return rest, y + 1
 		}
@@ -121,7 +122,8 @@ func cutRightLabel(rows []string, label string) (rest []string, found bool) {
 			if n == 0 {
 				break
 			}
-			rest[y], left = row[:len(row)-n], strings.TrimSpace(left[n:])
+			rest[y] = row[:len(row)-n]
+			left = strings.TrimSpace(left[n:])
 			if left == "" {
 				return rest, true
 			}
@@ -179,7 +181,8 @@ func (s screen) boxWith(draft harness.Field, footer string) harness.Box {
 	}
 	switch {
 	case s.inSidebar:
-		box.EnterMode, box.LeaveMode = harness.Right, harness.Right
+		box.EnterMode = harness.Right
+		box.LeaveMode = harness.Right
 	case strings.HasPrefix(footer, "-- normal"):
 		box.EnterMode = "i"
 	case strings.HasPrefix(footer, "-- insert") && draft.Draft == "":

@@ -18,7 +18,7 @@ const (
 
 // approval reads a page that begins with the warning sign: a request, or a page that one of its buttons leads to.
 func (p panel) approval() harness.Page {
-	rows := trimmed(p.rows)
+	rows := harness.Trim(p.rows)
 	if len(rows) == 0 || !isWarning(rows[0]) {
 		return harness.Page{}
 	}
@@ -31,19 +31,21 @@ func (p panel) approval() harness.Page {
 		return harness.Page{}
 	}
 	page, scrolls := withoutScrollBar(rows[:at])
-	heading, body := firstParagraph(page[1:])
+	heading, body := harness.FirstParagraph(page[1:])
 	isCommand := len(heading) > 0 && heading[0].first().char == "#" && (len(body) == 0 || body[0].first().char == "$")
 	if isCommand && !p.mini {
 		// A command has no scroll bar there, so such a character is its own.
-		page, scrolls = rows[:at], false
-		heading, body = firstParagraph(page[1:])
+		page = rows[:at]
+		scrolls = false
+		heading, body = harness.FirstParagraph(page[1:])
 	}
 	prompt := harness.Page{Options: harness.Aimed(options, harness.Left, harness.Right), Partial: scrolls}
 	prompt.Text = strings.TrimSpace(rows[0].text() + "\n" + block(heading) + "\n\n" + block(body))
 	mayBeCut := !p.mini && len(p.rows) >= tallestApproval
 	switch {
 	case isCommand:
-		prompt.Need, prompt.Command = agent.NeedApproval, true
+		prompt.Need = agent.NeedApproval
+		prompt.Command = true
 		prompt.Subject = strings.TrimPrefix(block(body), "$ ")
 		// Blank lines can push the rest of a command out of sight, so room to spare proves nothing.
 		prompt.Partial = prompt.Partial || mayBeCut || prompt.Subject == ""
@@ -56,8 +58,9 @@ func (p panel) approval() harness.Page {
 		prompt.Summary = harness.Summary("bash", prompt.Subject)
 		return prompt
 	case slices.ContainsFunc(options, func(o harness.Option) bool { return o.Effect == agent.Denies }):
-		_, request, _ := strings.Cut(words(heading), " ")
-		prompt.Need, prompt.Summary = agent.NeedApproval, harness.Summary("", request)
+		_, request, _ := strings.Cut(harness.Words(heading), " ")
+		prompt.Need = agent.NeedApproval
+		prompt.Summary = harness.Summary("", request)
 	}
 	full := at-lastText(page)-1 <= buttonMargin
 	prompt.Partial = prompt.Partial || mayBeCut && full && !isDiff(body)
@@ -119,7 +122,9 @@ func button(number int, label string, current bool) harness.Option {
 	case "allow once":
 		option.Effect = agent.Allows
 	case "reject":
-		option.Effect, option.Text, option.TextFollows = agent.Denies, harness.MayHaveText, true
+		option.Effect = agent.Denies
+		option.Text = harness.MayHaveText
+		option.TextFollows = true
 	case "cancel":
 		option.Effect = agent.Answers
 	}
@@ -129,7 +134,7 @@ func button(number int, label string, current bool) harness.Option {
 // reasonPage follows the refusal of a subagent's call, and every refusal in the mini interface. It is a title, a muted
 // caption, and a field with hints beside or under it.
 func reasonPage(rows []row) harness.Page {
-	caption, field := firstParagraph(rows[1:])
+	caption, field := harness.FirstParagraph(rows[1:])
 	if len(field) == 0 {
 		return harness.Page{}
 	}

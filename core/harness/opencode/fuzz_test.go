@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/harness/harnesstest"
 	"perch/core/sys/fuzztest"
@@ -40,21 +39,22 @@ func FuzzRows(f *testing.F) {
 		if harness.Decode([]byte(messageRow), &m) != nil || harness.Decode([]byte(partRow), &p) != nil {
 			return
 		}
-		var turns []agent.Turn
-		addTurn(&turns, m, []part{p})
-		addTurn(&turns, m, []part{p, p})
-		harnesstest.CheckTurns(t, turns)
+		var fold harness.Fold
+		fold.KeepTurns()
+		addTurn(&fold, m, []part{p})
+		addTurn(&fold, m, []part{p, p})
+		harnesstest.CheckTurns(t, fold.Turns)
 	})
 }
 
 func FuzzArguments(f *testing.F) {
 	fuzztest.Seed(f, "run\x00--attach=x\x00-s\x00ses_1", "--prompt\x00serve\x00--fork", "attach\x00--\x00-h")
 	f.Fuzz(func(t *testing.T, line string) {
-		if r := roleOf(strings.Split(line, "\x00")); !strings.Contains(line, r.session) {
-			t.Errorf("made up %+v", r)
+		if session := resumed(spec.Args.Parse(strings.Split(line, "\x00"))); !strings.Contains(line, session) {
+			t.Errorf("made up %q", session)
 		}
-		if r := roleOf([]string{"--prompt", line}); r != (role{}) {
-			t.Errorf("a prompt gives %+v", r)
+		if args := spec.Args.Parse([]string{"--prompt", line}); args.Has(spec.Args.NoSession+" run attach") || resumed(args) != "" {
+			t.Errorf("a prompt gives %+v", args)
 		}
 	})
 }

@@ -88,7 +88,8 @@ func (l *logFile) take(raw []byte) {
 	}
 	switch fields.get("message") {
 	case "creating instance":
-		r.directory, r.disposed = cmp.Or(r.directory, fields.get("directory")), false
+		r.directory = cmp.Or(r.directory, fields.get("directory"))
+		r.disposed = false
 	case "disposing all instances", "disposing instance":
 		r.disposed = true
 	case "created":

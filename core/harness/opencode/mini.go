@@ -18,7 +18,7 @@ func miniView(d harness.Display, rows []row) harness.View {
 		return miniBox(d, rows)
 	}
 	// In OpenCode 1.19 a placeholder that wraps pushes the status line away. It shows only under the logo.
-	above, lowest := lastParagraph(rows)
+	above, lowest := harness.LastParagraph(rows)
 	if logo := lastText(above); logo >= 0 && above[logo].isRule() && isMiniPlaceholder(lowest) {
 		return harness.View{Shows: harness.ShowsBox, Box: harness.Box{Submit: submitBox}}
 	}
@@ -27,7 +27,7 @@ func miniView(d harness.Display, rows []row) harness.View {
 
 // isMiniPlaceholder relies on what is typed having the terminal's own colour.
 func isMiniPlaceholder(rows []row) bool {
-	return rows[0].first().foreground != 0 && example.MatchString(words(rows))
+	return rows[0].first().foreground != 0 && example.MatchString(harness.Words(rows))
 }
 
 func miniPrompt(rows []row) harness.View {
@@ -61,7 +61,7 @@ func miniPrompt(rows []row) harness.View {
 	if end < len(rows) {
 		// The hints become one paragraph, as in the usual interface.
 		inside = append(inside, nil)
-		inside = append(inside, slices.DeleteFunc(slices.Clone(rows[end:]), row.blank)...)
+		inside = append(inside, harness.Without(rows[end:], row.blank)...)
 	}
 	return panel{rows: inside, mini: true, atTop: top == 0 && !rows[0].blank()}.view()
 }
@@ -90,10 +90,29 @@ func miniBox(d harness.Display, rows []row) harness.View {
 	if isMiniPlaceholder(draft) {
 		box.Draft = ""
 	}
+	if box.Draft == "" {
+		box = besideBlankLines(box, rows[max(end-tallestMiniDraft, 0):top])
+	}
 	if mode == "shell" {
 		box.Draft = "!" + box.Draft
 	}
 	return harness.View{Shows: harness.ShowsBox, Box: box}
+}
+
+// besideBlankLines judges a box that looks empty by the rows above it, which may be a draft that ends in blank lines.
+// A draft has the terminal's own colour. So has a reply, but at rest the summary of its turn follows that.
+func besideBlankLines(box harness.Box, above []row) harness.Box {
+	_, lowest := harness.LastParagraph(above)
+	coloured := func(r row) bool { return r.first().foreground != 0 }
+	switch {
+	case len(lowest) == 0 || slices.ContainsFunc(lowest, coloured):
+	case box.Busy:
+		// With no key of its own, a message waits until the two can be told apart.
+		box.Submit = ""
+	default:
+		box.Draft = block(lowest) + "\n\n"
+	}
+	return box
 }
 
 // turnIsSummed reports whether the last message has the summary that ends its turn. In OpenCode 1.19 a

@@ -36,7 +36,7 @@ func clock(hms string) time.Time {
 
 func newScene(t *testing.T) *scene {
 	s := &scene{t: t, user: files.Resolve(t.TempDir())}
-	s.dir = filepath.Join(s.user, ".local", "share", programName)
+	s.dir = filepath.Join(s.user, ".local", "share", spec.Name)
 	s.check(os.MkdirAll(filepath.Join(s.dir, "log"), 0o700))
 	var err error
 	s.db, err = sql.Open("sqlite", filepath.Join(s.dir, "opencode.db"))
@@ -69,8 +69,8 @@ func (s *scene) file(name string) string {
 }
 
 func (s *scene) run(pid int, started string) {
-	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: programName, TTY: "/dev/pts/1", Started: clock(started)}
-	s.processes = append(s.processes, s.table.Add(proctest.Entry{Process: p, Args: []string{programName}, Cwd: "/home/user/proj"}))
+	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: spec.Name, TTY: "/dev/pts/1", Started: clock(started)}
+	s.processes = append(s.processes, s.table.Add(proctest.Entry{Process: p, Args: []string{spec.Name}, Cwd: "/home/user/proj"}))
 }
 
 // rewind leaves the log and the rows as they were then.
@@ -105,7 +105,7 @@ func (s *scene) rewind(now time.Time, moreLog string) {
 
 func (s *scene) expect(now time.Time, want string) harness.Report {
 	s.t.Helper()
-	r := newObserver(&s.table, s.user).Observe(harness.News{Now: now, Started: s.processes})
+	r := spec.Observer(&s.table, s.user).Observe(harness.News{Now: now, Started: s.processes})
 	var got []string
 	for _, a := range r.Sightings {
 		got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %.30s", a.State, a.Need, a.Detail)))
@@ -195,22 +195,11 @@ func TestReadingChangesNothingAndHoldsUpNoWriter(t *testing.T) {
 	}
 }
 
-func TestRoles(t *testing.T) {
-	for args, want := range map[string]role{
-		"": {}, "./serve": {}, "--prompt run": {}, "-s one": {session: "one"}, "--session=one --fork": {},
-		"--log-level INFO run serve": {kind: oneShot}, "run --attach url": {kind: other},
-		"serve --port 1": {kind: other}, "-v": {kind: other}, "attach url": {kind: client},
-	} {
-		if got := roleOf(strings.Fields(args)); got != want {
-			t.Errorf("%q: got %+v, want %+v", args, got, want)
-		}
-	}
-}
-
 func TestALogInOtherWordsIsNotIdleness(t *testing.T) {
 	h := newHome(t.TempDir())
 	h.log.take([]byte(`timestamp=2026-12-25T08:52:39.000Z level=INFO run=00000002 message="turn begun"`))
-	pr := &process{Process: proc.Process{Started: clock("08:52:30")}, run: h.log.run("00000002")}
+	pr := &process{run: h.log.run("00000002")}
+	pr.Started = clock("08:52:30")
 	p := &harness.Pass{News: harness.News{Now: clock("09:00:00")}}
 	if row := pr.sight(p, h); row.State != agent.Unknown || len(p.Problems) != 1 {
 		t.Errorf("got %s, problems %q", row.State, p.Problems)
@@ -226,7 +215,7 @@ func TestReadingWithNoOpenCodeSaysWhatToDo(t *testing.T) {
 
 func TestAClientOfAServerIsUnknown(t *testing.T) {
 	s := newScene(t)
-	s.table.Add(proctest.Entry{Process: s.processes[0], Args: []string{programName, "attach", "http://localhost:4096"}, Cwd: "/home/user/proj"})
+	s.table.Add(proctest.Entry{Process: s.processes[0], Args: []string{spec.Name, "attach", "http://localhost:4096"}, Cwd: "/home/user/proj"})
 	s.replay("08:53:00", "unknown  It is attached to a server, an")
 }
 
@@ -259,7 +248,7 @@ func waitingOn(t *testing.T, calls ...[4]string) (s *scene, sight func() harness
 	s.exec(`DELETE FROM part WHERE data ->> '$.type' = 'tool' AND id NOT LIKE 'prt_z%'`)
 	s.check(os.WriteFile(filepath.Join(s.dir, "log", "opencode.log"), []byte(log), 0o600))
 	return s, func() harness.Sighting {
-		return newObserver(&s.table, s.user).Observe(harness.News{Now: now, Started: s.processes}).Sightings[0]
+		return spec.Observer(&s.table, s.user).Observe(harness.News{Now: now, Started: s.processes}).Sightings[0]
 	}
 }
 
@@ -320,12 +309,48 @@ func TestTheLogGivesTheVersion(t *testing.T) {
 
 func TestTheScreenIsReadWhileTheLogIsLate(t *testing.T) {
 	s, _ := waitingOn(t, [4]string{"bash", `{"command":"touch made.txt"}`, "webfetch", "another call's"})
-	observer, now := newObserver(&s.table, s.user), clock("08:52:44")
+	observer, now := spec.Observer(&s.table, s.user), clock("08:52:44")
 	if r := observer.Observe(harness.News{Now: now, Started: s.processes}); len(r.Screens) != 1 {
 		t.Fatalf("it asked for no screen: %+v", r)
 	}
 	screens := map[proc.Ref]harness.Screen{s.processes[0].Ref: {Styled: capture(t, "approval81"), Readable: true}}
 	if row := observer.Observe(harness.News{Now: now, Screens: screens}).Sightings[0]; row.State != agent.Waiting {
 		t.Errorf("got %+v", row)
+	}
+}
+
+func TestWhatArgumentsMakeOfAProcess(t *testing.T) {
+	for line, want := range map[string]string{
+		"": "", "./serve": "", "--prompt run": "", "-s one": "one", "--session=one --fork": "",
+		"--log-level INFO run serve": "headless", "run --attach url": "no row",
+		"serve --port 1": "no row", "-v": "no row", "attach url": "client",
+	} {
+		args := spec.Args.Parse(strings.Fields(line))
+		got := resumed(args)
+		switch {
+		case args.Has(spec.Args.NoSession):
+			got = "no row"
+		case args.Has(spec.Args.Headless):
+			got = "headless"
+		case isClient(args):
+			got = "client"
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestAnApprovalThatLeavesNoRecordIsSeenOnTheScreen(t *testing.T) {
+	s, _ := waitingOn(t, [4]string{"webfetch", `{"url":"http://a"}`, "webfetch", "http://a"})
+	for screen, want := range map[string]agent.State{"fetch": agent.Waiting, "working": agent.Working} {
+		observer, now := spec.Observer(&s.table, s.user), clock("08:52:44")
+		if r := observer.Observe(harness.News{Now: now, Started: s.processes}); len(r.Screens) != 1 || !r.Unsettled {
+			t.Fatalf("it asked for no screen: %+v", r)
+		}
+		screens := map[proc.Ref]harness.Screen{s.processes[0].Ref: {Styled: capture(t, screen), Readable: true}}
+		if row := observer.Observe(harness.News{Now: now, Screens: screens}).Sightings[0]; row.State != want {
+			t.Errorf("%s: got %+v", screen, row)
+		}
 	}
 }

@@ -7,27 +7,27 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/sys/proc"
 )
 
 // process is a running OpenCode. It has one row, however many sessions it has worked in.
 type process struct {
-	proc.Process
-	role      role
-	cwd       string
-	contained bool
+	harness.Process
 
 	run *run
 	// ambiguous is set when its run cannot be told from another's.
 	ambiguous bool
 	// sessions are in the order of its run's.
 	sessions []*session
-	glance   glance
-	// midTurn is set while a person would not expect it to end.
-	midTurn bool
 }
 
-func (pr *process) seeksRun() bool { return pr.run == nil && pr.role.kind != client && !pr.contained }
+func (pr *process) hasRun() bool { return pr.run != nil }
+
+func (pr *process) seeksRun() bool { return pr.run == nil && !isClient(pr.Args) && !pr.Contained }
+
+// midTurn reports whether a person would not expect it to end now.
+func (pr *process) midTurn() bool {
+	return !pr.Args.Has("run") && (pr.Verdict.State == agent.Working || pr.Verdict.State == agent.Waiting)
+}
 
 // follow keeps up with the sessions of its run, and returns those that must be read again.
 func (pr *process) follow(written bool) (due []*session) {
@@ -35,8 +35,8 @@ func (pr *process) follow(written bool) (due []*session) {
 		return nil
 	}
 	logged := pr.run.sessions
-	if len(logged) == 0 && pr.role.session != "" {
-		logged = []*activity{{session: pr.role.session}}
+	if id := resumed(pr.Args); len(logged) == 0 && id != "" {
+		logged = []*activity{{session: id}}
 	}
 	before := pr.sessions
 	pr.sessions = nil
@@ -47,7 +47,9 @@ func (pr *process) follow(written bool) (due []*session) {
 		}
 		// The database tells of a new message a second sooner than the log.
 		s.stale = s.stale || s.activity != *a || written && (!s.resting || i == len(logged)-1)
-		if s.activity, pr.sessions = *a, append(pr.sessions, s); s.stale {
+		s.activity = *a
+		pr.sessions = append(pr.sessions, s)
+		if s.stale {
 			due = append(due, s)
 		}
 	}
@@ -55,46 +57,42 @@ func (pr *process) follow(written bool) (due []*session) {
 }
 
 func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
-	s := harness.Sighting{Started: pr.Started, Agent: agent.Agent{
-		ID: harness.ProcessID(pr.Ref), Harness: programName, Name: harness.Nameless(programName, pr.cwd, pr.PID), PID: pr.PID, Cwd: pr.cwd,
-		Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start, Transcript: h.database()},
-	}}
-	if pr.role.kind == oneShot || pr.TTY == "" {
-		s.Place.Kind = agent.PlaceHeadless
+	row := pr.Row()
+	row.Local.Transcript = h.database()
+	v := harness.Unknown(pr.doubt(p, h))
+	var shown *session
+	if v.Detail == "" {
+		v, shown = pr.judge(p, h)
 	}
 	if pr.run != nil {
-		s.Local.Version = pr.run.version
+		row.Local.Version = pr.run.version
+		row.Why = fmt.Sprintf("its log has %d sessions and %d requests", len(pr.run.sessions), len(pr.run.asks))
 	}
-	v := harness.Unknown(pr.doubt(p, h))
-	if v.Detail == "" {
-		var shown *session
-		if v, shown = pr.judge(p, h); shown != nil {
-			s.SessionID, s.Title = shown.session, shown.task()
-		}
+	if shown != nil {
+		row.SessionID = shown.session
+		row.Title = shown.task()
+		row.Why += "; " + shown.why()
 	}
-	pr.midTurn = pr.role.kind == terminal && (v.State == agent.Working || v.State == agent.Waiting)
-	v.ApplyTo(&s)
-	return s
+	pr.Settle(p, v).ApplyTo(&row)
+	return row
 }
 
 // doubt says why its state cannot be known, if it cannot.
 func (pr *process) doubt(p *harness.Pass, h *home) string {
 	switch {
-	case pr.contained:
+	case pr.Contained:
 		return harness.Contained
-	case pr.role.kind == client:
+	case isClient(pr.Args):
 		return "It is attached to a server, and nothing says which session it shows"
 	case pr.run == nil && pr.ambiguous:
 		return "Another OpenCode started in this folder at the same time, and their records cannot be told apart"
-	case !pr.run.understood() && p.Within(startGrace, pr.Started):
-		return "Starting"
+	case !pr.run.understood() && p.Within(harness.StartGrace, pr.Started):
+		return harness.Starting().Detail
 	case !pr.run.understood():
-		p.Problems = append(p.Problems, fmt.Sprintf("process %d writes nothing that perch knows to %s; check its version and --log-level", pr.PID, h.log.Path))
+		p.Problem("process %d writes nothing that perch knows to %s; check its version and --log-level", pr.PID, h.log.Path)
 		return "It keeps no log that perch can read"
 	case len(pr.sessions) > 0 && h.failing(p):
-		if problem := fmt.Sprintf("cannot read %s: %v", h.database(), h.failure); !slices.Contains(p.Problems, problem) {
-			p.Problems = append(p.Problems, problem)
-		}
+		p.Problem("cannot read %s: %v", h.database(), h.failure)
 		return "Its database cannot be read"
 	}
 	return ""
@@ -114,14 +112,16 @@ func (pr *process) judge(p *harness.Pass, h *home) (harness.Verdict, *session) {
 		if !s.looped.IsZero() && !h.takenOver(s) {
 			v = s.judge(p, pr.Started.Add(-clockSlack))
 		}
-		if s.resting = v.State != agent.Working; !s.resting {
+		s.resting = v.State != agent.Working
+		if !s.resting {
 			open = append(open, s.openCalls(pr.run.asks)...)
 		}
 		if !s.subagent && (verdict.State != agent.Working || v.State == agent.Working) {
-			verdict, shown = v, s
+			verdict = v
+			shown = s
 		}
 	}
-	if wait, found := pr.glance.awaited(p, pr.Ref, open); found {
+	if wait, found := pr.awaited(p, open); found {
 		if !wait.session.subagent {
 			shown = wait.session
 		}

@@ -18,8 +18,8 @@ var (
 
 // question reads one page of a set: the tabs if there are several, the question, options with their descriptions under them, and hints.
 func (p panel) question() harness.Page {
-	page, hints := lastParagraph(p.rows)
-	page = trimmed(page)
+	page, hints := harness.LastParagraph(p.rows)
+	page = harness.Trim(page)
 	muted, hinted := mutedIn(hints...)
 	if len(page) == 0 || !hinted {
 		return harness.Page{}
@@ -30,20 +30,20 @@ func (p panel) question() harness.Page {
 	}
 	var tabs []row
 	if slices.ContainsFunc(page[0].split(1), func(word row) bool { return word[0].background != page[0].margin() }) {
-		tabs, page = firstParagraph(page)
+		tabs, page = harness.FirstParagraph(page)
 	}
 	starts := optionStarts(page)
-	title, _ := firstParagraph(page)
-	if tabs != nil && strings.EqualFold(words(title), "review") && !strings.Contains(words(hints), "↑↓") {
+	title, _ := harness.FirstParagraph(page)
+	if tabs != nil && strings.EqualFold(harness.Words(title), "review") && !strings.Contains(harness.Words(hints), "↑↓") {
 		return review(page, scrolls)
 	}
 	if len(starts) == 0 || starts[0] == 0 {
 		return harness.Page{}
 	}
-	asked := trimmed(page[:starts[0]])
+	asked := harness.Trim(page[:starts[0]])
 	prompt := harness.Page{
 		Text: strings.TrimSpace(block(tabs) + "\n\n" + block(asked)), Partial: scrolls,
-		Need: agent.NeedQuestion, Summary: harness.Summary("", tickNote.ReplaceAllString(words(asked), "")),
+		Need: agent.NeedQuestion, Summary: harness.Summary("", tickNote.ReplaceAllString(harness.Words(asked), "")),
 		Multiple: true, Advance: harness.Tab, LeaveField: harness.Enter, Toggle: harness.Enter,
 	}
 	for i, start := range starts {
@@ -63,7 +63,8 @@ func (p panel) question() harness.Page {
 	}
 	// A plan is offered as a question, and Yes lets the agent edit from then on.
 	if first := &prompt.Options[0]; strings.HasPrefix(strings.ToLower(first.Description), "switch to build agent") {
-		prompt.Need, first.Effect = agent.NeedPlan, agent.Widens
+		prompt.Need = agent.NeedPlan
+		first.Effect = agent.Widens
 	}
 	prompt.Options = harness.Aimed(prompt.Options, harness.Up, harness.Down)
 	return prompt
@@ -85,7 +86,8 @@ func optionStarts(page []row) (starts []int) {
 		if starts != nil && number != next-1 {
 			break
 		}
-		starts, next = slices.Insert(starts, 0, y), number
+		starts = slices.Insert(starts, 0, y)
+		next = number
 	}
 	return starts
 }
@@ -107,15 +109,18 @@ func answerOption(rows []row, muted uint32) harness.Option {
 	rest := rows[1:]
 	label := []string{found[3]}
 	for len(rest) > 0 && !rest[0].blank() && colour != muted && rest[0].first().foreground == colour {
-		label, rest = append(label, rest[0].text()), rest[1:]
+		label = append(label, rest[0].text())
+		rest = rest[1:]
 	}
-	option.Label, option.Description = harness.JoinWrapped(label), words(slices.DeleteFunc(slices.Clone(rest), row.isRule))
+	option.Label = harness.JoinWrapped(label)
+	option.Description = harness.Words(harness.Without(rest, row.isRule))
 	return option
 }
 
 // asField takes the row under the free answer for its field, which is there once it is open or has been filled.
 func asField(o *harness.Option) {
-	o.Text, o.Open = harness.NeedsText, harness.Enter
+	o.Text = harness.NeedsText
+	o.Open = harness.Enter
 	o.Editing = o.Current && o.Description != "" && !o.Ticked
 	if !strings.EqualFold(o.Description, o.Label) {
 		o.Draft = o.Description
@@ -126,7 +131,7 @@ func asField(o *harness.Option) {
 // review is the last page of a set, which lists the answers.
 func review(page []row, scrolls bool) harness.Page {
 	submit := harness.Option{Number: 1, Label: "Submit", Effect: agent.Submits, Current: true}
-	if strings.Contains(strings.ToLower(words(page)), "(not answered)") {
+	if strings.Contains(strings.ToLower(harness.Words(page)), "(not answered)") {
 		submit.Effect = agent.Answers
 	}
 	return harness.Page{

@@ -6,20 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
 )
-
-type millis int64
-
-func (m millis) time() time.Time {
-	if m == 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(int64(m)).UTC()
-}
 
 // message is the person's, or one step of the agent's reply.
 type message struct {
@@ -29,8 +19,8 @@ type message struct {
 	Prompt string `json:"parentID"`
 	Finish string `json:"finish"`
 	Time   struct {
-		Created   millis `json:"created"`
-		Completed millis `json:"completed"`
+		Created   harness.Millis `json:"created"`
+		Completed harness.Millis `json:"completed"`
 	} `json:"time"`
 	Error struct {
 		Name string `json:"name"`
@@ -65,7 +55,7 @@ type part struct {
 		// Metadata appears once a tool that reports progress has been let run.
 		Metadata *struct{} `json:"metadata"`
 		Time     struct {
-			Start millis `json:"start"`
+			Start harness.Millis `json:"start"`
 		} `json:"time"`
 	} `json:"state"`
 }

@@ -38,7 +38,7 @@ func rowsOf(d harness.Display) []row {
 			}
 		}
 	}
-	return rows[:lastText(rows)+1]
+	return harness.TrimEnd(rows)
 }
 
 // String leaves out the blanks at the right.
@@ -99,44 +99,6 @@ func (r row) isRule() bool {
 	return !r.blank() && strings.Trim(r.text(), "╹▀▄─━═╌") == ""
 }
 
-// lastText is the index of the last row that is not blank, or -1.
-func lastText(rows []row) int {
-	last := len(rows) - 1
-	for last >= 0 && rows[last].blank() {
-		last--
-	}
-	return last
-}
-
-// trimmed leaves out the blank rows at both ends.
-func trimmed(rows []row) []row {
-	rows = rows[:lastText(rows)+1]
-	for len(rows) > 0 && rows[0].blank() {
-		rows = rows[1:]
-	}
-	return rows
-}
-
-// firstParagraph returns the rows down to the first blank one, and the rest.
-func firstParagraph(rows []row) (paragraph, rest []row) {
-	rows = trimmed(rows)
-	end := slices.IndexFunc(rows, row.blank)
-	if end < 0 {
-		return rows, nil
-	}
-	return rows[:end], trimmed(rows[end:])
-}
-
-// lastParagraph returns the rows that follow the last blank one, and those before them.
-func lastParagraph(rows []row) (before, paragraph []row) {
-	end := lastText(rows) + 1
-	start := end
-	for start > 0 && !rows[start-1].blank() {
-		start--
-	}
-	return rows[:start], rows[start:end]
-}
-
 // block is the text of rows, without the indentation that they share.
 func block(rows []row) string {
 	shared := -1
@@ -154,5 +116,5 @@ func block(rows []row) string {
 	return strings.Join(lines, "\n")
 }
 
-// words is the text of rows on one line.
-func words(rows []row) string { return harness.JoinWrapped([]string{block(rows)}) }
+// lastText is the index of the last row that is not blank, or -1.
+func lastText(rows []row) int { return len(harness.TrimEnd(rows)) - 1 }

@@ -58,23 +58,23 @@ func fullView(d harness.Display, rows []row) harness.View {
 	for _, r := range rows[top:end] {
 		inside = append(inside, r[r.indent()+1:])
 	}
-	footer := slices.DeleteFunc(slices.Clone(rows[end:]), row.isRule)
+	footer := harness.Without(rows[end:], row.isRule)
 	switch {
 	case len(inside) == 0:
 		return harness.View{}
-	case words(footer) == "":
+	case harness.Words(footer) == "":
 		// A prompt ends in a row of padding. After a resize, OpenCode 1.19 can leave a digit of the sidebar's version there.
 		inside[len(inside)-1] = nil
 		return panel{rows: inside, covered: coveredFrom > 0, atTop: top == 0}.view()
 	}
 	// The box is a blank row, the draft, a blank row, and the agent and model in use. Under it is a footer.
-	above, status := lastParagraph(inside)
+	above, status := harness.LastParagraph(inside)
 	_, cursor := d.Cursor()
 	if len(above) < 3 || d.CursorKnown && (cursor <= top || cursor >= top+len(above)-1) {
 		return harness.View{}
 	}
 	draft := above[1 : len(above)-1]
-	view := fullBox(draft, status, words(footer))
+	view := fullBox(draft, status, harness.Words(footer))
 	// A line that runs under the sidebar can only stand for the draft, as a folded paste does.
 	for y := range draft {
 		if coveredFrom > 0 && view.Box.Draft != "" && !rows[top+1+y].blankFrom(coveredFrom-2) {
@@ -89,21 +89,21 @@ func fullBox(draft, status []row, footer string) harness.View {
 	box.Draft = block(draft)
 	dot := slices.IndexFunc(status[0], func(c cell) bool { return c.char == "·" })
 	switch {
-	case strings.EqualFold(words(status), "shell"):
+	case strings.EqualFold(harness.Words(status), "shell"):
 		box.Draft = "!" + box.Draft
 	case dot < 0:
 		return harness.View{}
 	case isPlaceholder(draft, status[0][dot], status[0][dot+1:].first()):
 		box.Draft = ""
 	}
-	box.Folded = strings.Contains(words(draft), "[Pasted ~")
+	box.Folded = strings.Contains(harness.Words(draft), "[Pasted ~")
 	return harness.View{Shows: harness.ShowsBox, Box: box}
 }
 
 // isPlaceholder goes by colour: the dot before the model's name is muted as a placeholder is, and the name is not.
 func isPlaceholder(draft []row, dot, model cell) bool {
 	if dot.foreground == model.foreground {
-		return example.MatchString(words(draft))
+		return example.MatchString(harness.Words(draft))
 	}
 	return !slices.ContainsFunc(draft, func(r row) bool {
 		return r.blank() || slices.ContainsFunc(r, func(c cell) bool { return !c.blank() && c.foreground != dot.foreground })
@@ -177,7 +177,8 @@ func withoutScrollBar(rows []row) (kept []row, found bool) {
 			end--
 		}
 		if slices.Contains([]string{"▀", "▄", "█"}, r.at(end-1).char) {
-			r, found = r[:end-1], true
+			r = r[:end-1]
+			found = true
 		}
 		kept = append(kept, r)
 	}

@@ -205,3 +205,16 @@ func TestASpinnerUnderAFinishedTurnIsNotWork(t *testing.T) {
 		t.Errorf("got %+v", view)
 	}
 }
+
+func TestAMiniDraftThatEndsInBlankLinesIsNoEmptyBox(t *testing.T) {
+	if box := viewOf(strings.Replace(capture(t, "minidraft"), "there", "", 1)).Box; box.Draft != "hello\n\n" {
+		t.Errorf("at rest: %+v", box)
+	}
+	working := capture(t, "miniworking")
+	if box := viewOf(working).Box; box.Submit == "" {
+		t.Errorf("under the person's message: %+v", box)
+	}
+	if box := viewOf(strings.Replace(working, "made.txt\n", "made.txt\n\n\x1b[39mhello\n", 1)).Box; box.Submit != "" || !box.Busy {
+		t.Errorf("under a draft or a reply: %+v", box)
+	}
+}

@@ -8,15 +8,10 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/sys/text"
 )
 
-const (
-	// followGrace is how soon a rule answers a request, or another step follows what looks like the last.
-	followGrace = 200 * time.Millisecond
-	// stepGrace is how long a step that is due may take to begin.
-	stepGrace = time.Minute
-)
+// stepGrace is how long a step that is due may take to begin.
+const stepGrace = time.Minute
 
 // session is what the database says of one, as of the last read.
 type session struct {
@@ -36,12 +31,14 @@ type session struct {
 
 func (s *session) load(db store) (err error) {
 	next := session{activity: s.activity, loaded: true}
-	if next.header, err = db.header(s.session); err != nil {
+	next.header, err = db.header(s.session)
+	if err != nil {
 		return err
 	}
 	foreign := false
 	err = db.messages(s.session, func(m message) bool {
-		switch foreign = m.Time.Created == 0 || m.Role != agent.User && m.Role != agent.Assistant; {
+		foreign = m.Time.Created == 0 || m.Role != agent.User && m.Role != agent.Assistant
+		switch {
 		case m.Role == agent.Assistant:
 			next.step = m
 		case next.queued.id == "":
@@ -51,11 +48,14 @@ func (s *session) load(db store) (err error) {
 	})
 	if err != nil {
 		return err
-	} else if foreign {
+	}
+	if foreign {
 		return errSchema
 	}
 	if next.step == s.step && s.step.Time.Completed != 0 {
-		next.began, next.reply, next.calls = s.began, s.reply, s.calls
+		next.began = s.began
+		next.reply = s.reply
+		next.calls = s.calls
 	} else if err := next.loadStep(db); err != nil {
 		return err
 	}
@@ -64,7 +64,8 @@ func (s *session) load(db store) (err error) {
 }
 
 func (s *session) loadStep(db store) (err error) {
-	if s.began, err = db.created(s.step.Prompt); err != nil {
+	s.began, err = db.created(s.step.Prompt)
+	if err != nil {
 		return err
 	}
 	parts, err := db.parts(s.step.id)
@@ -72,7 +73,7 @@ func (s *session) loadStep(db store) (err error) {
 		if p.isCall() {
 			s.calls = append(s.calls, p)
 		} else if p.said() && s.reply == "" {
-			s.reply = harness.Truncate(text.FirstLine(p.Text))
+			s.reply = harness.FirstLine(p.Text)
 		}
 	}
 	return err
@@ -86,15 +87,22 @@ func (s *session) task() string {
 	return s.title
 }
 
+// why describes the session for the debug log.
+func (s *session) why() string {
+	return fmt.Sprintf("the last step in its database is completed: %t, with %d calls", s.step.Time.Completed != 0, len(s.calls))
+}
+
 // judge knows nothing of waits. It passes over whatever is older than the process: after a crash, the last step stays open for good.
 func (s *session) judge(p *harness.Pass, born time.Time) harness.Verdict {
-	created, completed, queued := s.step.Time.Created.time(), s.step.Time.Completed.time(), s.queued.Time.Created.time()
+	created := s.step.Time.Created.Time()
+	completed := s.step.Time.Completed.Time()
+	queued := s.queued.Time.Created.Time()
 	working := harness.Verdict{State: agent.Working, Since: s.began}
 	ended := harness.Verdict{Since: completed, Finished: completed, Worked: completed.Sub(s.began)}
 	idle := harness.Verdict{State: agent.Idle, Since: completed}
 	switch {
 	case s.version != "" && !strings.HasPrefix(s.version, "1."):
-		p.Problems = append(p.Problems, fmt.Sprintf("perch does not know the records of OpenCode %.20s; a newer perch may", s.version))
+		p.Problem("perch does not know the records of OpenCode %.20s; a newer perch may", s.version)
 		return harness.Unknown("This version of OpenCode keeps records that perch does not know")
 	case created.After(born) && completed.IsZero():
 		if i := slices.IndexFunc(s.calls, part.running); i >= 0 {
@@ -107,17 +115,19 @@ func (s *session) judge(p *harness.Pass, born time.Time) harness.Verdict {
 	case !created.After(born):
 		return harness.Verdict{State: agent.Idle}
 	case s.step.failure() != "":
-		ended.State, ended.Detail = agent.Failed, harness.Truncate(text.FirstLine(s.step.failure()))
+		ended.State = agent.Failed
+		ended.Detail = harness.FirstLine(s.step.failure())
 		return ended
 	case s.step.aborted(), s.step.Finish == "", slices.ContainsFunc(s.calls, part.refused):
 		return idle
 	case (len(s.calls) > 0 || s.step.Finish == "tool-calls" || !queued.IsZero()) && s.exited.Before(completed):
 		return s.betweenSteps(p, working, completed)
-	case p.Within(followGrace, completed):
+	case p.Within(harness.FollowGrace, completed):
 		p.Unsettled = true
 		return working
 	}
-	ended.State, ended.Detail = agent.Done, s.reply
+	ended.State = agent.Done
+	ended.Detail = s.reply
 	return ended
 }
 

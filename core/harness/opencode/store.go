@@ -5,14 +5,17 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	_ "modernc.org/sqlite" // the driver
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
@@ -42,7 +45,8 @@ func read(ctx context.Context, path string, body func(store) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err = body(store{ctx, tx}); err != nil && strings.Contains(err.Error(), "no such ") {
+	err = body(store{ctx, tx})
+	if err != nil && strings.Contains(err.Error(), "no such ") {
 		return errSchema
 	}
 	return err
@@ -90,9 +94,9 @@ func (s store) messages(session string, each func(message) bool) error {
 }
 
 func (s store) created(message string) (time.Time, error) {
-	var at millis
+	var at harness.Millis
 	err := s.tx.QueryRowContext(s.ctx, `SELECT coalesce(max(time_created), 0) FROM message WHERE id = ?`, message).Scan(&at)
-	return at.time(), err
+	return at.Time(), err
 }
 
 func (s store) parts(message string) (parts []part, err error) {
@@ -124,4 +128,69 @@ func rows[T any](s store, query, key string, each func(id string, data T) bool) 
 		}
 	}
 	return found.Err()
+}
+
+// reader implements harness.Reader.
+type reader struct{}
+
+var _ harness.Reader = reader{}
+
+// Turns implements harness.Reader.
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
+	if a.SessionID == "" || a.Local.Transcript == "" {
+		return nil, nil
+	}
+	var fold harness.Fold
+	fold.KeepTurns()
+	err := read(ctx, a.Local.Transcript, func(db store) error {
+		recent, err := lastMessages(db, a.SessionID, n)
+		if err != nil {
+			return err
+		}
+		for _, m := range slices.Backward(recent) {
+			parts, err := db.parts(m.id)
+			if err != nil {
+				return err
+			}
+			addTurn(&fold, m, parts)
+		}
+		return nil
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New("perch opens OpenCode's database only while an OpenCode runs; start one, or resume this session")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read its database: %w", err)
+	}
+	return fold.LastTurns(n), nil
+}
+
+// lastMessages returns enough for n turns, the newest first.
+func lastMessages(db store, session string, n int) (recent []message, err error) {
+	err = db.messages(session, func(m message) bool {
+		recent = append(recent, m)
+		if m.Role == agent.User {
+			n--
+		}
+		return n > 0
+	})
+	return recent, err
+}
+
+func addTurn(fold *harness.Fold, m message, parts []part) {
+	var said, tools []string
+	for _, p := range parts {
+		if p.said() {
+			said = append(said, p.Text)
+		} else if p.isCall() {
+			tools = append(tools, p.summary())
+		}
+	}
+	switch words := strings.TrimSpace(strings.Join(append(said, m.failure()), "\n\n")); {
+	case words == "" && len(tools) == 0:
+	case m.Role == agent.User:
+		fold.Prompted(m.Time.Created.Time(), words)
+	default:
+		fold.AddToTurn(m.Time.Created.Time(), words, tools...)
+	}
 }

@@ -9,8 +9,6 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/sys/proc"
-	"perch/core/term/grid"
 )
 
 const (
@@ -41,7 +39,7 @@ func (s *session) openCalls(asks []ask) (open []call) {
 				continue
 			}
 			// A request can be logged before its call is stored, but not before its step.
-			if !a.at.Before(s.step.Time.Created.time()) && a.concerns(p) && !c.askedAlready(a) {
+			if !a.at.Before(s.step.Time.Created.Time()) && a.concerns(p) && !c.askedAlready(a) {
 				c.asks = append(c.asks, a)
 			}
 		}
@@ -71,7 +69,7 @@ func (c call) since() time.Time {
 	if len(c.asks) > 1 {
 		return c.lastAsk().at
 	}
-	return c.State.Time.Start.time()
+	return c.State.Time.Start.Time()
 }
 
 // name is the same whether the screen or the log tells of the first request.
@@ -112,7 +110,8 @@ func (c call) verdict(open []call) harness.Verdict {
 	v := harness.Verdict{State: agent.Waiting, Need: c.need(), Since: c.since(), Wait: c.name(), Queued: len(open) > 1}
 	own := c.describe()
 	if !slices.ContainsFunc(open, func(o call) bool { return o.describe().Detail != own.Detail || !o.sameAs(c.part) }) {
-		v.Detail, v.Call = own.Detail, own.Call
+		v.Detail = own.Detail
+		v.Call = own.Call
 	}
 	// A wait must keep its id while other calls come and go. So it stays with the screen once its step has had
 	// several, and starts there for a command, which often has another on its way.
@@ -153,58 +152,53 @@ func twinMark(open []call) string {
 	return fmt.Sprint(len(answered), elsewhere)
 }
 
-// glance is the last look at the screen, which settles what the records leave open.
-type glance struct {
-	looking, blind bool
-	// asked is when the look began, and view what it found.
-	asked, at time.Time
-	view      harness.View
-}
-
 // awaited returns a call that asks, if any does. Approvals come first, as on the screen.
-func (g *glance) awaited(p *harness.Pass, ref proc.Ref, open []call) (call, bool) {
-	if screen, arrived := p.News.Screens[ref]; arrived {
-		g.looking, g.at, g.blind = false, g.asked, !screen.Readable
-		g.view = driver{}.View(harness.Display{Grid: grid.FromCapture(screen.Styled)})
-	}
+func (pr *process) awaited(p *harness.Pass, open []call) (call, bool) {
 	slices.SortStableFunc(open, func(a, b call) int {
 		return cmp.Or(cmp.Compare(a.need(), b.need()), cmp.Compare(min(len(b.asks), 1), min(len(a.asks), 1)))
 	})
 	for _, c := range open {
-		seen := g.at.After(c.since()) && !g.blind
 		switch {
-		case p.Within(followGrace, c.since()):
+		case p.Within(harness.FollowGrace, c.since()):
 			p.Unsettled = true
-		case c.need() != agent.NeedApproval:
+		case c.need() != agent.NeedApproval,
+			len(c.asks) > 0 && (!c.silent() || !pr.showsAnswered(p, c)),
+			len(c.asks) == 0 && pr.showsAsking(p, c) && len(open) == 1:
 			return c, true
-		case len(c.asks) > 0 && !c.silent():
-			return c, true
-		case len(c.asks) > 0:
-			p.Unsettled = g.look(p, ref, patientPause) && !seen || p.Unsettled
-			if !seen || g.view.Shows != harness.ShowsBox || g.at.Sub(c.lastAsk().at) < logLag {
-				return c, true
-			}
-		default:
-			// On a busy machine the log is later still, and a perch that has just started has had no look yet.
-			if p.Within(logLag, c.since()) || !seen && p.Within(stepGrace, c.since()) {
-				p.Unsettled = g.look(p, ref, eagerPause) && !seen || p.Unsettled
-			}
-			shown := g.view.Prompt.Need == agent.NeedApproval && g.view.Prompt.Command == (c.Tool == "bash")
-			if seen && shown && len(open) == 1 && p.Within(stepGrace, c.since()) {
-				return c, true
-			}
 		}
 	}
 	return call{}, false
 }
 
-// look asks for the screen if a look is due, and reports whether one is under way.
-func (g *glance) look(p *harness.Pass, ref proc.Ref, pause time.Duration) bool {
-	if g.blind {
-		pause = stepGrace
-	}
-	if !g.looking && !p.Within(pause, g.asked) {
-		g.looking, g.asked, p.Report.Screens = true, p.Now, append(p.Report.Screens, ref)
-	}
-	return g.looking
+// showsAnswered goes by the screen for a call whose approval leaves no record. Its prompt may be drawn as late as it is logged.
+func (pr *process) showsAnswered(p *harness.Pass, c call) bool {
+	drawn := c.lastAsk().at.Add(logLag)
+	return !p.Within(logLag, c.lastAsk().at) && pr.look(p, patientPause, drawn) && pr.view().Shows == harness.ShowsBox
 }
+
+// showsAsking goes by the screen for a call whose request may not have reached the log yet.
+func (pr *process) showsAsking(p *harness.Pass, c call) bool {
+	if !p.Within(stepGrace, c.since()) {
+		return false
+	}
+	// On a busy machine the log is later still, and a perch that has just started has had no look yet.
+	if p.Within(logLag, c.since()) || pr.Screen.At.Before(c.since()) {
+		if !pr.look(p, eagerPause, c.since()) {
+			return false
+		}
+	}
+	prompt := pr.view().Prompt
+	return prompt.Need == agent.NeedApproval && prompt.Command == (c.Tool == "bash")
+}
+
+// look keeps the screen fresh, and reports whether there is one from since then. A single listing waits for that.
+func (pr *process) look(p *harness.Pass, pace time.Duration, since time.Time) (fresh bool) {
+	if !pr.Screen.At.IsZero() && !pr.Screen.Readable {
+		pace = stepGrace
+	}
+	fresh = pr.Look(p, pace, since)
+	p.Unsettled = p.Unsettled || !fresh
+	return fresh
+}
+
+func (pr *process) view() harness.View { return driver{}.View(pr.Screen.Display()) }

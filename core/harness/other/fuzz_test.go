@@ -20,7 +20,7 @@ func FuzzSigns(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, shown string) {
 		for _, s := range sessions {
-			s.title, s.screen.Screen = harness.Title{Readable: true, Text: shown}, harness.Screen{Readable: true, Text: shown}
+			s.Title, s.Screen.Screen = harness.Title{Readable: true, Text: shown}, harness.Screen{Readable: true, Text: shown}
 			v := s.judge()
 			if harnesstest.CheckVerdict(t, v); v.State == agent.Done || v.State == agent.Waiting && !strings.Contains(shown, v.Detail) {
 				t.Errorf("%s: %+v", s.program.Name, v)

@@ -1,7 +1,6 @@
 package other
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 	"time"
@@ -18,44 +17,36 @@ type signs struct{ title, screen *regexp.Regexp }
 
 // session is one run of a program.
 type session struct {
-	proc.Process
+	harness.Process
 	program          config.Program
-	cwd              string
 	working, waiting signs
-
-	title   harness.Title
-	screen  harness.Look
-	verdict harness.Verdict
 }
 
 func newSession(p proc.Process, program config.Program, cwd string) *session {
 	return &session{
-		Process: p, program: program, cwd: cwd,
+		Process: harness.Process{Process: p, Harness: program.Name, Cwd: cwd},
+		program: program,
 		working: signs{compile(program.Working.Title), compile(program.Working.Screen)},
 		waiting: signs{compile(program.Waiting.Title), compile(program.Waiting.Screen)},
 	}
 }
 
 func (s *session) sight(p *harness.Pass) harness.Sighting {
+	next := harness.Undecided()
 	if s.follow(p) {
-		next := s.judge()
+		next = s.judge()
+		next.Since = s.Verdict.Since
+		next.Wait = s.Verdict.Wait
 		// How long it has been so is known only for a change that was seen.
-		if next.Since, next.Wait = s.verdict.Since, s.verdict.Wait; s.verdict.State != "" && next != s.verdict {
-			next.Since, next.Wait = p.Now, p.Now.String()
+		if s.Verdict.State != "" && next != s.Verdict {
+			next.Since = p.Now
+			next.Wait = p.Now.String()
 		}
-		s.verdict = next
-	} else {
-		p.Unsettled = true
 	}
-	sighting := harness.Sighting{
-		Agent: agent.Agent{
-			ID: harness.ProcessID(s.Ref), Harness: s.program.Name, Name: harness.Nameless(s.program.Name, s.cwd, s.PID),
-			PID: s.PID, Cwd: s.cwd, Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: s.Start},
-		},
-		Started: s.Started,
-	}
-	cmp.Or(s.verdict, harness.Unknown("Starting")).ApplyTo(&sighting)
-	return sighting
+	row := s.Row()
+	row.Why = "the patterns for its title and screen say so"
+	s.Settle(p, next).ApplyTo(&row)
+	return row
 }
 
 func (s *session) usesTitle() bool  { return s.working.title != nil || s.waiting.title != nil }
@@ -63,17 +54,16 @@ func (s *session) usesScreen() bool { return s.working.screen != nil || s.waitin
 
 // follow asks for what the patterns need, while the terminal is being written to, and reports whether all of it is there.
 func (s *session) follow(p *harness.Pass) (heard bool) {
+	s.Hear(p)
 	heard = true
 	if s.usesScreen() {
-		s.screen.Hear(p, s.Ref)
-		heard = s.screen.Follow(p, s.Process, screenPace, time.Time{})
+		heard = s.Look(p, screenPace, time.Time{})
 	}
 	if s.usesTitle() {
-		s.title = cmp.Or(p.News.Titles[s.Ref], s.title)
-		if !p.StaysSilent(s.TTY, s.title.At) {
-			p.Report.Titles = append(p.Report.Titles, s.Ref)
+		if !p.StaysSilent(s.TTY, s.Title.At) {
+			s.FollowTitle(p)
 		}
-		heard = heard && !s.title.At.IsZero()
+		heard = heard && !s.Title.At.IsZero()
 	}
 	return heard
 }
@@ -88,9 +78,9 @@ func (s *session) judge() harness.Verdict {
 	}
 	unknown := harness.Verdict{State: agent.Unknown}
 	switch {
-	case s.usesTitle() && !s.title.Readable:
-		unknown.Detail = "perch cannot read its title: " + s.title.Why
-	case s.usesScreen() && !s.screen.Readable:
+	case s.usesTitle() && !s.Title.Readable:
+		unknown.Detail = "perch cannot read its title: " + s.Title.Why
+	case s.usesScreen() && !s.Screen.Readable:
 		unknown.Detail = "perch can read its screen only in a multiplexer"
 	case s.working == signs{}:
 		unknown.Detail = "perch has no pattern for its state; add one in the settings, or have it call `perch report`"
@@ -105,7 +95,7 @@ func (s *session) find(in signs) (words string, found bool) {
 	for _, look := range []struct {
 		pattern *regexp.Regexp
 		text    string
-	}{{in.screen, s.screen.Text}, {in.title, s.title.Text}} {
+	}{{in.screen, s.Screen.Text}, {in.title, s.Title.Text}} {
 		if look.pattern == nil {
 			continue
 		}

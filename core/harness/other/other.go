@@ -4,10 +4,10 @@ package other
 import (
 	"context"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
-	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/store/config"
 	"perch/core/sys/doctor"
@@ -25,6 +25,12 @@ type observer struct {
 	programs []config.Program
 	sessions map[proc.Ref]*session
 }
+
+var (
+	_ harness.Observer = (*observer)(nil)
+	_ doctor.Dependent = (*observer)(nil)
+	_ doctor.Examiner  = (*observer)(nil)
+)
 
 // newObserver takes the person's programs from settings, at each change.
 func newObserver(table proc.Table, settings func() []config.Program) *observer {
@@ -60,7 +66,6 @@ func (o *observer) Observe(news harness.News) harness.Report {
 		}
 		o.programs = now
 	}
-	p.Endings = map[agent.ID]harness.Ending{}
 	for _, started := range p.Started {
 		o.notice(p, started)
 	}
@@ -68,7 +73,8 @@ func (o *observer) Observe(news harness.News) harness.Report {
 		delete(o.sessions, ref)
 	}
 	for _, s := range o.sessions {
-		p.Processes, p.Sightings = append(p.Processes, s.Ref), append(p.Sightings, s.sight(p))
+		p.Processes = append(p.Processes, s.Ref)
+		p.Sightings = append(p.Sightings, s.sight(p))
 	}
 	return p.Report
 }
@@ -80,7 +86,7 @@ func (o *observer) notice(p *harness.Pass, started proc.Process) {
 	case !found || o.wrapped(started, program):
 		if known != nil {
 			delete(o.sessions, started.Ref)
-			p.Endings[harness.ProcessID(started.Ref)] = harness.Moved
+			p.End(harness.ProcessID(started.Ref), harness.Moved)
 		}
 	case known == nil || !reflect.DeepEqual(known.program, program):
 		cwd, _ := o.table.Cwd(started.PID)
@@ -109,4 +115,58 @@ func (o *observer) Examine(context.Context) []doctor.Finding {
 		detail += ", and those in the settings"
 	}
 	return []doctor.Finding{{Name: "other programs", Status: doctor.OK, Detail: detail}}
+}
+
+// Program watches the programs that are shipped as descriptions, and those that the settings describe.
+func Program(k harness.Kit) harness.Program {
+	return harness.Program{Observer: newObserver(k.Table, func() []config.Program { return k.Settings.Current().Programs })}
+}
+
+// match returns the first of the programs that a process runs. With no terminal, it is taken for a server.
+func match(table proc.Table, programs []config.Program, p proc.Process) (config.Program, bool) {
+	if p.TTY == "" {
+		return config.Program{}, false
+	}
+	argv, _ := table.Args(p.PID)
+	names := proc.Names(p, argv)
+	for _, program := range programs {
+		named := slices.ContainsFunc(program.Processes, func(name string) bool { return slices.Contains(names, proc.BareName(name)) })
+		if named && (program.Command == "" || compile(program.Command).MatchString(strings.Join(argv, " "))) {
+			return program, true
+		}
+	}
+	return config.Program{}, false
+}
+
+// compile returns nil for no pattern. The settings let through only those that compile.
+func compile(pattern string) *regexp.Regexp {
+	if pattern == "" {
+		return nil
+	}
+	return regexp.MustCompile("(?m)" + pattern)
+}
+
+// shipped is the programs that need no entry in the settings. Only those that have been run have patterns.
+func shipped() []config.Program {
+	return []config.Program{
+		{Name: "aider", Processes: []string{"aider"}},
+		{Name: "amp", Processes: []string{"amp"}},
+		{
+			Name: "crush", Processes: []string{"crush"},
+			Working: config.Signs{Screen: `^ esc (press again to )?cancel •`}, Waiting: config.Signs{Screen: `│ +(?P<detail>Permission Required) ╱`},
+		},
+		{Name: "cursor", Processes: []string{"cursor-agent", "agent"}, Command: `cursor-agent`},
+		// A tool for database migrations has the same name.
+		{Name: "goose", Processes: []string{"goose"}, Command: `goose(\.exe)?($| (session|s|run|projects?|ps?)( |$))`},
+		{Name: "pi", Processes: []string{"pi"}, Working: config.Signs{Screen: `^── \S Working`}},
+		{Name: "qwen", Processes: []string{"qwen"}, Working: config.Signs{Title: `◐\S* Qwen`}, Waiting: config.Signs{Title: `✳\S* Qwen`}},
+	}
+}
+
+// Shipped returns their names.
+func Shipped() (names []string) {
+	for _, p := range shipped() {
+		names = append(names, p.Name)
+	}
+	return names
 }
