@@ -38,45 +38,45 @@ type Answered struct {
 
 // Answer chooses, and returns once the prompt has closed.
 func (g Gate) Answer(ctx context.Context, a agent.Agent, answer Answer) (done Answered, err error) {
-	h := g.hold(a)
-	defer h.close()
-	err = h.alone(ctx, func(h *hold) (err error) {
-		done, err = h.answer(ctx, answer.Text, func(v harness.View) ([]harness.Option, error) { return h.pick(v, answer) })
+	w := g.writerFor(a)
+	defer w.close()
+	err = w.locked(ctx, func(w *writer) (err error) {
+		done, err = w.answer(ctx, answer.Text, func(v harness.View) ([]harness.Option, error) { return w.pick(v, answer) })
 		return err
 	})
 	if err == nil && done.message != "" {
-		err = h.sendRest(ctx, done.message)
+		err = w.sendRest(ctx, done.message)
 	}
-	return done, h.verdict(ctx, err)
+	return done, w.asRefusal(ctx, err)
 }
 
 // pick returns the options of an answer, if it is to this very prompt.
-func (h *hold) pick(v harness.View, answer Answer) ([]harness.Option, error) {
-	seen := h.describe(v.Prompt)
+func (w *writer) pick(v harness.View, answer Answer) ([]harness.Option, error) {
+	seen := w.describe(v.Prompt)
 	if seen.Fingerprint != strings.TrimSpace(answer.Fingerprint) {
 		return nil, errChanged
 	}
-	if (v.Shows == harness.ShowsDialog || h.agent.Need == agent.NeedDialog) && !answer.Dialogs {
-		return nil, ToOpen(h.agent, "this dialog is for a person to answer")
+	if (v.Shows == harness.ShowsDialog || w.agent.Need == agent.NeedDialog) && !answer.Dialogs {
+		return nil, ToOpen(w.agent, "this dialog is for a person to answer")
 	}
 	chosen, err := answer.pick(v.Prompt)
 	for _, o := range chosen {
 		if !seen.Offers(o.Effect, seen.Text) {
-			return nil, ToOpen(h.agent, "perch cannot show all of what it asks, and approves nothing unseen")
+			return nil, ToOpen(w.agent, "perch cannot show all of what it asks, and approves nothing unseen")
 		}
 		if o.TextFollows && answer.Text != "" {
-			_, err = prepare(answer.Text, h.keys, false)
+			_, err = prepare(answer.Text, w.keys, false)
 		}
 	}
 	return chosen, err
 }
 
 // sendRest sends the reason for a refusal that has no field for one, or the answer to a question that was asked in words.
-func (h *hold) sendRest(ctx context.Context, message string) error {
-	refused := h.typed
-	d := delivery{hold: h, begun: refused}
-	h.progress = "the reason was not typed"
-	clean, err := prepare(message, h.keys, false)
+func (w *writer) sendRest(ctx context.Context, message string) error {
+	refused := w.typed
+	d := delivery{writer: w, begun: refused}
+	w.progress = "the reason was not typed"
+	clean, err := prepare(message, w.keys, false)
 	if err == nil {
 		d.text = clean
 		err = d.complete(ctx, effectWait)
@@ -117,9 +117,9 @@ func (a Answer) pick(p harness.Page) (chosen []harness.Option, err error) {
 
 // Decide allows once or denies that approval, and no later one.
 func (g Gate) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow bool) error {
-	return g.write(ctx, a, func(h *hold) error {
-		_, err := h.answer(ctx, "", func(v harness.View) ([]harness.Option, error) {
-			if now, asks := h.agent.Ask(); !asks || now != ask {
+	return g.write(ctx, a, func(w *writer) error {
+		_, err := w.answer(ctx, "", func(v harness.View) ([]harness.Option, error) {
+			if now, asks := w.agent.Ask(); !asks || now != ask {
 				return nil, errors.New("it has moved on to another prompt")
 			}
 			command, brief := ask.Prompt().Brief()
@@ -127,7 +127,7 @@ func (g Gate) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow bo
 			if allow {
 				effect = agent.Allows
 			}
-			if brief && !v.Prompt.Shows(ask.Call) || !h.describe(v.Prompt).Offers(effect, command) {
+			if brief && !v.Prompt.Shows(ask.Call) || !w.describe(v.Prompt).Offers(effect, command) {
 				return nil, ToOpen(a, "its screen does not ask about that very command alone")
 			}
 			return only(v.Prompt, effect)
@@ -138,11 +138,11 @@ func (g Gate) Decide(ctx context.Context, a agent.Agent, ask agent.Ask, allow bo
 
 // Trust accepts the folder-trust dialog, if that is what the screen shows. The agent need not be listed yet.
 func (g Gate) Trust(ctx context.Context, a agent.Agent) error {
-	return g.write(ctx, a, func(h *hold) error {
-		if err := h.reach(ctx); err != nil {
+	return g.write(ctx, a, func(w *writer) error {
+		if err := w.findTerminal(ctx); err != nil {
 			return err
 		}
-		view, _, err := h.await(ctx, drawWait, known)
+		view, _, err := w.await(ctx, drawWait, known)
 		if err != nil {
 			return err
 		}
@@ -150,26 +150,27 @@ func (g Gate) Trust(ctx context.Context, a agent.Agent) error {
 		if err != nil || view.Shows != harness.ShowsDialog {
 			return ToOpen(a, "its screen does not show the folder-trust dialog")
 		}
-		c := choice{hold: h, prompt: view.Prompt, unlisted: true}
-		_, err = c.make(ctx, chosen, "")
+		c := choice{writer: w, prompt: view.Prompt, unlisted: true}
+		_, err = c.choose(ctx, chosen, "")
 		return err
 	})
 }
 
-func (h *hold) answer(ctx context.Context, reply string, pick func(harness.View) ([]harness.Option, error)) (done Answered, err error) {
+func (w *writer) answer(ctx context.Context, reply string, pick func(harness.View) ([]harness.Option, error)) (done Answered, err error) {
 	typed := reply
 	if reply != "" {
-		if reply, err = prepare(reply, h.keys, true); err != nil {
+		reply, err = prepare(reply, w.keys, true)
+		if err != nil {
 			return done, err
 		}
 	}
-	if err := h.awaitRecords(ctx); err != nil {
+	if err := w.awaitRecords(ctx); err != nil {
 		return done, err
 	}
-	if err := h.reach(ctx); err != nil {
+	if err := w.findTerminal(ctx); err != nil {
 		return done, err
 	}
-	view, err := h.prompt(ctx)
+	view, err := w.prompt(ctx)
 	if err != nil {
 		return done, err
 	}
@@ -186,42 +187,44 @@ func (h *hold) answer(ctx context.Context, reply string, pick func(harness.View)
 	if chosen[0].TextFollows {
 		done.message = typed
 	}
-	if h.folded(view) && h.agent.Local.AsksInWords {
+	if w.folded(view) && w.agent.Local.AsksInWords {
 		done.message = cmp.Or(typed, chosen[0].Label)
 		return done, nil
 	}
-	if h.folded(view) {
-		if view, err = h.reveal(ctx, view.Box); err != nil {
+	if w.folded(view) {
+		view, err = w.reveal(ctx, view.Box)
+		if err != nil {
 			return done, err
 		}
-		if chosen, err = pick(view); err != nil {
+		chosen, err = pick(view)
+		if err != nil {
 			return done, err
 		}
 	}
-	c := choice{hold: h, prompt: view.Prompt}
-	next, err := c.make(ctx, chosen, reply)
+	c := choice{writer: w, prompt: view.Prompt}
+	next, err := c.choose(ctx, chosen, reply)
 	if err != nil || next == nil {
 		return done, err
 	}
 	// The last answer of a set leads to a review, and a refusal may lead to a page for its reason. Neither has anything new to decide.
 	if handIn, err := only(*next, agent.Submits); err == nil {
 		c.prompt = *next
-		_, err = c.make(ctx, handIn, "")
+		_, err = c.choose(ctx, handIn, "")
 		return done, err
 	}
-	done.Next = new(h.describe(*next))
+	done.Next = new(w.describe(*next))
 	return done, nil
 }
 
 // reveal opens a folded question.
-func (h *hold) reveal(ctx context.Context, box harness.Box) (harness.View, error) {
-	h.progress = "the key that opens its question was typed, and no answer"
-	if err := h.press(ctx, box.Reveal); err != nil {
+func (w *writer) reveal(ctx context.Context, box harness.Box) (harness.View, error) {
+	w.progress = "the key that opens its question was typed, and no answer"
+	if err := w.press(ctx, box.Reveal); err != nil {
 		return harness.View{}, err
 	}
-	view, opened, err := h.await(ctx, effectWait, asking)
+	view, opened, err := w.await(ctx, effectWait, asking)
 	if err == nil && !opened {
-		err = ToOpen(h.agent, "its question did not open")
+		err = ToOpen(w.agent, "its question did not open")
 	}
 	return view, err
 }
@@ -237,7 +240,7 @@ func numbered(p harness.Page, number int) (harness.Option, bool) {
 
 // only returns the one option with that effect that needs no text.
 func only(p harness.Page, effect agent.Effect) ([]harness.Option, error) {
-	found := slices.DeleteFunc(slices.Clone(p.Options), func(o harness.Option) bool { return o.Effect != effect || o.Text == harness.NeedsText })
+	found := harness.Without(p.Options, func(o harness.Option) bool { return o.Effect != effect || o.Text == harness.NeedsText })
 	if len(found) != 1 {
 		return nil, errors.New("its prompt has no option that plainly says so")
 	}

@@ -25,8 +25,8 @@ const (
 )
 
 // attach opens a background job on a terminal of its own size, since the job keeps its last client's.
-func (h *hold) attach(ctx context.Context) error {
-	worker, err := proc.Find(h.Table, h.ref())
+func (w *writer) attach(ctx context.Context) error {
+	worker, err := proc.Find(w.Table, w.ref())
 	if err != nil {
 		return errEnded
 	}
@@ -34,17 +34,18 @@ func (h *hold) attach(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the size of the job's screen is unknown: %w", err)
 	}
-	command := h.program.Jobs.Attach(h.agent)
+	command := w.program.Jobs.Attach(w.agent)
 	command.Env = append(command.Env, "TERM=xterm-256color")
-	command.Unset = slices.Concat(command.Unset, h.Muxes.Variables().Markers, []string{"NO_COLOR", "TERM_PROGRAM"})
+	command.Unset = slices.Concat(command.Unset, w.Muxes.Variables().Markers, []string{"NO_COLOR", "TERM_PROGRAM"})
 	life, end := context.WithCancel(ctx)
-	client, err := h.Runner.Prepare(life, command)
+	client, err := w.Runner.Prepare(life, command)
 	if err != nil {
 		end()
 		return err
 	}
 	// The client goes as when its window is closed, which takes no key.
-	client.Cancel, client.WaitDelay = func() error { return client.Process.Signal(syscall.SIGHUP) }, hangUpWait
+	client.Cancel = func() error { return client.Process.Signal(syscall.SIGHUP) }
+	client.WaitDelay = hangUpWait
 	master, err := pty.StartWithSize(client, &pty.Winsize{Cols: uint16(columns), Rows: uint16(rows)})
 	if err != nil {
 		end()
@@ -55,16 +56,17 @@ func (h *hold) attach(ctx context.Context) error {
 		_, _ = io.Copy(t, master)
 		close(t.ended)
 	}()
-	h.terminal, h.detach = t, func() {
+	w.terminal = t
+	w.detach = func() {
 		end()
 		_ = client.Wait()
 		_ = master.Close()
 	}
-	_, _, err = h.await(ctx, attachWait, known)
+	_, _, err = w.await(ctx, attachWait, known)
 	return err
 }
 
-// attached is a terminal that only perch sees. It implements mux.Typist.
+// attached is a terminal that only perch sees.
 type attached struct {
 	master *os.File
 	hangUp func()
@@ -73,6 +75,8 @@ type attached struct {
 	mu     sync.Mutex
 	screen *grid.Grid
 }
+
+var _ mux.Typist = (*attached)(nil)
 
 func (t *attached) Write(output []byte) (int, error) {
 	t.mu.Lock()

@@ -15,15 +15,15 @@ import (
 
 // choice is the keys that answer one page of a prompt. Each is typed only while that page is on show.
 type choice struct {
-	*hold
+	*writer
 	// prompt is as of the last look.
 	prompt harness.Page
 	// unlisted is set for a dialog that is known by the screen alone.
 	unlisted bool
 }
 
-// make chooses, and returns the page that follows in the same wait, if one does.
-func (c *choice) make(ctx context.Context, chosen []harness.Option, reply string) (next *harness.Page, err error) {
+// choose presses the keys, and returns the page that follows in the same wait, if one does.
+func (c *choice) choose(ctx context.Context, chosen []harness.Option, reply string) (next *harness.Page, err error) {
 	c.progress = "keys were typed, but none that hands in an answer"
 	if c.agent.Local.Exposed && (chosen[0].Effect != agent.Denies || reply != "" && !chosen[0].TextFollows) {
 		return nil, ToOpen(c.agent, "other work of its own may put an approval in this prompt's place, where the same key means Yes")
@@ -99,7 +99,7 @@ func (c *choice) keepOthersOut(ctx context.Context) error {
 // no earlier key can still close it. A screen alone does not prove that: it can be seconds behind on a busy machine.
 func (c *choice) probe(ctx context.Context) error {
 	options := c.prompt.Options
-	at := slices.IndexFunc(options, isCurrent)
+	at := harness.Highlighted(options)
 	if at < 0 || len(options) < 2 {
 		return nil
 	}
@@ -127,7 +127,7 @@ func (c *choice) probe(ctx context.Context) error {
 // restoreHighlight undoes a probe that fell on the next prompt, if it left Enter on a wider choice than the person expects.
 func (c *choice) restoreHighlight(ctx context.Context) {
 	options := c.prompt.Options
-	if slices.IndexFunc(options, isCurrent) == 1 && options[1].Effect == agent.Widens {
+	if harness.Highlighted(options) == 1 && options[1].Effect == agent.Widens {
 		_ = c.highlight(ctx, options[0].Number) // the answer has failed already
 	}
 }
@@ -214,13 +214,14 @@ func (c *choice) highlight(ctx context.Context, number int) error {
 		if o.Current {
 			return nil
 		}
-		from := slices.IndexFunc(c.prompt.Options, isCurrent)
+		from := harness.Highlighted(c.prompt.Options)
 		if o.Toward == "" {
 			break
 		}
 		watched, moved := number, isCurrent
 		if from >= 0 {
-			watched, moved = c.prompt.Options[from].Number, isNotCurrent
+			watched = c.prompt.Options[from].Number
+			moved = isNotCurrent
 		}
 		if err := c.step(ctx, o.Toward, watched, moved); err != nil {
 			return err

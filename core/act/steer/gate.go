@@ -8,10 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/mux"
+	"perch/core/sys/files"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
 )
@@ -40,24 +43,45 @@ type Runner interface {
 var errEnded = errors.New("it has ended")
 
 // write runs body as the only writer to an agent. Whatever goes wrong before the first byte is a refusal.
-func (g Gate) write(ctx context.Context, a agent.Agent, body func(*hold) error) error {
-	h := g.hold(a)
-	defer h.close()
-	return h.verdict(ctx, h.alone(ctx, body))
+func (g Gate) write(ctx context.Context, a agent.Agent, body func(*writer) error) error {
+	w := g.writerFor(a)
+	defer w.close()
+	return w.asRefusal(ctx, w.locked(ctx, body))
 }
 
-// alone runs body while no other perch writes to the agent.
-func (h *hold) alone(ctx context.Context, body func(*hold) error) error {
-	unlock, err := h.lock(ctx, h.agent.ID)
+// locked runs body while no other perch writes to the agent.
+func (w *writer) locked(ctx context.Context, body func(*writer) error) error {
+	unlock, err := w.lock(ctx, w.agent.ID)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	defer h.unreserve()
-	return body(h)
+	defer w.unreserve()
+	return body(w)
 }
 
 // ToOpen is the cure for whatever perch cannot do from outside.
 func ToOpen(a agent.Agent, why string) error {
 	return fmt.Errorf("%s; `perch open %s` goes to it", why, a.ID)
+}
+
+// lockWait allows for a queue of writers, each of which may wait for a slow screen.
+const lockWait = 30 * time.Second
+
+// lock serialises the writes to one agent, across processes.
+func (g Gate) lock(ctx context.Context, id agent.ID) (unlock func(), err error) {
+	dir, err := g.LockFolder()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	unlock, err = files.Hold(ctx, filepath.Join(dir, string(id)+".lock"))
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, errors.New("another perch is still writing to it")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot take its lock: %w", err)
+	}
+	return unlock, nil
 }

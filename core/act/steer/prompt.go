@@ -21,72 +21,74 @@ const recordLag = 500 * time.Millisecond
 
 // Prompt reads what an agent asks. It types nothing, and attaches to nothing.
 func (g Gate) Prompt(ctx context.Context, a agent.Agent) (agent.Prompt, error) {
-	h := g.hold(a)
-	defer h.close()
-	view, err := h.read(ctx)
+	w := g.writerFor(a)
+	defer w.close()
+	view, err := w.read(ctx)
 	if err != nil {
-		return agent.Prompt{}, h.verdict(ctx, err)
+		return agent.Prompt{}, w.asRefusal(ctx, err)
 	}
-	return h.describe(view.Prompt), nil
+	return w.describe(view.Prompt), nil
 }
 
 // read has the same wait before and after the look, so the screen is that wait's.
-func (h *hold) read(ctx context.Context) (view harness.View, err error) {
-	if err := h.awaitRecords(ctx); err != nil {
+func (w *writer) read(ctx context.Context) (view harness.View, err error) {
+	if err := w.awaitRecords(ctx); err != nil {
 		return view, err
 	}
-	if h.agent.Local.Job != nil && h.program.Replayer != nil {
-		h.terminal, err = replayed{h.program.Replayer, h.agent}, h.reachable()
+	if w.agent.Local.Job != nil && w.program.Replayer != nil {
+		w.terminal = replayed{w.program.Replayer, w.agent}
+		err = w.requireTerminal()
 	} else {
-		err = h.reach(ctx)
+		err = w.findTerminal(ctx)
 	}
 	if err != nil {
 		return view, err
 	}
-	if view, err = h.prompt(ctx); err != nil {
+	view, err = w.prompt(ctx)
+	if err != nil {
 		return view, err
 	}
-	return view, h.sameWait(ctx)
+	return view, w.sameWait(ctx)
 }
 
 // awaitRecords refreshes an agent that waits at a prompt, once its records have caught up.
-func (h *hold) awaitRecords(ctx context.Context) error {
-	listedAsWaiting := h.agent.State == agent.Waiting
-	err := h.refresh(ctx)
+func (w *writer) awaitRecords(ctx context.Context) error {
+	listedAsWaiting := w.agent.State == agent.Waiting
+	err := w.refresh(ctx)
 	// On a busy machine a fresh look can give up before it has seen the screen, and so miss a wait.
-	for tries := 2; err == nil && listedAsWaiting && h.agent.State == agent.Working && tries > 0; tries-- {
-		err = errors.Join(sleep(ctx, recordLag), h.refresh(ctx))
+	for tries := 2; err == nil && listedAsWaiting && w.agent.State == agent.Working && tries > 0; tries-- {
+		err = errors.Join(sleep(ctx, recordLag), w.refresh(ctx))
 	}
-	if young := recordLag - time.Since(h.agent.Since); err == nil && h.agent.State == agent.Waiting && young > 0 {
-		err = errors.Join(sleep(ctx, min(young, recordLag)), h.refresh(ctx))
+	if young := recordLag - time.Since(w.agent.Since); err == nil && w.agent.State == agent.Waiting && young > 0 {
+		err = errors.Join(sleep(ctx, min(young, recordLag)), w.refresh(ctx))
 	}
 	switch {
 	case err != nil:
 		return err
-	case h.agent.State != agent.Waiting:
-		return fmt.Errorf("it is %s, not waiting at a prompt", h.agent.State)
-	case h.agent.Local.AsksInWords && h.agent.Local.Question == nil:
-		return fmt.Errorf("it asked in words, with no options; `perch read %s` shows them and `perch send` replies", h.agent.ID)
+	case w.agent.State != agent.Waiting:
+		return fmt.Errorf("it is %s, not waiting at a prompt", w.agent.State)
+	case w.agent.Local.AsksInWords && w.agent.Local.Question == nil:
+		return fmt.Errorf("it asked in words, with no options; `perch read %s` shows them and `perch send` replies", w.agent.ID)
 	}
 	return nil
 }
 
 var errChanged = errors.New("the prompt has changed since it was read; read it again")
 
-func (h *hold) sameWait(ctx context.Context) error {
-	before := h.agent
-	if err := h.refresh(ctx); err != nil {
+func (w *writer) sameWait(ctx context.Context) error {
+	before := w.agent
+	if err := w.refresh(ctx); err != nil {
 		return err
 	}
-	if h.agent.WaitID != before.WaitID {
+	if w.agent.WaitID != before.WaitID {
 		return errChanged
 	}
 	return nil
 }
 
 // folded reports whether the agent asks a question that only its records show, while the box has the keyboard.
-func (h *hold) folded(v harness.View) bool {
-	return v.Shows == harness.ShowsBox && h.agent.Local.Question != nil && (v.Box.Reveal != "" || h.agent.Local.AsksInWords)
+func (w *writer) folded(v harness.View) bool {
+	return v.Shows == harness.ShowsBox && w.agent.Local.Question != nil && (v.Box.Reveal != "" || w.agent.Local.AsksInWords)
 }
 
 // pageOf is a recorded question as its screen would show it.
@@ -103,29 +105,30 @@ func pageOf(question agent.Prompt) harness.Page {
 }
 
 // prompt returns the screen once it asks something. For a folded question that is the box, with the question as its Prompt.
-func (h *hold) prompt(ctx context.Context) (harness.View, error) {
-	view, _, err := h.await(ctx, drawWait, func(v harness.View) bool { return asking(v) || h.folded(v) })
+func (w *writer) prompt(ctx context.Context) (harness.View, error) {
+	view, _, err := w.await(ctx, drawWait, func(v harness.View) bool { return asking(v) || w.folded(v) })
 	switch {
 	case err != nil || asking(view):
 		return view, err
-	case h.folded(view):
-		view.Prompt = pageOf(*h.agent.Local.Question)
+	case w.folded(view):
+		view.Prompt = pageOf(*w.agent.Local.Question)
 		return view, nil
 	case view.Box.Reveal != "":
-		return view, ToOpen(h.agent, "its question is folded away, and its records do not say which is next")
+		return view, ToOpen(w.agent, "its question is folded away, and its records do not say which is next")
 	case view.Shows == harness.ShowsOther:
-		return view, h.unknownScreen()
+		return view, w.unknownScreen()
 	case view.Shows == harness.ShowsBox && (view.Box.Holding || view.Box.Draft != ""):
 		return view, errors.New("its prompt is held back by what someone has typed in its box; try again once that is sent or cleared")
 	}
-	return view, ToOpen(h.agent, "its screen shows no prompt that perch can read")
+	return view, ToOpen(w.agent, "its screen shows no prompt that perch can read")
 }
 
-func (h *hold) describe(p harness.Page) agent.Prompt {
-	told := agent.Prompt{Text: p.Text, Fingerprint: h.fingerprint(p), Multiple: p.Multiple, Partial: p.Partial}
+func (w *writer) describe(p harness.Page) agent.Prompt {
+	told := agent.Prompt{Text: p.Text, Fingerprint: w.fingerprint(p), Multiple: p.Multiple, Partial: p.Partial}
 	// The records have what the pane cuts off or wraps, once the screen shows that they are of the same call.
-	if call := h.agent.Local.Call; p.Shows(call) {
-		told.Text, told.Partial = completed(p, call.Text), false
+	if call := w.agent.Local.Call; p.Shows(call) {
+		told.Text = completed(p, call.Text)
+		told.Partial = false
 		// A command that has to be cleaned before it is shown is not the one that would run.
 		if call.Command && p.Command && text.Block(call.Text) == call.Text {
 			told.Command = call.Text
@@ -150,10 +153,10 @@ func completed(p harness.Page, whole string) string {
 }
 
 // fingerprint takes in the record of the call only where that supplies what the screen lacks: it can come seconds after the prompt.
-func (h *hold) fingerprint(p harness.Page) string {
+func (w *writer) fingerprint(p harness.Page) string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%q%q%q", h.agent.ID, h.agent.WaitID, harness.Unwrapped(p.Text))
-	if call := h.agent.Local.Call; p.Partial && p.Shows(call) {
+	fmt.Fprintf(sum, "%q%q%q", w.agent.ID, w.agent.WaitID, harness.Unwrapped(p.Text))
+	if call := w.agent.Local.Call; p.Partial && p.Shows(call) {
 		fmt.Fprintf(sum, "%q", call.Text)
 	}
 	for _, o := range p.Options {
@@ -162,11 +165,13 @@ func (h *hold) fingerprint(p harness.Page) string {
 	return hex.EncodeToString(sum.Sum(nil)[:8])
 }
 
-// replayed is a job's screen without a client. It implements mux.Typist, and takes no input.
+// replayed is a job's screen without a client. It takes no input.
 type replayed struct {
 	harness.Replayer
 	job agent.Agent
 }
+
+var _ mux.Typist = replayed{}
 
 func (r replayed) Look(ctx context.Context) (mux.Screen, error) {
 	recording, err := r.Replay(ctx, r.job)

@@ -51,7 +51,7 @@ const (
 
 // delivery is one message on its way. It can take several attempts, between which the agent is free for others to answer.
 type delivery struct {
-	*hold
+	*writer
 	text string
 	// command is set when the program will run the text, which may then end it or put anything in the box's place.
 	command bool
@@ -69,7 +69,7 @@ type delivery struct {
 
 // Send submits a message, and returns once the agent has taken it. Queued says that a turn was under way.
 func (g Gate) Send(ctx context.Context, a agent.Agent, m Message) (queued bool, err error) {
-	d := delivery{hold: g.hold(a)}
+	d := delivery{writer: g.writerFor(a)}
 	defer d.close()
 	d.text, err = prepare(m.Text, d.keys, m.Raw)
 	if err == nil {
@@ -79,7 +79,7 @@ func (g Gate) Send(ctx context.Context, a agent.Agent, m Message) (queued bool, 
 	if err == nil {
 		d.awaitRecord(ctx)
 	}
-	return d.queued, d.verdict(ctx, err)
+	return d.queued, d.asRefusal(ctx, err)
 }
 
 // awaitRecord gives the records a moment to show the turn that has begun. Until they do, the reply before can pass for this one's.
@@ -97,7 +97,7 @@ func (d *delivery) awaitRecord(ctx context.Context) {
 // complete makes attempts until one meets no obstacle.
 func (d *delivery) complete(ctx context.Context, patience time.Duration) error {
 	for began := time.Now(); ; {
-		err := d.alone(ctx, func(*hold) error {
+		err := d.locked(ctx, func(*writer) error {
 			if err := d.begin(ctx); err != nil {
 				return err
 			}
@@ -191,21 +191,22 @@ func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
 
 // inBox judges the box just after a paste, while nobody else can have typed.
 func (d *delivery) inBox(v harness.View) bool {
-	if v.Box.Folded && standIns(v.Box.Draft) > standIns(d.text)+strings.Count(string(paste(d.text, d.keys)), pasteBegin) {
+	if v.Box.Folded && foldMarks(v.Box.Draft) > foldMarks(d.text)+strings.Count(string(paste(d.text, d.keys)), pasteBegin) {
 		return false
 	}
 	return v.Shows == harness.ShowsBox && (holds(v.Box.Field, d.text) || d.littered && holdsAmongLitter(v.Box.Field, d.text, d.before))
 }
 
-// stillInBox judges a box that the person has had to themselves. The end of the text, or a stand-in for some paste, proves nothing there.
+// stillInBox judges a box that the person has had to themselves. The end of the text, or a fold mark for some paste, proves nothing there.
 func (d *delivery) stillInBox(v harness.View) bool {
-	draft := marks(v.Box.Draft)
-	return v.Shows == harness.ShowsBox && draft != "" && (draft == marks(d.text) || draft == marks(d.shownAs))
+	draft := visible(v.Box.Draft)
+	return v.Shows == harness.ShowsBox && draft != "" && (draft == visible(d.text) || draft == visible(d.shownAs))
 }
 
 // paste returns the box once it shows the text.
 func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, error) {
-	d.before, d.littered = d.screen, empty.Littered
+	d.before = d.screen
+	d.littered = empty.Littered
 	if empty.EnterMode != "" {
 		d.progress = "only a key that changes the mode of its box was typed"
 		if err := d.press(ctx, empty.EnterMode); err != nil {
@@ -219,7 +220,8 @@ func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, e
 			return empty, err
 		}
 	}
-	d.pastedAt, d.progress = cmp.Or(d.pastedAt, time.Now()), leftInBox
+	d.pastedAt = cmp.Or(d.pastedAt, time.Now())
+	d.progress = leftInBox
 	if err := d.press(ctx, paste(d.text, d.keys)); err != nil {
 		return empty, err
 	}
@@ -234,7 +236,8 @@ func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, e
 	}
 	// The pause runs from when the program took the text in, which on a busy machine is long after it was pasted.
 	if shown && view.Box.Submit == "" && d.keys.Pause > 0 {
-		if err = sleep(ctx, d.keys.Pause); err == nil {
+		err = sleep(ctx, d.keys.Pause)
+		if err == nil {
 			view, _, err = d.await(ctx, drawWait, drawn)
 		}
 	}
@@ -277,7 +280,7 @@ func (d *delivery) eraseFromField(ctx context.Context, view harness.View) error 
 		return nil
 	}
 	// The paste moved the highlight to the field, where it would count as the start of an answer.
-	return (&choice{hold: d.hold, prompt: view.Prompt}).highlight(ctx, view.Prompt.Options[0].Number)
+	return (&choice{writer: d.writer, prompt: view.Prompt}).highlight(ctx, view.Prompt.Options[0].Number)
 }
 
 // submit returns once the agent has taken the text in its box.
@@ -285,7 +288,8 @@ func (d *delivery) submit(ctx context.Context, box harness.Box) error {
 	if box.Submit == "" && (box.Busy || box.Holding || d.midTurn()) {
 		return turnUnderWay
 	}
-	d.pastedAt, d.shownAs = cmp.Or(d.pastedAt, time.Now()), box.Draft
+	d.pastedAt = cmp.Or(d.pastedAt, time.Now())
+	d.shownAs = box.Draft
 	d.queued = d.agent.State == agent.Working || box.Busy
 	d.progress = "the text was typed, and may not have been taken"
 	if err := d.press(ctx, cmp.Or(box.Submit, d.keys.Submit)); err != nil {
@@ -348,18 +352,18 @@ func (d *delivery) behindPrompt(ctx context.Context) error {
 func (d *delivery) recorded(ctx context.Context) bool {
 	return !d.pastedAt.IsZero() && slices.ContainsFunc(d.messagesSince(ctx, d.pastedAt), func(message agent.Turn) bool {
 		// A program may put a long text in tags, or join it to others that were queued. A short one could be part of any message.
-		recorded, sent := marks(message.Text), marks(d.text)
+		recorded, sent := visible(message.Text), visible(d.text)
 		return recorded == sent || len(sent) > shortText && strings.Contains(recorded, sent)
 	})
 }
 
 // messagesSince returns what the agent has recorded of the person's since then, and nothing if its records cannot be read.
-func (h *hold) messagesSince(ctx context.Context, then time.Time) []agent.Turn {
-	if h.program.Reader == nil {
+func (w *writer) messagesSince(ctx context.Context, then time.Time) []agent.Turn {
+	if w.program.Reader == nil {
 		return nil
 	}
 	const recent = 6
-	turns, _ := h.program.Reader.Turns(ctx, h.agent, recent)
+	turns, _ := w.program.Reader.Turns(ctx, w.agent, recent)
 	return slices.DeleteFunc(turns, func(turn agent.Turn) bool {
 		return turn.Role != agent.User || turn.At.Before(then.Truncate(time.Millisecond))
 	})
@@ -369,7 +373,7 @@ func (h *hold) messagesSince(ctx context.Context, then time.Time) []agent.Turn {
 func (d *delivery) listed() bool {
 	const shownStart = 16
 	unmarked := func(line string) string {
-		return strings.TrimLeftFunc(marks(line), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		return strings.TrimLeftFunc(visible(line), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	}
 	first := []rune(unmarked(text.FirstLine(d.text)))
 	start := string(first[:min(len(first), shownStart)])
@@ -385,18 +389,18 @@ func (d *delivery) listed() bool {
 }
 
 // atPrompt reports whether a prompt has the keyboard, or is about to. A folded question leaves the box free.
-func (h *hold) atPrompt(v harness.View) bool {
-	return asking(v) || v.Box.Holding || h.agent.State == agent.Waiting && !h.agent.Local.AsksInWords && v.Box.Reveal == ""
+func (w *writer) atPrompt(v harness.View) bool {
+	return asking(v) || v.Box.Holding || w.agent.State == agent.Waiting && !w.agent.Local.AsksInWords && v.Box.Reveal == ""
 }
 
-func (h *hold) requireEmptyBox(v harness.View) error {
+func (w *writer) requireEmptyBox(v harness.View) error {
 	switch {
-	case h.atPrompt(v):
-		return fmt.Errorf("it is waiting at a prompt, where text and Enter would answer it; `perch prompt %s` shows it", h.agent.ID)
+	case w.atPrompt(v):
+		return fmt.Errorf("it is waiting at a prompt, where text and Enter would answer it; `perch prompt %s` shows it", w.agent.ID)
 	case v.Shows != harness.ShowsBox:
-		return h.unknownScreen()
+		return w.unknownScreen()
 	case v.Box.Draft != "":
-		return ToOpen(h.agent, "its input box holds a draft")
+		return ToOpen(w.agent, "its input box holds a draft")
 	}
 	return nil
 }

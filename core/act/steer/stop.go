@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,33 +18,34 @@ const DefaultGrace = 5 * time.Second
 
 // Stop ends an agent: by asking, and by force once the grace is over. With no grace it does not ask.
 func (g Gate) Stop(ctx context.Context, a agent.Agent, grace time.Duration) (forced bool, err error) {
-	return g.stop(ctx, a, grace, func(*hold) error { return nil })
+	return g.stop(ctx, a, grace, func(*writer) error { return nil })
 }
 
-func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, check func(*hold) error) (forced bool, err error) {
-	err = g.write(ctx, a, func(h *hold) error {
-		if err := h.refresh(ctx); err != nil {
+func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, check func(*writer) error) (forced bool, err error) {
+	err = g.write(ctx, a, func(w *writer) error {
+		if err := w.refresh(ctx); err != nil {
 			return err
 		}
-		if err := check(h); err != nil {
+		if err := check(w); err != nil {
 			return err
 		}
 		if a.Local.Job != nil {
 			// A killed worker would be started again, so the job is told in any case.
-			if err := h.stopJob(ctx); err != nil || a.PID == 0 {
+			if err := w.stopJob(ctx); err != nil || a.PID == 0 {
 				return err
 			}
-		} else if p, err := proc.Find(h.Table, h.ref()); err != nil || !p.Mine {
+		} else if p, err := proc.Find(w.Table, w.ref()); err != nil || !p.Mine {
 			return errEnded
 		} else if grace > 0 {
-			h.askToEnd(ctx)
+			w.askToEnd(ctx)
 		}
-		h.typed, h.progress = true, "it has been asked to end"
-		if h.endsWithin(ctx, grace) || ctx.Err() != nil {
+		w.typed = true
+		w.progress = "it has been asked to end"
+		if w.endsWithin(ctx, grace) || ctx.Err() != nil {
 			return ctx.Err()
 		}
 		forced = true
-		if err := h.signal(os.Kill); !h.endsWithin(ctx, effectWait) {
+		if err := w.signal(os.Kill); !w.endsWithin(ctx, effectWait) {
 			return errors.Join(fmt.Errorf("process %d has not ended", a.PID), err)
 		}
 		return nil
@@ -51,50 +53,82 @@ func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, chec
 	return forced, err
 }
 
-func (h *hold) stopJob(ctx context.Context) error {
-	if h.program.Stopper == nil {
-		return ToOpen(h.agent, "perch cannot stop the jobs of "+h.agent.Harness)
+func (w *writer) stopJob(ctx context.Context) error {
+	if w.program.Stopper == nil {
+		return ToOpen(w.agent, "perch cannot stop the jobs of "+w.agent.Harness)
 	}
-	command := h.program.Stopper.Stop(h.agent)
-	command.Timeout, h.typed, h.progress = attachWait, true, "the job may have been stopped"
-	_, err := h.Runner.Output(ctx, command)
+	command := w.program.Stopper.Stop(w.agent)
+	command.Timeout = attachWait
+	w.typed = true
+	w.progress = "the job may have been stopped"
+	_, err := w.Runner.Output(ctx, command)
 	return err
 }
 
-func (h *hold) askToEnd(ctx context.Context) {
-	if h.keys.Quit != "" && h.reach(ctx) == nil {
-		quit := delivery{hold: h, text: h.keys.Quit, command: true}
+func (w *writer) askToEnd(ctx context.Context) {
+	if w.keys.Quit != "" && w.findTerminal(ctx) == nil {
+		quit := delivery{writer: w, text: w.keys.Quit, command: true}
 		err := quit.attempt(ctx)
-		h.unreserve()
+		w.unreserve()
 		if err == nil {
 			return
 		}
 	}
 	// Where there is no such signal, the grace passes and force follows.
-	_ = h.signal(syscall.SIGTERM)
-	_ = h.signal(resume)
+	_ = w.signal(syscall.SIGTERM)
+	_ = w.signal(resume)
 }
 
 // signal takes its handle before the check, so that where the system has handles a recycled pid gets nothing.
-func (h *hold) signal(sig os.Signal) error {
-	process, err := os.FindProcess(h.agent.PID)
+func (w *writer) signal(sig os.Signal) error {
+	process, err := os.FindProcess(w.agent.PID)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = process.Release() }()
-	if _, err := proc.Find(h.Table, h.ref()); err != nil {
+	if _, err := proc.Find(w.Table, w.ref()); err != nil {
 		return err
 	}
 	return process.Signal(sig)
 }
 
-func (h *hold) endsWithin(ctx context.Context, patience time.Duration) bool {
+func (w *writer) endsWithin(ctx context.Context, patience time.Duration) bool {
 	for deadline := time.Now().Add(patience); ; {
-		if _, err := proc.Find(h.Table, h.ref()); errors.Is(err, proc.ErrGone) {
+		if _, err := proc.Find(w.Table, w.ref()); errors.Is(err, proc.ErrGone) {
 			return true
 		}
 		if time.Now().After(deadline) || sleep(ctx, pollEvery) != nil {
 			return false
 		}
 	}
+}
+
+// AtRest refuses an agent that is not known to be between two turns.
+func AtRest(a agent.Agent) error {
+	switch a.State {
+	case agent.Working:
+		return agent.Refuse("it is in the middle of a turn; wait for it, or end the turn with `perch interrupt %s`", a.ID)
+	case agent.Waiting:
+		return agent.Refuse("it is waiting for an answer; `perch open %s` goes to it", a.ID)
+	case agent.Unknown:
+		return agent.Refuse("perch cannot tell whether it is in the middle of a turn")
+	}
+	return nil
+}
+
+// StopAtRest is Stop for an agent whose conversation is to continue elsewhere: it refuses where work or a draft would be lost.
+func (g Gate) StopAtRest(ctx context.Context, a agent.Agent) error {
+	_, err := g.stop(ctx, a, DefaultGrace, func(w *writer) error {
+		if w.findTerminal(ctx) == nil {
+			view, _, err := w.await(ctx, drawWait, isSettled)
+			if err := cmp.Or(err, w.requireEmptyBox(view)); err != nil {
+				return cmp.Or(AtRest(w.agent), err)
+			}
+		}
+		if w.agent.SessionID != a.SessionID {
+			return errors.New("it has moved on to another conversation; try again")
+		}
+		return AtRest(w.agent)
+	})
+	return err
 }

@@ -49,17 +49,22 @@ func paste(clean string, keys harness.Keys) harness.Key {
 	var pieces []string
 	start, runes, lines := 0, 0, 1
 	for i, r := range clean {
-		if runes++; r == '\n' {
+		runes++
+		if r == '\n' {
 			lines++
 		}
 		if keys.PasteRunes > 0 && runes > keys.PasteRunes || keys.PasteLines > 0 && lines > keys.PasteLines {
-			pieces, start, runes, lines = append(pieces, clean[start:i]), i, 1, 1
+			pieces = append(pieces, clean[start:i])
+			start = i
+			runes = 1
+			lines = 1
 			if r == '\n' {
 				lines++
 			}
 		}
 	}
-	if pieces = append(pieces, clean[start:]); len(pieces) > mostPastes || len(clean) > longestSplit {
+	pieces = append(pieces, clean[start:])
+	if len(pieces) > mostPastes || len(clean) > longestSplit {
 		pieces = []string{clean}
 	}
 	return harness.Key(pasteBegin + strings.Join(pieces, pasteEnd+pasteBegin) + pasteEnd)
@@ -68,22 +73,22 @@ func paste(clean string, keys harness.Keys) harness.Key {
 // shortestEnd is the fewest letters that pass for the end of a text whose start has scrolled out of its field.
 const shortestEnd = 10
 
-// standIn is what a program shows in place of a long paste.
-var standIn = regexp.MustCompile(`\[[^\[\]]*\]`)
+// foldMark is what a program shows in place of a long paste.
+var foldMark = regexp.MustCompile(`\[[^\[\]]*\]`)
 
-func standIns(s string) int { return len(standIn.FindAllString(s, -1)) }
+func foldMarks(s string) int { return len(foldMark.FindAllString(s, -1)) }
 
 // holds reports whether a field shows that text and no other. A tall one shows only its end.
 func holds(f harness.Field, pasted string) bool {
-	if f.Folded && marks(f.Draft) != marks(pasted) {
-		// Some of a paste that went in pieces can show beside a stand-in. With all of it there, the stand-in is somebody else's.
-		beside := marks(standIn.ReplaceAllString(f.Draft, ""))
-		return beside == "" || len(beside) >= shortestEnd && beside != marks(pasted) && strings.Contains(marks(pasted), beside)
+	if f.Folded && visible(f.Draft) != visible(pasted) {
+		// Some of a paste that went in pieces can show beside a fold mark. With all of it there, the fold mark is somebody else's.
+		beside := visible(foldMark.ReplaceAllString(f.Draft, ""))
+		return beside == "" || len(beside) >= shortestEnd && beside != visible(pasted) && strings.Contains(visible(pasted), beside)
 	}
 	shown, whole := skeleton(f.Draft), skeleton(pasted)
 	ends := shown == whole || len(shown) >= shortestEnd && strings.HasSuffix(whole, shown)
 	// A terminal may lose part of an emoji, but adds nothing.
-	_, nothingElse := without(marks(pasted), marks(f.Draft))
+	_, nothingElse := without(visible(pasted), visible(f.Draft))
 	return f.Draft != "" && ends && nothingElse
 }
 
@@ -110,8 +115,8 @@ func without(whole, part string) (rest string, found bool) {
 	return others.String() + whole, true
 }
 
-// marks is text without spaces, and without what programs draw at the edge of a field: arrows, bars and ellipses.
-func marks(s string) string {
+// visible is text without spaces, and without what programs draw at the edge of a field: arrows, bars and ellipses.
+func visible(s string) string {
 	return strings.Map(func(r rune) rune {
 		drawn := r >= '←' && r <= '⇿' || r >= '─' && r <= '◿' || r == '…' || r == unicode.ReplacementChar
 		if drawn || unicode.IsSpace(r) || unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
@@ -128,5 +133,5 @@ func skeleton(s string) string {
 			return r
 		}
 		return -1
-	}, marks(s))
+	}, visible(s))
 }

@@ -24,8 +24,8 @@ const (
 	stallWait = 30 * time.Second
 )
 
-// hold is one visit to an agent's terminal.
-type hold struct {
+// writer is the state of one write to an agent, or of one read of its prompt.
+type writer struct {
 	Gate
 	program harness.Steering
 	keys    harness.Keys
@@ -45,161 +45,162 @@ type hold struct {
 	noticed string
 }
 
-func (g Gate) hold(a agent.Agent) *hold {
-	h := &hold{Gate: g, program: g.Programs[a.Harness], agent: a}
-	if h.program.Driver != nil {
-		h.keys = h.program.Driver.Keys()
+func (g Gate) writerFor(a agent.Agent) *writer {
+	w := &writer{Gate: g, program: g.Programs[a.Harness], agent: a}
+	if w.program.Driver != nil {
+		w.keys = w.program.Driver.Keys()
 	}
-	return h
+	return w
 }
 
-func (h *hold) close() {
-	if h.detach != nil {
-		h.detach()
+func (w *writer) close() {
+	if w.detach != nil {
+		w.detach()
 	}
 }
 
-func (h *hold) verdict(ctx context.Context, err error) error {
+// asRefusal makes a refusal of an error that came before the first byte. A later one says what has been typed.
+func (w *writer) asRefusal(ctx context.Context, err error) error {
 	switch {
-	case err != nil && h.typed:
-		return fmt.Errorf("%w (%s)", err, cmp.Or(h.progress, "a key may have been typed"))
+	case err != nil && w.typed:
+		return fmt.Errorf("%w (%s)", err, cmp.Or(w.progress, "a key may have been typed"))
 	case err == nil, ctx.Err() != nil:
 		return err
 	}
 	return &agent.Refusal{Reason: err.Error()}
 }
 
-func (h *hold) notice(message string) {
-	if h.Notice != nil && message != h.noticed {
-		h.noticed = message
-		h.Notice(message)
+func (w *writer) notice(message string) {
+	if w.Notice != nil && message != w.noticed {
+		w.noticed = message
+		w.Notice(message)
 	}
 }
 
-func (h *hold) noticeStall() {
-	h.notice("Its terminal does not answer, and the keys may have been typed. Waiting to see what came of them.")
+func (w *writer) noticeStall() {
+	w.notice("Its terminal does not answer, and the keys may have been typed. Waiting to see what came of them.")
 }
 
 // reserve keeps everybody else's keys out of the terminal, where it can, until unreserve. It follows a look.
-func (h *hold) reserve(ctx context.Context) (err error) {
-	if h.inputOff != nil {
-		return h.inputOff
+func (w *writer) reserve(ctx context.Context) (err error) {
+	if w.inputOff != nil {
+		return w.inputOff
 	}
-	if reserver, ok := h.terminal.(mux.Reserver); ok && h.release == nil {
-		h.release, err = reserver.Reserve(ctx)
+	if reserver, ok := w.terminal.(mux.Reserver); ok && w.release == nil {
+		w.release, err = reserver.Reserve(ctx)
 	}
 	return err
 }
 
-func (h *hold) unreserve() {
-	if h.release != nil {
-		h.release()
-		h.release = nil
+func (w *writer) unreserve() {
+	if w.release != nil {
+		w.release()
+		w.release = nil
 	}
 }
 
-func (h *hold) ref() proc.Ref { return proc.Ref{PID: h.agent.PID, Start: h.agent.Local.Start} }
+func (w *writer) ref() proc.Ref { return proc.Ref{PID: w.agent.PID, Start: w.agent.Local.Start} }
 
 // refresh learns the agent's present state.
-func (h *hold) refresh(ctx context.Context) error {
-	list, err := h.List(ctx)
+func (w *writer) refresh(ctx context.Context) error {
+	list, err := w.List(ctx)
 	if err != nil {
 		return err
 	}
-	now, listed := list.Find(h.agent.ID)
+	now, listed := list.Find(w.agent.ID)
 	switch {
 	case !listed || now.State.Ended():
 		return errEnded
-	case now.PID != h.agent.PID || now.Local.Start != h.agent.Local.Start:
+	case now.PID != w.agent.PID || now.Local.Start != w.agent.Local.Start:
 		return errors.New("its process has changed; try again")
 	}
-	h.agent = now
+	w.agent = now
 	return nil
 }
 
 // begin refreshes, and finds the keyboard.
-func (h *hold) begin(ctx context.Context) error {
-	if err := h.refresh(ctx); err != nil {
+func (w *writer) begin(ctx context.Context) error {
+	if err := w.refresh(ctx); err != nil {
 		return err
 	}
-	return h.reach(ctx)
+	return w.findTerminal(ctx)
 }
 
-func (h *hold) reach(ctx context.Context) error {
-	if err := h.reachable(); err != nil || h.terminal != nil {
+func (w *writer) findTerminal(ctx context.Context) error {
+	if err := w.requireTerminal(); err != nil || w.terminal != nil {
 		return err
 	}
-	if h.agent.Local.Job != nil {
-		return h.attach(ctx)
+	if w.agent.Local.Job != nil {
+		return w.attach(ctx)
 	}
-	subject, err := mux.SubjectOf(h.Table, h.agent)
+	subject, err := mux.SubjectOf(w.Table, w.agent)
 	if err != nil {
 		return errEnded
 	}
-	pane, err := h.Muxes.Locate(ctx, subject)
+	pane, err := w.Muxes.Locate(ctx, subject)
 	if errors.Is(err, mux.ErrOutside) {
-		return ToOpen(h.agent, "it runs in no multiplexer, so only its own window can type into it")
+		return ToOpen(w.agent, "it runs in no multiplexer, so only its own window can type into it")
 	} else if err != nil {
 		return err
 	}
 	typist, ok := pane.(mux.Typist)
 	if !ok {
-		return ToOpen(h.agent, fmt.Sprintf("perch cannot type safely into a pane of %s", pane.Place().Kind))
+		return ToOpen(w.agent, fmt.Sprintf("perch cannot type safely into a pane of %s", pane.Place().Kind))
 	}
-	h.terminal = typist
+	w.terminal = typist
 	return nil
 }
 
-func (h *hold) reachable() error {
-	switch a := h.agent; {
+func (w *writer) requireTerminal() error {
+	switch a := w.agent; {
 	case a.Place.Kind == agent.PlaceHeadless:
 		return errors.New("it is a scripted run, with no keyboard of its own")
 	case a.Place.Kind == agent.PlaceApp:
 		return ToOpen(a, "it runs in an app, with no terminal")
-	case h.program.Driver == nil:
+	case w.program.Driver == nil:
 		return ToOpen(a, "perch cannot read the screens of "+a.Harness)
-	case a.Local.Job != nil && h.program.Jobs == nil:
+	case a.Local.Job != nil && w.program.Jobs == nil:
 		return ToOpen(a, "it has no screen until a terminal opens it")
 	case a.Local.Job != nil && a.PID == 0:
 		return ToOpen(a, "the job is not running, and attaching would start it again")
 	}
-	return h.listening()
+	return w.requireForeground()
 }
 
-// listening checks that what is typed on the agent's terminal goes to the agent.
-func (h *hold) listening() error {
-	p, err := proc.Find(h.Table, h.ref())
+// requireForeground checks that what is typed on the agent's terminal goes to the agent.
+func (w *writer) requireForeground() error {
+	p, err := proc.Find(w.Table, w.ref())
 	switch {
 	case err != nil:
 		return errEnded
 	case p.Suspended:
-		return ToOpen(h.agent, "it is suspended")
+		return ToOpen(w.agent, "it is suspended")
 	case !p.InForeground():
-		return ToOpen(h.agent, "another program has its terminal")
+		return ToOpen(w.agent, "another program has its terminal")
 	}
-	if guest, found := proc.Guest(h.Table, p); found {
-		return ToOpen(h.agent, "it has handed its terminal to "+guest.Name)
+	if guest, found := proc.Guest(w.Table, p); found {
+		return ToOpen(w.agent, "it has handed its terminal to "+guest.Name)
 	}
 	return nil
 }
 
 // capture outwaits a stall once something has been typed, so that the outcome can be told.
-func (h *hold) capture(ctx context.Context) (mux.Screen, error) {
+func (w *writer) capture(ctx context.Context) (mux.Screen, error) {
 	for began := time.Now(); ; {
-		screen, err := h.terminal.Look(ctx)
-		if err == nil || !h.typed || time.Since(began) > stallWait || h.ended() || sleep(ctx, 4*pollEvery) != nil {
+		screen, err := w.terminal.Look(ctx)
+		if err == nil || !w.typed || time.Since(began) > stallWait || w.ended() || sleep(ctx, 4*pollEvery) != nil {
 			return screen, err
 		}
 		if time.Since(began) > drawWait {
-			h.noticeStall()
+			w.noticeStall()
 		}
 	}
 }
 
-func (h *hold) ended() bool { return errors.Is(h.listening(), errEnded) }
+func (w *writer) ended() bool { return errors.Is(w.requireForeground(), errEnded) }
 
-func (h *hold) look(ctx context.Context) (harness.View, error) {
-	screen, err := h.capture(ctx)
+func (w *writer) look(ctx context.Context) (harness.View, error) {
+	screen, err := w.capture(ctx)
 	if err != nil {
 		return harness.View{}, err
 	}
@@ -207,17 +208,20 @@ func (h *hold) look(ctx context.Context) (harness.View, error) {
 	if display.CursorKnown {
 		_, _ = fmt.Fprintf(display, "\x1b[%d;%dH", screen.Cursor.Row+1, screen.Cursor.Column+1)
 	}
-	h.screen, h.inputOff = display.Text(), screen.InputOff
-	return h.program.Driver.View(display), nil
+	w.screen = display.Text()
+	w.inputOff = screen.InputOff
+	return w.program.Driver.View(display), nil
 }
 
 // await looks until the screen is as expected or patience runs out, and returns the last view.
-func (h *hold) await(ctx context.Context, patience time.Duration, expected func(harness.View) bool) (view harness.View, met bool, err error) {
+func (w *writer) await(ctx context.Context, patience time.Duration, expected func(harness.View) bool) (view harness.View, met bool, err error) {
 	for deadline := time.Now().Add(patience); ; {
-		if view, err = h.look(ctx); err != nil {
+		view, err = w.look(ctx)
+		if err != nil {
 			return view, false, err
 		}
-		if met = expected(view); met || time.Now().After(deadline) {
+		met = expected(view)
+		if met || time.Now().After(deadline) {
 			return view, met, nil
 		}
 		if err := sleep(ctx, pollEvery); err != nil {
@@ -227,19 +231,19 @@ func (h *hold) await(ctx context.Context, patience time.Duration, expected func(
 }
 
 // press is the only place that types. Its caller has just looked at the screen.
-func (h *hold) press(ctx context.Context, key harness.Key) error {
-	if err := errors.Join(ctx.Err(), h.listening(), h.inputOff); err != nil {
+func (w *writer) press(ctx context.Context, key harness.Key) error {
+	if err := errors.Join(ctx.Err(), w.requireForeground(), w.inputOff); err != nil {
 		return err
 	}
-	h.typed = true
+	w.typed = true
 	ctx, cancel := context.WithTimeoutCause(ctx, stallWait, errors.New("its terminal does not answer"))
 	defer cancel()
 	result := make(chan error, 1)
-	go func() { result <- h.terminal.Type(ctx, string(key)) }()
+	go func() { result <- w.terminal.Type(ctx, string(key)) }()
 	for slow := time.After(drawWait); ; {
 		select {
 		case <-slow:
-			h.noticeStall()
+			w.noticeStall()
 		case err := <-result:
 			if err != nil {
 				return cmp.Or(context.Cause(ctx), err)
@@ -270,7 +274,7 @@ func asking(v harness.View) bool {
 	return v.Shows == harness.ShowsPrompt || v.Shows == harness.ShowsDialog
 }
 
-func (h *hold) unknownScreen() error {
+func (w *writer) unknownScreen() error {
 	return fmt.Errorf("its screen shows something else, such as a menu, a pager or an editor; `perch open %s` goes to it. If not, %s",
-		h.agent.ID, harness.CannotRead(h.agent))
+		w.agent.ID, harness.CannotRead(w.agent))
 }
