@@ -2,6 +2,7 @@
 package state
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -186,4 +187,37 @@ func (s *State) Tell(id agent.ID, r SelfReport) {
 		r.Began = r.At
 	}
 	s.Reports[id] = r
+}
+
+// Restore puts back what is remembered of an earlier file, if this one is missing or was begun since, and reports whether it did.
+// Where both have something to say, this one's word stands.
+func (s *State) Restore(remembered State) bool {
+	begunSince := s.Version == 0 || s.FirstRun.After(remembered.FirstRun)
+	if remembered.FirstRun.IsZero() || !begunSince {
+		return false
+	}
+	s.FirstRun = remembered.FirstRun.UTC()
+	s.Seen = union(remembered.Seen, s.Seen)
+	s.Muted = union(remembered.Muted, s.Muted)
+	s.Owned = union(remembered.Owned, s.Owned)
+	s.Reports = union(remembered.Reports, s.Reports)
+	s.Pause = cmp.Or(s.Pause, remembered.Pause)
+	for harness, dirs := range remembered.Homes {
+		s.AddHomes(harness, dirs)
+	}
+	if s.Round.At.IsZero() {
+		s.Round = remembered.Round
+		s.Round.Visited = slices.Clone(s.Round.Visited)
+	}
+	if s.Jump.From.Empty() && s.Jump.To.Empty() {
+		s.Jump = remembered.Jump
+	}
+	return true
+}
+
+func union[V any](older, newer map[agent.ID]V) map[agent.ID]V {
+	both := map[agent.ID]V{}
+	maps.Copy(both, older)
+	maps.Copy(both, newer)
+	return both
 }

@@ -77,7 +77,7 @@ func (s Store) Update(change func(*State)) error {
 	return s.UpdateOrRestore(State{}, change)
 }
 
-// UpdateOrRestore is Update for a caller with a copy of the state, which takes the place of a damaged or missing file.
+// UpdateOrRestore is Update for a caller with a copy of the state, which makes up for a file that was damaged or deleted.
 func (s Store) UpdateOrRestore(spare State, change func(*State)) error {
 	if err := s.update(spare, change); err != nil {
 		return fmt.Errorf("cannot save %s: %w", s.Path(), err)
@@ -115,9 +115,10 @@ func (s Store) update(spare State, change func(*State)) error {
 	if err != nil {
 		return err
 	}
+	stored.Restore(spare)
 	if stored.Version == 0 {
-		stored = spare
-		stored.Version, stored.FirstRun = version, cmp.Or(spare.FirstRun, time.Now()).UTC()
+		stored.Version = version
+		stored.FirstRun = cmp.Or(stored.FirstRun, time.Now().UTC())
 	}
 	change(&stored)
 	content, err := json.MarshalIndent(stored, "", "  ")

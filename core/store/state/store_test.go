@@ -1,6 +1,7 @@
 package state
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -56,7 +57,8 @@ func TestEveryFieldIsInAFixture(t *testing.T) {
 }
 
 func noteFields(v reflect.Value, filled map[string]bool) {
-	switch v = reflect.Indirect(v); v.Kind() {
+	v = reflect.Indirect(v)
+	switch v.Kind() {
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			if name := v.Type().Name() + "." + field.Name; field.IsExported() {
@@ -124,5 +126,28 @@ func TestPathsThatAreNotUTF8SurviveTheFile(t *testing.T) {
 		if stored, err := s.Load(); stored.Owned["a"] != owned || !slices.Equal(stored.Homes["claude"], []string{path}) {
 			t.Errorf("%q came back as %+v, %v", path, stored, err)
 		}
+	}
+}
+
+func TestAFileThatWasBegunAfreshGetsBackAllThatIsRemembered(t *testing.T) {
+	s := storeWith(t, fuzztest.Files(t, "testdata/version-1.json")[0])
+	remembered, _ := s.Load()
+	remembered.FirstRun = time.Unix(1, 0).UTC()
+	unmute := func(stored *State) { stored.Mute("k3f9x2md", false) }
+	if err := errors.Join(os.Remove(s.Path()), s.Update(unmute), s.UpdateOrRestore(remembered, func(*State) {})); err != nil {
+		t.Fatal(err)
+	}
+	want := remembered.Clone()
+	unmute(&want)
+	if got, err := s.Load(); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
+	}
+
+	// What is forgotten in the same file stays so.
+	if err := errors.Join(s.Update(func(stored *State) { stored.Disown("a7c2p9qe") }), s.UpdateOrRestore(want, unmute)); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := s.Load(); len(got.Owned) != 0 {
+		t.Errorf("got %+v", got)
 	}
 }
