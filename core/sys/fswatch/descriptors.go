@@ -37,9 +37,11 @@ func (d *descriptors) add(path string) error {
 		return syscall.EMFILE
 	}
 	if d.byPath == nil {
-		d.byPath, d.byFD = map[string]int{}, map[int]opened{}
+		d.byPath = map[string]int{}
+		d.byFD = map[int]opened{}
 	}
-	d.byPath[path], d.byFD[fd] = fd, opened{path, isFolder}
+	d.byPath[path] = fd
+	d.byFD[fd] = opened{path, isFolder}
 	return nil
 }
 
@@ -59,7 +61,8 @@ func (d *descriptors) close() {
 	for fd := range d.byFD {
 		d.release(fd)
 	}
-	d.byPath, d.byFD = nil, nil
+	clear(d.byPath)
+	clear(d.byFD)
 }
 
 // heard passes on an event. Gone means that the file was removed, renamed or replaced.

@@ -3,6 +3,7 @@ package fswatch
 import (
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -26,6 +27,9 @@ func TestADescriptorForEachPathWithinTheBudget(t *testing.T) {
 		return next, path == folder, nil
 	}
 	w.source = d
+	file, err := os.Stat(t.TempDir())
+	must(t, err)
+	w.stat = func(string) (fs.FileInfo, error) { return file, nil }
 	expectHeld := func(want ...string) {
 		t.Helper()
 		if got := slices.Sorted(maps.Keys(held)); !slices.Equal(got, want) {
@@ -42,7 +46,8 @@ func TestADescriptorForEachPathWithinTheBudget(t *testing.T) {
 
 	old := held[entry]
 	d.heard(old, true)
-	if await(t, w, entry); held[entry] == old {
+	await(t, w, entry)
+	if held[entry] == old {
 		t.Error("the file that was replaced is still the one watched")
 	}
 
@@ -55,6 +60,6 @@ func TestADescriptorForEachPathWithinTheBudget(t *testing.T) {
 	}
 	w.Watch([]string{folder, late})
 	expectHeld(folder, late)
-	w.Close()
+	d.close()
 	expectHeld()
 }

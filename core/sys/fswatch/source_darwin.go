@@ -38,11 +38,13 @@ func openSource(w *Watcher) (source, error) {
 
 func (v *vnodes) watch(path string) (fd int, isFolder bool, err error) {
 	// O_EVTONLY does not keep a disk from being ejected.
-	if fd, err = unix.Open(path, unix.O_EVTONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err != nil {
+	fd, err = unix.Open(path, unix.O_EVTONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
 		return 0, false, err
 	}
 	var info unix.Stat_t
-	if err = unix.Fstat(fd, &info); err == nil {
+	err = unix.Fstat(fd, &info)
+	if err == nil {
 		err = v.queue.Add(fd, unix.EVFILT_VNODE, notesGone|notesWritten)
 	}
 	if err != nil {

@@ -2,11 +2,7 @@
 
 package fswatch
 
-import (
-	"os"
-
-	"github.com/fsnotify/fsnotify"
-)
+import "github.com/fsnotify/fsnotify"
 
 const limitCure = "raise fs.inotify.max_user_watches and max_user_instances"
 
@@ -19,13 +15,8 @@ func openSource(w *Watcher) (source, error) {
 	}
 	go func() {
 		for event := range events.Events {
-			// A deleted file that is still open gives only a change of attributes.
-			replaced := !event.Has(fsnotify.Write)
-			if event.Op == fsnotify.Chmod {
-				_, err := os.Lstat(event.Name)
-				replaced = err != nil
-			}
-			w.report(event.Name, replaced)
+			// A change of attributes counts as a replacement: a deleted file that is still open gives no other event.
+			w.report(event.Name, !event.Has(fsnotify.Write))
 		}
 	}()
 	go func() {

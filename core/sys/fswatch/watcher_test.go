@@ -1,6 +1,7 @@
 package fswatch
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,6 +31,7 @@ func must(t *testing.T, err error) {
 // watching returns a watcher whose reports for beginning to watch are already taken.
 func watching(t *testing.T, paths ...string) *Watcher {
 	w := New()
+	w.patience = time.Minute
 	t.Cleanup(w.Close)
 	w.Watch(paths)
 	w.Take()
@@ -58,7 +60,7 @@ func TestAFolderIsWatchedOnceItExistsAndAfterItIsMadeAgain(t *testing.T) {
 		w.Poll()
 		await(t, w, dir)
 		must(t, os.Remove(dir))
-		for w.attached[dir] {
+		for w.watches[dir].file != nil {
 			await(t, w, dir)
 		}
 	}
@@ -82,7 +84,8 @@ func TestExhaustedWatchesFallBackToPollingAndSaySo(t *testing.T) {
 		t.Errorf("problem: %v", err)
 	}
 	w.source = working
-	if w.Poll(); w.Problem() != nil {
+	w.Poll()
+	if w.Problem() != nil {
 		t.Errorf("still a problem: %v", w.Problem())
 	}
 }
@@ -93,5 +96,64 @@ func TestLostEventsReportEverything(t *testing.T) {
 	w.reportAll()
 	if !w.Take()[dir] {
 		t.Error("nothing was reported")
+	}
+}
+
+func TestAWatchThatAFolderFurtherUpTookWithItIsFound(t *testing.T) {
+	top := filepath.Join(t.TempDir(), "config")
+	dir := filepath.Join(top, "sessions")
+	must(t, os.MkdirAll(dir, 0o700))
+	w := watching(t, dir)
+	must(t, os.Rename(top, top+".old"))
+	w.Poll()
+	await(t, w, dir)
+}
+
+func TestAPathThatDoesNotAnswerHoldsUpNoOther(t *testing.T) {
+	hung, fine := t.TempDir(), t.TempDir()
+	answer := make(chan struct{})
+	w := watching(t, fine)
+	w.patience = patience
+	w.stat = func(path string) (fs.FileInfo, error) {
+		if path == hung {
+			<-answer
+		}
+		return os.Stat(path)
+	}
+	w.Watch([]string{hung, fine})
+	w.Poll()
+	must(t, os.WriteFile(filepath.Join(fine, "new"), nil, 0o600))
+	await(t, w, fine)
+
+	close(answer)
+	await(t, w, hung)
+}
+
+// stuck hangs in add, as inotify does on a folder that stops answering just then.
+type stuck struct {
+	source
+	until chan struct{}
+}
+
+func (s stuck) add(path string) error {
+	<-s.until
+	return s.source.add(path)
+}
+
+func TestWhileTheSourceHangsEverythingIsPolled(t *testing.T) {
+	hung, fine := t.TempDir(), t.TempDir()
+	answer := make(chan struct{})
+	defer close(answer)
+	w := watching(t, fine)
+	w.patience = patience
+	w.source = stuck{w.source, answer}
+	w.Watch([]string{hung, fine})
+	w.watches[hung].attempt.began = time.Now().Add(-slowAfter)
+	w.Poll()
+	if !w.Take()[fine] {
+		t.Error("the other folder was not polled")
+	}
+	if err := w.Problem(); err == nil || !strings.Contains(err.Error(), hung) {
+		t.Errorf("problem: %v", err)
 	}
 }
