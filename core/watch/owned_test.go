@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"context"
 	"slices"
 	"strconv"
 	"testing"
@@ -10,24 +9,17 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/store/state"
-	"perch/core/sys/proc"
 )
-
-func startOwning(t *testing.T) *loop {
-	return startLoop(t, Config{AwaitExit: func(context.Context, proc.Ref) bool { return false }})
-}
 
 // launch records a run under the id "mine", as a launch or a resume does.
 func (l *loop) launch(s harness.Sighting, prompted bool) {
 	l.Helper()
 	run := state.Run{Row: s.ID, Place: "tmux", PID: s.PID, Start: s.Local.Start, Began: time.Now().UTC(), Prompted: prompted}
-	if err := l.State.Update(func(stored *state.State) { stored.Own("mine", state.Owned{Name: "api", Parent: "boss", Run: run}) }); err != nil {
-		l.Fatal(err)
-	}
+	l.update(func(stored *state.State) { stored.Own("mine", state.Owned{Name: "api", Parent: "boss", Run: run}) })
 }
 
 func TestAnOwnedAgentKeepsItsIDInANewProcess(t *testing.T) {
-	l := startOwning(t)
+	l := startLoop(t, Config{})
 	before := l.running("first", agent.Working, onTTY(1, 0, "a"))
 	before.Name, before.SessionID = "renamed", "cleared"
 	l.launch(before, false)
@@ -53,7 +45,7 @@ func TestAnOwnedAgentKeepsItsIDInANewProcess(t *testing.T) {
 }
 
 func TestTheSessionThatALaunchedWrapperStartsIsTheOwnedOne(t *testing.T) {
-	l := startOwning(t)
+	l := startLoop(t, Config{})
 	l.launch(l.running("wrapper", "", onTTY(1, 0, "a")), false)
 	l.await("mine", in(agent.Unknown))
 	child := onTTY(2, 1, "a")
@@ -65,7 +57,7 @@ func TestTheSessionThatALaunchedWrapperStartsIsTheOwnedOne(t *testing.T) {
 }
 
 func TestAnAgentIsNotIdleBeforeItTakesItsFirstInstruction(t *testing.T) {
-	l := startOwning(t)
+	l := startLoop(t, Config{})
 	s := l.running("first", agent.Idle, onTTY(1, 0, "a"))
 	s.SessionID = "registered"
 	l.launch(s, true)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"perch/core/agent"
@@ -24,10 +23,11 @@ const (
 
 // placement is where an agent is: its lineage, its repository and its pane.
 type placement struct {
-	process proc.Process
-	lineage []proc.Process
-	cwd     string
-	repo    git.Info
+	process    proc.Process
+	lineage    []proc.Process
+	cwd        string
+	repo       git.Info
+	repoReader reader
 
 	// place is empty until the first answer.
 	place agent.Place
@@ -62,7 +62,16 @@ func (w *Watcher) placementOf(s harness.Sighting) *placement {
 		}
 	}
 	if pl.cwd != s.Cwd {
-		pl.cwd, pl.repo = s.Cwd, git.Find(s.Cwd)
+		pl.cwd = s.Cwd
+		pl.repo = git.Info{}
+		w.read(&pl.repoReader, s.Cwd, func() func() {
+			repo := w.FindRepo(s.Cwd)
+			return func() {
+				if pl.cwd == s.Cwd {
+					pl.repo = repo
+				}
+			}
+		})
 	}
 	return pl
 }
@@ -147,11 +156,7 @@ func (pl *placement) settle(pane mux.Pane, err error) {
 
 // checkPlacements marks those that failed, or whose state or terminal has changed, and reports whether there are any.
 func (w *Watcher) checkPlacements() (stale bool) {
-	for _, m := range w.Muxes {
-		if recorder, ok := m.(mux.Recorder); ok {
-			w.recheckPanes(m.Kind(), recorder)
-		}
-	}
+	w.recheckOpaque()
 	for _, pl := range w.placements {
 		if pl.place.Kind == "" || pl.asking {
 			continue
@@ -175,14 +180,25 @@ func (w *Watcher) checkPlacements() (stale bool) {
 	return stale
 }
 
-// recheckPanes marks the agents that may have entered or left a multiplexer's panes with no sign in the process table.
-func (w *Watcher) recheckPanes(kind agent.PlaceKind, recorder mux.Recorder) {
-	opaque := sync.OnceValue(recorder.Opaque)
-	for _, pl := range w.placements {
-		if (pl.place.Kind == kind || pl.place.Kind == agent.PlaceTerminal) && !pl.asking && opaque() {
-			pl.stale = true
-		}
+// recheckOpaque marks the agents that may have entered or left a multiplexer's panes with no sign in the process table.
+func (w *Watcher) recheckOpaque() {
+	if len(w.placements) == 0 || w.opaque.busy {
+		return
 	}
+	w.read(&w.opaque, "the multiplexers' sockets", func() func() {
+		opaque := map[agent.PlaceKind]bool{}
+		for _, m := range w.Muxes {
+			if recorder, ok := m.(mux.Recorder); ok && recorder.Opaque() {
+				opaque[m.Kind()] = true
+				opaque[agent.PlaceTerminal] = true
+			}
+		}
+		return func() {
+			for _, pl := range w.placements {
+				pl.stale = pl.stale || opaque[pl.place.Kind] && !pl.asking
+			}
+		}
+	})
 }
 
 // linkParents names the agent that started each one. A child on its parent's

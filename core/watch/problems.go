@@ -2,6 +2,7 @@ package watch
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"perch/core/agent"
@@ -19,6 +20,9 @@ func (w *Watcher) problems(found []agent.Problem) []agent.Problem {
 	add("state", w.stateFile.problem())
 	for _, message := range w.settings.Problems() {
 		problems = append(problems, agent.Problem{Source: "settings", Message: message})
+	}
+	if w.settings.fileReader.slow {
+		add("settings", errors.New("the settings are slow to read, so the earlier ones stay in force"))
 	}
 	add("files", w.files.Problem())
 	add("processes", w.scanErr)

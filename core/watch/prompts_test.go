@@ -88,17 +88,12 @@ func TestAScreenThatCannotBeReadIsAProblemUntilItCan(t *testing.T) {
 	l, pane, s := startAsking(t, "a new design")
 	s.Since = time.Now().Add(-time.Minute)
 	l.sight(s)
-	var list agent.Snapshot
-	for len(list.Problems) == 0 {
-		_, list = l.await("api", in(agent.Waiting))
-	}
+	list := l.awaitList("a problem", func(list agent.Snapshot) bool { return len(list.Problems) > 0 })
 	if message := list.Problems[0].Message; !strings.Contains(message, "puppet 9.1") || !strings.Contains(message, "perch peek api --report") {
 		t.Errorf("the problem says %q", message)
 	}
 	pane.screen.Store("? ls")
-	for len(list.Problems) > 0 {
-		_, list = l.await("api", in(agent.Waiting))
-	}
+	l.awaitList("the problem to go", func(list agent.Snapshot) bool { return len(list.Problems) == 0 })
 }
 
 func TestARowNamesTheCallThatAsksOrNone(t *testing.T) {

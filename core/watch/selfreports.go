@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 
 // applyReports lays what agents said of themselves over what was sighted, and sweeps the reports that no longer hold.
 func (w *Watcher) applyReports(now time.Time, found *findings) {
+	reporters := map[proc.Ref]*reporter{}
 	for id, r := range w.stateFile.current.Reports {
 		ref := proc.Ref{PID: r.PID, Start: r.Start}
 		p, err := proc.Find(w.Table, ref)
@@ -30,8 +32,9 @@ func (w *Watcher) applyReports(now time.Time, found *findings) {
 			continue
 		}
 		if at < 0 {
+			reporters[ref] = w.reporterOf(ref, r)
 			at = len(found.sightings)
-			found.sightings = append(found.sightings, w.reporter(id, ref, p))
+			found.sightings = append(found.sightings, reporters[ref].sighting(id, ref, p))
 		}
 		found.processes = append(found.processes, ref)
 		// A wait that perch sees for itself says more, and can be answered.
@@ -39,6 +42,7 @@ func (w *Watcher) applyReports(now time.Time, found *findings) {
 			verdictOf(r).ApplyTo(s)
 		}
 	}
+	w.reporters = reporters
 }
 
 // outdates reports whether an agent was seen to change after its report. Coming to rest takes nothing from an outcome.
@@ -57,13 +61,37 @@ func verdictOf(r state.SelfReport) harness.Verdict {
 	return v
 }
 
-// reporter is the row of a program that perch knows only by its reports.
-func (w *Watcher) reporter(id agent.ID, ref proc.Ref, p proc.Process) harness.Sighting {
-	cwd, _ := w.Table.Cwd(ref.PID)
-	argv, _ := w.Table.Args(ref.PID)
-	program := text.Cut(text.Line(proc.ProgramName(p, argv)), 40)
+// reporter is a program that perch knows only by its reports.
+type reporter struct {
+	// reported is the time of the report for which the rest was last read.
+	reported time.Time
+	cwd      string
+	argv     []string
+	reader   reader
+}
+
+// reporterOf reads a process's folder and arguments with each report. Either can hang while the process does.
+func (w *Watcher) reporterOf(ref proc.Ref, report state.SelfReport) *reporter {
+	r := cmp.Or(w.reporters[ref], &reporter{})
+	if r.reported.Equal(report.At) {
+		return r
+	}
+	r.reported = report.At
+	w.read(&r.reader, fmt.Sprint("process ", ref.PID), func() func() {
+		cwd, _ := w.Table.Cwd(ref.PID) // a row can do without either
+		argv, _ := w.Table.Args(ref.PID)
+		return func() {
+			r.cwd = cwd
+			r.argv = argv
+		}
+	})
+	return r
+}
+
+func (r *reporter) sighting(id agent.ID, ref proc.Ref, p proc.Process) harness.Sighting {
+	program := text.Cut(text.Line(proc.ProgramName(p, r.argv)), 40)
 	a := agent.Agent{
-		ID: id, Harness: program, Name: harness.Nameless(program, cwd, ref.PID), PID: ref.PID, Cwd: cwd,
+		ID: id, Harness: program, Name: harness.Nameless(program, r.cwd, ref.PID), PID: ref.PID, Cwd: r.cwd,
 		Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: ref.Start},
 	}
 	if p.TTY == "" {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/store/config"
+	"perch/core/sys/files"
 )
 
 // saveGrace lets an editor finish: midway through a save the file is empty or gone, which would mean no settings.
@@ -27,34 +28,63 @@ type settings struct {
 	due   time.Time
 	// changed is set until the views have been woken, since they too go by the settings.
 	changed bool
-	atLogin bool
+	// atLogin is the login item's word, which is asked for once loginRead is set.
+	atLogin, loginRead bool
+	// folderTargets holds where the config folders that the settings name link to, by harness.
+	folderTargets map[string][]string
+
+	fileReader, folderReader, loginReader reader
 }
 
-func (w *Watcher) takeSettings() {
-	s, loaded := &w.settings, w.Settings.Current()
-	if s.Loaded != nil && !reflect.DeepEqual(s.Settings, loaded.Settings) {
-		s.changed = true
-		for _, source := range w.sources {
-			source.due = true
+// currentSettings returns the settings in force, and the paths that a save changes.
+func currentSettings(file *config.File) (loaded *config.Loaded, paths []string) {
+	if file != nil {
+		paths = []string{file.Path, filepath.Dir(file.Path)}
+		if target, err := filepath.EvalSymlinks(file.Path); err == nil && target != file.Path {
+			paths = append(paths, target, filepath.Dir(target))
 		}
 	}
-	s.Loaded, s.paths = loaded, nil
-	if w.Settings != nil {
-		s.paths = []string{w.Settings.Path, filepath.Dir(w.Settings.Path)}
-		if target, err := filepath.EvalSymlinks(w.Settings.Path); err == nil && target != w.Settings.Path {
-			s.paths = append(s.paths, target, filepath.Dir(target))
-		}
-	}
+	return file.Current(), paths
 }
 
 func (w *Watcher) reloadSettings() {
 	if w.Settings == nil {
 		return
 	}
-	if !w.Settings.Reload() {
-		w.settings.due = time.Now().Add(saveGrace)
+	w.read(&w.settings.fileReader, w.Settings.Path, func() func() {
+		settled := w.Settings.Reload()
+		loaded, paths := currentSettings(w.Settings)
+		return func() {
+			if !settled {
+				w.settings.due = time.Now().Add(saveGrace)
+			}
+			w.takeSettings(loaded, paths)
+		}
+	})
+}
+
+func (w *Watcher) takeSettings(loaded *config.Loaded, paths []string) {
+	s := &w.settings
+	s.paths = paths
+	if s.Loaded == loaded {
+		return
 	}
-	w.takeSettings()
+	if s.Loaded != nil && !reflect.DeepEqual(s.Settings, loaded.Settings) {
+		s.changed = true
+		for _, source := range w.sources {
+			source.due = true
+		}
+	}
+	s.Loaded = loaded
+	w.read(&s.folderReader, "the config folders in the settings", func() func() {
+		targets := map[string][]string{}
+		for name, dirs := range loaded.Folders {
+			for _, dir := range dirs {
+				targets[name] = append(targets[name], files.Resolve(dir))
+			}
+		}
+		return func() { s.folderTargets = targets }
+	})
 }
 
 // followSettings takes in what has changed, and returns the paths to watch.
@@ -70,8 +100,12 @@ func (w *Watcher) followSettings(now time.Time, changed map[string]bool) []strin
 		return s.paths
 	}
 	item := w.Login.Path()
-	if !w.hasPublished() || changed[item] || changed[w.State.Path()] {
-		s.atLogin = w.Login.IsOn()
+	if !s.loginRead || changed[item] || changed[w.State.Path()] {
+		s.loginRead = true
+		w.read(&s.loginReader, "the login item", func() func() {
+			on := w.Login.IsOn()
+			return func() { s.atLogin = on }
+		})
 	}
 	if item == "" {
 		return s.paths

@@ -19,7 +19,7 @@ func (w *Watcher) Subscribe(ctx context.Context) <-chan agent.Snapshot {
 	go func() {
 		w.post(func() {
 			// A command must see what the one before it did, without waiting for an event or a tick.
-			w.stateFile.reload(w.State)
+			w.reloadState()
 			w.reloadSettings()
 			w.scan()
 			w.files.Poll()
@@ -41,10 +41,12 @@ func (w *Watcher) Subscribe(ctx context.Context) <-chan agent.Snapshot {
 }
 
 // serveNewcomers gives new subscribers their first snapshot. A command may be about an agent
-// that has only just been found, so they wait a moment for rows that are being placed.
+// that has only just been found, so they wait a moment for rows that are being placed, and for reads.
 func (w *Watcher) serveNewcomers() {
 	for subscriber, came := range w.newcomers {
-		if w.hasPublished() && (!w.placing || time.Since(came) >= firstLocate) {
+		waited := time.Since(came)
+		early := w.placing && waited < firstLocate || len(w.lateReads) > 0 && waited < slowAfter
+		if w.hasPublished() && !early {
 			delete(w.newcomers, subscriber)
 			w.subscribers[subscriber] = true
 			agent.Offer(subscriber, w.Latest())

@@ -10,7 +10,6 @@ import (
 
 	"perch/core/agent"
 	"perch/core/store/state"
-	"perch/core/sys/files"
 )
 
 // stateFile is the loop's copy of the state file.
@@ -19,6 +18,9 @@ type stateFile struct {
 	// unsaved are the loop's own changes that are not on disk yet, or could not be put there.
 	unsaved []func(*state.State)
 	saving  bool
+	// saves counts the writes that have ended well.
+	saves  int
+	reader reader
 	// writers lets a short command finish its write before it exits.
 	writers sync.WaitGroup
 	// readErr and writeErr are shown as problems.
@@ -29,17 +31,48 @@ type stateFile struct {
 
 // open makes the state file if there is none, which records the first run.
 func (f *stateFile) open(store state.Store) {
-	if f.reload(store); f.readErr != nil || f.current.Version == 0 {
-		f.writeErr = store.Update(func(*state.State) {})
-		f.reload(store)
+	f.take(loadState(store))
+	if f.readErr != nil || f.current.Version == 0 {
+		f.writeErr = store.Update(noChange)
+		f.take(loadState(store))
 	}
 }
 
-func (f *stateFile) reload(store state.Store) {
-	loaded, err := store.Load()
-	f.aside = store.Aside()
-	if f.readErr = err; err == nil && loaded.Version != 0 {
-		f.current = loaded
+func noChange(*state.State) {}
+
+// loadedState is the outcome of one read of the state file.
+type loadedState struct {
+	state.State
+	err   error
+	aside string
+}
+
+func loadState(store state.Store) loadedState {
+	stored, err := store.Load()
+	return loadedState{State: stored, err: err, aside: store.Aside()}
+}
+
+func (w *Watcher) reloadState() {
+	f := &w.stateFile
+	saves := f.saves
+	w.read(&f.reader, w.State.Path(), func() func() {
+		loaded := loadState(w.State)
+		return func() {
+			// A write that has ended since may be neither in what was read nor among the unsaved.
+			if f.saves != saves {
+				w.reloadState()
+				return
+			}
+			f.take(loaded)
+		}
+	})
+}
+
+func (f *stateFile) take(loaded loadedState) {
+	f.readErr = loaded.err
+	f.aside = loaded.aside
+	if loaded.err == nil && loaded.Version != 0 {
+		f.current = loaded.State
 		for _, change := range f.unsaved {
 			change(&f.current)
 		}
@@ -49,6 +82,9 @@ func (f *stateFile) reload(store state.Store) {
 }
 
 func (f *stateFile) problem() error {
+	if f.reader.slow {
+		return errors.New("the state file is slow to answer, so what you mute, dismiss or launch shows late")
+	}
 	if err := cmp.Or(f.readErr, f.writeErr); err != nil || f.aside == "" {
 		return err
 	}
@@ -62,7 +98,7 @@ func (w *Watcher) retrySave() {
 		return
 	}
 	if len(f.unsaved) == 0 {
-		f.unsaved = append(f.unsaved, func(*state.State) {})
+		f.unsaved = append(f.unsaved, noChange)
 	}
 	w.flush()
 }
@@ -93,7 +129,10 @@ func (w *Watcher) flush() {
 			}
 		})
 		go w.post(func() {
-			if f.saving, f.writeErr = false, err; err == nil {
+			f.saving = false
+			f.writeErr = err
+			if err == nil {
+				f.saves++
 				f.unsaved = f.unsaved[len(batch):]
 				w.flush()
 			}
@@ -106,7 +145,7 @@ func (w *Watcher) remember(homes map[string][]string, incomplete bool) {
 	for name, dirs := range homes {
 		// One that the settings name is forgotten when they no longer do.
 		dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
-			return slices.ContainsFunc(w.settings.Folders[name], func(set string) bool { return set == dir || files.Resolve(set) == dir })
+			return slices.Contains(w.settings.Folders[name], dir) || slices.Contains(w.settings.folderTargets[name], dir)
 		})
 		if slices.ContainsFunc(dirs, func(dir string) bool { return !slices.Contains(w.stateFile.current.Homes[name], dir) }) {
 			w.save(func(stored *state.State) { stored.AddHomes(name, dirs) })

@@ -17,6 +17,7 @@ import (
 	"perch/core/store/config"
 	"perch/core/store/state"
 	"perch/core/sys/fswatch"
+	"perch/core/sys/git"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
 	"perch/core/watch/roster"
@@ -27,8 +28,6 @@ const (
 	tick = 2 * time.Second
 	// settleLimit is how long the first snapshot waits to be complete.
 	settleLimit = 2 * time.Second
-	// unwatched is how long a single look goes without file watches, which Linux takes a third of such a look to give up again.
-	unwatched = 100 * time.Millisecond
 )
 
 // Config is the parts that a Watcher works with.
@@ -41,7 +40,9 @@ type Config struct {
 	// AwaitExit blocks until a process or ctx has ended, and reports whether the process has.
 	AwaitExit func(context.Context, proc.Ref) bool
 	Runner    run.Runner
-	State     state.Store
+	// FindRepo names a folder's repository. Nil is git.Find.
+	FindRepo func(dir string) git.Info
+	State    state.Store
 	// Settings is reloaded on save. Nil is the defaults.
 	Settings *config.File
 	// Remotes starts the links to the machines in the settings. Nil connects to none.
@@ -68,20 +69,26 @@ type Watcher struct {
 	// inbox is how other goroutines hand work to the loop.
 	inbox chan func()
 	done  chan struct{}
+	// waited is how long this step has waited for reads, and lateReads holds those that outlasted it and are not slow yet.
+	waited    time.Duration
+	lateReads map[*reader]bool
 
 	files      *fswatch.Watcher
 	links      *remote.Links
 	sources    []*source
 	exits      map[proc.Ref]context.CancelFunc
 	placements map[agent.ID]*placement
-	titles     titles
-	prompts    prompts
-	focus      focus
-	stateFile  stateFile
-	settings   settings
-	roster     roster.Roster
-	scanErr    error
-	folders    folders
+	// opaque asks the multiplexers whether their panes are in the process table.
+	opaque    reader
+	reporters map[proc.Ref]*reporter
+	titles    titles
+	prompts   prompts
+	focus     focus
+	stateFile stateFile
+	settings  settings
+	roster    roster.Roster
+	scanErr   error
+	folders   folders
 	// reported holds the failures of other parts of perch, by source.
 	reported map[string]error
 	// ownedRows holds the id under which an observer last reported each owned agent.
@@ -104,11 +111,14 @@ type Watcher struct {
 
 // New returns a watcher that does nothing until Run.
 func New(c Config) *Watcher {
+	if c.FindRepo == nil {
+		c.FindRepo = git.Find
+	}
 	w := &Watcher{
 		Config: c, links: remote.NewLinks(c.Remotes), inbox: make(chan func()), done: make(chan struct{}),
 		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
 		subscribers: map[chan agent.Snapshot]bool{}, newcomers: map[chan agent.Snapshot]time.Time{},
-		reported: map[string]error{}, folders: folders{},
+		reported: map[string]error{}, folders: folders{}, lateReads: map[*reader]bool{},
 		focus: focus{answers: map[alertKey]agent.Focus{}}, titles: titles{busy: map[string]bool{}},
 	}
 	for _, o := range c.Observers {
@@ -129,13 +139,15 @@ func (w *Watcher) Run(ctx context.Context) {
 	alarm := time.NewTimer(0)
 	defer alarm.Stop()
 
-	w.started = time.Now()
+	// No row is right without these two, so they alone are waited for.
 	w.stateFile.open(w.State)
-	w.takeSettings()
+	w.takeSettings(currentSettings(w.Settings))
+	w.started = time.Now()
 	w.listen(ctx)
 	w.scan()
 	var due time.Time
 	for {
+		w.waited = 0
 		select {
 		case <-ctx.Done():
 			return
@@ -183,7 +195,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.noticeClock(now)
 	changed := w.files.Take()
 	if changed[w.State.Path()] || changed[w.State.Dir] {
-		w.stateFile.reload(w.State)
+		w.reloadState()
 	}
 	followed := w.followSettings(now, changed)
 	remotes := w.followRemotes(ctx, now)
@@ -191,11 +203,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.followPrompts(ctx, now, &found)
 	w.own(now, &found)
 	w.applyReports(now, &found)
-	if watchFrom := w.started.Add(unwatched); w.Once && now.Before(watchFrom) {
-		found.again = earliest(found.again, watchFrom)
-	} else {
-		w.files.Watch(slices.Concat(found.paths, followed, []string{w.State.Dir, w.State.Path()}))
-	}
+	w.files.Watch(slices.Concat(found.paths, followed, []string{w.State.Dir, w.State.Path()}))
 	w.watchExits(ctx, found.processes)
 
 	sightings, placing := w.place(ctx, now, w.linkParents(found.sightings))
@@ -209,7 +217,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	focusDue := w.applyFocus(ctx, now, list)
 	due := earliest(found.again, listDue, focusDue, w.followTitles(ctx, now), w.settings.due, remotes.due)
 
-	if !w.hasPublished() && (found.unsettled || placing) && now.Sub(w.started) < settleLimit {
+	if !w.hasPublished() && (found.unsettled || placing || len(w.lateReads) > 0) && now.Sub(w.started) < settleLimit {
 		return earliest(due, w.started.Add(settleLimit))
 	}
 	if !w.hasPublished() && !remotes.due.IsZero() {
@@ -224,6 +232,28 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	}
 	w.publish(remotes.join(next))
 	return earliest(due, next.PausedUntil)
+}
+
+// stepDelay is the pause after a step. A step costs in proportion to the rows, and so does their rate of change:
+// in a crowd, changes are left to gather.
+func (w *Watcher) stepDelay() time.Duration {
+	const eachRow, longest = 1500 * time.Microsecond, 350 * time.Millisecond
+	rows := len(w.Latest().Agents)
+	if !agent.IsCrowd(rows) {
+		return 0
+	}
+	return min(time.Duration(rows)*eachRow, longest)
+}
+
+// roundIsDue reports whether this tick looks into every agent's pane, which in a crowd only some do.
+func (w *Watcher) roundIsDue() bool {
+	const agentsATick, mostSkipped = 50, 4
+	if rows := len(w.placements); agent.IsCrowd(rows) && w.skipped < min(rows/agentsATick, mostSkipped) {
+		w.skipped++
+		return false
+	}
+	w.skipped = 0
+	return true
 }
 
 // earliest passes over zero times.

@@ -42,18 +42,32 @@ type loop struct {
 	table     *proctest.Table
 	puppet    *puppet
 	snapshots <-chan agent.Snapshot
+	last      agent.Snapshot
+}
+
+func newLoop(t *testing.T, c Config) *loop {
+	l := &loop{T: t, table: &proctest.Table{}, puppet: &puppet{func() harness.Report { return harness.Report{} }}}
+	c.Observers = []harness.Observer{l.puppet}
+	c.Table = l.table
+	c.State = state.Store{Dir: t.TempDir()}
+	c.Resident = true
+	c.Scan = func() ([]proc.Process, error) { return nil, nil }
+	c.AwaitExit = func(context.Context, proc.Ref) bool { return false }
+	l.Watcher = New(c)
+	return l
+}
+
+func (l *loop) start() {
+	var running sync.WaitGroup
+	running.Go(func() { l.Watcher.Run(l.Context()) })
+	l.Cleanup(running.Wait)
+	l.snapshots = l.Subscribe(l.Context())
+	l.last = <-l.snapshots
 }
 
 func startLoop(t *testing.T, c Config) *loop {
-	l := &loop{T: t, table: &proctest.Table{}, puppet: &puppet{func() harness.Report { return harness.Report{} }}}
-	c.Observers, c.Table, c.State, c.Resident = []harness.Observer{l.puppet}, l.table, state.Store{Dir: t.TempDir()}, true
-	c.Scan = func() ([]proc.Process, error) { return nil, nil }
-	l.Watcher = New(c)
-	var running sync.WaitGroup
-	running.Go(func() { l.Watcher.Run(t.Context()) })
-	t.Cleanup(running.Wait)
-	l.snapshots = l.Subscribe(t.Context())
-	<-l.snapshots
+	l := newLoop(t, c)
+	l.start()
 	return l
 }
 
@@ -72,18 +86,52 @@ func (l *loop) sight(sightings ...harness.Sighting) {
 	l.script(func() harness.Report { return harness.Report{Sightings: sightings} })
 }
 
+// awaitList returns the last snapshot if that holds, else the next that does.
+func (l *loop) awaitList(what string, holds func(agent.Snapshot) bool) agent.Snapshot {
+	l.Helper()
+	for !holds(l.last) {
+		select {
+		case l.last = <-l.snapshots:
+		case <-time.After(20 * time.Second):
+			l.Fatalf("waited in vain for %s: %+v", what, l.last)
+		}
+	}
+	return l.last
+}
+
 func (l *loop) await(id agent.ID, holds func(agent.Agent) bool) (agent.Agent, agent.Snapshot) {
 	l.Helper()
-	var last agent.Snapshot
-	for {
-		select {
-		case last = <-l.snapshots:
-			if a, ok := last.Find(id); ok && holds(a) {
-				return a, last
-			}
-		case <-time.After(20 * time.Second):
-			l.Fatalf("%s never got there: %+v", id, last)
+	list := l.awaitList(string(id), func(list agent.Snapshot) bool {
+		a, listed := list.Find(id)
+		return listed && holds(a)
+	})
+	a, _ := list.Find(id)
+	return a, list
+}
+
+// eventually is for what gives no snapshot.
+func (l *loop) eventually(what string, holds func() bool) {
+	l.Helper()
+	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			l.Fatalf("waited in vain for %s", what)
 		}
+	}
+}
+
+func (l *loop) awaitStored(what string, holds func(state.State) bool) {
+	l.Helper()
+	l.eventually(what, func() bool {
+		stored, err := l.State.Load()
+		return err == nil && holds(stored)
+	})
+}
+
+// update changes the state file as a command does.
+func (l *loop) update(change func(*state.State)) {
+	l.Helper()
+	if err := l.State.Update(change); err != nil {
+		l.Fatal(err)
 	}
 }
 
@@ -195,13 +243,7 @@ func TestATurnThatWasLookedAtIsSeenUntilItsAgentLeaves(t *testing.T) {
 	l.await("a", func(a agent.Agent) bool { return a.State == agent.Waiting && a.Local.Focus == agent.FocusAway })
 
 	l.script(func() harness.Report { return harness.Report{Endings: map[agent.ID]harness.Ending{"a": harness.Moved}} })
-	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(5 * time.Millisecond) {
-		if stored, _ := l.State.Load(); len(stored.Seen) == 0 {
-			break
-		} else if time.Now().After(deadline) {
-			t.Fatalf("still stored: %+v", stored)
-		}
-	}
+	l.awaitStored("the sweep", func(stored state.State) bool { return len(stored.Seen) == 0 })
 }
 
 func TestAnObserverThatPanicsKeepsItsRowsAsUnknown(t *testing.T) {
@@ -216,9 +258,7 @@ func TestAnObserverThatPanicsKeepsItsRowsAsUnknown(t *testing.T) {
 
 func TestANewSubscriberSeesWhatAnotherProcessJustSaved(t *testing.T) {
 	l := startLoop(t, Config{})
-	if err := l.State.Update(func(stored *state.State) { stored.Pause = &state.Pause{} }); err != nil {
-		t.Fatal(err)
-	}
+	l.update(func(stored *state.State) { stored.Pause = &state.Pause{} })
 	if !(<-l.Subscribe(t.Context())).Paused {
 		t.Error("not paused")
 	}
@@ -232,15 +272,16 @@ func TestANewSubscriberGetsAnAgentThatIsStillBeingPlaced(t *testing.T) {
 	})}})
 	l.sight(l.running("new", agent.Waiting, onTTY(1, 0, "a")))
 	snapshots := l.Subscribe(t.Context())
-	for arrived := make(chan bool, 1); ; {
-		if l.post(func() { arrived <- len(l.newcomers)+len(l.subscribers) == 2 }); <-arrived {
-			break
-		}
-	}
+	l.eventually("the subscriber to arrive", func() bool {
+		arrived := make(chan bool, 1)
+		l.post(func() { arrived <- len(l.newcomers)+len(l.subscribers) == 2 })
+		return <-arrived
+	})
 	if len(snapshots) > 0 {
 		t.Errorf("it got a list without the agent: %+v", <-snapshots)
 	}
 	close(answer)
 	l.snapshots = snapshots
+	l.last = agent.Snapshot{}
 	l.await("new", in(agent.Waiting))
 }
