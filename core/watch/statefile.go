@@ -63,7 +63,12 @@ func (w *Watcher) reloadState() {
 				w.reloadState()
 				return
 			}
+			// A file that was deleted, and perhaps begun afresh by a command, is written again from memory.
+			lost := loaded.err == nil && loaded.Restore(f.current)
 			f.take(loaded)
+			if lost && len(f.unsaved) == 0 {
+				w.save(noChange)
+			}
 		}
 	})
 }
