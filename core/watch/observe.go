@@ -21,6 +21,8 @@ type source struct {
 	news     harness.News
 	due      bool
 	report   harness.Report
+	// unusedSince holds the stored config folders that its reports leave out.
+	unusedSince map[string]time.Time
 }
 
 // findings is the reports of all observers together.
@@ -28,7 +30,6 @@ type findings struct {
 	sightings []harness.Sighting
 	endings   map[agent.ID]harness.Ending
 	problems  []agent.Problem
-	homes     map[string][]string
 	paths     []string
 	processes []proc.Ref
 	again     time.Time
@@ -61,7 +62,7 @@ func (w *Watcher) scan() (claimed bool) {
 }
 
 func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string]bool) findings {
-	found := findings{endings: map[agent.ID]harness.Ending{}, homes: map[string][]string{}}
+	found := findings{endings: map[agent.ID]harness.Ending{}}
 	for _, s := range w.sources {
 		name := s.observer.Name()
 		expired := !s.report.Again.IsZero() && !now.Before(s.report.Again)
@@ -83,7 +84,6 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 		for _, message := range r.Problems {
 			found.problems = append(found.problems, agent.Problem{Source: name, Message: message})
 		}
-		found.homes[name] = r.Homes
 		found.paths = append(found.paths, r.Paths...)
 		found.processes = append(found.processes, r.Processes...)
 		found.again = earliest(found.again, r.Again)

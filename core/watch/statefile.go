@@ -145,18 +145,9 @@ func (w *Watcher) flush() {
 	})
 }
 
-// remember stores the config folders in use, and sweeps what is stored of agents that have left.
-func (w *Watcher) remember(homes map[string][]string, incomplete bool) {
-	for name, dirs := range homes {
-		// One that the settings name is forgotten when they no longer do.
-		dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
-			return slices.Contains(w.settings.Folders[name], dir) || slices.Contains(w.settings.folderTargets[name], dir)
-		})
-		if slices.ContainsFunc(dirs, func(dir string) bool { return !slices.Contains(w.stateFile.current.Homes[name], dir) }) {
-			w.save(func(stored *state.State) { stored.AddHomes(name, dirs) })
-		}
-	}
-	if !w.Resident || incomplete {
+// sweep drops what is stored of agents that have left. While rows are held back, it cannot tell which have.
+func (w *Watcher) sweep() {
+	if !w.Resident || w.placing {
 		return
 	}
 	if left := slices.DeleteFunc(w.stateFile.current.Agents(), w.roster.Has); len(left) > 0 {

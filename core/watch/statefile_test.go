@@ -2,7 +2,10 @@ package watch
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -53,4 +56,40 @@ func TestADeletedStateFileIsWrittenAgainFromMemory(t *testing.T) {
 			l.await("mine", func(a agent.Agent) bool { return a.Owned && a.Muted == (command != nil) })
 		})
 	}
+}
+
+// homesObserver follows the folders that it is told of, and reports one as in use.
+type homesObserver struct {
+	puppet
+	followed atomic.Int32
+}
+
+func (o *homesObserver) Observe(news harness.News) harness.Report {
+	o.followed.Store(int32(len(news.Remembered)))
+	return harness.Report{Homes: []string{"/used"}}
+}
+
+func TestFortyThrowawayConfigFoldersAreDropped(t *testing.T) {
+	l := newLoop(t, Config{})
+	o := &homesObserver{}
+	l.sources[0].observer = o
+	launched := l.running("new", "", onTTY(1, 0, "a"))
+	l.update(func(stored *state.State) {
+		for i := range 40 {
+			stored.AddHomes("puppet", []string{fmt.Sprint("/tmp/run-", i)})
+		}
+		stored.AddHomes("puppet", []string{"/launched"})
+		stored.Own("new", state.Owned{Home: "/launched", Run: state.Run{PID: launched.PID, Start: launched.Local.Start}})
+	})
+	l.start()
+	l.awaitStored("all to be kept at first", func(stored state.State) bool { return len(stored.Homes["puppet"]) == 42 })
+	l.post(func() {
+		for dir, since := range l.sources[0].unusedSince {
+			l.sources[0].unusedSince[dir] = since.Add(-keepUnusedHomeFor)
+		}
+	})
+	l.awaitStored("the unused to go", func(stored state.State) bool {
+		return slices.Equal(stored.Homes["puppet"], []string{"/launched", "/used"})
+	})
+	l.eventually("the observer to follow only those", func() bool { return o.followed.Load() == 2 })
 }

@@ -223,7 +223,10 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	if !w.hasPublished() && !remotes.due.IsZero() {
 		return due
 	}
-	w.remember(found.homes, placing)
+	w.sweep()
+	for _, s := range w.sources {
+		due = earliest(due, w.rememberHomes(now, s))
+	}
 	next := agent.Snapshot{Version: agent.SnapshotVersion, Agents: list, Problems: w.problems(found.problems), AtLogin: w.settings.atLogin}
 	next.Folders = w.folders.take(list)
 	next.Paused = w.stateFile.current.Paused(now)

@@ -19,7 +19,7 @@ type State struct {
 	Seen map[agent.ID]time.Time `json:"seen,omitempty"`
 	// Muted holds the agents that the person muted or, as false, unmuted.
 	Muted map[agent.ID]bool `json:"muted,omitempty"`
-	// Homes holds the config folders found so far, by harness.
+	// Homes holds the config folders in use, by harness.
 	Homes map[string][]string `json:"homes,omitempty"`
 	Pause *Pause              `json:"pause,omitempty"`
 	Round Round               `json:"round,omitzero"`
@@ -103,7 +103,7 @@ func (s *State) Forget(ids ...agent.ID) {
 	s.Round.Visited = slices.DeleteFunc(s.Round.Visited, func(id agent.ID) bool { return slices.Contains(ids, id) })
 }
 
-// mostHomes bounds the folders kept for a harness, since scripts make throwaway ones.
+// mostHomes bounds the folders kept for a harness while no perch runs for long enough to drop the unused.
 const mostHomes = 64
 
 // AddHomes remembers config folders that are in use. Past the limit, the oldest of the others are dropped.
@@ -114,6 +114,16 @@ func (s *State) AddHomes(harness string, inUse []string) {
 	others := slices.DeleteFunc(slices.Clone(s.Homes[harness]), func(dir string) bool { return slices.Contains(inUse, dir) })
 	room := max(mostHomes-len(inUse), 0)
 	s.Homes[harness] = append(others[max(len(others)-room, 0):], inUse...)
+}
+
+// DropHomes forgets config folders.
+func (s *State) DropHomes(harness string, dirs []string) {
+	left := slices.DeleteFunc(slices.Clone(s.Homes[harness]), func(dir string) bool { return slices.Contains(dirs, dir) })
+	if len(left) == 0 {
+		delete(s.Homes, harness)
+		return
+	}
+	s.Homes[harness] = left
 }
 
 // Owned is an agent that perch launched: enough to list it after it ends and to resume it, and nothing secret.
