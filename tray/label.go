@@ -2,6 +2,7 @@ package tray
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -114,3 +115,28 @@ func age(group agent.Group, d time.Duration) string {
 }
 
 func fit(s string, width int) string { return text.Cut(text.Line(s), width) }
+
+// folderEntries names each folder, and says where it is by the end of its parent's path.
+func folderEntries(folders []string) []entry {
+	var entries []entry
+	for _, dir := range folders {
+		parent := text.Line(filepath.Dir(dir))
+		if over := ansi.StringWidth(parent) - taskWidth; over > 0 {
+			parent = ansi.TruncateLeft(parent, over+1, "…")
+		}
+		entries = append(entries, entry{label: fit(filepath.Base(dir), taskWidth) + dot + parent, does: command{verb: verbNew, dir: dir}})
+	}
+	return entries
+}
+
+// escape keeps a system from reading part of a label as the mark of a shortcut key.
+func escape(goos, label string) string {
+	switch goos {
+	case "darwin":
+		return label
+	case "windows":
+		return strings.ReplaceAll(label, "&", "&&")
+	default:
+		return strings.ReplaceAll(label, "_", "__")
+	}
+}

@@ -49,35 +49,6 @@ type entry struct {
 	ticked bool
 }
 
-// command is what a click means.
-type command struct {
-	verb        verb
-	agent       agent.ID
-	pause       time.Duration
-	title, body string
-	fingerprint string
-	option      int
-	dir         string
-}
-
-type verb int
-
-const (
-	verbNone verb = iota
-	verbOpen
-	verbAnswer
-	verbNew
-	verbMarkAllSeen
-	verbPause
-	verbResume
-	verbLoginOn
-	verbLoginOff
-	verbSettings
-	verbAbout
-	verbQuit
-	verbTell
-)
-
 var headings = [...]struct {
 	group agent.Group
 	label string
@@ -251,4 +222,34 @@ func iconFor(s agent.Snapshot) assets.Icon {
 func split(rows []agent.Agent, n int) (head, tail []agent.Agent) {
 	n = min(n, len(rows))
 	return rows[:n], rows[n:]
+}
+
+// Outline is the menu's own words for a snapshot, for the glances that have no menu.
+type Outline struct {
+	Mood    assets.Mood
+	Summary string
+	// Lines holds the headings and the rows, and then the problems.
+	Lines []Line
+}
+
+// Line is a row if it has an agent.
+type Line struct {
+	Label string
+	Agent agent.ID
+}
+
+// OutlineOf returns what the menu would show outside its submenus.
+func OutlineOf(s agent.Snapshot, now time.Time) Outline {
+	var live []agent.Agent
+	for _, h := range headings {
+		live = append(live, s.In(h.group)...)
+	}
+	flat, _ := split(live, flatRows)
+	outline := Outline{Mood: iconFor(s).Mood, Summary: summarise(s)}
+	for _, e := range append(newLabeller(live, nil, now).entries(flat), problemEntries(s.Problems)...) {
+		if e.label != "" {
+			outline.Lines = append(outline.Lines, Line{Label: e.label, Agent: e.does.agent})
+		}
+	}
+	return outline
 }

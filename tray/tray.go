@@ -1,5 +1,5 @@
 // Package tray shows the list as an icon and a menu.
-// What to show is a pure function of a snapshot; only systray.go and the host files call the tray library.
+// What to show is a pure function of a snapshot; only systray.go and the system files call the tray library.
 package tray
 
 import (
@@ -122,32 +122,4 @@ func ageStep(rows int) time.Duration {
 		return 5 * time.Minute
 	}
 	return time.Minute
-}
-
-func (a Actions) perform(c command) {
-	switch c.verb {
-	case verbNone:
-	case verbOpen:
-		a.Open(c.agent)
-	case verbAnswer:
-		a.Answer(c.agent, c.fingerprint, c.option)
-	case verbNew:
-		a.New(c.dir)
-	case verbMarkAllSeen:
-		a.MarkAllSeen()
-	case verbPause:
-		a.Pause(c.pause)
-	case verbResume:
-		a.Resume()
-	case verbLoginOn, verbLoginOff:
-		a.SetLogin(c.verb == verbLoginOn)
-	case verbSettings:
-		a.Settings()
-	case verbAbout:
-		a.About()
-	case verbQuit:
-		a.Quit()
-	case verbTell:
-		a.Tell(c.title, c.body)
-	}
 }

@@ -3,19 +3,14 @@ package ui
 import (
 	"context"
 	"os/exec"
-	"strings"
 	"time"
 
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/sys/run"
-	"perch/core/sys/text"
 	"perch/core/term/grid"
 	"perch/core/term/keys"
 )
-
-// turnsShown is more than a panel holds.
-const turnsShown = 12
 
 // Actions is what the cockpit asks of the rest of perch. Each runs off the loop, but for Prepare.
 type Actions struct {
@@ -141,41 +136,4 @@ func (s *session) adopt(adoption act.Adoption) {
 			}
 		}
 	})
-}
-
-// tendPreview reads the selected agent's screen when that is due, and returns when it next will be.
-func (s *session) tendPreview(now time.Time) time.Time {
-	a, _ := s.model.current()
-	if s.model.engaged() || s.model.screen != nil || act.Resumable(a) {
-		a = agent.Agent{}
-	}
-	if a.ID != s.pacer.subject.ID {
-		s.stopReading()
-	}
-	if s.pacer.follow(a, now); s.pacer.start(now) {
-		ctx, cancel := context.WithCancel(s.ctx)
-		s.stopReading = cancel
-		s.spawn(func() func() {
-			defer cancel()
-			p := s.read(ctx, a)
-			wanted := ctx.Err() == nil
-			return func() {
-				if s.pacer.finish(time.Since(now), time.Now()); wanted {
-					s.model.preview = p
-				}
-			}
-		})
-	}
-	return s.pacer.next()
-}
-
-func (s *session) read(ctx context.Context, a agent.Agent) preview {
-	screen, err := s.Peek(ctx, a)
-	if err == nil {
-		return preview{of: a.ID, screen: linesOf(screen)}
-	}
-	// The cure that follows is a command line, and here Enter does the same.
-	reason, _, _ := strings.Cut(text.Line(err.Error()), "; `perch open")
-	turns, _ := s.Read(ctx, a, turnsShown)
-	return preview{of: a.ID, reason: reason, turns: turns}
 }

@@ -3,6 +3,8 @@ package ui
 import (
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"perch/core/act"
 	"perch/core/sys/text"
 	"perch/core/term/keys"
@@ -170,4 +172,46 @@ func (m *model) extendFilter(more string) {
 	if len(m.filter)+len(more) <= longestFilter {
 		m.setFilter(m.filter + text.Inert(more))
 	}
+}
+
+const doubleClick = 400 * time.Millisecond
+
+func (m *model) mouse(e keys.Mouse, now time.Time) (verb, keys.Event) {
+	l := m.layout()
+	click := e.Action == keys.Press && e.Button == ansi.MouseLeft
+	switch {
+	case m.mode == inside && (m.dragging || l.content.Contains(e.X, e.Y)):
+		// The release of the double click that opened it is not the agent's.
+		if e.Action == keys.Release && !m.dragging {
+			return verbNone, nil
+		}
+		m.dragging = e.Action == keys.Press && e.Button <= ansi.MouseRight || m.dragging && e.Action == keys.Move
+		e.X, e.Y = min(max(e.X-l.content.X, 0), l.content.Width-1), min(max(e.Y-l.content.Y, 0), l.content.Height-1)
+		return verbForward, e
+	case m.mode == inside && click:
+		return verbLeave, nil
+	case m.mode != browsing && m.mode != filtering:
+	case e.Button == ansi.MouseWheelDown:
+		m.move("Down")
+	case e.Button == ansi.MouseWheelUp:
+		m.move("Up")
+	case click:
+		return m.click(l, e, now), nil
+	}
+	return verbNone, nil
+}
+
+func (m *model) click(l layout, e keys.Mouse, now time.Time) verb {
+	if at := (e.Y - l.list.Y) / l.rowHeight; l.list.Contains(e.X, e.Y) && at < l.room() && m.top+at < len(m.rows) {
+		m.pick(m.top + at)
+	} else if !l.content.Contains(e.X, e.Y) {
+		return verbNone
+	}
+	// Both clicks must be on one agent, since the list can move between them.
+	double := m.clicked == m.selected && now.Sub(m.clickedAt) < doubleClick
+	if m.mode, m.message, m.clicked, m.clickedAt = browsing, "", m.selected, now; !double {
+		return verbNone
+	}
+	m.clicked = ""
+	return m.open()
 }

@@ -3,7 +3,6 @@ package ui
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -69,20 +68,6 @@ func (m *model) rowLines(r row, l layout, nameWidth int, now time.Time) []string
 		name = look.fit(name, min(nameWidth+3, room/2)) + look.paint("  ") + about
 	}
 	return []string{look.fit(name, room) + status}
-}
-
-// fit cuts or pads painted text to a width.
-func (l look) fit(s string, width int) string {
-	s = ansi.Truncate(s, max(width, 0), "…")
-	return s + l.paint(strings.Repeat(" ", max(width-ansi.StringWidth(s), 0)))
-}
-
-func (m *model) wrap(s string, width int, attributes ...string) []string {
-	lines := strings.Split(ansi.Wrap(s, max(width, 1), ""), "\n")
-	for i, line := range lines {
-		lines[i] = m.look.paint(line, attributes...)
-	}
-	return lines
 }
 
 // age has no seconds, which would need a timer that never rests.

@@ -61,14 +61,6 @@ type model struct {
 	deafUntil time.Time
 }
 
-// preview is an agent's screen or else, with the reason why there is none, its last turns.
-type preview struct {
-	of     agent.ID
-	screen []string
-	reason string
-	turns  []agent.Turn
-}
-
 func (m *model) index() int {
 	return slices.IndexFunc(m.rows, func(r row) bool { return r.ID == m.selected })
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	bus "perch/core/sys/dbus"
+	"perch/core/sys/doctor"
 	"perch/core/sys/text"
 )
 
@@ -121,4 +122,18 @@ func awaitPanel(ctx context.Context, conn *dbus.Conn, actions Actions) bool {
 			actions.Tell(noHost, noHostCure)
 		}
 	}
+}
+
+// Examine says whether there is a tray to show an icon in.
+func Examine(ctx context.Context) []doctor.Finding {
+	conn, err := bus.Connect()
+	if err != nil {
+		return []doctor.Finding{{Name: "tray", Status: doctor.Note, Detail: "no session bus here", Cure: "For an icon, start perch in a desktop session."}}
+	}
+	defer conn.Close()
+	var present bool
+	if conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.NameHasOwner", 0, watcher).Store(&present) != nil || !present {
+		return []doctor.Finding{{Name: "tray", Status: doctor.Problem, Detail: "nothing on this desktop shows tray icons", Cure: hostCure}}
+	}
+	return []doctor.Finding{{Name: "tray", Status: doctor.OK, Detail: "a status notifier host is running"}}
 }

@@ -3,7 +3,66 @@ package tray
 import (
 	"maps"
 	"time"
+
+	"perch/core/agent"
 )
+
+// command is what a click means.
+type command struct {
+	verb        verb
+	agent       agent.ID
+	pause       time.Duration
+	title, body string
+	fingerprint string
+	option      int
+	dir         string
+}
+
+type verb int
+
+const (
+	verbNone verb = iota
+	verbOpen
+	verbAnswer
+	verbNew
+	verbMarkAllSeen
+	verbPause
+	verbResume
+	verbLoginOn
+	verbLoginOff
+	verbSettings
+	verbAbout
+	verbQuit
+	verbTell
+)
+
+func (a Actions) perform(c command) {
+	switch c.verb {
+	case verbNone:
+	case verbOpen:
+		a.Open(c.agent)
+	case verbAnswer:
+		a.Answer(c.agent, c.fingerprint, c.option)
+	case verbNew:
+		a.New(c.dir)
+	case verbMarkAllSeen:
+		a.MarkAllSeen()
+	case verbPause:
+		a.Pause(c.pause)
+	case verbResume:
+		a.Resume()
+	case verbLoginOn, verbLoginOff:
+		a.SetLogin(c.verb == verbLoginOn)
+	case verbSettings:
+		a.Settings()
+	case verbAbout:
+		a.About()
+	case verbQuit:
+		a.Quit()
+	case verbTell:
+		a.Tell(c.title, c.body)
+	}
+}
 
 // reaction is how long a person takes to notice that the line under the pointer has changed.
 const reaction = 700 * time.Millisecond

@@ -1,9 +1,13 @@
 package ui
 
 import (
+	"context"
+	"strings"
 	"time"
 
+	"perch/core/act"
 	"perch/core/agent"
+	"perch/core/sys/text"
 )
 
 const (
@@ -15,6 +19,54 @@ const (
 	// Each read on another machine is a login there.
 	briskestAfar = 5 * time.Second
 )
+
+// turnsShown is more than a panel holds.
+const turnsShown = 12
+
+// preview is an agent's screen or else, with the reason why there is none, its last turns.
+type preview struct {
+	of     agent.ID
+	screen []string
+	reason string
+	turns  []agent.Turn
+}
+
+// tendPreview reads the selected agent's screen when that is due, and returns when it next will be.
+func (s *session) tendPreview(now time.Time) time.Time {
+	a, _ := s.model.current()
+	if s.model.engaged() || s.model.screen != nil || act.Resumable(a) {
+		a = agent.Agent{}
+	}
+	if a.ID != s.pacer.subject.ID {
+		s.stopReading()
+	}
+	if s.pacer.follow(a, now); s.pacer.start(now) {
+		ctx, cancel := context.WithCancel(s.ctx)
+		s.stopReading = cancel
+		s.spawn(func() func() {
+			defer cancel()
+			p := s.read(ctx, a)
+			wanted := ctx.Err() == nil
+			return func() {
+				if s.pacer.finish(time.Since(now), time.Now()); wanted {
+					s.model.preview = p
+				}
+			}
+		})
+	}
+	return s.pacer.next()
+}
+
+func (s *session) read(ctx context.Context, a agent.Agent) preview {
+	screen, err := s.Peek(ctx, a)
+	if err == nil {
+		return preview{of: a.ID, screen: linesOf(screen)}
+	}
+	// The cure that follows is a command line, and here Enter does the same.
+	reason, _, _ := strings.Cut(text.Line(err.Error()), "; `perch open")
+	turns, _ := s.Read(ctx, a, turnsShown)
+	return preview{of: a.ID, reason: reason, turns: turns}
+}
 
 // pacer decides when the preview is read. No multiplexer tells of a change on a screen, so it goes by the row:
 // once when that changes, once more a moment later, and over and over only while the agent works.

@@ -2,6 +2,9 @@ package ui
 
 import (
 	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"perch/core/agent"
 	"perch/core/term/keys"
@@ -89,4 +92,18 @@ func mark(s agent.State) (sign, colour string) {
 	default:
 		return "·", faint
 	}
+}
+
+// fit cuts or pads painted text to a width.
+func (l look) fit(s string, width int) string {
+	s = ansi.Truncate(s, max(width, 0), "…")
+	return s + l.paint(strings.Repeat(" ", max(width-ansi.StringWidth(s), 0)))
+}
+
+func (m *model) wrap(s string, width int, attributes ...string) []string {
+	lines := strings.Split(ansi.Wrap(s, max(width, 1), ""), "\n")
+	for i, line := range lines {
+		lines[i] = m.look.paint(line, attributes...)
+	}
+	return lines
 }

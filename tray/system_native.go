@@ -2,7 +2,13 @@
 
 package tray
 
-import "fyne.io/systray"
+import (
+	"context"
+
+	"fyne.io/systray"
+
+	"perch/core/sys/doctor"
+)
 
 // runEventLoop takes the main thread, and takes the tray down when serve returns.
 func runEventLoop(serve func(surface)) {
@@ -13,4 +19,9 @@ func runEventLoop(serve func(surface)) {
 			serve(system{})
 		}()
 	}, nil)
+}
+
+// Examine has nothing to ask: the system always has a tray.
+func Examine(context.Context) []doctor.Finding {
+	return []doctor.Finding{{Name: "tray", Status: doctor.OK, Detail: "the system's own"}}
 }

@@ -8,6 +8,10 @@ import (
 	"perch/core/sys/doctor"
 )
 
+func show(_ context.Context, actions Actions, _ func(surface)) {
+	actions.Say("This build has no menu-bar icon, which on macOS needs cgo: build perch on a Mac with CGO_ENABLED=1. Everything else works.")
+}
+
 // Examine says that this build has no icon.
 func Examine(context.Context) []doctor.Finding {
 	return []doctor.Finding{{
