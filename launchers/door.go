@@ -212,9 +212,9 @@ func weight(yes bool) int64 {
 	return 0
 }
 
-// serves reports whether a door is better than a new terminal. One that ends on another machine
+// beatsNewTerminal reports whether a door is better than a new terminal. One that ends on another machine
 // is so only for the person who sits there.
-func (op *operation) serves(ctx context.Context, d door, a agent.Agent, all []agent.Agent) bool {
+func (op *operation) beatsNewTerminal(ctx context.Context, d door, a agent.Agent, all []agent.Agent) bool {
 	if d.emulator.Reach != desktop.Remote || op.isOwn(ctx, d) {
 		return true
 	}

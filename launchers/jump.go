@@ -87,7 +87,7 @@ func (op *operation) jump(ctx context.Context, a agent.Agent, all []agent.Agent)
 		return jump, "", err
 	}
 	best, found := op.best(ctx, doors)
-	if !found || dest.attachable() && (op.insistsOnWindow(a, all, doors) || !op.serves(ctx, best, a, all)) {
+	if !found || dest.attachable() && (op.insistsOnWindow(a, all, doors) || !op.beatsNewTerminal(ctx, best, a, all)) {
 		op.chosen = "a new terminal"
 		jump.From = op.position(ctx, door{}, pidsOf(a, all))
 		jump.To, note, err = op.openTerminal(ctx, dest, all)

@@ -34,7 +34,7 @@ func (j *Jumper) inherited() []string {
 	return slices.Concat(j.Muxes.Variables().Markers, desktop.EmulatorMarkers(), j.NestingVariables)
 }
 
-// openTerminal opens a terminal on a destination, unless one is starting for it, and sees the person into it.
+// openTerminal opens a terminal on a destination, unless one is starting for it, and takes the person to it.
 func (op *operation) openTerminal(ctx context.Context, dest destination, all []agent.Agent) (to state.Position, note string, err error) {
 	claim := dest.startingClaim()
 	release := func() { _ = os.Remove(filepath.Join(op.Dir, claim)) } // it runs out by itself too
@@ -139,7 +139,7 @@ func (op *operation) emulatorsInUse(ctx context.Context, all []agent.Agent) []de
 			emulators = append(emulators, emulator)
 		}
 	}
-	return slices.DeleteFunc(emulators, func(h desktop.Emulator) bool { return h.Tab.PID == 0 || h.Reach == desktop.Remote })
+	return slices.DeleteFunc(emulators, func(e desktop.Emulator) bool { return e.Tab.PID == 0 || e.Reach == desktop.Remote })
 }
 
 // Edit opens a text file in the desktop's editor or, failing that, in the shell's, in a new terminal.

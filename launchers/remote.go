@@ -129,7 +129,7 @@ const DoorVariable = "PERCH_DOOR"
 // Viewers returns the terminals that lead to an agent and that another machine may hold, the best first.
 func (j *Jumper) Viewers(ctx context.Context, a agent.Agent) ([]action.Viewer, error) {
 	op := j.operation()
-	doors, err := op.ranked(ctx, a)
+	doors, err := op.rankedDoors(ctx, a)
 	var viewers []action.Viewer
 	for _, d := range doors {
 		if viewer := op.viewerOf(d); viewer != (action.Viewer{}) {
@@ -142,7 +142,7 @@ func (j *Jumper) Viewers(ctx context.Context, a agent.Agent) ([]action.Viewer, e
 // Show turns one of them to the agent. Its window is for the other machine to raise.
 func (j *Jumper) Show(ctx context.Context, a agent.Agent, in action.Viewer) error {
 	op := j.operation()
-	doors, err := op.ranked(ctx, a)
+	doors, err := op.rankedDoors(ctx, a)
 	i := slices.IndexFunc(doors, func(d door) bool { return op.viewerOf(d) == in })
 	if i < 0 || in == (action.Viewer{}) {
 		err = cmp.Or(err, errors.New("the terminal that showed it has just closed"))
@@ -153,7 +153,7 @@ func (j *Jumper) Show(ctx context.Context, a agent.Agent, in action.Viewer) erro
 	return err
 }
 
-func (op *operation) ranked(ctx context.Context, a agent.Agent) ([]door, error) {
+func (op *operation) rankedDoors(ctx context.Context, a agent.Agent) ([]door, error) {
 	dest, err := op.destinationOf(ctx, a)
 	if err != nil {
 		return nil, err

@@ -81,7 +81,7 @@ func (j *Jumper) chooseTerminal(session desktop.Session, inUse []desktop.Emulato
 	var candidates []terminal
 	for _, emulator := range inUse {
 		if t, ok := terminalNamed(emulator.App.Name); ok {
-			candidates = append(candidates, t.besides(j.Procs, emulator.App), t)
+			candidates = append(candidates, t.installedBeside(j.Procs, emulator.App), t)
 		}
 	}
 	if t, ok := terminalFrom(j.Terminal, j.installed); ok {
@@ -150,8 +150,8 @@ func (j *Jumper) installed(program string) bool {
 	return err == nil
 }
 
-// besides returns the terminal with its program in the folder of a running one, which need not be on PATH.
-func (t terminal) besides(table proc.Table, running proc.Process) terminal {
+// installedBeside returns the terminal with its program in the folder of a running one, which need not be on PATH.
+func (t terminal) installedBeside(table proc.Table, running proc.Process) terminal {
 	if exe, err := table.Exe(running.PID); err == nil && filepath.IsAbs(exe) {
 		t.program = filepath.Join(filepath.Dir(exe), t.program)
 	}

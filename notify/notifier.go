@@ -73,10 +73,10 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 
 	out := &outbox{sender: newSender(sending, n.options), say: n.options.Say, showing: map[tag]alert{}}
 	var (
-		r           = newRules(n.options.Told)
-		latest      agent.Snapshot
-		due, rested <-chan time.Time
-		incoming    = snapshots
+		r            = newRules(n.options.Told)
+		latest       agent.Snapshot
+		due, gapOver <-chan time.Time
+		incoming     = snapshots
 	)
 	ledger := openLedger(sending, n.options.Ledger, out, r)
 	step := func() {
@@ -87,7 +87,7 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		ledger.record(r.needs)
 		if len(posts) > 0 && agent.IsCrowd(len(latest.Agents)) {
 			incoming = nil
-			rested = time.After(crowdGap)
+			gapOver = time.After(crowdGap)
 		}
 		due = nil
 		if !r.due.IsZero() {
@@ -104,10 +104,10 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 			}
 			latest = s
 			step()
-		case <-rested:
+		case <-gapOver:
 			incoming = snapshots
 		case <-due:
-			// A rest may have left a newer one unread.
+			// The gap may have left a newer one unread.
 			if len(snapshots) > 0 {
 				latest = <-snapshots
 			}

@@ -54,7 +54,8 @@ func (s *screen) shows(want ...string) {
 	for a := range maps.Values(s.showing) {
 		got = append(got, a.title+": "+a.body)
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		s.t.Fatalf("showing %q, want %q", got, want)
 	}
 }
@@ -195,7 +196,8 @@ func TestABurstBecomesOneSummary(t *testing.T) {
 	if sounds != 1 {
 		t.Errorf("%d sounds, want 1", sounds)
 	}
-	if s.see(append(rows, waiting("late", "ls"))...); len(s.showing) != 2 {
+	s.see(append(rows, waiting("late", "ls"))...)
+	if len(s.showing) != 2 {
 		t.Errorf("a wait after the burst has no alert of its own: %v", s.showing)
 	}
 }
@@ -273,7 +275,8 @@ func TestQuietHoursHoldAWaitUntilTheyEnd(t *testing.T) {
 		t.Fatalf("would wake in %v", nap)
 	}
 	s.posted(s.after(nap, api), "sound")
-	if s.see(); !s.rules.due.IsZero() {
+	s.see()
+	if !s.rules.due.IsZero() {
 		t.Error("a timer runs with nothing to tell")
 	}
 }

@@ -53,7 +53,7 @@ type freedesktop struct {
 	live   map[tag]*notification
 }
 
-// notification is a notification that perch has not withdrawn.
+// notification is a post that perch has not withdrawn.
 type notification struct {
 	post
 	posted time.Time

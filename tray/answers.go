@@ -11,8 +11,8 @@ import (
 // mostPrompts bounds the screens that are read for the menu.
 const mostPrompts = 5
 
-// longestPause is the last between the tries to read a prompt.
-const longestPause = 8 * time.Second
+// longestRetryDelay is the last delay between the tries to read a prompt.
+const longestRetryDelay = 8 * time.Second
 
 // optionIndent is not made of plain spaces, which some panels trim.
 const optionIndent = "\u2003"
@@ -29,8 +29,8 @@ func waitOf(a agent.Agent) (wait, bool) {
 	return wait{a.ID, a.WaitID, a.Local.Call.ID}, answerable
 }
 
-// reading is a prompt as it was read from the screen. It has no options if that failed.
-type reading struct {
+// promptResult is a prompt as it was read from the screen. It has no options if that failed.
+type promptResult struct {
 	wait   wait
 	prompt agent.Prompt
 }
@@ -38,13 +38,13 @@ type reading struct {
 // prompts reads the screen once for each wait. The goroutine that owns the menu owns it too.
 type prompts struct {
 	read func(agent.Agent) (agent.Prompt, error)
-	// known has nil for a reading that is under way.
+	// known has nil while one is being read.
 	known   map[wait]*agent.Prompt
-	arrived chan reading
+	arrived chan promptResult
 }
 
 func newPrompts(read func(agent.Agent) (agent.Prompt, error)) *prompts {
-	return &prompts{read: read, known: map[wait]*agent.Prompt{}, arrived: make(chan reading)}
+	return &prompts{read: read, known: map[wait]*agent.Prompt{}, arrived: make(chan promptResult)}
 }
 
 // follow starts to read the longest waits, and forgets those that are over.
@@ -56,11 +56,12 @@ func (p *prompts) follow(ctx context.Context, s agent.Snapshot) {
 			continue
 		}
 		prompt, asked := p.known[w]
-		if current[w] = prompt; !asked {
+		current[w] = prompt
+		if !asked {
 			go func() {
-				prompt := p.readPatiently(ctx, a)
+				prompt := p.readWithRetries(ctx, a)
 				select {
-				case p.arrived <- reading{w, prompt}:
+				case p.arrived <- promptResult{w, prompt}:
 				case <-ctx.Done():
 				}
 			}()
@@ -69,11 +70,11 @@ func (p *prompts) follow(ctx context.Context, s agent.Snapshot) {
 	p.known = current
 }
 
-// readPatiently allows for a prompt that is drawn late. If it gives none, the row still opens the agent.
-func (p *prompts) readPatiently(ctx context.Context, a agent.Agent) agent.Prompt {
+// readWithRetries allows for a prompt that is drawn late. If it gives none, the row still opens the agent.
+func (p *prompts) readWithRetries(ctx context.Context, a agent.Agent) agent.Prompt {
 	for pause := time.Second; ; pause *= 2 {
 		prompt, err := p.read(a)
-		if err == nil || pause > longestPause {
+		if err == nil || pause > longestRetryDelay {
 			return prompt
 		}
 		select {

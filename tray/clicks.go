@@ -64,52 +64,52 @@ func (a Actions) perform(c command) {
 	}
 }
 
-// reaction is how long a person takes to notice that the line under the pointer has changed.
-const reaction = 700 * time.Millisecond
+// reactionTime is how long a person takes to notice that the line under the pointer has changed.
+const reactionTime = 700 * time.Millisecond
 
-// answerReaction is the same for an answer, which cannot be taken back.
-const answerReaction = time.Second
+// answerReactionTime is the same for an answer, which cannot be taken back.
+const answerReactionTime = time.Second
 
 const menuChanged = "The menu changed as you clicked"
 
-// spot is a place that the pointer can rest on: a line of the menu, or of a submenu.
-type spot struct {
+// position is a place that the pointer can rest on: a line of the menu, or of a submenu.
+type position struct {
 	submenu *slot
 	line    int
 }
 
-// nowhere is the spot of an item that takes no clicks.
-var nowhere = spot{line: -1}
+// nowhere is the position of an item that takes no clicks.
+var nowhere = position{line: -1}
 
-// aim knows what each spot means and what it meant a moment ago, so that a click
+// clickGuard knows what each position means and what it meant a moment ago, so that a click
 // meant for one line is never carried out on another that slid under the pointer.
-type aim struct {
-	commands map[spot]command
-	// displaced is when a spot last lost something that could be clicked, or gained an answer.
-	displaced map[spot]time.Time
+type clickGuard struct {
+	commands map[position]command
+	// changedAt is when a position last lost something that could be clicked, or gained an answer.
+	changedAt map[position]time.Time
 }
 
-func (a *aim) move(commands map[spot]command, now time.Time) {
-	if a.displaced == nil {
-		a.displaced = map[spot]time.Time{}
+func (g *clickGuard) update(commands map[position]command, now time.Time) {
+	if g.changedAt == nil {
+		g.changedAt = map[position]time.Time{}
 	}
-	maps.DeleteFunc(a.displaced, func(_ spot, at time.Time) bool { return now.Sub(at) > 2*reaction })
-	for at, was := range a.commands {
+	maps.DeleteFunc(g.changedAt, func(_ position, at time.Time) bool { return now.Sub(at) > 2*reactionTime })
+	for at, was := range g.commands {
 		if was.verb != verbNone && was != commands[at] {
-			a.displaced[at] = now
+			g.changedAt[at] = now
 		}
 	}
 	for at, is := range commands {
-		if is.verb == verbAnswer && is != a.commands[at] {
-			a.displaced[at] = now
+		if is.verb == verbAnswer && is != g.commands[at] {
+			g.changedAt[at] = now
 		}
 	}
-	a.commands = commands
+	g.commands = commands
 }
 
-func (a *aim) hit(at spot, when time.Time) command {
-	c := a.commands[at]
-	if since := when.Sub(a.displaced[at]); c.verb != verbNone && since < reaction || c.verb == verbAnswer && since < answerReaction {
+func (g *clickGuard) resolve(at position, when time.Time) command {
+	c := g.commands[at]
+	if since := when.Sub(g.changedAt[at]); c.verb != verbNone && since < reactionTime || c.verb == verbAnswer && since < answerReactionTime {
 		return command{verb: verbTell, title: menuChanged, body: "Nothing was done. Please click again."}
 	}
 	return c

@@ -45,9 +45,9 @@ func (f *fakeTray) addSeparator()       { f.add(nil).setText("---", "") }
 
 func (f *fakeTray) addTickable() item { return f.add(nil) }
 
-func (*fakeTray) severed() <-chan struct{} { return nil }
+func (*fakeTray) disconnected() <-chan struct{} { return nil }
 
-func (*fakeTray) rejoin() {}
+func (*fakeTray) reconnect() {}
 
 func (f *fakeTray) drawn() {
 	f.mu.Lock()

@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	flatRows    = 25
-	earlierRows = 50
-	allRows     = 250
-	problemRows = 3
-	lookingFor  = "Coding agents show up here as they start"
+	flatRows      = 25
+	earlierRows   = 50
+	allRows       = 250
+	problemRows   = 3
+	emptyListHint = "Coding agents show up here as they start"
 )
 
 // picture is everything that the tray shows for one snapshot.
@@ -28,7 +28,7 @@ type picture struct {
 }
 
 // block is a stretch of the menu. Every picture has the same blocks in the same order,
-// because the tray library can only append items, and removing one is unsafe.
+// because systray 1.12.2 can only append items, and removing one is unsafe.
 type block struct {
 	separator bool
 	// submenu is the label of the submenu that holds the entries, if they are in one.
@@ -59,18 +59,23 @@ var headings = [...]struct {
 	{agent.GroupIdle, "Idle"},
 }
 
-func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) picture {
+func liveRows(s agent.Snapshot) []agent.Agent {
 	var live []agent.Agent
 	for _, h := range headings {
 		live = append(live, s.In(h.group)...)
 	}
+	return live
+}
+
+func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) picture {
+	live := liveRows(s)
 	earlier := s.In(agent.GroupEarlier)
 	l := newLabeller(live, earlier, now)
 
 	flat, _ := split(live, flatRows)
 	rows := l.entries(flat)
 	if len(rows) == 0 {
-		rows = []entry{{label: lookingFor}}
+		rows = []entry{{label: emptyListHint}}
 	}
 	seen := entry{label: "Mark all seen"}
 	if slices.ContainsFunc(live, func(a agent.Agent) bool { return a.WantsAttention() && a.State != agent.Waiting }) {
@@ -82,7 +87,7 @@ func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) pic
 		{room: 1, entries: []entry{{label: summary}}},
 		{separator: true},
 		{room: 2 * flatRows, entries: rows},
-		{submenu: fmt.Sprintf("All %d by name", len(live)), entries: l.directory(live)},
+		{submenu: fmt.Sprintf("All %d by name", len(live)), entries: l.allByName(live)},
 		{submenu: "Earlier", entries: l.earlier(earlier)},
 		{separator: true},
 		{room: problemRows, entries: problemEntries(s.Problems)},
@@ -99,7 +104,7 @@ func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) pic
 }
 
 // entries gives each row two: a heading, hidden unless a group begins there, and its own line.
-// So no item is ever both, which matters because the library cannot take an item's mark away again.
+// So no item is ever both, which matters because systray 1.12.2 cannot take an item's mark away again.
 func (l labeller) entries(rows []agent.Agent) []entry {
 	var entries []entry
 	for i, a := range rows {
@@ -114,8 +119,8 @@ func (l labeller) entries(rows []agent.Agent) []entry {
 	return entries
 }
 
-// directory lists a crowd in an order that changes of state leave alone, so each is one edit and moves no line under the pointer.
-func (l labeller) directory(rows []agent.Agent) []entry {
+// allByName lists a crowd in an order that changes of state leave alone, so each is one edit and moves no line under the pointer.
+func (l labeller) allByName(rows []agent.Agent) []entry {
 	if len(rows) <= flatRows {
 		return nil
 	}
@@ -129,7 +134,8 @@ func (l labeller) directory(rows []agent.Agent) []entry {
 	entries = entries[:min(len(entries), allRows)]
 	for i, e := range entries {
 		// A word stands for the mark, whose bytes would be sent again with every fetch of the menu.
-		entries[i].label, entries[i].mark = e.label+" — "+string(e.mark), ""
+		entries[i].label = e.label + " — " + string(e.mark)
+		entries[i].mark = ""
 	}
 	return withRest(entries, len(rows)-len(entries))
 }
@@ -224,7 +230,7 @@ func split(rows []agent.Agent, n int) (head, tail []agent.Agent) {
 	return rows[:n], rows[n:]
 }
 
-// Outline is the menu's own words for a snapshot, for the glances that have no menu.
+// Outline is the menu's own words for a snapshot, for status bars.
 type Outline struct {
 	Mood    assets.Mood
 	Summary string
@@ -240,10 +246,7 @@ type Line struct {
 
 // OutlineOf returns what the menu would show outside its submenus.
 func OutlineOf(s agent.Snapshot, now time.Time) Outline {
-	var live []agent.Agent
-	for _, h := range headings {
-		live = append(live, s.In(h.group)...)
-	}
+	live := liveRows(s)
 	flat, _ := split(live, flatRows)
 	outline := Outline{Mood: iconFor(s).Mood, Summary: summarise(s)}
 	for _, e := range append(newLabeller(live, nil, now).entries(flat), problemEntries(s.Problems)...) {

@@ -87,7 +87,7 @@ func TestAnEmptyPausedMenuSaysWhatItLooksFor(t *testing.T) {
 	sameLines(t, drawn(t, agent.Snapshot{Paused: true, PausedUntil: noon.Add(time.Hour)}),
 		"(No agents running · notifications paused)",
 		"---",
-		"("+lookingFor+")",
+		"("+emptyListHint+")",
 		"---",
 		"(Mark all seen)",
 		"Resume notifications (paused until 13:00)",
@@ -112,8 +112,8 @@ func TestALongListOverflowsIntoASubmenu(t *testing.T) {
 func TestAChangeOfStateInACrowdMovesNoLineOfTheSubmenu(t *testing.T) {
 	rows := idlers(200)
 	l := newLabeller(rows, nil, noon)
-	before := l.directory(rows)
-	after := l.directory(append([]agent.Agent{waiting("a199")}, rows[:199]...))
+	before := l.allByName(rows)
+	after := l.allByName(append([]agent.Agent{waiting("a199")}, rows[:199]...))
 	var changed []string
 	for i := range before {
 		if before[i] != after[i] {

@@ -20,15 +20,15 @@ const (
 	// At login the panel may start a little after perch.
 	panelGrace = 3 * time.Second
 
-	noHost     = "No tray to show an icon in"
-	noHostCure = "Notifications and the perch command still work, and the icon will appear if a tray starts. " + hostCure
-	hostCure   = "On GNOME, turn on the AppIndicator extension; elsewhere, add a status notifier tray to the panel."
+	noTray     = "No tray to show an icon in"
+	noTrayCure = "Notifications and the perch command still work, and the icon will appear if a tray starts. " + trayCure
+	trayCure   = "On GNOME, turn on the AppIndicator extension; elsewhere, add a status notifier tray to the panel."
 )
 
 var errBusGone = errors.New("the session bus has gone, and with it the icon and notifications; " +
 	"they come back if it does, and otherwise when perch is started again in a desktop session")
 
-// show returns at once. Nobody may wait for the library, which blocks for as long as the bus hangs.
+// show returns at once. Nobody may wait for systray 1.12.2, which blocks for as long as the bus hangs.
 // The icon goes when the process does.
 func show(ctx context.Context, actions Actions, serve func(surface)) {
 	go func() {
@@ -36,19 +36,19 @@ func show(ctx context.Context, actions Actions, serve func(surface)) {
 		if err != nil {
 			actions.Say("No tray icon and no notifications (" + err.Error() + "). The perch command still works; for the rest, start perch in a desktop session.")
 		}
-		shared := awaitHost(ctx, conn, actions)
+		shared := awaitTray(ctx, conn, actions)
 		if shared == nil {
 			return
 		}
 		// The title at start-up is the id that panels remember the icon's position by.
 		systray.SetTitle("perch")
 		publish, _ := systray.RunWithExternalLoop(nil, nil)
-		serve(&onBus{ctx: ctx, actions: actions, shared: shared, publish: publish})
+		serve(&busTray{ctx: ctx, actions: actions, shared: shared, publish: publish})
 	}()
 }
 
-// onBus is the system's tray, on one session bus after another.
-type onBus struct {
+// busTray is the system's tray, on one session bus after another.
+type busTray struct {
 	system
 	ctx     context.Context
 	actions Actions
@@ -59,16 +59,16 @@ type onBus struct {
 }
 
 // drawn publishes after the first picture, which spares the panel an empty icon and a menu that grows item by item.
-func (b *onBus) drawn() {
+func (b *busTray) drawn() {
 	if !b.published {
 		b.published = true
 		b.publish()
 	}
 }
 
-func (b *onBus) severed() <-chan struct{} { return b.shared.Context().Done() }
+func (b *busTray) disconnected() <-chan struct{} { return b.shared.Context().Done() }
 
-func (b *onBus) rejoin() {
+func (b *busTray) reconnect() {
 	if b.ctx.Err() != nil {
 		return
 	}
@@ -79,15 +79,16 @@ func (b *onBus) rejoin() {
 		return
 	}
 	b.actions.Report(nil)
-	if shared := awaitHost(b.ctx, conn, b.actions); shared != nil {
-		b.shared, b.published = shared, true
+	if shared := awaitTray(b.ctx, conn, b.actions); shared != nil {
+		b.shared = shared
+		b.published = true
 		b.publish()
 	}
 }
 
-// awaitHost returns the library's connection once there is a bus with a tray, or nil when ctx ends. It closes conn, which may be nil.
-// The library would start a stray bus where there is none, and run unseen with no panel.
-func awaitHost(ctx context.Context, conn *dbus.Conn, actions Actions) *dbus.Conn {
+// awaitTray returns the library's connection once there is a bus with a tray, or nil when ctx ends. It closes conn, which may be nil.
+// systray 1.12.2 would start a stray bus where there is none, and run unseen with no panel.
+func awaitTray(ctx context.Context, conn *dbus.Conn, actions Actions) *dbus.Conn {
 	for ; ctx.Err() == nil; conn = bus.Await(ctx) {
 		if conn == nil || !awaitPanel(ctx, conn, actions) {
 			continue
@@ -111,17 +112,21 @@ func awaitPanel(ctx context.Context, conn *dbus.Conn, actions Actions) bool {
 	}
 	grace := time.After(panelGrace)
 	for {
-		var present bool
-		if err := conn.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, watcher).Store(&present); err != nil || present {
+		if present, err := hasPanel(ctx, conn); err != nil || present {
 			return present
 		}
 		select {
 		case <-changes:
 		case <-grace:
-			actions.Say(noHost + ". " + noHostCure)
-			actions.Tell(noHost, noHostCure)
+			actions.Say(noTray + ". " + noTrayCure)
+			actions.Tell(noTray, noTrayCure)
 		}
 	}
+}
+
+func hasPanel(ctx context.Context, conn *dbus.Conn) (present bool, err error) {
+	err = conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.NameHasOwner", 0, watcher).Store(&present)
+	return present, err
 }
 
 // Examine says whether there is a tray to show an icon in.
@@ -131,9 +136,8 @@ func Examine(ctx context.Context) []doctor.Finding {
 		return []doctor.Finding{{Name: "tray", Status: doctor.Note, Detail: "no session bus here", Cure: "For an icon, start perch in a desktop session."}}
 	}
 	defer conn.Close()
-	var present bool
-	if conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.NameHasOwner", 0, watcher).Store(&present) != nil || !present {
-		return []doctor.Finding{{Name: "tray", Status: doctor.Problem, Detail: "nothing on this desktop shows tray icons", Cure: hostCure}}
+	if present, _ := hasPanel(ctx, conn); !present {
+		return []doctor.Finding{{Name: "tray", Status: doctor.Problem, Detail: "nothing on this desktop shows tray icons", Cure: trayCure}}
 	}
 	return []doctor.Finding{{Name: "tray", Status: doctor.OK, Detail: "a status notifier host is running"}}
 }

@@ -12,7 +12,7 @@ import (
 	"perch/core/agent"
 )
 
-// withoutBusPanic calls into the library where it panics if the session bus has gone.
+// withoutBusPanic calls into systray 1.12.2 where it panics if the session bus has gone.
 func withoutBusPanic(call func()) {
 	defer func() { _ = recover() }()
 	call()
@@ -43,9 +43,9 @@ func (system) addSeparator() { systray.AddSeparator() }
 
 func (system) drawn() {}
 
-func (system) severed() <-chan struct{} { return nil }
+func (system) disconnected() <-chan struct{} { return nil }
 
-func (system) rejoin() {}
+func (system) reconnect() {}
 
 func (system) add(parent item) item {
 	if p, ok := parent.(*systemItem); ok {
@@ -73,7 +73,8 @@ func (i *systemItem) setText(label string, mark agent.State) {
 	if label != i.label {
 		i.native.SetTitle(escape(runtime.GOOS, label))
 	}
-	i.label, i.mark = label, mark
+	i.label = label
+	i.mark = mark
 }
 
 func (i *systemItem) setEnabled(enabled bool) {
@@ -102,7 +103,7 @@ func (i *systemItem) setTicked(ticked bool) {
 
 func (i *systemItem) clicked() <-chan struct{} { return i.native.ClickedCh }
 
-// glyph stands in for a state's picture on Windows, where the library leaks a bitmap for each one set.
+// glyph stands in for a state's picture on Windows, where systray 1.12.2 leaks a bitmap for each one set.
 func glyph(mark agent.State) string {
 	switch mark {
 	case agent.Waiting:

@@ -43,25 +43,36 @@ func Run(ctx context.Context, snapshots <-chan agent.Snapshot, actions Actions) 
 
 // serve owns the menu until ctx ends.
 func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, actions Actions) {
-	v := newView(ctx, s)
 	var (
-		latest       agent.Snapshot
-		rested, aged <-chan time.Time
-		incoming     = snapshots
-		asked        = newPrompts(actions.Prompt)
-		answered     = make(chan agent.ID)
-		// unshown is set while a prompt that has been read waits for the next redraw of a long menu.
-		unshown bool
+		view    = newView(ctx, s)
+		prompts = newPrompts(actions.Prompt)
+		latest  agent.Snapshot
+		// incoming is nil between a redraw and the end of the gap that follows it.
+		incoming          = snapshots
+		gapOver, ageTimer <-chan time.Time
+		answered          = make(chan agent.ID)
+		// promptUnshown is set while a prompt that has been read waits for the next redraw of a long menu.
+		promptUnshown bool
 	)
 	draw := func() (reworded int) {
 		now := time.Now()
-		asked.follow(ctx, latest)
-		reworded = v.draw(render(latest, asked.known, now), now)
-		aged, unshown = nil, false
+		prompts.follow(ctx, latest)
+		reworded = view.draw(render(latest, prompts.known, now), now)
+		promptUnshown = false
+		ageTimer = nil
 		if len(latest.Agents) > 0 {
-			aged = time.After(ageStep(len(latest.Agents)))
+			ageTimer = time.After(ageStep(len(latest.Agents)))
 		}
 		return reworded
+	}
+	perform := func(c command) {
+		actions.perform(c)
+		if c.verb == verbAnswer {
+			select {
+			case answered <- c.agent:
+			case <-ctx.Done():
+			}
+		}
 	}
 	for {
 		select {
@@ -69,36 +80,31 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 			incoming = nil
 			if ok {
 				latest = snapshot
-				rested = time.After(redrawGap(len(latest.Agents), draw()))
+				reworded := draw()
+				gapOver = time.After(redrawGap(len(latest.Agents), reworded))
 			}
-		case <-rested:
+		case <-gapOver:
 			incoming = snapshots
-			if unshown && len(snapshots) == 0 {
+			if promptUnshown && len(snapshots) == 0 {
 				draw()
 			}
-		case <-aged:
-			asked.forget(func(_ wait, p agent.Prompt) bool { return len(p.Options) == 0 })
+		case <-ageTimer:
+			prompts.forget(func(_ wait, p agent.Prompt) bool { return len(p.Options) == 0 })
 			draw()
-		case r := <-asked.arrived:
-			asked.known[r.wait] = &r.prompt
-			if unshown = true; incoming != nil || !agent.IsCrowd(len(latest.Agents)) {
+		case r := <-prompts.arrived:
+			prompts.known[r.wait] = &r.prompt
+			promptUnshown = true
+			if incoming != nil || !agent.IsCrowd(len(latest.Agents)) {
 				draw()
 			}
 		case id := <-answered:
 			// A set of questions has its next page in the same wait.
-			asked.forget(func(w wait, _ agent.Prompt) bool { return w.agent == id })
+			prompts.forget(func(w wait, _ agent.Prompt) bool { return w.agent == id })
 			draw()
-		case c := <-v.clicks:
-			go func(does command) {
-				if actions.perform(does); does.verb == verbAnswer {
-					select {
-					case answered <- does.agent:
-					case <-ctx.Done():
-					}
-				}
-			}(v.meaning(c))
-		case <-s.severed():
-			s.rejoin()
+		case c := <-view.clicks:
+			go perform(view.meaning(c))
+		case <-s.disconnected():
+			s.reconnect()
 		case <-ctx.Done():
 			return
 		}
@@ -106,7 +112,7 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 }
 
 // redrawGap merges a flurry of changes into few redraws. After each the panel fetches the whole menu, so a long one
-// rests in proportion to what changed, which also leaves the person time to aim.
+// waits in proportion to what changed, which also leaves the person time to click.
 func redrawGap(rows, reworded int) time.Duration {
 	const eachLine, shortest, longest = 60 * time.Millisecond, 100 * time.Millisecond, 5 * time.Second
 	if !agent.IsCrowd(rows) {

@@ -82,11 +82,11 @@ func TestAClickNeverGoesToWhatJustSlidUnderThePointer(t *testing.T) {
 		d.click(docs, "nothing")
 		d.click(api, "open api")
 
-		time.Sleep(reaction)
+		time.Sleep(reactionTime)
 		d.click(web, "open docs")
 
 		d.show(list(idlers(9)...))
-		time.Sleep(reaction)
+		time.Sleep(reactionTime)
 		d.show(list(idlers(1)...))
 		d.click(d.find("Quit"), menuChanged)
 	})
@@ -153,7 +153,8 @@ func TestAnEditedMenuEqualsAFreshOne(t *testing.T) {
 			s.Agents = append(s.Agents, row(fmt.Sprint("a", i), agent.States()[random.IntN(8)], groups[random.IntN(len(groups))]))
 		}
 		v.draw(render(s, nil, noon), noon)
-		if sameLines(t, tray.lines(), drawn(t, s)...); t.Failed() {
+		sameLines(t, tray.lines(), drawn(t, s)...)
+		if t.Failed() {
 			return
 		}
 	}

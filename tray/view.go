@@ -19,9 +19,9 @@ type surface interface {
 	addSeparator()
 	// drawn follows each complete picture.
 	drawn()
-	// severed is closed when the system can no longer be reached. Nothing is drawn until rejoin returns.
-	severed() <-chan struct{}
-	rejoin()
+	// disconnected is closed when the system can no longer be reached. Nothing is drawn until reconnect returns.
+	disconnected() <-chan struct{}
+	reconnect()
 }
 
 // item is a line of the system's menu. Only one that shows may be edited: on Windows any edit shows it.
@@ -35,13 +35,13 @@ type item interface {
 
 // slot is an item and what it shows. Slots are reused, and never removed.
 type slot struct {
-	item    item
-	label   string
-	mark    agent.State
-	enabled bool
-	visible bool
-	ticked  bool
-	spot    spot
+	item     item
+	label    string
+	mark     agent.State
+	enabled  bool
+	visible  bool
+	ticked   bool
+	position position
 }
 
 // pool is the slots of one block.
@@ -64,7 +64,7 @@ type view struct {
 
 	shown    picture
 	pools    []pool
-	aim      aim
+	guard    clickGuard
 	reworded int
 }
 
@@ -85,24 +85,24 @@ func (v *view) draw(p picture, now time.Time) (reworded int) {
 	if p.summary != v.shown.summary {
 		v.surface.setTooltip("perch: " + p.summary)
 	}
-	commands := map[spot]command{}
+	commands := map[position]command{}
 	line := 0
 	for i, b := range p.blocks {
 		switch pool := &v.pools[i]; {
 		case b.separator:
 			line++
 		case pool.submenu == nil:
-			line = v.fill(pool, b.entries, spot{line: line}, commands)
+			line = v.fill(pool, b.entries, position{line: line}, commands)
 		case len(b.entries) == 0:
 			pool.submenu.hide()
 		default:
 			pool.submenu.show(b.submenu, "", true)
-			v.fill(pool, b.entries, spot{submenu: pool.submenu}, commands)
+			v.fill(pool, b.entries, position{submenu: pool.submenu}, commands)
 			line++
 		}
 	}
 	v.shown = p
-	v.aim.move(commands, now)
+	v.guard.update(commands, now)
 	v.surface.drawn()
 	return v.reworded
 }
@@ -127,8 +127,8 @@ func (v *view) build(blocks []block) {
 	}
 }
 
-// fill shows entries from one spot downwards, notes what a click on each would mean, and returns the next free line.
-func (v *view) fill(p *pool, entries []entry, at spot, commands map[spot]command) int {
+// fill shows entries from one position downwards, notes what a click on each would mean, and returns the next free line.
+func (v *view) fill(p *pool, entries []entry, at position, commands map[position]command) int {
 	for i, e := range entries {
 		if i == len(p.slots) {
 			p.slots = append(p.slots, v.newSlot(p.submenu.item))
@@ -142,7 +142,8 @@ func (v *view) fill(p *pool, entries []entry, at spot, commands map[spot]command
 		}
 		p.slots[i].show(e.label, e.mark, e.does.verb != verbNone)
 		p.slots[i].tick(e.ticked)
-		p.slots[i].spot, commands[at] = at, e.does
+		p.slots[i].position = at
+		commands[at] = e.does
 		at.line++
 	}
 	for _, s := range p.slots[len(entries):] {
@@ -154,8 +155,8 @@ func (v *view) fill(p *pool, entries []entry, at spot, commands map[spot]command
 func (v *view) newSlot(parent item) *slot { return v.slotOf(v.surface.add(parent)) }
 
 func (v *view) slotOf(added item) *slot {
-	s := &slot{item: added, enabled: true, visible: true, spot: nowhere}
-	// The library drops a click that nobody is waiting for.
+	s := &slot{item: added, enabled: true, visible: true, position: nowhere}
+	// systray 1.12.2 drops a click that nobody is waiting for.
 	go func(clicked <-chan struct{}) {
 		for {
 			select {
@@ -174,7 +175,7 @@ func (v *view) slotOf(added item) *slot {
 
 func (v *view) meaning(c click) command {
 	if c.slot.visible {
-		return v.aim.hit(c.slot.spot, c.at)
+		return v.guard.resolve(c.slot.position, c.at)
 	}
 	return command{}
 }
@@ -189,7 +190,10 @@ func (s *slot) show(label string, mark agent.State, enabled bool) {
 	if s.enabled != enabled {
 		s.item.setEnabled(enabled)
 	}
-	s.visible, s.label, s.mark, s.enabled = true, label, mark, enabled
+	s.visible = true
+	s.label = label
+	s.mark = mark
+	s.enabled = enabled
 }
 
 func (s *slot) tick(ticked bool) {

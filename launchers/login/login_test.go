@@ -118,7 +118,8 @@ func FuzzItem(f *testing.F) {
 				Listed []string `xml:"dict>array>string"`
 			}
 			got, err := launchAgent{}.program(plist)
-			if err = errors.Join(err, xml.Unmarshal(plist, &parsed)); err != nil || got != path || !slices.Equal(parsed.Listed, []string{label, path}) {
+			err = errors.Join(err, xml.Unmarshal(plist, &parsed))
+			if err != nil || got != path || !slices.Equal(parsed.Listed, []string{label, path}) {
 				t.Errorf("%q, %q, %v from %s", got, parsed.Listed, err, plist)
 			}
 		}

@@ -21,7 +21,7 @@ type Format struct {
 	Name string
 	// Streams is set for a bar that keeps perch running and reads a line at each change.
 	Streams bool
-	render  func(glance) string
+	render  func(content) string
 }
 
 // Formats returns every kind of bar.
@@ -35,8 +35,8 @@ func Formats() []Format {
 	}
 }
 
-// glance is what any bar has to say, as plain text.
-type glance struct {
+// content is what any bar has to say, as plain text.
+type content struct {
 	tray.Outline
 	// headline is empty while no agent runs and nothing is wrong, so that the bar takes no room.
 	headline string
@@ -46,20 +46,20 @@ type glance struct {
 
 // Render returns what to print, with its final newline. Self is perch's path, for a bar whose rows can be clicked.
 func (f Format) Render(s agent.Snapshot, now time.Time, self string) string {
-	g := glance{Outline: tray.OutlineOf(s, now), problems: len(s.Problems) > 0, self: self}
-	if g.Mood != assets.Empty || g.problems {
-		g.headline = g.Summary
+	c := content{Outline: tray.OutlineOf(s, now), problems: len(s.Problems) > 0, self: self}
+	if c.Mood != assets.Empty || c.problems {
+		c.headline = c.Summary
 	}
-	if calling := s.In(agent.GroupNeedsYou); len(calling) == 1 {
-		g.headline = text.Cut(text.Line(calling[0].Label()), labelWidth) + strings.TrimPrefix(g.Summary, "1")
+	if waiting := s.In(agent.GroupNeedsYou); len(waiting) == 1 {
+		c.headline = text.Cut(text.Line(waiting[0].Label()), labelWidth) + strings.TrimPrefix(c.Summary, "1")
 	}
-	return f.render(g) + "\n"
+	return f.render(c) + "\n"
 }
 
 // coloured wraps the escaped headline in a bar's markup for the colour of the mood, if that has one.
 // The markup takes the colour, then the text.
-func (g glance) coloured(markup, escaped string) string {
-	colour := map[assets.Mood]string{assets.Waiting: "#f07c12", assets.Finished: "#27a85a"}[g.Mood]
+func (c content) coloured(markup, escaped string) string {
+	colour := map[assets.Mood]string{assets.Waiting: "#f07c12", assets.Finished: "#27a85a"}[c.Mood]
 	if colour == "" {
 		return escaped
 	}
@@ -73,9 +73,9 @@ func pango(s string) string {
 	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(s)
 }
 
-func waybar(g glance) string {
-	tooltip := []string{g.Summary}
-	for _, line := range g.Lines {
+func waybar(c content) string {
+	tooltip := []string{c.Summary}
+	for _, line := range c.Lines {
 		if line.Agent != "" {
 			line.Label = "    " + line.Label
 		}
@@ -86,36 +86,38 @@ func waybar(g glance) string {
 		Text    string `json:"text"`
 		Tooltip string `json:"tooltip"`
 		Class   string `json:"class"`
-	}{pango(g.headline), pango(strings.Join(tooltip, "\n")), string(g.Mood)})
+	}{pango(c.headline), pango(strings.Join(tooltip, "\n")), string(c.Mood)})
 	return string(encoded)
 }
 
 // Polybar reads %{ as a tag, which can carry a command, whatever stands before it.
-func polybar(g glance) string {
-	return g.coloured("%%{F%s}%s%%{F-}", strings.ReplaceAll(g.headline, "%", "%"+zeroWidthSpace))
+func polybar(c content) string {
+	return c.coloured("%%{F%s}%s%%{F-}", strings.ReplaceAll(c.headline, "%", "%"+zeroWidthSpace))
 }
 
-func i3blocks(g glance) string {
-	return g.coloured("<span foreground='%s'>%s</span>", pango(g.headline))
+func i3blocks(c content) string {
+	return c.coloured("<span foreground='%s'>%s</span>", pango(c.headline))
 }
 
-func tmux(g glance) string {
-	return g.coloured("#[fg=black,bg=%s] %s #[default]", strings.ReplaceAll(g.headline, "#", "##"))
+func tmux(c content) string {
+	return c.coloured("#[fg=black,bg=%s] %s #[default]", strings.ReplaceAll(c.headline, "#", "##"))
 }
 
-func swiftbar(g glance) string {
-	program := g.self
+func swiftbar(c content) string {
+	program := c.self
 	if strings.ContainsAny(program, "\"\\|\n") {
 		program = "perch"
 	}
 	runs := func(parameters string) string {
 		return fmt.Sprintf(` bash="%s" %s terminal=false refresh=true`, program, parameters)
 	}
-	lines := []string{swiftbarLine(cmp.Or(g.headline, "perch")), "---", swiftbarLine("Go to the next agent") + runs("param1=next"), "---"}
-	for _, line := range g.Lines {
-		if lines = append(lines, swiftbarLine(line.Label)); line.Agent != "" {
-			lines[len(lines)-1] += runs("param1=open param2=" + string(line.Agent))
+	lines := []string{swiftbarLine(cmp.Or(c.headline, "perch")), "---", swiftbarLine("Go to the next agent") + runs("param1=next"), "---"}
+	for _, line := range c.Lines {
+		item := swiftbarLine(line.Label)
+		if line.Agent != "" {
+			item += runs("param1=open param2=" + string(line.Agent))
 		}
+		lines = append(lines, item)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"os/exec"
 	"time"
@@ -68,8 +69,10 @@ func (s *session) handle(event keys.Event) {
 
 func (s *session) seen(a agent.Agent) {
 	if a.WantsAttention() {
-		// A state file that cannot be written shows as a problem.
-		s.spawn(func() func() { _ = s.Seen(a); return nil })
+		s.spawn(func() func() {
+			_ = s.Seen(a) // a state file that cannot be written shows as a problem
+			return nil
+		})
 	}
 }
 
@@ -77,36 +80,43 @@ func (s *session) open(a agent.Agent) {
 	if v := s.views[a.ID]; v != nil {
 		v.send(keys.Focus(true).Encode(v.screen.Modes()))
 		s.seen(a)
-		s.admit()
+		s.enterWhenDrawn()
 		return
 	}
 	s.attempt++
-	m, list, attempt := &s.model, s.model.list, s.attempt
+	list, attempt := s.model.list, s.attempt
 	s.spawn(func() func() {
 		door, err := s.Open(s.ctx, list, a)
 		return func() {
-			if attempt != s.attempt {
-				return
-			}
-			if err == nil && len(door.Command.Argv) > 0 {
-				if err = s.startView(a.ID, door); err == nil {
-					return
-				}
-			}
-			if m.leave(); err != nil {
-				m.complain("Cannot open "+a.Name, err)
-			} else if m.say("Brought " + a.Name + " forward in its own terminal."); door.Note != "" {
-				m.say(door.Note)
+			if attempt == s.attempt {
+				s.opened(a, door, err)
 			}
 		}
 	})
 }
 
-// admit hands the keys to an opening view once it shows something.
-func (s *session) admit() {
+// opened shows the agent in the panel, or else says what happened instead.
+func (s *session) opened(a agent.Agent, door Door, err error) {
+	if err == nil && len(door.Command.Argv) > 0 {
+		err = s.startView(a.ID, door)
+		if err == nil {
+			return
+		}
+	}
+	s.model.leave()
+	if err != nil {
+		s.model.showError("Cannot open "+a.Name, err)
+	} else {
+		s.model.showMessage(cmp.Or(door.Note, "Brought "+a.Name+" forward in its own terminal."))
+	}
+}
+
+// enterWhenDrawn hands the keys to an opening view once it shows something.
+func (s *session) enterWhenDrawn() {
 	m := &s.model
 	if v := s.views[m.selected]; m.mode == opening && v != nil && v.screen.Text() != "" {
-		m.mode, m.message = inside, ""
+		m.mode = inside
+		m.message = ""
 	}
 }
 
@@ -116,8 +126,8 @@ func (s *session) planAdoption(a agent.Agent) {
 		adoption, err := s.PlanAdoption(s.ctx, list, a)
 		return func() {
 			if err != nil {
-				s.model.complain("Cannot adopt "+a.Name, err)
-			} else if s.model.offer(a.ID, adoption.Terms()) {
+				s.model.showError("Cannot adopt "+a.Name, err)
+			} else if s.model.askToAdopt(a.ID, adoption.Terms()) {
 				s.adoption = adoption
 			}
 		}
@@ -126,13 +136,15 @@ func (s *session) planAdoption(a agent.Agent) {
 
 func (s *session) adopt(adoption act.Adoption) {
 	name := adoption.Agent.Name
-	s.model.say("Adopting " + name + "…")
+	s.model.showMessage("Adopting " + name + "…")
 	s.spawn(func() func() {
 		// Quitting must not leave it stopped halfway.
 		_, err := s.Adopt(context.WithoutCancel(s.ctx), adoption)
 		return func() {
-			if s.model.say("Adopted " + name + "; Enter opens it here."); err != nil {
-				s.model.complain("Cannot adopt "+name, err)
+			if err != nil {
+				s.model.showError("Cannot adopt "+name, err)
+			} else {
+				s.model.showMessage("Adopted " + name + "; Enter opens it here.")
 			}
 		}
 	})

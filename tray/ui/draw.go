@@ -19,7 +19,8 @@ const dot = " · "
 // draw fills a blank frame of the model's size.
 func (m *model) draw(f *frame.Frame, now time.Time) {
 	l := m.layout()
-	f.Mouse, f.Title = grid.Clicks, "perch"
+	f.Mouse = grid.Clicks
+	f.Title = "perch"
 	m.drawList(f, l, now)
 	m.drawPanel(f, l)
 	m.drawHeader(f)
@@ -27,12 +28,12 @@ func (m *model) draw(f *frame.Frame, now time.Time) {
 }
 
 func (m *model) drawHeader(f *frame.Frame) {
-	line := " " + m.look.paint("perch", bold)
+	line := " " + m.theme.paint("perch", bold)
 	if root, listed := m.list.Find(m.root); listed {
-		line += "  " + m.look.paint("under "+text.Cut(root.Name, 24), accent)
+		line += "  " + m.theme.paint("under "+text.Cut(root.Name, 24), accent)
 	}
 	if m.filter != "" && m.mode != filtering {
-		line += "  " + m.look.paint("/"+text.Cut(m.filter, 24), accent)
+		line += "  " + m.theme.paint("/"+text.Cut(m.filter, 24), accent)
 	}
 	for _, count := range []struct {
 		group agent.Group
@@ -47,12 +48,12 @@ func (m *model) drawHeader(f *frame.Frame) {
 			count.words = strings.Replace(count.words, "need", "needs", 1)
 		}
 		sign, colour := mark(count.state)
-		if part := "   " + m.look.paint(fmt.Sprintf("%s %d %s", sign, n, count.words), colour); n > 0 && ansi.StringWidth(line+part) <= m.columns {
+		if part := "   " + m.theme.paint(fmt.Sprintf("%s %d %s", sign, n, count.words), colour); n > 0 && ansi.StringWidth(line+part) <= m.columns {
 			line += part
 		}
 	}
 	for _, p := range m.list.Problems {
-		line += "   " + m.look.paint(text.Line("! "+p.Source+": "+p.Message), red)
+		line += "   " + m.theme.paint(text.Line("! "+p.Source+": "+p.Message), red)
 	}
 	f.Text(0, 0, m.columns, ansi.Truncate(line, m.columns, "…"))
 }
@@ -63,7 +64,7 @@ func (m *model) drawFooter(f *frame.Frame) {
 	switch {
 	case m.mode == filtering:
 		typed := ansi.TruncateLeft(m.filter, ansi.StringWidth(m.filter)+4-m.columns, "")
-		lines[0] = m.look.paint("/", bold, accent) + typed
+		lines[0] = m.theme.paint("/", bold, accent) + typed
 		f.Cursor = frame.Cursor{X: 1 + ansi.StringWidth(lines[0]), Y: m.lines - 1, Visible: true}
 	case m.message != "":
 		colour := green
@@ -95,7 +96,7 @@ func (m *model) hints() string {
 	var line string
 	for _, hint := range hints {
 		key, does, _ := strings.Cut(hint, " ")
-		if part := m.look.paint(key, bold) + m.look.paint(" "+does+"   ", faint); line == "" || ansi.StringWidth(line+part) <= m.columns+2 {
+		if part := m.theme.paint(key, bold) + m.theme.paint(" "+does+"   ", faint); line == "" || ansi.StringWidth(line+part) <= m.columns+2 {
 			line += part
 		}
 	}

@@ -34,7 +34,7 @@ const (
 func (m *model) input(event keys.Event, now time.Time) (verb, keys.Event) {
 	switch e := event.(type) {
 	case keys.Colors:
-		m.look.adapt(e)
+		m.theme.adapt(e)
 		return verbNone, nil
 	case keys.Mouse:
 		return m.mouse(e, now)
@@ -59,13 +59,13 @@ func (m *model) input(event keys.Event, now time.Time) (verb, keys.Event) {
 func (m *model) key(k keys.Key, now time.Time) verb {
 	name := k.String()
 	switch {
-	case m.engaged() && (name == "C-q" || name == "C-]"), m.mode == opening && (name == "Escape" || name == "C-c"):
+	case m.agentIsOpen() && (name == "C-q" || name == "C-]"), m.mode == opening && (name == "Escape" || name == "C-c"):
 		return verbLeave
 	case m.mode == inside:
 		return verbForward
 	case m.mode == opening:
-	case now.Before(m.deafUntil):
-		m.deafUntil = now.Add(typingPause)
+	case now.Before(m.ignoreKeysUntil):
+		m.ignoreKeysUntil = now.Add(typingPause)
 	case m.mode == filtering:
 		m.editFilter(k)
 	case m.mode == confirming && (name == "y" || name == "Y"):
@@ -73,7 +73,7 @@ func (m *model) key(k keys.Key, now time.Time) verb {
 		return verbAdopt
 	case m.mode == confirming:
 		m.mode = browsing
-		m.say("Nothing was changed.")
+		m.showMessage("Nothing was changed.")
 		m.rearrange()
 	case m.mode == helping:
 		m.mode = browsing
@@ -96,7 +96,8 @@ func (m *model) command(name string) verb {
 			return verbPlanAdoption
 		}
 	case "/":
-		m.mode, m.zoomed = filtering, false
+		m.mode = filtering
+		m.zoomed = false
 	case "?":
 		m.mode = helping
 	case "z":
@@ -109,15 +110,15 @@ func (m *model) command(name string) verb {
 		}
 		m.rearrange()
 	case "Escape":
-		m.widen()
+		m.undoNarrowing()
 	default:
 		m.move(name)
 	}
 	return verbNone
 }
 
-// widen undoes one of the things that hide agents.
-func (m *model) widen() {
+// undoNarrowing undoes one of the things that hide agents.
+func (m *model) undoNarrowing() {
 	switch {
 	case m.zoomed:
 		m.zoomed = false
@@ -135,7 +136,7 @@ func (m *model) move(name string) {
 		"Down": 1, "j": 1, "C-n": 1, "Up": -1, "k": -1, "C-p": -1,
 		"NPage": page, "PPage": -page, "End": all, "G": all, "Home": -all, "g": -all,
 	}
-	m.pick(m.index() + steps[name])
+	m.selectRow(m.index() + steps[name])
 }
 
 func (m *model) open() verb {
@@ -143,8 +144,9 @@ func (m *model) open() verb {
 	if !listed {
 		return verbNone
 	}
-	if m.mode = opening; act.Resumable(a) {
-		m.say("Resuming " + a.Name + "…")
+	m.mode = opening
+	if act.Resumable(a) {
+		m.showMessage("Resuming " + a.Name + "…")
 	}
 	return verbOpen
 }
@@ -186,7 +188,8 @@ func (m *model) mouse(e keys.Mouse, now time.Time) (verb, keys.Event) {
 			return verbNone, nil
 		}
 		m.dragging = e.Action == keys.Press && e.Button <= ansi.MouseRight || m.dragging && e.Action == keys.Move
-		e.X, e.Y = min(max(e.X-l.content.X, 0), l.content.Width-1), min(max(e.Y-l.content.Y, 0), l.content.Height-1)
+		e.X = min(max(e.X-l.content.X, 0), l.content.Width-1)
+		e.Y = min(max(e.Y-l.content.Y, 0), l.content.Height-1)
 		return verbForward, e
 	case m.mode == inside && click:
 		return verbLeave, nil
@@ -203,13 +206,17 @@ func (m *model) mouse(e keys.Mouse, now time.Time) (verb, keys.Event) {
 
 func (m *model) click(l layout, e keys.Mouse, now time.Time) verb {
 	if at := (e.Y - l.list.Y) / l.rowHeight; l.list.Contains(e.X, e.Y) && at < l.room() && m.top+at < len(m.rows) {
-		m.pick(m.top + at)
+		m.selectRow(m.top + at)
 	} else if !l.content.Contains(e.X, e.Y) {
 		return verbNone
 	}
 	// Both clicks must be on one agent, since the list can move between them.
 	double := m.clicked == m.selected && now.Sub(m.clickedAt) < doubleClick
-	if m.mode, m.message, m.clicked, m.clickedAt = browsing, "", m.selected, now; !double {
+	m.mode = browsing
+	m.message = ""
+	m.clicked = m.selected
+	m.clickedAt = now
+	if !double {
 		return verbNone
 	}
 	m.clicked = ""

@@ -3,6 +3,8 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -22,7 +24,7 @@ func (m *model) drawList(f *frame.Frame, l layout, now time.Time) {
 		if len(m.list.Agents) > 0 {
 			empty = "No agent matches."
 		}
-		f.Text(1, l.list.Y, l.list.Width-1, m.look.paint(empty, faint))
+		f.Text(1, l.list.Y, l.list.Width-1, m.theme.paint(empty, faint))
 	}
 	nameWidth := 0
 	for _, r := range m.rows {
@@ -38,36 +40,38 @@ func (m *model) drawList(f *frame.Frame, l layout, now time.Time) {
 		// A thumb at the edge says that there is more, and where.
 		size := max(l.list.Height*len(shown)/len(m.rows), 1)
 		at := (l.list.Height - size) * m.top / (len(m.rows) - len(shown))
-		f.Fill(frame.Rect{X: l.list.Width - 1, Y: l.list.Y + at, Width: 1, Height: size}, '▐', grid.StyleOf(m.look.sequence(faint)))
+		f.Fill(frame.Rect{X: l.list.Width - 1, Y: l.list.Y + at, Width: 1, Height: size}, '▐', grid.StyleOf(m.theme.sequence(faint)))
 	}
 }
 
 func (m *model) rowLines(r row, l layout, nameWidth int, now time.Time) []string {
-	look, edge, weight := m.look, " ", plain
+	theme, edge, weight := m.theme, " ", plain
 	if r.context || r.Group == agent.GroupEarlier {
 		weight = faint
 	}
 	if r.ID == m.selected {
-		look, edge, weight = look.shaded(), "▌", bold
+		theme = theme.shaded()
+		edge = "▌"
+		weight = bold
 	}
 	sign, colour := mark(r.State)
-	edge = look.paint(edge, accent)
-	name := edge + look.paint(r.branch, faint) + look.paint(sign+" ", colour) + look.paint(r.Label(), weight)
-	status := look.paint(fmt.Sprintf(" %7s", r.State), colour) + look.paint(fmt.Sprintf(" %3s ", age(r.Since, now)), faint)
+	edge = theme.paint(edge, accent)
+	name := edge + theme.paint(r.branch, faint) + theme.paint(sign+" ", colour) + theme.paint(r.Label(), weight)
+	status := theme.paint(fmt.Sprintf(" %7s", r.State), colour) + theme.paint(fmt.Sprintf(" %3s ", age(r.Since, now)), faint)
 	folder := r.Folder()
 	if folder == r.Label() {
 		folder = ""
 	}
-	about := look.paint(cmp.Or(joined(r.Machine, folder, muted(r.Agent), cmp.Or(r.Detail, string(r.Need))), r.Place.String()), faint)
+	about := theme.paint(cmp.Or(joined(r.Machine, folder, muted(r.Agent), cmp.Or(r.Detail, string(r.Need))), r.Place.String()), faint)
 	room := l.list.Width - ansi.StringWidth(status)
 	if l.rowHeight == 2 {
-		return []string{look.fit(name, room) + status, look.fit(edge+look.paint(r.stem+"  ", faint)+about, l.list.Width-1) + look.paint(" ")}
+		return []string{theme.fit(name, room) + status, theme.fit(edge+theme.paint(r.stem+"  ", faint)+about, l.list.Width-1) + theme.paint(" ")}
 	}
 	const leastAbout = 16
 	if room >= 3*leastAbout {
-		name = look.fit(name, min(nameWidth+3, room/2)) + look.paint("  ") + about
+		name = theme.fit(name, min(nameWidth+3, room/2)) + theme.paint("  ") + about
 	}
-	return []string{look.fit(name, room) + status}
+	return []string{theme.fit(name, room) + status}
 }
 
 // age has no seconds, which would need a timer that never rests.
@@ -88,12 +92,6 @@ func muted(a agent.Agent) string {
 	return ""
 }
 
-func joined(parts ...string) (line string) {
-	for _, part := range parts {
-		if line != "" && part != "" {
-			line += dot
-		}
-		line += part
-	}
-	return line
+func joined(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), dot)
 }

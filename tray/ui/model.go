@@ -28,7 +28,7 @@ const (
 // model is all that the screen shows.
 type model struct {
 	columns, lines int
-	look           look
+	theme          theme
 	// home is written as ~.
 	home string
 
@@ -57,8 +57,8 @@ type model struct {
 	clickedAt time.Time
 	// dragging is set between a press in the open agent and its release.
 	dragging bool
-	// deafUntil keeps what was meant for an agent that has just closed from being taken as commands.
-	deafUntil time.Time
+	// ignoreKeysUntil keeps what was meant for an agent that has just closed from being taken as commands.
+	ignoreKeysUntil time.Time
 }
 
 func (m *model) index() int {
@@ -67,15 +67,17 @@ func (m *model) index() int {
 
 func (m *model) current() (agent.Agent, bool) { return m.list.Find(m.selected) }
 
-func (m *model) engaged() bool { return m.mode == opening || m.mode == inside }
+func (m *model) agentIsOpen() bool { return m.mode == opening || m.mode == inside }
 
 func (m *model) resize(columns, lines int) {
-	m.columns, m.lines = columns, lines
-	m.reveal()
+	m.columns = columns
+	m.lines = lines
+	m.scrollToSelected()
 }
 
 func (m *model) setList(list agent.Snapshot) {
-	m.list, m.listed = list.Visible(), true
+	m.list = list.Visible()
+	m.listed = true
 	if _, listed := m.list.Find(m.root); !listed {
 		m.root = ""
 	}
@@ -86,67 +88,77 @@ func (m *model) rearrange() {
 	was := m.index()
 	m.rows = arrange(m.list.Agents, m.filter, m.root)
 	// An agent that is open, or asked about, stays selected even if it no longer matches the filter.
-	if m.index() < 0 && !m.engaged() && m.mode != confirming {
-		m.pick(was)
+	if m.index() < 0 && !m.agentIsOpen() && m.mode != confirming {
+		m.selectRow(was)
 	}
-	m.reveal()
+	m.scrollToSelected()
 }
 
 func (m *model) setFilter(filter string) {
 	m.filter = filter
 	m.rearrange()
 	if i := m.index(); i >= 0 && m.rows[i].context {
-		m.pick(slices.IndexFunc(m.rows, func(r row) bool { return !r.context }))
+		m.selectRow(slices.IndexFunc(m.rows, func(r row) bool { return !r.context }))
 	}
 }
 
-// pick selects the row nearest to an index.
-func (m *model) pick(i int) {
-	if m.selected = ""; len(m.rows) > 0 {
+// selectRow selects the row nearest to an index.
+func (m *model) selectRow(i int) {
+	m.selected = ""
+	if len(m.rows) > 0 {
 		m.selected = m.rows[min(max(i, 0), len(m.rows)-1)].ID
 	}
-	m.reveal()
+	m.scrollToSelected()
 }
 
-// reveal scrolls as little as shows the selected row.
-func (m *model) reveal() {
+// scrollToSelected scrolls as little as shows the selected row.
+func (m *model) scrollToSelected() {
 	room, i := m.browsingLayout().room(), max(m.index(), 0)
 	m.top = max(min(m.top, i, len(m.rows)-room), i-room+1, 0)
 }
 
-func (m *model) say(message string) { m.message, m.failed = text.Line(message), false }
+func (m *model) showMessage(message string) {
+	m.message = text.Line(message)
+	m.failed = false
+}
 
-func (m *model) complain(what string, err error) {
-	m.message, m.failed = text.Line(what+": "+err.Error()), true
+func (m *model) showError(what string, err error) {
+	m.message = text.Line(what + ": " + err.Error())
+	m.failed = true
 }
 
 // leave goes back to the list.
 func (m *model) leave() {
-	m.mode, m.dragging = browsing, false
+	m.mode = browsing
+	m.dragging = false
 	if a, listed := m.current(); listed && !a.State.Ended() {
-		m.say(a.Name + " keeps running.")
+		m.showMessage(a.Name + " keeps running.")
 	}
 	m.rearrange()
 }
 
 // closed is leave for a view that has ended by itself.
 func (m *model) closed(now time.Time) {
-	m.mode, m.dragging, m.deafUntil = browsing, false, now.Add(typingPause)
-	m.say("Back in the list. Closing a view never stops its agent.")
+	m.mode = browsing
+	m.dragging = false
+	m.ignoreKeysUntil = now.Add(typingPause)
+	m.showMessage("Back in the list. Closing a view never stops its agent.")
 	m.rearrange()
 }
 
-// offer shows the terms of an adoption, unless the person has moved on.
-func (m *model) offer(id agent.ID, terms []string) bool {
+// askToAdopt shows the terms of an adoption, unless the person has moved on.
+func (m *model) askToAdopt(id agent.ID, terms []string) bool {
 	if m.mode != browsing || m.selected != id {
 		return false
 	}
-	m.mode, m.terms, m.message = confirming, terms, ""
+	m.mode = confirming
+	m.terms = terms
+	m.message = ""
 	return true
 }
 
-// nextAge returns when an age on the screen will next change, and zero if there is none.
-func (m *model) nextAge(now time.Time) (due time.Time) {
+// nextAgeChange returns when an age on the screen will next change, and zero if there is none.
+func (m *model) nextAgeChange(now time.Time) (due time.Time) {
 	for _, r := range m.rows {
 		if r.Since.IsZero() {
 			continue

@@ -81,7 +81,8 @@ func TestTheListNarrowsAndWidens(t *testing.T) {
 		{"Escape", whole, "web"},
 		{"g k", whole, "api"},
 	} {
-		if m.press(strings.Fields(step.keys)...); tree(m) != step.tree || m.selected != step.selected {
+		m.press(strings.Fields(step.keys)...)
+		if tree(m) != step.tree || m.selected != step.selected {
 			t.Fatalf("after %q: %q with %q selected", step.keys, tree(m), m.selected)
 		}
 	}
@@ -97,7 +98,8 @@ func TestTheSelectionFollowsItsAgent(t *testing.T) {
 	m, list := sized(120, 30), family()
 	m.press("G")
 	list.Agents[0], list.Agents[1] = list.Agents[1], list.Agents[0]
-	if m.setList(list); m.selected != "web" || m.index() != 0 {
+	m.setList(list)
+	if m.selected != "web" || m.index() != 0 {
 		t.Errorf("%s is selected, at %d", m.selected, m.index())
 	}
 }
@@ -118,25 +120,27 @@ func TestKeysReachOnlyAnAgentThatIsOnShow(t *testing.T) {
 	if m.press("C-q") != verbLeave {
 		t.Error("Ctrl-Q does not leave")
 	}
-	if m.leave(); !strings.Contains(m.shown(), "api keeps running") {
+	m.leave()
+	if !strings.Contains(m.shown(), "api keeps running") {
 		t.Errorf("after leaving:\n%s", m.shown())
 	}
 	// The view closes in the middle of a word.
-	if m.closed(noon); m.press("a") != verbNone || m.press("q") != verbNone {
+	m.closed(noon)
+	if m.press("a") != verbNone || m.press("q") != verbNone {
 		t.Error("the rest of the word was taken for commands")
 	}
 	if does, _ := m.input(keys.Key{Code: 'q'}, noon.Add(time.Second)); does != verbQuit {
-		t.Error("the list stays deaf")
+		t.Error("the list still ignores keys")
 	}
 }
 
 func TestOnlyYAdoptsAndOnlyTheAgentAskedAbout(t *testing.T) {
 	m := sized(120, 30)
-	if m.offer("web", nil) {
+	if m.askToAdopt("web", nil) {
 		t.Error("the terms show for an agent that is no longer selected")
 	}
 	for key, want := range map[string]verb{"y": verbAdopt, "Enter": verbNone, "A": verbNone, "n": verbNone} {
-		if !m.offer("api", []string{"It will be stopped."}) || !strings.Contains(m.shown(), "It will be stopped.") || m.press(key) != want {
+		if !m.askToAdopt("api", []string{"It will be stopped."}) || !strings.Contains(m.shown(), "It will be stopped.") || m.press(key) != want {
 			t.Errorf("%s: want verb %d, on\n%s", key, want, m.shown())
 		}
 	}
@@ -173,7 +177,7 @@ func TestTheMouse(t *testing.T) {
 func TestATallScreenKeepsItsTextAndItsBottom(t *testing.T) {
 	screen := []string{"top", "", "", "", "", "ask", "box"}
 	for height, want := range map[int]string{9: "top,,,,,ask,box", 5: "top,,,ask,box", 2: "ask,box", 0: ""} {
-		if got := strings.Join(squeeze(screen, height), ","); got != want {
+		if got := strings.Join(fitHeight(screen, height), ","); got != want {
 			t.Errorf("in %d lines: %q", height, got)
 		}
 	}
@@ -182,10 +186,12 @@ func TestATallScreenKeepsItsTextAndItsBottom(t *testing.T) {
 func TestZoomShowsOnlyTheSelectedAgentsPreview(t *testing.T) {
 	m := sized(120, 30)
 	m.preview = preview{of: "api", screen: []string{"its screen"}}
-	if m.press("z"); !strings.Contains(m.shown(), "\nits screen") || strings.Contains(m.shown(), "docs") {
+	m.press("z")
+	if !strings.Contains(m.shown(), "\nits screen") || strings.Contains(m.shown(), "docs") {
 		t.Errorf("zoomed:\n%s", m.shown())
 	}
-	if m.press("j"); strings.Contains(m.shown(), "its screen") {
+	m.press("j")
+	if strings.Contains(m.shown(), "its screen") {
 		t.Errorf("another agent's screen shows:\n%s", m.shown())
 	}
 }
@@ -195,7 +201,8 @@ func TestThePreviewIsReadOverAndOverOnlyWhileTheAgentWorks(t *testing.T) {
 	now := noon
 	reads := func(a agent.Agent) (n int) {
 		for end := now.Add(time.Minute); now.Before(end); now = now.Add(100 * time.Millisecond) {
-			if p.follow(a, now); p.start(now) {
+			p.follow(a, now)
+			if p.start(now) {
 				n++
 				p.finish(time.Second/2, now)
 			}
@@ -206,7 +213,7 @@ func TestThePreviewIsReadOverAndOverOnlyWhileTheAgentWorks(t *testing.T) {
 	if got := []int{reads(idle), reads(idle), reads(working), reads(idle), reads(agent.Agent{})}; !slices.Equal(got, []int{1, 0, 15, 2, 0}) || !p.next().IsZero() {
 		t.Errorf("reads in each minute: %v, and the next at %v", got, p.next())
 	}
-	if due := sized(80, 24).nextAge(noon); !due.Equal(noon.Add(30 * time.Second)) {
+	if due := sized(80, 24).nextAgeChange(noon); !due.Equal(noon.Add(30 * time.Second)) {
 		t.Errorf("an age of 90 seconds is redrawn at %v", due)
 	}
 }
@@ -225,14 +232,14 @@ func TestAnyInputAtAnySizeLeavesTheSelectionInView(t *testing.T) {
 			case 2:
 				m.input(keys.Mouse{X: rapid.IntRange(0, 130).Draw(t, "x"), Y: rapid.IntRange(0, 14).Draw(t, "y"), Button: ansi.MouseLeft}, noon)
 			case 3:
-				m.complain("Cannot", errors.New("a long reason, and a cure"))
+				m.showError("Cannot", errors.New("a long reason, and a cure"))
 			default:
 				if m.press(rapid.SampledFrom(names).Draw(t, "key")) == verbLeave {
 					m.leave()
 				}
 			}
 			m.draw(frame.New(m.columns, m.lines), noon)
-			if i := m.index(); !m.engaged() && len(m.rows) > 0 && (i < m.top || i >= m.top+m.browsingLayout().room()) {
+			if i := m.index(); !m.agentIsOpen() && len(m.rows) > 0 && (i < m.top || i >= m.top+m.browsingLayout().room()) {
 				t.Fatalf("row %d is selected, and the list starts at %d", i, m.top)
 			}
 		}

@@ -19,7 +19,7 @@ func (m *model) drawPanel(f *frame.Frame, l layout) {
 	if m.mode == inside {
 		edge = accent
 	}
-	rule := grid.StyleOf(m.look.sequence(edge))
+	rule := grid.StyleOf(m.theme.sequence(edge))
 	f.Fill(frame.Rect{Y: l.title.Y, Width: m.columns, Height: 1}, '─', rule)
 	if l.beside() {
 		f.Fill(frame.Rect{X: l.list.Width, Y: l.title.Y, Width: 1, Height: 1}, '┬', rule)
@@ -44,17 +44,17 @@ func (m *model) title() string {
 	a, listed := m.current()
 	switch {
 	case m.mode == helping:
-		return m.look.paint("Keys", bold)
+		return m.theme.paint("Keys", bold)
 	case !listed:
 		return ""
 	case m.mode == confirming:
-		return m.look.paint("Adopt "+a.Name+"?", bold, yellow)
+		return m.theme.paint("Adopt "+a.Name+"?", bold, yellow)
 	}
 	folder := a.Cwd
 	if rest, within := strings.CutPrefix(folder+"/", m.home+"/"); within && m.home != "" {
 		folder = strings.TrimSuffix("~/"+rest, "/")
 	}
-	return m.look.paint(a.Name, bold) + m.look.paint(dot+joined(a.Harness, a.Place.String(), folder, a.Branch, a.Account, a.Machine), faint)
+	return m.theme.paint(a.Name, bold) + m.theme.paint(dot+joined(a.Harness, a.Place.String(), folder, a.Branch, a.Account, a.Machine), faint)
 }
 
 func (m *model) panelLines(width, height int) []string {
@@ -71,14 +71,14 @@ func (m *model) panelLines(width, height int) []string {
 	case act.Resumable(a):
 		return m.paragraphs(width, height, faint, "It has ended. Enter continues its conversation, and `perch forget "+string(a.ID)+"` takes it off the list.")
 	case m.screen != nil:
-		return squeeze(linesOf(m.screen), height)
+		return fitHeight(linesOf(m.screen), height)
 	case m.preview.of != m.selected:
 		return nil
 	case m.preview.reason == "":
-		return squeeze(m.preview.screen, height)
+		return fitHeight(m.preview.screen, height)
 	}
 	lines := m.paragraphs(width, height, faint, "No preview: "+m.preview.reason+".")
-	return append(lines, squeeze(m.conversation(a, width), max(height-len(lines), 0))...)
+	return append(lines, fitHeight(m.conversation(a, width), max(height-len(lines), 0))...)
 }
 
 func (m *model) paragraphs(width, height int, attribute string, paragraphs ...string) []string {
@@ -100,7 +100,8 @@ func (m *model) conversation(a agent.Agent, width int) (lines []string) {
 	add := func(sign, colour, words string) {
 		lines = append(lines, "")
 		for _, line := range m.wrap(strings.ReplaceAll(words, "\t", "    "), width-4, colour) {
-			lines, sign = append(lines, "  "+m.look.paint(sign, colour)+" "+line), " "
+			lines = append(lines, "  "+m.theme.paint(sign, colour)+" "+line)
+			sign = " "
 		}
 	}
 	for _, turn := range m.preview.turns {
@@ -130,9 +131,9 @@ func (m *model) help(height int) []string {
 		{"r", "Read its screen again"},
 		{"q", "Quit; agents keep running"},
 	} {
-		lines = append(lines, "  "+m.look.paint(fmt.Sprintf("%-11s", entry[0]), bold, accent)+entry[1])
+		lines = append(lines, "  "+m.theme.paint(fmt.Sprintf("%-11s", entry[0]), bold, accent)+entry[1])
 	}
-	return squeeze(lines, height)
+	return fitHeight(lines, height)
 }
 
 func linesOf(screen *grid.Grid) []string {
@@ -141,8 +142,8 @@ func linesOf(screen *grid.Grid) []string {
 
 func isBlank(line string) bool { return strings.TrimSpace(ansi.Strip(line)) == "" }
 
-// squeeze fits a screen that is too tall. Its wide gaps go first and then its top, since agents ask at the bottom.
-func squeeze(lines []string, height int) []string {
+// fitHeight fits a screen that is too tall. Its wide gaps go first and then its top, since agents ask at the bottom.
+func fitHeight(lines []string, height int) []string {
 	excess := len(lines) - height
 	kept := make([]string, 0, len(lines))
 	for i, line := range lines {

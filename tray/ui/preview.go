@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	// settle is how long a screen gets to catch up with a change of its row.
-	settle = 700 * time.Millisecond
-	// A moving screen is read no faster than briskest, and for no more than one part in restFactor of the time.
-	briskest   = 300 * time.Millisecond
-	restFactor = 8
+	// settleTime is how long a screen gets to catch up with a change of its row.
+	settleTime = 700 * time.Millisecond
+	// A moving screen is read at most once in shortestGap, and for no more than one part in restFactor of the time.
+	shortestGap = 300 * time.Millisecond
+	restFactor  = 8
 	// Each read on another machine is a login there.
-	briskestAfar = 5 * time.Second
+	shortestRemoteGap = 5 * time.Second
 )
 
 // turnsShown is more than a panel holds.
@@ -31,16 +31,17 @@ type preview struct {
 	turns  []agent.Turn
 }
 
-// tendPreview reads the selected agent's screen when that is due, and returns when it next will be.
-func (s *session) tendPreview(now time.Time) time.Time {
+// updatePreview reads the selected agent's screen when that is due, and returns when it next will be.
+func (s *session) updatePreview(now time.Time) time.Time {
 	a, _ := s.model.current()
-	if s.model.engaged() || s.model.screen != nil || act.Resumable(a) {
+	if s.model.agentIsOpen() || s.model.screen != nil || act.Resumable(a) {
 		a = agent.Agent{}
 	}
 	if a.ID != s.pacer.subject.ID {
 		s.stopReading()
 	}
-	if s.pacer.follow(a, now); s.pacer.start(now) {
+	s.pacer.follow(a, now)
+	if s.pacer.start(now) {
 		ctx, cancel := context.WithCancel(s.ctx)
 		s.stopReading = cancel
 		s.spawn(func() func() {
@@ -48,7 +49,8 @@ func (s *session) tendPreview(now time.Time) time.Time {
 			p := s.read(ctx, a)
 			wanted := ctx.Err() == nil
 			return func() {
-				if s.pacer.finish(time.Since(now), time.Now()); wanted {
+				s.pacer.finish(time.Since(now), time.Now())
+				if wanted {
 					s.model.preview = p
 				}
 			}
@@ -75,20 +77,24 @@ type pacer struct {
 	// due is zero while no read is called for.
 	due     time.Time
 	reading bool
-	// owed is the reads still to come for the last change.
-	owed int
+	// remaining is the reads still to come for the last change.
+	remaining int
 }
 
 // follow names the agent to show, which is the zero one for none.
 func (p *pacer) follow(a agent.Agent, now time.Time) {
 	was := p.subject
-	switch p.subject = a; {
+	p.subject = a
+	switch {
 	case a.ID == "":
-		p.due, p.owed = time.Time{}, 0
+		p.due = time.Time{}
+		p.remaining = 0
 	case a.ID != was.ID:
-		p.due, p.owed = now, 1
+		p.due = now
+		p.remaining = 1
 	case a.State != was.State || a.WaitID != was.WaitID || !a.Since.Equal(was.Since) || a.PID != was.PID || a.Place != was.Place:
-		p.due, p.owed = now, 2
+		p.due = now
+		p.remaining = 2
 	}
 }
 
@@ -111,18 +117,21 @@ func (p *pacer) start(now time.Time) bool {
 	if due := p.next(); due.IsZero() || due.After(now) {
 		return false
 	}
-	p.reading, p.due, p.owed = true, time.Time{}, max(p.owed-1, 0)
+	p.reading = true
+	p.due = time.Time{}
+	p.remaining = max(p.remaining-1, 0)
 	return true
 }
 
 func (p *pacer) finish(took time.Duration, now time.Time) {
-	switch p.reading = false; {
+	p.reading = false
+	switch {
 	case !p.due.IsZero():
 	case p.subject.State == agent.Working && p.subject.Remote():
-		p.due = now.Add(max(briskestAfar, restFactor*took))
+		p.due = now.Add(max(shortestRemoteGap, restFactor*took))
 	case p.subject.State == agent.Working:
-		p.due = now.Add(max(briskest, restFactor*took))
-	case p.owed > 0:
-		p.due = now.Add(settle)
+		p.due = now.Add(max(shortestGap, restFactor*took))
+	case p.remaining > 0:
+		p.due = now.Add(settleTime)
 	}
 }

@@ -33,7 +33,8 @@ func arrange(agents []agent.Agent, filter string, root agent.ID) []row {
 		var parent agent.ID
 		for _, id := range line {
 			if !placed[id] {
-				placed[id], children[parent] = true, append(children[parent], id)
+				placed[id] = true
+				children[parent] = append(children[parent], id)
 			}
 			parent = id
 		}
@@ -46,9 +47,11 @@ func arrange(agents []agent.Agent, filter string, root agent.ID) []row {
 			switch {
 			case parent == "":
 			case i == len(children[parent])-1:
-				r.branch, r.stem = stem+"└ ", stem+"  "
+				r.branch = stem + "└ "
+				r.stem = stem + "  "
 			default:
-				r.branch, r.stem = stem+"├ ", stem+"│ "
+				r.branch = stem + "├ "
+				r.stem = stem + "│ "
 			}
 			rows = append(rows, r)
 			walk(id, r.stem)

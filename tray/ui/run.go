@@ -70,7 +70,7 @@ func Run(ctx context.Context, t Terminal, home string, snapshots <-chan agent.Sn
 	}
 	s := &session{
 		Actions: actions, terminal: t, posted: make(chan func(), 16), views: map[agent.ID]*view{}, stopReading: func() {},
-		painter: frame.Painter{Indexed: !t.TrueColour}, model: model{home: home, look: look{noColour: t.NoColour}},
+		painter: frame.Painter{Indexed: !t.TrueColour}, model: model{home: home, theme: theme{noColour: t.NoColour}},
 	}
 	defer s.working.Wait()
 	s.ctx, s.quit = signal.NotifyContext(ctx, quits...)
@@ -79,19 +79,19 @@ func Run(ctx context.Context, t Terminal, home string, snapshots <-chan agent.Sn
 	signal.Notify(redraw, redraws...)
 	defer signal.Stop(redraw)
 
-	cooked, err := term.MakeRaw(int(t.In.Fd()))
+	before, err := term.MakeRaw(int(t.In.Fd()))
 	if err != nil {
 		return err
 	}
 	defer func() {
 		_, _ = t.Out.WriteString(keys.Restore)
-		_ = term.Restore(int(t.In.Fd()), cooked)
+		_ = term.Restore(int(t.In.Fd()), before)
 	}()
 	if _, err := t.Out.WriteString(keys.Setup); err != nil {
 		return err
 	}
 	go s.readKeys()
-	s.measure()
+	s.readSize()
 	s.loop(snapshots, redraw)
 	return nil
 }
@@ -99,7 +99,7 @@ func Run(ctx context.Context, t Terminal, home string, snapshots <-chan agent.Sn
 func (s *session) loop(snapshots <-chan agent.Snapshot, redraw <-chan os.Signal) {
 	for {
 		var alarm <-chan time.Time
-		if due := s.tend(time.Now()); !due.IsZero() {
+		if due := s.update(time.Now()); !due.IsZero() {
 			alarm = time.After(time.Until(due))
 		}
 		select {
@@ -107,7 +107,7 @@ func (s *session) loop(snapshots <-chan agent.Snapshot, redraw <-chan os.Signal)
 			return
 		case <-alarm:
 		case <-redraw:
-			s.measure()
+			s.readSize()
 		case list := <-snapshots:
 			s.model.setList(list)
 		case step := <-s.posted:
@@ -120,17 +120,18 @@ func (s *session) loop(snapshots <-chan agent.Snapshot, redraw <-chan os.Signal)
 	}
 }
 
-// tend does what is due and paints. It returns when the clock next matters, and zero if it does not.
-func (s *session) tend(now time.Time) time.Time {
+// update does what is due and paints. It returns when the clock next matters, and zero if it does not.
+func (s *session) update(now time.Time) time.Time {
 	if !s.flushAt.IsZero() && !s.flushAt.After(now) && len(s.posted) == 0 {
-		s.take(s.decoder.Flush())
+		s.handleAll(s.decoder.Flush())
 	}
-	s.admit()
-	due := earliest(s.tendViews(now), s.flushAt)
-	if s.model.screen = nil; s.views[s.model.selected] != nil {
-		s.model.screen = s.views[s.model.selected].screen
+	s.enterWhenDrawn()
+	due := earliest(s.updateViews(now), s.flushAt)
+	s.model.screen = nil
+	if v := s.views[s.model.selected]; v != nil {
+		s.model.screen = v.screen
 	}
-	due = earliest(due, s.tendPreview(now))
+	due = earliest(due, s.updatePreview(now))
 	if s.model.screen != nil && s.model.screen.Modes().Synchronized {
 		if s.heldUntil.IsZero() {
 			s.heldUntil = now.Add(drawWait)
@@ -143,7 +144,7 @@ func (s *session) tend(now time.Time) time.Time {
 	f := s.painter.Blank(s.model.columns, s.model.lines)
 	s.model.draw(f, now)
 	s.write(s.painter.Paint(f))
-	return earliest(due, s.model.nextAge(now))
+	return earliest(due, s.model.nextAgeChange(now))
 }
 
 func (s *session) post(step func()) {
@@ -177,8 +178,8 @@ func (s *session) write(output []byte) {
 	}
 }
 
-// passOn gives the terminal what the open agent meant for it.
-func (s *session) passOn(effects grid.Effects) {
+// forwardEffects gives the terminal what the open agent meant for it.
+func (s *session) forwardEffects(effects grid.Effects) {
 	if effects.Bell {
 		s.write([]byte{ansi.BEL})
 	}
@@ -187,10 +188,11 @@ func (s *session) passOn(effects grid.Effects) {
 	}
 }
 
-func (s *session) measure() {
+func (s *session) readSize() {
 	columns, lines, _ := term.GetSize(int(s.terminal.Out.Fd()))
 	if columns == 0 || lines == 0 {
-		columns, lines = 80, 24
+		columns = 80
+		lines = 24
 	}
 	s.painter.Forget()
 	s.model.resize(columns, lines)
@@ -204,12 +206,13 @@ func (s *session) readKeys() {
 			return
 		}
 		chunk := slices.Clone(input[:n])
-		s.post(func() { s.take(s.decoder.Feed(chunk)) })
+		s.post(func() { s.handleAll(s.decoder.Feed(chunk)) })
 	}
 }
 
-func (s *session) take(events []keys.Event) {
-	if s.flushAt = (time.Time{}); s.decoder.Pending() {
+func (s *session) handleAll(events []keys.Event) {
+	s.flushAt = time.Time{}
+	if s.decoder.Pending() {
 		s.flushAt = time.Now().Add(escapeWait)
 	}
 	for _, event := range events {

@@ -21,57 +21,59 @@ const (
 	accent = "36"
 )
 
-// look is how the cockpit's own text is styled.
-type look struct {
+// theme is how the cockpit's own text is styled.
+type theme struct {
 	noColour bool
 	// shade lies behind the selected row. It is empty until the terminal has said whether it is dark or light.
 	shade string
 	light bool
-	// behind lies behind all that this look paints.
+	// behind lies behind all that this theme paints.
 	behind string
 }
 
-func (l *look) adapt(c keys.Colors) {
+func (t *theme) adapt(c keys.Colors) {
 	var r, g, b int
-	if _, err := fmt.Sscanf(c.Background, "rgb:%4x/%4x/%4x", &r, &g, &b); err != nil || l.noColour {
+	if _, err := fmt.Sscanf(c.Background, "rgb:%4x/%4x/%4x", &r, &g, &b); err != nil || t.noColour {
 		return
 	}
-	if l.shade, l.light = ";48;5;236", (r+2*g+b)/4 > 0x8000; l.light {
-		l.shade = ";48;5;254"
+	t.light = (r+2*g+b)/4 > 0x8000
+	t.shade = ";48;5;236"
+	if t.light {
+		t.shade = ";48;5;254"
 	}
 }
 
-func (l look) shaded() look {
-	l.behind = l.shade
-	return l
+func (t theme) shaded() theme {
+	t.behind = t.shade
+	return t
 }
 
-func (l look) sequence(attributes ...string) string {
+func (t theme) sequence(attributes ...string) string {
 	s := "\x1b[0"
 	for _, a := range attributes {
-		if a != plain && (!l.noColour || a == bold || a == faint) {
-			s += ";" + l.legible(a)
+		if a != plain && (!t.noColour || a == bold || a == faint) {
+			s += ";" + t.legible(a)
 		}
 	}
-	return s + l.behind + "m"
+	return s + t.behind + "m"
 }
 
 // legible darkens the colours that most light themes leave too pale to read.
-func (l look) legible(attribute string) string {
+func (t theme) legible(attribute string) string {
 	switch {
-	case l.light && attribute == yellow:
+	case t.light && attribute == yellow:
 		return "38;5;130"
-	case l.light && attribute == green:
+	case t.light && attribute == green:
 		return "38;5;28"
-	case l.light && attribute == accent:
+	case t.light && attribute == accent:
 		return "38;5;25"
 	}
 	return attribute
 }
 
 // paint styles text that is already clean.
-func (l look) paint(s string, attributes ...string) string {
-	return l.sequence(attributes...) + s + l.sequence()
+func (t theme) paint(s string, attributes ...string) string {
+	return t.sequence(attributes...) + s + t.sequence()
 }
 
 // mark returns a state's sign and colour. The signs differ in shape too.
@@ -95,15 +97,15 @@ func mark(s agent.State) (sign, colour string) {
 }
 
 // fit cuts or pads painted text to a width.
-func (l look) fit(s string, width int) string {
+func (t theme) fit(s string, width int) string {
 	s = ansi.Truncate(s, max(width, 0), "…")
-	return s + l.paint(strings.Repeat(" ", max(width-ansi.StringWidth(s), 0)))
+	return s + t.paint(strings.Repeat(" ", max(width-ansi.StringWidth(s), 0)))
 }
 
 func (m *model) wrap(s string, width int, attributes ...string) []string {
 	lines := strings.Split(ansi.Wrap(s, max(width, 1), ""), "\n")
 	for i, line := range lines {
-		lines[i] = m.look.paint(line, attributes...)
+		lines[i] = m.theme.paint(line, attributes...)
 	}
 	return lines
 }

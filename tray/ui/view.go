@@ -51,7 +51,8 @@ func (s *session) startView(id agent.ID, door Door) error {
 		return err
 	}
 	// It goes as when its window is closed, which takes no key.
-	program.Cancel, program.WaitDelay = func() error { return program.Process.Signal(syscall.SIGHUP) }, hangUpWait
+	program.Cancel = func() error { return program.Process.Signal(syscall.SIGHUP) }
+	program.WaitDelay = hangUpWait
 	master, err := pty.StartWithSize(program, winsize(area))
 	if err != nil {
 		end()
@@ -75,7 +76,7 @@ func (s *session) startView(id agent.ID, door Door) error {
 	}()
 	s.spawn(func() func() {
 		err := program.Wait()
-		// Its last words say why it failed. A child that it left may hold the terminal for ever.
+		// Its last output says why it failed. A child that it left may hold the terminal for ever.
 		select {
 		case <-drained:
 		case <-life.Done():
@@ -118,14 +119,15 @@ func (v *view) resize(area frame.Rect) {
 }
 
 func (s *session) inUse(id agent.ID, v *view) bool {
-	return s.views[id] == v && s.model.engaged() && s.model.selected == id
+	return s.views[id] == v && s.model.agentIsOpen() && s.model.selected == id
 }
 
 func (s *session) show(id agent.ID, v *view, output []byte) {
 	_, _ = v.screen.Write(output)
 	effects := v.screen.TakeEffects()
-	if v.send(effects.Answers); s.inUse(id, v) {
-		s.passOn(effects)
+	v.send(effects.Answers)
+	if s.inUse(id, v) {
+		s.forwardEffects(effects)
 	}
 }
 
@@ -133,8 +135,9 @@ func (s *session) viewEnded(id agent.ID, v *view, failure error) {
 	_ = v.master.Close()
 	if s.inUse(id, v) {
 		a, _ := s.model.current()
-		if s.model.closed(time.Now()); failure != nil {
-			s.model.complain("The view of "+a.Name+" has closed", fmt.Errorf("%s (%w)", text.Cut(text.Line(v.screen.Text()), 200), failure))
+		s.model.closed(time.Now())
+		if failure != nil {
+			s.model.showError("The view of "+a.Name+" has closed", fmt.Errorf("%s (%w)", text.Cut(text.Line(v.screen.Text()), 200), failure))
 		}
 	}
 	if s.views[id] == v {
@@ -142,8 +145,8 @@ func (s *session) viewEnded(id agent.ID, v *view, failure error) {
 	}
 }
 
-// tendViews ends the views whose time is up, and returns when the next one's will be.
-func (s *session) tendViews(now time.Time) (due time.Time) {
+// updateViews ends the views whose time is up, and returns when the next one's will be.
+func (s *session) updateViews(now time.Time) (due time.Time) {
 	for id, v := range s.views {
 		switch {
 		case s.inUse(id, v):
