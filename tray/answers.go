@@ -2,6 +2,7 @@ package tray
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"time"
 
@@ -74,7 +75,11 @@ func (p *prompts) follow(ctx context.Context, s agent.Snapshot) {
 func (p *prompts) readWithRetries(ctx context.Context, a agent.Agent) agent.Prompt {
 	for pause := time.Second; ; pause *= 2 {
 		prompt, err := p.read(a)
-		if err == nil || pause > longestRetryDelay {
+		if err == nil {
+			return prompt
+		}
+		if pause > longestRetryDelay {
+			slog.Info("cannot read a prompt for the menu", "agent", a.ID) // the error may quote the screen
 			return prompt
 		}
 		select {

@@ -1,6 +1,7 @@
 package tray
 
 import (
+	"log/slog"
 	"maps"
 	"time"
 
@@ -18,25 +19,27 @@ type command struct {
 	dir         string
 }
 
-type verb int
+// verb is spelled out for the log.
+type verb string
 
 const (
-	verbNone verb = iota
-	verbOpen
-	verbAnswer
-	verbNew
-	verbMarkAllSeen
-	verbPause
-	verbResume
-	verbLoginOn
-	verbLoginOff
-	verbSettings
-	verbAbout
-	verbQuit
-	verbTell
+	verbNone        verb = ""
+	verbOpen        verb = "open"
+	verbAnswer      verb = "answer"
+	verbNew         verb = "new"
+	verbMarkAllSeen verb = "mark all seen"
+	verbPause       verb = "pause"
+	verbResume      verb = "resume"
+	verbLoginOn     verb = "login on"
+	verbLoginOff    verb = "login off"
+	verbSettings    verb = "settings"
+	verbAbout       verb = "about"
+	verbQuit        verb = "quit"
+	verbTell        verb = "tell"
 )
 
 func (a Actions) perform(c command) {
+	slog.Info("menu clicked", "does", c.verb, "agent", c.agent)
 	switch c.verb {
 	case verbNone:
 	case verbOpen:
@@ -110,6 +113,7 @@ func (g *clickGuard) update(commands map[position]command, now time.Time) {
 func (g *clickGuard) resolve(at position, when time.Time) command {
 	c := g.commands[at]
 	if since := when.Sub(g.changedAt[at]); c.verb != verbNone && since < reactionTime || c.verb == verbAnswer && since < answerReactionTime {
+		slog.Info("menu click ignored", "reason", "the line had just changed")
 		return command{verb: verbTell, title: menuChanged, body: "Nothing was done. Please click again."}
 	}
 	return c

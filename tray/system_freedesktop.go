@@ -5,6 +5,7 @@ package tray
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"fyne.io/systray"
@@ -34,6 +35,7 @@ func show(ctx context.Context, actions Actions, serve func(surface)) {
 	go func() {
 		conn, err := bus.Connect()
 		if err != nil {
+			slog.Warn("no tray icon", "error", err)
 			actions.Say("No tray icon and no notifications (" + err.Error() + "). The perch command still works; for the rest, start perch in a desktop session.")
 		}
 		shared := awaitTray(ctx, conn, actions)
@@ -73,6 +75,7 @@ func (b *busTray) reconnect() {
 		return
 	}
 	b.actions.Say(text.Sentence(errBusGone.Error()) + ".")
+	slog.Warn("no tray icon", "reason", "the session bus has gone")
 	b.actions.Report(errBusGone)
 	conn := bus.Await(b.ctx)
 	if conn == nil {
@@ -118,6 +121,7 @@ func awaitPanel(ctx context.Context, conn *dbus.Conn, actions Actions) bool {
 		select {
 		case <-changes:
 		case <-grace:
+			slog.Warn("no tray icon", "reason", "no panel shows one")
 			actions.Say(noTray + ". " + noTrayCure)
 			actions.Tell(noTray, noTrayCure)
 		}

@@ -3,6 +3,7 @@
 package tray
 
 import (
+	"log/slog"
 	"runtime"
 	"strconv"
 
@@ -14,7 +15,11 @@ import (
 
 // withoutBusPanic calls into systray 1.12.2 where it panics if the session bus has gone.
 func withoutBusPanic(call func()) {
-	defer func() { _ = recover() }()
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Warn("cannot set the icon", "error", cause)
+		}
+	}()
 	call()
 }
 

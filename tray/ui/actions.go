@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"os/exec"
 	"time"
 
@@ -100,8 +101,10 @@ func (s *session) opened(a agent.Agent, door Door, err error) {
 	if err == nil && len(door.Command.Argv) > 0 {
 		err = s.startView(a.ID, door)
 		if err == nil {
+			slog.Info("view opened in perch ui", "agent", a.ID)
 			return
 		}
+		slog.Warn("cannot open a view in perch ui", "agent", a.ID, "error", err)
 	}
 	s.model.leave()
 	if err != nil {

@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"syscall"
@@ -107,6 +108,7 @@ func (v *view) send(input []byte) {
 	select {
 	case v.input <- input:
 	default:
+		slog.Warn("closing a view in perch ui", "reason", "its program reads no input")
 		v.hangUp()
 	}
 }
@@ -137,6 +139,7 @@ func (s *session) viewEnded(id agent.ID, v *view, failure error) {
 		a, _ := s.model.current()
 		s.model.closed(time.Now())
 		if failure != nil {
+			slog.Warn("a view in perch ui ended", "agent", id, "error", failure)
 			s.model.showError("The view of "+a.Name+" has closed", fmt.Errorf("%s (%w)", text.Cut(text.Line(v.screen.Text()), 200), failure))
 		}
 	}
