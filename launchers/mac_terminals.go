@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"perch/core/desktop"
 	"perch/core/sys/macos"
@@ -31,7 +30,7 @@ func (j *Jumper) startNewRun(t terminal, c run.Command) error {
 
 // startByScript does without the script where it must and can: for an app that is too old, or with no consent.
 func (j *Jumper) startByScript(ctx context.Context, t terminal, c run.Command) error {
-	_, err := macos.Script{App: t.App.Title, Source: t.Script}.Run(ctx, j.Runner, macos.ConsentWait, shellLine(c.Argv))
+	_, err := macos.Script{App: t.App.Title, Source: t.Script}.Run(ctx, j.Runner, macos.ConsentWait, run.ShellLine(c.Argv...))
 	if err == nil || t.Args == nil || errors.Is(err, run.ErrTimeout) || ctx.Err() != nil {
 		return err
 	}
@@ -45,7 +44,7 @@ func (j *Jumper) startByFile(t terminal, c run.Command) error {
 	if err := os.MkdirAll(j.Dir, 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(file, []byte("#!/bin/sh\nrm -f -- \"$0\"\nexec "+shellLine(c.Argv)+"\n"), 0o700); err != nil {
+	if err := os.WriteFile(file, []byte("#!/bin/sh\nrm -f -- \"$0\"\nexec "+run.ShellLine(c.Argv...)+"\n"), 0o700); err != nil {
 		return err
 	}
 	c.Argv = []string{"open", "-b", t.App.BundleID, file}
@@ -54,12 +53,4 @@ func (j *Jumper) startByFile(t terminal, c run.Command) error {
 		_ = os.Remove(file)
 	}
 	return err
-}
-
-func shellLine(argv []string) string {
-	words := make([]string, len(argv))
-	for i, word := range argv {
-		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(words, " ")
 }

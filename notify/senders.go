@@ -75,7 +75,7 @@ func (t terminalNotifier) show(ctx context.Context, p post) error {
 		args = append(args, "-sound", "default")
 	}
 	if p.opens != "" {
-		args = append(args, "-execute", "exec "+shellQuote(t.self)+" open "+shellQuote(string(p.opens)))
+		args = append(args, "-execute", "exec "+run.ShellLine(t.self)+" open "+run.ShellLine(string(p.opens)))
 	}
 	return t.run(ctx, args...)
 }
@@ -91,8 +91,6 @@ func (t terminalNotifier) run(ctx context.Context, args ...string) error {
 
 // groupOf keeps perch's groups apart from those of other programs.
 func groupOf(t tag) string { return "perch-" + string(t) }
-
-func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // toastXML is the document for a Windows toast.
 func toastXML(p post) string {

@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"perch/core/sys/files"
+	"perch/core/sys/run"
 )
 
 // Item is this system's way to start perch at login.
@@ -117,7 +118,7 @@ func StablePath(self string, aliases ...string) (string, error) {
 // Advice says what else it takes to start a program at login, such as a line for a compositor that ignores autostart entries.
 func Advice(getenv func(string) string, program string) string {
 	if strings.ContainsAny(program, " \"'`$&;,|<>()*?[]{}#!~\\") {
-		program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
+		program = run.ShellLine(program)
 	}
 	desktops := strings.Split(strings.ToLower(getenv("XDG_CURRENT_DESKTOP")), ":")
 	for _, c := range []struct{ name, socket, file, line string }{

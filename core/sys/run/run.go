@@ -60,6 +60,15 @@ func (c Command) WithOnly(env map[string]string) Command {
 	return c
 }
 
+// ShellLine quotes each word for a POSIX shell, for a program that takes a command only as one line.
+func ShellLine(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
 // Runner starts programs. Tests pass a runtest.Runner.
 type Runner interface {
 	// Output runs a command to its end and returns its standard output.
