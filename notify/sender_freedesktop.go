@@ -224,7 +224,7 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 		case n.press(action, f.decide):
 			n.closed = true
 			n.clicked = true
-			// Some services leave a clicked notification on screen.
+			// dunst 1.9 leaves it on screen after `dunstctl action`.
 			_ = f.closeLocked(ctx, n)
 		}
 	}

@@ -111,7 +111,7 @@ func (x x11) Raise(ctx context.Context, w Window) error {
 	}
 	defer c.Close()
 	id := xproto.Window(number)
-	// Some window managers ignore a window on another workspace, and others drag it to this one.
+	// openbox 3.6 ignores a window on another workspace, and some window managers drag it to this one.
 	current, _ := c.number(c.root, "_NET_CURRENT_DESKTOP")
 	if workspace, ok := c.number(id, "_NET_WM_DESKTOP"); ok && workspace != everyWorkspace && workspace != current {
 		c.request(c.root, "_NET_CURRENT_DESKTOP", workspace)
