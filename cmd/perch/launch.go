@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -248,8 +247,6 @@ func hostCommand() *cobra.Command {
 			if err := client.Available(); err != nil {
 				return err
 			}
-			// One lock guards the host, so a second thread would only be woken to wait for it, at every key.
-			runtime.GOMAXPROCS(1)
 			// Under a name of its own, `pkill perch` meant for the tray ends no pane. Only Linux allows it.
 			_ = os.WriteFile("/proc/self/comm", []byte(client.ServerCommand), 0)
 			return host.Serve(a.ctx, host.Config{

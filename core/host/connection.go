@@ -34,7 +34,7 @@ func (h *host) answer(conn net.Conn) {
 	h.locked("a client", func() { h.connections++; open = h.listener != nil })
 	defer h.locked("a client", func() { h.connections--; h.exitIfEmpty() })
 	_ = conn.SetDeadline(time.Now().Add(patience))
-	in := bufio.NewReader(wire.Direct(conn))
+	in := bufio.NewReader(conn)
 	var r wire.Request
 	if !open || wire.Send(conn, wire.KindGreeting, wire.Greeting{Version: wire.Version, Oldest: wire.Oldest, PID: os.Getpid()}) != nil ||
 		wire.Receive(in, wire.KindRequest, &r) != nil {
@@ -152,7 +152,6 @@ func (c *client) wake() {
 // nothing and has nothing pile up.
 func (c *client) send() {
 	defer c.drop()
-	out := wire.Direct(c.conn)
 	for range c.woken {
 		var batch []message
 		var finished, prompt bool
@@ -167,7 +166,7 @@ func (c *client) send() {
 			return
 		}
 		for _, m := range batch {
-			if wire.Write(out, m.kind, m.body) != nil {
+			if wire.Write(c.conn, m.kind, m.body) != nil {
 				return
 			}
 		}

@@ -87,9 +87,9 @@ func (p *pane) serve(cmd *exec.Cmd) {
 }
 
 func (p *pane) drain() {
-	output, in := make([]byte, 32<<10), wire.Direct(p.pty)
+	output := make([]byte, 32<<10)
 	for {
-		n, err := in.Read(output)
+		n, err := p.pty.Read(output)
 		if err != nil {
 			return
 		}

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"perch/core/host/layout"
-	"perch/core/host/wire"
 )
 
 // startOnPty returns the master, on which nothing blocks a thread, and the terminal's name.
@@ -59,8 +58,8 @@ func setSize(master *os.File, size layout.Pair) {
 
 // writeNow writes as much as the pty takes without waiting.
 func writeNow(master *os.File, input []byte) (n int) {
-	withDescriptor(master, func(fd int) { n = wire.WriteNow(fd, input) })
-	return n
+	withDescriptor(master, func(fd int) { n, _ = unix.Write(fd, input) })
+	return max(n, 0)
 }
 
 func relistenSignals() <-chan os.Signal {

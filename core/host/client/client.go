@@ -63,7 +63,7 @@ func Dial(ctx context.Context, address socket.Address) (*Conn, error) {
 		return nil, ErrNotRunning
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
-	c := &Conn{conn: conn, in: bufio.NewReaderSize(wire.Direct(conn), 64<<10)}
+	c := &Conn{conn: conn, in: bufio.NewReaderSize(conn, 64<<10)}
 	_ = conn.SetDeadline(time.Now().Add(greetingWait))
 	switch err = wire.Receive(c.in, wire.KindGreeting, &c.Host); {
 	case errors.Is(err, os.ErrDeadlineExceeded):
@@ -120,11 +120,7 @@ func (c *Conn) Run(ctx context.Context, r wire.Request, out io.Writer, terminal 
 		r.Size = terminal.size()
 		defer terminal.release()
 	}
-	toHost := struct {
-		io.Writer
-		io.Closer
-	}{wire.Direct(c.conn), c.conn}
-	err := wire.Send(toHost, wire.KindRequest, r)
+	err := wire.Send(c.conn, wire.KindRequest, r)
 	for err == nil {
 		kind, body, lost := wire.Read(c.in)
 		switch {
@@ -137,7 +133,7 @@ func (c *Conn) Run(ctx context.Context, r wire.Request, out io.Writer, terminal 
 		case kind == wire.KindExit:
 			return finish(body, out, terminal)
 		case terminal != nil:
-			err = terminal.obey(kind, body, toHost)
+			err = terminal.obey(kind, body, c.conn)
 		}
 	}
 	return err

@@ -1,11 +1,8 @@
 package client
 
 import (
-	"fmt"
 	"io"
 	"os"
-	"runtime"
-	"syscall"
 
 	"golang.org/x/term"
 
@@ -18,9 +15,6 @@ type Terminal struct {
 	in, out *os.File
 	// cooked is how to leave it, and nil while it is not held.
 	cooked *term.State
-	// keyboard and screen are the quickest ways to in and out.
-	keyboard io.Reader
-	screen   io.Writer
 }
 
 // TerminalOn returns the terminal that both files are, or nil.
@@ -28,7 +22,7 @@ func TerminalOn(in, out *os.File) *Terminal {
 	if !term.IsTerminal(int(in.Fd())) || !term.IsTerminal(int(out.Fd())) {
 		return nil
 	}
-	return &Terminal{in: in, out: out, keyboard: in, screen: out}
+	return &Terminal{in: in, out: out}
 }
 
 func (t *Terminal) size() wire.Size {
@@ -43,9 +37,8 @@ func (t *Terminal) obey(kind wire.Kind, body []byte, host io.WriteCloser) (err e
 	resized := func() { _ = wire.Send(host, wire.KindSize, t.size()) }
 	switch kind {
 	case wire.KindFrame:
-		_, err = t.screen.Write(body)
+		_, err = t.out.Write(body)
 	case wire.KindAttached:
-		t.quicken()
 		err = t.hold()
 		onResize(resized)
 		// The size may have changed before anything listened for that.
@@ -61,26 +54,11 @@ func (t *Terminal) obey(kind wire.Kind, body []byte, host io.WriteCloser) (err e
 }
 
 // forward hangs up on the host when the terminal has gone.
-// quicken opens the terminal again, as Linux allows, so that it can be polled without becoming non-blocking for
-// the shell. One thread then does all, and no key waits for a second to wake.
-func (t *Terminal) quicken() {
-	again := func(f *os.File, access int) (*os.File, error) {
-		return os.OpenFile(fmt.Sprint("/proc/self/fd/", f.Fd()), access|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
-	}
-	if in, err := again(t.in, os.O_RDONLY); err == nil {
-		t.keyboard = wire.Direct(in)
-		runtime.GOMAXPROCS(1)
-	}
-	if out, err := again(t.out, os.O_WRONLY); err == nil {
-		t.screen = wire.Direct(out)
-	}
-}
-
 func (t *Terminal) forward(host io.WriteCloser) {
 	defer host.Close()
 	input := make([]byte, 16<<10)
 	for {
-		n, err := t.keyboard.Read(input)
+		n, err := t.in.Read(input)
 		if err != nil || wire.Write(host, wire.KindInput, input[:n]) != nil {
 			return
 		}

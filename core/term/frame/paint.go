@@ -1,9 +1,9 @@
 package frame
 
 import (
+	"slices"
 	"strconv"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -109,14 +109,9 @@ func (p *Painter) settle(old, f *Frame, cursorVisible bool) {
 	}
 }
 
-// memory lets rows be compared many times faster than cell by cell. A cell has no padding.
-func memory(cells grid.Cells) string {
-	return unsafe.String((*byte)(unsafe.Pointer(&cells[0])), len(cells)*int(unsafe.Sizeof(cells[0])))
-}
-
 func (p *Painter) paintRow(old, f *Frame, y int) (changed bool) {
 	was, row := old.lines[y].cells, f.lines[y].cells
-	if &was[0] == &row[0] || f.table.Empty() && memory(was) == memory(row) {
+	if &was[0] == &row[0] || f.table.Empty() && slices.Equal(was, row) {
 		return false
 	}
 	same := func(x int) bool {
