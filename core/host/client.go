@@ -59,7 +59,8 @@ func (h *host) newClient(conn net.Conn, r wire.Request) *client {
 		host: h, conn: conn, pid: r.PID, name: cmp.Or(r.TTY, "client-"+strconv.Itoa(r.PID)), env: environment{},
 		woken: make(chan struct{}, 1), typed: make(chan struct{}, 1),
 	}
-	if c.env.set(r.Env); r.Size != (wire.Size{}) {
+	c.env.set(r.Env)
+	if r.Size != (wire.Size{}) {
 		c.size = bounded(r.Size)
 	}
 	return c
@@ -104,7 +105,8 @@ func (c *client) area() layout.Rect {
 func (c *client) areaUnder(set *options.Set) layout.Rect {
 	area := layout.Rect{Size: c.size}
 	if set.On("status") && c.size[layout.Down] > 1 {
-		if area.Size[layout.Down]--; set.Text("status-position") == "top" {
+		area.Size[layout.Down]--
+		if set.Text("status-position") == "top" {
 			area.At[layout.Down] = 1
 		}
 	}
@@ -133,14 +135,17 @@ func latest(clients []*client) *client {
 
 func (c *client) moveTo(s *session) {
 	if c.session != s {
-		c.session, c.last = s, c.session
+		c.last = c.session
+		c.session = s
 	}
-	s.activity, s.current().bell = time.Now(), false
+	s.activity = time.Now()
+	s.current().bell = false
 	c.host.admit(c)
 }
 
 func (h *host) admit(c *client) {
-	if c.activity = time.Now(); slices.Contains(h.clients, c) {
+	c.activity = time.Now()
+	if slices.Contains(h.clients, c) {
 		return
 	}
 	h.clients = append(h.clients, c)
@@ -168,7 +173,10 @@ func (h *host) detach(c *client, why string) {
 	if c.statusTimer != nil {
 		c.statusTimer.Stop()
 	}
-	h.clients, c.session, c.solo, c.overlay = without(h.clients, c), nil, nil, nil
+	h.clients = without(h.clients, c)
+	c.session = nil
+	c.solo = nil
+	c.overlay = nil
 	c.finish(wire.Exit{Note: why})
 }
 
@@ -187,8 +195,12 @@ func (c *client) tellFor(message string, delay time.Duration) {
 	if c.noticeTimer != nil {
 		c.noticeTimer.Stop()
 	}
-	if c.notice = text.Line(message); delay > 0 {
-		c.noticeTimer = c.host.after(delay, func() { c.notice = ""; c.wake() })
+	c.notice = text.Line(message)
+	if delay > 0 {
+		c.noticeTimer = c.host.after(delay, func() {
+			c.notice = ""
+			c.wake()
+		})
 	}
 	c.wake()
 }

@@ -24,9 +24,9 @@ func bufferCommands() map[string]handler {
 	return map[string]handler{
 		"set-buffer":    {"awbnt", ofNothing, setBuffer},
 		"load-buffer":   {"b", ofNothing, loadBuffer},
-		"show-buffer":   {"b", ofNothing, withBuffer(func(c *call, b *buffer) error { c.out.WriteString(b.data); return nil })},
+		"show-buffer":   {"b", ofNothing, withBuffer(showBuffer)},
 		"save-buffer":   {"ab", ofNothing, withBuffer(saveBuffer)},
-		"delete-buffer": {"b", ofNothing, withBuffer(func(c *call, b *buffer) error { c.buffers = without(c.buffers, b); return nil })},
+		"delete-buffer": {"b", ofNothing, withBuffer(deleteBuffer)},
 		"paste-buffer":  {"dprsbt", ofPane, withBuffer(pasteBuffer)},
 	}
 }
@@ -80,7 +80,8 @@ func setBuffer(c *call) error {
 			c.store(c.Get('n'), b.data)
 			return nil
 		})(c)
-	} else if len(c.Args) == 0 {
+	}
+	if len(c.Args) == 0 {
 		return errors.New("no data specified")
 	}
 	data := c.Arg(0)
@@ -113,7 +114,8 @@ func (c *call) read(name string) (data []byte, err error) {
 	path := c.path(name)
 	c.unlocked(func() {
 		var file *os.File
-		if file, err = os.Open(path); err == nil {
+		file, err = os.Open(path)
+		if err == nil {
 			defer file.Close()
 			data, err = io.ReadAll(io.LimitReader(file, wire.LongestInput+1))
 		}
@@ -135,13 +137,15 @@ func saveBuffer(c *call, b *buffer) (err error) {
 		c.out.WriteString(b.data)
 		return nil
 	}
-	path, how := c.path(c.Arg(0)), os.O_TRUNC
+	path := c.path(c.Arg(0))
+	how := os.O_TRUNC
 	if c.Has('a') {
 		how = os.O_APPEND
 	}
 	c.unlocked(func() {
 		var file *os.File
-		if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|how, 0o600); err == nil {
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|how, 0o600)
+		if err == nil {
 			_, err = file.WriteString(b.data)
 			err = errors.Join(err, file.Close())
 		}
@@ -163,4 +167,14 @@ func pasteBuffer(c *call, b *buffer) error {
 		return c.pane.paste(data)
 	}
 	return c.pane.input([]byte(data))
+}
+
+func showBuffer(c *call, b *buffer) error {
+	c.out.WriteString(b.data)
+	return nil
+}
+
+func deleteBuffer(c *call, b *buffer) error {
+	c.buffers = without(c.buffers, b)
+	return nil
 }

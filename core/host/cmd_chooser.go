@@ -20,7 +20,7 @@ func chooserCommands() map[string]handler {
 		"choose-buffer": {"NZFft", ofPane, withClient(0, chooseBuffer)},
 		"choose-client": {"NZFft", ofPane, withClient(0, chooseClient)},
 		"display-panes": {"bdt", ofNothing, withClient('t', displayPanes)},
-		"clock-mode":    {"t", ofPane, withClient(0, func(_ *call, cl *client) error { cl.overlay = clock{}; return nil })},
+		"clock-mode":    {"t", ofPane, withClient(0, clockMode)},
 	}
 }
 
@@ -33,15 +33,19 @@ type chooser struct {
 
 func (l *chooser) offer(c *call, s format.Scope, usual, target string) {
 	if c.passes(s) {
-		l.labels, l.targets = append(l.labels, s.Expand(cmp.Or(c.Get('F'), usual))), append(l.targets, target)
+		l.labels = append(l.labels, s.Expand(cmp.Or(c.Get('F'), usual)))
+		l.targets = append(l.targets, target)
 	}
 }
 
 func (l *chooser) open(c *call, cl *client, template string) (err error) {
 	if len(l.labels) == 0 {
 		return errors.New("nothing to choose from")
-	} else if l.template, err = c.parse(template); err == nil {
-		l.at, cl.overlay = min(l.at, len(l.labels)-1), l
+	}
+	l.template, err = c.parse(template)
+	if err == nil {
+		l.at = min(l.at, len(l.labels)-1)
+		cl.overlay = l
 	}
 	return err
 }
@@ -74,7 +78,8 @@ func findWindow(c *call, cl *client) error {
 		}
 		wanted := c.Arg(0)
 		if c.Has('i') {
-			searched, wanted = strings.ToLower(searched), strings.ToLower(wanted)
+			searched = strings.ToLower(searched)
+			wanted = strings.ToLower(wanted)
 		}
 		if format.Match("*"+wanted+"*", searched) {
 			l.offer(c, c.scope(cl, p), `#S:#I.#P #W "#T"`, p.name())
@@ -101,14 +106,16 @@ func chooseClient(c *call, cl *client) error {
 
 func (l *chooser) press(c *client, key, _ string) {
 	if digit, err := strconv.Atoi(key); err == nil && digit < len(l.labels) {
-		l.at, key = digit, "Enter"
+		l.at = digit
+		key = "Enter"
 	}
 	page := c.area().Size[layout.Down]
 	moves := map[string]int{
 		"Up": -1, "k": -1, "C-p": -1, "Down": 1, "j": 1, "C-n": 1, "PPage": -page, "NPage": page,
 		"Home": -len(l.labels), "g": -len(l.labels), "End": len(l.labels), "G": len(l.labels),
 	}
-	switch l.at = min(max(l.at+moves[key], 0), len(l.labels)-1); key {
+	l.at = min(max(l.at+moves[key], 0), len(l.labels)-1)
+	switch key {
 	case "q", "Escape", "C-c", "C-g":
 		c.overlay = nil
 	case "Enter":
@@ -145,7 +152,8 @@ func displayPanes(c *call, cl *client) error {
 		return err
 	}
 	shown := &numbers{template}
-	if cl.overlay = shown; delay > 0 {
+	cl.overlay = shown
+	if delay > 0 {
 		c.after(delay, func() {
 			if cl.overlay == shown {
 				cl.overlay = nil
@@ -158,7 +166,9 @@ func displayPanes(c *call, cl *client) error {
 
 func (n *numbers) press(c *client, key, _ string) {
 	p := first(c.pane().window.panes, func(p *pane) bool { return strconv.Itoa(p.index()) == key })
-	if c.overlay, c.passOn = nil, p == nil; p != nil {
+	c.overlay = nil
+	c.passOn = p == nil
+	if p != nil {
 		c.runFilled(n.template, []string{p.name()})
 	}
 }
@@ -181,8 +191,14 @@ func (clock) draw(c *client) { c.drawBadge(c.pane(), time.Now().Format("15:04"),
 
 // drawBadge puts a few characters in the middle of a pane.
 func (c *client) drawBadge(p *pane, label, style string) {
-	r, width := c.placeOf(p), len(label)+4
+	r := c.placeOf(p)
+	width := len(label) + 4
 	for i, line := range []string{"", "  " + label, ""} {
 		c.drawText(layout.Pair{r.At[0] + max(r.Size[0]-width, 0)/2, r.At[1] + r.Size[1]/2 + i - 1}, fill(style+line, width, style))
 	}
+}
+
+func clockMode(_ *call, cl *client) error {
+	cl.overlay = clock{}
+	return nil
 }

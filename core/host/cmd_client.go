@@ -18,8 +18,8 @@ func clientCommands() map[string]handler {
 		"attach-session":  {"dErcft", ofSession, attachSession},
 		"detach-client":   {"ast", ofNothing, detachClient},
 		"switch-client":   {"ElnpZctT", ofNothing, withClient('c', switchClient)},
-		"refresh-client":  {"St", ofNothing, withClient('t', func(_ *call, cl *client) error { cl.repaint(); return nil })},
-		"suspend-client":  {"t", ofNothing, withClient('t', func(_ *call, cl *client) error { cl.post(wire.KindSuspend, nil); return nil })},
+		"refresh-client":  {"St", ofNothing, withClient('t', refreshClient)},
+		"suspend-client":  {"t", ofNothing, withClient('t', suspendClient)},
 		"display-message": {"lpcdFt", ofNothing, displayMessage},
 		"show-messages":   {"t", ofNothing, showMessages},
 	}
@@ -40,7 +40,8 @@ func withClient(flag byte, run func(*call, *client) error) func(*call) error {
 func (c *call) canAttach() error {
 	if c.client.size == [2]int{} {
 		return errors.New("open terminal failed: not a terminal")
-	} else if c.client.inside() != nil {
+	}
+	if c.client.inside() != nil {
 		return errors.New("this terminal is a pane of the host; use switch-client, or -d for a new session")
 	}
 	return nil
@@ -103,10 +104,15 @@ func detachClient(c *call) error {
 			return err
 		}
 		leaving = c.viewers(p.window.session)
-	} else if cl, err := c.findClient(c.Get('t')); err != nil {
-		return err
-	} else if leaving = []*client{cl}; c.Has('a') {
-		leaving = without(c.clients, cl)
+	} else {
+		cl, err := c.findClient(c.Get('t'))
+		if err != nil {
+			return err
+		}
+		leaving = []*client{cl}
+		if c.Has('a') {
+			leaving = without(c.clients, cl)
+		}
 	}
 	for _, cl := range leaving {
 		c.detach(cl, cl.detachedNote())
@@ -154,7 +160,8 @@ func displayMessage(c *call) error {
 	}
 	p := c.current()
 	if c.Has('t') {
-		if p, err = c.find(c.Get('t'), ofPane); err != nil {
+		p, err = c.find(c.Get('t'), ofPane)
+		if err != nil {
 			return err
 		}
 	} else if c.Has('c') {
@@ -191,5 +198,15 @@ func showMessages(c *call) error {
 	for _, message := range slices.Concat(c.faults, c.messages) {
 		c.println(message)
 	}
+	return nil
+}
+
+func refreshClient(_ *call, cl *client) error {
+	cl.repaint()
+	return nil
+}
+
+func suspendClient(_ *call, cl *client) error {
+	cl.post(wire.KindSuspend, nil)
 	return nil
 }

@@ -42,18 +42,22 @@ func copyCommands() map[string]handler {
 }
 
 func (p *pane) copyOptions(o copymode.Options) copymode.Options {
-	o.Vi, o.WrapSearch = p.options.Text("mode-keys") == "vi", p.options.On("wrap-search")
+	o.Vi = p.options.Text("mode-keys") == "vi"
+	o.WrapSearch = p.options.On("wrap-search")
 	o.WordSeparators = p.window.session.options.Text("word-separators")
 	return o
 }
 
 func copyMode(c *call) (err error) {
-	p, source := c.pane, c.pane
+	p := c.pane
+	source := c.pane
 	if c.Has('q') {
 		p.leaveCopying()
 		return nil
-	} else if c.Has('s') {
-		if source, err = c.find(c.Get('s'), ofPane); err != nil {
+	}
+	if c.Has('s') {
+		source, err = c.find(c.Get('s'), ofPane)
+		if err != nil {
 			return err
 		}
 	}
@@ -103,14 +107,19 @@ func (p *pane) view(output []byte) {
 	p.followResize()
 }
 
-func (p *pane) leaveCopying() { p.searched, p.copying = p.copyVariable("pane_search_string"), nil }
+func (p *pane) leaveCopying() {
+	p.searched = p.copyVariable("pane_search_string")
+	p.copying = nil
+}
 
 // sendToCopying runs a command of copy mode, or with none sets the count for the next.
 func (c *call) sendToCopying(words []string, times int) error {
-	p, mode := c.pane, c.pane.copying
+	p := c.pane
+	mode := c.pane.copying
 	if mode == nil {
 		return errors.New("not in a mode")
-	} else if len(words) == 0 {
+	}
+	if len(words) == 0 {
 		mode.count = times
 		return nil
 	}
@@ -149,7 +158,8 @@ func (c *call) sendToCopying(words []string, times int) error {
 
 // pointIn starts a selection where the mouse is, and has it follow a drag.
 func (c *call) pointIn(p *pane, command string) {
-	mode, corner := p.copying, p.rect().At
+	mode := p.copying
+	corner := p.rect().At
 	if command != "begin-selection" && !strings.HasPrefix(command, "select-") {
 		return
 	}
@@ -169,7 +179,8 @@ func (c *call) keep(r copymode.Result) {
 		r.Text = newest.data + r.Text
 		newest.data = r.Text
 	default:
-		if c.store("", r.Text); r.Prefix != "" {
+		c.store("", r.Text)
+		if r.Prefix != "" {
 			c.buffers[0].name = r.Prefix + strconv.Itoa(c.ids.buffer-1)
 		}
 	}
@@ -190,7 +201,8 @@ func (c *call) keep(r copymode.Result) {
 func (p *pane) copyVariable(name string) (value string) {
 	if p.copying != nil && name == "pane_mode" {
 		return p.copying.name
-	} else if p.copying != nil {
+	}
+	if p.copying != nil {
 		value, _ = p.copying.Variable(name)
 	}
 	if name == "pane_search_string" {

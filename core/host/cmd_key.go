@@ -52,7 +52,8 @@ func defaultKeys() map[string]keyTable {
 	lines, _ := script.Parse(defaultBindings, func(string) string { return "" })
 	for _, line := range lines {
 		bind, _ := spec.Read(line[1:])
-		table, key := bind.Get('T'), bind.Arg(0)
+		table := bind.Get('T')
+		key := bind.Arg(0)
 		tables[table][key] = binding{commands: script.FromArgs(bind.Args[1:]), repeats: bind.Has('r'), note: notes[table+" "+key]}
 	}
 	return tables
@@ -73,14 +74,17 @@ func keyName(name string) (string, error) {
 
 // bind takes its commands as one line of text, or as words.
 func (h *host) bind(table, key string, words []string, b binding) (err error) {
-	if key, err = keyName(key); err != nil {
+	key, err = keyName(key)
+	if err != nil {
 		return err
 	}
-	switch b.commands = script.FromArgs(words); len(words) {
+	b.commands = script.FromArgs(words)
+	switch len(words) {
 	case 0:
 		b.commands = h.tables[table][key].commands
 	case 1:
-		if b.commands, err = h.parse(words[0]); err != nil {
+		b.commands, err = h.parse(words[0])
+		if err != nil {
 			return err
 		}
 	}
@@ -122,7 +126,8 @@ func unbindKey(c *call) error {
 func listKeys(c *call) (err error) {
 	var wanted string
 	if len(c.Args) > 0 {
-		if wanted, err = keyName(c.Arg(0)); err != nil {
+		wanted, err = keyName(c.Arg(0))
+		if err != nil {
 			return err
 		}
 	}

@@ -21,8 +21,10 @@ func layoutCommands() map[string]handler {
 }
 
 func selectLayout(c *call) error {
-	w, presets := c.window, layout.Presets()
-	name, before := cmp.Or(c.Arg(0), w.preset), w.layout.String()
+	w := c.window
+	presets := layout.Presets()
+	name := cmp.Or(c.Arg(0), w.preset)
+	before := w.layout.String()
 	switch at := slices.Index(presets, w.preset); {
 	case c.Has('n') || c.Name == "next-layout":
 		name = presets[(at+1)%len(presets)]
@@ -35,24 +37,19 @@ func selectLayout(c *call) error {
 		name = cmp.Or(c.Arg(0), w.undo)
 	}
 	w.zoomed = false
-	if preset := byName(pointers(presets), name, func(name *string) string { return *name }); preset != nil {
-		w.preset, w.layout = *preset, layout.Preset(*preset, w.paneIDs(), w.layout.Size(), w.wishes())
+	if preset := byName(presets, name, func(name string) string { return name }); preset != "" {
+		w.layout = layout.Preset(preset, w.paneIDs(), w.layout.Size(), w.wishes())
+		w.preset = preset
 	} else if name != "" {
 		custom, err := layout.Parse(name, w.paneIDs())
 		if err != nil {
 			return fmt.Errorf("%w: %s", err, name)
 		}
-		w.layout, w.size = custom, custom.Size()
+		w.size = custom.Size()
+		w.layout = custom
 	}
 	w.undo = before
 	return nil
-}
-
-func pointers(names []string) (all []*string) {
-	for i := range names {
-		all = append(all, &names[i])
-	}
-	return all
 }
 
 func (w *window) wishes() layout.Wishes {
@@ -78,7 +75,8 @@ func (c *call) resizing() (to, by layout.Pair, err error) {
 	}
 	for a, flag := range []byte("xy") {
 		if c.Has(flag) {
-			if to[a], err = options.Length(c.Get(flag), c.window.layout.Size()[a]); err != nil {
+			to[a], err = options.Length(c.Get(flag), c.window.layout.Size()[a])
+			if err != nil {
 				return to, by, fmt.Errorf("-%c %w", flag, err)
 			}
 			to[a] = max(to[a], 1)
@@ -98,7 +96,8 @@ func resizePane(c *call) error {
 		}
 		return nil
 	case c.Has('Z'):
-		if w.zoomed = !w.zoomed && len(w.panes) > 1; w.zoomed {
+		w.zoomed = !w.zoomed && len(w.panes) > 1
+		if w.zoomed {
 			w.activate(c.pane, true)
 		}
 		return nil
@@ -123,7 +122,8 @@ func resizeWindow(c *call) error {
 		return err
 	}
 	for a := range to {
-		if to[a] = max(cmp.Or(to[a], c.window.layout.Size()[a])+by[a], 1); to[a] > layout.Largest {
+		to[a] = max(cmp.Or(to[a], c.window.layout.Size()[a])+by[a], 1)
+		if to[a] > layout.Largest {
 			return fmt.Errorf("a window has at most %d columns and rows", layout.Largest)
 		}
 	}

@@ -43,9 +43,11 @@ func listSessions(c *call) error {
 }
 
 func listWindows(c *call) error {
-	windows, line := c.session.windows, windowLine+" [layout #{window_layout}] #{window_id}#{?window_active, (active),}"
+	windows := c.session.windows
+	line := windowLine + " [layout #{window_layout}] #{window_id}#{?window_active, (active),}"
 	if c.Has('a') {
-		windows, line = c.windows(), "#{session_name}:"+windowLine
+		windows = c.windows()
+		line = "#{session_name}:" + windowLine
 	}
 	for _, w := range windows {
 		c.list(c.scope(nil, w.active()), line)

@@ -60,7 +60,8 @@ func (c *call) option() (options.Option, *options.Set, error) {
 	o, err := options.Find(c.Arg(0))
 	if err != nil {
 		return o, nil, err
-	} else if o.Name[0] == '@' {
+	}
+	if o.Name[0] == '@' {
 		o.Level = c.optionLevel()
 	}
 	set, err := c.optionSet(o.Level)
@@ -72,7 +73,8 @@ func setOption(c *call) error {
 	if err != nil {
 		return c.unlessQuiet(err)
 	}
-	value, old := c.Arg(1), set.Text(o.Name)
+	value := c.Arg(1)
+	old := set.Text(o.Name)
 	if c.Has('F') {
 		value = c.expand(value, c.current())
 	}
@@ -129,7 +131,8 @@ func (c *call) showOption(set *options.Set, name string) {
 func (c *call) environment() (environment, error) {
 	if c.Has('g') {
 		return c.env, nil
-	} else if err := c.aim(ofSession); err != nil {
+	}
+	if err := c.aim(ofSession); err != nil {
 		return nil, err
 	}
 	return c.session.env, nil

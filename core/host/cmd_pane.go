@@ -58,7 +58,8 @@ func splitWindow(c *call) (err error) {
 		at--
 	}
 	w.adopt(p)
-	w.panes, w.zoomed = slices.Insert(w.panes, at, p), c.Has('Z')
+	w.panes = slices.Insert(w.panes, at, p)
+	w.zoomed = c.Has('Z')
 	if !c.Has('d') {
 		w.activate(p, true)
 		c.follow(p)
@@ -85,9 +86,11 @@ func (c *call) direction() (a layout.Axis, forwards, given bool) {
 }
 
 func selectPane(c *call) error {
-	p, w := c.pane, c.window
+	p := c.pane
+	w := c.window
 	if c.Has('l') || c.Name == "last-pane" {
-		if p = second(w.visited); p == nil && len(w.panes) == 2 {
+		p = second(w.visited)
+		if p == nil && len(w.panes) == 2 {
 			p = step(w.panes, w.active(), 1)
 		} else if p == nil {
 			return errors.New("no last pane")
@@ -113,7 +116,8 @@ func selectPane(c *call) error {
 }
 
 func swapPane(c *call) error {
-	to, w := c.pane, c.window
+	to := c.pane
+	w := c.window
 	from, err := c.source(ofPane)
 	switch {
 	case err != nil:
@@ -155,11 +159,13 @@ func swapPane(c *call) error {
 }
 
 func rotateWindow(c *call) error {
-	w, by := c.window, 1
+	w := c.window
+	by := 1
 	if c.Has('D') {
 		by = -1
 	}
-	before, successor := slices.Clone(w.panes), map[int]int{}
+	before := slices.Clone(w.panes)
+	successor := map[int]int{}
 	for i, p := range before {
 		w.panes[i] = step(before, p, by)
 		successor[p.id] = w.panes[i].id

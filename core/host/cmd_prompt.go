@@ -26,8 +26,8 @@ func promptCommands() map[string]handler {
 	return map[string]handler{
 		"command-prompt":       {"1bkiNIptT", ofNothing, withClient('t', commandPrompt)},
 		"confirm-before":       {"bycpt", ofNothing, withClient('t', confirmBefore)},
-		"show-prompt-history":  {"", ofNothing, func(c *call) error { c.println(strings.Join(c.history, "\n")); return nil }},
-		"clear-prompt-history": {"", ofNothing, func(c *call) error { c.history = nil; return nil }},
+		"show-prompt-history":  {"", ofNothing, showPromptHistory},
+		"clear-prompt-history": {"", ofNothing, clearPromptHistory},
 	}
 }
 
@@ -73,7 +73,8 @@ func confirmBefore(c *call, cl *client) error {
 	if err != nil || len(lines) == 0 {
 		return err
 	}
-	yes, byDefault := cmp.Or(c.Get('c'), "y"), c.Has('y')
+	yes := cmp.Or(c.Get('c'), "y")
+	byDefault := c.Has('y')
 	label := cmp.Or(c.expand(c.Get('p'), cl.pane()), fmt.Sprintf("Confirm '%s'? (%s/n)", lines[0][0], yes))
 	// The answer is about this pane, even if another has become active by then.
 	about := cl.pane()
@@ -92,7 +93,8 @@ func (c *client) runFilled(template []script.Line, answers []string) {
 	for i, answer := range answers {
 		pairs = append(pairs, fmt.Sprint("%", i+1), answer)
 	}
-	fill, run := strings.NewReplacer(pairs...), &call{host: c.host, client: c}
+	fill := strings.NewReplacer(pairs...)
+	run := &call{host: c.host, client: c}
 	if len(template) == 1 && len(template[0]) == 1 {
 		run.report(run.runText(fill.Replace(template[0][0])))
 		return
@@ -111,7 +113,8 @@ func (c *client) runFilled(template []script.Line, answers []string) {
 func (p *prompt) text() string { return string(p.before) + string(p.after) }
 
 func (p *prompt) press(c *client, key, typed string) {
-	incremental, was := p.asked.Has('i'), p.text()
+	incremental := p.asked.Has('i')
+	was := p.text()
 	switch {
 	case p.asked.Has('k'):
 		p.accept(c, key)
@@ -134,14 +137,17 @@ func (p *prompt) press(c *client, key, typed string) {
 		}
 		p.done(map[string]string{"C-s": "+", "C-r": "-"}[key] + p.text())
 	default:
-		if p.edit(c.host, key, typed); incremental && p.text() != was {
+		p.edit(c.host, key, typed)
+		if incremental && p.text() != was {
 			p.done("=" + p.text())
 		}
 	}
 }
 
 func (p *prompt) accept(c *client, answer string) {
-	p.answers, p.before, p.after = append(p.answers, answer), nil, nil
+	p.answers = append(p.answers, answer)
+	p.before = nil
+	p.after = nil
 	if next := len(p.answers); next == len(p.labels) {
 		c.overlay = nil
 		p.done(p.answers...)
@@ -151,11 +157,13 @@ func (p *prompt) accept(c *client, answer string) {
 }
 
 func (p *prompt) edit(h *host, key, typed string) {
-	all, at := []rune(p.text()), len(p.before)
+	all := []rune(p.text())
+	at := len(p.before)
 	wordStart := len([]rune(string(p.before)[:strings.LastIndex(strings.TrimRight(string(p.before), " "), " ")+1]))
 	// keep leaves the text up to one place before the cursor, and that from another after it.
 	keep := func(upTo, from int) {
-		p.before, p.after = slices.Clone(all[:min(max(upTo, 0), len(all))]), all[min(max(from, 0), len(all)):]
+		p.before = slices.Clone(all[:min(max(upTo, 0), len(all))])
+		p.after = all[min(max(from, 0), len(all)):]
 	}
 	switch key {
 	case "Left", "C-b":
@@ -192,7 +200,9 @@ func (p *prompt) edit(h *host, key, typed string) {
 }
 
 func (p *prompt) recall(history []string, back int) {
-	p.recalled, p.before, p.after = min(max(p.recalled+back, 0), len(history)), nil, nil
+	p.recalled = min(max(p.recalled+back, 0), len(history))
+	p.before = nil
+	p.after = nil
 	if p.recalled > 0 {
 		p.before = []rune(history[len(history)-p.recalled])
 	}
@@ -203,4 +213,14 @@ func (p *prompt) draw(c *client) {
 	head = ansi.TruncateLeft(head, ansi.StringWidth(head)+1-c.size[layout.Across], "")
 	c.drawMessage(head + string(p.after))
 	c.showCursor(layout.Pair{ansi.StringWidth(head), c.statusRow()})
+}
+
+func showPromptHistory(c *call) error {
+	c.println(strings.Join(c.history, "\n"))
+	return nil
+}
+
+func clearPromptHistory(c *call) error {
+	c.history = nil
+	return nil
 }

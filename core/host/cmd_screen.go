@@ -19,7 +19,7 @@ func screenCommands() map[string]handler {
 		"send-keys":     {"FHlMRXNt", ofPane, sendKeys},
 		"send-prefix":   {"2t", ofPane, sendPrefix},
 		"capture-pane":  {"eJpqbESt", ofPane, capturePane},
-		"clear-history": {"t", ofPane, func(c *call) error { c.pane.clearHistory(); return nil }},
+		"clear-history": {"t", ofPane, clearHistory},
 	}
 }
 
@@ -35,7 +35,8 @@ func sendKeys(c *call) error {
 	}
 	words := make([]string, len(c.Args))
 	for i, word := range c.Args {
-		if words[i] = word; c.Has('F') {
+		words[i] = word
+		if c.Has('F') {
 			words[i] = c.expand(word, c.pane)
 		}
 	}
@@ -49,7 +50,9 @@ func sendKeys(c *call) error {
 	case c.Has('R'):
 		c.pane.feed([]byte("\x1bc"))
 	}
-	p, hex, literal := c.pane, c.Has('H'), c.Has('l')
+	p := c.pane
+	hex := c.Has('H')
+	literal := c.Has('l')
 	for i := range times * len(words) {
 		word := words[i%len(words)]
 		var e keys.Event = raw(word)
@@ -111,5 +114,10 @@ func capturePane(c *call) (err error) {
 	var captured string
 	c.pane.capture(lines, func(text string) { captured = text })
 	c.store(c.Get('b'), captured)
+	return nil
+}
+
+func clearHistory(c *call) error {
+	c.pane.clearHistory()
 	return nil
 }

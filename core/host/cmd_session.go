@@ -18,7 +18,7 @@ func sessionCommands() map[string]handler {
 		"kill-session":   {"aCt", ofSession, killSession},
 		"rename-session": {"t", ofSession, renameSession},
 		"start-server":   {"", ofNothing, func(*call) error { return nil }},
-		"kill-server":    {"", ofNothing, func(c *call) error { c.killAll(); return nil }},
+		"kill-server":    {"", ofNothing, killServer},
 	}
 }
 
@@ -34,7 +34,8 @@ func sessionName(wanted string) (string, error) {
 func newSession(c *call) (err error) {
 	s := &session{name: strconv.Itoa(c.ids.session), options: c.options.Child(), env: environment{}, created: time.Now(), activity: time.Now()}
 	if c.Has('s') {
-		if s.name, err = sessionName(c.expand(c.Get('s'), nil)); err != nil {
+		s.name, err = sessionName(c.expand(c.Get('s'), nil))
+		if err != nil {
 			return err
 		}
 	}
@@ -48,7 +49,8 @@ func newSession(c *call) (err error) {
 	}
 	if existing != nil && c.Has('A') {
 		return c.attachTo(existing, c.Has('D'))
-	} else if existing != nil {
+	}
+	if existing != nil {
 		return fmt.Errorf("duplicate session: %s", s.name)
 	}
 	if !c.Has('d') {
@@ -65,7 +67,8 @@ func newSession(c *call) (err error) {
 		wanted := cmp.Or(c.Get('x'), strconv.Itoa(size[0])) + "x" + cmp.Or(c.Get('y'), strconv.Itoa(size[1]))
 		if err := put(s.options, "default-size", wanted); err != nil {
 			return err
-		} else if c.Has('d') {
+		}
+		if c.Has('d') {
 			size = c.sizeFor(s)
 		}
 	}
@@ -73,7 +76,8 @@ func newSession(c *call) (err error) {
 		s.env.update(s.options, c.request.Env)
 	}
 	s.env.set(c.Flags['e'])
-	s.id, s.dir = c.ids.session, c.folder(c.current())
+	s.dir = c.folder(c.current())
+	s.id = c.ids.session
 	w, err := c.openWindow(s, s.options.Int("base-index"), size, s.dir)
 	if err != nil {
 		return err
@@ -108,10 +112,16 @@ func renameSession(c *call) error {
 	name, err := sessionName(c.expand(c.Arg(0), c.pane))
 	if err != nil {
 		return err
-	} else if other := c.sessionNamed(name); other != nil && other != c.session {
+	}
+	if other := c.sessionNamed(name); other != nil && other != c.session {
 		return fmt.Errorf("duplicate session: %s", name)
 	}
 	c.session.name = name
 	c.sortSessions()
+	return nil
+}
+
+func killServer(c *call) error {
+	c.killAll()
 	return nil
 }

@@ -40,8 +40,10 @@ func (c *call) shell(line string, p *pane) *exec.Cmd {
 	env := maps.Clone(c.env)
 	maps.Copy(env, p.window.session.env)
 	env.set(c.paneVariables(p.window.session, p.id))
+	cmd.Env = env.entries()
+	cmd.Dir = c.folder(p)
 	// What it leaves running may hold its output open.
-	cmd.Env, cmd.Dir, cmd.WaitDelay = env.entries(), c.folder(p), time.Second
+	cmd.WaitDelay = time.Second
 	return cmd
 }
 
@@ -60,15 +62,18 @@ func runShell(c *call) (err error) {
 	if c.Has('C') {
 		return c.runText(line)
 	}
-	cmd, out := c.shell(line, c.pane), &capped{}
-	if cmd.Stdout = out; c.Has('E') {
+	cmd := c.shell(line, c.pane)
+	out := &capped{}
+	cmd.Stdout = out
+	if c.Has('E') {
 		cmd.Stderr = out
 	}
 	c.unlocked(func() { err = cmd.Run() })
 	c.out.Write(out.kept)
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 		return fmt.Errorf("'%s' returned %d", line, exit.ExitCode())
-	} else if errors.Is(err, exec.ErrWaitDelay) {
+	}
+	if errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}
 	return err
@@ -97,29 +102,36 @@ func ifShell(c *call) error {
 
 // sourceFile goes on past a command that fails, since a file written for tmux is likely to hold some.
 func sourceFile(c *call) error {
+	// The file's commands replace this one in c.
+	names := c.Args
+	checkOnly := c.Has('n')
+	quiet := c.Has('q')
 	var failures []error
-	for command, i := c.Command, 0; i < len(command.Args); i++ {
-		if path := c.path(command.Args[i]); strings.HasSuffix(path, ".toml") && !command.Has('n') {
-			if _, err := os.Stat(path); err != nil && !command.Has('q') {
+	for _, name := range names {
+		if path := c.path(name); strings.HasSuffix(path, ".toml") && !checkOnly {
+			if _, err := os.Stat(path); err != nil && !quiet {
 				return err
 			}
-			if c.faults = c.applySettings(path); len(c.faults) > 0 {
+			c.faults = c.applySettings(path)
+			if len(c.faults) > 0 {
 				failures = append(failures, errors.New(strings.Join(c.faults, "\n")))
 			}
 			continue
 		}
-		data, err := c.read(command.Args[i])
-		if errors.Is(err, fs.ErrNotExist) && command.Has('q') {
+		data, err := c.read(name)
+		if errors.Is(err, fs.ErrNotExist) && quiet {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		lines, err := c.parse(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"))
 		if err != nil {
-			return fmt.Errorf("%s: %w", command.Args[i], err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
 		for at, line := range lines {
-			if _, err = c.understand(line); err == nil && !command.Has('n') {
+			_, err = c.understand(line)
+			if err == nil && !checkOnly {
 				err = c.run(lines[at : at+1])
 			}
 			if errors.Is(err, errTooDeep) {

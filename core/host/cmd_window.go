@@ -14,7 +14,7 @@ func windowCommands() map[string]handler {
 	return map[string]handler{
 		"new-window":      {"abdkPSceFnt", ofNothing, newWindow},
 		"kill-window":     {"at", ofWindow, killWindow},
-		"rename-window":   {"t", ofWindow, func(c *call) error { c.window.rename(text.Line(c.expand(c.Arg(0), c.pane))); return nil }},
+		"rename-window":   {"t", ofWindow, renameWindow},
 		"select-window":   {"lnpTt", ofWindow, selectWindow},
 		"next-window":     {"at", ofSession, func(c *call) error { return c.stepWindow(1, "no next window") }},
 		"previous-window": {"at", ofSession, func(c *call) error { return c.stepWindow(-1, "no previous window") }},
@@ -37,7 +37,8 @@ func (c *call) openWindow(s *session, index int, size layout.Pair, dir string) (
 }
 
 func (c *call) christen(w *window) {
-	if w.name = w.active().program; c.Has('n') {
+	w.name = w.active().program
+	if c.Has('n') {
 		w.rename(text.Line(c.expand(c.Get('n'), w.active())))
 	}
 }
@@ -69,7 +70,8 @@ func newWindow(c *call) error {
 	}
 	replaced := s.window(index)
 	if replaced == nil || !c.Has('k') {
-		if index, err = s.claim(index); err != nil {
+		index, err = s.claim(index)
+		if err != nil {
 			return err
 		}
 	}
@@ -146,12 +148,14 @@ func swapWindow(c *call) error {
 	if err != nil {
 		return err
 	}
-	a, b := p.window, c.window
+	a := p.window
+	b := c.window
 	for _, s := range append(without([]*session{a.session}, b.session), b.session) {
 		exchange(s.windows, a, b)
 		exchange(s.visited, a, b)
 	}
-	a.index, b.index, a.session, b.session = b.index, a.index, b.session, a.session
+	a.index, b.index = b.index, a.index
+	a.session, b.session = b.session, a.session
 	if c.Has('d') && a != b {
 		if b.session != a.session {
 			b.session.show(b)
@@ -165,13 +169,16 @@ func breakPane(c *call) error {
 	p, err := c.find(c.Get('s'), ofPane)
 	if err != nil {
 		return err
-	} else if len(p.window.panes) == 1 {
+	}
+	if len(p.window.panes) == 1 {
 		return errors.New("can't break with only one pane: moving a window is not supported by perch's host")
 	}
 	s, index, err := c.destination()
 	if err != nil {
 		return err
-	} else if index, err = s.claim(index); err != nil {
+	}
+	index, err = s.claim(index)
+	if err != nil {
 		return err
 	}
 	p.window.remove(p)
@@ -180,5 +187,10 @@ func breakPane(c *call) error {
 	c.christen(w)
 	c.arrive(w)
 	c.announce(p, paneAddress)
+	return nil
+}
+
+func renameWindow(c *call) error {
+	c.window.rename(text.Line(c.expand(c.Arg(0), c.pane)))
 	return nil
 }

@@ -81,7 +81,8 @@ func (h *host) understandAll(lines []script.Line) ([]script.Command, error) {
 	commands := make([]script.Command, len(lines))
 	for i, line := range lines {
 		var err error
-		if commands[i], err = h.understand(line); err != nil {
+		commands[i], err = h.understand(line)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -108,12 +109,18 @@ func (c *call) run(lines []script.Line) error {
 		return errTooDeep
 	}
 	commands, err := c.understandAll(lines)
-	for i := 0; err == nil && i < len(commands); i++ {
-		c.Command = commands[i]
-		err = c.guard(c.Name, c.dispatch)
-		c.settle()
+	if err != nil {
+		return err
 	}
-	return err
+	for _, command := range commands {
+		c.Command = command
+		fault := c.guard(c.Name, func() { err = c.dispatch() })
+		c.settle()
+		if fault != nil || err != nil {
+			return cmp.Or(fault, err)
+		}
+	}
+	return nil
 }
 
 func (c *call) dispatch() error {
@@ -128,8 +135,10 @@ func (c *call) dispatch() error {
 
 // aim resolves -t.
 func (c *call) aim(of level) (err error) {
-	if c.pane, err = c.find(c.Get('t'), of); err == nil {
-		c.window, c.session = c.pane.window, c.pane.window.session
+	c.pane, err = c.find(c.Get('t'), of)
+	if err == nil {
+		c.session = c.pane.window.session
+		c.window = c.pane.window
 	}
 	return err
 }

@@ -31,8 +31,14 @@ type message struct {
 func (h *host) answer(conn net.Conn) {
 	defer conn.Close()
 	var open bool
-	h.locked("a client", func() { h.connections++; open = h.listener != nil })
-	defer h.locked("a client", func() { h.connections--; h.exitIfEmpty() })
+	h.locked("a client", func() {
+		h.connections++
+		open = h.listener != nil
+	})
+	defer h.locked("a client", func() {
+		h.connections--
+		h.exitIfEmpty()
+	})
 	_ = conn.SetDeadline(time.Now().Add(patience))
 	in := bufio.NewReader(conn)
 	var r wire.Request
@@ -60,26 +66,28 @@ func (h *host) answer(conn net.Conn) {
 
 // receive runs the request, and then takes the client's input for as long as it is there.
 func (c *client) receive(in *bufio.Reader, r wire.Request) {
-	h := c.host
-	for sound := h.locked("a request", func() { c.obey(r) }); sound; {
+	ok := c.host.locked("a request", func() { c.obey(r) })
+	for ok {
 		kind, body, err := wire.Read(in)
 		if err != nil {
 			break
 		}
-		sound = h.locked("a client", func() {
-			var size wire.Size
-			switch {
-			case !c.attached():
-			case kind == wire.KindInput:
-				c.input(body)
-			case kind == wire.KindSize && json.Unmarshal(body, &size) == nil:
-				c.size = bounded(size)
-				c.repaint()
-				h.settle()
-			}
-		})
+		ok = c.host.locked("a client", func() { c.handleMessage(kind, body) })
 	}
 	c.drop()
+}
+
+func (c *client) handleMessage(kind wire.Kind, body []byte) {
+	var size wire.Size
+	switch {
+	case !c.attached():
+	case kind == wire.KindInput:
+		c.input(body)
+	case kind == wire.KindSize && json.Unmarshal(body, &size) == nil:
+		c.size = bounded(size)
+		c.repaint()
+		c.host.settle()
+	}
 }
 
 // drop ends a client that has gone or has failed.
@@ -154,28 +162,38 @@ func (c *client) send() {
 	defer c.drop()
 	for range c.woken {
 		var batch []message
-		var finished, prompt bool
-		if !c.host.locked("a client", func() {
-			batch, finished, prompt, c.outbox = c.outbox, c.finished, c.echoes > 0, nil
-			if c.attached() {
-				if update := c.nextFrame(); len(update) > 0 {
-					batch, c.echoes = append(batch, message{wire.KindFrame, update}), max(c.echoes-1, 0)
-				}
-			}
-		}) {
-			return
-		}
+		var finished, echoing bool
+		ok := c.host.locked("a client", func() {
+			finished = c.finished
+			echoing = c.echoes > 0
+			batch = c.takeMessages()
+		})
 		for _, m := range batch {
 			if wire.Write(c.conn, m.kind, m.body) != nil {
 				return
 			}
 		}
-		if finished {
+		if finished || !ok {
 			return
-		} else if !prompt && len(batch) > 0 {
+		}
+		if !echoing && len(batch) > 0 {
 			c.rest()
 		}
 	}
+}
+
+// takeMessages empties the outbox, and adds a frame if the terminal is out of date.
+func (c *client) takeMessages() []message {
+	batch := c.outbox
+	c.outbox = nil
+	if !c.attached() {
+		return batch
+	}
+	if update := c.nextFrame(); len(update) > 0 {
+		batch = append(batch, message{wire.KindFrame, update})
+		c.echoes = max(c.echoes-1, 0)
+	}
+	return batch
 }
 
 // rest lets output gather between frames. A key cuts it short.

@@ -79,7 +79,8 @@ func (c *client) drawPane(p *pane) {
 		c.drawCopying(p, area)
 		return
 	}
-	if c.frame.Blit(area, p.grid, 0); p == c.pane() {
+	c.frame.Blit(area, p.grid, 0)
+	if p == c.pane() {
 		c.frame.CursorFrom(area, p.grid, 0)
 	}
 }
@@ -104,7 +105,8 @@ func (c *client) drawStatus() {
 
 // drawBorders draws the lines between panes, and around a window that is smaller than the terminal.
 func (c *client) drawBorders() {
-	p, area := c.pane(), c.area()
+	p := c.pane()
+	area := c.area()
 	if len(c.shown()) == 1 && p.rect().Size == area.Size {
 		return
 	}
@@ -119,9 +121,11 @@ func (c *client) drawBorders() {
 			lines[layout.Pair{r.End(layout.Across), y}] = true
 		}
 	}
-	usual, active := grid.StyleOf(c.host.styleOf(c, p, "pane-border-style")), grid.StyleOf(c.host.styleOf(c, p, "pane-active-border-style"))
+	usual := grid.StyleOf(c.host.styleOf(c, p, "pane-border-style"))
+	active := grid.StyleOf(c.host.styleOf(c, p, "pane-active-border-style"))
 	for at := range lines {
-		x, y, style := at[0], at[1], usual
+		x, y := at[0], at[1]
+		style := usual
 		if whole.Holds(at) && c.marksActive(at) {
 			style = active
 		}
@@ -132,7 +136,8 @@ func (c *client) drawBorders() {
 
 // marksActive reports whether a cell of a border shows which pane is active. Two panes each get half of their one border.
 func (c *client) marksActive(at layout.Pair) bool {
-	r, panes := c.placeOf(c.pane()), c.shown()
+	r := c.placeOf(c.pane())
+	panes := c.shown()
 	around := layout.Rect{At: layout.Pair{r.At[0] - 1, r.At[1] - 1}, Size: layout.Pair{r.Size[0] + 2, r.Size[1] + 2}}
 	if len(panes) != 2 {
 		return around.Holds(at)

@@ -33,13 +33,15 @@ func FuzzSettings(f *testing.F) {
 func FuzzTarget(f *testing.F) {
 	fuzztest.Seed(f, "", "%1", "=work:0.+", "wo*:{end}.{top-right}", "$0:@0.-9", ":^.{left-of}", "{mouse}", "!", "edit", "+3", ".+9223372036854775807", ":-9223372036854775808")
 	h := &host{options: options.Global()}
-	first, second := &pane{options: h.options.Child()}, &pane{id: 1, options: h.options.Child()}
+	first := &pane{options: h.options.Child()}
+	second := &pane{id: 1, options: h.options.Child()}
 	w := h.newWindow(first, 0, layout.Pair{80, 24})
 	if err := w.layout.Split(first.id, second.id, layout.Split{Size: -1}); err != nil {
 		f.Fatal(err)
 	}
 	w.adopt(second)
-	w.name, w.panes = "edit", append(w.panes, second)
+	w.name = "edit"
+	w.panes = append(w.panes, second)
 	h.sessions = []*session{{name: "work", options: h.options.Child()}}
 	h.sessions[0].add(w)
 	f.Fuzz(func(t *testing.T, target string) {

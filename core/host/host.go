@@ -94,12 +94,16 @@ func newHost(config Config) *host {
 
 func (h *host) serve(ctx context.Context) error {
 	defer h.after(firstClientWait, h.exitIfEmpty).Stop()
-	for relisten := relistenSignals(); ; {
+	relisten := relistenSignals()
+	for {
 		select {
 		case <-h.emptied:
 			return nil
 		case <-ctx.Done():
-			h.locked("the shutdown", func() { h.killAll(); h.exitIfEmpty() })
+			h.locked("the shutdown", func() {
+				h.killAll()
+				h.exitIfEmpty()
+			})
 			select {
 			case <-h.emptied:
 			case <-time.After(time.Second):
@@ -143,7 +147,7 @@ func (h *host) exitIfEmpty() {
 }
 
 // guard turns a panic into an error.
-func (h *host) guard(what string, run func() error) (err error) {
+func (h *host) guard(what string, run func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%s failed through a fault in perch: %v", what, cause)
@@ -151,14 +155,15 @@ func (h *host) guard(what string, run func() error) (err error) {
 			fmt.Fprintf(os.Stderr, "%v\n%s", err, debug.Stack())
 		}
 	}()
-	return run()
+	run()
+	return nil
 }
 
 // locked runs something under the lock, and reports whether it did so without a panic.
 func (h *host) locked(what string, run func()) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.guard(what, func() error { run(); return nil }) == nil
+	return h.guard(what, run) == nil
 }
 
 // unlocked lets go of the lock for a wait. Afterwards, any pane, window or client may have gone.
@@ -268,6 +273,7 @@ func (h *host) watchAgents() {
 		}()
 	case !wanted && h.stopWatching != nil:
 		h.stopWatching()
-		h.stopWatching, h.waiting = nil, nil
+		h.stopWatching = nil
+		h.waiting = nil
 	}
 }

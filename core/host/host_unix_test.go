@@ -44,7 +44,8 @@ func TestAPanicHarmsOnlyItsOwnCommandPaneOrClient(t *testing.T) {
 		h.await("lsc -F #{client_name}", names)
 	}
 	h.locked("the test", func() {
-		h.clients[0].overlay, h.clients[1].overlay = brokenOverlay{}, brokenOverlay{inDrawing: true}
+		h.clients[0].overlay = brokenOverlay{}
+		h.clients[1].overlay = brokenOverlay{inDrawing: true}
 		h.refreshStatus()
 	})
 	_ = wire.Write(conns[0], wire.KindInput, []byte("x"))

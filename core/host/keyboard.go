@@ -53,7 +53,9 @@ func (c *client) take(events []keys.Event) {
 				p.grid.SetColors(c.host.colors)
 			}
 		case keys.Focus:
-			if c.blurred, c.reportsFocus = !bool(e), c.reportsFocus || !bool(e); e {
+			c.blurred = !bool(e)
+			c.reportsFocus = c.reportsFocus || c.blurred
+			if e {
 				c.use()
 			}
 			c.host.settle()
@@ -70,7 +72,8 @@ func (c *client) take(events []keys.Event) {
 // use records that the person is at this client, which then decides the window's size.
 func (c *client) use() {
 	overtakes := latest(c.host.clients) != c
-	c.activity, c.echoes = time.Now(), echoFrames
+	c.activity = time.Now()
+	c.echoes = echoFrames
 	c.pane().window.session.activity = c.activity
 	select {
 	case c.typed <- struct{}{}:
@@ -83,14 +86,16 @@ func (c *client) use() {
 
 // press takes a key, or with no name a paste, which no binding sees.
 func (c *client) press(e keys.Event, name, typed string) {
-	if c.use(); c.notice != "" {
+	c.use()
+	if c.notice != "" {
 		c.notice = ""
 		c.wake()
 	}
 	if c.overlay != nil {
 		c.passOn = false
 		c.overlay.press(c, name, typed)
-		if c.host.settle(); !c.passOn || !c.attached() {
+		c.host.settle()
+		if !c.passOn || !c.attached() {
 			return
 		}
 	}
@@ -112,8 +117,10 @@ func (c *client) deliver(e keys.Event) {
 func (c *client) tableName() string { return cmp.Or(c.table, c.options().Text("key-table")) }
 
 func (c *client) setTable(table string) {
-	if c.repeatUntil = (time.Time{}); table != c.table {
-		c.table, c.status = table, nil
+	c.repeatUntil = time.Time{}
+	if table != c.table {
+		c.table = table
+		c.status = nil
 		c.wake()
 	}
 }

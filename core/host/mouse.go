@@ -40,7 +40,8 @@ func (c *client) locate(e keys.Mouse) *mouse {
 	m := &mouse{event: e, at: layout.Pair{e.X, e.Y - area.At[layout.Down]}, place: "Border", pane: c.pane()}
 	if !area.Holds(layout.Pair{e.X, e.Y}) && c.hasStatus() {
 		status := c.statusLine()
-		switch m.place = "StatusDefault"; {
+		m.place = "StatusDefault"
+		switch {
 		case e.X < status.left:
 			m.place = "StatusLeft"
 		case e.X >= status.right:
@@ -48,12 +49,14 @@ func (c *client) locate(e keys.Mouse) *mouse {
 		default:
 			for _, t := range status.tabs {
 				if t.from <= e.X && e.X < t.to {
-					m.place, m.pane = "Status", t.window.active()
+					m.pane = t.window.active()
+					m.place = "Status"
 				}
 			}
 		}
 	} else if p := first(c.shown(), func(p *pane) bool { return c.placeOf(p).Holds(layout.Pair{e.X, e.Y}) }); p != nil {
-		m.place, m.pane = "Pane", p
+		m.place = "Pane"
+		m.pane = p
 	}
 	return m
 }
@@ -67,7 +70,8 @@ func (c *client) point(e keys.Mouse) {
 	if e.Action == keys.Press {
 		c.countClick(m)
 	} else if !hovering && c.pressed != nil && !c.pressed.pane.closed {
-		m.place, m.pane = c.pressed.place, c.pressed.pane
+		m.place = c.pressed.place
+		m.pane = c.pressed.pane
 	}
 	switch {
 	case c.overlay != nil:
@@ -78,7 +82,8 @@ func (c *client) point(e keys.Mouse) {
 	case e.Action == keys.Move:
 		c.pull(m)
 	case e.Action == keys.Release && c.dragging:
-		c.dragging, c.drag = false, nil
+		c.dragging = false
+		c.drag = nil
 		c.click(strings.Replace(e.String(), "MouseUp", "MouseDragEnd", 1), m)
 	default:
 		c.click(strings.Replace(e.String(), "MouseDown", []string{"MouseDown", "SecondClick", "TripleClick"}[c.clicks], 1), m)
@@ -92,7 +97,10 @@ func (c *client) countClick(m *mouse) {
 	} else {
 		c.clicks = 0
 	}
-	c.pressed, c.dragging, c.drag, c.lastClick = m, false, nil, time.Now()
+	c.lastClick = time.Now()
+	c.drag = nil
+	c.dragging = false
+	c.pressed = m
 	if name := m.event.String(); c.clicks == 1 && strings.Contains(name, "MouseDown") {
 		c.host.after(clickGap, func() {
 			if c.session != nil && c.pressed == m && !c.dragging && !m.pane.closed && c.options().On("mouse") {
@@ -131,7 +139,8 @@ func (c *client) forward(m *mouse) {
 	if m.place != "Pane" || m.replayed || c.readOnly || m.pane.copying != nil && c.solo == nil {
 		return
 	}
-	e, r := m.event, c.placeOf(m.pane)
+	e := m.event
+	r := c.placeOf(m.pane)
 	e.X, e.Y = min(max(e.X-r.At[0], 0), r.Size[0]-1), min(max(e.Y-r.At[1], 0), r.Size[1]-1)
 	_ = m.pane.send(e)
 }

@@ -99,7 +99,7 @@ func (p *pane) drain() {
 
 // contain runs work on a pane's screen. A panic there closes the pane, once its caller has finished.
 func (p *pane) contain(work func()) {
-	if p.host.guard("a pane", func() error { work(); return nil }) == nil {
+	if p.host.guard("a pane", work) == nil {
 		return
 	}
 	go p.host.locked("a pane", func() {
@@ -114,7 +114,8 @@ func (p *pane) feed(output []byte) {
 	if p.closed {
 		return
 	}
-	h, title := p.host, p.grid.Title()
+	h := p.host
+	title := p.grid.Title()
 	history := p.grid.History()
 	_, _ = p.grid.Write(output)
 	if p.grid.History() < history {
@@ -168,7 +169,8 @@ func (p *pane) wakeViewers() {
 
 func (p *pane) nameWindow() {
 	w := p.window
-	if p.naming = false; p.closed || !w.options.On("automatic-rename") {
+	p.naming = false
+	if p.closed || !w.options.On("automatic-rename") {
 		return
 	}
 	if name := text.Line(p.host.scope(nil, w.active()).Expand(w.options.Text("automatic-rename-format"))); name != w.name {
@@ -179,7 +181,8 @@ func (p *pane) nameWindow() {
 
 // close hangs up on the program.
 func (p *pane) close() {
-	p.closed, p.unread = true, nil
+	p.closed = true
+	p.unread = nil
 	// A client's last click, or a command that is waiting, may hold on to the pane for long.
 	p.clearHistory()
 	// Close waits for a read that is under way, and on a pty that the system cannot poll that may be long.
@@ -217,7 +220,8 @@ func (p *pane) paste(pasted string) error { return p.send(keys.Paste(pasted)) }
 func (p *pane) input(typed []byte) error {
 	if p.ended != nil {
 		return errors.New("target pane has exited")
-	} else if p.inputOff {
+	}
+	if p.inputOff {
 		return errors.New("target pane has its input turned off")
 	}
 	return p.write(typed)
@@ -230,10 +234,12 @@ func (p *pane) write(input []byte) error {
 	}
 	if len(input) == 0 {
 		return nil
-	} else if len(p.unread)+len(input) > wire.Longest {
+	}
+	if len(p.unread)+len(input) > wire.Longest {
 		return errors.New("the program in the pane is not reading its input")
 	}
-	if p.unread = append(p.unread, input...); !p.writing {
+	p.unread = append(p.unread, input...)
+	if !p.writing {
 		p.writing = true
 		go p.host.locked("a pane", func() {
 			for len(p.unread) > 0 {

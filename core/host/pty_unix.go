@@ -34,7 +34,9 @@ func startOnPty(cmd *exec.Cmd, size layout.Pair) (*os.File, string, error) {
 		modes.Iflag |= unix.IUTF8
 		_ = unix.IoctlSetTermios(int(tty.Fd()), setTermios, modes)
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, tty, tty
+	cmd.Stdin = tty
+	cmd.Stdout = tty
+	cmd.Stderr = tty
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := cmd.Start(); err != nil {
 		_ = master.Close()

@@ -27,12 +27,15 @@ func (s *session) window(index int) *window {
 }
 
 func (s *session) show(w *window) {
-	s.visited, w.bell = toFront(s.visited, w), false
+	s.visited = toFront(s.visited, w)
+	w.bell = false
 }
 
 func (s *session) add(w *window) {
-	w.session, s.windows = s, append(s.windows, w)
-	if s.sort(); len(s.visited) == 0 {
+	w.session = s
+	s.windows = append(s.windows, w)
+	s.sort()
+	if len(s.visited) == 0 {
 		s.show(w)
 	}
 }
@@ -44,7 +47,8 @@ func (s *session) sort() {
 // remove falls back on the last window, or else the previous one.
 func (s *session) remove(w *window) {
 	previous := step(s.windows, w, -1)
-	s.windows, s.visited = without(s.windows, w), without(s.visited, w)
+	s.windows = without(s.windows, w)
+	s.visited = without(s.visited, w)
 	if len(s.visited) == 0 && previous != w {
 		s.show(previous)
 	}
@@ -68,7 +72,8 @@ func (s *session) vacate(index int) {
 func (s *session) claim(index int) (int, error) {
 	if index < 0 {
 		return s.freeIndex(s.options.Int("base-index")), nil
-	} else if s.window(index) != nil {
+	}
+	if s.window(index) != nil {
 		return 0, fmt.Errorf("create window failed: index %d in use", index)
 	}
 	return index, nil

@@ -2,15 +2,16 @@ package host
 
 import "slices"
 
-func first[T any](all []*T, matches func(*T) bool) *T {
+// first returns the zero value if nothing matches.
+func first[T any](all []T, matches func(T) bool) (found T) {
 	if i := slices.IndexFunc(all, matches); i >= 0 {
 		return all[i]
 	}
-	return nil
+	return found
 }
 
-func those[T any](all []*T, matches func(*T) bool) []*T {
-	return slices.DeleteFunc(slices.Clone(all), func(item *T) bool { return !matches(item) })
+func those[T any](all []T, matches func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !matches(item) })
 }
 
 func without[T any](all []*T, gone *T) []*T {

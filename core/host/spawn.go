@@ -37,7 +37,8 @@ func (h *host) paneVariables(s *session, id int) []string {
 
 // spawn starts the command's program in a pane that is in no window yet.
 func (c *call) spawn(s *session, size layout.Pair, dir string) (*pane, error) {
-	env, shell := maps.Clone(c.env), s.options.Text("default-shell")
+	env := maps.Clone(c.env)
+	shell := s.options.Text("default-shell")
 	maps.Copy(env, s.env)
 	if path, has := c.client.env["PATH"]; has && !c.client.attached() {
 		env["PATH"] = path
@@ -46,20 +47,27 @@ func (c *call) spawn(s *session, size layout.Pair, dir string) (*pane, error) {
 	env.set(c.Flags['e'])
 
 	// Several words are a program and its arguments, one is a line for the shell, and none is a login shell.
-	cmd, program := &exec.Cmd{Path: shell, Args: []string{"-" + filepath.Base(shell)}}, shell
+	cmd := &exec.Cmd{Path: shell, Args: []string{"-" + filepath.Base(shell)}}
+	program := shell
 	if line := cmp.Or(c.Arg(0), s.options.Text("default-command")); len(c.Args) > 1 {
-		cmd, program = &exec.Cmd{Path: onPath(line, env["PATH"].value), Args: c.Args}, line
+		cmd = &exec.Cmd{Path: onPath(line, env["PATH"].value), Args: c.Args}
+		program = line
 	} else if line != "" {
 		cmd.Args = []string{filepath.Base(shell), "-c", line}
 		program, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "exec "), " ")
 	}
-	cmd.Dir, cmd.Env = dir, env.entries()
+	cmd.Env = env.entries()
+	cmd.Dir = dir
 	master, tty, err := startOnPty(cmd, size)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", program, err)
 	}
 	p := c.newPane(size, s.options.Int("history-limit"))
-	p.pty, p.tty, p.pid, p.program, p.dir = master, tty, cmd.Process.Pid, filepath.Base(program), dir
+	p.pty = master
+	p.tty = tty
+	p.pid = cmd.Process.Pid
+	p.program = filepath.Base(program)
+	p.dir = dir
 	go p.serve(cmd)
 	return p, nil
 }

@@ -38,12 +38,15 @@ func (h *host) drawn(c *client, p *pane, option, style string) string {
 }
 
 func (c *client) makeStatus() *statusLine {
-	h, p, width := c.host, c.pane(), c.size[layout.Across]
+	h := c.host
+	p := c.pane()
+	width := c.size[layout.Across]
 	base := h.styleOf(c, p, "status-style")
 	side := func(name string) string {
 		return ansi.Truncate(h.drawn(c, p, name, base+h.styleOf(c, p, name+"-style")), c.options().Int(name+"-length"), "")
 	}
-	left, agents := side("status-left"), h.drawn(c, p, "status-agents", base)
+	left := side("status-left")
+	agents := h.drawn(c, p, "status-agents", base)
 	list, tabs := c.windowList(base)
 	// The right part gives way to the windows, and they to the agents that wait.
 	spare := width - ansi.StringWidth(left+agents+list)
@@ -52,7 +55,8 @@ func (c *client) makeStatus() *statusLine {
 	s := &statusLine{left: ansi.StringWidth(left), right: width - ansi.StringWidth(right)}
 	room := max(s.right-s.left, 0)
 
-	gap, hidden := max(room-ansi.StringWidth(list), 0), 0
+	gap := max(room-ansi.StringWidth(list), 0)
+	hidden := 0
 	indent := map[string]int{"centre": gap / 2, "right": gap}[c.options().Text("status-justify")]
 	for _, t := range tabs {
 		if t.window == p.window {
@@ -70,7 +74,8 @@ func (c *client) makeStatus() *statusLine {
 func (c *client) windowList(base string) (list string, tabs []tab) {
 	h := c.host
 	for i, w := range c.session.windows {
-		p, kind := w.active(), "window-status"
+		p := w.active()
+		kind := "window-status"
 		if i > 0 {
 			list += h.drawn(c, p, "window-status-separator", base)
 		}

@@ -51,16 +51,19 @@ func (c *call) find(target string, of level) (*pane, error) {
 	}
 	sessionPart, rest, colon := strings.Cut(target, ":")
 	if !colon {
-		sessionPart, rest = "", target
+		sessionPart = ""
+		rest = target
 	}
 	windowPart, panePart, period := strings.Cut(rest, ".")
 	bare := !colon && !period && target != ""
 	switch {
 	case !bare:
 	case target[0] == '%' || of == ofPane && target[0] != '@' && target[0] != '$':
-		windowPart, panePart = "", target
+		windowPart = ""
+		panePart = target
 	case target[0] == '$' || of == ofSession && target[0] != '@':
-		sessionPart, windowPart = target, ""
+		sessionPart = target
+		windowPart = ""
 	}
 
 	p := c.current()
@@ -82,9 +85,11 @@ func (c *call) find(target string, of level) (*pane, error) {
 	}
 	if panePart == "" {
 		return p, nil
-	} else if found := c.findPane(p.window, panePart); found != nil {
+	}
+	if found := c.findPane(p.window, panePart); found != nil {
 		return found, nil
-	} else if w := c.findWindow(p.window.session, panePart, true); w != nil && bare && target[0] != '%' {
+	}
+	if w := c.findWindow(p.window.session, panePart, true); w != nil && bare && target[0] != '%' {
 		return w.active(), nil
 	}
 	return nil, fmt.Errorf("can't find pane: %s", panePart)
@@ -94,7 +99,8 @@ func (c *call) find(target string, of level) (*pane, error) {
 func (c *call) findIndex(target string) (*session, int, error) {
 	sessionPart, windowPart, colon := strings.Cut(target, ":")
 	if !colon {
-		sessionPart, windowPart = "", target
+		sessionPart = ""
+		windowPart = target
 	}
 	p, err := c.find(sessionPart+":", ofSession)
 	if err != nil {
@@ -103,12 +109,15 @@ func (c *call) findIndex(target string) (*session, int, error) {
 	s := p.window.session
 	if by, relative := offset(windowPart); relative && s.current().index+by >= 0 {
 		return s, s.current().index + by, nil
-	} else if index, err := strconv.ParseUint(strings.TrimPrefix(windowPart, "="), 10, 31); err == nil {
+	}
+	if index, err := strconv.ParseUint(strings.TrimPrefix(windowPart, "="), 10, 31); err == nil {
 		return s, int(index), nil
 	}
-	if p, err = c.find(target, ofWindow); err != nil {
+	p, err = c.find(target, ofWindow)
+	if err != nil {
 		return nil, 0, err
-	} else if windowPart == "" || c.findWindow(s, windowPart, false) == nil && target[0] != '@' {
+	}
+	if windowPart == "" || c.findWindow(s, windowPart, false) == nil && target[0] != '@' {
 		return p.window.session, -1, nil
 	}
 	return p.window.session, p.window.index, nil
@@ -150,13 +159,17 @@ func (h *host) findWindow(s *session, name string, orSession bool) *window {
 func (h *host) findPane(w *window, name string) *pane {
 	if by, relative := offset(name); relative {
 		return step(w.panes, w.active(), by)
-	} else if index, err := strconv.Atoi(name); err == nil {
+	}
+	if index, err := strconv.Atoi(name); err == nil {
 		return first(w.panes, func(p *pane) bool { return p.index() == index })
-	} else if name[0] == '%' {
+	}
+	if name[0] == '%' {
 		return first(h.panes(), func(p *pane) bool { return p.name() == name })
-	} else if name == "!" || name == "{last}" {
+	}
+	if name == "!" || name == "{last}" {
 		return second(w.visited)
-	} else if i := slices.Index([]string{"{left-of}", "{right-of}", "{up-of}", "{down-of}"}, name); i >= 0 {
+	}
+	if i := slices.Index([]string{"{left-of}", "{right-of}", "{up-of}", "{down-of}"}, name); i >= 0 {
 		return w.active().neighbour(layout.Axis(i/2), i%2 == 1)
 	}
 	i := slices.Index([]string{"top-left", "top", "top-right", "left", "", "right", "bottom-left", "bottom", "bottom-right"}, strings.Trim(name, "{}"))
@@ -182,25 +195,28 @@ func offset(name string) (by int, relative bool) {
 }
 
 // byName tries the whole name, then its start, then a pattern; after = only the first. Two matches are none.
-func byName[T any](all []*T, wanted string, nameOf func(*T) string) *T {
+func byName[T any](all []T, wanted string, nameOf func(T) string) (none T) {
 	wanted, exact := strings.CutPrefix(wanted, "=")
 	for _, fits := range []func(string) bool{
 		func(name string) bool { return name == wanted },
 		func(name string) bool { return !exact && strings.HasPrefix(name, wanted) },
 		func(name string) bool { return !exact && format.Match(wanted, name) },
 	} {
-		if found := those(all, func(item *T) bool { return fits(nameOf(item)) }); len(found) == 1 {
+		found := those(all, func(item T) bool { return fits(nameOf(item)) })
+		if len(found) == 1 {
 			return found[0]
-		} else if len(found) > 1 {
+		}
+		if len(found) > 1 {
 			break
 		}
 	}
-	return nil
+	return none
 }
 
 // findClient with no name returns the caller if it is attached, or the client last used, on the current session if possible.
 func (c *call) findClient(name string) (*client, error) {
-	if name = strings.TrimSuffix(name, ":"); name != "" {
+	name = strings.TrimSuffix(name, ":")
+	if name != "" {
 		if found := first(c.clients, func(cl *client) bool { return cl.name == name || cl.name == "/dev/"+name }); found != nil {
 			return found, nil
 		}

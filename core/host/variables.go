@@ -172,7 +172,8 @@ func (c *client) variable(name string) string {
 func (p *pane) variable(name string) string {
 	if n, known := p.number(name); known {
 		return strconv.Itoa(n)
-	} else if truth, known := p.truth(name); known {
+	}
+	if truth, known := p.truth(name); known {
 		return format.Bool(truth)
 	}
 	switch name {

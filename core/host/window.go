@@ -41,14 +41,17 @@ func (w *window) active() *pane { return w.visited[0] }
 // activate unzooms, unless keepZoom moves the zoom to the pane.
 func (w *window) activate(p *pane, keepZoom bool) {
 	if p != w.active() {
-		w.visited, w.zoomed = toFront(w.visited, p), w.zoomed && keepZoom
+		w.visited = toFront(w.visited, p)
+		w.zoomed = w.zoomed && keepZoom
 	}
 }
 
 func (w *window) remove(p *pane) {
 	i := slices.Index(w.panes, p)
 	w.layout.Remove(p.id)
-	w.panes, w.visited, w.zoomed = without(w.panes, p), without(w.visited, p), false
+	w.panes = without(w.panes, p)
+	w.visited = without(w.visited, p)
+	w.zoomed = false
 	if len(w.visited) == 0 {
 		w.visited = []*pane{w.panes[max(i-1, 0)]}
 	}
@@ -96,9 +99,11 @@ func (p *pane) index() int {
 // Of several, it is the one that was active last.
 func (p *pane) neighbour(a layout.Axis, forwards bool) *pane {
 	w := p.window
-	own, round := w.layout.Rect(p.id), w.layout.Size()[a]+1
+	own := w.layout.Rect(p.id)
+	round := w.layout.Size()[a] + 1
 	return first(slices.Concat(w.visited, w.panes), func(other *pane) bool {
-		before, after := w.layout.Rect(other.id), own
+		before := w.layout.Rect(other.id)
+		after := own
 		if forwards {
 			before, after = after, before
 		}

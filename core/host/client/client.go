@@ -65,7 +65,8 @@ func Dial(ctx context.Context, address socket.Address) (*Conn, error) {
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
 	c := &Conn{conn: conn, in: bufio.NewReaderSize(conn, 64<<10)}
 	_ = conn.SetDeadline(time.Now().Add(greetingWait))
-	switch err = wire.Receive(c.in, wire.KindGreeting, &c.Host); {
+	err = wire.Receive(c.in, wire.KindGreeting, &c.Host)
+	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		err = errors.New("the host does not answer; is it suspended?")
 	case err != nil:
@@ -115,7 +116,8 @@ func (c *Conn) Run(ctx context.Context, r wire.Request, out io.Writer, terminal 
 		defer c.Close()
 	}
 	defer context.AfterFunc(ctx, c.Close)()
-	r.Version, r.PID = min(wire.Version, c.Host.Version), os.Getpid()
+	r.PID = os.Getpid()
+	r.Version = min(wire.Version, c.Host.Version)
 	if terminal != nil {
 		r.Size = terminal.size()
 		defer terminal.release()

@@ -66,7 +66,8 @@ func (t *Terminal) forward(host io.WriteCloser) {
 }
 
 func (t *Terminal) hold() (err error) {
-	if t.cooked, err = term.MakeRaw(int(t.in.Fd())); err == nil {
+	t.cooked, err = term.MakeRaw(int(t.in.Fd()))
+	if err == nil {
 		_, err = t.out.WriteString(keys.Setup)
 	}
 	return err

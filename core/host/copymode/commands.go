@@ -1,6 +1,7 @@
 package copymode
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -27,23 +28,28 @@ type Result struct {
 // Do runs the words after `send-keys -X`, count times where that has a meaning.
 func (m *Mode) Do(count int, words ...string) (Result, error) {
 	if len(words) == 0 {
-		return Result{}, fmt.Errorf("no copy mode command")
+		return Result{}, errors.New("no copy mode command")
 	}
-	name, args, result := words[0], words[1:], Result{}
+	name := words[0]
+	args := words[1:]
+	var result Result
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") && (args[0] == "--" || len(args[0]) > 1 && strings.Trim(args[0][1:], "CP") == "") {
 		flags := args[0]
 		result.NoClipboard = result.NoClipboard || strings.Contains(flags, "C")
 		result.NoBuffer = result.NoBuffer || strings.Contains(flags, "P")
-		if args = args[1:]; flags == "--" {
+		args = args[1:]
+		if flags == "--" {
 			break
 		}
 	}
-	args, count = append(args[:len(args):len(args)], "", ""), clamp(count, 1, maxCount)
+	args = append(args[:len(args):len(args)], "", "")
+	count = clamp(count, 1, maxCount)
 	base, andCancel := strings.CutSuffix(name, "-and-cancel")
 	if !strings.HasSuffix(name, "-incremental") {
 		m.search.origin = nil
 	}
-	top, cursor := m.top, m.cursor
+	top := m.top
+	cursor := m.cursor
 	switch {
 	case name == "cancel":
 		result.Exit = true
@@ -69,25 +75,35 @@ func (m *Mode) copy(name string, count int, args []string, result *Result) bool 
 	name, keep := strings.CutSuffix(name, "-no-clear")
 	switch name {
 	case "copy-selection", "copy-pipe", "pipe", "append-selection":
-		if result.Text = m.selected(); m.selection == nil {
+		result.Text = m.selected()
+		if m.selection == nil {
 			if found, ok := m.matchHere(); ok {
 				result.Text = m.between(found.from, found.to)
 			}
 		}
 	case "copy-line", "copy-pipe-line", "copy-end-of-line", "copy-pipe-end-of-line":
-		cursor, top := m.cursor, m.top
-		if m.selectLines(count); strings.HasSuffix(name, "end-of-line") {
+		cursor := m.cursor
+		top := m.top
+		m.selectLines(count)
+		if strings.HasSuffix(name, "end-of-line") {
 			m.selection = &selection{anchor: cursor}
 		}
-		result.Text, m.cursor, m.top = m.selected(), cursor, top
+		result.Text = m.selected()
+		m.cursor = cursor
+		m.top = top
 	default:
 		return false
 	}
-	if result.Pipe = strings.Contains(name, "pipe"); result.Pipe {
-		result.Command, args = args[0], args[1:]
+	result.Pipe = strings.Contains(name, "pipe")
+	if result.Pipe {
+		result.Command = args[0]
+		args = args[1:]
 	}
-	if result.Prefix, result.Append = args[0], name == "append-selection"; name == "pipe" {
-		result.NoBuffer, result.NoClipboard = true, true
+	result.Prefix = args[0]
+	result.Append = name == "append-selection"
+	if name == "pipe" {
+		result.NoBuffer = true
+		result.NoClipboard = true
 	}
 	if !keep {
 		m.clearSelection()
@@ -120,18 +136,22 @@ func (m *Mode) change(name string, count int, arg string) bool {
 		m.mark = new(m.cursor)
 	case "jump-to-mark":
 		if mark := m.mark; mark != nil {
-			m.mark, m.top = new(m.cursor), mark.y
+			m.top = mark.y
+			m.mark = new(m.cursor)
 			m.goTo(*mark)
 		}
 	case "goto-line":
 		if n, err := strconv.Atoi(arg); err == nil {
 			top := -clamp(n, 0, -m.first)
-			m.top, m.cursor.y = top, m.cursor.y+top-m.top
+			m.cursor.y += top - m.top
+			m.top = top
 		}
 	case "toggle-position":
 		m.HidePosition = !m.HidePosition
 	case "refresh-from-pane":
-		m.page, m.selection, m.mark = newPage(m.Pane.Snapshot()), nil, nil
+		m.page = newPage(m.Pane.Snapshot())
+		m.selection = nil
+		m.mark = nil
 		m.goTo(m.cursor)
 	case "scroll-top":
 		m.placeView(0)
@@ -156,7 +176,8 @@ func direction(name string) int {
 
 func (m *Mode) repeat(name string, count int, arg string) bool {
 	for range count {
-		cursor, top := m.cursor, m.top
+		cursor := m.cursor
+		top := m.top
 		if to, ok := m.target(name); ok {
 			m.goTo(to)
 		} else if !m.act(name, arg) {

@@ -16,7 +16,8 @@ func enter(options Options) *Mode {
 	pane := grid.New(12, 3)
 	pane.SetHistoryLimit(10)
 	fmt.Fprint(pane, "one (two)\r\n日本 three four\r\nfive two\r\n$ ")
-	options.WrapSearch, options.WordSeparators = true, "()"
+	options.WrapSearch = true
+	options.WordSeparators = "()"
 	return New(pane, options)
 }
 
@@ -24,7 +25,8 @@ func run(t *testing.T, m *Mode, script string) (last Result) {
 	t.Helper()
 	for step := range strings.SplitSeq(script, ",") {
 		var err error
-		if last, err = m.Do(1, strings.Fields(step)...); err != nil {
+		last, err = m.Do(1, strings.Fields(step)...)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -67,7 +69,8 @@ func TestScrollingToTheBottomExitsOnlyWithNoSelection(t *testing.T) {
 }
 
 func shown(m *Mode) string {
-	f, terminal := frame.New(m.columns, m.rows), grid.New(m.columns, m.rows)
+	f := frame.New(m.columns, m.rows)
+	terminal := grid.New(m.columns, m.rows)
 	f.Cursor = m.Draw(f, frame.Rect{Width: m.columns, Height: m.rows}, Styles{Selection: "\x1b[7m", Match: "\x1b[4m", CurrentMatch: "\x1b[1m"})
 	_, _ = terminal.Write(new(frame.Painter).Paint(f))
 	return strings.NewReplacer("\x1b[0;", "<", "\x1b[0m", ">").Replace(terminal.Styled()) + fmt.Sprint(terminal.Cursor())
@@ -75,16 +78,19 @@ func shown(m *Mode) string {
 
 func TestDrawing(t *testing.T) {
 	m := enter(Options{Vi: true})
-	if run(t, m, "scroll-up,search-backward f[a-z]+"); shown(m) != "日本 th[1/2]\n<4mour>\n<1mfive> two\n0 2" {
+	run(t, m, "scroll-up,search-backward f[a-z]+")
+	if shown(m) != "日本 th[1/2]\n<4mour>\n<1mfive> two\n0 2" {
 		t.Errorf("a search shows %q", shown(m))
 	}
 	m = enter(Options{HidePosition: true})
 	m.Point(2, 1)
 	run(t, m, "begin-selection")
-	if m.Drag(2, 0); shown(m) != "日<7m本 three f>\n<7mour         >\n<7mfi>ve two\n2 0" {
+	m.Drag(2, 0)
+	if shown(m) != "日<7m本 three f>\n<7mour         >\n<7mfi>ve two\n2 0" {
 		t.Errorf("a drag to the top shows %q", shown(m))
 	}
-	if m.Resize(20, 2); shown(m) != "日本 three four\nfive two\n2 0" {
+	m.Resize(20, 2)
+	if shown(m) != "日本 three four\nfive two\n2 0" {
 		t.Errorf("a resize shows %q", shown(m))
 	}
 }

@@ -66,7 +66,8 @@ func (m *Mode) Resize(columns, rows int) {
 	if columns == m.columns && rows == m.rows {
 		return
 	}
-	above, row := 0, m.cursor.y-m.top
+	above := 0
+	row := m.cursor.y - m.top
 	for y := m.first; y < m.cursor.y; y++ {
 		if !m.grid.Wrapped(y) {
 			above++
@@ -78,7 +79,10 @@ func (m *Mode) Resize(columns, rows int) {
 	for more := true; more; {
 		more = resized.Rewrap(resized.History())
 	}
-	m.page, m.selection, m.mark, m.search.origin = newPage(resized), nil, nil, nil
+	m.page = newPage(resized)
+	m.selection = nil
+	m.mark = nil
+	m.search.origin = nil
 	for m.cursor.y = m.first; above > 0 && m.cursor.y < m.last; m.cursor.y++ {
 		if !m.grid.Wrapped(m.cursor.y) {
 			above--
@@ -112,7 +116,8 @@ func (m *Mode) goTo(p point) {
 // leapTo is goTo for a far place, which it shows with a quarter of the view below it.
 func (m *Mode) leapTo(p point) {
 	if p.y < m.top || p.y >= m.top+m.rows {
-		if m.top = p.y + m.rows/4 - m.rows; p.y-m.first < m.rows {
+		m.top = p.y + m.rows/4 - m.rows
+		if p.y-m.first < m.rows {
 			m.top = m.first
 		}
 	}

@@ -21,7 +21,8 @@ func (m *Mode) right(at point) point {
 	}
 	if at.x < end {
 		return m.past(at)
-	} else if at.y < m.last {
+	}
+	if at.y < m.last {
 		return point{0, at.y + 1}
 	}
 	return at
@@ -30,14 +31,16 @@ func (m *Mode) right(at point) point {
 // moveLines moves the cursor and the view. The cursor keeps to its column, or to the ends of lines if it was at one.
 func (m *Mode) moveLines(cursor, view int) {
 	if end := m.length(m.cursor.y); !m.inRectangle() && m.cursor.x != end {
-		m.wanted, m.wantedEnd = m.cursor.x, end
+		m.wanted = m.cursor.x
+		m.wantedEnd = end
 	}
 	m.top = clamp(m.top+view, m.first, 0)
 	m.goTo(point{m.cursor.x, m.cursor.y + cursor})
 	switch end := m.length(m.cursor.y); {
 	case m.inRectangle():
 	case m.selection != nil && m.selection.unit == lines:
-		if m.cursor.x = end; m.cursor.y < m.selection.anchor.y {
+		m.cursor.x = end
+		if m.cursor.y < m.selection.anchor.y {
 			m.cursor.x = 0
 		}
 	case m.wanted >= m.wantedEnd || m.wanted > end:
@@ -105,10 +108,12 @@ func (m *Mode) nextWordEnd(separators string) point {
 	if m.Vi && m.class(at, separators) != space {
 		at, _ = m.step(at, 1)
 	}
-	if at = m.skip(at, 1, space, separators); m.class(at, separators) == space {
+	at = m.skip(at, 1, space, separators)
+	if m.class(at, separators) == space {
 		return at
 	}
-	if at = m.edge(at, 1, separators); !m.Vi {
+	at = m.edge(at, 1, separators)
+	if !m.Vi {
 		at, _ = m.step(at, 1)
 	}
 	return at
@@ -143,11 +148,14 @@ const opening, closing = "([{", ")]}"
 // matchingBracket goes forward (by 1) from an opening bracket or back from a closing one.
 // Forward in vi, it takes the first bracket of either kind on the rest of the line.
 func (m *Mode) matchingBracket(by int) point {
-	at, own, other := m.cursor, opening, closing
+	at := m.cursor
+	own := opening
+	other := closing
 	if m.Vi && by > 0 {
 		for end := m.lineEnd(at.y); at.before(end) && !strings.ContainsRune(opening+closing, m.char(at)); {
 			var ok bool
-			if at, ok = m.step(at, 1); !ok {
+			at, ok = m.step(at, 1)
+			if !ok {
 				break
 			}
 		}
@@ -156,7 +164,8 @@ func (m *Mode) matchingBracket(by int) point {
 		}
 	}
 	if by < 0 {
-		own, other = closing, opening
+		own = closing
+		other = opening
 	}
 	if !m.Vi && !strings.ContainsRune(own, m.char(at)) {
 		at.x += by
@@ -164,7 +173,8 @@ func (m *Mode) matchingBracket(by int) point {
 	kind := strings.IndexRune(own, m.char(at))
 	if kind < 0 && !m.Vi && by < 0 {
 		return m.previousWord(closing)
-	} else if kind < 0 && !m.Vi {
+	}
+	if kind < 0 && !m.Vi {
 		return m.nextWordEnd(opening)
 	}
 	for depth, ok := 0, kind >= 0; ok; at, ok = m.step(at, by) {
@@ -172,7 +182,8 @@ func (m *Mode) matchingBracket(by int) point {
 		case rune(own[kind]):
 			depth++
 		case rune(other[kind]):
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at
 			}
 		}
@@ -196,7 +207,9 @@ func (m *Mode) startJump(text string, by int, short bool) {
 }
 
 func (m *Mode) jumpTarget(by int) point {
-	start, end, before := m.lineStart(m.cursor.y), m.lineEnd(m.cursor.y), m.cursor
+	start := m.lineStart(m.cursor.y)
+	end := m.lineEnd(m.cursor.y)
+	before := m.cursor
 	for at, ok := m.step(before, by); ok && !at.before(start) && at.before(end); at, ok = m.step(at, by) {
 		if found := m.char(at) == m.jump.char; found && !m.jump.short {
 			return at

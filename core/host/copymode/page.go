@@ -75,7 +75,8 @@ func (p *page) whole(at point) point {
 
 // past returns the column after a character.
 func (p *page) past(at point) point {
-	if at.x++; p.char(at) == grid.SecondHalf {
+	at.x++
+	if p.char(at) == grid.SecondHalf {
 		at.x++
 	}
 	return at

@@ -30,7 +30,9 @@ func (s *search) set(text string, expression bool, by int) {
 	if text == strings.ToLower(text) {
 		flags = "(?i)"
 	}
-	s.text, s.by, s.pattern = text, by, nil
+	s.text = text
+	s.by = by
+	s.pattern = nil
 	if expression && text != "" {
 		s.pattern, _ = regexp.Compile(flags + text)
 	}
@@ -58,7 +60,8 @@ func (m *Mode) matchesIn(first, last int) []match {
 		}
 	}
 	spans := m.search.pattern.FindAllIndex(text, -1)
-	at, offset := point{0, first}, 0
+	at := point{0, first}
+	offset := 0
 	// place walks on to the cell at an offset in the text. An end stays on the row that its match ends on.
 	place := func(want int, isEnd bool) point {
 		for {
@@ -87,7 +90,8 @@ func (m *Mode) matchesIn(first, last int) []match {
 
 // find goes to the next match: to its start, or forward in emacs to its end. skipHere passes over one at the cursor.
 func (m *Mode) find(by int, skipHere bool) {
-	if m.search.shown = false; m.search.pattern == nil {
+	m.search.shown = false
+	if m.search.pattern == nil {
 		return
 	}
 	start, end := m.first, m.last
@@ -103,7 +107,8 @@ func (m *Mode) find(by int, skipHere bool) {
 	if !ok && m.WrapSearch {
 		found, ok = m.scan(start, m.cursor.y, by, func(point) bool { return true })
 	}
-	if m.search.shown = ok; ok && by > 0 && !m.Vi {
+	m.search.shown = ok
+	if ok && by > 0 && !m.Vi {
 		m.leapTo(found.to)
 	} else if ok {
 		m.leapTo(found.from)
@@ -138,11 +143,13 @@ func (m *Mode) findAsTyped(signed string, by int) {
 	if signed == "" {
 		return
 	}
-	sign, text := signed[0], signed[1:]
+	sign := signed[0]
+	text := signed[1:]
 	if origin := m.search.origin; origin == nil {
 		m.search.origin = &view{m.cursor, m.top}
 	} else if text != m.search.text {
-		m.cursor, m.top = origin.cursor, origin.top
+		m.cursor = origin.cursor
+		m.top = origin.top
 	}
 	switch sign {
 	case '+':

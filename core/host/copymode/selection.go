@@ -20,14 +20,17 @@ const (
 
 func (m *Mode) selectWord() {
 	first, last := m.word(m.cursor)
-	if m.selection, m.rectangle = (&selection{anchor: first, unit: words}), false; !m.Vi {
+	m.selection = &selection{anchor: first, unit: words}
+	m.rectangle = false
+	if !m.Vi {
 		last = m.past(last)
 	}
 	m.goTo(last)
 }
 
 func (m *Mode) selectLines(count int) {
-	m.selection, m.rectangle = &selection{anchor: m.lineStart(m.cursor.y), unit: lines}, false
+	m.selection = &selection{anchor: m.lineStart(m.cursor.y), unit: lines}
+	m.rectangle = false
 	end := m.lineEnd(m.cursor.y)
 	for ; count > 1 && end.y < m.last; count-- {
 		end = m.lineEnd(end.y + 1)
@@ -36,13 +39,15 @@ func (m *Mode) selectLines(count int) {
 }
 
 func (m *Mode) clearSelection() {
-	m.selection, m.cursor.x = nil, min(m.cursor.x, m.length(m.cursor.y))
+	m.cursor.x = min(m.cursor.x, m.length(m.cursor.y))
+	m.selection = nil
 }
 
 func (m *Mode) otherEnd() {
 	if s := m.selection; s != nil {
 		far := s.anchor
-		s.anchor, s.stopped = m.head(), nil
+		s.anchor = m.head()
+		s.stopped = nil
 		m.goTo(far)
 	}
 }
@@ -56,13 +61,16 @@ func (m *Mode) head() point {
 
 // bounds returns the first cell and the one after the last: of the text, or of the rectangle's corners.
 func (m *Mode) bounds() (from, to point) {
-	anchor, head := m.selection.anchor, m.head()
-	if from, to = anchor, head; to.before(from) {
+	anchor := m.selection.anchor
+	head := m.head()
+	from, to = anchor, head
+	if to.before(from) {
 		from, to = to, from
 	}
 	switch {
 	case m.rectangle:
-		if from.x, to.x = min(anchor.x, head.x), max(anchor.x, head.x); m.Vi || head.x <= anchor.x {
+		from.x, to.x = min(anchor.x, head.x), max(anchor.x, head.x)
+		if m.Vi || head.x <= anchor.x {
 			to.x++
 		}
 		return from, to
@@ -76,7 +84,8 @@ func (m *Mode) bounds() (from, to point) {
 		_, to = m.word(to)
 		return from, m.past(to)
 	}
-	if to.x = min(to.x, m.extent(to.y)); m.Vi {
+	to.x = min(to.x, m.extent(to.y))
+	if m.Vi {
 		to.x++
 	}
 	return from, to
@@ -87,7 +96,8 @@ func (m *Mode) columnsOn(y int, from, to point, rectangle bool) (left, right int
 	if y < from.y || y > to.y {
 		return 0, 0
 	}
-	if right = m.columns + 1; rectangle || y == to.y {
+	right = m.columns + 1
+	if rectangle || y == to.y {
 		right = to.x
 	}
 	if rectangle || y == from.y {
@@ -134,7 +144,8 @@ func (p *page) between(from, to point) string {
 			out.WriteString(p.text(y, x, to.x))
 			break
 		}
-		if out.WriteString(p.text(y, x, end)); !p.line(y).Wrapped {
+		out.WriteString(p.text(y, x, end))
+		if !p.line(y).Wrapped {
 			out.WriteByte('\n')
 		}
 	}

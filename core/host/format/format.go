@@ -53,7 +53,8 @@ func (s Scope) expand(format string) string {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(format, "#")
-		if out.WriteString(before); !found || rest == "" {
+		out.WriteString(before)
+		if !found || rest == "" {
 			return out.String() + format[len(before):]
 		}
 		format = rest[1:]
@@ -88,7 +89,8 @@ func cut(text, separator string) (before, after string) {
 	for i, depth := 0, 0; i < len(text); i++ {
 		switch {
 		case text[i] == '#' && i+1 < len(text) && strings.IndexByte("{},#:", text[i+1]) >= 0:
-			if i++; text[i] == '{' {
+			i++
+			if text[i] == '{' {
 				depth++
 			}
 		case depth == 0 && text[i] == separator[0]:
@@ -122,7 +124,8 @@ func (s Scope) value(name string) string {
 }
 
 func (s Scope) replace(inside string) string {
-	if s.depth++; s.depth > deepest || *s.left < 0 {
+	s.depth++
+	if s.depth > deepest || *s.left < 0 {
 		return ""
 	}
 	plain := s
@@ -134,14 +137,16 @@ func (s Scope) replace(inside string) string {
 				return s.expand(choices)
 			}
 			var then string
-			if then, choices = cut(rest, ","); True(plain.value(condition)) {
+			then, choices = cut(rest, ",")
+			if True(plain.value(condition)) {
 				return s.expand(then)
 			}
 		}
 	}
 	modifiers, subject := cut(inside, ":")
 	if modifiers == inside {
-		modifiers, subject = "", inside
+		modifiers = ""
+		subject = inside
 	}
 	if truth, compares := plain.compare(modifiers, subject); compares {
 		return Bool(truth)
@@ -156,7 +161,8 @@ func (s Scope) replace(inside string) string {
 	}
 	value := plain.value(subject)
 	for modifier := range strings.SplitSeq(modifiers, ";") {
-		if value = s.modify(modifier, value); !s.spend(int64(len(value))) {
+		value = s.modify(modifier, value)
+		if !s.spend(int64(len(value))) {
 			return ""
 		}
 	}
@@ -172,7 +178,8 @@ func (s Scope) compare(operator, operands string) (truth, compares bool) {
 	case "!":
 		return !True(s.expand(operands)), true
 	case "||", "&&":
-		if truth = True(s.expand(left)); truth == (operator == "||") || left == operands {
+		truth = True(s.expand(left))
+		if truth == (operator == "||") || left == operands {
 			return truth, true
 		}
 		return s.compare(operator, right)

@@ -75,16 +75,19 @@ func Draw(text, base string) string {
 	out := []byte("\x1b[m" + base)
 	for {
 		before, rest, found := strings.Cut(text, "#")
-		if out = append(out, before...); !found {
+		out = append(out, before...)
+		if !found {
 			return string(out)
 		}
 		if strings.HasPrefix(rest, "[") {
 			if style, after, closed := strings.Cut(rest[1:], "]"); closed {
 				escapes, _ := SGR(style, base)
-				out, text = append(out, escapes...), after
+				out = append(out, escapes...)
+				text = after
 				continue
 			}
 		}
-		out, text = append(out, '#'), strings.TrimPrefix(rest, "#")
+		out = append(out, '#')
+		text = strings.TrimPrefix(rest, "#")
 	}
 }

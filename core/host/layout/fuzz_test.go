@@ -18,10 +18,12 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		// With its borders, each pane takes its own part of the window, and together they fill it.
-		size, area := l.Size(), 0
+		size := l.Size()
+		area := 0
 		for _, pane := range panes {
 			r := l.Rect(pane)
-			if area += (r.Size[0] + 1) * (r.Size[1] + 1); min(r.Size[0], r.Size[1]) < 1 || r.End(Across) > size[0] || r.End(Down) > size[1] {
+			area += (r.Size[0] + 1) * (r.Size[1] + 1)
+			if min(r.Size[0], r.Size[1]) < 1 || r.End(Across) > size[0] || r.End(Down) > size[1] {
 				t.Fatalf("pane %d of %s", pane, l)
 			}
 		}

@@ -87,7 +87,8 @@ func (l *Layout) find(pane int) *cell {
 }
 
 func (l *Layout) replace(old, with *cell) {
-	if with.parent = old.parent; old.parent == nil {
+	with.parent = old.parent
+	if old.parent == nil {
 		l.root = with
 	} else {
 		old.parent.children[old.index()] = with
@@ -110,7 +111,8 @@ func (c *cell) runs(a Axis) bool { return c != nil && len(c.children) > 0 && c.a
 func (c *cell) index() int { return slices.Index(c.parent.children, c) }
 
 func (c *cell) insert(i int, child *cell) {
-	child.parent, c.children = c, slices.Insert(c.children, i, child)
+	c.children = slices.Insert(c.children, i, child)
+	child.parent = c
 }
 
 func (c *cell) add(child *cell) { c.insert(len(c.children), child) }

@@ -16,7 +16,8 @@ func TestPanesAlwaysTileTheWindow(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		number := func(least, most int) int { return rapid.IntRange(least, most).Draw(t, "number") }
 		pair := func() Pair { return Pair{number(1, 40), number(1, 40)} }
-		l, panes := New(0, pair()), []int{0}
+		l := New(0, pair())
+		panes := []int{0}
 		for id := 1; id < 40; id++ {
 			switch pane, a := panes[number(0, len(panes)-1)], Axis(number(0, 1)); number(0, 8) {
 			case 0, 1, 2:

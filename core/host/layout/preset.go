@@ -48,7 +48,8 @@ func Preset(name string, panes []int, size Pair, w Wishes) *Layout {
 // row returns panes of one length along an axis, or the one pane at the full size.
 func row(panes []int, a Axis, size Pair, length int) *cell {
 	c := &cell{Rect: Rect{Size: size}, pane: panes[0], axis: a}
-	if size[a] = length; len(panes) > 1 {
+	size[a] = length
+	if len(panes) > 1 {
 		for _, pane := range panes {
 			c.add(&cell{Rect: Rect{Size: size}, pane: pane})
 		}
@@ -83,7 +84,8 @@ func withMain(panes []int, a Axis, size Pair, w Wishes) *cell {
 func tiled(panes []int, size Pair, maxColumns int) *cell {
 	rows, columns := 1, 1
 	for rows*columns < len(panes) {
-		if rows++; rows*columns < len(panes) && (maxColumns == 0 || columns < maxColumns) {
+		rows++
+		if rows*columns < len(panes) && (maxColumns == 0 || columns < maxColumns) {
 			columns++
 		}
 	}
@@ -103,7 +105,8 @@ func tiled(panes []int, size Pair, maxColumns int) *cell {
 func (c *cell) stretchLast() {
 	left := c.Size[c.axis] + 1
 	for i, child := range c.children {
-		if left -= child.Size[c.axis] + 1; i == len(c.children)-1 {
+		left -= child.Size[c.axis] + 1
+		if i == len(c.children)-1 {
 			child.adjust(c.axis, left)
 		}
 	}

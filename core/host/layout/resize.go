@@ -99,9 +99,11 @@ func (l *Layout) Drag(from, to Pair) {
 func (c *cell) push(i, change int, fromBehind bool) {
 	behind := slices.Clone(c.children[:i+1])
 	slices.Reverse(behind)
-	taker, givers := c.children[i+1], behind
+	taker := c.children[i+1]
+	givers := behind
 	if change > 0 {
-		taker, givers = c.children[i], slices.Clone(c.children[i+1:])
+		taker = c.children[i]
+		givers = slices.Clone(c.children[i+1:])
 		if fromBehind {
 			givers = append(givers, behind[1:]...)
 		}

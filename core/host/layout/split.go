@@ -16,7 +16,8 @@ type Split struct {
 
 // Split makes room for a new pane beside an old one.
 func (l *Layout) Split(pane, newPane int, s Split) error {
-	a, old := s.Axis, l.find(pane)
+	a := s.Axis
+	old := l.find(pane)
 	if s.Full {
 		old = l.root
 	}
@@ -40,7 +41,8 @@ func (l *Layout) Split(pane, newPane int, s Split) error {
 		return errNoSpace
 	}
 
-	added, after := &cell{Rect: old.Rect, pane: newPane}, 1
+	added := &cell{Rect: old.Rect, pane: newPane}
+	after := 1
 	added.Size[a] = whole - 1 - kept
 	if s.Before {
 		after = 0
@@ -64,12 +66,14 @@ func (l *Layout) Split(pane, newPane int, s Split) error {
 
 // shares returns the sizes that the cells of a run take, in proportion, when it is given a new size.
 func (c *cell) shares(size int) []int {
-	a, count := c.axis, len(c.children)
+	a := c.axis
+	count := len(c.children)
 	previous := count - 1
 	for _, child := range c.children {
 		previous += child.Size[a]
 	}
-	shares, left := make([]int, count), size
+	shares := make([]int, count)
+	left := size
 	for i, child := range c.children[:count-1] {
 		reserved := max(2*(count-1-i), child.Size[a]-child.slack(a))
 		shares[i] = max(min(child.Size[a]*size/previous, left-reserved), 1)

@@ -86,7 +86,8 @@ func (r *reader) cell() *cell {
 		return nil
 	}
 	r.rest = r.rest[len(strings.TrimRight(m[0], ","+closing)):]
-	if c.axis = Down; r.take("{") {
+	c.axis = Down
+	if r.take("{") {
 		c.axis = Across
 	} else if !r.take("[") {
 		return c

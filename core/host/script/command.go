@@ -30,8 +30,10 @@ var Specs = sync.OnceValue(func() (specs []Spec) {
 
 func specOf(words []string) Spec {
 	s := Spec{Name: words[0]}
-	if words = words[1:]; len(words) > 0 && words[0][0] == '(' {
-		s.Alias, words = strings.Trim(words[0], "()"), words[1:]
+	words = words[1:]
+	if len(words) > 0 && words[0][0] == '(' {
+		s.Alias = strings.Trim(words[0], "()")
+		words = words[1:]
 	}
 	s.Usage = strings.Join(words, " ")
 	for i := 0; i < len(words); i++ {
@@ -46,7 +48,8 @@ func specOf(words []string) Spec {
 		case words[i][0] == '[':
 			s.most++
 		default:
-			s.least, s.most = s.least+1, s.most+1
+			s.least++
+			s.most++
 		}
 	}
 	// Where the usage says less than tmux takes.
@@ -71,7 +74,8 @@ func Find(name string) (Spec, error) {
 			return s, nil
 		}
 		if name != "" && strings.HasPrefix(s.Name, name) {
-			found, names = s, append(names, s.Name)
+			found = s
+			names = append(names, s.Name)
 		}
 	}
 	switch len(names) {
@@ -118,29 +122,36 @@ func (s Spec) Read(words []string) (Command, error) {
 	}
 	for len(words) > 0 && len(words[0]) > 1 && words[0][0] == '-' {
 		flags := words[0][1:]
-		if words = words[1:]; flags == "-" {
+		words = words[1:]
+		if flags == "-" {
 			break
 		}
 		for flags != "" {
-			flag, value := flags[0], ""
-			switch flags = flags[1:]; {
+			flag := flags[0]
+			value := ""
+			flags = flags[1:]
+			switch {
 			case strings.IndexByte(s.valued, flag) < 0:
 				if strings.IndexByte(s.switches, flag) < 0 {
 					return misuse(fmt.Sprintf("unknown flag -%c", flag))
 				}
 			case flags != "":
-				value, flags = flags, ""
+				value = flags
+				flags = ""
 			case len(words) == 0:
 				return misuse(fmt.Sprintf("-%c expects an argument", flag))
 			default:
-				value, words = words[0], words[1:]
+				value = words[0]
+				words = words[1:]
 			}
 			c.Flags[flag] = append(c.Flags[flag], value)
 		}
 	}
-	if c.Args = words; len(words) < s.least {
+	c.Args = words
+	if len(words) < s.least {
 		return misuse("too few arguments")
-	} else if len(words) > s.most {
+	}
+	if len(words) > s.most {
 		return misuse("too many arguments")
 	}
 	return c, nil

@@ -16,7 +16,8 @@ func FromArgs(args []string) []Line {
 	for _, arg := range args {
 		rest, ends := strings.CutSuffix(arg, ";")
 		if kept, escaped := strings.CutSuffix(rest, `\`); ends && escaped {
-			rest, ends = kept+";", false
+			rest = kept + ";"
+			ends = false
 		}
 		if rest != "" || !ends {
 			b.line = append(b.line, rest)
@@ -65,7 +66,8 @@ type builder struct {
 
 func (b *builder) endLine() {
 	if len(b.line) > 0 {
-		b.lines, b.line = append(b.lines, b.line), nil
+		b.lines = append(b.lines, b.line)
+		b.line = nil
 	}
 }
 
@@ -125,7 +127,8 @@ func (b *builder) escape() string {
 		return "\x1b"
 	}
 	if r, wide, rest, err := strconv.UnquoteChar(b.rest, 0); err == nil {
-		if b.rest = rest; wide {
+		b.rest = rest
+		if wide {
 			return string(r)
 		}
 		return string([]byte{byte(r)})
@@ -168,7 +171,8 @@ func (b *builder) block() (string, error) {
 		case c == '{':
 			depth++
 		case c == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				inside := b.rest[:i]
 				b.rest = b.rest[i+1:]
 				return strings.TrimSpace(inside), nil

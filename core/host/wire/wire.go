@@ -140,7 +140,8 @@ func Receive[T Greeting | Request](r io.Reader, want Kind, into *T) error {
 	kind, body, err := Read(r)
 	if err != nil {
 		return err
-	} else if kind != want {
+	}
+	if kind != want {
 		return fmt.Errorf("a message of kind %q came in place of %q", kind, want)
 	}
 	return json.Unmarshal(body, into)

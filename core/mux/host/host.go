@@ -60,7 +60,8 @@ func (m Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.id, p.session, ok = strings.Cut(strings.TrimSuffix(out, "\n"), " "); !ok {
+	p.id, p.session, ok = strings.Cut(strings.TrimSuffix(out, "\n"), " ")
+	if !ok {
 		return nil, mux.ErrOutside
 	}
 	return p, nil
@@ -110,12 +111,15 @@ func (Mux) Programs() []doctor.Program { return nil }
 func (m Mux) Examine(ctx context.Context) []doctor.Finding {
 	f := doctor.Finding{Name: string(kind), Status: doctor.OK, Detail: "built in, and starts when it is needed"}
 	if err := client.Available(); err != nil {
-		f.Status, f.Detail = doctor.Note, err.Error()
+		f.Detail = err.Error()
+		f.Status = doctor.Note
 	} else if conn, err := client.Dial(ctx, m.Address); err == nil {
 		conn.Close()
 		f.Detail = fmt.Sprintf("running as process %d, with protocol %d", conn.Host.PID, conn.Host.Version)
 	} else if !errors.Is(err, client.ErrNotRunning) {
-		f.Status, f.Detail, f.Cure = doctor.Problem, err.Error(), "Ending its process ends its panes too; the next launch starts a new host."
+		f.Status = doctor.Problem
+		f.Detail = err.Error()
+		f.Cure = "Ending its process ends its panes too; the next launch starts a new host."
 	}
 	return []doctor.Finding{f}
 }

@@ -42,7 +42,9 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 		if _, err := fmt.Sscan(line, &c.ID, &c.PID, &activity, &solo, &c.HostFocused, &session, &shown, &covered); err != nil {
 			return nil, fmt.Errorf("the host's list of clients: %w", err)
 		}
-		c.LastInput, c.OnSession, c.OnPane = time.UnixMilli(activity), session == home, shown == p.id && (solo || !covered)
+		c.LastInput = time.UnixMilli(activity)
+		c.OnSession = session == home
+		c.OnPane = shown == p.id && (solo || !covered)
 		// A view of one pane cannot be brought to another.
 		if !solo || c.OnPane {
 			clients = append(clients, c)

@@ -16,7 +16,8 @@ func FuzzLocate(f *testing.F) {
 	f.Add("101.other", "", "\t10.work\t(Detached)\n")
 	f.Add("10.a.b", "0", "No Sockets found.")
 	f.Fuzz(func(t *testing.T, sty, number, listed string) {
-		table, runner := &proctest.Table{}, runtest.New(t)
+		table := &proctest.Table{}
+		runner := runtest.New(t)
 		table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 10}, Name: "screen"}})
 		inside := table.Add(proctest.Entry{
 			Process: proc.Process{Ref: proc.Ref{PID: 11}, Parent: 10, Session: 11, TTY: "/dev/pts/none"}, Env: map[string]string{"STY": sty, "WINDOW": number},

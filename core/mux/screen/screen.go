@@ -55,7 +55,8 @@ func (m *Mux) Locate(_ context.Context, s mux.Subject) (mux.Pane, error) {
 		return nil, errors.New("its screen window cannot be told, because STY and WINDOW were taken out of its environment")
 	}
 	w.name = name
-	if w.socket = server.Socket(); w.socket != "" {
+	w.socket = server.Socket()
+	if w.socket != "" {
 		w.name = strings.TrimPrefix(filepath.Base(w.socket), w.address())
 	}
 	return w, nil

@@ -71,7 +71,8 @@ func valueOptions(args []string) map[byte]string {
 		if at < 0 {
 			continue
 		}
-		letter, value := args[i][at], args[i][at+1:]
+		letter := args[i][at]
+		value := args[i][at+1:]
 		if value == "" && i+1 < len(args) {
 			i++
 			value = args[i]

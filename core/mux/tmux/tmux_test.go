@@ -83,7 +83,8 @@ func (s *slowServer) Output(context.Context, run.Command) ([]byte, error) {
 
 func TestCallersShareOneListing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		table, server := &proctest.Table{}, &slowServer{}
+		table := &proctest.Table{}
+		server := &slowServer{}
 		addServer(table, "tmux", nil)
 		m := New(table, server)
 		var callers sync.WaitGroup

@@ -28,7 +28,8 @@ func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
 		"capture-pane", "-p", "-e", "-t", p.home.pane)
 	if !p.alive() {
 		return mux.Screen{}, mux.Closed(p.Place())
-	} else if err != nil {
+	}
+	if err != nil {
 		return mux.Screen{}, err
 	}
 	facts, capture, _ := strings.Cut(out, "\n")
@@ -61,7 +62,8 @@ func (p *pane) Type(ctx context.Context, input string) error {
 	}
 	command := p.server.command(append([]string{"load-buffer", "-b", buffer, "-", ";"}, args...)...)
 	// The client holds the pipe too, so its turning input off cannot come after the release.
-	command.Stdin, command.Keep = []byte(input), reservation
+	command.Stdin = []byte(input)
+	command.Keep = reservation
 	select {
 	case err := <-p.start(ctx, command, "delete-buffer", "-b", buffer):
 		return err
@@ -119,7 +121,8 @@ func (p *pane) awaitInputOff(ctx context.Context, ended <-chan error) error {
 // start runs a client to its end, whatever becomes of ctx. If it fails, the command tidy follows.
 func (p *pane) start(ctx context.Context, command run.Command, tidy ...string) <-chan error {
 	ctx = context.WithoutCancel(ctx)
-	command.Apart, command.Timeout = true, clientLife
+	command.Apart = true
+	command.Timeout = clientLife
 	ended := make(chan error, 1)
 	go func() {
 		defer close(ended)

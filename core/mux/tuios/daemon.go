@@ -85,7 +85,8 @@ func exchange[Result any](ctx context.Context, socket, verb string, with params)
 		Verb   string `json:"verb"`
 		Params params `json:"params"`
 	}{1, verb, with}
-	if err = json.NewEncoder(conn).Encode(request); err == nil {
+	err = json.NewEncoder(conn).Encode(request)
+	if err == nil {
 		result, err = readAnswer[Result](conn)
 	}
 	switch _, refused := errors.AsType[*refusal](err); {
@@ -200,7 +201,8 @@ func selecting(socket string) (env, unset []string) {
 	unset = []string{"TUIOS_ENV", "TUIOS_SESSION", "TUIOS_PANE_ID", paneVariable, "TUIOS_SOCKET", "TUIOS_SERVER"}
 	folder := filepath.Dir(socket)
 	if servers := filepath.Dir(folder); filepath.Base(servers) == "servers" {
-		env, folder = []string{"TUIOS_SERVER=" + filepath.Base(folder)}, filepath.Dir(servers)
+		env = []string{"TUIOS_SERVER=" + filepath.Base(folder)}
+		folder = filepath.Dir(servers)
 	}
 	if filepath.Base(folder) == "tuios" {
 		return append(env, "XDG_RUNTIME_DIR="+filepath.Dir(folder)), unset

@@ -31,7 +31,8 @@ func (*Mux) Open(ctx context.Context, env map[string]string, title string, argv 
 
 // sessionFor picks the caller's own session, else one that a terminal shows, else the first.
 func sessionFor(ctx context.Context, env map[string]string) (socket, session string, err error) {
-	if socket = socketIn(env); socket == "" {
+	socket = socketIn(env)
+	if socket == "" {
 		return "", "", errors.New("no tuios daemon is running; start one with `tuios new`")
 	}
 	sessions, err := daemon{socket: socket}.sessions(ctx)

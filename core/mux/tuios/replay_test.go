@@ -52,7 +52,10 @@ func newReplay(t *testing.T) *replay {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { listener.Close(); os.RemoveAll(dir) })
+	t.Cleanup(func() {
+		listener.Close()
+		os.RemoveAll(dir)
+	})
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			var request struct{ Verb string }

@@ -68,7 +68,8 @@ func (w *walk) do(ctx context.Context, action ...string) {
 	if w.over() {
 		return
 	}
-	if _, w.err = w.pane.action(ctx, action...); w.err == nil {
+	_, w.err = w.pane.action(ctx, action...)
+	if w.err == nil {
 		w.at, w.err = w.pane.current(ctx)
 	}
 }

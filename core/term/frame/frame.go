@@ -75,14 +75,17 @@ func (f *Frame) Size() (columns, rows int) { return f.columns, f.rows }
 // row returns a line's cells for changing.
 func (f *Frame) row(y int) grid.Cells {
 	l := &f.lines[y]
-	if l.source = (grid.Version{}); l.owned {
+	l.source = grid.Version{}
+	if l.owned {
 		return l.cells
 	}
 	var room grid.Cells
 	if last := len(f.spare) - 1; last >= 0 {
-		room, f.spare = f.spare[last], f.spare[:last]
+		room = f.spare[last]
+		f.spare = f.spare[:last]
 	}
-	l.cells, l.owned = append(room[:0], l.cells...), true
+	l.cells = append(room[:0], l.cells...)
+	l.owned = true
 	return l.cells
 }
 
@@ -104,7 +107,8 @@ func (f *Frame) put(x, y, width int, cells grid.Cells, table *grid.Table) {
 	span, skipped := f.span(x, y, width)
 	cells = cells[min(skipped, len(cells)):]
 	n := copy(span, cells)
-	if clear(span[n:]); n == 0 {
+	clear(span[n:])
+	if n == 0 {
 		return
 	}
 	if span[0].Char == grid.SecondHalf {
@@ -138,8 +142,11 @@ func (f *Frame) Blit(area Rect, g *grid.Grid, top int) {
 // CursorFrom takes the cursor of a grid that Blit drew with the same area and top.
 func (f *Frame) CursorFrom(area Rect, g *grid.Grid, top int) {
 	x, y := g.Cursor()
-	x, y, modes := area.X+x, area.Y+y-top, g.Modes()
-	if f.Cursor = (Cursor{}); area.Contains(x, y) {
+	x += area.X
+	y += area.Y - top
+	modes := g.Modes()
+	f.Cursor = Cursor{}
+	if area.Contains(x, y) {
 		f.Cursor = Cursor{x, y, !modes.HideCursor, modes.CursorShape}
 	}
 }

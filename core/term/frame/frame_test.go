@@ -17,7 +17,8 @@ func drawn(columns, rows int, output string) *grid.Grid {
 }
 
 func TestComposing(t *testing.T) {
-	f, pane := New(10, 4), drawn(6, 2, "old\r\n日本語\r\nab")
+	f := New(10, 4)
+	pane := drawn(6, 2, "old\r\n日本語\r\nab")
 	f.Fill(Rect{0, 0, 7, 4}, '.', grid.Style{})
 	f.Blit(Rect{1, 1, 5, 2}, pane, -1)
 	f.CursorFrom(Rect{1, 1, 5, 3}, pane, -1)
@@ -32,7 +33,8 @@ func TestOnlyTheChangeIsSent(t *testing.T) {
 	var p Painter
 	pane := drawn(20, 5, "$ e\u0301")
 	paint := func() string {
-		f, area := p.Blank(20, 5), Rect{0, 0, 20, 5}
+		f := p.Blank(20, 5)
+		area := Rect{0, 0, 20, 5}
 		f.Blit(area, pane, 0)
 		f.CursorFrom(area, pane, 0)
 		return string(p.Paint(f))
@@ -41,7 +43,8 @@ func TestOnlyTheChangeIsSent(t *testing.T) {
 	if again := paint(); again != "" {
 		t.Errorf("no change sent %q", again)
 	}
-	if p.Forget(); paint() != first {
+	p.Forget()
+	if paint() != first {
 		t.Error("Forget did not bring a whole frame")
 	}
 	fmt.Fprint(pane, "x")
@@ -83,11 +86,13 @@ func randomFrame(random *rand.Rand, f *Frame) {
 		}
 	}
 	f.Cursor = Cursor{random.IntN(f.columns), random.IntN(f.rows), random.IntN(2) == 0, random.IntN(3)}
-	f.Mouse, f.Title = []grid.Tracking{grid.NoMouse, grid.Drags, grid.Motion}[random.IntN(3)], fmt.Sprint("✳ ", random.IntN(2))
+	f.Mouse = []grid.Tracking{grid.NoMouse, grid.Drags, grid.Motion}[random.IntN(3)]
+	f.Title = fmt.Sprint("✳ ", random.IntN(2))
 }
 
 func TestADiffPlayedOnAGridGivesTheFrame(t *testing.T) {
-	random, terminal := rand.New(rand.NewPCG(1, 2)), grid.New(12, 4)
+	random := rand.New(rand.NewPCG(1, 2))
+	terminal := grid.New(12, 4)
 	var p Painter
 	for range 3000 {
 		if random.IntN(50) == 0 {
@@ -125,17 +130,21 @@ func TestADiffPlayedOnAGridGivesTheFrame(t *testing.T) {
 
 func TestReusedLinesFollowEveryChangeToAPane(t *testing.T) {
 	pieces := strings.Split("a|text|日|\u0301|\r\n|\r|\x1b[K|\x1b[1K|\x1b[2J|\x1b[P|\x1b[@|\x1b[X|\x1b[L|\x1b[M|\x1b[A|\x1bM|\x1b[41m|\x1b[m|\x1b[?1049h|\x1b[?1049l|\x1bc", "|")
-	random, pane, terminal := rand.New(rand.NewPCG(1, 2)), grid.New(8, 4), grid.New(8, 4)
+	random := rand.New(rand.NewPCG(1, 2))
+	pane := grid.New(8, 4)
+	terminal := grid.New(8, 4)
 	var p Painter
 	for range 5000 {
 		piece := pieces[random.IntN(len(pieces))]
 		fmt.Fprint(pane, piece)
 		f := p.Blank(8, 4)
 		covered := random.IntN(4) == 0
-		if f.Blit(Rect{0, 0, 8, 4}, pane, 0); covered {
+		f.Blit(Rect{0, 0, 8, 4}, pane, 0)
+		if covered {
 			f.Text(1, random.IntN(4), 4, "over")
 		}
-		if _, _ = terminal.Write(p.Paint(f)); !covered && terminal.Styled() != pane.Styled() {
+		_, _ = terminal.Write(p.Paint(f))
+		if !covered && terminal.Styled() != pane.Styled() {
 			t.Fatalf("after %q the terminal shows %q, not %q", piece, terminal.Styled(), pane.Styled())
 		}
 	}
@@ -143,7 +152,8 @@ func TestReusedLinesFollowEveryChangeToAPane(t *testing.T) {
 
 func BenchmarkEcho(b *testing.B) {
 	var p Painter
-	pane, area := drawn(200, 50, strings.Repeat(strings.Repeat("\x1b[32mgreen \x1b[m", 30)+"\r\n", 60)), Rect{0, 0, 200, 49}
+	pane := drawn(200, 50, strings.Repeat(strings.Repeat("\x1b[32mgreen \x1b[m", 30)+"\r\n", 60))
+	area := Rect{0, 0, 200, 49}
 	for i := 0; b.Loop(); i++ {
 		fmt.Fprint(pane, "\x1b[H", i%10)
 		f := p.Blank(200, 50)

@@ -31,7 +31,10 @@ func (p *Painter) Blank(columns, rows int) *Frame {
 		return New(columns, rows)
 	}
 	f := blankFrame(old.blank, rows)
-	f.before, f.scratch, f.spare, old.spare = old.lines, old.scratch, old.spare, nil
+	f.before = old.lines
+	f.scratch = old.scratch
+	f.spare = old.spare
+	old.spare = nil
 	return f
 }
 
@@ -42,7 +45,8 @@ func (p *Painter) replace(f *Frame) {
 			f.spare = append(f.spare, l.cells)
 		}
 	}
-	p.shown, f.before = f, nil
+	p.shown = f
+	f.before = nil
 }
 
 // Forget makes the next Paint draw everything, for a terminal that something else may have written to.
@@ -52,12 +56,15 @@ func (p *Painter) Forget() { p.stale = true }
 // All of them have to be sent, and the frame is the Painter's from then on.
 func (p *Painter) Paint(f *Frame) []byte {
 	p.out = append(make([]byte, 0, 256), ansi.SetModeSynchronizedOutput+ansi.HideCursor...)
-	opening, old := len(p.out), p.shown
+	opening := len(p.out)
+	old := p.shown
 	whole := old == nil || p.stale || old.columns != f.columns || old.rows != f.rows
 	if whole {
 		p.out = append(p.out, "\x1b[m"+ansi.EraseEntireScreen...)
-		old, p.x = New(f.columns, f.rows), -1
-		old.Mouse, old.Cursor.Shape = -1, -1
+		old = New(f.columns, f.rows)
+		p.x = -1
+		old.Mouse = -1
+		old.Cursor.Shape = -1
 	}
 	changed := 0
 	for y := range f.rows {
@@ -77,7 +84,8 @@ func (p *Painter) Paint(f *Frame) []byte {
 	}
 	p.replace(f)
 	out := p.out
-	p.out, p.stale = nil, false
+	p.out = nil
+	p.stale = false
 	return out
 }
 
@@ -99,7 +107,8 @@ func (p *Painter) settle(old, f *Frame, cursorVisible bool) {
 	}
 	// A hidden cursor is placed too: input methods and screen readers follow it.
 	inside := Rect{Width: f.columns, Height: f.rows}.Contains(f.Cursor.X, f.Cursor.Y)
-	if f.Cursor.Visible = f.Cursor.Visible && inside; inside {
+	f.Cursor.Visible = f.Cursor.Visible && inside
+	if inside {
 		p.moveTo(f.Cursor.X, f.Cursor.Y)
 	}
 	if f.Cursor.Visible && !cursorVisible {
@@ -110,7 +119,8 @@ func (p *Painter) settle(old, f *Frame, cursorVisible bool) {
 }
 
 func (p *Painter) paintRow(old, f *Frame, y int) (changed bool) {
-	was, row := old.lines[y].cells, f.lines[y].cells
+	was := old.lines[y].cells
+	row := f.lines[y].cells
 	if &was[0] == &row[0] || f.table.Empty() && slices.Equal(was, row) {
 		return false
 	}
@@ -125,21 +135,24 @@ func (p *Painter) paintRow(old, f *Frame, y int) (changed bool) {
 		end--
 	}
 	for x, width := 0, 0; x < len(row); x += width {
-		if width = 1; x+1 < len(row) && row[x+1].Char == grid.SecondHalf {
+		width = 1
+		if x+1 < len(row) && row[x+1].Char == grid.SecondHalf {
 			width = 2
 		}
 		if same(x) && (width == 1 || same(x+1)) {
 			continue
 		}
 		changed = true
-		if p.moveTo(x, y); x >= end {
+		p.moveTo(x, y)
+		if x >= end {
 			p.use(grid.Style{}, "")
 			p.out = append(p.out, ansi.EraseLineRight...)
 			break
 		}
 		p.use(row[x].Unlinked(), f.table.Link(row[x].Style))
 		p.out = f.table.AppendText(p.out, row[x])
-		if p.x += width; p.x == len(row) || !widthIsAgreed(row[x].Char) {
+		p.x += width
+		if p.x == len(row) || !widthIsAgreed(row[x].Char) {
 			p.x = -1
 		}
 	}
@@ -168,13 +181,15 @@ func (p *Painter) moveTo(x, y int) {
 
 func (p *Painter) use(style grid.Style, link string) {
 	if style != p.pen {
-		if p.pen = style; p.Indexed {
+		p.pen = style
+		if p.Indexed {
 			style = style.Indexed()
 		}
 		p.out = style.AppendSGR(p.out)
 	}
 	if link != p.link {
-		if p.link = link; link == "" {
+		p.link = link
+		if link == "" {
 			link = ";"
 		}
 		p.out = append(p.out, "\x1b]8;"+link+"\x1b\\"...)

@@ -29,7 +29,8 @@ type Cells []Cell
 // Cut blanks a wide character that lies across the left edge of column x, before one half is changed.
 func (c Cells) Cut(x int) {
 	if x > 0 && x < len(c) && c[x].Char == SecondHalf {
-		c[x-1].Char, c[x].Char = Blank, Blank
+		c[x-1].Char = Blank
+		c[x].Char = Blank
 	}
 }
 
@@ -44,7 +45,8 @@ type row struct {
 }
 
 func blankRows(columns, height int) []*row {
-	cells, kept := make(Cells, columns*height), make([]row, height)
+	cells := make(Cells, columns*height)
+	kept := make([]row, height)
 	rows := make([]*row, height)
 	for y := range rows {
 		kept[y].Cells = cells[y*columns : (y+1)*columns : (y+1)*columns]
@@ -57,7 +59,8 @@ func (r *row) line() Line { return Line{r.Cells[:r.used], r.wrapped} }
 
 // set gives a blank row as much of a line as fits.
 func (r *row) set(line Line) {
-	r.used, r.wrapped = copy(r.Cells, line.Cells), line.Wrapped
+	r.used = copy(r.Cells, line.Cells)
+	r.wrapped = line.Wrapped
 	if r.used < len(line.Cells) && line.Cells[r.used].Char == SecondHalf {
 		r.Cells[r.used-1].Char = Blank
 	}

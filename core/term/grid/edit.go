@@ -89,7 +89,8 @@ func (g *Grid) eraseInRow(part int) {
 }
 
 func (g *Grid) eraseInScreen(part int) {
-	if g.eraseInRow(part); part == scrollback {
+	g.eraseInRow(part)
+	if part == scrollback {
 		g.ClearHistory()
 	}
 	if part == toStart || part == whole {
@@ -126,15 +127,18 @@ func (g *Grid) moveRows(n int) {
 // tab moves by n stops; step is 1 or -1.
 func (g *Grid) tab(n, step int) {
 	for x := g.x + step; n > 0 && x >= 0 && x < g.columns; x += step {
-		if g.x = x; g.tabs[x] {
+		g.x = x
+		if g.tabs[x] {
 			n--
 		}
 	}
 }
 
 func (g *Grid) setRegion(top, bottom int) {
-	if bottom = min(bottom, len(g.rows)-1); top < bottom {
-		g.top, g.bottom, g.x = top, bottom, 0
+	bottom = min(bottom, len(g.rows)-1)
+	if top < bottom {
+		g.top, g.bottom = top, bottom
+		g.x = 0
 		g.goToRow(0)
 	}
 }
@@ -148,13 +152,16 @@ func (g *Grid) restore(c cursor) {
 func (g *Grid) useAlternate(on, withCursor bool) {
 	switch {
 	case on && g.main == nil:
-		g.main, g.rows = g.rows, blankRows(g.columns, len(g.rows))
+		g.main = g.rows
+		g.rows = blankRows(g.columns, len(g.rows))
 		if withCursor {
 			g.savedOnMain = new(g.cursor)
 		}
 	case !on:
 		if g.main != nil {
-			g.rows, g.main, g.kitty[1] = g.main, nil, kittyStack{}
+			g.rows = g.main
+			g.main = nil
+			g.kitty[1] = kittyStack{}
 		}
 		if withCursor && g.savedOnMain != nil {
 			g.restore(*g.savedOnMain)

@@ -91,7 +91,8 @@ func (g *Grid) query(cmd ansi.Cmd, n int) {
 func (g *Grid) stackTitle(operation int) {
 	const push, pop = 22, 23
 	if last := len(g.titles) - 1; operation == pop && last >= 0 {
-		g.title, g.titles = g.titles[last], g.titles[:last]
+		g.title = g.titles[last]
+		g.titles = g.titles[:last]
 	} else if operation == push && len(g.titles) < maxTitles {
 		g.titles = append(g.titles, g.title)
 	}
@@ -108,7 +109,8 @@ func (g *Grid) command(int, []byte) {
 		g.SetTitle(text)
 	case "8":
 		_, address, _ := strings.Cut(text, ";")
-		if g.link = 0; address != "" && len(text) <= maxLinkBytes && text == strings.ToValidUTF8(text, "") && !strings.ContainsFunc(text, unseen) {
+		g.link = 0
+		if address != "" && len(text) <= maxLinkBytes && text == strings.ToValidUTF8(text, "") && !strings.ContainsFunc(text, unseen) {
 			g.link = g.number(text)
 		}
 	case "10":

@@ -126,7 +126,8 @@ func (g *Grid) Write(output []byte) (int, error) {
 				g.parser.Advance('_')
 			}
 		case state == parser.GroundState:
-			if g.partial = append(g.partial, b); utf8.FullRune(g.partial) {
+			g.partial = append(g.partial, b)
+			if utf8.FullRune(g.partial) {
 				r, _ := utf8.DecodeRune(g.partial)
 				g.partial = g.partial[:0]
 				g.print(r)

@@ -141,7 +141,8 @@ func BenchmarkWrite(b *testing.B) {
 		"unicode":  strings.Repeat("─日本", 30) + "\r\n",
 	} {
 		b.Run(name, func(b *testing.B) {
-			g, output := hosted(200, 50, 2000, ""), []byte(strings.Repeat(line, 100))
+			g := hosted(200, 50, 2000, "")
+			output := []byte(strings.Repeat(line, 100))
 			b.SetBytes(int64(len(output)))
 			for b.Loop() {
 				_, _ = g.Write(output)

@@ -64,17 +64,21 @@ func TestResizing(t *testing.T) {
 }
 
 func TestResizingLosesNoTextAndKeepsTheCursorAtItsEnd(t *testing.T) {
-	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{"a", "word ", "日本", "e\u0301", "\r\n", "\x1b[32m", "\x1b[m", "👍🏽"}
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", "word ", "日本", "e\u0301", "\r\n", "\x1b[32m", "\x1b[m", "👍🏽"}
 	for range 300 {
-		resized, output := hosted(10, 4, 1000, ""), ""
+		resized := hosted(10, 4, 1000, "")
+		output := ""
 		for range 40 {
 			piece := pieces[random.IntN(len(pieces))]
-			switch output += piece; random.IntN(8) {
+			output += piece
+			switch random.IntN(8) {
 			case 0:
 				resized.Resize(2+random.IntN(12), 1+random.IntN(6))
 			case 1:
 				fmt.Fprint(resized, piece, "\r\n\x1b[?1049hother")
-				output, piece = output+"\r\n", ""
+				output = output + "\r\n"
+				piece = ""
 				resized.Resize(2+random.IntN(12), 1+random.IntN(6))
 				fmt.Fprint(resized, "\x1b[?1049l")
 			}
@@ -120,7 +124,8 @@ func TestAnswers(t *testing.T) {
 	} {
 		g := New(4, 2)
 		g.SetColors(Colors{Background: "rgb:00/11/22"})
-		if fmt.Fprint(g, query); string(g.effects.Answers) != want {
+		fmt.Fprint(g, query)
+		if string(g.effects.Answers) != want {
 			t.Errorf("%q: got %q, want %q", query, g.effects.Answers, want)
 		}
 	}
@@ -134,7 +139,8 @@ func TestTitleBellAndClipboard(t *testing.T) {
 	if got := g.TakeEffects(); g.Title() != "✳ a;b" || !reflect.DeepEqual(got, Effects{Copied: "hi"}) {
 		t.Errorf("the title is %q, with %+v", g.Title(), got)
 	}
-	if fmt.Fprint(g, "\a"); !reflect.DeepEqual(g.TakeEffects(), Effects{Bell: true}) {
+	fmt.Fprint(g, "\a")
+	if !reflect.DeepEqual(g.TakeEffects(), Effects{Bell: true}) {
 		t.Error("no bell, or more than one effect")
 	}
 }
@@ -154,8 +160,10 @@ func TestLinksOutlastAFullTable(t *testing.T) {
 
 func TestASnapshotStandsStill(t *testing.T) {
 	g := hosted(4, 2, 3, "1\r\n2\r\n3\r\n4\r\n5\r\ne\u0301")
-	want, snapshot := everything(g, false), g.Snapshot()
-	if fmt.Fprint(g, "\r\na\r\nb\r\nc\r\nd"); everything(snapshot, false) != want {
+	want := everything(g, false)
+	snapshot := g.Snapshot()
+	fmt.Fprint(g, "\r\na\r\nb\r\nc\r\nd")
+	if everything(snapshot, false) != want {
 		t.Errorf("got %q, want %q", everything(snapshot, false), want)
 	}
 }

@@ -39,7 +39,8 @@ const (
 // Modes returns those in force.
 func (g *Grid) Modes() Modes {
 	m := g.modes
-	m.Alternate, m.Kitty = g.main != nil, int(g.keyboard()[0])
+	m.Kitty = int(g.keyboard()[0])
+	m.Alternate = g.main != nil
 	return m
 }
 
@@ -122,7 +123,8 @@ func (g *Grid) setMode(prefix byte, mode int, on bool) {
 		g.x = 0
 		g.goToRow(0)
 	case int(Clicks), int(Drags), int(Motion):
-		if g.modes.Mouse = NoMouse; on {
+		g.modes.Mouse = NoMouse
+		if on {
 			g.modes.Mouse = Tracking(mode)
 		}
 	case modeSaveCursor:
@@ -163,7 +165,13 @@ func (g *Grid) modeState(prefix byte, mode int) int {
 }
 
 func (g *Grid) softReset() {
-	g.cursor, g.saved, g.link = cursor{x: g.x, y: g.y}, cursor{}, 0
-	g.top, g.bottom, g.insert, g.noWrap = 0, len(g.rows)-1, false, false
-	g.modes.CursorKeys, g.modes.Keypad, g.modes.HideCursor = false, false, false
+	g.cursor = cursor{x: g.x, y: g.y}
+	g.saved = cursor{}
+	g.link = 0
+	g.top, g.bottom = 0, len(g.rows)-1
+	g.insert = false
+	g.noWrap = false
+	g.modes.CursorKeys = false
+	g.modes.Keypad = false
+	g.modes.HideCursor = false
 }

@@ -28,18 +28,22 @@ func (g *Grid) printRun(text []byte) int {
 		g.printASCII(rune(text[0]))
 		return 1
 	}
-	line, n := g.rows[g.y], 1
+	line := g.rows[g.y]
+	n := 1
 	for room := min(len(text), g.columns-g.x); n < room && printable(text[n]); {
 		n++
 	}
 	line.changes++
 	line.Cut(g.x)
 	line.Cut(g.x + n)
-	pen, cells := g.ink(), line.Cells[g.x:g.x+n]
+	pen := g.ink()
+	cells := line.Cells[g.x : g.x+n]
 	for i := range cells {
-		cells[i].Char, cells[i].Style = rune(text[i]), pen
+		cells[i].Char = rune(text[i])
+		cells[i].Style = pen
 	}
-	g.x, g.last = g.x+n, rune(text[n-1])
+	g.x += n
+	g.last = rune(text[n-1])
 	line.used = max(line.used, g.x)
 	return n
 }
@@ -67,7 +71,8 @@ func (g *Grid) print(r rune) {
 
 // join adds a rune to the character before the cursor, if together they are one.
 func (g *Grid) join(r rune) bool {
-	line, x := g.rows[g.y].Cells, g.x-1
+	line := g.rows[g.y].Cells
+	x := g.x - 1
 	if x > 0 && line[x].Char == SecondHalf {
 		x--
 	}
@@ -103,7 +108,8 @@ func (g *Grid) put(char rune, width int) {
 		if g.noWrap || width > g.columns {
 			return
 		}
-		g.x, g.rows[g.y].wrapped = 0, true
+		g.x = 0
+		g.rows[g.y].wrapped = true
 		g.lineFeed(Cell{})
 	}
 	line := g.rows[g.y]
@@ -118,7 +124,8 @@ func (g *Grid) put(char rune, width int) {
 		line.Cells[g.x+1] = Cell{SecondHalf, g.ink()}
 	}
 	line.used = max(line.used, g.x+width)
-	if g.x += width; g.noWrap {
+	g.x += width
+	if g.noWrap {
 		g.x = min(g.x, g.columns-1)
 	}
 }

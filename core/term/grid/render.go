@@ -11,7 +11,8 @@ func (g *Grid) render(styled bool) string {
 	end := 0
 	for _, r := range g.rows {
 		start := len(out)
-		if out = append(g.appendCells(out, trimmed(r.line().Cells, styled), styled), '\n'); len(out) > start+1 {
+		out = append(g.appendCells(out, trimmed(r.line().Cells, styled), styled), '\n')
+		if len(out) > start+1 {
 			end = len(out)
 		}
 	}
@@ -36,7 +37,8 @@ func (g *Grid) Capture(c Capture) string {
 		if !c.Join {
 			line.Cells = trimmed(line.Cells, c.Styled)
 		}
-		if out = g.appendCells(out, line.Cells, c.Styled); !c.Join || !line.Wrapped || y == last {
+		out = g.appendCells(out, line.Cells, c.Styled)
+		if !c.Join || !line.Wrapped || y == last {
 			out = append(out, '\n')
 		}
 	}
@@ -47,7 +49,8 @@ func (g *Grid) appendCells(out []byte, cells Cells, styled bool) []byte {
 	var pen Style
 	for _, c := range cells {
 		if s := c.common(); styled && s != pen {
-			out, pen = s.AppendSGR(out), s
+			out = s.AppendSGR(out)
+			pen = s
 		}
 		out = g.table.AppendText(out, c)
 	}

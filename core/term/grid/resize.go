@@ -21,11 +21,14 @@ func (g *Grid) Resize(columns, rows int) {
 			onMain = &cursor{y: len(g.main) - 1}
 		}
 		g.main = g.reflow(g.main, onMain, columns, rows)
-		lost, cut := max(g.y+1-rows, 0), blankRows(columns, rows)
+		lost := max(g.y+1-rows, 0)
+		cut := blankRows(columns, rows)
 		for y, r := range g.rows[lost:min(lost+rows, len(g.rows))] {
 			cut[y].set(Line{Cells: r.line().Cells})
 		}
-		g.rows, g.x, g.y = cut, min(g.x, columns-1), g.y-lost
+		g.rows = cut
+		g.x = min(g.x, columns-1)
+		g.y -= lost
 	}
 	if columns != g.columns {
 		g.columns = columns

@@ -58,7 +58,8 @@ func parameterLength(params ansi.Params) int {
 		n++
 	}
 	if code := arg(params, 0, 0); n == 1 && (code == 38 || code == 48 || code == 58) {
-		if n = 3; arg(params, 1, 0) == 2 {
+		n = 3
+		if arg(params, 1, 0) == 2 {
 			n = 5
 		}
 	}
@@ -94,7 +95,8 @@ func (s *Style) applyOne(code int, rest ansi.Params) {
 
 // setUnderline takes none, straight, double, curly, dotted or dashed, from 0 to 5.
 func (s *Style) setUnderline(shape int) {
-	if s.attributes &^= 1<<underline | shapeBits; shape > 0 {
+	s.attributes &^= 1<<underline | shapeBits
+	if shape > 0 {
 		s.attributes |= 1 << underline
 	}
 	if shape > 1 && shape <= 5 {

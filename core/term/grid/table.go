@@ -89,7 +89,8 @@ func (t *Table) Adopt(cells Cells, from *Table) {
 		}
 		if c.Char > firstCluster {
 			text := from.texts[c.Char-firstCluster-1]
-			if c.Char = firstCluster + rune(t.number(text)); c.Char == firstCluster {
+			c.Char = firstCluster + rune(t.number(text))
+			if c.Char == firstCluster {
 				c.Char, _ = utf8.DecodeRuneInString(text)
 			}
 		}
@@ -101,7 +102,9 @@ func (t *Table) Same(c Cell, other *Table, d Cell) bool {
 	if t.Link(c.Style) != other.Link(d.Style) {
 		return false
 	}
-	if c.link, d.link = 0, 0; c.Char > firstCluster && d.Char > firstCluster {
+	c.link = 0
+	d.link = 0
+	if c.Char > firstCluster && d.Char > firstCluster {
 		return c.Style == d.Style && t.texts[c.Char-firstCluster-1] == other.texts[d.Char-firstCluster-1]
 	}
 	return c == d

@@ -55,7 +55,8 @@ func (d *Decoder) drain(final bool) []Event {
 		if n == 0 {
 			return events
 		}
-		if d.held = d.held[n:]; event != nil {
+		d.held = d.held[n:]
+		if event != nil {
 			events = append(events, event)
 		}
 	}
@@ -66,10 +67,12 @@ func (d *Decoder) drain(final bool) []Event {
 func (d *Decoder) paste() (Event, int) {
 	if i := bytes.Index(d.held[d.searched:], []byte(ansi.BracketedPasteEnd)); i >= 0 {
 		end := d.searched + i
-		d.pasting, d.searched = false, 0
+		d.pasting = false
+		d.searched = 0
 		return Paste(d.held[:end]), end + len(ansi.BracketedPasteEnd)
 	}
-	if d.searched = max(len(d.held)-len(ansi.BracketedPasteEnd), 0); d.searched < maxPaste {
+	d.searched = max(len(d.held)-len(ansi.BracketedPasteEnd), 0)
+	if d.searched < maxPaste {
 		return nil, 0
 	}
 	end := d.searched
@@ -93,9 +96,12 @@ func (d *Decoder) next(b []byte, final bool) (Event, int) {
 		event, n, ok := d.sequence(b[1:], final)
 		if key, isKey := event.(Key); isKey {
 			return Key{key.Code, key.Mod | Alt}, n + 1
-		} else if ok && n == 0 {
+		}
+		if ok && n == 0 {
 			return nil, 0
-		} else if d.pasting = pasting; ok {
+		}
+		d.pasting = pasting
+		if ok {
 			return Key{Code: Escape}, 1
 		}
 	}
@@ -204,7 +210,8 @@ func (d *Decoder) parameters(introducer byte, params string, final byte) Event {
 	if strings.Trim(params, "0123456789;:") != "" || field(params, 1, 1) == released {
 		return nil
 	}
-	number, mod := field(params, 0, 0), modifiers(field(params, 1, 0))
+	number := field(params, 0, 0)
+	mod := modifiers(field(params, 1, 0))
 	switch ss3 := introducer == 'O'; {
 	case ss3 && (final == 'M' || strings.ContainsRune(keypadCharacters, rune(final-0x40))):
 		return Key{Code: rune(final - 0x40)}
@@ -298,7 +305,8 @@ func (d *Decoder) mouse(bits, column, row int, released bool) Event {
 	case bits&moved != 0:
 		m.Button = ansi.MouseNone
 	default:
-		m.Button, released = d.button, true
+		m.Button = d.button
+		released = true
 	}
 	switch {
 	case bits&moved != 0:

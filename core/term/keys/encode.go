@@ -38,9 +38,11 @@ func (k Key) Encode(modes grid.Modes) []byte {
 		modes.Kitty&grid.KittyDisambiguate != 0 && k.Text() == "" && (k.Mod != 0 || k.Code == Escape):
 		return k.kitty(modes.Kitty)
 	case k.isOther(modes.OtherKeys):
-		code, mod := k.Code, k.Mod
+		code := k.Code
+		mod := k.Mod
 		if mod&Shift != 0 || unicode.IsUpper(code) {
-			code, mod = unicode.ToUpper(code), mod|Shift
+			code = unicode.ToUpper(code)
+			mod |= Shift
 		}
 		return fmt.Appendf(nil, "\x1b[27;%d;%d~", mod+1, code)
 	case k.Mod&Super != 0:
@@ -66,7 +68,8 @@ func (k Key) function(modes grid.Modes) []byte {
 }
 
 func (k Key) kitty(flags int) []byte {
-	code, mod := unicode.ToLower(k.Code), k.Mod
+	code := unicode.ToLower(k.Code)
+	mod := k.Mod
 	if code != k.Code {
 		mod |= Shift
 	}
@@ -130,7 +133,8 @@ func (p Paste) Encode(modes grid.Modes) []byte {
 func (f Focus) Encode(modes grid.Modes) []byte {
 	if !modes.Focus {
 		return nil
-	} else if f {
+	}
+	if f {
 		return []byte(ansi.Focus)
 	}
 	return []byte(ansi.Blur)
@@ -143,7 +147,8 @@ func (Colors) Encode(grid.Modes) []byte { return nil }
 func (m Mouse) Encode(modes grid.Modes) []byte {
 	needs := grid.Clicks
 	if m.Action == Move {
-		if needs = grid.Drags; m.Button == ansi.MouseNone {
+		needs = grid.Drags
+		if m.Button == ansi.MouseNone {
 			needs = grid.Motion
 		}
 	}

@@ -75,7 +75,8 @@ const keypadCharacters = "*+-./0123456789"
 func Parse(name string) (Key, bool) {
 	var mod Mod
 	if len(name) > 1 && name[0] == '^' {
-		mod, name = Ctrl, name[1:]
+		mod = Ctrl
+		name = name[1:]
 	}
 	for ; len(name) > 2 && name[1] == '-'; name = name[2:] {
 		i := strings.IndexRune("SMC", unicode.ToUpper(rune(name[0])))
@@ -130,7 +131,8 @@ func press(code rune, mod Mod) Key {
 func (k Key) String() string {
 	name := k.codeName()
 	if k.Code == Tab && k.Mod&Shift != 0 {
-		name, k.Mod = "BTab", k.Mod&^Shift
+		name = "BTab"
+		k.Mod &^= Shift
 	}
 	return k.Mod.prefix() + name
 }

@@ -93,7 +93,8 @@ func startDaemon(self string) error {
 	var err error
 	for try := range 600 {
 		var conn net.Conn
-		if conn, err = net.Dial("unix", Socket()); err == nil {
+		conn, err = net.Dial("unix", Socket())
+		if err == nil {
 			return conn.Close()
 		}
 		if try == 0 {

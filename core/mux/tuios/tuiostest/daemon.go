@@ -59,7 +59,8 @@ func serve(g Generation) error {
 	listener, err := net.Listen("unix", socket)
 	for d := (&daemon{generation: g}); err == nil; {
 		var conn net.Conn
-		if conn, err = listener.Accept(); err == nil {
+		conn, err = listener.Accept()
+		if err == nil {
 			go d.converse(conn)
 		}
 	}

@@ -48,7 +48,8 @@ func (d *daemon) answer(line []byte) (r request, result Params, refusal *Error) 
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if r.Params.Session != "" || slices.Contains(taken, "session!") {
-		if r.session, refusal = d.findSession(r.Params.Session); refusal != nil {
+		r.session, refusal = d.findSession(r.Params.Session)
+		if refusal != nil {
 			return r, nil, refusal
 		}
 	}

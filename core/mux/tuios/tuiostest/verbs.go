@@ -64,9 +64,11 @@ func listSessions(d *daemon, _ request) (Params, *Error) {
 }
 
 func listWindows(_ *daemon, r request) (Params, *Error) {
-	list, focused := []Params{}, ""
+	list := []Params{}
+	focused := ""
 	for _, w := range r.session.windows {
-		if list = append(list, r.session.row(w)); w == r.session.focused {
+		list = append(list, r.session.row(w))
+		if w == r.session.focused {
 			focused = w.id
 		}
 	}

@@ -42,11 +42,13 @@ func (d *daemon) openWindow(s *session, argv []string, focus bool) (*window, *Er
 	cmd.Env = append(os.Environ(), "TERM=xterm-256color", "TERM_PROGRAM=TUIOS", "TUIOS_ENV=1",
 		"TUIOS_SOCKET="+Socket(), "TUIOS_SESSION="+s.name, "TUIOS_PANE_ID="+w.id, "TUIOS_WINDOW_ID="+w.id)
 	var err error
-	if w.pty, err = pty.StartWithSize(cmd, &pty.Winsize{Cols: columns, Rows: rows}); err != nil {
+	w.pty, err = pty.StartWithSize(cmd, &pty.Winsize{Cols: columns, Rows: rows})
+	if err != nil {
 		return nil, &Error{"command_failed", err.Error()}
 	}
 	w.process = cmd.Process
-	if s.windows = append(s.windows, w); focus {
+	s.windows = append(s.windows, w)
+	if focus {
 		s.focused = w
 	}
 	go func() {
@@ -70,7 +72,8 @@ func (s *session) close(w *window) {
 	_ = w.pty.Close()
 	s.windows = slices.DeleteFunc(s.windows, func(other *window) bool { return other == w })
 	if s.focused == w {
-		if s.focused = nil; len(s.windows) > 0 {
+		s.focused = nil
+		if len(s.windows) > 0 {
 			s.focused = s.windows[0]
 		}
 	}
