@@ -3,6 +3,8 @@ package claude
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,83 +14,153 @@ import (
 	"perch/core/sys/text"
 )
 
-// turnEnding is how the last turn stands.
-type turnEnding int
+// record is one line of a transcript.
+type record struct {
+	Type      string    `json:"type"`
+	Subtype   string    `json:"subtype"`
+	Operation string    `json:"operation"`
+	Timestamp timestamp `json:"timestamp"`
+	GitBranch string    `json:"gitBranch"`
+	Message   struct {
+		ID         string `json:"id"`
+		Model      string `json:"model"`
+		StopReason string `json:"stop_reason"`
+		Content    blocks `json:"content"`
+		Usage      struct {
+			Input        int `json:"input_tokens"`
+			CacheWritten int `json:"cache_creation_input_tokens"`
+			CacheRead    int `json:"cache_read_input_tokens"`
+		} `json:"usage"`
+	} `json:"message"`
+	Origin struct {
+		Kind string `json:"kind"`
+	} `json:"origin"`
+	Result struct {
+		FilePath string `json:"filePath"`
+		Patch    []struct {
+			Lines []string `json:"lines"`
+		} `json:"structuredPatch"`
+		// Type is "create" for a new file, which has Content and an empty Patch.
+		Type    string `json:"type"`
+		Content string `json:"content"`
+	} `json:"toolUseResult"`
+	Denial           string  `json:"toolDenialKind"`
+	IsMeta           bool    `json:"isMeta"`
+	IsSidechain      bool    `json:"isSidechain"`
+	IsCompactSummary bool    `json:"isCompactSummary"`
+	IsAPIError       bool    `json:"isApiErrorMessage"`
+	DurationMS       int64   `json:"durationMs"`
+	CustomTitle      string  `json:"customTitle"`
+	AITitle          string  `json:"aiTitle"`
+	CostUSD          float64 `json:"totalCostUSD"`
+}
 
-const (
-	turnNone turnEnding = iota
-	turnOpen
-	turnReplied
-	turnFailed
-	// turnDropped is an interrupt, a refusal, or a command that the program ran itself.
-	turnDropped
-)
+// block is one part of a message.
+type block struct {
+	Type      string `json:"type"`
+	Text      string `json:"text"`
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	ToolUseID string `json:"tool_use_id"`
+	IsError   bool   `json:"is_error"`
+	// Input holds the arguments that say what a call does, across the built-in tools.
+	Input struct {
+		Command      string `json:"command"`
+		FilePath     string `json:"file_path"`
+		NotebookPath string `json:"notebook_path"`
+		URL          string `json:"url"`
+		Query        string `json:"query"`
+		Pattern      string `json:"pattern"`
+		Path         string `json:"path"`
+		Skill        string `json:"skill"`
+		Description  string `json:"description"`
+		Plan         string `json:"plan"`
+		Unsandboxed  bool   `json:"dangerouslyDisableSandbox"`
+		Questions    []struct {
+			Question string `json:"question"`
+		} `json:"questions"`
+	} `json:"input"`
+}
 
-// conversation is what the records so far add up to.
+// blocks is a message's content, which is written as a list or as plain text.
+type blocks []block
+
+func (b *blocks) UnmarshalJSON(raw []byte) error {
+	if bytes.HasPrefix(raw, []byte(`"`)) {
+		*b = blocks{{Type: "text"}}
+		return json.Unmarshal(raw, &(*b)[0].Text)
+	}
+	return harness.Decode(raw, (*[]block)(b))
+}
+
+// timestamp is an ISO 8601 time, or zero for anything else.
+type timestamp struct{ time.Time }
+
+func (t *timestamp) UnmarshalJSON(raw []byte) error {
+	_ = t.Time.UnmarshalJSON(raw)
+	return nil
+}
+
+// isBulk tells the copies of requests and files that are most of a transcript's bytes, and need no parsing.
+// An attachment names its type late, but its own field comes early.
+func isBulk(line []byte) bool {
+	return bytes.HasPrefix(line, []byte(`{"type":"api-request`)) || bytes.HasPrefix(line, []byte(`{"type":"file-history`)) ||
+		bytes.Contains(line[:min(len(line), 160)], []byte(`,"attachment":{`))
+}
+
+// conversation decodes a transcript.
 type conversation struct {
+	harness.Fold
 	// sidechain is set for a subagent's own file.
 	sidechain bool
-
-	customTitle, aiTitle, firstPrompt string
-	branch                            string
-
-	ending             turnEnding
-	startedAt, endedAt time.Time
-	worked             time.Duration
-	// reply is the first line of the latest message, or the error.
-	reply     string
-	messageID string
-	pending   []call
+	// firstWords is the first line that the person wrote, which a prompt may have after text in tags.
+	customTitle, aiTitle, firstWords string
+	branch, messageID                string
 	// wroteAt is the time of the latest call or result.
 	wroteAt time.Time
-
 	// queued counts the prompts that wait for the turn to end.
 	queued     int
 	dequeuedAt time.Time
 }
 
-func (c *conversation) title() string { return cmp.Or(c.customTitle, c.aiTitle, c.firstPrompt) }
+var _ harness.LineStarter = (*conversation)(nil)
 
-// outcome is the verdict on a turn that ended in a reply or an error.
-func (c *conversation) outcome() (verdict, bool) {
-	v := verdict{State: agent.Done, Detail: c.reply, Since: c.endedAt, Finished: c.endedAt, Worked: c.worked}
-	if c.ending == turnFailed {
-		v.State = agent.Failed
+// Enough implements harness.Decoder. The registry tells when a turn began.
+func (c *conversation) Enough() bool { return c.Stage != harness.NoTurn }
+
+// Take implements harness.Decoder.
+func (c *conversation) Take(line []byte) {
+	var r record
+	if isBulk(line) || harness.Decode(bytes.TrimPrefix(line, byteOrderMark), &r) != nil || r.IsSidechain && !c.sidechain {
+		return
 	}
-	return v, c.ending == turnReplied || c.ending == turnFailed
+	switch {
+	case r.Type == "custom-title":
+		c.customTitle = r.CustomTitle
+	case r.Type == "ai-title":
+		c.aiTitle = r.AITitle
+	case r.Type == "cost-state":
+		c.Used(harness.Usage{CostUSD: r.CostUSD})
+	case r.Type == "queue-operation":
+		c.takeQueue(r)
+	case r.Type == "system" && r.Subtype == "turn_duration":
+		c.Outcome.Worked = time.Duration(r.DurationMS) * time.Millisecond
+	case r.Type == "user" && !r.IsMeta && !r.IsCompactSummary:
+		c.takeUser(r)
+	// A resume closes an unfinished turn with a message of its own making.
+	case r.Type == "assistant" && (r.Message.Model != "<synthetic>" || r.IsAPIError):
+		c.takeAssistant(r)
+	}
+	c.branch = cmp.Or(r.GitBranch, c.branch)
+	// Outside a repository, and on no branch, it says HEAD.
+	if c.branch == "HEAD" {
+		c.branch = ""
+	}
 }
 
-func (c *conversation) take(line []byte) {
-	r, ok := parseRecord(line)
-	if !ok || r.IsSidechain && !c.sidechain {
-		return
-	}
-	switch r.Type {
-	case "custom-title":
-		c.customTitle = r.CustomTitle
-	case "ai-title":
-		c.aiTitle = r.AITitle
-	case "user":
-		if !r.IsMeta && !r.IsCompactSummary {
-			c.takeUser(r)
-		}
-	case "assistant":
-		c.takeAssistant(r)
-	case "queue-operation":
-		c.takeQueue(r)
-	case "system":
-		if r.Subtype == "turn_duration" {
-			c.worked = time.Duration(r.DurationMS) * time.Millisecond
-		}
-	default:
-		return
-	}
-	// Outside a repository, and on no branch, it says HEAD.
-	if r.GitBranch == "HEAD" {
-		c.branch = ""
-	} else if r.GitBranch != "" {
-		c.branch = r.GitBranch
-	}
+// TakeStart implements harness.LineStarter. A result names its call before its content.
+func (c *conversation) TakeStart(start []byte) {
+	c.Calls = slices.DeleteFunc(c.Calls, func(call harness.ToolCall) bool { return bytes.Contains(start, []byte(`"tool_use_id":"`+call.ID+`"`)) })
 }
 
 func (c *conversation) takeQueue(r record) {
@@ -96,7 +168,8 @@ func (c *conversation) takeQueue(r record) {
 	case "enqueue":
 		c.queued++
 	case "dequeue":
-		c.queued, c.dequeuedAt = max(c.queued-1, 0), r.Timestamp.Time
+		c.dequeuedAt = r.Timestamp.Time
+		fallthrough
 	case "remove":
 		c.queued = max(c.queued-1, 0)
 	default:
@@ -106,70 +179,139 @@ func (c *conversation) takeQueue(r record) {
 
 // goesOn reports whether another turn follows a rest that began then, and when that became due.
 func (c *conversation) goesOn(rest time.Time) (due time.Time, ok bool) {
-	if c.ending == turnOpen {
-		return c.startedAt, c.startedAt.After(rest)
+	if c.Stage == harness.MidTurn {
+		return c.Began, c.Began.After(rest)
 	}
 	// A prompt's leaving the queue can be written before the reply that it waited for.
-	return rest, c.queued > 0 || c.ending != turnNone && c.dequeuedAt.After(c.endedAt)
-}
-
-// takeStart takes a record too long to parse. A result names its call before its content.
-func (c *conversation) takeStart(start []byte) {
-	start = start[:min(len(start), 4<<10)]
-	c.pending = slices.DeleteFunc(c.pending, func(p call) bool { return bytes.Contains(start, []byte(`"tool_use_id":"`+p.id+`"`)) })
+	return rest, c.queued > 0 || c.Stage == harness.TurnEnded && c.dequeuedAt.After(c.Outcome.Since)
 }
 
 func (c *conversation) takeUser(r record) {
-	for _, b := range r.Message.Content {
-		switch {
-		case b.Type == "tool_result":
-			c.ending, c.wroteAt = turnOpen, r.Timestamp.Time
-			c.pending = slices.DeleteFunc(c.pending, func(p call) bool { return p.id == b.ToolUseID })
-		case b.Type != "text":
-		case strings.HasPrefix(b.Text, "[Request interrupted by user"), strings.HasPrefix(b.Text, "<local-command-"):
-			c.end(turnDropped, r)
-		default:
-			if c.ending != turnOpen || r.Origin.Kind != "" {
-				c.startedAt, c.pending = r.Timestamp.Time, nil
-			}
-			c.ending, c.reply = turnOpen, ""
-			// Text that the program adds is in tags.
-			if c.firstPrompt == "" && (r.Origin.Kind == "human" || r.Origin.Kind == "") && !strings.HasPrefix(b.Text, "<") {
-				c.firstPrompt = harness.Truncate(text.FirstLine(b.Text))
-			}
-		}
-	}
-}
-
-func (c *conversation) takeAssistant(r record) {
-	// A resume closes an unfinished turn with a message of its own making.
-	if r.Message.Model == "<synthetic>" && !r.IsAPIError {
-		return
-	}
-	// Each block is a record. A new message means that every earlier call has had its result.
-	if r.Message.ID != c.messageID {
-		c.messageID, c.reply, c.pending = r.Message.ID, "", nil
-	}
-	c.ending = turnOpen
+	var said []string
 	for _, b := range r.Message.Content {
 		switch b.Type {
+		case "tool_result":
+			c.takeResult(r, b)
 		case "text":
-			c.reply = cmp.Or(c.reply, harness.Truncate(text.FirstLine(b.Text)))
-		case "tool_use":
-			c.pending, c.wroteAt = append(c.pending, describeCall(b)), r.Timestamp.Time
+			c.takeText(r, b.Text)
+			// Text that the program adds is in tags.
+			if r.Origin.Kind == "human" || r.Origin.Kind == "" && !strings.HasPrefix(b.Text, "<") {
+				said = append(said, b.Text)
+			}
 		}
 	}
 	switch {
-	case r.IsAPIError:
-		c.end(turnFailed, r)
-	case len(c.pending) == 0 && r.Message.StopReason != "tool_use" && (r.Message.StopReason != "" || c.reply != ""):
-		c.end(turnReplied, r)
+	case len(said) == 0:
+	case c.Stage == harness.TurnEnded:
+		c.Remarked(r.Timestamp.Time, strings.Join(said, "\n"))
+	default:
+		c.Prompted(r.Timestamp.Time, strings.Join(said, "\n"))
 	}
 }
 
-func (c *conversation) end(how turnEnding, r record) {
-	c.ending, c.endedAt, c.pending, c.worked = how, r.Timestamp.Time, nil, 0
-	if !c.startedAt.IsZero() {
-		c.worked = c.endedAt.Sub(c.startedAt)
+func (c *conversation) takeText(r record, words string) {
+	// A refusal is noted as an interrupt is. The other is a command that the program ran itself.
+	if strings.HasPrefix(words, "[Request interrupted by user") || strings.HasPrefix(words, "<local-command-") {
+		c.Dropped(r.Timestamp.Time)
+		return
 	}
+	if c.Stage != harness.MidTurn || r.Origin.Kind != "" {
+		c.TurnBegan(r.Timestamp.Time)
+		c.Calls = nil
+	}
+	c.Reply = ""
+	if c.firstWords == "" && (r.Origin.Kind == "human" || r.Origin.Kind == "") && !strings.HasPrefix(words, "<") {
+		c.firstWords = harness.FirstLine(words)
+	}
+}
+
+func (c *conversation) takeResult(r record, b block) {
+	isCommand := func(call harness.ToolCall) bool {
+		return call.ID == b.ToolUseID && strings.HasPrefix(call.Detail, "Bash:")
+	}
+	if b.IsError && r.Denial == "" && slices.ContainsFunc(c.Calls, isCommand) {
+		c.CommandFailed()
+	}
+	if edit := r.Result; edit.Type == "create" {
+		c.FileChanged(edit.FilePath, len(slices.Collect(strings.Lines(edit.Content))), 0)
+	}
+	for _, hunk := range r.Result.Patch {
+		lines := "\n" + strings.Join(hunk.Lines, "\n")
+		c.FileChanged(r.Result.FilePath, strings.Count(lines, "\n+"), strings.Count(lines, "\n-"))
+	}
+	c.wroteAt = r.Timestamp.Time
+	c.TurnWentOn(c.wroteAt)
+	c.CallEnded(b.ToolUseID)
+}
+
+func (c *conversation) takeAssistant(r record) {
+	at, m := r.Timestamp.Time, r.Message
+	// Each block is a record. A new message means that every earlier call has had its result.
+	if m.ID != c.messageID {
+		c.messageID = m.ID
+		c.Reply = ""
+		c.Calls = nil
+	}
+	c.TurnWentOn(at)
+	var said []string
+	for _, b := range m.Content {
+		switch b.Type {
+		case "text":
+			said = append(said, b.Text)
+		case "tool_use":
+			c.CallBegan(b.call(at))
+			c.wroteAt = at
+		}
+	}
+	words := strings.Join(said, "\n\n")
+	if r.IsAPIError {
+		c.Failed(at, words)
+		return
+	}
+	c.Used(harness.Usage{Model: m.Model, ContextTokens: m.Usage.Input + m.Usage.CacheWritten + m.Usage.CacheRead})
+	c.AddToTurn(at, words)
+	c.Reply = cmp.Or(c.Reply, harness.FirstLine(words))
+	if len(c.Calls) == 0 && m.StopReason != "tool_use" && (m.StopReason != "" || c.Reply != "") {
+		c.Finished(at)
+	}
+}
+
+func (b block) call(at time.Time) harness.ToolCall {
+	in := b.Input
+	c := harness.ToolCall{At: at, Delegates: b.Name == "Agent" || b.Name == "Task"}
+	c.ID = b.ID
+	if whole := cmp.Or(in.Command, in.Plan); len(whole) <= harness.FirstWindow {
+		c.Text = whole
+		c.Command = b.Name == "Bash" && !in.Unsandboxed
+	}
+	switch {
+	case b.Name == "AskUserQuestion" && len(in.Questions) > 0:
+		c.Need = agent.NeedQuestion
+		c.Questions = len(in.Questions)
+		c.Detail = harness.Truncate(text.Line(in.Questions[0].Question))
+		if c.Questions > 1 {
+			c.Detail += fmt.Sprintf(" (and %d more)", c.Questions-1)
+		}
+	case b.Name == "ExitPlanMode":
+		c.Need = agent.NeedPlan
+		c.Detail = harness.Summary("", cmp.Or(planHeading(in.Plan), "A plan is ready for review"))
+	default:
+		tool, isMCP := strings.CutPrefix(b.Name, "mcp__")
+		if isMCP {
+			tool = strings.Replace(tool, "__", " ", 1)
+		}
+		c.Detail = harness.Summary(tool, cmp.Or(in.Command, in.FilePath, in.NotebookPath, in.URL, in.Query, in.Pattern, in.Path, in.Skill, in.Description))
+	}
+	return c
+}
+
+// planHeading is the plan's first line that says more than "Plan".
+func planHeading(plan string) string {
+	for line := range strings.Lines(plan) {
+		heading := strings.TrimSpace(strings.TrimLeft(line, "#"))
+		if heading != "" && !strings.EqualFold(heading, "plan") {
+			return heading
+		}
+	}
+	return ""
 }

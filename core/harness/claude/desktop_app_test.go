@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"perch/core/harness"
+
 	"perch/core/sys/proc"
 	"perch/core/sys/proc/proctest"
 )
@@ -14,11 +16,10 @@ func TestTheDesktopAppIsNoSession(t *testing.T) {
 	if err := os.MkdirAll(filepath.Join(app, "resources", "app.asar"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	observer := newObserver(table, t.TempDir())
 	for dir, want := range map[string]bool{app: false, filepath.Join(app, "claude-code"): true} {
 		p := table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 4}, Name: "claude"}, Exe: filepath.Join(dir, "claude.exe")})
-		if observer.Claims(p) != want {
-			t.Errorf("claims claude.exe in %s: %v", dir, !want)
+		if newSpec(t.TempDir()).Inspect(table, &harness.Process{Process: p}) != want {
+			t.Errorf("takes claude.exe in %s: %v", dir, !want)
 		}
 	}
 }

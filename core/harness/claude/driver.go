@@ -4,9 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/sys/run"
 )
 
 // driver implements harness.Driver.
@@ -50,6 +48,3 @@ func (driver) Keys() harness.Keys {
 		},
 	}
 }
-
-// Stop implements harness.JobStopper.
-func (jobControl) Stop(a agent.Agent) run.Command { return jobCommand(a, "stop") }

@@ -1,8 +1,10 @@
 package claude
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"perch/core/agent"
@@ -25,14 +27,43 @@ func TestAccountsAreNamedOnlyWhenThereAreSeveral(t *testing.T) {
 func TestAFolderThatIsNamedNoMoreIsWatchedOnlyIfInUse(t *testing.T) {
 	b := newScene(t)
 	used, unused := filepath.Join(b.userHome, "used"), filepath.Join(b.userHome, "unused")
-	b.must(os.MkdirAll(filepath.Join(unused, "jobs"), 0o700))
-	b.dir, b.news.Homes = used, []string{used, unused}
+	b.dir = unused
+	b.writeJob("done")
+	b.dir = used
+	b.news.Homes = []string{used, unused}
 	b.register(270, "idle")
-	if b.expect("idle"); len(b.report.Homes) != 2 {
+	if len(b.observe()) != 2 || len(b.report.Homes) != 2 {
 		t.Fatalf("named, the folders are %q", b.report.Homes)
 	}
-	if b.expect("idle"); len(b.report.Homes) != 1 || b.report.Homes[0] != used {
-		t.Errorf("named no more, the folders are %q", b.report.Homes)
+	if b.expect("idle"); len(b.report.Homes) != 1 || b.report.Homes[0] != used || b.report.Endings[jobRowID(unused, jobID)] != harness.Moved {
+		t.Errorf("named no more, the folders are %q and the endings %q", b.report.Homes, b.report.Endings)
+	}
+}
+
+func TestThrowawayFoldersAreDroppedAndOneWithAJobIsKept(t *testing.T) {
+	b := newScene(t)
+	for pid := 100; pid < 140; pid++ {
+		b.dir = filepath.Join(b.userHome, fmt.Sprint("throwaway", pid))
+		b.register(pid, "idle")
+		b.expect("idle")
+		b.news.Remembered = append(b.news.Remembered, b.report.Homes...)
+		// Half of them are killed, and leave their entry.
+		if pid%2 == 0 {
+			b.must(os.RemoveAll(b.dir))
+		}
+		b.kill(pid)
+		b.expectNone()
+	}
+	b.dir = filepath.Join(b.userHome, "kept")
+	b.writeJob("done")
+	b.news.Remembered = append(b.news.Remembered, b.dir)
+	for _, when := range []string{"in the same run", "after a restart"} {
+		b.observe()
+		b.expect("done: parser added")
+		if watched := strings.Join(b.report.Paths, "\n"); strings.Contains(watched, "throwaway1") {
+			t.Errorf("%s it watches:\n%s", when, watched)
+		}
+		b.observer = newSpec(b.userHome).Observer(b.table, b.userHome)
 	}
 }
 

@@ -47,22 +47,15 @@ func FuzzFiles(f *testing.F) {
 	})
 }
 
-func FuzzTurns(f *testing.F) {
-	harnesstest.SeedLines(f, "testdata/transcript/*")
-	f.Fuzz(func(t *testing.T, lines string) {
-		var found turns
-		for line := range strings.Lines(lines) {
-			found.take([]byte(line))
-		}
-		harnesstest.CheckTurns(t, found)
-	})
-}
+func FuzzTurns(f *testing.F) { harnesstest.FuzzLog(f, base.Decode, "testdata/transcript/*") }
 
 func FuzzArguments(f *testing.F) {
 	fuzztest.Seed(f, "claude\x00attach\x00ab12", "claude bg-spare x", "node\x00cli.js\x00--verbose\x00-p")
 	f.Fuzz(func(t *testing.T, line string) {
-		if r := roleOf(strings.Split(line, "\x00")); !strings.Contains(line, r.command) || !strings.Contains(line, r.subject) || r.subject != "" && r.command != "attach" {
-			t.Errorf("made up %+v", r)
+		args, _ := ownArgs(strings.Split(line, "\x00"))
+		command, job := subcommand(args), attachedTo(args)
+		if !strings.Contains(line, command) || !strings.Contains(line, job) || job != "" && command != "attach" {
+			t.Errorf("made up %q %q", command, job)
 		}
 	})
 }

@@ -1,148 +1,211 @@
 package claude
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
 
 	"perch/core/harness"
-	"perch/core/sys/proc"
+	"perch/core/sys/files"
+)
+
+const (
+	documentLimit = 1 << 20
+	// tornGrace is how long a file may be unreadable before that counts: writes are made in place.
+	tornGrace = 2 * time.Second
 )
 
 var (
 	// The other files beside a registry entry are keys, and are never opened.
-	entryName = regexp.MustCompile(`^[0-9]+\.json$`)
-	jobName   = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z_-]{3,63}$`)
+	entryName     = regexp.MustCompile(`^[0-9]+\.json$`)
+	jobName       = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z_-]{3,63}$`)
+	byteOrderMark = []byte("\uFEFF")
 )
 
 // home is one config folder: its registry of live sessions, and its background jobs.
 type home struct {
-	dir      string
-	sessions folder[*session]
-	jobs     folder[*job]
-	listing  listing
-	// lastSights outlast the entries of live sessions.
-	lastSights map[proc.Ref]*lastSight
-	// used is set while the folder holds a registry or jobs, and so is worth remembering.
-	used bool
+	dir       string
+	lastPath  *atomic.Pointer[string]
+	processes []*process
+	sessions  folder[*session]
+	jobs      folder[*job]
+	listing   listing
 }
 
-func newHome(dir string) *home {
+func newHome(dir string, lastPath *atomic.Pointer[string]) *home {
 	return &home{
-		dir: dir, lastSights: map[proc.Ref]*lastSight{},
-		sessions: folder[*session]{path: filepath.Join(dir, "sessions"), names: entryName},
-		jobs:     folder[*job]{path: filepath.Join(dir, "jobs"), names: jobName},
+		dir: dir, lastPath: lastPath,
+		sessions: folder[*session]{path: filepath.Join(dir, "sessions"), holds: "sessions", names: entryName, items: map[string]*session{}},
+		jobs:     folder[*job]{path: filepath.Join(dir, "jobs"), holds: "background jobs", names: jobName, items: map[string]*job{}},
 	}
 }
 
-// folder keeps one item for each entry of a directory.
-type folder[T any] struct {
-	path  string
-	names *regexp.Regexp
-	items map[string]T
-	err   error
+// Observe implements harness.Home. Rows whose files cannot be understood are left to the listing.
+func (h *home) Observe(p *harness.Pass) (keep bool) {
+	h.processes, _ = harness.Track(p, h.processes, func(pr harness.Process) *process { return newProcess(p.Table, pr) })
+	h.listing.hear(p, h.dir)
+	h.sessions.refresh(p, newSession)
+	maps.DeleteFunc(h.sessions.items, func(name string, s *session) bool {
+		// A folder that is moved gives no event for what is below it.
+		s.refresh(p, h.sessions.listed[name] == s.missing || h.sessions.unreadable)
+		return s.missing && !s.alive && !h.sessions.listed[name]
+	})
+	h.observeProcesses(p)
+	for _, s := range h.sessions.items {
+		if row, shown := s.sight(p); shown {
+			h.listing.add(p, row, s.trouble(p))
+		}
+	}
+	h.observeJobs(p)
+	h.listing.ask(p, h.dir, *h.lastPath.Load())
+	// A session's process may have a name by which the kit does not know it.
+	return len(p.Processes) > 0
 }
 
-// refresh lists the directory if it has changed. A failed listing keeps the items.
-func (f *folder[T]) refresh(p *pass, force bool, create func(path string) T) {
-	p.Paths = append(p.Paths, f.path)
-	if f.items != nil && !force && !f.unreadable() && !p.Changed[f.path] {
+func (h *home) observeProcesses(p *harness.Pass) {
+	for _, pr := range h.processes {
+		s := h.sessions.items[strconv.Itoa(pr.PID)+".json"]
+		switch {
+		case s != nil && s.alive && s.Ref == pr.Ref:
+			pr.registered = true
+			s.maybeHelper = pr.Args.Has(base.Args.Headless) || subcommand(pr.Args.All) != ""
+		case s != nil && s.unread():
+		case pr.judge(p):
+			row := pr.Row()
+			row.Why = "it has no registry entry, so its screen and its use of the processor tell"
+			pr.Verdict.ApplyTo(&row)
+			h.listing.add(p, row, pr.trouble)
+		}
+	}
+}
+
+func (h *home) observeJobs(p *harness.Pass) {
+	h.jobs.refresh(p, newJob)
+	maps.DeleteFunc(h.jobs.items, func(id string, _ *job) bool { return !h.jobs.listed[id] })
+	crews := h.crews()
+	for id, j := range h.jobs.items {
+		j.refresh(p, crews[id], h.jobs.unreadable)
+		if !j.understood && j.trouble(p) == "" {
+			continue
+		}
+		row := j.sight(p, h.dir)
+		row.Local.Job.Program = *h.lastPath.Load()
+		if row.State != "" {
+			h.listing.add(p, row, j.trouble(p))
+		}
+	}
+}
+
+// folder keeps one item for each entry that a directory has had.
+type folder[T any] struct {
+	path, holds string
+	names       *regexp.Regexp
+	items       map[string]T
+	// listed holds the names that it had when it could last be read.
+	listed     map[string]bool
+	unreadable bool
+}
+
+// refresh lists the directory if it has changed.
+func (f *folder[T]) refresh(p *harness.Pass, create func(path string) T) {
+	if !p.Watch(f.path) && f.listed != nil && !f.unreadable {
 		return
 	}
 	entries, err := os.ReadDir(f.path)
-	if f.err = err; f.unreadable() && f.items != nil {
+	f.unreadable = err != nil && !errors.Is(err, fs.ErrNotExist)
+	if f.unreadable {
+		p.Problem("cannot list %s: %v", f.holds, err)
 		return
 	}
-	items := make(map[string]T, len(entries))
+	f.listed = map[string]bool{}
 	for _, entry := range entries {
-		if item, known := f.items[entry.Name()]; known {
-			items[entry.Name()] = item
-		} else if f.names.MatchString(entry.Name()) {
-			items[entry.Name()] = create(filepath.Join(f.path, entry.Name()))
+		name := entry.Name()
+		f.listed[name] = true
+		if _, known := f.items[name]; !known && f.names.MatchString(name) {
+			f.items[name] = create(filepath.Join(f.path, name))
 		}
-	}
-	f.items = items
-}
-
-func (f *folder[T]) unreadable() bool { return f.err != nil && !errors.Is(f.err, fs.ErrNotExist) }
-
-func (h *home) refresh(p *pass) {
-	// A clean exit removes its file first, but the death may be heard of first.
-	h.sessions.refresh(p, len(p.Exited) > 0, newSession)
-	for _, s := range h.sessions.items {
-		s.tried = s.tried && !h.sessions.unreadable()
-		s.refresh(p)
-	}
-	h.jobs.refresh(p, false, newJob)
-	for _, j := range h.jobs.items {
-		j.tried = j.tried && !h.jobs.unreadable()
-	}
-	h.used = h.sessions.err == nil || h.jobs.err == nil
-	if h.sessions.unreadable() {
-		p.Problems = append(p.Problems, "cannot list sessions: "+h.sessions.err.Error())
-	}
-	if h.jobs.unreadable() {
-		p.Problems = append(p.Problems, "cannot list background jobs: "+h.jobs.err.Error())
 	}
 }
 
-// sight returns every session of the folder. Those whose files say nothing are left to the listing.
-func (h *home) sight(p *pass, processes []*process, program string) []harness.Sighting {
-	sightings := make([]harness.Sighting, 0, len(h.sessions.items)+len(h.jobs.items))
-	var doubts []doubt
-	add := func(s harness.Sighting, trouble string) {
-		if trouble != "" {
-			doubts = append(doubts, doubt{index: len(sightings), reason: trouble})
-		}
-		sightings = append(sightings, s)
-	}
-
-	workers := map[string][]*session{}
-	for _, s := range h.sessions.items {
-		for _, pr := range processes {
-			pr.registered = pr.registered || s.alive && s.process.Ref == pr.Ref
-		}
-		switch {
-		case s.entry.Kind == kindBackground || s.entry.JobID != "":
-			workers[s.entry.JobID] = append(workers[s.entry.JobID], s)
-		case !s.alive:
-			if s.process.PID != 0 {
-				p.Endings[processID(s.process.Ref)] = harness.Vanished
-			} else if writer, ok := s.entry.writer(); ok && exists(s.path) {
-				p.Endings[processID(writer)] = harness.Vanished
-			}
-		case s.entry.ParkedJobID != "":
-			p.Endings[processID(s.process.Ref)] = harness.Moved
-		case s.understood || s.trouble(p) != "":
-			if !isHelper(processes, s) {
-				sighting := s.sight(p, h.dir)
-				add(sighting, s.trouble(p))
-				h.lastSights[s.process.Ref] = &lastSight{Sighting: sighting}
-			}
-		}
-	}
-	sightings = append(sightings, h.sightUnlisted(p)...)
-	for id, j := range h.jobs.items {
-		crew := crewOf(workers[id], processes)
-		if j.refresh(p, crew); j.understood || j.trouble(p) != "" {
-			add(j.sight(p, h.dir, crew, processes, program), j.trouble(p))
-		}
-	}
-	for _, pr := range processes {
-		if s, trouble, ok := pr.sightUnregistered(p); ok {
-			add(s, trouble)
-		}
-	}
-	h.listing.settle(p, h.dir, program, sightings, doubts)
-	return sightings
+// document follows one of Claude Code's small JSON files.
+type document[T interface{ complete() bool }] struct {
+	path string
+	// file is the last content that was whole. It stands after a failure, and understood stays set.
+	file                T
+	understood, missing bool
+	// written is zero while the file cannot be seen.
+	written  time.Time
+	err      error
+	failedAt time.Time
+	reading  harness.Reread[documentRead[T]]
 }
 
-// isHelper tells a worker or a spare from a session when its entry cannot.
-func isHelper(processes []*process, s *session) bool {
-	return !s.understood && slices.ContainsFunc(processes, func(pr *process) bool {
-		return pr.Ref == s.process.Ref && pr.role.command != ""
-	})
+type documentRead[T any] struct {
+	file    T
+	written time.Time
+	err     error
+}
+
+// load reads the file if it has changed or is in doubt, and reports whether there is news of it.
+func (d *document[T]) load(p *harness.Pass, changed, inDoubt bool) bool {
+	// What cures a failure, such as a freed descriptor, gives no event.
+	retry := (inDoubt || d.unread() || d.err != nil) && !d.reading.Busy()
+	read, finished := d.reading.Run(p, changed || retry, d.read)
+	if d.reading.Overdue(p) {
+		read = documentRead[T]{written: cmp.Or(d.written, p.Now), err: fmt.Errorf("%s is slow to answer", d.path)}
+	} else if !finished {
+		return false
+	}
+	d.written = read.written
+	d.missing = errors.Is(read.err, fs.ErrNotExist)
+	switch {
+	case d.missing:
+		d.understood = false
+		read.err = nil
+	case read.err == nil:
+		d.file = read.file
+		d.understood = true
+	case d.err != nil:
+	case !d.written.IsZero() && d.written.Before(p.Now):
+		// A file that has been so for a while is not in the middle of a write.
+		d.failedAt = d.written
+	default:
+		d.failedAt = p.Now
+	}
+	d.err = read.err
+	return true
+}
+
+// read runs in a task, so it uses only the path.
+func (d *document[T]) read() (r documentRead[T]) {
+	raw, err := files.Read(d.path, documentLimit)
+	if err == nil && (harness.Decode(bytes.TrimPrefix(raw, byteOrderMark), &r.file) != nil || !r.file.complete()) {
+		err = fmt.Errorf("%s is not in a form that perch knows", d.path)
+	}
+	info, statErr := os.Stat(d.path)
+	if statErr == nil {
+		r.written = info.ModTime()
+	}
+	r.err = cmp.Or(err, statErr)
+	return r
+}
+
+// unread reports whether nothing is known of the file yet.
+func (d *document[T]) unread() bool { return !d.understood && !d.missing && d.err == nil }
+
+// trouble is the reason, once a failure to read has lasted.
+func (d *document[T]) trouble(p *harness.Pass) string {
+	if d.err == nil || p.Within(tornGrace, d.failedAt) {
+		return ""
+	}
+	return d.err.Error()
 }

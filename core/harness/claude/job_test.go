@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
 	"time"
+
+	"perch/core/harness"
 
 	"perch/core/agent"
 	"perch/core/sys/run"
@@ -115,7 +118,7 @@ func TestOnlyAClientOfThatVeryJobIsAViewer(t *testing.T) {
 	job := b.expect("done: parser added")
 	b.dir += "-other"
 	b.start(13, time.Minute, "attach", jobID)
-	if got := (jobControl{Table: b.table, UserHome: b.userHome}).Viewers(job.Agent); !slices.Equal(job.Local.Job.Viewers, []int{12}) || len(got) != 1 || got[0] != viewer {
+	if got := (jobControl{harness.Kit{Table: b.table, UserHome: b.userHome}}).Viewers(job.Agent); !slices.Equal(job.Local.Job.Viewers, []int{12}) || len(got) != 1 || got[0] != viewer {
 		t.Errorf("viewers: %+v", got)
 	}
 }
@@ -131,7 +134,7 @@ func TestAJobWhoseTerminalCannotBeMeasuredIsReplayedAtItsFirstSize(t *testing.T)
 	b.writeJob("working")
 	b.registerWorker(31160, "busy")
 	job := b.expect("working")
-	got, err := replayer{Table: b.table, Runner: printer{}}.Replay(t.Context(), job.Agent)
+	got, err := jobControl{harness.Kit{Table: b.table, Runner: printer{}}}.Replay(t.Context(), job.Agent)
 	if err != nil || string(got.Output) != "claude logs "+jobID || got.Columns != 200 || got.Rows != 50 {
 		t.Errorf("got %q at %dx%d, %v", got.Output, got.Columns, got.Rows, err)
 	}

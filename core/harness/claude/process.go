@@ -26,69 +26,63 @@ const (
 	wrapperDepth = 4
 )
 
-// process is a running Claude Code, in any role.
+var startupDialogs = []harness.Dialog{
+	{Phrase: "trust this folder", Question: "Do you trust this folder?"},
+	{Phrase: "use this API key", Question: "Use the API key from the environment?"},
+	{Phrase: "Select login method", Question: "Log in to Claude Code"},
+	{Phrase: "Choose the text style", Question: "First run: choose a theme"},
+	{Phrase: "Bypass Permissions mode", Question: "Accept Bypass Permissions mode?"},
+	{Phrase: "Enter to confirm", Question: harness.SomeDialog},
+}
+
+// process is a running Claude Code, in any role. It has a row of its own while it has no registry entry, as at a start-up dialog.
 type process struct {
-	proc.Process
-	folder, home string
-	role         role
+	harness.Process
 	// registered stays set, so that a session on its way out is not taken for one at a dialog.
 	registered bool
-	contained  bool
 	// child is set when it was told to keep no registry entry.
 	child bool
-
-	// What follows is for a session with no entry.
-	cwd      string
-	lookedAt time.Time
-	looking  bool
-	verdict  verdict
-	trouble  string
+	// quiet is set when it used next to no processor time up to measuredAt.
+	quiet      bool
+	measuredAt time.Time
+	trouble    string
 }
 
-func (pr *process) identify(table proc.Table, userHome string) (err error) {
-	pr.contained = table.Contained(pr.PID)
-	pr.cwd, _ = table.Cwd(pr.PID)
+func newProcess(table proc.Table, pr harness.Process) *process {
 	env, _ := table.Env(pr.PID, "CLAUDE_CODE_CHILD_SESSION")
-	pr.child = len(env) > 0
-	if pr.contained {
-		pr.folder = filepath.Join(userHome, defaultFolder)
-		return nil
-	}
-	pr.folder, err = folderOf(table, pr.PID, userHome)
-	return err
+	return &process{Process: pr, child: len(env) > 0}
 }
 
-// sightUnregistered returns a session that has no registry entry, as one at a start-up dialog has not.
-func (pr *process) sightUnregistered(p *pass) (s harness.Sighting, trouble string, ok bool) {
-	if pr.registered || pr.role.command != "" || pr.TTY == "" || p.Within(registerGrace, pr.Started) {
-		return s, "", false
+// judge decides the Verdict on a session with no entry, and reports whether there is one.
+func (pr *process) judge(p *harness.Pass) bool {
+	if pr.registered || pr.Headless || subcommand(pr.Args.All) != "" || p.Within(registerGrace, pr.Started) {
+		return false
 	}
 	// Between its fork and its exec, a session's child looks like the session.
-	if parent, err := p.table.Get(pr.Parent); err == nil && isClaude(parent) && parent.TTY == pr.TTY && pr.sameProgram(p.table, parent) {
-		return s, "", false
+	if parent, err := p.Table.Get(pr.Parent); err == nil && base.Runs(parent.Name) && parent.TTY == pr.TTY && pr.sameProgram(p.Table, parent) {
+		return false
 	}
-	if pr.wraps(p.table, pr.Process, wrapperDepth) {
-		pr.registered, p.Endings[processID(pr.Ref)] = true, harness.Moved
-		return s, "", false
+	if pr.wraps(p.Table, pr.PID, wrapperDepth) {
+		pr.registered = true
+		p.End(harness.ProcessID(pr.Ref), harness.Moved)
+		return false
 	}
-	if pr.look(p); pr.verdict.State == "" {
-		return s, "", false
+	pace := quietSpell
+	if pr.Verdict.State != "" {
+		pace = lookAgain
 	}
-	s = harness.Sighting{
-		Agent: agent.Agent{
-			ID: processID(pr.Ref), Harness: programName, Name: harness.Nameless(programName, pr.cwd, pr.PID), PID: pr.PID, Cwd: pr.cwd,
-			Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start},
-		},
-		Started: pr.Started,
+	pr.measure(p, pace)
+	if pr.Look(p, pace, time.Time{}) {
+		pr.readScreen(p)
 	}
-	pr.verdict.ApplyTo(&s)
-	return s, pr.trouble, true
+	p.Unsettled = p.Unsettled || pr.Verdict.State == ""
+	return pr.Verdict.State != ""
 }
 
-// wraps reports whether the process is a script or a shim of the same name, with the real one below it on its terminal.
-func (pr *process) wraps(table proc.Table, above proc.Process, depth int) bool {
-	return depth > 0 && slices.ContainsFunc(proc.Children(table, above.PID), func(child proc.Process) bool {
-		return child.TTY == pr.TTY && (isClaude(child) && !pr.sameProgram(table, child) || pr.wraps(table, child, depth-1))
+// wraps reports whether the process is a script or a shim of the same name, with the real one below that pid on its terminal.
+func (pr *process) wraps(table proc.Table, pid, depth int) bool {
+	return depth > 0 && slices.ContainsFunc(proc.Children(table, pid), func(child proc.Process) bool {
+		return child.TTY == pr.TTY && (base.Runs(child.Name) && !pr.sameProgram(table, child) || pr.wraps(table, child.PID, depth-1))
 	})
 }
 
@@ -99,50 +93,41 @@ func (pr *process) sameProgram(table proc.Table, other proc.Process) bool {
 	return err != nil || ours == theirs || filepath.Base(ours) == "exe" && filepath.Base(theirs) == "exe"
 }
 
-// look asks for the screen when a look is due, and judges by it when it comes.
-func (pr *process) look(p *pass) {
-	if screen, arrived := p.News.Screens[pr.Ref]; arrived {
-		pr.looking = false
-		pr.judge(p, screen)
-	}
-	pause := quietSpell
-	if pr.verdict.State != "" {
-		pause = lookAgain
-	}
-	if !pr.looking && !p.Within(pause, pr.lookedAt) {
-		pr.looking = true
-		p.Report.Screens = append(p.Report.Screens, pr.Ref)
-	}
-	p.Unsettled = p.Unsettled || pr.verdict.State == ""
-}
-
-func (pr *process) judge(p *pass, screen harness.Screen) {
-	now, err := proc.Find(p.table, pr.Ref)
-	if err != nil {
+func (pr *process) measure(p *harness.Pass, pace time.Duration) {
+	if p.Within(pace, pr.measuredAt) {
 		return
 	}
-	quiet := !pr.lookedAt.IsZero() && now.CPU-pr.CPU <= quietCPU*max(p.Now.Sub(pr.lookedAt)/quietSpell, 1)
-	overdue := p.Now.Sub(pr.Started) >= silenceGrace
-	pr.Process, pr.lookedAt, pr.trouble = now, p.Now, ""
-	dialog := verdict{State: agent.Waiting, Need: agent.NeedDialog, Since: pr.Started.Truncate(time.Second), Wait: "start-up"}
-	switch question := startupQuestion(screen.Text); {
-	case now.Suspended:
-		pr.verdict = verdict{State: agent.Unknown, Detail: "Suspended before it had started"}
-	case question != "":
-		dialog.Detail = question
-		pr.verdict = dialog
-	case pr.contained:
-		pr.verdict = verdict{State: agent.Unknown, Detail: harness.Contained}
-	case pr.child:
-		pr.verdict = verdict{State: agent.Unknown, Detail: "It was started from another session, so it reports no status"}
-	case showsInputBox(screen.Text):
-		if overdue {
-			pr.verdict, pr.trouble = verdict{State: agent.Unknown}, fmt.Sprintf("process %d keeps no file in %s", pr.PID, filepath.Join(pr.home, "sessions"))
-		}
-	case quiet && (!screen.Readable || strings.TrimSpace(screen.Text) != ""):
-		dialog.Detail = "A start-up dialog needs an answer"
-		pr.verdict = dialog
-	case overdue && pr.verdict.State == "" && p.Now.Sub(pr.Started) >= restartGrace:
-		pr.verdict = verdict{State: agent.Unknown, Detail: "It has not finished starting"}
+	if now, err := proc.Find(p.Table, pr.Ref); err == nil {
+		pr.quiet = !pr.measuredAt.IsZero() && now.CPU-pr.CPU <= quietCPU*max(p.Now.Sub(pr.measuredAt)/quietSpell, 1)
+		pr.Process.Process = now
 	}
+	pr.measuredAt = p.Now
+	p.AgainBy(p.Now.Add(pace))
+}
+
+// readScreen leaves the verdict as it was if the screen cannot tell.
+func (pr *process) readScreen(p *harness.Pass) {
+	atBox := strings.Contains(pr.Screen.Text, "\n"+boxMark)
+	question := harness.FindDialog(pr.Screen.Text, startupDialogs)
+	pr.trouble = ""
+	switch age := p.Now.Sub(pr.Started); {
+	case pr.Suspended:
+		pr.Verdict = harness.Unknown("Suspended before it had started")
+	case question != "" && !atBox:
+		pr.Verdict = pr.AtDialog(question)
+	case pr.Contained:
+		pr.Verdict = harness.Unknown(harness.Contained)
+	case pr.child:
+		pr.Verdict = harness.Unknown("It was started from another session, so it reports no status")
+	case atBox && age >= silenceGrace:
+		pr.Verdict = harness.Verdict{State: agent.Unknown}
+		pr.trouble = fmt.Sprintf("process %d keeps no file in %s", pr.PID, filepath.Join(pr.Home, "sessions"))
+	case atBox:
+	case pr.quiet && (!pr.Screen.Readable || !harness.IsBlank(pr.Screen.Text)):
+		pr.Verdict = pr.AtDialog(harness.SomeDialog)
+	case pr.Verdict.State == "" && age >= restartGrace:
+		pr.Verdict = harness.Unknown("It has not finished starting")
+	}
+	// Whatever it asks, it is one wait until the session registers.
+	pr.Verdict.Wait = "start-up"
 }

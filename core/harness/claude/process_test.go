@@ -36,9 +36,9 @@ func TestWithNoScreenASlowStartIsNotADialog(t *testing.T) {
 	b := newScene(t)
 	p := b.start(270, registerGrace)
 	for range 3 {
-		b.show(p, harness.Screen{})
 		p.CPU += 200 * time.Millisecond
-		b.table.Add(proctest.Entry{Process: p})
+		b.table.Add(proctest.Entry{Process: p, Args: []string{"claude"}})
+		b.show(p, harness.Screen{})
 		b.expectNone()
 		b.later(quietSpell)
 	}
@@ -58,10 +58,10 @@ func TestASessionAtItsPromptWithNoEntryIsAProblem(t *testing.T) {
 func TestAWrapperOfTheSameNameIsNoSession(t *testing.T) {
 	b := newScene(t)
 	wrapper := b.start(260, b.longAgo())
-	b.table.Add(proctest.Entry{Process: wrapper, Exe: "/bin/sh"})
+	b.table.Add(proctest.Entry{Process: wrapper, Args: []string{"sh", "/bin/claude"}, Exe: "/bin/sh"})
 	session := b.start(270, b.longAgo())
 	session.Parent, session.TTY = wrapper.PID, wrapper.TTY
-	b.table.Add(proctest.Entry{Process: session, Exe: "/opt/claude"})
+	b.table.Add(proctest.Entry{Process: session, Args: []string{"claude"}, Exe: "/opt/claude"})
 	b.news.Started = []proc.Process{wrapper, session}
 
 	b.show(session, harness.Screen{Readable: true, Text: string(b.sample("startup/trust.120.txt"))})
@@ -73,12 +73,16 @@ func TestAWrapperOfTheSameNameIsNoSession(t *testing.T) {
 }
 
 func TestRoles(t *testing.T) {
+	type role struct {
+		command, subject string
+		headless         bool
+	}
 	for line, want := range map[string]role{
 		"claude":                             {},
 		"claude|--model|opus|fix the daemon": {},
 		"claude|please|stop":                 {},
 		"claude|--name|update":               {},
-		"claude|-p|hello":                    {command: "-p"},
+		"claude|-p|hello":                    {headless: true},
 		"claude|attach|7bb2da44":             {command: "attach", subject: "7bb2da44"},
 		"/usr/bin/claude|daemon|run":         {command: "daemon"},
 		"claude bg-spare|--bg-spare|/tmp/x":  {command: "bg-spare"},
@@ -86,7 +90,8 @@ func TestRoles(t *testing.T) {
 		"/bin/sh|/usr/bin/claude|attach|7b":  {command: "attach", subject: "7b"},
 		"node|/lib/cli.js|mcp|serve":         {command: "mcp"},
 	} {
-		if got := roleOf(strings.Split(line, "|")); got != want {
+		args, _ := ownArgs(strings.Split(line, "|"))
+		if got := (role{subcommand(args), attachedTo(args), base.Args.Parse(args).Has(base.Args.Headless)}); got != want {
 			t.Errorf("%s: got %+v, want %+v", line, got, want)
 		}
 	}

@@ -31,15 +31,15 @@ type scene struct {
 	table    *proctest.Table
 	userHome string
 	dir      string
-	observer *observer
+	observer harness.Observer
 	news     harness.News
 	report   harness.Report
 }
 
 func newScene(t *testing.T) *scene {
 	b := &scene{T: t, table: &proctest.Table{}, userHome: files.Resolve(t.TempDir())}
-	b.dir = filepath.Join(b.userHome, defaultFolder)
-	b.observer = newObserver(b.table, b.userHome)
+	b.dir = filepath.Join(b.userHome, configFolder.Default)
+	b.observer = newSpec(b.userHome).Observer(b.table, b.userHome)
 	b.news = harness.News{Now: time.UnixMilli(sampleTime).Add(time.Hour), Changed: map[string]bool{}}
 	return b
 }
@@ -88,7 +88,7 @@ func (b *scene) edited(sample string, changes ...fields) []byte {
 func (b *scene) start(pid int, age time.Duration, args ...string) proc.Process {
 	p := b.table.Add(proctest.Entry{
 		Process: proc.Process{Ref: proc.Ref{PID: pid}, Name: "claude", TTY: fmt.Sprint("/dev/pts/", pid), Started: b.news.Now.Add(-age)},
-		Args:    append([]string{"claude"}, args...), Env: map[string]string{folderVariable: b.dir}, Cwd: "/home/user/proj",
+		Args:    append([]string{"claude"}, args...), Env: map[string]string{configFolder.Variable: b.dir}, Cwd: "/home/user/proj",
 	})
 	b.news.Started = append(b.news.Started, p)
 	return p
@@ -128,7 +128,7 @@ func (b *scene) later(d time.Duration) { b.news.Now = b.news.Now.Add(d) }
 func (b *scene) observe() []harness.Sighting {
 	news := b.news
 	news.Changed = maps.Clone(news.Changed)
-	b.news = harness.News{Now: news.Now, Changed: map[string]bool{}}
+	b.news = harness.News{Now: news.Now, Changed: map[string]bool{}, Remembered: news.Remembered}
 	b.report = b.observer.Observe(news)
 	return b.report.Sightings
 }
@@ -148,8 +148,8 @@ func (b *scene) expect(want string) harness.Sighting {
 	if s.Detail != "" {
 		got += ": " + s.Detail
 	}
-	if got != want {
-		b.Fatalf("got %q, want %q", got, want)
+	if got != want || s.Why == "" {
+		b.Fatalf("got %q because %q, want %q", got, s.Why, want)
 	}
 	return s
 }

@@ -3,9 +3,9 @@ package claude
 import (
 	"cmp"
 	"errors"
-	"io/fs"
-	"os"
+	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,14 +16,96 @@ import (
 	"perch/core/sys/proc"
 )
 
-// session is a registry entry, its process, and what has been seen of it over time.
+const (
+	// startSlack covers start times that are kept to the second, and small steps of the clock.
+	startSlack = 5 * time.Second
+	// exitGrace is how long a session may take to exit once it has removed its entry.
+	exitGrace = 2 * time.Second
+)
+
+type (
+	status     string
+	waitingFor string
+)
+
+const (
+	statusIdle    status = "idle"
+	statusBusy    status = "busy"
+	statusShell   status = "shell"
+	statusWaiting status = "waiting"
+
+	forPermission waitingFor = "permission prompt"
+	forInput      waitingFor = "input needed"
+	forDialog     waitingFor = "dialog open"
+)
+
+func (s status) resting() bool { return s == statusIdle || s == statusShell }
+
+// entry is sessions/<pid>.json.
+type entry struct {
+	PID             int            `json:"pid"`
+	ProcStart       string         `json:"procStart"`
+	SessionID       string         `json:"sessionId"`
+	Cwd             string         `json:"cwd"`
+	Version         string         `json:"version"`
+	StartedAt       harness.Millis `json:"startedAt"`
+	Kind            string         `json:"kind"`
+	Entrypoint      string         `json:"entrypoint"`
+	Name            string         `json:"name"`
+	NameSource      string         `json:"nameSource"`
+	Status          status         `json:"status"`
+	WaitingFor      waitingFor     `json:"waitingFor"`
+	StatusUpdatedAt harness.Millis `json:"statusUpdatedAt"`
+	JobID           string         `json:"jobId"`
+	ParkedJobID     string         `json:"parkedJobId"`
+}
+
+func (e entry) complete() bool { return e.PID > 0 && e.SessionID != "" }
+
+// writer is the process that wrote the entry, where its start stamp is one that perch can compare.
+func (e entry) writer() (proc.Ref, bool) {
+	ticks, err := strconv.ParseUint(e.ProcStart, 10, 64)
+	return proc.Ref{PID: e.PID, Start: ticks}, err == nil && runtime.GOOS == "linux"
+}
+
+// describes reports whether the entry was written by this very process, and not by an earlier one with its pid.
+func (e entry) describes(p proc.Process, written time.Time) bool {
+	if writer, ok := e.writer(); ok {
+		return writer.Start == p.Start
+	}
+	if started, err := time.Parse(time.ANSIC, e.ProcStart); err == nil && p.Started.Sub(started).Abs() < startSlack {
+		return true
+	}
+	// A process that began after the entry did cannot have written it.
+	return p.Started.Before(cmp.Or(e.StartedAt.Time(), written).Add(startSlack))
+}
+
+func (e entry) place() agent.PlaceKind {
+	switch {
+	case strings.HasPrefix(e.Entrypoint, "sdk-"), e.Entrypoint == "mcp":
+		return agent.PlaceHeadless
+	case strings.HasPrefix(e.Entrypoint, "claude-"):
+		return agent.PlaceApp
+	}
+	return agent.PlaceTerminal
+}
+
+// session is a registry entry, and the process that it describes. It outlasts the entry while that process lives.
 type session struct {
-	document
-	entry   entry
-	process proc.Process
-	alive   bool
+	document[entry]
+	registrant
+	alive bool
+	// dying is set from a death until the entry has been read after it. A clean exit will have removed that.
+	dying bool
+}
+
+// registrant is the process of an entry, and what has been seen of it over time.
+type registrant struct {
+	harness.Process
 	// launcher is the agent whose tool started it, by its environment.
 	launcher int
+	// maybeHelper is set when its arguments are those of a worker or a spare. It counts only when the entry cannot tell.
+	maybeHelper bool
 
 	transcript *transcript
 	// before is the last status that was not a wait.
@@ -32,51 +114,38 @@ type session struct {
 	busySince time.Time
 	// restedAt is when it was last seen to come to rest. What ended before staleBefore is not the latest turn's.
 	restedAt, staleBefore time.Time
-	// asked is the call that the latest wait was about, and that wait's time.
-	asked   string
-	askedAt millis
-	// verdict stands while the next one waits for the transcript.
-	verdict verdict
+	// asked is the call that the latest wait was about, and askedIn that wait.
+	asked, askedIn string
+	clues          clues
+
+	// lastRow stands when the entry is gone, as it has been since missedAt.
+	lastRow  harness.Sighting
+	missedAt time.Time
 }
 
-func newSession(path string) *session { return &session{document: document{path: path}} }
+func newSession(path string) *session { return &session{document: document[entry]{path: path}} }
 
-func (s *session) refresh(p *pass) {
-	p.Paths = append(p.Paths, s.path)
-	if s.due() || p.Changed[s.path] || slices.Contains(p.Exited, s.process.Ref) {
-		load(&s.document, p, &s.entry)
-		s.findProcess(p.table)
-		if s.entry.Status == statusBusy && s.before != statusBusy {
-			s.busySince = s.entry.StatusUpdatedAt.time()
-			// Busy can be stamped after a quick reply, so it is the rest before it that parts the turns.
-			s.staleBefore = cmp.Or(s.restedAt, s.busySince.Add(-turnGrace))
-		}
-		// What lies ahead of the latest status was stamped before the clock was set back.
-		if s.staleBefore.After(s.entry.StatusUpdatedAt.time()) {
-			s.staleBefore = s.entry.StatusUpdatedAt.time().Add(-turnGrace)
-		}
-		if s.entry.Status.resting() {
-			s.restedAt = s.entry.StatusUpdatedAt.time()
-		}
-		if s.entry.Status != statusWaiting {
-			s.before = s.entry.Status
-		}
+// since is when the status last changed.
+func (s *session) since() time.Time { return s.file.StatusUpdatedAt.Time() }
+
+func (s *session) refresh(p *harness.Pass, inDoubt bool) {
+	if s.load(p, p.Watch(s.path) || slices.Contains(p.Exited, s.Ref), inDoubt) {
+		s.findProcess(p.Table)
+		s.noteStatus()
+	}
+	if s.dying && s.load(p, false, true) {
+		s.findProcess(p.Table)
 	}
 	if s.alive {
-		p.Processes = append(p.Processes, s.process.Ref)
+		p.Processes = append(p.Processes, s.Ref)
 	}
 }
 
 func (s *session) findProcess(table proc.Table) {
-	info, statErr := os.Stat(s.path)
-	if errors.Is(statErr, fs.ErrNotExist) {
-		// The file has just been removed: a clean exit.
-		s.alive, s.process = false, proc.Process{}
-		return
-	}
-	if statErr != nil {
-		_, err := proc.Find(table, s.process.Ref)
+	if s.written.IsZero() {
+		_, err := proc.Find(table, s.Ref)
 		s.alive = s.alive && !errors.Is(err, proc.ErrGone)
+		s.dying = false
 		return
 	}
 	pid, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(s.path), ".json"))
@@ -84,44 +153,110 @@ func (s *session) findProcess(table proc.Table) {
 	if err != nil && !errors.Is(err, proc.ErrGone) {
 		return
 	}
-	if s.alive = err == nil && found.Mine && s.entry.describes(found, info.ModTime()); !s.alive {
+	runs := err == nil && found.Mine && s.file.describes(found, s.written)
+	s.dying = s.alive && !runs && !s.dying
+	s.alive = runs || s.dying
+	if !runs {
 		return
 	}
-	if found.Ref != s.process.Ref {
-		*s = session{document: s.document, entry: s.entry, alive: true, launcher: launcherOf(table, found)}
+	if found.Ref != s.Ref {
+		homeDir := filepath.Dir(filepath.Dir(s.path))
+		s.registrant = registrant{Process: harness.Process{Harness: programName, Home: homeDir}, launcher: launcherOf(table, found)}
 	}
-	s.process = found
+	s.Process.Process = found
 }
 
-func (s *session) sight(p *pass, homeDir string) harness.Sighting {
-	s.transcript = s.transcript.follow(p, homeDir, s.entry.Cwd, s.entry.SessionID, s.stirring(p))
-	sighting := harness.Sighting{
-		Agent: agent.Agent{
-			ID: processID(s.process.Ref), Harness: programName,
-			Name: s.entry.Name, Named: s.entry.NameSource == "user", Title: s.transcript.title(),
-			PID: s.process.PID, SessionID: s.entry.SessionID, Cwd: s.entry.Cwd, Branch: s.transcript.branch,
-			Place: agent.Place{Kind: s.entry.place()}, Local: agent.Local{Start: s.process.Start, Transcript: s.transcript.tail.Path, Version: s.entry.Version},
-		},
-		Started: s.process.Started, Launcher: s.launcher,
+// launcherOf finds the agent behind a run that has lost its parents, as under nohup.
+func launcherOf(table proc.Table, p proc.Process) int {
+	// In a terminal the variable may be a leftover from whoever started the multiplexer.
+	if p.TTY != "" {
+		return 0
 	}
-	// The process's own start time can be unknown, or wrong after a step of the clock.
-	if at := s.entry.StartedAt.time(); !at.IsZero() && (sighting.Started.IsZero() || at.Before(sighting.Started)) {
-		sighting.Started = at
+	env, _ := table.Env(p.PID, "CLAUDE_PID")
+	pid, _ := strconv.Atoi(env["CLAUDE_PID"])
+	return pid
+}
+
+func (s *session) noteStatus() {
+	if s.file.Status == statusBusy && s.before != statusBusy {
+		s.busySince = s.since()
+		// Busy can be stamped after a quick reply, so it is the rest before it that parts the turns.
+		s.staleBefore = cmp.Or(s.restedAt, s.busySince.Add(-turnGrace))
 	}
+	// What lies ahead of the latest status was stamped before the clock was set back.
+	if s.staleBefore.After(s.since()) {
+		s.staleBefore = s.since().Add(-turnGrace)
+	}
+	if s.file.Status.resting() {
+		s.restedAt = s.since()
+	}
+	if s.file.Status != statusWaiting {
+		s.before = s.file.Status
+	}
+}
+
+// sight returns the session's row, or else says how that has left the list. A worker's is that of its job.
+func (s *session) sight(p *harness.Pass) (row harness.Sighting, shown bool) {
+	switch {
+	case s.file.Kind == "bg" || s.file.JobID != "":
+	case !s.alive:
+		writer, _ := s.file.writer()
+		if !s.missing {
+			p.End(harness.ProcessID(cmp.Or(s.Ref, writer)), harness.Vanished)
+		}
+	case s.file.ParkedJobID != "":
+		p.End(harness.ProcessID(s.Ref), harness.Moved)
+	case s.understood || s.trouble(p) != "" && !s.maybeHelper:
+		s.lastRow = s.row(p)
+		s.missedAt = time.Time{}
+		return s.lastRow, true
+	case s.lastRow.ID != "":
+		// It lives on though its entry was deleted, as with the whole folder.
+		s.missedAt = cmp.Or(s.missedAt, p.Now)
+		if !p.Within(exitGrace, s.missedAt) {
+			harness.Unknown("Its status file in " + filepath.Dir(s.path) + " is gone").ApplyTo(&s.lastRow)
+			s.lastRow.Why = "its registry entry is gone"
+		}
+		return s.lastRow, true
+	}
+	return row, false
+}
+
+func (s *session) row(p *harness.Pass) harness.Sighting {
+	s.transcript = s.transcript.follow(p, s.Home, s.file.Cwd, s.file.SessionID, s.stirring(p))
+	s.Cwd = s.file.Cwd
+	s.Version = s.file.Version
 	if !s.understood {
-		sighting.Cwd, _ = p.table.Cwd(s.process.PID)
-		sighting.Name = harness.Nameless(programName, sighting.Cwd, s.process.PID)
+		s.Cwd, _ = p.Table.Cwd(s.PID)
 	}
+	row := s.Row()
+	row.Name = cmp.Or(s.file.Name, row.Name)
+	row.Named = s.file.NameSource == "user"
+	row.SessionID = s.file.SessionID
+	row.Place.Kind = s.file.place()
+	row.Launcher = s.launcher
+	row.Title = s.transcript.title()
+	row.Branch = s.transcript.Records.branch
+	row.Local.Transcript = s.transcript.found()
+	row.Why = s.why(s.transcript)
 	// A resumed conversation's last turn is no news.
-	newsSince := s.entry.StartedAt.time()
+	newsSince := s.file.StartedAt.Time()
+	// The process's own start time can be unknown, or wrong after a step of the clock.
+	if !newsSince.IsZero() && (row.Started.IsZero() || newsSince.Before(row.Started)) {
+		row.Started = newsSince
+	}
 	if !s.busySince.IsZero() && s.busySince.Before(newsSince) {
 		newsSince = s.busySince.Add(-turnGrace) // the clock was set back
 	}
-	s.judge(p, homeDir, s.transcript, newsSince).ApplyTo(&sighting)
-	return sighting
+	s.judge(p, s.transcript, newsSince).ApplyTo(&row)
+	return row
+}
+
+func (s *session) why(t *transcript) string {
+	return fmt.Sprintf("its registry entry has the status %.20q, waiting for %.20q; %s", s.file.Status, s.file.WaitingFor, t.Records.Why())
 }
 
 // stirring reports whether the status has just changed, when a first transcript may be about to appear.
-func (s *session) stirring(p *pass) bool {
-	return p.Changed[s.path] || p.Now.Sub(s.entry.StatusUpdatedAt.time()) <= 2*flushGrace
+func (s *session) stirring(p *harness.Pass) bool {
+	return p.Changed[s.path] || p.Now.Sub(s.since()) <= 2*flushGrace
 }

@@ -3,16 +3,19 @@ package claude
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/files"
+	"perch/core/sys/proc"
 	"perch/core/sys/run"
 	"perch/core/sys/text"
 )
@@ -20,44 +23,84 @@ import (
 // jobStartLimit allows for the first job, which also starts Claude Code's service.
 const jobStartLimit = time.Minute
 
-// starter implements harness.Starter and harness.JobStarter.
-type starter struct {
-	Runner   run.Runner
-	UserHome string
+// enclosingMarkers would make Claude Code take itself for part of the session whose tool runs perch.
+var enclosingMarkers = []string{
+	"CLAUDECODE", "CLAUDE_PID", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT",
+	"CLAUDE_CODE_MESSAGING_TOKEN", "AI_AGENT",
 }
 
-// Name implements harness.Starter.
-func (starter) Name() string { return programName }
-
-// Program implements harness.Starter.
-func (starter) Program() string { return programName }
-
-// Markers implements harness.Starter.
-func (starter) Markers() []string {
-	return append([]string{
+var launch = harness.Launch{
+	Markers: append([]string{
 		"CLAUDE_CODE_CHILD_NOTES_DIR", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_HOST_SHORT_TEMP_DIRS", "CLAUDE_CODE_MESSAGING_SOCKET",
 		"CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_SESSION_KIND", "CLAUDE_EFFORT", "CLAUDE_JOB_DIR", "CLAUDE_PROJECT_DIR",
 		"CLAUDE_CODE_PERSONS_COREDUMP_FILTER", "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS", "CLAUDE_BG_SESSION_CREDENTIAL", "GIT_EDITOR=true", "BROWSER=true",
-	}, enclosingMarkers...)
+	}, enclosingMarkers...),
+	Args: launchArgs, TakesID: true,
+	ResumeArgs: func(c harness.Conversation) []string {
+		return append(harness.Flag("--resume", c.ID), harness.Flag("--name", c.Name)...)
+	},
+	Replaces: []string{"--resume", "-r", "--continue", "-c", "--session-id", "--fork-session", "--name", "-n"},
+	Access: []string{
+		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN",
+		"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
+	},
 }
 
-// Plan implements harness.Starter.
-func (x starter) Plan(s harness.Session) harness.Plan {
-	id := uuid.NewString()
-	argv := append([]string{s.Program, "--session-id=" + id}, nameFlag(s)...)
+func launchArgs(s harness.Session) []string {
+	args := append(harness.Flag("--session-id", s.ID), harness.Flag("--name", s.Name)...)
 	if s.Prompt != "" {
-		argv = append(argv, "--", firstPrompt(s.Prompt))
+		args = append(args, "--", firstPrompt(s.Prompt))
 	}
-	return harness.Plan{Argv: argv, Home: x.folderFor(s), SessionID: id}
+	return args
+}
+
+// firstPrompt changes a trimmed prompt as little as keeps it one. Even after "--", Claude Code 2.1.328
+// runs `update` as a subcommand and `/init` as a command, and leaves on `exit`.
+func firstPrompt(prompt string) string {
+	switch {
+	case harness.IsSlashCommand(prompt):
+		return `\` + prompt
+	case harness.IsExitWord(prompt):
+		return " " + prompt + "."
+	case !strings.Contains(prompt, " "), harness.StartsWith(prompt, "-", "!"):
+		return " " + prompt
+	}
+	return prompt
+}
+
+// starter adds background jobs to the kit's launcher.
+type starter struct {
+	harness.Launcher
+	jobControl
+}
+
+// jobControl runs Claude Code's commands for background jobs.
+type jobControl struct{ kit harness.Kit }
+
+var (
+	_ harness.Resumer     = starter{}
+	_ harness.JobStarter  = starter{}
+	_ harness.JobResumer  = starter{}
+	_ harness.ViewChecker = jobControl{}
+)
+
+// Resume implements harness.Resumer. A transcript can hold nothing but a name and settings, and Claude Code will not resume that.
+func (s starter) Resume(c harness.Conversation) harness.Resumption {
+	r := s.Launcher.Resume(c)
+	stored := agent.Agent{Local: agent.Local{Transcript: findTranscript(c.Home, c.Dir, c.ID)}}
+	turns, _ := reader{}.Turns(context.Background(), stored, 1) // one that cannot be read cannot be resumed
+	r.Missing = len(turns) == 0
+	return r
 }
 
 // StartJob implements harness.JobStarter.
-func (x starter) StartJob(ctx context.Context, s harness.Session) (agent.Job, agent.ID, error) {
-	command := run.Command{Argv: append([]string{s.Program, "--bg"}, nameFlag(s)...), Dir: s.Dir, Timeout: jobStartLimit, Outlives: true}
-	if s.Prompt != "" {
-		command.Stdin = []byte(firstPrompt(s.Prompt))
+func (j jobControl) StartJob(ctx context.Context, s harness.Session) (agent.Job, agent.ID, error) {
+	argv := append([]string{s.Program, "--bg"}, harness.Flag("--name", s.Name)...)
+	command := run.Command{Argv: argv, Dir: s.Dir, Timeout: jobStartLimit, Outlives: true}
+	if prompt := strings.TrimSpace(s.Prompt); prompt != "" {
+		command.Stdin = []byte(firstPrompt(prompt))
 	}
-	out, err := x.Runner.Output(ctx, command.WithOnly(s.Env))
+	out, err := j.kit.Runner.Output(ctx, command.WithOnly(s.Env))
 	if err != nil {
 		return agent.Job{}, "", err
 	}
@@ -65,34 +108,82 @@ func (x starter) StartJob(ctx context.Context, s harness.Session) (agent.Job, ag
 	if found == nil {
 		return agent.Job{}, "", fmt.Errorf("`claude --bg` named no job, and said %q; `perch ls` shows one if it started", text.Cut(text.Line(string(out)), 200))
 	}
-	job := agent.Job{ID: found[1], Home: x.folderFor(s), Program: s.Program}
+	job := agent.Job{ID: found[1], Home: configFolder.For(s, j.kit.UserHome), Program: s.Program}
 	return job, jobRowID(job.Home, job.ID), nil
 }
 
-func jobRowID(homeDir, job string) agent.ID { return agent.NewID(programName, homeDir, job) }
+// ResumeJob implements harness.JobResumer.
+func (jobControl) ResumeJob(a agent.Agent) run.Command {
+	command := jobCommand(a, "respawn")
+	command.Timeout = jobStartLimit
+	command.Outlives = true
+	return command
+}
 
-func nameFlag(s harness.Session) []string {
-	if s.Name == "" {
-		return nil
+// Stop implements harness.JobStopper.
+func (jobControl) Stop(a agent.Agent) run.Command { return jobCommand(a, "stop") }
+
+// Attach implements harness.Jobs.
+func (jobControl) Attach(a agent.Agent) run.Command { return jobCommand(a, "attach") }
+
+// Viewers implements harness.Jobs.
+func (j jobControl) Viewers(a agent.Agent) []proc.Process {
+	all, _ := j.kit.Table.List()
+	return slices.DeleteFunc(all, func(p proc.Process) bool { return !j.Views(p, a) })
+}
+
+// Views implements harness.ViewChecker.
+func (j jobControl) Views(p proc.Process, a agent.Agent) bool {
+	if !base.Runs(p.Name) {
+		return false
 	}
-	return []string{"--name=" + s.Name}
+	argv, _ := j.kit.Table.Args(p.PID)
+	if len(argv) == 0 {
+		return false
+	}
+	args, _ := ownArgs(argv)
+	dir, err := configFolder.Of(j.kit.Table, p.PID, j.kit.UserHome)
+	return err == nil && dir == a.Local.Job.Home && attachedTo(args) == a.Local.Job.ID
 }
 
-func (x starter) folderFor(s harness.Session) string {
-	return harness.Folder{Variable: folderVariable, Default: defaultFolder}.For(s, x.UserHome)
+// Replay implements harness.Replayer. It gives the size of the worker's own terminal, since at any other the cursor moves land elsewhere.
+// It fails with proc.ErrGone for a job that has no worker.
+func (j jobControl) Replay(ctx context.Context, a agent.Agent) (harness.Recording, error) {
+	worker, err := proc.Find(j.kit.Table, proc.Ref{PID: a.PID, Start: a.Local.Start})
+	if err != nil {
+		return harness.Recording{}, err
+	}
+	// A job has this size until a terminal attaches.
+	recording := harness.Recording{Columns: 200, Rows: 50}
+	if columns, rows, err := proc.TerminalSize(worker.TTY); err == nil {
+		recording = harness.Recording{Columns: columns, Rows: rows}
+	}
+	logs := jobCommand(a, "logs")
+	logs.Timeout = 15 * time.Second // allows for the start of a large program on a busy machine
+	recording.Output, err = j.kit.Runner.Output(ctx, logs)
+	return recording, err
 }
 
-// firstPrompt changes a prompt as little as keeps it one. Even after "--", Claude Code
-// runs `update` as a subcommand and `/init` as a command, and leaves on `exit`.
-func firstPrompt(prompt string) string {
-	prompt = strings.TrimSpace(prompt)
+func jobCommand(a agent.Agent, verb string) run.Command {
+	job := a.Local.Job
+	return harness.InFolderOf(a, commandIn(job.Home, job.Program, verb, job.ID))
+}
+
+// commandIn runs Claude Code on one config folder, whatever perch's own environment names.
+func commandIn(homeDir, program string, args ...string) run.Command {
+	// The program last seen running comes second: it may be an editor's or a library's own copy, of any age.
+	command := run.Command{
+		Argv: append([]string{programName}, args...), Fallback: program, Unset: append([]string{configFolder.Variable}, enclosingMarkers...),
+	}
+	// Naming the default folder would move .claude.json into it, and start the first-run dialogs.
+	userHome, _ := os.UserHomeDir()
+	named := exists(filepath.Join(homeDir, ".claude.json"))
 	switch {
-	case harness.IsSlashCommand(prompt):
-		return `\` + prompt
-	case harness.IsExitWord(prompt):
-		return " " + prompt + "."
-	case !strings.Contains(prompt, " "), strings.HasPrefix(prompt, "-"), strings.HasPrefix(prompt, "!"):
-		return " " + prompt
+	case !named && homeDir == files.Resolve(filepath.Join(userHome, configFolder.Default)):
+	case !named && filepath.Base(homeDir) == configFolder.Default:
+		command.Env = []string{files.HomeVariable() + "=" + filepath.Dir(homeDir)}
+	default:
+		command.Env = []string{configFolder.Variable + "=" + homeDir}
 	}
-	return prompt
+	return command
 }

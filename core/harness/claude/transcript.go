@@ -2,133 +2,120 @@ package claude
 
 import (
 	"cmp"
-	"io"
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"time"
 
-	"perch/core/sys/files"
+	"perch/core/agent"
+	"perch/core/harness"
 )
 
-const (
-	// firstWindow nearly always holds the last turn, and widestWindow all but lines that are longer than itself.
-	firstWindow  = 256 << 10
-	widestWindow = 4 << 20
-	// pastLongLines bounds the search for a turn behind those, such as a pasted image or a copy of a request.
-	pastLongLines = 32 << 20
+var (
+	// A session id names a file, so it must not be able to name a path.
+	sessionIDForm   = regexp.MustCompile(`^[0-9A-Za-z-]+$`)
+	notAlphanumeric = regexp.MustCompile(`[^0-9A-Za-z]`)
 )
 
-// A session id names a file, so it must not be able to name a path.
-var sessionIDForm = regexp.MustCompile(`^[0-9A-Za-z-]+$`)
-
-// transcript is a session's conversation, kept up to date from its file.
+// transcript is a session's conversation, kept up to date from its file wherever that is.
 type transcript struct {
-	conversation
+	*harness.Log[*conversation]
 	sessionID string
-	tail      files.Tail
-	// unreadable is set while something is there that cannot be read. It is tried at each pass, since its cure may give no event.
-	unreadable bool
+	search    harness.Reread[string]
 	// missedAt is when its file was first needed and not there.
 	missedAt time.Time
 }
 
+func newLog(path string) *harness.Log[*conversation] {
+	return harness.NewLog(path, func(string) *conversation { return &conversation{} })
+}
+
+// follow returns the transcript of that session, read up to now. The receiver may be nil or another session's.
+// No file exists before the first prompt, so it is searched for again when seek is set.
+func (t *transcript) follow(p *harness.Pass, homeDir, cwd, sessionID string, seek bool) *transcript {
+	if t == nil || t.sessionID != sessionID {
+		t = &transcript{Log: newLog(usualTranscript(homeDir, cwd, sessionID)), sessionID: sessionID}
+	}
+	before := t.Err
+	t.Follow(p)
+	// Entering a worktree moves the file.
+	lost := errors.Is(t.Err, fs.ErrNotExist) && (before == nil || seek && !t.search.Busy())
+	if path, _ := t.search.Run(p, lost, func() string { return findTranscript(homeDir, cwd, sessionID) }); path != "" {
+		t.Log = newLog(path)
+		t.Follow(p)
+	}
+	if t.Unreadable() && before == nil {
+		slog.Warn("cannot read a transcript of Claude Code's", "err", t.Err)
+	}
+	return t
+}
+
+// found is the file's path, if there is one.
+func (t *transcript) found() string {
+	if errors.Is(t.Err, fs.ErrNotExist) {
+		return ""
+	}
+	return t.Path
+}
+
+// lag gives the verdict while the file is slow to be found or read.
+func (t *transcript) lag(p *harness.Pass) (v harness.Verdict, behind bool) {
+	switch {
+	case t.Behind():
+		return t.Lagging(p), true
+	case t.search.Overdue(p):
+		return harness.Slow(p, t.Path), true
+	}
+	return harness.Undecided(), t.search.Busy()
+}
+
 // givenUp reports whether the file has been missing for so long that the session seems to keep none.
 func (t *transcript) givenUp(now time.Time) bool {
-	if t.tail.Path != "" {
+	if t.found() != "" {
 		return false
 	}
 	t.missedAt = cmp.Or(t.missedAt, now)
 	return now.Sub(t.missedAt) >= flushGrace
 }
 
-// follow returns the transcript of that session, read up to now. The receiver may be nil or another session's.
-// No file exists before the first prompt, so it is searched for again when seek is set.
-func (t *transcript) follow(p *pass, homeDir, cwd, sessionID string, seek bool) *transcript {
-	if t == nil || t.sessionID != sessionID {
-		t, seek = &transcript{sessionID: sessionID}, true
-	}
-	if t.tail.Path != "" && (t.unreadable || p.Changed[t.tail.Path]) && t.catchUp() != nil {
-		// Entering a worktree moves the file.
-		t.tail, seek = files.Tail{}, true
-	}
-	if t.unreadable = false; t.tail.Path != "" {
-		p.Paths = append(p.Paths, t.tail.Path)
-		return t
-	}
-	if !sessionIDForm.MatchString(sessionID) {
-		return t
-	}
-	usual := usualTranscript(homeDir, cwd, sessionID)
-	if seek || p.Changed[usual] {
-		if t.tail.Path = findTranscript(usual); t.tail.Path != "" {
-			t.unreadable = t.catchUp() != nil
-		}
-	}
-	if !t.unreadable {
-		p.Paths = append(p.Paths, cmp.Or(t.tail.Path, usual))
-	}
-	return t
+func (t *transcript) title() string {
+	return cmp.Or(t.Records.customTitle, t.Records.aiTitle, t.Opening.aiTitle, t.Opening.firstWords, t.Records.firstWords)
 }
 
-func (t *transcript) catchUp() (err error) {
-	windows := []int64{firstWindow, widestWindow, pastLongLines}
-	if t.tail.Longest, t.tail.PassedOver = widestWindow, t.takeStart; t.tail.Begun() {
-		windows = windows[1:]
-	}
-	for i, window := range windows {
-		if i > 0 {
-			t.tail.Rewind()
-		}
-		err = t.tail.Read(window, func() { t.conversation = conversation{} }, t.take)
-		if err != nil || !t.tail.Skipped || t.ending != turnNone {
-			break
-		}
-	}
-	t.readOpening()
-	return err
-}
-
-// readOpening finds the first prompt, when the tail began past it.
-func (t *transcript) readOpening() {
-	if !t.tail.Skipped {
-		return
-	}
-	t.tail.Skipped = false
-	file, _, err := files.Open(t.tail.Path)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	var opening conversation
-	_ = files.EachLine(io.NewSectionReader(file, 0, firstWindow), opening.take)
-	t.firstPrompt, t.aiTitle = cmp.Or(opening.firstPrompt, t.firstPrompt), cmp.Or(t.aiTitle, opening.aiTitle)
-}
-
+// usualTranscript is empty for a session that can have none.
 func usualTranscript(homeDir, cwd, sessionID string) string {
-	return filepath.Join(homeDir, "projects", strings.Map(dashUnlessAlphanumeric, cwd), sessionID+".jsonl")
+	if !sessionIDForm.MatchString(sessionID) {
+		return ""
+	}
+	return filepath.Join(homeDir, "projects", notAlphanumeric.ReplaceAllString(cwd, "-"), sessionID+".jsonl")
 }
 
 // findTranscript tries every project's folder after the usual one: long paths are hashed, and a session can move.
-func findTranscript(usual string) string {
-	if _, err := os.Stat(usual); err == nil {
+func findTranscript(homeDir, cwd, sessionID string) string {
+	usual := usualTranscript(homeDir, cwd, sessionID)
+	if usual == "" || exists(usual) {
 		return usual
 	}
-	projects := filepath.Dir(filepath.Dir(usual))
-	entries, _ := os.ReadDir(projects)
+	projects := filepath.Join(homeDir, "projects")
+	entries, _ := os.ReadDir(projects) // there is none before the first prompt
 	for _, entry := range entries {
-		path := filepath.Join(projects, entry.Name(), filepath.Base(usual))
-		if _, err := os.Stat(path); err == nil {
+		if path := filepath.Join(projects, entry.Name(), filepath.Base(usual)); exists(path) {
 			return path
 		}
 	}
 	return ""
 }
 
-func dashUnlessAlphanumeric(r rune) rune {
-	if r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
-		return r
+// reader implements harness.Reader. A job's row names no transcript, since that of an old one is not followed.
+type reader struct{}
+
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
+	if job := a.Local.Job; job != nil {
+		a.Local.Transcript = findTranscript(job.Home, a.Cwd, a.SessionID)
 	}
-	return '-'
+	return harness.LogReader(base.Decode).Turns(ctx, a, n)
 }

@@ -3,8 +3,11 @@ package claude
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
+
+	"perch/core/harness"
 )
 
 func (b *scene) appendTranscript(content string) {
@@ -34,7 +37,7 @@ func TestAHugeTranscriptGivesItsFirstPromptAndLastCall(t *testing.T) {
 	b.transcribe(afterReply)
 	// A hole takes no disk, and stands for one line far past the limit.
 	b.must(os.Truncate(filepath.Join(b.dir, "projects/-home-user-proj", sampleSession+".jsonl"), 64<<20))
-	b.appendTranscript("\n" + toolUse("m", "t", "Write", `{"content":"`+strings.Repeat("x", 2*firstWindow)+`","file_path":"big.txt"}`) + "\n")
+	b.appendTranscript("\n" + toolUse("m", "t", "Write", `{"content":"`+strings.Repeat("x", 2*harness.FirstWindow)+`","file_path":"big.txt"}`) + "\n")
 	if s := b.expect("waiting/approval: Write: big.txt"); s.Title != "do:bash" {
 		t.Errorf("its title is %q", s.Title)
 	}
@@ -47,6 +50,35 @@ func TestATranscriptIsFoundUnderAnyFolderName(t *testing.T) {
 	b.expect("waiting/approval: Bash: touch made.txt")
 }
 
+func TestATranscriptGivesAReceiptAndUsage(t *testing.T) {
+	result := func(id, inBlock, beside string) string {
+		return `{"type":"user",` + beside + `"message":{"content":[{` + inBlock + `"type":"tool_result","tool_use_id":"` + id + `"}]}}`
+	}
+	var c conversation
+	for _, line := range []string{
+		result("t0", "", `"toolUseResult":{"filePath":"old.go","structuredPatch":[{"lines":["+x"]}]},`),
+		`{"type":"user","origin":{"kind":"human"},"message":{"content":"Fix it"}}`,
+		result("t1", "", `"toolUseResult":{"filePath":"a.go","structuredPatch":[{"lines":[" a","-b","+c","+-d"]},{"lines":["-e"]}]},`),
+		result("t2", "", `"toolUseResult":{"type":"create","filePath":"b.go","content":"one\ntwo\n","structuredPatch":[]},`),
+		toolUse("m", "t3", "Bash", `{"command":"false"}`), toolUse("m", "t4", "Bash", `{"command":"rm x"}`), toolUse("m", "t5", "Read", `{"file_path":"none"}`),
+		result("t3", `"is_error":true,`, `"toolUseResult":"Error: Exit code 1",`),
+		result("t4", `"is_error":true,`, `"toolDenialKind":"user-rejected",`),
+		result("t5", `"is_error":true,`, ""),
+		`{"type":"assistant","message":{"id":"n","model":"sonnet","usage":{"input_tokens":1,"cache_creation_input_tokens":20,"cache_read_input_tokens":300}}}`,
+		`{"type":"user","message":{"content":"[Request interrupted by user]"}}`,
+		`{"type":"assistant","isApiErrorMessage":true,"message":{"id":"o","model":"<synthetic>","content":"API Error"}}`,
+		`{"type":"cost-state","totalCostUSD":0.5}`,
+	} {
+		c.Take([]byte(line))
+	}
+	if want := (harness.Receipt{Files: []string{"a.go", "b.go"}, Added: 4, Removed: 2, FailedCommands: 1}); !reflect.DeepEqual(c.Receipt, want) {
+		t.Errorf("the receipt is %+v", c.Receipt)
+	}
+	if c.Usage != (harness.Usage{Model: "sonnet", ContextTokens: 321, CostUSD: 0.5}) {
+		t.Errorf("the usage is %+v", c.Usage)
+	}
+}
+
 func FuzzConversation(f *testing.F) {
 	turns, _ := os.ReadFile("testdata/transcript/turns.jsonl")
 	for line := range strings.Lines(string(turns)) {
@@ -55,9 +87,9 @@ func FuzzConversation(f *testing.F) {
 	f.Fuzz(func(t *testing.T, lines string) {
 		var c conversation
 		for line := range strings.Lines(lines) {
-			c.take([]byte(line))
+			c.Take([]byte(line))
 		}
-		if _, ended := c.outcome(); ended && len(c.pending) > 0 {
+		if c.Stage == harness.TurnEnded && len(c.Calls) > 0 {
 			t.Errorf("a turn has ended with calls pending: %+v", c)
 		}
 	})

@@ -1,11 +1,19 @@
 package claude
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 const (
@@ -17,103 +25,242 @@ const (
 	replyLead = 100 * time.Millisecond
 	// offerWindow is how soon after a start a dialog is taken for the program's own offer.
 	offerWindow = 2 * time.Second
+	// askLead is how soon after its record a call usually asks. An older one may be running, while the record of the one that asks is on its way.
+	askLead = time.Second
 )
 
-type verdict = harness.Verdict
-
 // judge gives a live session's state. Turns that ended before newsSince count as idle.
-func (s *session) judge(p *pass, homeDir string, t *transcript, newsSince time.Time) verdict {
-	v, sure := s.read(p, homeDir, t, newsSince)
-	if !sure && p.Within(flushGrace, s.entry.StatusUpdatedAt.time()) {
+func (s *session) judge(p *harness.Pass, t *transcript, newsSince time.Time) harness.Verdict {
+	working := harness.Verdict{State: agent.Working, Since: s.since()}
+	// An earlier wait is over. This one stands, whatever has become of the transcript since it was shown.
+	if s.Verdict.State == agent.Waiting && s.Verdict.Wait != s.wait() {
+		s.Verdict = working
+	}
+	if v, behind := t.lag(p); behind && s.file.Status != statusBusy {
+		return s.Settle(p, v)
+	}
+	v, sure := s.read(p, t, newsSince)
+	if !sure && p.Within(flushGrace, s.since()) {
 		// A file that does not exist yet gives no event.
 		p.AgainBy(p.Now.Add(flushGrace / 20))
-		if t.givenUp(p.Now) && s.entry.WaitingFor != forDialog {
-			s.verdict = v
-			return v
+		if !t.givenUp(p.Now) || s.file.WaitingFor == forDialog {
+			s.Verdict = cmp.Or(s.Verdict, working)
+			v = harness.Undecided()
 		}
-		p.Unsettled = true
-		// An earlier wait is over. This one stands, whatever has become of the transcript since it was shown.
-		if s.verdict.State == "" || s.verdict.State == agent.Waiting && s.verdict.Wait != v.Wait {
-			s.verdict = verdict{State: agent.Working, Since: s.entry.StatusUpdatedAt.time()}
-		}
-		return s.verdict
 	}
-	s.verdict = v
-	return v
+	return s.Settle(p, v)
+}
+
+// wait tells the registry's wait from the session's others. It is empty when there is none.
+func (s *session) wait() string {
+	if s.file.Status != statusWaiting {
+		return ""
+	}
+	return strconv.FormatInt(int64(s.file.StatusUpdatedAt), 10)
 }
 
 // read is unsure when the transcript has not caught up with the registry.
-func (s *session) read(p *pass, homeDir string, t *transcript, newsSince time.Time) (v verdict, sure bool) {
-	since := s.entry.StatusUpdatedAt.time()
-	if due, ok := t.goesOn(since); ok && s.entry.Status.resting() && p.Within(turnGrace, due) {
-		return verdict{State: agent.Working, Since: due}, true
+func (s *session) read(p *harness.Pass, t *transcript, newsSince time.Time) (v harness.Verdict, sure bool) {
+	c := t.Records
+	if due, ok := c.goesOn(s.since()); ok && s.file.Status.resting() && p.Within(turnGrace, due) {
+		return harness.Verdict{State: agent.Working, Since: due}, true
 	}
-	switch s.entry.Status {
+	switch s.file.Status {
 	case statusBusy:
-		return s.atWork(t), true
+		return s.atWork(c), true
 	case statusWaiting:
-		if s.entry.WaitingFor == forDialog {
-			return s.atDialog(p, homeDir, t, newsSince)
-		}
-		return s.atPrompt(p, t)
+		return s.atWait(p, t, newsSince)
 	case statusIdle:
-		return s.atRest(t, newsSince)
+		return s.atRest(c, newsSince)
 	case statusShell:
-		v, sure = s.atRest(t, newsSince)
+		v, sure = s.atRest(c, newsSince)
 		return v.Noting("A background shell is still running"), sure
 	case "":
-		if p.Within(10*time.Second, s.entry.StartedAt.time()) {
-			return verdict{State: agent.Unknown, Detail: "Starting"}, true
+		if p.Within(silenceGrace, s.file.StartedAt.Time()) {
+			return harness.Starting(), true
 		}
-		return verdict{State: agent.Unknown, Detail: "This session reports no status"}, true
+		return harness.Unknown("This session reports no status"), true
 	}
-	return verdict{State: agent.Unknown, Since: since, Detail: "Claude Code reports " + strconv.Quote(string(s.entry.Status)) + ", which perch does not know"}, true
+	detail := fmt.Sprintf("Claude Code reports %q, which perch does not know", s.file.Status)
+	return harness.Verdict{State: agent.Unknown, Since: s.since(), Detail: detail}, true
 }
 
-func (s *session) atWork(t *transcript) verdict {
-	v := verdict{State: agent.Working, Since: s.entry.StatusUpdatedAt.time()}
-	if len(t.pending) > 0 {
-		v.Detail = t.pending[0].summary
-	}
+func (s *session) atWork(c *conversation) harness.Verdict {
+	v := c.Working()
+	v.Since = s.since()
 	return v
 }
 
-func (s *session) atRest(t *transcript, newsSince time.Time) (verdict, bool) {
-	idle := verdict{State: agent.Idle, Since: s.entry.StatusUpdatedAt.time()}
-	if t.ending == turnOpen || t.endedAt.Before(s.staleBefore) {
+func (s *session) atRest(c *conversation, newsSince time.Time) (v harness.Verdict, sure bool) {
+	idle := harness.Verdict{State: agent.Idle, Since: s.since()}
+	ended := c.Outcome.Since
+	if c.Stage == harness.MidTurn || ended.Before(s.staleBefore) {
 		return idle, false
 	}
-	if v, ok := t.outcome(); ok && !t.endedAt.Before(newsSince) {
+	if (c.EndedIn(agent.Done) || c.EndedIn(agent.Failed)) && !ended.Before(newsSince) {
 		// With no sight of the turn, only its nearness shows that a reply is not the one before.
-		return v, !s.busySince.IsZero() || idle.Since.Sub(t.endedAt) <= replyLead
+		return c.Outcome, !s.busySince.IsZero() || s.since().Sub(ended) <= replyLead
 	}
 	return idle, true
 }
 
-func (s *session) waiting(need agent.Need, detail string) verdict {
-	at := s.entry.StatusUpdatedAt
-	return verdict{State: agent.Waiting, Need: need, Detail: detail, Since: at.time(), Wait: strconv.FormatInt(int64(at), 10)}
+func (s *session) waiting(need agent.Need, detail string) harness.Verdict {
+	return harness.Verdict{State: agent.Waiting, Need: need, Detail: detail, Since: s.since(), Wait: s.wait()}
+}
+
+func (s *session) atWait(p *harness.Pass, t *transcript, newsSince time.Time) (v harness.Verdict, sure bool) {
+	s.clues.follow(p, s, t.found())
+	switch {
+	case s.clues.task.Overdue(p):
+		return harness.Slow(p, s.Home), true
+	case s.clues.found == nil:
+		return harness.Undecided(), true
+	case s.file.WaitingFor == forDialog:
+		return s.atDialog(p, t.Records, newsSince)
+	case s.file.WaitingFor == forPermission:
+		return s.atPrompt(t.Records, agent.NeedApproval)
+	case s.file.WaitingFor == forInput:
+		return s.atPrompt(t.Records, agent.NeedQuestion)
+	}
+	return s.waiting(agent.NeedDialog, string(s.file.WaitingFor)), true
 }
 
 // atDialog tells a menu that the person opened from a dialog that the program raised; the registry calls both the same.
-func (s *session) atDialog(p *pass, homeDir string, t *transcript, newsSince time.Time) (verdict, bool) {
-	opened := s.entry.StatusUpdatedAt.time()
-	midTurn := t.ending == turnOpen && !s.before.resting()
-	atStart := opened.Sub(s.entry.StartedAt.time()) < offerWindow && !t.endedAt.After(s.entry.StartedAt.time())
-	if (midTurn || atStart) && !typedCommand(homeDir, s.entry.SessionID, opened) {
-		v := s.waiting(agent.NeedDialog, "A dialog needs an answer")
-		if atStart {
-			v.Detail = "A start-up dialog needs an answer"
-		}
-		// The record of a typed command trails the registry too.
-		return v, p.Now.Sub(opened) >= flushGrace
+func (s *session) atDialog(p *harness.Pass, c *conversation, newsSince time.Time) (v harness.Verdict, sure bool) {
+	opened, started := s.since(), s.file.StartedAt.Time()
+	midTurn := c.Stage == harness.MidTurn && !s.before.resting()
+	atStart := opened.Sub(started) < offerWindow && !c.Outcome.Since.After(started)
+	// The record of a typed command trails the registry too.
+	sure = p.Now.Sub(opened) >= flushGrace
+	switch typed := s.clues.found.typedCommand; {
+	case atStart && !typed:
+		return s.waiting(agent.NeedDialog, harness.SomeDialog), sure
+	case midTurn && !typed:
+		return s.waiting(agent.NeedDialog, "A dialog needs an answer"), sure
+	case midTurn:
+		return s.atWork(c), true
 	}
-	if midTurn {
-		return s.atWork(t), true
-	}
-	v, _ := s.atRest(t, newsSince)
-	if v.State == agent.Failed {
+	if v, _ := s.atRest(c, newsSince); v.State == agent.Failed {
 		return v, true
 	}
-	return verdict{State: agent.Idle, Since: opened, Detail: "A menu is open"}, true
+	return harness.Verdict{State: agent.Idle, Since: opened, Detail: "A menu is open"}, true
+}
+
+// atPrompt names the call that asks only when no other could. Nothing on disk tells a call that runs from one that waits.
+func (s *session) atPrompt(c *conversation, need agent.Need) (v harness.Verdict, sure bool) {
+	v = s.waiting(need, "")
+	delegated, subagents := s.clues.found.delegated, len(s.clues.found.subagents)
+	open := slices.Concat(c.Calls, delegated)
+	// A subagent at work has been allowed to start.
+	if own := harness.Without(open, func(call harness.ToolCall) bool { return call.Delegates }); subagents > 0 || len(own) > 0 {
+		open = own
+	}
+	v.Queued = len(open) > 1 || subagents > 1 || subagents > 0 && len(delegated) == 0
+
+	// The registry does not change between queued prompts, so a wait that has gone by the screen goes on doing so.
+	// Nor do the records say which of several questions is up.
+	if s.Verdict.ByScreen != nil || subagents > 0 || len(open) != 1 || open[0].Questions > 1 {
+		v.ByScreen = &harness.ByScreen{}
+		for _, call := range open {
+			v.ByScreen.Open = append(v.ByScreen.Open, call.OpenCall)
+		}
+	}
+	if len(open) == 0 {
+		return v, false
+	}
+
+	first := open[0]
+	if len(open) > 1 {
+		v.Detail = fmt.Sprintf("One of %d calls is asking", len(open))
+	} else {
+		v.Detail = first.Detail
+		v.Call = first.Call
+	}
+	if len(open) == 1 && need == agent.NeedApproval {
+		v.Need = cmp.Or(first.Need, need)
+	}
+	// Of two prompts in a row, the second can be up before the first one's result is on disk.
+	if first.ID == s.asked && s.askedIn != v.Wait {
+		return v, false
+	}
+	s.asked = first.ID
+	s.askedIn = v.Wait
+	recent := c.wroteAt.IsZero() || v.Since.Sub(c.wroteAt) < askLead
+	return v, len(open) > 1 || subagents == 0 && recent
+}
+
+// clues follows what files other than its transcript say of a session's wait.
+type clues struct {
+	wait string
+	task harness.Task[clue]
+	// found is nil until they have been read for this wait.
+	found *clue
+}
+
+type clue struct {
+	// typedCommand is set when the person entered a slash command just before a dialog.
+	typedCommand bool
+	// subagents holds the files of those that are at work, and delegated their open calls.
+	subagents []string
+	delegated []harness.ToolCall
+}
+
+func (c *clues) follow(p *harness.Pass, s *session, transcriptPath string) {
+	if c.wait != s.wait() {
+		*c = clues{wait: s.wait()}
+	}
+	e, history := s.file, filepath.Join(s.Home, "history.jsonl")
+	found, finished := c.task.Run(p, func() clue {
+		if e.WaitingFor == forDialog {
+			return clue{typedCommand: typedCommand(history, e)}
+		}
+		return readSubagents(transcriptPath, e.StartedAt.Time())
+	})
+	if finished {
+		c.found = &found
+	}
+	if c.found != nil {
+		p.Watch(c.found.subagents...)
+	}
+}
+
+func typedCommand(historyPath string, e entry) (typed bool) {
+	_ = (&files.Tail{Path: historyPath}).Read(16<<10, func() {}, func(line []byte) {
+		var input struct {
+			Display   string         `json:"display"`
+			Timestamp harness.Millis `json:"timestamp"`
+			SessionID string         `json:"sessionId"`
+		}
+		if harness.Decode(line, &input) == nil && input.SessionID == e.SessionID {
+			typed = strings.HasPrefix(input.Display, "/") && e.StatusUpdatedAt.Time().Sub(input.Timestamp.Time()).Abs() < 3*time.Second
+		}
+	})
+	return typed
+}
+
+func readSubagents(transcriptPath string, sessionStart time.Time) (found clue) {
+	const most = 32
+	if transcriptPath == "" {
+		return found
+	}
+	dir := filepath.Join(strings.TrimSuffix(transcriptPath, ".jsonl"), "subagents")
+	entries, _ := os.ReadDir(dir) // there is none before the first subagent
+	written := map[string]time.Time{}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".jsonl" {
+			written[filepath.Join(dir, entry.Name())] = info.ModTime()
+		}
+	}
+	newest := slices.SortedFunc(maps.Keys(written), func(a, b string) int { return written[b].Compare(written[a]) })
+	for _, path := range newest[:min(len(newest), most)] {
+		sub := conversation{sidechain: true}
+		_ = (&files.Tail{Path: path}).Read(harness.FirstWindow, func() {}, sub.Take)
+		// An earlier run of a resumed conversation may have left a subagent unfinished.
+		abandoned := !sub.wroteAt.IsZero() && sub.wroteAt.Before(sessionStart)
+		if !abandoned && sub.Stage != harness.TurnEnded {
+			found.subagents = append(found.subagents, path)
+			found.delegated = append(found.delegated, sub.Calls...)
+		}
+	}
+	return found
 }
