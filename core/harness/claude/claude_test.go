@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"perch/core/harness"
-
 	"perch/core/sys/proc"
 	"perch/core/sys/proc/proctest"
 )
@@ -20,6 +19,16 @@ func TestTheDesktopAppIsNoSession(t *testing.T) {
 		p := table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 4}, Name: "claude"}, Exe: filepath.Join(dir, "claude.exe")})
 		if newSpec(t.TempDir()).Inspect(table, &harness.Process{Process: p}) != want {
 			t.Errorf("takes claude.exe in %s: %v", dir, !want)
+		}
+	}
+}
+
+func TestAFirstPromptThatSendWouldRefuseBecomesText(t *testing.T) {
+	for prompt, want := range map[string]string{
+		"/init now": `\/init now`, "/tools:a/b now": `\/tools:a/b now`, "/tmp/x is a path": "/tmp/x is a path", "Exit": " Exit.",
+	} {
+		if got := firstPrompt(prompt); got != want {
+			t.Errorf("%q became %q, want %q", prompt, got, want)
 		}
 	}
 }
