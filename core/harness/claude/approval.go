@@ -83,11 +83,13 @@ func approvalOption(r row, footer string, numbered bool) harness.Option {
 	case o.Text == harness.NeedsText:
 		asField(&o, r, strings.TrimSpace(feedbackHint.Split(o.Label, 2)[0]), feedbackPlaceholder)
 	case amending && continued && o.Effect == agent.Denies:
-		o.Text, o.TextFollows = harness.MayHaveText, false
+		o.Text = harness.MayHaveText
+		o.TextFollows = false
 		asField(&o, r, strings.TrimSpace(rest), reasonPlaceholder)
 		o.Label = word
 	case amending && continued && (r.number == 1 || !numbered) && !namesKey(footer, "ctrl+g"):
-		o.Effect, o.Editing = agent.Widens, true
+		o.Effect = agent.Widens
+		o.Editing = true
 	}
 	return o
 }
@@ -97,11 +99,16 @@ func plainOption(r row, footer string) harness.Option {
 	o := harness.Option{Number: r.number, Label: r.text()}
 	switch label := strings.ToLower(o.Label); {
 	case feedbackHint.MatchString(label):
-		o.Effect, o.Text = agent.Denies, harness.NeedsText
+		o.Effect = agent.Denies
+		o.Text = harness.NeedsText
 	case label == "no" && namesKey(footer, "tab"):
-		o.Effect, o.Text, o.Open = agent.Denies, harness.MayHaveText, harness.Tab
-	case says(label, "no") && mentions(label, "tell claude"):
-		o.Effect, o.Text, o.TextFollows = agent.Denies, harness.MayHaveText, true
+		o.Effect = agent.Denies
+		o.Text = harness.MayHaveText
+		o.Open = harness.Tab
+	case says(label, "no") && harness.Mentions(label, "tell claude"):
+		o.Effect = agent.Denies
+		o.Text = harness.MayHaveText
+		o.TextFollows = true
 	case says(label, "no"):
 		o.Effect = agent.Denies
 	case label == "yes", label == "yes, manually approve edits":
@@ -125,7 +132,7 @@ type request struct {
 func (s screen) request(l list) request {
 	top := s.blockTop(l)
 	lines := s.lines[top+1 : l.first]
-	r := request{topless: top < 0, partial: top < 0 || mentions(l.footer, "more line")}
+	r := request{topless: top < 0, partial: top < 0 || harness.Mentions(l.footer, "more line")}
 	ruled := func(dashes string) func(string) bool {
 		return func(line string) bool {
 			return harness.Indent(line) < l.column && strings.HasPrefix(strings.TrimSpace(line), dashes)
@@ -146,18 +153,22 @@ func (s screen) request(l list) request {
 	switch {
 	case from == 0 && slices.ContainsFunc(l.rows, func(r row) bool { return feedbackHint.MatchString(r.text()) }):
 		// The rule under a plan has been taken for its top, which is off the screen.
-		to, r.partial = 0, true
+		to = 0
+		r.partial = true
 	case from == 0:
 		var described bool
 		from, to, described = s.indentedCommand(l, top+1)
-		margin, r.mixed = l.column+markWidth, !described && to-from > 1
+		margin = l.column + markWidth
+		r.mixed = !described && to-from > 1
 	case from > to && r.topless:
 		from = 0
 	case from > to:
 		// A tall plan scrolls within the block, with an arrow at its edge.
-		to, r.partial = from+max(slices.IndexFunc(lines[from:], solid), 0), true
+		to = from + max(slices.IndexFunc(lines[from:], solid), 0)
+		r.partial = true
 	}
-	r.before, r.after = prose(joinHeading(lines[:from])), prose(lines[to:])
+	r.before = prose(joinHeading(lines[:from]))
+	r.after = prose(lines[to:])
 	r.subject = s.subject(top+1+from, top+1+to, margin)
 	if r.partial {
 		r.subject = strings.TrimRight(strings.TrimSuffix(r.subject, "↓"), " \n")
@@ -179,7 +190,8 @@ func joinHeading(lines []string) []string {
 		if y > 0 && !strings.HasSuffix(start, "  ") {
 			break
 		}
-		left, right = append(left, start), append(right, strings.TrimSuffix(rest, place))
+		left = append(left, start)
+		right = append(right, strings.TrimSuffix(rest, place))
 	}
 	return append([]string{harness.JoinWrapped(slices.Concat(left, right, []string{place}))}, lines[len(left):]...)
 }
@@ -190,22 +202,20 @@ func (s screen) indentedCommand(l list, block int) (from, to int, described bool
 	lines := s.lines[block:l.first]
 	indented := func(line string) bool { return harness.Indent(line) > l.column }
 	from = slices.IndexFunc(lines, indented)
-	if from < 0 || !mentions(harness.JoinWrapped(lines[:from]), "command") {
+	if from < 0 || !harness.Mentions(harness.JoinWrapped(lines[:from]), "command") {
 		return len(lines), len(lines), false
 	}
 	to = s.above(l.first, indented) - block + 1
 	for to > from+1 && l.grey != 0 && s.colour(block+to-1) == l.grey {
-		to, described = to-1, true
+		to = to - 1
+		described = true
 	}
 	return from, to, described
 }
 
 // subject returns those lines as they are, but for their margin and the bar beside a long or wrapped one.
 func (s screen) subject(from, to, margin int) string {
-	var lines []string
-	for _, line := range s.lines[from:to] {
-		lines = append(lines, line[min(harness.Indent(line), margin):])
-	}
+	lines := harness.Outdent(s.lines[from:to], margin)
 	barred := !slices.ContainsFunc(lines, func(line string) bool { return line != "│" && !strings.HasPrefix(line, "│ ") })
 	// A command of one line may itself begin with a bar, but that one is not faint.
 	if len(lines) == 1 {
@@ -227,25 +237,29 @@ func (r request) prompt(options []harness.Option) harness.Page {
 	place := ""
 	// The length of the queue can grow under a prompt, so only its place is kept. That tells two alike apart.
 	if match := queuePlace.FindStringSubmatch(heading); match != nil {
-		heading, p.Queued = strings.TrimSuffix(heading, match[0]), match[1] != match[2]
+		heading = strings.TrimSuffix(heading, match[0])
+		p.Queued = match[1] != match[2]
 		if match[1] != "1" {
 			place = "Number " + match[1] + " in the queue"
 		}
 	}
 	if withheld.MatchString(r.subject) {
-		p.Subject, p.Partial = "", true
+		p.Subject = ""
+		p.Partial = true
 	}
 	p.Text = strings.Join(nonEmpty([]string{strings.Trim(heading+"\n"+details, "\n"), r.subject, r.after, place}), "\n\n")
 	tool, _, _ := strings.Cut(heading, " ·")
 	switch {
 	case slices.ContainsFunc(options, func(o harness.Option) bool { return o.Text == harness.NeedsText }):
-		p.Need, p.Summary = agent.NeedPlan, harness.Summary("", planHeading(p.Subject))
+		p.Need = agent.NeedPlan
+		p.Summary = harness.Summary("", planHeading(p.Subject))
 	case r.topless:
 	case strings.EqualFold(tool, "Bash command") && r.mixed:
 		p.Summary = "Bash"
 	case strings.EqualFold(tool, "Bash command"):
-		p.Summary, p.Command = harness.Summary("Bash", p.Subject), r.subject != ""
-	case mentions(tool, "command"):
+		p.Summary = harness.Summary("Bash", p.Subject)
+		p.Command = r.subject != ""
+	case harness.Mentions(tool, "command"):
 		p.Summary = harness.Summary(tool, p.Subject)
 	default:
 		first, _, _ := strings.Cut(strings.TrimSpace(details), "\n")

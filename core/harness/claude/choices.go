@@ -64,7 +64,7 @@ func (s screen) choices() harness.View {
 	if !isQuestion && l.column > 0 {
 		view = s.approval(l, numbered)
 	}
-	current := slices.IndexFunc(view.Prompt.Options, func(o harness.Option) bool { return o.Current })
+	current := harness.Highlighted(view.Prompt.Options)
 	for i := range view.Prompt.Options {
 		view.Prompt.Options[i].Toward = harness.Down
 		if i < current || current < 0 {
@@ -172,9 +172,10 @@ func (s screen) list(mark int, start optionStart) (l list, ok bool) {
 			last.lines = append(last.lines, strings.TrimSpace(s.lines[y]))
 		}
 	}
-	l.footer = harness.JoinWrapped(slices.DeleteFunc(slices.Clone(s.lines[end:]), isRule))
+	l.footer = harness.JoinWrapped(harness.Without(s.lines[end:], isRule))
 	if moreOptions.MatchString(l.footer) && margin(l.first) != "↑" {
-		l.scrolled, l.moreBelow = true, true
+		l.scrolled = true
+		l.moreBelow = true
 	}
 	// A rule may part a prompt's options from its hints.
 	if next := slices.IndexFunc(s.lines[end:], isDrawn); next >= 0 && isRule(s.lines[end+next]) && s.framed(l) {
@@ -219,7 +220,9 @@ func digit(number int) harness.Key { return harness.Key(strconv.Itoa(number)) }
 
 // asField makes an option of a field, which shows a placeholder while it is empty. Without styles, only its words tell that from a draft.
 func asField(o *harness.Option, r row, shown, placeholder string) {
-	o.Label, o.Description, o.Editing = placeholder, "", o.Current
+	o.Label = placeholder
+	o.Description = ""
+	o.Editing = o.Current
 	start, cut := strings.CutSuffix(strings.ToLower(shown), "…")
 	start, usual := strings.TrimSuffix(start, "."), strings.TrimSuffix(strings.ToLower(placeholder), ".")
 	worded := start == usual || start == usual+" else" || cut && strings.HasPrefix(usual+" else", start)
@@ -253,12 +256,12 @@ func (s screen) question(l list) (view harness.View, found bool) {
 	top := s.blockTop(l)
 	heading := top + 1 + slices.IndexFunc(s.lines[top+1:l.first], isDrawn)
 	// In plan mode the plan's file is named first, on as many lines as it takes.
-	if heading > top && mentions(s.lines[heading], "planning:") && !says(l.rows[len(l.rows)-1].text(), "No") {
+	if heading > top && harness.Mentions(s.lines[heading], "planning:") && !says(l.rows[len(l.rows)-1].text(), "No") {
 		heading += max(slices.IndexFunc(s.lines[heading:l.first], isHeading), 0)
 	}
 	headed := heading > top && isHeading(s.lines[heading])
 	last := l.rows[len(l.rows)-1]
-	open := strings.EqualFold(last.text(), chatLabel) || mentions(last.text(), "type something")
+	open := strings.EqualFold(last.text(), chatLabel) || harness.Mentions(last.text(), "type something")
 	switch {
 	case headed && (top >= 0 || !says(l.rows[0].text(), "Yes")):
 	case open && namesKey(l.footer, "esc") && (l.column == 0 || !says(l.rows[0].text(), "Yes")):
@@ -269,13 +272,13 @@ func (s screen) question(l list) (view harness.View, found bool) {
 	if headed {
 		top = heading
 	}
-	asked := slices.DeleteFunc(slices.Clone(s.lines[top+1:l.first]), isRule)
+	asked := harness.Without(s.lines[top+1:l.first], isRule)
 	p := harness.Page{Text: passage(asked, l.column), Partial: top < 0, Need: agent.NeedQuestion}
 	p.Summary = harness.Summary("", harness.JoinWrapped([]string{p.Text}))
 	switch {
 	case isReview(l.rows):
 		review(&p, l.rows)
-	case mentions(l.footer, "to add notes"):
+	case harness.Mentions(l.footer, "to add notes"):
 		previews(&p, l)
 	default:
 		answers(&p, l)
@@ -307,7 +310,8 @@ func answers(p *harness.Page, l list) {
 	hasChat := strings.EqualFold(last.text(), chatLabel)
 	switch {
 	case hasChat:
-		rows, field.Number = rows[:len(rows)-1], last.number-1
+		rows = rows[:len(rows)-1]
+		field.Number = last.number - 1
 	case l.moreBelow:
 		field.Number = 0
 	}
@@ -315,7 +319,8 @@ func answers(p *harness.Page, l list) {
 		return !strings.HasPrefix(r.lines[0], unticked) && !strings.HasPrefix(r.lines[0], ticked)
 	})
 	field.Tickable = p.Multiple
-	p.Advance, p.LeaveField = harness.Tab, harness.Tab
+	p.Advance = harness.Tab
+	p.LeaveField = harness.Tab
 	if l.onSubmit {
 		p.Advance = harness.Enter
 	}
@@ -323,19 +328,22 @@ func answers(p *harness.Page, l list) {
 		o := harness.Option{Number: r.number, Current: r.current, Effect: agent.Answers, Key: digit(r.number), Tickable: p.Multiple}
 		lines := slices.Clone(r.lines)
 		if p.Multiple {
-			o.Ticked, lines[0] = strings.HasPrefix(lines[0], ticked), harness.FromColumn(lines[0], len(unticked))
+			o.Ticked = strings.HasPrefix(lines[0], ticked)
+			lines[0] = harness.FromColumn(lines[0], len(unticked))
 		}
 		if r.number == field.Number {
 			if p.Multiple && len(lines) > 1 && isSubmitRow(lines[len(lines)-1]) {
 				lines = lines[:len(lines)-1]
 			}
-			field.Current, field.Ticked = o.Current, o.Ticked
+			field.Current = o.Current
+			field.Ticked = o.Ticked
 			asField(&field, r, harness.JoinWrapped(lines), answerPlaceholder)
 			continue
 		}
 		o.Label = harness.JoinWrapped(lines)
 		if r.grey > 0 {
-			o.Label, o.Description = harness.JoinWrapped(lines[:r.grey]), harness.JoinWrapped(lines[r.grey:])
+			o.Label = harness.JoinWrapped(lines[:r.grey])
+			o.Description = harness.JoinWrapped(lines[r.grey:])
 		}
 		p.Options = append(p.Options, o)
 	}
@@ -352,7 +360,7 @@ func isReview(rows []row) bool { return len(rows) == 2 && says(rows[0].text(), "
 
 func review(p *harness.Page, rows []row) {
 	handIn := agent.Submits
-	if mentions(harness.JoinWrapped([]string{p.Text}), "not answered", "unanswered") {
+	if harness.Mentions(harness.JoinWrapped([]string{p.Text}), "not answered", "unanswered") {
 		handIn = agent.Answers
 	}
 	p.Summary = "Submit the answers?"

@@ -86,7 +86,7 @@ func (s screen) flatChoices() harness.View {
 	view := harness.View{Shows: harness.ShowsPrompt}
 	// A plan's lines are not quoted, so a heading alone does not make a question.
 	last := rows[len(rows)-1].text()
-	if top >= 0 && mentions(flatHeading.FindString(block[0]), "question") && !says(last, "No") && !feedbackHint.MatchString(last) {
+	if top >= 0 && harness.Mentions(flatHeading.FindString(block[0]), "question") && !says(last, "No") && !feedbackHint.MatchString(last) {
 		view.Prompt = flatQuestion(block[1:], rows, entry.multiple)
 	} else {
 		view.Prompt = flatApproval(block, rows, entry)
@@ -108,9 +108,10 @@ func readEntry(lines []string) (e flatEntry) {
 		end = colon + 1 + hints
 	}
 	instruction, typed, _ := strings.Cut(harness.JoinWrapped(lines[:end]), ":")
-	e.typed, e.footer = strings.TrimSpace(typed), harness.JoinWrapped(lines[end:])
+	e.typed = strings.TrimSpace(typed)
+	e.footer = harness.JoinWrapped(lines[end:])
 	e.field, _ = strconv.Atoi(entryLine.FindStringSubmatch(lines[0])[2])
-	e.multiple = mentions(instruction, "several")
+	e.multiple = harness.Mentions(instruction, "several")
 	if match := entryRange.FindStringSubmatch(instruction); match != nil {
 		e.count, _ = strconv.Atoi(match[1])
 	}
@@ -127,7 +128,8 @@ func flatRows(lines []string) (rows []row, keys []harness.Key) {
 		case match == nil && number > 1:
 			rows[number-2].lines = append(rows[number-2].lines, line)
 		case match != nil && (match[1] == strconv.Itoa(number) || match[1] == "y" && number == 1 || match[1] == "n" && number == 2):
-			rows, keys = append(rows, row{number: number, lines: []string{match[2]}}), append(keys, harness.Key(match[1]))
+			rows = append(rows, row{number: number, lines: []string{match[2]}})
+			keys = append(keys, harness.Key(match[1]))
 		default:
 			return nil, nil
 		}
@@ -140,10 +142,13 @@ func (e flatEntry) aim(o *harness.Option, key harness.Key) {
 	o.Key = ""
 	switch {
 	case e.field == o.Number:
-		o.Current, o.Editing, o.Draft = true, true, e.typed
+		o.Current = true
+		o.Editing = true
+		o.Draft = e.typed
 	case e.field != 0:
 	case o.Tickable:
-		o.Key, o.Ticked = key+comma, slices.Contains(strings.Fields(strings.ReplaceAll(e.typed, ",", " ")), string(key))
+		o.Key = key + comma
+		o.Ticked = slices.Contains(strings.Fields(strings.ReplaceAll(e.typed, ",", " ")), string(key))
 	case e.typed == string(key):
 		o.Current = true
 	case e.typed == "":
@@ -170,7 +175,8 @@ func flatQuestion(block []string, rows []row, multiple bool) harness.Page {
 		o.Label, o.Description, _ = strings.Cut(r.text(), " — ")
 		// Handing in the text of the last one also leaves the page, so it goes alone.
 		if i == len(rows)-1 {
-			o.Text, o.Tickable = harness.NeedsText, false
+			o.Text = harness.NeedsText
+			o.Tickable = false
 		}
 		p.Options = append(p.Options, o)
 	}
@@ -189,7 +195,7 @@ func flatApproval(block []string, rows []row, entry flatEntry) harness.Page {
 	r := request{before: unquoted(block), topless: len(block) == 0 || !flatHeading.MatchString(block[0])}
 	r.partial = r.topless
 	from := slices.IndexFunc(block, isQuoted)
-	if from >= 0 && (r.topless || mentions(block[0], "command")) {
+	if from >= 0 && (r.topless || harness.Mentions(block[0], "command")) {
 		heading := []string{harness.JoinWrapped(block[:from])}
 		described := from
 		// Nothing parts a command from its description. That has at least a line, so only with two lines in all is the command sure.
@@ -197,7 +203,9 @@ func flatApproval(block []string, rows []row, entry flatEntry) harness.Page {
 		if !r.topless && to-from > 1 {
 			from++
 		}
-		r.before, r.subject, r.after = unquoted(append(heading, block[described:from]...)), unquoted(block[from:to]), unquoted(block[to:])
+		r.before = unquoted(append(heading, block[described:from]...))
+		r.subject = unquoted(block[from:to])
+		r.after = unquoted(block[to:])
 		r.mixed = to-from > 1 && !withheld.MatchString(r.subject)
 	}
 	r.before = strings.TrimPrefix(r.before, flatHeading.FindString(r.before))

@@ -45,7 +45,7 @@ func (driver) Keys() harness.Keys {
 		Rules: []harness.TextRule{
 			{Command: true, Matches: harness.IsSlashCommand, Refusal: "Claude Code would run text that starts with /word as a command"},
 			{Command: true, Matches: harness.IsExitWord, Refusal: "Claude Code would exit on that word"},
-			{Command: true, Matches: func(text string) bool { return strings.HasPrefix(text, "!") }, Before: " "},
+			{Command: true, Matches: harness.BeginsWith("!"), Before: " "},
 			{Matches: harness.CapturesEnter, After: " "},
 		},
 	}
@@ -89,12 +89,7 @@ func newScreen(d harness.Display) screen {
 }
 
 func nonEmpty(lines []string) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" })
-}
-
-// mentions reports whether the text has one of the lower-case phrases, in any case.
-func mentions(text string, phrases ...string) bool {
-	return harness.ContainsAny(strings.ToLower(text), phrases...)
+	return harness.Without(lines, func(line string) bool { return line == "" })
 }
 
 // namesKey reports whether hints offer that key by itself. The keys outlast the words around them.
@@ -111,21 +106,14 @@ func isDrawn(line string) bool { return line != "" }
 
 // above returns the nearest line before that one which matches, or -1.
 func (s screen) above(y int, matches func(string) bool) int {
-	for y--; y >= 0; y-- {
-		if matches(s.lines[y]) {
-			return y
-		}
-	}
-	return -1
+	return harness.LastIndex(s.lines[:max(y, 0)], matches)
 }
 
 // isFooter reports whether the lines from y on are only what trails a box or a prompt.
 // Rules may frame that, but one in its midst begins another part of the screen, and makes all above it a quotation.
 func (s screen) isFooter(y int) bool {
 	lines := nonEmpty(s.lines[y:])
-	for len(lines) > 0 && isRule(lines[len(lines)-1]) {
-		lines = lines[:len(lines)-1]
-	}
+	lines = lines[:harness.LastIndex(lines, func(line string) bool { return !isRule(line) })+1]
 	return len(lines) <= tallestFooter && !slices.ContainsFunc(lines, isTopEdge)
 }
 
@@ -159,7 +147,8 @@ func (s screen) box() (box harness.Box, found bool) {
 	}
 	box.Holding = s.holding(head)
 	if box.Draft != "" && strings.HasPrefix(first, boxMark) && bottom-head == 1 && s.surelyEmpty(head, footer) {
-		box.Draft, box.Littered = "", true
+		box.Draft = ""
+		box.Littered = true
 	}
 	return withHints(box, footer), true
 }
@@ -179,15 +168,15 @@ func hasKeyboard(line string) bool {
 
 // startsNewSession tells the box of the list of agents.
 func startsNewSession(first, footer string) bool {
-	return mentions(footer, "ctrl+x to remove", "enter to return", "enter to open") || mentions(first, "describe a task")
+	return harness.Mentions(footer, "ctrl+x to remove", "enter to return", "enter to open") || harness.Mentions(first, "describe a task")
 }
 
 // withHints completes a box that has its draft.
 func withHints(box harness.Box, hints string) harness.Box {
 	box.Submit = superEnter
 	box.Busy = busyHint.MatchString(hints)
-	box.Folded = mentions(harness.JoinWrapped([]string{box.Draft}), "[pasted text #", "[image #")
-	if mentions(hints, "-- insert --") {
+	box.Folded = harness.Mentions(harness.JoinWrapped([]string{box.Draft}), "[pasted text #", "[image #")
+	if harness.Mentions(hints, "-- insert --") {
 		box.LeaveMode = harness.Escape
 	}
 	return box
@@ -204,7 +193,7 @@ func (s screen) surelyEmpty(y int, footer string) bool {
 	column, row := s.Cursor()
 	atStart := s.CursorKnown && column == s.edge+markWidth && row == y
 	plain := s.colour(y+1) == 0
-	hinted := mentions(footer, "? for shortcuts") || busyHint.MatchString(footer)
+	hinted := harness.Mentions(footer, "? for shortcuts") || busyHint.MatchString(footer)
 	return hinted && (atStart || !s.CursorKnown) || plain && atStart && strings.HasPrefix(s.lines[y], boxMark+`Try "`)
 }
 
@@ -226,7 +215,8 @@ func (s screen) withoutGhost(y int) (line string, ghostly bool) {
 	runs := s.Runs(y)
 	for i, run := range runs {
 		if run.Faint || run.Reverse && i+1 < len(runs) && runs[i+1].Faint && strings.TrimSpace(runs[i+1].Text) != "" {
-			run.Text, ghostly = strings.Repeat(" ", len([]rune(run.Text))), true
+			run.Text = strings.Repeat(" ", len([]rune(run.Text)))
+			ghostly = true
 		}
 		row.WriteString(run.Text)
 	}
