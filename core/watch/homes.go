@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"log/slog"
 	"slices"
 	"time"
 
@@ -35,6 +36,7 @@ func (w *Watcher) rememberHomes(now time.Time, s *source) (due time.Time) {
 	s.unusedSince = unusedSince
 	if len(expired) > 0 {
 		w.save(func(stored *state.State) { stored.DropHomes(name, expired) })
+		w.log.add(slog.LevelInfo, "dropped unused config folders", "harness", name, "count", len(expired))
 		s.due = true
 		return now
 	}

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"log/slog"
 	"time"
 )
 
@@ -66,7 +65,7 @@ func (w *Watcher) read(r *reader, subject string, work func() (take func())) {
 				r.slow = true
 				delete(w.lateReads, r)
 			})
-			slog.Warn("slow to answer", "subject", subject)
+			w.Log.Warn("slow to answer", "subject", subject)
 			take = <-answer
 		}
 		w.post(func() {

@@ -3,7 +3,9 @@ package watch
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -75,7 +77,7 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 			news.Unconnected = slices.Contains(w.settings.Unconnected, name)
 			s.news = harness.News{}
 			s.due = false
-			s.observe(news)
+			s.observe(news, w.log)
 			w.fetch(ctx, s)
 		}
 		r := s.report
@@ -93,19 +95,25 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 }
 
 // observe keeps a fault in one program's observer from taking down the list.
-func (s *source) observe(news harness.News) {
+func (s *source) observe(news harness.News, log *logQueue) {
 	defer func() {
-		if fault := recover(); fault != nil {
-			s.report.Problems = []string{fmt.Sprint("perch hit a fault of its own; please report it: ", fault)}
-			s.report.Silent, s.report.Screens, s.report.Titles, s.report.Commands = nil, nil, nil, nil
-			s.report.Again = news.Now.Add(5 * tick)
-			for i := range s.report.Sightings {
-				a := &s.report.Sightings[i]
-				a.State = agent.Unknown
-				a.Need, a.WaitID = "", ""
-				a.Detail = "Its files could not be read"
-				a.Why = "its observer panicked"
-			}
+		fault := recover()
+		if fault == nil {
+			return
+		}
+		problem := fmt.Sprint("perch hit a fault of its own; please report it: ", fault)
+		if !slices.Contains(s.report.Problems, problem) {
+			log.add(slog.LevelError, "an observer panicked", "harness", s.observer.Name(), "stack", string(debug.Stack()))
+		}
+		last := s.report
+		s.report = harness.Report{
+			Sightings: last.Sightings, Endings: last.Endings, Homes: last.Homes, Paths: last.Paths, Processes: last.Processes,
+			Problems: []string{problem}, Again: news.Now.Add(5 * tick),
+		}
+		for i := range last.Sightings {
+			row := &last.Sightings[i]
+			harness.Verdict{State: agent.Unknown, Detail: "Its files could not be read", Since: row.Since}.ApplyTo(row)
+			row.Why = "its observer panicked"
 		}
 	}()
 	s.report = s.observer.Observe(news)

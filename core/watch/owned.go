@@ -28,7 +28,8 @@ func (w *Watcher) own(now time.Time, found *findings) {
 		switch {
 		case at >= 0:
 			s := &found.sightings[at]
-			row, known = s.ID, true
+			row = s.ID
+			known = true
 			if row != id {
 				found.endings[row] = harness.Moved
 			}
@@ -43,7 +44,8 @@ func (w *Watcher) own(now time.Time, found *findings) {
 			found.sightings = append(found.sightings, standIn(id, record, known))
 		default:
 			if run.Outcome == "" {
-				record.Run.Outcome, record.Run.Ended = agent.Stopped, now.UTC()
+				record.Run.Outcome = agent.Stopped
+				record.Run.Ended = now.UTC()
 				if (found.endings[run.Row] == harness.Vanished || found.endings[row] == harness.Vanished) && !w.rebootedSince(run.Began) {
 					record.Run.Outcome = agent.Lost
 				}
@@ -64,19 +66,25 @@ func (w *Watcher) own(now time.Time, found *findings) {
 func claim(now time.Time, s *harness.Sighting, record *state.Owned) (due time.Time) {
 	s.Owned = true
 	s.Parent = record.Parent
-	record.Run.Outcome, record.Run.Ended = "", time.Time{}
+	record.Run.Outcome = ""
+	record.Run.Ended = time.Time{}
 	// Some programs cannot be told a name.
 	if s.SessionID == "" || record.Named && !s.Named {
-		s.Name, s.Named = record.Name, record.Named
+		s.Name = record.Name
+		s.Named = record.Named
 	}
 	if s.SessionID != "" {
-		record.SessionID, record.Name, record.Named = s.SessionID, s.Name, s.Named
+		record.SessionID = s.SessionID
+		record.Name = s.Name
+		record.Named = s.Named
 	}
 	switch {
 	case !record.Run.Prompted, s.State == agent.Unknown, s.Need == agent.NeedDialog:
 	case s.State == agent.Idle && now.Sub(s.Since) < promptGrace:
 		// Whoever waits for the outcome would take this for it.
-		s.State, s.Detail = agent.Unknown, starting
+		s.State = agent.Unknown
+		s.Detail = starting
+		s.Why = "perch launched it with an instruction that it has yet to take"
 		return s.Since.Add(promptGrace)
 	default:
 		record.Run.Prompted = false
@@ -140,17 +148,20 @@ func standIn(id agent.ID, record state.Owned, sightedBefore bool) harness.Sighti
 		ID: id, Owned: true, Parent: record.Parent, Harness: record.Harness, Name: record.Name, Named: record.Named,
 		SessionID: record.SessionID, Cwd: record.Dir, Place: agent.Place{Kind: run.Place}, State: run.Outcome, Since: run.Ended,
 	}
-	if run.Outcome == "" {
-		a.State, a.Detail = agent.Unknown, starting
-		a.PID, a.Local.Start = run.PID, run.Start
-		if run.PID != 0 {
-			a.Place.Kind = agent.PlaceTerminal
-		}
-		if sightedBefore {
-			a.Detail = "It has stopped reporting its state"
-		}
+	if run.Outcome != "" {
+		return harness.Sighting{Agent: a, Started: run.Began, Why: "perch launched it, and its run is over"}
 	}
-	return harness.Sighting{Agent: a, Started: run.Began}
+	a.State = agent.Unknown
+	a.Detail = starting
+	if sightedBefore {
+		a.Detail = "It has stopped reporting its state"
+	}
+	a.PID = run.PID
+	a.Local.Start = run.Start
+	if run.PID != 0 {
+		a.Place.Kind = agent.PlaceTerminal
+	}
+	return harness.Sighting{Agent: a, Started: run.Began, Why: "perch launched it, and no observer reports it"}
 }
 
 // amend stores what has been learnt, unless the agent was forgotten or resumed meanwhile.

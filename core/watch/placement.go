@@ -77,9 +77,10 @@ func (w *Watcher) placementOf(s harness.Sighting) *placement {
 }
 
 // place fills in each sighting's pane and repository. It holds back those whose first answer is still to come.
-func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.Sighting) (placed []harness.Sighting, pending bool) {
+func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.Sighting) []harness.Sighting {
 	current := make(map[agent.ID]*placement, len(sightings))
-	placed = sightings[:0]
+	placed := sightings[:0]
+	w.placing = false
 	// The first snapshot may be the only one, so past its limit it takes the rows as they are.
 	patient := w.hasPublished() || now.Sub(w.started) < settleLimit
 	for _, s := range sightings {
@@ -89,11 +90,12 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 			pl.latest = latest
 			pl.listenedAt = time.Time{}
 		}
-		s.Repo, s.Branch = pl.repo.Name, cmp.Or(s.Branch, pl.repo.Branch)
+		s.Repo = pl.repo.Name
+		s.Branch = cmp.Or(s.Branch, pl.repo.Branch)
 		if s.Place.Kind == agent.PlaceTerminal {
 			w.locate(ctx, now, s.Agent, pl)
 			if pl.place.Kind == "" {
-				pending = true
+				w.placing = true
 				if s.Owned {
 					s.Place.Kind = w.stateFile.current.Owned[s.ID].Run.Place
 				} else if patient && !w.roster.Has(s.ID) {
@@ -110,7 +112,7 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 		placed = append(placed, s)
 	}
 	w.placements = current
-	return placed, pending
+	return placed
 }
 
 func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *placement) {

@@ -136,11 +136,13 @@ func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
 	case ws.prompt != nil:
 		pace = promptPace
 		nameByScreen(s, *ws.prompt)
+		s.Why = strings.TrimPrefix(s.Why+"; its screen names the prompt", "; ")
 	case unread, ws.look.Readable && p.Within(drawGrace, ws.began):
 		// An alert now would be followed at once by a second, for the prompt that turns out to be up.
 		pace = drawPace
 		p.Unsettled = true
 		harness.Verdict{State: agent.Working, Since: s.Since}.ApplyTo(s)
+		s.Why = "its records tell of a prompt that its screen has yet to show"
 	case ws.look.Readable:
 		pace = promptPace
 	}

@@ -40,6 +40,7 @@ func (w *Watcher) applyReports(now time.Time, found *findings) {
 		// A wait that perch sees for itself says more, and can be answered.
 		if s := &found.sightings[at]; s.State != agent.Waiting || r.State != agent.Waiting {
 			verdictOf(r).ApplyTo(s)
+			s.Why = "it said so through perch report"
 		}
 	}
 	w.reporters = reporters
@@ -56,7 +57,8 @@ func verdictOf(r state.SelfReport) harness.Verdict {
 	if began := cmp.Or(r.Began, r.At); r.State == agent.Working {
 		v.Since = began
 	} else if r.State == agent.Done || r.State == agent.Failed {
-		v.Finished, v.Worked = r.At, r.At.Sub(began)
+		v.Finished = r.At
+		v.Worked = r.At.Sub(began)
 	}
 	return v
 }

@@ -3,12 +3,14 @@ package watch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
 	"time"
 
 	"perch/core/agent"
+	"perch/core/sys/text"
 	"perch/core/watch/roster"
 )
 
@@ -112,14 +114,48 @@ func (w *Watcher) publish(next agent.Snapshot) {
 		return
 	}
 	w.settings.changed = false
-	for _, p := range next.Problems {
-		if w.Log != nil && (!w.hasPublished() || !slices.Contains(w.Latest().Problems, p)) {
-			w.unlogged = append(w.unlogged, p)
-		}
-	}
-	w.writeLog()
+	w.logProblems(next.Problems)
 	w.snapshot.Store(&next)
 	for subscriber := range w.subscribers {
 		agent.Offer(subscriber, next)
 	}
+}
+
+// problems gathers the loop's own problems after the observers'.
+func (w *Watcher) problems(found []agent.Problem) []agent.Problem {
+	problems := append([]agent.Problem{}, found...)
+	add := func(source string, err error) {
+		if err != nil {
+			problems = append(problems, agent.Problem{Source: source, Message: err.Error()})
+		}
+	}
+	add("state", w.stateFile.problem())
+	for _, message := range w.settings.Problems() {
+		problems = append(problems, agent.Problem{Source: "settings", Message: message})
+	}
+	if w.settings.fileReader.slow {
+		add("settings", errors.New("the settings are slow to read, so the earlier ones stay in force"))
+	}
+	add("files", w.files.Problem())
+	add("processes", w.scanErr)
+	for source, failure := range w.reported {
+		add(source, failure)
+	}
+	for _, pl := range w.placements {
+		if pl.err != nil {
+			add(string(pl.err.Kind), pl.err)
+		}
+	}
+	for i := range problems {
+		problems[i].Message = text.Cut(text.Line(problems[i].Message), 500)
+	}
+	slices.SortFunc(problems, func(a, b agent.Problem) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(problems)
+}
+
+// SetProblem shows a lasting failure of another part of perch as a problem. Nil clears it.
+func (w *Watcher) SetProblem(source string, failure error) {
+	w.post(func() { w.reported[source] = failure })
 }

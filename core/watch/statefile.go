@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -67,6 +68,7 @@ func (w *Watcher) reloadState() {
 			lost := loaded.err == nil && loaded.Restore(f.current)
 			f.take(loaded)
 			if lost && len(f.unsaved) == 0 {
+				w.log.add(slog.LevelWarn, "the state file is gone, and is written again from memory")
 				w.save(noChange)
 			}
 		}

@@ -3,8 +3,9 @@
 package watch
 
 import (
+	"cmp"
 	"context"
-	"log"
+	"log/slog"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -59,8 +60,8 @@ type Config struct {
 	Resident bool
 	// Once is set when only the first snapshot is wanted.
 	Once bool
-	// Log receives each problem once. Nil logs nothing.
-	Log *log.Logger
+	// Log takes what the loop has to say. Nil is the default logger.
+	Log *slog.Logger
 }
 
 // Watcher is the loop. Apart from Subscribe and Latest, all of it belongs to the goroutine of Run.
@@ -94,8 +95,9 @@ type Watcher struct {
 	// ownedRows holds the id under which an observer last reported each owned agent.
 	ownedRows map[agent.ID]agent.ID
 
-	// unlogged holds the problems that the log has yet to take.
-	unlogged []agent.Problem
+	log *logQueue
+	// explained holds what the debug log last said of each row.
+	explained map[agent.ID]explanation
 
 	started, stepped time.Time
 	// snapshot is the last that was published, and nil before the first.
@@ -114,6 +116,7 @@ func New(c Config) *Watcher {
 	if c.FindRepo == nil {
 		c.FindRepo = git.Find
 	}
+	c.Log = cmp.Or(c.Log, slog.Default())
 	w := &Watcher{
 		Config: c, links: remote.NewLinks(c.Remotes), inbox: make(chan func()), done: make(chan struct{}),
 		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
@@ -130,6 +133,8 @@ func New(c Config) *Watcher {
 // Run watches until ctx ends.
 func (w *Watcher) Run(ctx context.Context) {
 	defer close(w.done)
+	w.log = startLog(w.Log.Handler())
+	defer w.log.close()
 	defer w.stateFile.writers.Wait()
 	defer w.links.Wait()
 	w.files = fswatch.New()
@@ -178,7 +183,6 @@ func (w *Watcher) Run(ctx context.Context) {
 func (w *Watcher) poll(ctx context.Context) bool {
 	w.files.Poll()
 	w.retrySave()
-	w.writeLog()
 	moved := false
 	if w.roundIsDue() {
 		w.askFocus(ctx, w.focus.needy)
@@ -206,10 +210,10 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.files.Watch(slices.Concat(found.paths, followed, []string{w.State.Dir, w.State.Path()}))
 	w.watchExits(ctx, found.processes)
 
-	sightings, placing := w.place(ctx, now, w.linkParents(found.sightings))
-	w.placing = placing
+	sightings := w.place(ctx, now, w.linkParents(found.sightings))
 	w.roster.Update(now, sightings, found.endings)
-	w.roster.Hide, w.roster.Mute = w.settings.Hide, w.settings.Mute
+	w.roster.Hide = w.settings.Hide
+	w.roster.Mute = w.settings.Mute
 	list, listDue := w.roster.List(now, &w.stateFile.current)
 	if w.rewindSeen(now, list) {
 		list, listDue = w.roster.List(now, &w.stateFile.current)
@@ -217,12 +221,13 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	focusDue := w.applyFocus(ctx, now, list)
 	due := earliest(found.again, listDue, focusDue, w.followTitles(ctx, now), w.settings.due, remotes.due)
 
-	if !w.hasPublished() && (found.unsettled || placing || len(w.lateReads) > 0) && now.Sub(w.started) < settleLimit {
+	if !w.hasPublished() && (found.unsettled || w.placing || len(w.lateReads) > 0) && now.Sub(w.started) < settleLimit {
 		return earliest(due, w.started.Add(settleLimit))
 	}
 	if !w.hasPublished() && !remotes.due.IsZero() {
 		return due
 	}
+	w.explain(list)
 	w.sweep()
 	for _, s := range w.sources {
 		due = earliest(due, w.rememberHomes(now, s))

@@ -5,6 +5,7 @@ package roster
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -39,6 +40,8 @@ type row struct {
 	admitted bool
 	// ended is when it was first missing from the sightings.
 	ended time.Time
+	// rules names those that shaped it in the last list.
+	rules []string
 }
 
 // Update takes in everything that is sighted now.
@@ -80,20 +83,31 @@ func admits(s harness.Sighting, now time.Time) bool {
 }
 
 func (r *row) end(now time.Time, how harness.Ending) {
-	r.ended, r.Since = now, now
+	r.ended = now
+	r.Since = now
 	r.State = agent.Stopped
-	r.Need, r.WaitID, r.Detail = "", "", ""
+	r.Why = "its observer no longer reports it"
+	r.Need = ""
+	r.WaitID = ""
+	r.Detail = ""
 	r.PID = 0
 	r.AcceptsInput = false
 	r.Local.Call = agent.Call{}
 	r.Local.Question = nil
 	if how == harness.Vanished {
 		r.State = agent.Lost
+		r.Why = "its process ended with no goodbye"
 	}
 }
 
 // Has reports whether an agent is still a row.
 func (r *Roster) Has(id agent.ID) bool { return r.rows[id] != nil }
+
+// Why says what a row's state in the last list rests on: its program's evidence, then the rules of the list. It holds none of the agent's text.
+func (r *Roster) Why(id agent.ID) string {
+	row := r.rows[id]
+	return strings.Join(slices.Concat([]string{cmp.Or(row.Why, "its observer says so")}, row.rules), "; ")
+}
 
 // List returns the rows in order, and the time at which the clock alone will change them, if any.
 func (r *Roster) List(now time.Time, stored *state.State) (list []agent.Agent, next time.Time) {
@@ -106,7 +120,12 @@ func (r *Roster) List(now time.Time, stored *state.State) (list []agent.Agent, n
 		a := clean(row.Agent)
 		a.Hidden = !row.admitted || r.Hide.Match(a)
 		a.Muted = stored.IsMuted(a.ID, r.Mute.Match(a))
-		a.State, a.Group = judge(a, now, stored)
+		a.State, a.Group, row.rules = judge(a, now, stored)
+		if !row.admitted {
+			row.rules = append(row.rules, "hidden until it has run for ten seconds")
+		} else if a.Hidden {
+			row.rules = append(row.rules, "hidden by a rule in the settings")
+		}
 		list = append(list, a)
 		if due := row.due(); due.After(now) && (next.IsZero() || due.Before(next)) {
 			next = due
@@ -145,30 +164,37 @@ func clean(a agent.Agent) agent.Agent {
 // dormant is a background job with no process.
 func dormant(a agent.Agent) bool { return a.Place.Kind == agent.PlaceBackground && a.PID == 0 }
 
-// judge applies what the person has seen.
-func judge(a agent.Agent, now time.Time, stored *state.State) (agent.State, agent.Group) {
+// judge applies what the person has seen, and names the rules that made a difference.
+func judge(a agent.Agent, now time.Time, stored *state.State) (shown agent.State, group agent.Group, rules []string) {
 	seen := stored.HasSeen(a.ID, a.Since)
 	shelved := dormant(a) && a.State != agent.Working && (seen || now.Sub(a.Since) >= keepUnseenJobFor)
-	state := a.State
-	if state == agent.Done && (seen || shelved) {
-		state = agent.Idle
+	if seen && (shelved || a.State == agent.Done || a.State == agent.Failed) {
+		rules = append(rules, "you have seen it, or it is older than perch's first run")
+	}
+	if shelved {
+		rules = append(rules, "a job with no process moves to Earlier once seen, or after a day")
+	}
+	shown = a.State
+	if shown == agent.Done && (seen || shelved) {
+		shown = agent.Idle
 	}
 	switch {
-	case shelved || state.Ended():
-		return state, agent.GroupEarlier
-	case state == agent.Working:
-		return state, agent.GroupWorking
+	case shelved || shown.Ended():
+		group = agent.GroupEarlier
+	case shown == agent.Working:
+		group = agent.GroupWorking
 	case a.Place.Kind == agent.PlaceHeadless:
 		// With no door, there is nothing that the person could do for it.
-		return state, agent.GroupIdle
-	case state == agent.Waiting:
-		return state, agent.GroupNeedsYou
-	case state == agent.Failed && !seen && (a.Owned || a.Place.Kind != agent.PlaceBackground):
-		return state, agent.GroupNeedsYou
-	case state == agent.Done, state == agent.Failed && !seen:
-		return state, agent.GroupFinished
+		group = agent.GroupIdle
+		rules = append(rules, "with no terminal of its own it calls nobody")
+	case shown == agent.Waiting, shown == agent.Failed && !seen && (a.Owned || a.Place.Kind != agent.PlaceBackground):
+		group = agent.GroupNeedsYou
+	case shown == agent.Done, shown == agent.Failed && !seen:
+		group = agent.GroupFinished
+	default:
+		group = agent.GroupIdle
 	}
-	return state, agent.GroupIdle
+	return shown, group, rules
 }
 
 var stateOrder = agent.States()

@@ -192,3 +192,20 @@ func TestAYoungSessionShowsAfterASuspendOrAClockStep(t *testing.T) {
 		s.expect("young working working")
 	}
 }
+
+func TestARowSaysWhichRulesShapedIt(t *testing.T) {
+	s := newStage(t)
+	headless := session("headless", agent.Waiting, time.Hour)
+	headless.Place.Kind = agent.PlaceHeadless
+	s.stored.See(noon, "seen")
+	s.sight(session("gone", agent.Idle, time.Hour))
+	s.sight(headless, session("young", agent.Working, time.Second), session("seen", agent.Done, time.Hour), job("old", agent.Done, 25*time.Hour, 0))
+	s.List(s.now, &s.stored)
+	for id, want := range map[agent.ID]string{
+		"headless": "no terminal", "young": "ten seconds", "seen": "you have seen it", "old": "after a day", "gone": "no longer reports it",
+	} {
+		if why := s.Why(id); !strings.Contains(why, want) {
+			t.Errorf("%s: got %q, want %q in it", id, why, want)
+		}
+	}
+}
