@@ -57,7 +57,7 @@ func (w *Watcher) own(now time.Time, found *findings) {
 		if known {
 			sighted[id] = row
 		}
-		w.amend(id, record)
+		w.saveOwned(id, record)
 	}
 	w.ownedRows = sighted
 }
@@ -164,8 +164,8 @@ func standIn(id agent.ID, record state.Owned, sightedBefore bool) harness.Sighti
 	return harness.Sighting{Agent: a, Started: run.Began, Why: "perch launched it, and no observer reports it"}
 }
 
-// amend stores what has been learnt, unless the agent was forgotten or resumed meanwhile.
-func (w *Watcher) amend(id agent.ID, record state.Owned) {
+// saveOwned stores what has been learnt, unless the agent was forgotten or resumed meanwhile.
+func (w *Watcher) saveOwned(id agent.ID, record state.Owned) {
 	if w.stateFile.current.Owned[id] == record {
 		return
 	}

@@ -21,7 +21,8 @@ func (l *loop) launch(s harness.Sighting, prompted bool) {
 func TestAnOwnedAgentKeepsItsIDInANewProcess(t *testing.T) {
 	l := startLoop(t, Config{})
 	before := l.running("first", agent.Working, onTTY(1, 0, "a"))
-	before.Name, before.SessionID = "renamed", "cleared"
+	before.Name = "renamed"
+	before.SessionID = "cleared"
 	l.launch(before, false)
 	l.await("mine", func(a agent.Agent) bool { return a.Detail == starting && !a.Hidden })
 	l.sight(before)

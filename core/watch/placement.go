@@ -39,13 +39,13 @@ type placement struct {
 	asking             bool
 	askedAt            time.Time
 	// latest is the agent's state, and askedFor what that was at the last look. Stale forces another look.
-	latest, askedFor moment
+	latest, askedFor activity
 	stale            bool
 	ticks            int
 }
 
-// moment changes when an agent does something, which is when its place is worth checking.
-type moment struct {
+// activity changes when an agent does something, which is when its place is worth checking.
+type activity struct {
 	state         agent.State
 	wait, session string
 }
@@ -86,7 +86,7 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 	for _, s := range sightings {
 		pl := w.placementOf(s)
 		current[s.ID] = pl
-		if latest := (moment{s.State, s.WaitID, s.SessionID}); latest != pl.latest {
+		if latest := (activity{s.State, s.WaitID, s.SessionID}); latest != pl.latest {
 			pl.latest = latest
 			pl.listenedAt = time.Time{}
 		}

@@ -16,9 +16,11 @@ import (
 
 const (
 	// drawGrace is how long a prompt may take to be drawn after the records tell of it. The screen is read at drawPace meanwhile.
-	drawGrace, drawPace = 1500 * time.Millisecond, 100 * time.Millisecond
+	drawGrace = 1500 * time.Millisecond
+	drawPace  = 100 * time.Millisecond
 	// promptPace is for a screen that says which prompt is up, and seldomPace for one that perch cannot get or cannot read.
-	promptPace, seldomPace = 500 * time.Millisecond, 4 * time.Second
+	promptPace = 500 * time.Millisecond
+	seldomPace = 4 * time.Second
 	// unreadGrace is how long a wait lasts before its screen is checked, and how long that may then show nothing that perch knows.
 	unreadGrace = 3 * time.Second
 )

@@ -49,7 +49,10 @@ func startAsking(t *testing.T, screen string) (*loop, *askingPane, harness.Sight
 		Drivers: map[string]harness.Driver{"puppet": pane},
 	})
 	s := l.running("api", agent.Waiting, onTTY(1, 0, "a"))
-	s.Harness, s.Need, s.WaitID, s.Local.Version = "puppet", agent.NeedApproval, "wait", "9.1"
+	s.Harness = "puppet"
+	s.Need = agent.NeedApproval
+	s.WaitID = "wait"
+	s.Local.Version = "9.1"
 	return l, pane, s
 }
 

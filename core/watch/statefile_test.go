@@ -24,7 +24,8 @@ func TestAnObserversDeadlineFromBeforeTheClockWasSetBackHoldsNothingUp(t *testin
 	after := a
 	after.State = agent.Idle
 	l.post(func() {
-		l.stepped, l.puppet.report = before, func() harness.Report { return harness.Report{Sightings: []harness.Sighting{after}} }
+		l.stepped = before
+		l.puppet.report = func() harness.Report { return harness.Report{Sightings: []harness.Sighting{after}} }
 	})
 	l.await("a", in(agent.Idle))
 }

@@ -48,8 +48,12 @@ type Round struct {
 // Clone returns a copy whose changes leave the original alone.
 func (s *State) Clone() State {
 	c := *s
-	c.Seen, c.Muted, c.Homes = maps.Clone(s.Seen), maps.Clone(s.Muted), maps.Clone(s.Homes)
-	c.Owned, c.Reports, c.Round.Visited = maps.Clone(s.Owned), maps.Clone(s.Reports), slices.Clone(s.Round.Visited)
+	c.Seen = maps.Clone(s.Seen)
+	c.Muted = maps.Clone(s.Muted)
+	c.Homes = maps.Clone(s.Homes)
+	c.Owned = maps.Clone(s.Owned)
+	c.Reports = maps.Clone(s.Reports)
+	c.Round.Visited = slices.Clone(s.Round.Visited)
 	return c
 }
 

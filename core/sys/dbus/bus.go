@@ -15,7 +15,8 @@ import (
 const (
 	handshakeTimeout = 3 * time.Second
 	// Nothing announces a new bus, so Await tries at intervals that grow between these.
-	shortestPause, longestPause = 100 * time.Millisecond, 5 * time.Second
+	shortestPause = 100 * time.Millisecond
+	longestPause  = 5 * time.Second
 )
 
 // Connect opens a private connection, which delivers signals in order.

@@ -40,7 +40,8 @@ func (t *Tail) Read(window int64, restart func(), each func(line []byte)) error 
 	if t.file == nil || !os.SameFile(t.file, info) || size < t.offset || size-t.offset > window {
 		// Starting a byte early keeps a line that begins right at the window's edge.
 		t.offset = max(size-window-1, 0)
-		t.midLine, t.Skipped = t.offset > 0, t.offset > 0
+		t.midLine = t.offset > 0
+		t.Skipped = t.offset > 0
 		t.searched = 0
 		restart()
 	}

@@ -29,7 +29,8 @@ func (s *Scanner) Scan() ([]Process, error) {
 	// A pid is tried on two scans, since exec follows fork.
 	from := s.from
 	wrapped := last < s.upTo
-	s.from, s.upTo = s.upTo, last
+	s.from = s.upTo
+	s.upTo = last
 	if wrapped || s.scans == 0 {
 		s.from = max(last-longestProbe/10, 0)
 	}

@@ -48,13 +48,15 @@ func TestScannerFindsNewProcessesWithoutListing(t *testing.T) {
 		}
 	}
 	expect(1, "old")
-	last, table.live[5003] = 5004, "bash"
+	last = 5004
+	table.live[5003] = "bash"
 	expect(1, "bash")
 	table.live[5003] = "claude"
 	expect(1, "claude")
 	expect(1)
 
-	last, table.live[300] = 301, "wrapped"
+	last = 301
+	table.live[300] = "wrapped"
 	expect(2, "claude", "old", "wrapped")
 }
 

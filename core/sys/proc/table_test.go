@@ -30,7 +30,8 @@ func sameFile(a, b string) bool {
 func TestAChildIsReadAndItsDeathIsHeard(t *testing.T) {
 	self, _ := os.Executable()
 	child := exec.Command(self, "as a child")
-	child.Dir, child.Env = t.TempDir(), []string{"WANTED=a=b", "API_KEY=secret"}
+	child.Dir = t.TempDir()
+	child.Env = []string{"WANTED=a=b", "API_KEY=secret"}
 	input, _ := child.StdinPipe()
 	echo, _ := child.StdoutPipe()
 	if err := child.Start(); err != nil {

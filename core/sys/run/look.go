@@ -155,7 +155,7 @@ func askShell() ([]string, error) {
 	// An interactive shell would take perch's terminal, and an ssh-agent that it starts keeps the pipe open.
 	detach(cmd)
 	cmd.WaitDelay = 100 * time.Millisecond
-	var output answer
+	var output boundedOutput
 	cmd.Stdout = &output
 	_ = cmd.Run() // the markers say whether it answered
 	parts := bytes.Split(output.kept, []byte(shellMarker+"\n"))

@@ -49,7 +49,8 @@ type Command struct {
 
 // WithOnly returns the command with these variables as the whole of its environment.
 func (c Command) WithOnly(env map[string]string) Command {
-	c.Env, c.Unset = nil, nil
+	c.Env = nil
+	c.Unset = nil
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		c.Unset = append(c.Unset, name)
@@ -149,9 +150,10 @@ func (s System) output(ctx context.Context, c Command) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var stdout answer
-	var stderr opening
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	var stdout boundedOutput
+	var stderr outputStart
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
@@ -205,7 +207,7 @@ func (s System) script(ctx context.Context, c Command) error {
 		return err
 	}
 	detach(cmd)
-	var stderr opening
+	var stderr outputStart
 	cmd.Stdin = bytes.NewReader(c.Stdin)
 	cmd.Stderr = &stderr
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
@@ -222,30 +224,30 @@ func (s System) script(ctx context.Context, c Command) error {
 	}
 }
 
-// longestAnswer keeps a program that prints without end from filling memory before its deadline.
-const longestAnswer = 64 << 20
+// longestOutput keeps a program that prints without end from filling memory before its deadline.
+const longestOutput = 64 << 20
 
-var errTooMuch = fmt.Errorf("it printed over %d MB", longestAnswer>>20)
+var errTooMuch = fmt.Errorf("it printed over %d MB", longestOutput>>20)
 
-// answer is a program's standard output. Its error closes the pipe, which ends most programs.
-type answer struct {
+// boundedOutput is a program's standard output. Its error closes the pipe, which ends most programs.
+type boundedOutput struct {
 	kept []byte
 	over bool
 }
 
-func (a *answer) Write(p []byte) (int, error) {
-	if len(a.kept)+len(p) > longestAnswer {
-		a.over = true
+func (b *boundedOutput) Write(p []byte) (int, error) {
+	if len(b.kept)+len(p) > longestOutput {
+		b.over = true
 		return 0, errTooMuch
 	}
-	a.kept = append(a.kept, p...)
+	b.kept = append(b.kept, p...)
 	return len(p), nil
 }
 
-// opening keeps the start of what is written to it.
-type opening []byte
+// outputStart keeps the start of what is written to it.
+type outputStart []byte
 
-func (o *opening) Write(p []byte) (int, error) {
+func (o *outputStart) Write(p []byte) (int, error) {
 	const most = 4096
 	*o = append(*o, p[:min(len(p), most-len(*o))]...)
 	return len(p), nil

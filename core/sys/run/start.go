@@ -75,7 +75,7 @@ func (s System) scoped(ctx context.Context, argv []string) []string {
 	if os.Getenv("INVOCATION_ID") == "" {
 		return argv
 	}
-	// systemd-run expands $ in the arguments unless told not to, and versions from before it did so lack that flag.
+	// systemd-run expands $ in the arguments unless told not to, since systemd 254. Earlier versions lack that flag.
 	for _, flags := range [][]string{{"--expand-environment=no"}, nil} {
 		prefix := slices.Concat([]string{"systemd-run", "--user", "--scope", "--quiet", "--collect"}, flags, []string{"--"})
 		if _, err := s.Output(ctx, Command{Argv: slices.Concat(prefix, []string{"true"})}); err == nil {

@@ -31,7 +31,9 @@ func become(cmd *exec.Cmd) error {
 	// Ctrl-C reaches every process of the console, and is meant for the command.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	cmd.SysProcAttr = nil
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	return cmd.Run()
 }
 

@@ -37,7 +37,8 @@ func session(id agent.ID, state agent.State, age time.Duration) harness.Sighting
 
 func job(id agent.ID, state agent.State, age time.Duration, pid int) harness.Sighting {
 	s := session(id, state, age)
-	s.Place.Kind, s.PID = agent.PlaceBackground, pid
+	s.Place.Kind = agent.PlaceBackground
+	s.PID = pid
 	return s
 }
 
@@ -123,7 +124,12 @@ func TestAnAgentsTextIsMadeInert(t *testing.T) {
 	s := newStage(t)
 	nasty := "a\x1b[2J\n\u202eb\xff"
 	sighting := session("a", agent.Idle, time.Hour)
-	sighting.Name, sighting.Title, sighting.Detail, sighting.Cwd, sighting.Branch, sighting.Place.Target = nasty, nasty, nasty, nasty, nasty, nasty
+	sighting.Name = nasty
+	sighting.Title = nasty
+	sighting.Detail = nasty
+	sighting.Cwd = nasty
+	sighting.Branch = nasty
+	sighting.Place.Target = nasty
 	s.sight(sighting)
 	list, _ := s.List(s.now, &s.stored)
 	a := list[0]
