@@ -7,11 +7,23 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/sys/text"
 	"perch/core/term/grid"
 )
 
-const trustQuestion = "Trust this folder?"
+const (
+	planQuestion  = "Implement this plan?"
+	trustQuestion = "Trust this folder?"
+	trustSummary  = "Do you trust this folder?"
+)
+
+var startupDialogs = []harness.Dialog{
+	{Phrase: trustQuestion, Question: trustSummary},
+	{Phrase: "Hooks need review", Question: "Its hooks need review"},
+	{Phrase: "Use session directory", Question: "Which folder should it resume in?"},
+	{Phrase: "Sign in with ChatGPT", Question: "Log in to Codex"},
+	{Phrase: "enter continue", Question: harness.SomeDialog},
+	{Phrase: "enter confirm", Question: harness.SomeDialog},
+}
 
 // shortcut ends the label of an approval's option, and of no menu's.
 var shortcut = regexp.MustCompile(`(?i) \((\w|esc)\)$`)
@@ -32,7 +44,7 @@ func (r row) marksCut() bool { return r.faint() && strings.HasPrefix(r.words(), 
 
 func (s screen) isApproval(heading int, l list) bool {
 	hasShortcut := func(o harness.Option) bool { return shortcut.MatchString(o.Label) }
-	return slices.ContainsFunc(l.labelled(), hasShortcut) || startsWith(s.rows[heading].words(), "would you like to", "do you want to")
+	return slices.ContainsFunc(l.labelled(), hasShortcut) || harness.StartsWith(s.rows[heading].words(), "would you like to", "do you want to")
 }
 
 // approval reads a heading, paragraphs of the form "Name: value", and for a command one that begins with "$".
@@ -48,7 +60,7 @@ func (s screen) approval(heading int, l list) harness.View {
 	paragraphs := strings.Split(p.Text, "\n\n")
 	if len(command) > 0 {
 		// Unlike a passage, it keeps every blank line.
-		shown := strings.TrimRight(strings.Join(lines(command, command[0].indent()), "\n"), "\n")
+		shown := strings.TrimRight(strings.Join(harness.Outdent(harness.Texts(command), command[0].indent()), "\n"), "\n")
 		p.Text += "\n\n" + shown
 		p.Subject = strings.TrimLeft(strings.TrimPrefix(shown, "$"), " ")
 		p.Command = grantsOnlyCommand(paragraphs)
@@ -60,14 +72,14 @@ func (s screen) approval(heading int, l list) harness.View {
 		// With no subject, any open command would pass for what is cut off, though this may be an edit.
 		p.Subject = p.Text
 	}
-	ofSubagent := slices.ContainsFunc(paragraphs, func(paragraph string) bool { return startsWith(paragraph, "thread:") })
+	ofSubagent := slices.ContainsFunc(paragraphs, func(paragraph string) bool { return harness.StartsWith(paragraph, "thread:") })
 	for i, o := range p.Options {
 		switch {
-		case startsWith(o.Label, "yes, proceed", "yes, just this once") && !strings.Contains(strings.ToLower(o.Label), " and "):
+		case harness.StartsWith(o.Label, "yes, proceed", "yes, just this once") && !strings.Contains(strings.ToLower(o.Label), " and "):
 			p.Options[i].Effect = agent.Allows
-		case startsWith(o.Label, "no, and tell codex"):
+		case harness.StartsWith(o.Label, "no, and tell codex"):
 			p.Options[i] = refusal(o, ofSubagent)
-		case startsWith(o.Label, "no, continue without"):
+		case harness.StartsWith(o.Label, "no, continue without"):
 			p.Options[i].Effect = agent.Denies
 		}
 	}
@@ -92,7 +104,7 @@ func withHiddenOptions(options []harness.Option, ofSubagent bool) []harness.Opti
 		// It is there so that the highlight can be moved back.
 		options = slices.Insert(options, 0, harness.Option{Number: first.Number - 1, Label: "(off the screen)", Toward: harness.Up})
 	}
-	if !slices.ContainsFunc(options, func(o harness.Option) bool { return startsWith(o.Label, "no") }) {
+	if !slices.ContainsFunc(options, func(o harness.Option) bool { return harness.StartsWith(o.Label, "no") }) {
 		no := harness.Option{Number: last.Number + 1, Label: "No (esc)", Key: harness.Escape, Toward: harness.Down}
 		options = append(options, refusal(no, ofSubagent))
 	}
@@ -112,7 +124,7 @@ func splitAtCommand(block []row) (notes, command []row) {
 // grantsOnlyCommand is false where the block also names permissions, another machine, or anything that perch does not know.
 func grantsOnlyCommand(paragraphs []string) bool {
 	for _, paragraph := range paragraphs[1:] {
-		if !startsWith(paragraph, "reason:", "thread:") && !strings.EqualFold(paragraph, "environment: local") {
+		if !harness.StartsWith(paragraph, "reason:", "thread:") && !strings.EqualFold(paragraph, "environment: local") {
 			return false
 		}
 	}
@@ -128,7 +140,7 @@ func approvalSummary(paragraphs []string) string {
 		files = append(files, strings.ReplaceAll(strings.TrimSpace(file), "\n", ""))
 	}
 	if len(files) == 0 {
-		return harness.Truncate(text.Line(paragraphs[0]))
+		return oneLine(paragraphs[0])
 	}
 	return harness.Summary("Edit", strings.Join(files, ", "))
 }
@@ -136,7 +148,7 @@ func approvalSummary(paragraphs []string) string {
 // form reads what is asked for an MCP server, which is mostly whether a tool may run.
 func (s screen) form(counter int, l list) harness.View {
 	p := harness.Page{Need: agent.NeedQuestion, Text: passage(s.rows[counter+1 : l.first]), Options: l.described()}
-	p.Summary = harness.Truncate(text.Line(p.Text))
+	p.Summary = oneLine(p.Text)
 	for i, o := range p.Options {
 		switch strings.ToLower(o.Label) {
 		case "allow":
@@ -152,7 +164,7 @@ func (s screen) form(counter int, l list) harness.View {
 func plan(l list) harness.View {
 	p := harness.Page{Need: agent.NeedPlan, Text: planQuestion, Options: l.described()}
 	for i, o := range p.Options {
-		if startsWith(o.Label, "no,") {
+		if harness.StartsWith(o.Label, "no,") {
 			p.Options[i] = refusal(o, false)
 		}
 	}
@@ -162,7 +174,7 @@ func plan(l list) harness.View {
 // dialog knows the questions of the start. Any other list is a menu that the person opened.
 func (s screen) dialog(heading int, l list) harness.View {
 	top := max(heading, 0)
-	question := startupQuestion(words(s.rows[top:]))
+	question := startupQuestion(harness.Words(s.rows[top:]))
 	if question == "" {
 		return harness.View{}
 	}
@@ -175,4 +187,12 @@ func (s screen) dialog(heading int, l list) harness.View {
 		}
 	}
 	return harness.View{Shows: harness.ShowsDialog, Prompt: p}
+}
+
+func startupQuestion(screen string) string {
+	// A conversation can hold any phrase, and has the input box under it.
+	if strings.Contains(harness.Plain(screen), "for shortcuts") {
+		return ""
+	}
+	return harness.FindDialog(screen, startupDialogs)
 }

@@ -3,34 +3,50 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
+	"slices"
 	"strings"
-	"time"
 
 	"perch/core/harness"
-	"perch/core/sys/text"
 )
 
-// call is a tool call with no result yet.
-type call struct {
-	id, summary string
-	at          time.Time
-	// steps is the call itself, or what a script spells out. A script that cannot be read has none.
-	steps  []step
-	script bool
-	// questions counts those that it holds the turn up for.
-	questions int
+// scriptTool is the one tool of Codex's own models. Its input is JavaScript, which calls the others as tools.NAME(...).
+const scriptTool = "exec"
+
+func (r record) call(cwd string) (call harness.ToolCall) {
+	var in struct {
+		shellInput
+		Questions []struct{ Question string }
+	}
+	_ = harness.Decode([]byte(r.Payload.Arguments), &in)
+	switch name := r.Payload.Name; {
+	case name == scriptTool:
+		call = harness.ToolCall{Script: true, Steps: scriptSteps(r.Payload.Input, cwd)}
+		call.Detail = "Script"
+		if len(call.Steps) == 1 {
+			call.Detail = call.Steps[0].Detail
+		}
+	case name == "request_user_input" && len(in.Questions) > 0:
+		call.Detail = oneLine(in.Questions[0].Question)
+		call.Questions = len(in.Questions)
+	case name == "apply_patch":
+		call = editCall(r.Payload.Input)
+	case (name == "exec_command" || name == "shell_command") && cmp.Or(in.Cmd, in.Command) != "":
+		call = in.call(cwd)
+	default:
+		call.Detail = harness.Summary(name, "")
+	}
+	call.ID = r.Payload.CallID
+	call.At = r.At
+	return call
 }
 
-// step is something that Codex may ask approval for.
-type step struct {
-	summary string
-	// command is set for the shell, and plain when that says all that the step does.
-	command string
-	plain   bool
-	// escalated is set when it asks to leave the sandbox.
-	escalated bool
-	// ran is set on a script's command that has ended.
-	ran bool
+// stepsOf returns what Codex may ask approval for: the call itself, or what a script spells out. One that cannot be read has none.
+func stepsOf(call harness.ToolCall) []harness.ToolCall {
+	if call.Script {
+		return call.Steps
+	}
+	return []harness.ToolCall{call}
 }
 
 type shellInput struct {
@@ -42,56 +58,129 @@ type shellInput struct {
 	Additional  json.RawMessage `json:"additional_permissions"`
 }
 
-func (in shellInput) step(cwd string) step {
+func (in shellInput) call(cwd string) (call harness.ToolCall) {
 	command := strings.TrimSpace(cmp.Or(in.Cmd, in.Command))
 	if strings.HasPrefix(command, "apply_patch <<") {
-		return editStep(command)
+		return editCall(command)
 	}
-	s := step{summary: harness.Summary("Shell", command), escalated: in.Permissions == "require_escalated"}
-	if len(command) <= firstWindow {
-		s.command = command
+	call.Detail = harness.Summary("Shell", command)
+	call.Escalates = in.Permissions == "require_escalated"
+	if len(command) <= harness.FirstWindow {
+		call.Text = command
 		// Codex's prompt shows neither the folder nor the shell.
-		s.plain = in.Shell == "" && in.Additional == nil && (in.Workdir == "" || in.Workdir == cwd)
+		call.Command = in.Shell == "" && in.Additional == nil && (in.Workdir == "" || in.Workdir == cwd)
 	}
-	return s
+	return call
 }
 
-func editStep(patch string) step {
+func editCall(patch string) (call harness.ToolCall) {
 	var names []string
 	for line := range strings.Lines(patch) {
 		if _, name, found := strings.Cut(line, " File: "); found && strings.HasPrefix(line, "*** ") {
 			names = append(names, strings.TrimSpace(name))
 		}
 	}
-	return step{summary: harness.Summary("Edit", strings.Join(names, ", "))}
+	call.Detail = harness.Summary("Edit", strings.Join(names, ", "))
+	return call
 }
 
-func (r record) call(cwd string) call {
-	var in struct {
-		shellInput
-		Questions []struct {
-			Question string `json:"question"`
-		} `json:"questions"`
+// scriptToken is a comment, a string, a word, or any other character.
+var scriptToken = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`(?:[^`\\\\]|\\\\.)*`" + `|[\w$]+|\S`)
+
+// scriptSteps returns the tool calls that a script spells out. Which of them run, and how often, only running it tells.
+// If it may make one that it does not spell out, it returns none: a literal could then pass for a command that merely begins like it.
+func scriptSteps(script, cwd string) (steps []harness.ToolCall) {
+	tokens := slices.DeleteFunc(scriptToken.FindAllString(script, -1), func(token string) bool {
+		return strings.HasPrefix(token, "//") || strings.HasPrefix(token, "/*")
+	})
+	for i, token := range tokens {
+		switch {
+		case slices.Contains([]string{"eval", "Function", "globalThis", `"`, "'", "`"}, token):
+			return nil
+		case token[0] == '`' && strings.Contains(token, "${") && strings.Contains(token, "tools"):
+			return nil
+		case token == "tools":
+			found, spelt := scriptStep(tokens[i+1:], cwd)
+			if !spelt {
+				return nil
+			}
+			steps = append(steps, found)
+		}
 	}
-	_ = harness.Decode([]byte(r.Payload.Arguments), &in)
-	c := call{id: r.Payload.CallID, at: r.At}
-	switch name := r.Payload.Name; {
-	case name == scriptTool:
-		c.script = true
-		c.steps = scriptSteps(r.Payload.Input, cwd)
-	case name == "request_user_input" && len(in.Questions) > 0:
-		c.questions = len(in.Questions)
-		c.steps = []step{{summary: harness.Truncate(text.Line(in.Questions[0].Question))}}
-	case name == "apply_patch":
-		c.steps = []step{editStep(r.Payload.Input)}
-	case (name == "exec_command" || name == "shell_command") && cmp.Or(in.Cmd, in.Command) != "":
-		c.steps = []step{in.step(cwd)}
-	default:
-		c.steps = []step{{summary: harness.Summary(name, "")}}
+	return steps
+}
+
+// scriptStep reads what follows the word "tools".
+func scriptStep(tokens []string, cwd string) (found harness.ToolCall, spelt bool) {
+	if len(tokens) < 5 || tokens[0] != "." || tokens[2] != "(" {
+		return found, false
 	}
-	c.summary = "Script"
-	if len(c.steps) == 1 {
-		c.summary = c.steps[0].summary
+	name, arguments := tokens[1], tokens[3:]
+	switch name {
+	case "apply_patch":
+		patch, _ := literal(arguments[0])
+		return editCall(patch), true
+	case "exec_command":
+		var in shellInput
+		fields, plain := objectFields(arguments)
+		encoded, _ := json.Marshal(fields) // strings cannot fail
+		_ = harness.Decode(encoded, &in)
+		return in.call(cwd), plain && in.Cmd != "" && in.Cmd != computed
 	}
-	return c
+	found.Detail = harness.Summary(name, "")
+	return found, true
+}
+
+// computed stands for a value that is not one string. No command or path can hold it.
+const computed = "\x00"
+
+// objectFields reads an object of the form {name: value, ...}, and reports whether it is just that.
+func objectFields(tokens []string) (fields map[string]string, plain bool) {
+	if tokens[0] != "{" {
+		return nil, false
+	}
+	fields = map[string]string{}
+	for tokens = tokens[1:]; len(tokens) > 2 && tokens[1] == ":"; {
+		name, quoted := literal(tokens[0])
+		if !quoted {
+			name = tokens[0]
+		}
+		length := valueLength(tokens[2:])
+		value, isString := literal(tokens[2])
+		if length != 1 || !isString {
+			value = computed
+		}
+		fields[name] = value
+		tokens = tokens[2+length:]
+		if len(tokens) > 0 && tokens[0] == "," {
+			tokens = tokens[1:]
+		}
+	}
+	return fields, len(tokens) > 1 && tokens[0] == "}" && tokens[1] == ")"
+}
+
+// valueLength counts the tokens up to the comma or the brace that ends a value.
+func valueLength(tokens []string) int {
+	depth := 0
+	for i, token := range tokens {
+		switch {
+		case depth == 0 && (token == "," || token == "}"):
+			return i
+		case token == "(" || token == "[" || token == "{":
+			depth++
+		case token == ")" || token == "]" || token == "}":
+			depth--
+		}
+	}
+	return len(tokens)
+}
+
+// literal returns the value of a string that has nothing computed in it, and only the common escapes.
+func literal(token string) (value string, ok bool) {
+	if len(token) < 2 || !strings.ContainsAny(token[:1], "\"'`") || token[0] == '`' && strings.Contains(token, "${") {
+		return "", false
+	}
+	asJSON := strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `"`, `\"`, `\'`, `'`, "\\`", "`", `\$`, `$`, "\n", `\n`, "\t", `\t`)
+	err := json.Unmarshal([]byte(`"`+asJSON.Replace(token[1:len(token)-1])+`"`), &value)
+	return value, err == nil
 }

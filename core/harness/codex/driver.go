@@ -1,11 +1,13 @@
 package codex
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"perch/core/harness"
+	"perch/core/term/grid"
 )
 
 // guard goes before a key that an approval would take for Yes, should one open over a question at that moment.
@@ -43,7 +45,7 @@ func (s screen) view() harness.View {
 
 // choice tells what a list is for by the nearest row above it that Codex has styled as its own.
 func (s screen) choice(l list) harness.View {
-	footer := slices.DeleteFunc(slices.Clone(s.rows[l.end:]), row.blank)
+	footer := harness.Without(s.rows[l.end:], row.blank)
 	if len(l.options) == 0 || len(footer) == 0 || len(footer) > tallestFooter {
 		return harness.View{}
 	}
@@ -52,9 +54,9 @@ func (s screen) choice(l list) harness.View {
 	switch {
 	case heading > faint && s.isApproval(heading, l):
 		return s.approval(heading, l)
-	case heading > faint && strings.EqualFold(words(s.rows[heading:l.first]), planQuestion):
+	case heading > faint && strings.EqualFold(harness.Words(s.rows[heading:l.first]), planQuestion):
 		return plan(l)
-	case heading <= faint && faint >= 0 && startsWith(s.rows[faint].words(), "field "):
+	case heading <= faint && faint >= 0 && harness.StartsWith(s.rows[faint].words(), "field "):
 		return s.form(faint, l)
 	case heading <= faint && l.endsWith(noneOfTheAbove):
 		return s.planModeQuestion(l, -1)
@@ -86,3 +88,67 @@ func opensCompletions(text string) bool {
 	words := strings.Fields(text)
 	return strings.ContainsAny(words[len(words)-1][:1], "@$")
 }
+
+// shiftLeft opens the questions that are folded above the box.
+const shiftLeft harness.Key = "\x1b[1;2D"
+
+// turnClock is in the line that shows a turn under way: "Working (1m 8s • esc to interrupt)".
+var turnClock = regexp.MustCompile(`\((\d+[hms] ?)+[•·]`)
+
+// box reads the input box: a marked row, those it runs on to, and a footer, for which a tall draft may leave no room.
+func (s screen) box(top int) harness.View {
+	bottom := s.boxEnd(top)
+	footer := harness.Without(s.rows[bottom:], row.blank)
+	cursorOutside := s.cursor >= 0 && (s.cursor < top || s.cursor >= bottom && len(footer) > 0)
+	if cursorOutside || len(footer) > tallestFooter || keyboardElsewhere(strings.ToLower(harness.Words(footer))) {
+		return harness.View{}
+	}
+	margin := s.rows[top].indent()
+	box := harness.Box{Field: fieldOf(s.rows[top:bottom], margin+markWidth)}
+	if strings.HasPrefix(s.rows[top].words(), "!") {
+		box.Draft = "!" + box.Draft
+	}
+	// Tab sends or queues a message, and no prompt takes it for an answer. It does not run a command.
+	if !isSlashCommand(box.Draft) && !isShellCommand(box.Draft) {
+		box.Submit = harness.Tab
+	}
+	box.Busy = slices.ContainsFunc(s.rows[:top], func(r row) bool { return r.indent() <= margin && r.showsTurn() })
+	if s.foldedQuestions(top) > 0 {
+		box.Reveal = shiftLeft
+	}
+	if len(footer) > 0 && vimInserts(footer[len(footer)-1]) {
+		box.LeaveMode = harness.Escape
+	}
+	return harness.View{Shows: harness.ShowsBox, Box: box}
+}
+
+// boxEnd returns the row after the box's text.
+func (s screen) boxEnd(top int) int {
+	first := s.rows[top]
+	textColumn := first.indent() + markWidth
+	shown := harness.FromColumn(first.text, textColumn)
+	if placeholder := shown != "" && shown[0] != ' ' && harness.FromColumn(first.typed, textColumn) == ""; placeholder {
+		return top + 1
+	}
+	if rule := slices.IndexFunc(s.rows[top:], func(r row) bool { return r.rule }); rule >= 0 {
+		return top + rule
+	}
+	// Before 0.177 only a blank row parts the box from its footer, and a draft may have such rows too.
+	last := s.lastParagraph()
+	if last > top && slices.ContainsFunc(s.rows[last:], func(r row) bool { return r.styled() || strings.Contains(r.text, " · ") }) {
+		return last
+	}
+	return len(s.rows)
+}
+
+// keyboardElsewhere knows the footers under a box that is only drawn.
+func keyboardElsewhere(footer string) bool {
+	// While Codex starts, it shows a box with only this hint, and a dialog may yet take its place.
+	return footer == "? for shortcuts" || harness.ContainsAny(footer, "reverse-i-search", "browsing transcript", "esc close", "esc back", "^c quit")
+}
+
+func (r row) showsTurn() bool {
+	return slices.ContainsFunc(r.runs, func(run grid.Run) bool { return run.Faint && turnClock.MatchString(run.Text) })
+}
+
+func vimInserts(hints row) bool { return strings.HasSuffix(" "+hints.words(), " insert") }

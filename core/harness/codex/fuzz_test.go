@@ -16,18 +16,17 @@ func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/scr
 func FuzzRollout(f *testing.F) {
 	harnesstest.SeedLines(f, "testdata/*.jsonl")
 	f.Fuzz(func(t *testing.T, lines string) {
-		var c conversation
-		var turns []agent.Turn
+		r := newRollout("")
+		r.KeepTurns()
 		for line := range strings.Lines(lines) {
-			c.take([]byte(line))
-			takeTurn(&turns, []byte(line))
+			r.Take([]byte(line))
 		}
-		waiting, _ := c.atPrompt(agent.NeedApproval)
-		for _, v := range []harness.Verdict{c.atRest(time.Time{}), c.atWork(), waiting} {
+		waiting, _ := r.atPrompt(agent.NeedApproval)
+		for _, v := range []harness.Verdict{r.atRest(time.Time{}), r.atWork(), waiting} {
 			harnesstest.CheckVerdict(t, v)
-			fuzztest.Plain(t, v.Detail, c.firstPrompt)
+			fuzztest.Plain(t, v.Detail, r.FirstPrompt)
 		}
-		harnesstest.CheckTurns(t, turns)
+		harnesstest.CheckTurns(t, r.Turns)
 	})
 }
 
@@ -35,7 +34,7 @@ func FuzzScript(f *testing.F) {
 	fuzztest.Seed(f, "await tools.exec_command({cmd: 'a\\'b', yield_time_ms: f(1, 2)}); tools.apply_patch(`x`)")
 	f.Fuzz(func(t *testing.T, script string) {
 		for _, s := range scriptSteps(script, "/") {
-			fuzztest.Plain(t, s.summary)
+			fuzztest.Plain(t, s.Detail)
 		}
 	})
 }
@@ -48,10 +47,7 @@ func FuzzNotifications(f *testing.F) {
 	f.Fuzz(func(t *testing.T, lines string) {
 		l := &link{waiting: map[int]func(message) error{}, threads: map[string]served{}}
 		for line := range strings.Lines(lines) {
-			var m message
-			if harness.Decode([]byte(line), &m) == nil {
-				l.notified(m)
-			}
+			_ = l.receive([]byte(line))
 		}
 		for id, thread := range l.threads {
 			if !isThreadID(id) || thread.status == statusUnloaded {
@@ -67,8 +63,10 @@ func FuzzTitleAndArguments(f *testing.F) {
 		if titleNames(s, "") && titleNames(s, "Fix the test") {
 			t.Errorf("%q fits a thread with a name and one without", s)
 		}
-		if r := roleOf(strings.Split("codex\x00"+s, "\x00")); r.resumes != "" && !isThreadID(r.resumes) || r.kind == kindScripted && !r.alone {
-			t.Errorf("%+v", r)
+		args := spec.Args.Parse(strings.Split(s, "\x00"))
+		pr := newProcess(harness.Process{Args: args, Headless: args.Has(headless)})
+		if id := resumedThread(args); id != "" && !isThreadID(id) || pr.Headless && !pr.server && !pr.alone {
+			t.Errorf("%+v", pr)
 		}
 	})
 }

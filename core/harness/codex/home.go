@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -9,109 +10,134 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/sys/files"
 )
 
 const (
 	locksFolder = "thread-writer-locks"
 	lockSuffix  = ".lock"
-	// startSlack is how far a process's start time may be off.
-	startSlack  = 1500 * time.Millisecond
-	namesWindow = 256 << 10
+	// shelfLife is how long the outcome of a background thread is listed once the server has let go of it.
+	shelfLife = 24 * time.Hour
+
+	// answerGrace is how long the server may take over its answers before the files stand in.
+	answerGrace = 1500 * time.Millisecond
+	// breakGrace lets the server's end be heard of, which explains a broken link.
+	breakGrace  = time.Second
+	redialPause = 10 * time.Second
 )
 
 // home is one of Codex's folders, with all that runs in it.
 type home struct {
-	dir       string
-	processes []*process
+	dir string
+	// tracked holds all its processes, and processes those that are more than a wrapper.
+	tracked, processes []*process
 	// server is the shared one, if it runs.
 	server  *process
 	threads map[string]*thread
-	// stirred is set when threads may have come, gone or changed hands.
-	stirred bool
-	index   files.Tail
+	// changed is set when threads may have come, gone or changed hands.
+	changed bool
+	index   *harness.Log[*index]
+	connect func(*harness.Connections) *link
 	connection
 }
 
-func newHome(dir string) *home {
-	return &home{dir: dir, threads: map[string]*thread{}, index: files.Tail{Path: filepath.Join(dir, "session_index.jsonl")}}
+var _ harness.Home = (*home)(nil)
+
+// connection is how a home stands with its server.
+type connection struct {
+	link *link
+	// to is the server that the link leads to.
+	to    *process
+	heard linkState
+	// awaited is set while answers are due that decide what a terminal shows.
+	awaited bool
+	brokeAt time.Time
 }
 
-func (h *home) observe(p *pass) {
-	h.takeProcesses(p)
-	locks := filepath.Join(h.dir, locksFolder)
-	if len(h.processes) > 0 {
-		p.Paths = append(p.Paths, locks, h.index.Path)
+func newHome(dir string, connect func(*harness.Connections) *link) *home {
+	// Until a thread has been named, there is no such file.
+	names := harness.NewLog(filepath.Join(dir, "session_index.jsonl"), newIndex)
+	return &home{dir: dir, threads: map[string]*thread{}, index: names, connect: connect}
+}
+
+// Observe implements harness.Home.
+func (h *home) Observe(p *harness.Pass) (keep bool) {
+	h.trackProcesses(p)
+	h.hearServer()
+	locksChanged := len(h.processes) > 0 && p.Watch(filepath.Join(h.dir, locksFolder))
+	h.changed = h.changed || locksChanged || slices.ContainsFunc(h.loaded(), func(t *thread) bool { return p.Changed[t.stamp] })
+	if h.changed {
+		h.findThreads(p)
+		h.index.Touch()
 	}
-	// The server can tell of a thread before the folder's event comes.
-	h.stirred = h.hear() || h.stirred || p.Changed[locks] || slices.ContainsFunc(h.live(), func(t *thread) bool { return p.Changed[t.stamp] })
-	if h.stirred {
-		h.findThreads(p, locks)
+	if len(h.processes) > 0 {
+		h.index.Follow(p)
 	}
 	h.keepLink(p)
-	for _, t := range h.live() {
-		t.refresh(p, h)
+	for _, t := range h.loaded() {
+		t.refresh(p)
 	}
-	if h.stirred || p.Changed[h.index.Path] {
-		h.readNames()
-	}
-	h.stirred = false
+	h.changed = false
 
 	h.pair(p)
 	for _, pr := range h.processes {
-		if pr.kind != kindServer {
+		if !pr.server {
 			p.Sightings = append(p.Sightings, pr.sight(p, h))
 		}
 		if !slices.Contains(p.Report.Titles, pr.Ref) {
-			pr.title = harness.Title{}
+			pr.Title = harness.Title{}
 		}
 	}
 	h.sightBackground(p)
+	return len(h.threads) > 0
 }
 
-func (h *home) takeProcesses(p *pass) {
-	var running []*process
+func (h *home) trackProcesses(p *harness.Pass) {
+	var ended []*process
+	h.tracked, ended = harness.Track(p, h.tracked, func(pr harness.Process) *process {
+		h.changed = true
+		return newProcess(pr)
+	})
+	for _, pr := range ended {
+		h.changed = true
+		pr.end(p)
+	}
+	h.processes = nil
 	h.server = nil
-	for _, pr := range h.processes {
-		switch id := harness.ProcessID(pr.Ref); {
-		case slices.ContainsFunc(h.processes, pr.wraps):
-			p.Endings[id] = harness.Moved
-		case slices.Contains(p.Exited, pr.Ref):
-			h.stirred = true
-			if p.Endings[id] = pr.ending(); p.Endings[id] == harness.Moved {
-				pr.thread.outlived = true
-			}
-		default:
-			running, p.Processes = append(running, pr), append(p.Processes, pr.Ref)
-			if title, arrived := p.News.Titles[pr.Ref]; arrived {
-				pr.title = title
-			}
-			pr.look.Hear(&p.Pass, pr.Ref)
-			if pr.kind == kindServer && !pr.contained {
-				h.server = pr
-			}
+	for _, pr := range h.tracked {
+		pr.wrapper = pr.wrapper || slices.ContainsFunc(h.tracked, pr.wraps)
+		if pr.wrapper {
+			p.End(harness.ProcessID(pr.Ref), harness.Moved)
+			continue
+		}
+		h.processes = append(h.processes, pr)
+		if pr.server && !pr.Contained {
+			h.server = pr
 		}
 	}
-	h.processes = running
 }
 
-// live returns the threads that are loaded, the earliest opened first.
-func (h *home) live() []*thread {
+// has reports whether any of its processes matches.
+func (h *home) has(matches func(*process) bool) bool {
+	return slices.ContainsFunc(h.processes, matches)
+}
+
+// loaded returns the threads that are, the earliest opened first.
+func (h *home) loaded() []*thread {
 	loaded := slices.DeleteFunc(slices.Collect(maps.Values(h.threads)), func(t *thread) bool { return !t.loaded })
 	slices.SortFunc(loaded, func(a, b *thread) int { return cmp.Or(a.opened.Compare(b.opened), strings.Compare(a.id, b.id)) })
 	return loaded
 }
 
 // findThreads goes by the lock that each loaded thread has. A killed process leaves its locks behind.
-func (h *home) findThreads(p *pass, locks string) {
-	entries, err := os.ReadDir(locks)
+func (h *home) findThreads(p *harness.Pass) {
+	entries, err := os.ReadDir(filepath.Join(h.dir, locksFolder))
 	if err != nil && !os.IsNotExist(err) {
+		slog.Warn("cannot list Codex's threads", "error", err)
 		return
 	}
-	for _, pr := range h.processes {
-		pr.inspect(p)
-	}
+	readOpenFiles(p.Table, h.processes)
 	for _, t := range h.threads {
 		t.loaded = false
 	}
@@ -121,13 +147,10 @@ func (h *home) findThreads(p *pass, locks string) {
 		if err != nil || !isThreadID(id) {
 			continue
 		}
-		t := h.threads[id]
-		if t == nil {
-			t = newThread(h.dir, id)
-			h.index.Rewind()
-		}
+		t := cmp.Or(h.threads[id], newThread(h, id))
 		t.date(info.ModTime())
-		if t.holder, t.loaded = h.holderOf(t); t.loaded {
+		t.holder, t.loaded = h.holderOf(t)
+		if t.loaded {
 			h.threads[id] = t
 		}
 	}
@@ -135,30 +158,138 @@ func (h *home) findThreads(p *pass, locks string) {
 
 // holderOf returns the process that runs a thread. Where the system does not tell, a loaded one may have none.
 func (h *home) holderOf(t *thread) (holder *process, loaded bool) {
-	if _, served := h.served[t.id]; served && h.server != nil {
+	if _, served := h.heard.threads[t.id]; served && h.server != nil {
 		return h.server, true
 	}
 	for _, pr := range h.processes {
 		if slices.Contains(pr.locks, t.id) {
 			return pr, true
 		}
-		loaded = loaded || !pr.inspected && !pr.contained && t.openedSince(pr.Started)
+		loaded = loaded || !pr.inspected && !pr.Contained && t.openedSince(pr.Started)
 	}
 	return nil, loaded
 }
 
-func (h *home) readNames() {
-	if len(h.threads) == 0 {
+// hearServer takes in what the link knows. It can tell of a thread before the folder's event comes.
+func (h *home) hearServer() {
+	if h.link == nil {
 		return
 	}
-	// Until a thread has been named, there is no file.
-	_ = h.index.Read(namesWindow, func() {}, func(line []byte) {
-		var entry struct {
-			ID   string `json:"id"`
-			Name string `json:"thread_name"`
+	before := h.heard.threads
+	h.heard = h.link.state()
+	if !maps.EqualFunc(before, h.heard.threads, func(a, b served) bool { return a.port == b.port }) {
+		h.changed = true
+	}
+}
+
+// keepLink connects only once a terminal uses the server: its first client would name the originator of every thread.
+func (h *home) keepLink(p *harness.Pass) {
+	idle := len(h.loaded()) == 0 && !h.has((*process).shares)
+	switch {
+	case p.Connections == nil, h.server == nil, h.to != nil && h.to != h.server, idle:
+		if h.link != nil {
+			h.link.close()
 		}
-		if harness.Decode(line, &entry) == nil && h.threads[entry.ID] != nil {
-			h.threads[entry.ID].name = harness.Truncate(entry.Name)
+		h.connection = connection{}
+	case h.link != nil && h.heard.err != nil:
+		slog.Warn("the link to Codex's server broke", "pid", h.to.PID, "error", h.heard.err)
+		h.link.close()
+		h.connection = connection{to: h.to, heard: linkState{err: h.heard.err}, brokeAt: p.Now}
+	}
+	if h.heard.err != nil && !p.Within(breakGrace, h.brokeAt) {
+		p.Problem("cannot follow its background server, so states come from titles and files: %v", h.heard.err)
+	}
+	if h.link == nil && p.Connections != nil && h.server != nil && h.has(h.usesServer) && !p.Within(redialPause, h.brokeAt) {
+		h.link = h.connect(p.Connections)
+		h.to = h.server
+		h.heard.owedAt = p.Now
+	}
+	h.awaited = !h.heard.owedAt.IsZero() && p.Within(answerGrace, h.heard.owedAt)
+}
+
+// usesServer reports whether it is a terminal that has opened a thread in the shared server.
+func (h *home) usesServer(pr *process) bool {
+	return pr.shares() && slices.ContainsFunc(h.loaded(), func(t *thread) bool {
+		if pr.inspected {
+			return pr.port != 0 && t.holder == h.server
 		}
+		rival := func(other *process) bool {
+			return other.alone && t.openedSince(other.Started) && !other.Started.Before(pr.Started)
+		}
+		return t.shown && t.openedSince(pr.Started) && t.openedSince(h.server.Started) && !h.has(rival)
 	})
 }
+
+// sightBackground lists the threads that work on with no terminal, and what became of them.
+func (h *home) sightBackground(p *harness.Pass) {
+	// A terminal that may be showing one of them leaves open which are unseen.
+	unsure := h.awaited || h.has(func(pr *process) bool { return pr.shares() && (pr.inDoubt || pr.choice.awaited) })
+	for id, t := range h.threads {
+		row := agent.NewID(spec.Name, h.dir, id)
+		shared := t.holder == h.server || t.holder == nil && !h.has(func(pr *process) bool { return pr.alone })
+		switch {
+		case !t.loaded:
+			outcome := t.last.State == agent.Done || t.last.State == agent.Failed
+			if t.outlived && !outcome && t.busy() {
+				p.End(row, harness.Vanished)
+			}
+			if !t.outlived || !outcome || !p.Within(shelfLife, t.last.Since) {
+				delete(h.threads, id)
+				continue
+			}
+		case h.server == nil || !shared || h.shows(t):
+			t.outlived = false
+			t.last = harness.Undecided()
+			p.End(row, harness.Moved)
+		case t.outlived || t.busy() && t.shown && !t.isSubagent() && !unsure:
+			t.outlived = true
+			v := t.judge(p, nil)
+			p.Unsettled = p.Unsettled || v.State == ""
+			t.last = cmp.Or(v, t.last)
+		}
+		if t.last.State != "" {
+			p.Sightings = append(p.Sightings, h.sightThread(p, t, row))
+		}
+	}
+}
+
+func (h *home) sightThread(p *harness.Pass, t *thread, row agent.ID) harness.Sighting {
+	job := &agent.Job{ID: t.id, Home: h.dir}
+	s := harness.Sighting{
+		Agent:   agent.Agent{ID: row, Harness: spec.Name, Place: agent.Place{Kind: agent.PlaceBackground}, Local: agent.Local{Job: job}},
+		Started: t.opened,
+	}
+	if h.server != nil {
+		job.Program, _ = p.Table.Exe(h.server.PID)
+	}
+	if t.loaded && h.server != nil {
+		s.PID = h.server.PID
+		s.Local.Start = h.server.Start
+	}
+	t.describe(&s)
+	s.Name = s.Folder() + "-" + t.id[len(t.id)-4:]
+	t.last.ApplyTo(&s)
+	return s
+}
+
+// index decodes the file that gives threads their names.
+type index struct {
+	harness.Fold
+	names map[string]string
+}
+
+func newIndex(string) *index { return &index{names: map[string]string{}} }
+
+// Take implements harness.Decoder.
+func (x *index) Take(line []byte) {
+	var entry struct {
+		ID   string `json:"id"`
+		Name string `json:"thread_name"`
+	}
+	if harness.Decode(line, &entry) == nil {
+		x.names[entry.ID] = harness.Truncate(entry.Name)
+	}
+}
+
+// Enough implements harness.Decoder. The latest names are at the end.
+func (*index) Enough() bool { return true }

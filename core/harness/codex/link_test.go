@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"perch/core/harness"
+
 	"github.com/coder/websocket"
 )
 
@@ -64,11 +66,11 @@ func TestTheLinkOnlyAsks(t *testing.T) {
 	defer server.Close()
 
 	woken := make(chan struct{}, 64)
-	l := openLink(t.Context(), home, "1.2", func() { woken <- struct{}{} })
+	l := openLink(&harness.Connections{Context: t.Context(), Wake: func() { woken <- struct{}{} }}, home, "1.2")
 	for range woken {
-		if threads, owedAt, err := l.state(); err != nil {
-			if want := (served{status: statusApproval, cwd: "/p", port: 4242}); len(threads) != 1 || threads[id] != want || !owedAt.IsZero() {
-				t.Fatalf("got %+v, owed since %v, and %v", threads, owedAt, err)
+		if told := l.state(); told.err != nil {
+			if want := (served{status: statusApproval, cwd: "/p", port: 4242}); len(told.threads) != 1 || told.threads[id] != want || !told.owedAt.IsZero() {
+				t.Fatalf("got %+v", told)
 			}
 			return
 		}

@@ -2,8 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,19 +10,25 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/sys/files"
 	"perch/core/sys/proc"
-	"perch/core/sys/text"
 )
 
-// process is a running Codex: a terminal, a scripted run or the shared server.
+const (
+	// A terminal with no thread is looked at often while it starts, and then seldom.
+	startingGrace = 20 * time.Second
+	lookOften     = 500 * time.Millisecond
+	lookSeldom    = 10 * time.Second
+	// planGrace is how long the question about a plan may take to show.
+	planGrace = 500 * time.Millisecond
+	// answerPace paces the wait for an answer that no file tells of.
+	answerPace = time.Second
+)
+
+// process is a running Codex: a terminal or, if it is Headless, a scripted run or the shared server.
 type process struct {
-	proc.Process
-	role
-	args      []string
-	cwd       string
-	version   string
-	contained bool
+	harness.Process
+	// alone is set for a session that runs its threads itself, and remote for one that has them run elsewhere.
+	server, alone, remote, wrapper bool
 
 	// inspected is set where the system tells what a process holds open, and so the next three.
 	inspected bool
@@ -34,25 +38,49 @@ type process struct {
 	// scratch is a file that only a clean exit removes.
 	scratch string
 
-	// thread is the one on show. With none, doubt may say why.
-	thread *thread
-	doubt  string
-	choice choice
-	title  harness.Title
-	look   harness.Look
-	last   harness.Verdict
+	// thread is the one on show. With none, inDoubt is set if it may be any of several.
+	thread  *thread
+	inDoubt bool
+	choice  choice
 }
 
-func (pr *process) inspect(p *pass) {
-	table, ok := p.table.(proc.Files)
-	if !ok || pr.contained {
-		return
+func newProcess(pr harness.Process) *process {
+	if pr.Args.Has(serverFlag) {
+		return &process{Process: pr, server: true}
 	}
-	open, err := table.Open(pr.PID)
-	if err != nil {
-		return
+	alone := pr.Headless || pr.Args.Has("--no-daemon -c --config --enable --disable")
+	return &process{Process: pr, alone: alone, remote: pr.Args.Has("--remote")}
+}
+
+// readOpenFiles finds the locks and the port of each process, where the system tells.
+func readOpenFiles(table proc.Table, processes []*process) {
+	files, tellsFiles := table.(proc.Files)
+	ports, tellsPorts := table.(proc.Ports)
+	var listening map[string]int
+	for _, pr := range processes {
+		if !tellsFiles || pr.Contained {
+			continue
+		}
+		open, err := files.Open(pr.PID)
+		if err != nil {
+			continue
+		}
+		pr.takeOpenFiles(open)
+		if !tellsPorts || pr.Headless || pr.alone || pr.port != 0 {
+			continue
+		}
+		if listening == nil {
+			listening = ports.Listening()
+		}
+		for _, name := range open {
+			pr.port = cmp.Or(pr.port, listening[name])
+		}
 	}
-	pr.inspected, pr.locks = true, nil
+}
+
+func (pr *process) takeOpenFiles(open []string) {
+	pr.inspected = true
+	pr.locks = nil
 	for _, path := range open {
 		switch dir := filepath.Base(filepath.Dir(path)); {
 		case dir == locksFolder:
@@ -61,110 +89,101 @@ func (pr *process) inspect(p *pass) {
 			pr.scratch = path
 		}
 	}
-	pr.alone = pr.alone || pr.kind != kindServer && len(pr.locks) > 0
-	if ports, ok := p.table.(proc.Ports); ok && pr.kind == kindTerminal && !pr.alone && pr.port == 0 {
-		if p.ports == nil {
-			p.ports = ports.Listening()
-		}
-		for _, name := range open {
-			pr.port = cmp.Or(pr.port, p.ports[name])
-		}
-	}
-}
-
-// versionOf reads the description that Codex's packages keep beside their bin folder. A rollout may be from an older Codex.
-func versionOf(table proc.Table, pid int) string {
-	exe, err := table.Exe(pid)
-	if err != nil {
-		return ""
-	}
-	file, _, err := files.Open(filepath.Join(filepath.Dir(exe), "..", "codex-package.json"))
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	var description struct {
-		Version string `json:"version"`
-	}
-	_ = json.NewDecoder(io.LimitReader(file, firstWindow)).Decode(&description)
-	return harness.Truncate(text.Line(description.Version))
+	pr.alone = pr.alone || !pr.server && len(pr.locks) > 0
 }
 
 // shares reports whether it is a terminal whose threads are in the shared server.
-func (pr *process) shares() bool {
-	return pr.kind == kindTerminal && !pr.alone && !pr.remote && !pr.contained
-}
+func (pr *process) shares() bool { return !pr.Headless && !pr.alone && !pr.remote && !pr.Contained }
 
 // wraps reports whether it is only a shim that started the other, as version managers have.
 func (pr *process) wraps(other *process) bool {
-	return other.Parent == pr.PID && other.kind == pr.kind && slices.Equal(other.args, pr.args)
+	return other.Parent == pr.PID && slices.Equal(other.Args.All, pr.Args.All)
 }
 
-func (pr *process) ending() harness.Ending {
-	if pr.shares() && pr.thread != nil && pr.thread.busy() {
-		return harness.Moved
+// end tells how it has left the list.
+func (pr *process) end(p *harness.Pass) {
+	id := harness.ProcessID(pr.Ref)
+	if pr.wrapper {
+		p.End(id, harness.Moved)
+	} else if pr.shares() && pr.thread != nil && pr.thread.busy() {
+		pr.thread.outlived = true
+		p.End(id, harness.Moved)
+	} else if _, err := os.Stat(pr.scratch); err == nil {
+		p.End(id, harness.Vanished)
 	}
-	if _, err := os.Stat(pr.scratch); err == nil {
-		return harness.Vanished
-	}
-	return ""
 }
 
-func (pr *process) sight(p *pass, h *home) harness.Sighting {
-	s := harness.Sighting{
-		Agent: agent.Agent{
-			ID: harness.ProcessID(pr.Ref), Harness: programName, PID: pr.PID, Cwd: pr.cwd,
-			Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start, Version: pr.version},
-		},
-		Started: pr.Started,
-	}
-	if pr.kind == kindScripted {
-		s.Place.Kind = agent.PlaceHeadless
-	}
+func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
+	s := pr.Row()
+	s.Why = "no thread is known to be its own"
 	if pr.thread != nil {
 		pr.thread.describe(&s)
+		s.Name = harness.Nameless(spec.Name, s.Cwd, pr.PID)
 	}
-	s.Name = harness.Nameless(programName, s.Cwd, pr.PID)
-	if v := pr.judge(p, h); v.State != "" {
-		pr.last = v
-	} else {
-		p.Unsettled = true
+	pr.Settle(p, pr.judge(p, h)).ApplyTo(&s)
+	if pr.Title.Readable && strings.Contains(pr.Title.Text, waitingMark) {
+		s.Why += "; its title marks a wait"
 	}
-	cmp.Or(pr.last, harness.Unknown("Starting")).ApplyTo(&s)
 	return s
 }
 
-// judge has no state while the evidence is moments away.
-func (pr *process) judge(p *pass, h *home) harness.Verdict {
+func (pr *process) judge(p *harness.Pass, h *home) harness.Verdict {
 	switch t := pr.thread; {
-	case pr.contained:
+	case pr.Contained:
 		return harness.Unknown(harness.Contained)
 	case pr.remote:
 		return harness.Unknown("Its threads run on a server that perch does not watch")
 	case pr.shares() && h.awaited, pr.choice.awaited:
-		return harness.Verdict{}
-	case pr.doubt != "":
-		return harness.Unknown(pr.doubt)
-	case t != nil && t.conversation.offersPlan(t.opened) && pr.kind == kindTerminal && !t.busy():
+		return harness.Undecided()
+	case pr.inDoubt:
+		return harness.Unknown("perch cannot tell which of several conversations this terminal shows")
+	case t != nil && !pr.Headless && t.offersPlan():
 		return pr.atPlan(p, t)
 	case t != nil:
-		return t.judge(p, h, pr)
-	case pr.kind == kindScripted:
+		return t.judge(p, pr)
+	case pr.Headless:
 		return harness.Unknown("It has opened no conversation")
 	}
 	return pr.atStart(p)
 }
 
-// titleSince has the title followed, and returns it once it is no older than that, or has not been read again for want of output.
-func (pr *process) titleSince(p *pass, since time.Time) (title harness.Title, fresh bool) {
-	if !slices.Contains(p.Report.Titles, pr.Ref) {
-		p.Report.Titles = append(p.Report.Titles, pr.Ref)
+// atStart judges a terminal that shows no thread. It may have none for good, or lose it, so the kit's Startup does not fit.
+func (pr *process) atStart(p *harness.Pass) harness.Verdict {
+	young := p.Within(startingGrace, pr.Started)
+	if young {
+		pr.Look(p, lookOften, time.Time{})
+	} else if pr.Screen.Readable || pr.Screen.At.IsZero() {
+		pr.Look(p, lookSeldom, time.Time{})
 	}
-	return pr.title, !pr.title.At.IsZero() && (!pr.title.At.Before(since) || !p.Within(titleSilence, since))
+	switch question := startupQuestion(pr.Screen.Text); {
+	case pr.Screen.At.IsZero():
+		return harness.Undecided()
+	case question != "":
+		return pr.AtDialog(question)
+	case strings.Contains(pr.Screen.Text, "Reconnecting to server"):
+		return harness.Unknown("It has lost its background server")
+	case young:
+		return harness.Starting()
+	case pr.Screen.Readable:
+		return harness.Unknown("It has no conversation open")
+	}
+	return harness.Unknown("It has no conversation open, and may be at a start-up dialog")
 }
 
-// runsSince reports whether it has a child that started then or later, as a command that was approved is.
-func (pr *process) runsSince(table proc.Table, since time.Time) bool {
-	// A start time is counted from the boot, which is known to the second only.
-	return slices.ContainsFunc(proc.Children(table, pr.PID), func(child proc.Process) bool { return child.Started.After(since.Add(-startSlack)) })
+// atPlan judges a terminal whose turn has ended in a plan. It is looked at until its question has gone.
+func (pr *process) atPlan(p *harness.Pass, t *thread) harness.Verdict {
+	r := t.log.Records
+	ended := r.Outcome.Since
+	ready := ended.Add(planGrace)
+	if pr.Screen.At.Before(ready) {
+		if !p.Within(planGrace, ended) {
+			pr.Look(p, answerPace, ready)
+		}
+		return harness.Undecided()
+	}
+	if readScreen(pr.Screen.Display()).view().Prompt.Need != agent.NeedPlan {
+		return r.atRest(t.opened)
+	}
+	pr.Look(p, answerPace, ready)
+	return harness.Verdict{State: agent.Waiting, Need: agent.NeedPlan, Detail: r.plan, Since: ended, Wait: ended.String()}
 }

@@ -8,7 +8,6 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/sys/text"
 )
 
 // The options that Codex adds to a question, for an answer in the person's own words.
@@ -20,6 +19,8 @@ const (
 
 // midTurnCounter heads a question asked in mid-turn when several are open.
 var midTurnCounter = regexp.MustCompile(`^\d+ of (\d+)$`)
+
+var foldedCounter = regexp.MustCompile(`^\? (\d+) questions?\b`)
 
 func (l list) endsWith(label string) bool {
 	options := l.described()
@@ -33,7 +34,7 @@ func questionView(asked string, options []harness.Option) harness.View {
 			options[i].Key = guard + o.Key
 		}
 	}
-	p := harness.Page{Need: agent.NeedQuestion, Text: asked, Summary: harness.Truncate(text.Line(asked)), Options: options}
+	p := harness.Page{Need: agent.NeedQuestion, Text: asked, Summary: oneLine(asked), Options: options}
 	return harness.View{Shows: harness.ShowsPrompt, Prompt: p}
 }
 
@@ -47,7 +48,7 @@ func (s screen) planModeQuestion(l list, notes int) harness.View {
 	last := &options[len(options)-1]
 	last.Text = harness.MayHaveText
 	last.Open = harness.Tab
-	if current := slices.IndexFunc(options, func(o harness.Option) bool { return o.Current }); current >= 0 && notes >= 0 {
+	if current := harness.Highlighted(options); current >= 0 && notes >= 0 {
 		options[current].Editing = true
 		options[current].Field = fieldOf(s.rows[notes:max(s.lastParagraph(), notes+1)], s.rows[notes].indent()+markWidth)
 	}
@@ -65,7 +66,7 @@ func (s screen) planModeQuestion(l list, notes int) harness.View {
 
 // headsPanel knows the heading over queued messages, under which a question asked in mid-turn opens.
 func (r row) headsPanel() bool {
-	return r.faint() && startsWith(r.words(), "• queued follow-up")
+	return r.faint() && harness.StartsWith(r.words(), "• queued follow-up")
 }
 
 // midTurnQuestion reads a question that the turn does not wait for. Its last option is a field while it is highlighted.
@@ -88,7 +89,7 @@ func (s screen) midTurnQuestion(lastFaint int, l list) harness.View {
 func (s screen) freeQuestion(panel int) harness.View {
 	hints := s.lastParagraph()
 	end := s.above(hints, row.filled) + 1
-	if end <= panel+1 || !strings.Contains(strings.ToLower(words(s.rows[hints:])), "submit") {
+	if end <= panel+1 || !harness.Mentions(harness.Words(s.rows[hints:]), "submit") {
 		return harness.View{}
 	}
 	// The question may have several paragraphs, and so may the answer. Only the question has a colour.
@@ -115,11 +116,22 @@ func (s screen) openQuestions() int {
 	if view.Prompt.Need != agent.NeedQuestion || panel < 0 {
 		return 0
 	}
-	for _, r := range s.rows[panel:] {
-		if found := midTurnCounter.FindStringSubmatch(r.words()); found != nil && r.faint() {
+	return countIn(s.rows[panel:], midTurnCounter, 1)
+}
+
+// foldedQuestions counts the questions asked in mid-turn that wait above the box.
+func (s screen) foldedQuestions(box int) int {
+	end := s.above(box, row.filled) + 1
+	return countIn(s.rows[s.above(end, row.blank)+1:end], foldedCounter, 0)
+}
+
+// countIn returns the number in the first faint row that is such a counter.
+func countIn(rows []row, counter *regexp.Regexp, otherwise int) int {
+	for _, r := range rows {
+		if found := counter.FindStringSubmatch(r.words()); found != nil && r.faint() {
 			count, _ := strconv.Atoi(found[1])
 			return count
 		}
 	}
-	return 1
+	return otherwise
 }

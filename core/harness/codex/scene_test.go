@@ -3,6 +3,7 @@ package codex
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,7 +42,8 @@ type scene struct {
 	t        *testing.T
 	dir      string
 	table    openTable
-	observer *observer
+	observer harness.Observer
+	home     *home
 	news     harness.News
 	report   harness.Report
 	titles   map[int]string
@@ -58,21 +60,31 @@ func newScene(t *testing.T, inspectable bool) *scene {
 		titles: map[int]string{}, server: &link{close: func() {}},
 	}
 	s.news.Now = time.Date(2026, 12, 25, 8, 48, 0, 0, time.UTC)
-	if s.observer = newObserver(s.table, user, "1"); !inspectable {
-		s.observer.table = s.table.Table
+	s.observer = s.newObserver(s.table)
+	if !inspectable {
+		s.observer = s.newObserver(s.table.Table)
 	}
-	s.observer.connect = func(string) *link {
-		s.dials++
-		return s.server
-	}
+	s.news.Connections = &harness.Connections{}
 	return s
+}
+
+func (s *scene) newObserver(table proc.Table) harness.Observer {
+	watched := spec
+	watched.Watch = func(dir string) harness.Home {
+		s.home = newHome(dir, func(*harness.Connections) *link {
+			s.dials++
+			return s.server
+		})
+		return s.home
+	}
+	return watched.Observer(table, filepath.Dir(s.dir))
 }
 
 func (s *scene) pass(d time.Duration) { s.news.Now = s.news.Now.Add(d) }
 
 func (s *scene) start(pid int, args ...string) {
-	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: programName, TTY: fmt.Sprint("/dev/pts/", pid), Started: s.news.Now}
-	s.news.Started = append(s.news.Started, s.table.Add(proctest.Entry{Process: p, Args: append([]string{programName}, args...), Cwd: "/home/user/proj"}))
+	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: spec.Name, TTY: fmt.Sprint("/dev/pts/", pid), Started: s.news.Now}
+	s.news.Started = append(s.news.Started, s.table.Add(proctest.Entry{Process: p, Args: append([]string{spec.Name}, args...), Cwd: "/home/user/proj"}))
 	s.table.open[pid] = []string{fmt.Sprint("socket", pid)}
 }
 
@@ -116,12 +128,11 @@ func (s *scene) show(id string) { s.write(filepath.Join("tui-thread-reference-ca
 
 func (s *scene) serve(id string, change func(*served)) {
 	told := map[string]served{}
-	for key, t := range s.server.told {
-		told[key] = t
-	}
+	maps.Copy(told, s.server.state().threads)
 	t := told[id]
 	change(&t)
-	told[id], s.server.told = t, told
+	told[id] = t
+	s.server.published.Store(&linkState{threads: told})
 }
 
 func (s *scene) status(id string, now status) { s.serve(id, func(t *served) { t.status = now }) }

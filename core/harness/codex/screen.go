@@ -3,6 +3,7 @@ package codex
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"perch/core/harness"
@@ -117,12 +118,7 @@ func (s screen) blankRules() {
 
 // above returns the nearest row before that one which matches, or -1.
 func (s screen) above(y int, matches func(row) bool) int {
-	for y--; y >= 0; y-- {
-		if matches(s.rows[y]) {
-			return y
-		}
-	}
-	return -1
+	return harness.LastIndex(s.rows[:max(y, 0)], matches)
 }
 
 // lowestMark is where the keyboard is: marks above it are the conversation's.
@@ -133,9 +129,10 @@ func (s screen) lowestMark() int {
 // lastParagraph returns where the rows that end the screen begin.
 func (s screen) lastParagraph() int { return s.above(len(s.rows), row.blank) + 1 }
 
-func (r row) filled() bool { return r.text != "" }
-func (r row) blank() bool  { return r.text == "" }
-func (r row) indent() int  { return harness.Indent(r.text) }
+func (r row) String() string { return r.text }
+func (r row) filled() bool   { return r.text != "" }
+func (r row) blank() bool    { return r.text == "" }
+func (r row) indent() int    { return harness.Indent(r.text) }
 
 // words is the text as it is compared with Codex's wording.
 func (r row) words() string { return strings.ToLower(strings.TrimSpace(r.text)) }
@@ -166,23 +163,13 @@ func (r row) mark() mark {
 	return field
 }
 
-// lines returns the text of rows from that column on.
-func lines(rows []row, column int) (found []string) {
-	for _, r := range rows {
-		found = append(found, r.text[min(r.indent(), column):])
-	}
-	return found
-}
-
-func words(rows []row) string { return harness.JoinWrapped(lines(rows, 0)) }
-
 // passage returns rows as text, without the margin of the first.
 func passage(rows []row) string {
 	first := slices.IndexFunc(rows, row.filled)
 	if first < 0 {
 		return ""
 	}
-	return harness.Passage(lines(rows, rows[first].indent()), func(line string) string { return line })
+	return harness.Passage(harness.Outdent(harness.Texts(rows), rows[first].indent()), func(line string) string { return line })
 }
 
 // fieldOf returns what has been typed into rows whose text starts at that column.
@@ -193,4 +180,83 @@ func fieldOf(rows []row, column int) harness.Field {
 	}
 	draft := strings.TrimRight(strings.Join(typed, "\n"), "\n")
 	return harness.Field{Draft: draft, Folded: strings.Contains(strings.ToLower(draft), "[pasted content ")}
+}
+
+// list is the numbered options around the highlight. In a crowded pane only some of them show.
+type list struct {
+	// options lack their labels, which are in texts: the rows of each.
+	options []harness.Option
+	texts   [][]string
+	// first and end bound its rows, and current is the highlighted one.
+	first, end, current int
+	// labelColumn is where the text of the last option begins.
+	labelColumn int
+}
+
+var optionNumber = regexp.MustCompile(`^(\d+)\.(?: |$)`)
+
+// optionAt returns the number of the option that a row begins, or zero, and the column of its label.
+func (r row) optionAt(column int) (number, labelColumn int) {
+	rest := harness.FromColumn(r.text, column)
+	margin := strings.TrimSpace(strings.TrimSuffix(r.text, rest))
+	found := optionNumber.FindStringSubmatch(rest)
+	if found == nil || margin != "" && r.mark() != highlight {
+		return 0, 0
+	}
+	number, _ = strconv.Atoi(found[1])
+	return number, column + len(found[1]+". ")
+}
+
+// listAround reads no further than a row that is neither an option nor the rest of one. Codex leaves such a row under a command.
+func (s screen) listAround(current int) list {
+	column := s.rows[current].indent() + markWidth
+	l := list{first: current, current: current}
+	number, _ := s.rows[current].optionAt(column)
+	for y := current - 1; y >= 0 && number > 1; y-- {
+		if before, _ := s.rows[y].optionAt(column); before == number-1 {
+			l.first = y
+			number = before
+		} else if s.rows[y].indent() <= column {
+			break
+		}
+	}
+	for l.end = l.first; l.end < len(s.rows); l.end++ {
+		r := s.rows[l.end]
+		if next, labelColumn := r.optionAt(column); next > 0 && next == number+len(l.options) {
+			l.options = append(l.options, harness.Option{Number: next, Current: l.end == current, Key: harness.Digit(next)})
+			l.texts = append(l.texts, nil)
+			l.labelColumn = labelColumn
+		} else if len(l.options) == 0 || r.indent() < l.labelColumn {
+			break
+		}
+		last := len(l.options) - 1
+		l.texts[last] = append(l.texts[last], harness.FromColumn(r.text, l.labelColumn))
+	}
+	l.options = harness.Aimed(l.options, harness.Up, harness.Down)
+	return l
+}
+
+// labelled returns the options of a list with no descriptions, where a label may have any spaces in it.
+func (l list) labelled() []harness.Option {
+	options := slices.Clone(l.options)
+	for i, text := range l.texts {
+		options[i].Label = harness.JoinWrapped(text)
+	}
+	return options
+}
+
+// described returns the options of a list with a description beside each label. Both may run on below.
+func (l list) described() []harness.Option {
+	options := slices.Clone(l.options)
+	for i, text := range l.texts {
+		var labels, descriptions []string
+		for _, line := range text {
+			label, description, _ := strings.Cut(line, "  ")
+			labels = append(labels, label)
+			descriptions = append(descriptions, description)
+		}
+		options[i].Label = harness.JoinWrapped(labels)
+		options[i].Description = harness.JoinWrapped(descriptions)
+	}
+	return options
 }

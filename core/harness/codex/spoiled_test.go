@@ -3,7 +3,6 @@
 package codex
 
 import (
-	"path/filepath"
 	"testing"
 
 	"perch/core/sys/files/filestest"
@@ -13,9 +12,8 @@ func TestASpoiledFileLosesNoRow(t *testing.T) {
 	s := newScene(t, true)
 	s.start(1, "--no-daemon")
 	s.record(s.load(1, 0, "own"), turnBegins)
-	afresh := func() *observer { return newObserver(s.table, filepath.Dir(s.dir), "1") }
 	filestest.SpoilEach(t, s.dir, func() {
-		if r := afresh().Observe(s.news); len(r.Sightings) != 1 {
+		if r := s.newObserver(s.table).Observe(s.news); len(r.Sightings) != 1 {
 			t.Errorf("got %+v", r)
 		}
 	})

@@ -2,27 +2,27 @@ package codex
 
 import (
 	"cmp"
-	"io"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/harness"
-	"perch/core/sys/files"
 )
 
 const (
-	// firstWindow nearly always holds the last turn; widestWindow bounds the search and the length of a line.
-	firstWindow  = 256 << 10
-	widestWindow = 4 << 20
-	// openingSpell is how long after its making a thread is first shown.
-	openingSpell = 3 * time.Second
+	// startSlack is how far a process's start time may be off.
+	startSlack = 1500 * time.Millisecond
+	// firstShownWithin is how long after its making a thread is first shown.
+	firstShownWithin = 3 * time.Second
 )
 
 // thread is one conversation.
 type thread struct {
+	home     *home
 	id, name string
 	// stamp is a file that a terminal writes each time that it opens the thread, and shown is set if there is one.
 	stamp string
@@ -34,9 +34,7 @@ type thread struct {
 	// served has no status unless the server has told of it. StatusAt is when perch learnt of that.
 	served   served
 	statusAt time.Time
-
-	rollout      files.Tail
-	conversation conversation
+	log      *harness.Log[*rollout]
 
 	// outlived is set once it has gone on working with no terminal, and last is its verdict as such.
 	outlived bool
@@ -48,14 +46,17 @@ func isThreadID(id string) bool {
 	return len(id) == 36 && id[0] != '-' && strings.Count(id, "-") == 4 && strings.Trim(id, "0123456789abcdef-") == ""
 }
 
-func newThread(homeDir, id string) *thread {
+func newThread(h *home, id string) *thread {
 	millis, _ := strconv.ParseInt(id[:8]+id[9:13], 16, 64)
-	return &thread{id: id, made: time.UnixMilli(millis), stamp: filepath.Join(homeDir, "tui-thread-reference-capabilities", id)}
+	stamp := filepath.Join(h.dir, "tui-thread-reference-capabilities", id)
+	return &thread{home: h, id: id, made: time.UnixMilli(millis), stamp: stamp, log: harness.NewLog("", newRollout)}
 }
 
 func (t *thread) date(locked time.Time) {
 	info, err := os.Stat(t.stamp)
-	if t.opened, t.shown = locked, err == nil; t.shown && info.ModTime().After(locked) {
+	t.opened = locked
+	t.shown = err == nil
+	if t.shown && info.ModTime().After(locked) {
 		t.opened = info.ModTime()
 	}
 }
@@ -63,11 +64,23 @@ func (t *thread) date(locked time.Time) {
 func (t *thread) openedSince(start time.Time) bool { return t.opened.After(start.Add(-startSlack)) }
 
 // reopened reports whether a terminal took it up when it already had a past.
-func (t *thread) reopened() bool { return t.opened.Sub(t.made) > openingSpell }
+func (t *thread) reopened() bool { return t.opened.Sub(t.made) > firstShownWithin }
 
-func (t *thread) cwd() string { return cmp.Or(t.served.cwd, t.conversation.cwd) }
+func (t *thread) cwd() string { return cmp.Or(t.served.cwd, t.log.Records.cwd, t.log.Opening.cwd) }
 
-func (t *thread) isSubagent() bool { return t.served.parent != "" || t.conversation.subagent }
+func (t *thread) isSubagent() bool { return t.served.parent != "" || t.log.Opening.subagent }
+
+// descendsFrom reports whether it is a subagent of that thread, at any depth.
+func (t *thread) descendsFrom(root *thread) bool {
+	threads := t.home.threads
+	for range len(threads) {
+		t = threads[cmp.Or(t.served.parent, t.log.Opening.parent)]
+		if t == nil || t == root {
+			return t == root
+		}
+	}
+	return false
+}
 
 // busy reports whether a turn is under way.
 func (t *thread) busy() bool {
@@ -79,71 +92,61 @@ func (t *thread) busy() bool {
 	if t.holder != nil {
 		alive = t.holder.Started
 	}
-	return t.conversation.ending == turnOpen && t.conversation.touchedAt.After(alive.Add(-startSlack))
+	return t.log.Records.Stage == harness.MidTurn && t.log.Records.Touched.After(alive.Add(-startSlack))
+}
+
+// offersPlan reports whether a turn has ended in a plan since it was opened. The terminal then asks what to do, and nothing else says so.
+func (t *thread) offersPlan() bool {
+	r := t.log.Records
+	return r.EndedIn(agent.Done) && r.plan != "" && r.Outcome.Since.After(t.opened) && !t.busy()
 }
 
 func (t *thread) describe(s *harness.Sighting) {
-	s.SessionID, s.Cwd, s.Title = t.id, cmp.Or(t.cwd(), s.Cwd), cmp.Or(t.name, t.conversation.firstPrompt)
-	s.Local.Transcript = t.rollout.Path
-	s.Local.Version = cmp.Or(s.Local.Version, t.conversation.version)
+	s.SessionID = t.id
+	s.Cwd = cmp.Or(t.cwd(), s.Cwd)
+	s.Title = cmp.Or(t.name, t.log.FirstPrompt())
+	s.Local.Transcript = t.log.Path
+	s.Local.Version = cmp.Or(s.Local.Version, t.log.Opening.version)
+	s.Why = fmt.Sprintf("its server says %.40s; %s", cmp.Or(t.served.status, "nothing"), t.log.Records.Why())
 }
 
-func (t *thread) refresh(p *pass, h *home) {
-	due := h.stirred || h.served[t.id].status != t.served.status
-	if h.served[t.id].status != t.served.status {
+func (t *thread) refresh(p *harness.Pass) {
+	t.name = cmp.Or(t.home.index.Records.names[t.id], t.name)
+	latest := t.home.heard.threads[t.id]
+	if latest.status != t.served.status {
 		t.statusAt = p.Now
 	}
-	t.served = h.served[t.id]
-	if t.rollout.Path == "" {
-		t.rollout.Path, due = t.findRollout(p, h.dir), true
+	if latest.status != t.served.status || t.home.changed {
+		t.log.Touch()
 	}
-	if p.Paths = append(p.Paths, t.stamp); t.rollout.Path == "" {
-		return
+	t.served = latest
+	if t.log.Path == "" {
+		t.log = harness.NewLog(t.findRollout(p), newRollout)
 	}
-	if p.Paths = append(p.Paths, t.rollout.Path); due || p.Changed[t.rollout.Path] {
-		t.catchUp()
-	}
+	p.Watch(t.stamp)
+	t.log.Follow(p)
 }
 
 // findRollout looks in the folders of the days on which the thread may have been made, whatever the time zone.
 // No file exists before the first prompt, so it has the nearest folders watched.
-func (t *thread) findRollout(p *pass, homeDir string) string {
+func (t *thread) findRollout(p *harness.Pass) string {
 	if _, err := os.Stat(t.served.path); err == nil {
 		return t.served.path
 	}
 	const farthestZone = 14 * time.Hour
 	for _, offset := range []time.Duration{0, -farthestZone, farthestZone} {
-		dir := filepath.Join(homeDir, "sessions", filepath.FromSlash(t.made.UTC().Add(offset).Format("2006/01/02")))
+		dir := filepath.Join(t.home.dir, "sessions", filepath.FromSlash(t.made.UTC().Add(offset).Format("2006/01/02")))
 		entries, err := os.ReadDir(dir)
 		for _, entry := range entries {
 			if strings.HasSuffix(entry.Name(), t.id+".jsonl") {
 				return filepath.Join(dir, entry.Name())
 			}
 		}
-		for os.IsNotExist(err) && filepath.Dir(dir) != homeDir {
+		for os.IsNotExist(err) && filepath.Dir(dir) != t.home.dir {
 			dir = filepath.Dir(dir)
 			_, err = os.Stat(dir)
 		}
-		p.Paths = append(p.Paths, dir)
+		p.Watch(dir)
 	}
 	return ""
-}
-
-// catchUp leaves the conversation as it was if the file cannot be read.
-func (t *thread) catchUp() {
-	c, restarted := &t.conversation, false
-	restart := func() { *c, restarted = conversation{midway: t.rollout.Skipped}, true }
-	if !t.rollout.Begun() && t.rollout.Read(firstWindow, restart, c.take) == nil && c.midway {
-		t.rollout.Rewind()
-	}
-	if c.unreadable = t.rollout.Read(widestWindow, restart, c.take) != nil; !restarted || !t.rollout.Skipped {
-		return
-	}
-	if file, _, err := files.Open(t.rollout.Path); err == nil {
-		defer file.Close()
-		var opening conversation
-		_ = files.EachLine(io.NewSectionReader(file, 0, firstWindow), opening.take)
-		c.firstPrompt, c.cwd, c.subagent = cmp.Or(opening.firstPrompt, c.firstPrompt), cmp.Or(c.cwd, opening.cwd), opening.subagent
-		c.parent, c.version = opening.parent, opening.version
-	}
 }

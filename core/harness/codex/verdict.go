@@ -9,6 +9,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/proc"
 )
 
 const (
@@ -20,43 +21,49 @@ const (
 	blindGrace = 2 * time.Second
 )
 
-// judge gives the state of a thread, which viewer shows if it is not nil. It has none while the evidence is moments away.
-func (t *thread) judge(p *pass, h *home, viewer *process) harness.Verdict {
-	c := &t.conversation
-	if c.strange || c.unreadable {
-		const why = "cannot read a session's rollout, or does not know its form"
-		if problem := "perch " + why + ": " + t.rollout.Path; !slices.Contains(p.Problems, problem) {
-			p.Problems = append(p.Problems, problem)
-		}
-		return harness.Unknown("perch " + why)
+// judge gives the state of a thread, which viewer shows if it is not nil.
+func (t *thread) judge(p *harness.Pass, viewer *process) harness.Verdict {
+	if v, troubled := t.log.Trouble(p, spec.Title); troubled {
+		return v
 	}
-	own := t.judgeAlone(p, h, viewer)
+	own := t.judgeAlone(p, viewer)
 	if own.Question != nil && !own.InWords {
 		// The title says "Action Required" for that question, and so tells nothing of the subagents.
 		viewer = nil
 	}
-	waits, settled := t.subagentWaits(p, h, viewer)
-	switch {
-	case !settled:
-		return harness.Verdict{}
-	case len(waits) == 0:
+	// Its terminal shows the prompts of its subagents too.
+	var waits []harness.Verdict
+	for _, sub := range t.home.loaded() {
+		if !sub.descendsFrom(t) {
+			continue
+		}
+		v := sub.judgeAsSubagent(p, viewer)
+		if v.State == "" {
+			return harness.Undecided()
+		}
+		if v.State == agent.Waiting {
+			waits = append(waits, v.Noting("A subagent asks"))
+		}
+	}
+	if len(waits) == 0 {
 		return own
-	case own.State == agent.Waiting && own.Question == nil:
+	}
+	if own.State == agent.Waiting && own.Question == nil {
 		waits = append(waits, own)
 	}
 	return together(waits)
 }
 
 // judgeAlone leaves its subagents out.
-func (t *thread) judgeAlone(p *pass, h *home, viewer *process) harness.Verdict {
-	c := &t.conversation
-	scripted := viewer != nil && viewer.kind == kindScripted
+func (t *thread) judgeAlone(p *harness.Pass, viewer *process) harness.Verdict {
+	r := t.log.Records
+	scripted := viewer != nil && viewer.Headless
 	if scripted {
 		// Nobody is there to answer.
-		c.questions = nil
+		r.questions = nil
 	}
 	if t.busy() && !t.served.status.waiting() {
-		if v, open := t.byQuestion(p, viewer); open {
+		if v, open := r.byQuestion(p, viewer); open {
 			return v
 		}
 	}
@@ -64,117 +71,93 @@ func (t *thread) judgeAlone(p *pass, h *home, viewer *process) harness.Verdict {
 	case t.served.status != "":
 		return t.byServer(p)
 	case !t.busy():
-		return c.atRest(t.opened)
-	case len(c.pending) == 0 || scripted:
-		return c.atWork()
+		return r.atRest(t.opened)
+	case len(r.Calls) == 0 || scripted:
+		return r.atWork()
 	}
-	return t.byCall(p, h, viewer)
+	return t.byCall(p, viewer)
 }
 
-// subagentWaits returns the waits of its subagents at any depth, whose prompts its terminal shows.
-func (t *thread) subagentWaits(p *pass, h *home, viewer *process) (waits []harness.Verdict, settled bool) {
-	for _, sub := range h.live() {
-		var v harness.Verdict
-		switch {
-		case !h.descends(sub, t):
-			continue
-		case sub.served.status.waiting():
-			v, _ = sub.conversation.atPrompt(needOf(sub.served.status))
-		case sub.served.status == "" && sub.busy() && len(sub.conversation.pending) > 0 && viewer != nil && viewer.kind == kindTerminal:
-			v = sub.byCall(p, h, viewer)
-		default:
-			continue
-		}
-		if v.State == "" {
-			return nil, false
-		}
-		if v.State == agent.Waiting {
-			waits = append(waits, v.Noting("A subagent asks"))
-		}
+// judgeAsSubagent tells only whether it waits.
+func (t *thread) judgeAsSubagent(p *harness.Pass, viewer *process) harness.Verdict {
+	r := t.log.Records
+	switch s := t.served.status; {
+	case s.waiting():
+		v, _ := r.atPrompt(s.need())
+		return v
+	case s == "" && t.busy() && len(r.Calls) > 0 && viewer != nil && !viewer.Headless:
+		return t.byCall(p, viewer)
 	}
-	return waits, true
+	return r.atWork()
 }
 
-func (h *home) descends(t, root *thread) bool {
-	for range len(h.threads) {
-		t = h.threads[cmp.Or(t.served.parent, t.conversation.parent)]
-		if t == nil || t == root {
-			return t == root
-		}
-	}
-	return false
-}
-
-func (t *thread) byServer(p *pass) harness.Verdict {
-	c, s := &t.conversation, t.served.status
-	var v harness.Verdict
-	agreed := true
-	switch s {
+func (t *thread) byServer(p *harness.Pass) harness.Verdict {
+	r := t.log.Records
+	v := r.atRest(t.opened)
+	// agreed is set once the rollout tells the same.
+	var agreed bool
+	switch s := t.served.status; s {
 	case statusActive:
-		v = c.atWork()
+		return r.atWork()
 	case statusApproval, statusInput:
-		v, agreed = c.atPrompt(needOf(s))
+		v, agreed = r.atPrompt(s.need())
 	case statusIdle:
-		v, agreed = c.atRest(t.opened), c.ending != turnOpen || c.touchedAt.Before(t.opened)
+		agreed = r.Stage != harness.MidTurn || r.Touched.Before(t.opened)
 	case statusError:
-		if v, agreed = c.atRest(t.opened), c.ending == turnFailed; !agreed {
-			v = harness.Verdict{State: agent.Failed, Since: c.touchedAt, Detail: "Codex reports an error"}
+		agreed = r.EndedIn(agent.Failed)
+		if !agreed {
+			v = harness.Verdict{State: agent.Failed, Since: r.Touched, Detail: "Codex reports an error"}
 		}
 	default:
 		why := fmt.Sprintf("Codex reports %.80q, which perch does not know", s)
-		p.Problems = append(p.Problems, why)
+		p.Problem("%s", why)
 		return harness.Unknown(why)
 	}
 	if !agreed && p.Within(flushGrace, t.statusAt) {
-		return harness.Verdict{}
+		return harness.Undecided()
 	}
 	return v
 }
 
-func needOf(s status) agent.Need {
-	if s == statusInput {
-		return agent.NeedQuestion
-	}
-	return agent.NeedApproval
-}
-
 // byCall tells a call that runs from one that waits, with no server to ask.
-func (t *thread) byCall(p *pass, h *home, viewer *process) harness.Verdict {
-	c := &t.conversation
-	latest := c.pending[len(c.pending)-1].at
+func (t *thread) byCall(p *harness.Pass, viewer *process) harness.Verdict {
+	r := t.log.Records
+	first, latest := r.Calls[0], r.Calls[len(r.Calls)-1].At
 	if p.Within(callGrace, latest) {
 		p.Unsettled = true
-		return c.atWork()
+		return r.atWork()
 	}
-	if question, asked := c.atPrompt(agent.NeedQuestion); asked {
+	if question, asked := r.atPrompt(agent.NeedQuestion); asked {
 		return question
 	}
-	approval, _ := c.atPrompt(agent.NeedApproval)
+	approval, _ := r.atPrompt(agent.NeedApproval)
 	why := "it has no terminal"
 	if viewer != nil {
-		title, fresh := viewer.titleSince(p, latest)
-		switch why = cmp.Or(title.Why, "its title does not say"); {
-		case !fresh:
-			return harness.Verdict{}
-		case strings.Contains(title.Text, waitingMark):
+		why = cmp.Or(viewer.Title.Why, "its title does not say")
+		switch {
+		case !viewer.hasTitleSince(p, latest):
+			return harness.Undecided()
+		case strings.Contains(viewer.Title.Text, waitingMark):
 			return approval
-		case strings.ContainsFunc(title.Text, isSpinner):
-			return c.atWork()
+		case strings.ContainsFunc(viewer.Title.Text, isSpinner):
+			return r.atWork()
 		}
 	}
 	// A command that asks to leave the sandbox has no process until it is approved.
-	if first, holder := c.pending[0], t.holder; len(first.steps) == 1 && first.steps[0].escalated && !c.reviewed && holder != nil {
+	if steps := stepsOf(first); len(steps) == 1 && steps[0].Escalates && !r.reviewed && t.holder != nil {
 		if viewer != nil {
-			p.AgainBy(p.Now.Add(time.Second))
+			p.AgainBy(p.Now.Add(answerPace))
 		}
-		if !holder.runsSince(p.table, first.at) {
+		since := func(child proc.Process) bool { return child.Started.After(first.At.Add(-startSlack)) }
+		if !slices.ContainsFunc(proc.Children(p.Table, t.holder.PID), since) {
 			return approval
-		} else if holder != h.server {
-			return c.atWork()
+		}
+		if !t.holder.server {
+			return r.atWork()
 		}
 	}
 	if p.Within(blindGrace, latest) {
-		return c.atWork()
+		return r.atWork()
 	}
-	return harness.Unknown("Running or waiting for approval: " + why + " · " + c.pending[0].summary)
+	return harness.Unknown("Running or waiting for approval: " + why + " · " + first.Detail)
 }

@@ -3,7 +3,6 @@ package codex
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -11,26 +10,23 @@ import (
 	"perch/core/sys/text"
 )
 
-// lookAtQuestion paces the wait for the answer to a question asked in mid-turn.
-const lookAtQuestion = time.Second
-
 // atPrompt is the verdict on a wait. Neither the request nor its answer is written, so the records name
 // the call that asks only if there is no other. Found is unset while they have no call that could ask.
-func (c *conversation) atPrompt(need agent.Need) (v harness.Verdict, found bool) {
-	v = harness.Verdict{State: agent.Waiting, Need: need, Since: c.touchedAt, Wait: c.startedAt.String(), ByScreen: &harness.ByScreen{}}
-	calls := slices.DeleteFunc(slices.Concat(c.detached, c.pending), func(k call) bool { return (k.questions > 0) != (need == agent.NeedQuestion) })
+func (r *rollout) atPrompt(need agent.Need) (v harness.Verdict, found bool) {
+	v = harness.Verdict{State: agent.Waiting, Need: need, Since: r.Touched, Wait: r.Began.String(), ByScreen: &harness.ByScreen{}}
+	calls := slices.DeleteFunc(slices.Concat(r.detached, r.Calls), func(c harness.ToolCall) bool { return (c.Questions > 0) != (need == agent.NeedQuestion) })
 	if len(calls) == 0 {
 		return v, false
 	}
 	open, waiting, repeats := candidates(calls)
-	v.Since = c.batch.at
-	v.Wait = fmt.Sprint(c.batch.id, " ", repeats)
+	v.Since = r.batch.At
+	v.Wait = fmt.Sprint(r.batch.ID, " ", repeats)
 	v.ByScreen.Open = open
 	v.Queued = waiting > 1
-	if only := calls[0]; len(calls) == 1 && len(only.steps) == 1 {
-		v.Detail = only.summary
-		if !only.script && only.questions <= 1 {
-			v.Call = open[0].Call
+	if only := calls[0]; len(calls) == 1 && len(stepsOf(only)) == 1 {
+		v.Detail = only.Detail
+		if !only.Script && only.Questions <= 1 {
+			v.Call = only.Call
 			v.ByScreen = nil
 		}
 	}
@@ -39,27 +35,28 @@ func (c *conversation) atPrompt(need agent.Need) (v harness.Verdict, found bool)
 
 // candidates returns each different step of the calls, and how many steps have yet to end.
 // Repeats counts the ended ones that have a twin, which is all that tells the twins' prompts apart.
-func candidates(calls []call) (open []harness.OpenCall, waiting, repeats int) {
-	var steps []step
-	for _, k := range calls {
-		for _, s := range k.steps {
+func candidates(calls []harness.ToolCall) (open []harness.OpenCall, waiting, repeats int) {
+	var steps []harness.ToolCall
+	for _, call := range calls {
+		for _, s := range stepsOf(call) {
 			steps = append(steps, s)
-			same := slices.IndexFunc(open, func(o harness.OpenCall) bool { return o.Text == s.command && o.Detail == s.summary })
+			s.ID = call.ID
+			same := slices.IndexFunc(open, func(o harness.OpenCall) bool { return o.Text == s.Text && o.Detail == s.Detail })
 			if same < 0 {
-				open = append(open, harness.OpenCall{Call: agent.Call{ID: k.id, Text: s.command, Command: s.plain}, Detail: s.summary})
-			} else if !s.plain {
+				open = append(open, s.OpenCall)
+			} else if !s.Command {
 				open[same].Command = false
 			}
 		}
 	}
 	for i, s := range steps {
-		if !s.ran {
+		if !s.Ended {
 			waiting++
-		} else if slices.ContainsFunc(steps[i+1:], func(twin step) bool { return twin.command == s.command }) {
+		} else if slices.ContainsFunc(steps[i+1:], func(twin harness.ToolCall) bool { return twin.Text == s.Text }) {
 			repeats++
 		}
 	}
-	if slices.ContainsFunc(calls, func(k call) bool { return len(k.steps) == 0 }) {
+	if slices.ContainsFunc(calls, func(c harness.ToolCall) bool { return len(stepsOf(c)) == 0 }) {
 		// What that script asks may only begin like another's command.
 		open = nil
 	}
@@ -104,7 +101,7 @@ type question struct {
 
 func (q question) verdict() harness.Verdict {
 	return harness.Verdict{
-		State: agent.Waiting, Need: agent.NeedQuestion, Detail: harness.Truncate(text.Line(q.Title)), Since: q.at, Wait: q.callID, Question: q.prompt(),
+		State: agent.Waiting, Need: agent.NeedQuestion, Detail: oneLine(q.Title), Since: q.at, Wait: q.callID, Question: q.prompt(),
 	}
 }
 
@@ -124,26 +121,22 @@ func (q question) prompt() *agent.Prompt {
 
 // byQuestion is the verdict on a turn under way that has asked questions, if one is still open.
 // An answer is not written until the model's next step, and a skip never, so the screen has the last word.
-func (t *thread) byQuestion(p *pass, viewer *process) (v harness.Verdict, open bool) {
-	c := &t.conversation
-	if len(c.questions) == 0 {
-		return v, false
-	}
-	count := len(c.questions)
-	if viewer != nil {
-		drawn := c.questions[count-1].at.Add(callGrace)
-		if p.Within(callGrace, c.questions[count-1].at) || !viewer.look.Follow(&p.Pass, viewer.Process, lookAtQuestion, drawn) {
-			return v, true
+func (r *rollout) byQuestion(p *harness.Pass, viewer *process) (v harness.Verdict, open bool) {
+	count := len(r.questions)
+	if count > 0 && viewer != nil {
+		asked := r.questions[count-1].at
+		if p.Within(callGrace, asked) || !viewer.Look(p, answerPace, asked.Add(callGrace)) {
+			return harness.Undecided(), true
 		}
-		if viewer.look.Readable {
-			s := viewer.screen()
+		if viewer.Screen.Readable {
+			s := readScreen(viewer.Screen.Display())
 			view := s.view()
 			if view.Shows != harness.ShowsOther {
 				count = min(count, s.openQuestions())
 			}
 			if view.Box.Busy {
-				c.dismissed = count == 0
-			} else if c.dismissed {
+				r.dismissed = count == 0
+			} else if r.dismissed {
 				count = 0
 			}
 		}
@@ -152,16 +145,7 @@ func (t *thread) byQuestion(p *pass, viewer *process) (v harness.Verdict, open b
 		return v, false
 	}
 	// Questions are mostly answered in order. An open one names itself.
-	v = c.questions[len(c.questions)-count].verdict()
+	v = r.questions[len(r.questions)-count].verdict()
 	v.ByScreen = &harness.ByScreen{}
 	return v, true
-}
-
-// takeAnswers closes the questions that a message of the person's answers. Any other message closes them all.
-func (c *conversation) takeAnswers(message string) {
-	answers := answersIn(message)
-	c.questions = slices.DeleteFunc(c.questions, func(q question) bool {
-		name := fmt.Sprintf("%q,%d]", q.callID, q.index)
-		return len(answers) == 0 || slices.ContainsFunc(answers, func(a answer) bool { return strings.HasSuffix(a.ID, name) })
-	})
 }

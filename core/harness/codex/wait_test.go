@@ -1,12 +1,12 @@
 package codex
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"testing"
 
 	"perch/core/agent"
+	"perch/core/harness"
 )
 
 func runsScript(id string, commands ...string) string {
@@ -133,7 +133,7 @@ func TestAQuestionOutlastsItsTurn(t *testing.T) {
 	if !row.Local.AsksInWords || row.WaitID != wait {
 		t.Errorf("got %+v", row)
 	}
-	turns, err := reader{}.Turns(context.Background(), row.Agent, 1)
+	turns, err := harness.LogReader(spec.Decode).Turns(t.Context(), row.Agent, 1)
 	if err != nil || turns[0].Role != agent.User || turns[0].Text != "Blue" {
 		t.Errorf("got %+v, %v", turns, err)
 	}

@@ -30,7 +30,7 @@ func TestWhatAScriptSpellsOut(t *testing.T) {
 	} {
 		var got []string
 		for _, s := range scriptSteps(script, "/here") {
-			got = append(got, fmt.Sprint(s.summary, " ", s.plain))
+			got = append(got, fmt.Sprint(s.Detail, " ", s.Command))
 		}
 		if strings.Join(got, ", ") != want {
 			t.Errorf("%s:\n got %q\nwant %q", script, got, want)

@@ -12,13 +12,15 @@ import (
 
 func TestASilentDialogIsNotLookedAtAgain(t *testing.T) {
 	began := time.Date(2026, 12, 25, 8, 48, 0, 0, time.UTC)
-	planned := &thread{conversation: conversation{ending: turnReplied, plan: "Split it", endedAt: began}}
-	for screen, judge := range map[string]func(*process, *pass) harness.Verdict{
+	planned := &thread{log: harness.NewLog("", newRollout)}
+	planned.log.Records.plan = "Split it"
+	planned.log.Records.Finished(began)
+	for screen, judge := range map[string]func(*process, *harness.Pass) harness.Verdict{
 		trustQuestion:              (*process).atStart,
-		capture(t, "0.177.3/plan"): func(pr *process, p *pass) harness.Verdict { return pr.atPlan(p, planned) },
+		capture(t, "0.177.3/plan"): func(pr *process, p *harness.Pass) harness.Verdict { return pr.atPlan(p, planned) },
 	} {
 		tty, write := harnesstest.Terminal(t, began)
-		pr, now, p := &process{Process: proc.Process{TTY: tty, Started: began}}, began, &pass{}
+		pr, now, p := newProcess(harness.Process{Process: proc.Process{TTY: tty, Started: began}}), began, &harness.Pass{}
 		play := func(seconds int) (looks int, state agent.State) {
 			for range seconds {
 				now = now.Add(time.Second)
@@ -26,8 +28,8 @@ func TestASilentDialogIsNotLookedAtAgain(t *testing.T) {
 				if len(p.Report.Screens) > 0 {
 					looks, news.Screens = looks+1, map[proc.Ref]harness.Screen{pr.Ref: {Readable: true, Text: screen, Styled: screen}}
 				}
-				p = &pass{Pass: harness.Pass{News: news}}
-				pr.look.Hear(&p.Pass, pr.Ref)
+				p = &harness.Pass{News: news}
+				pr.Hear(p)
 				state = judge(pr, p).State
 			}
 			return looks, state

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
 
 	"perch/core/agent"
+	"perch/core/harness"
 	"perch/core/sys/proc"
 	"perch/core/sys/proc/proctest"
 )
@@ -27,12 +29,12 @@ func TestTheServerIsLeftAloneUntilATerminalUsesIt(t *testing.T) {
 		s.expect("1 own idle")
 		s.start(2)
 		s.expect("1 own idle", "2  unknown/: Starting")
-		s.news.Unconnected = true
+		s.news.Connections = nil
 		s.load(serverPID, 2, "shared")
 		if s.expect("1 own idle", "2 shared idle"); s.dials != 0 {
 			s.t.Fatal("it connected")
 		}
-		s.news.Unconnected = false
+		s.news.Connections = &harness.Connections{}
 		if s.expect("1 own idle", "2 shared idle"); s.dials != 1 {
 			s.t.Fatalf("it connected %d times", s.dials)
 		}
@@ -111,14 +113,15 @@ func TestAThreadOutlivesItsTerminal(t *testing.T) {
 		s.end(1)
 		s.expect("9 task waiting/approval: Shell: make")
 		row := s.report.Sightings[0].Agent
-		if door := (jobControl{}).Attach(row); row.Place.Kind != agent.PlaceBackground || strings.Join(door.Argv, " ") != "codex resume "+id {
+		if door := (jobs{}).Attach(row); row.Place.Kind != agent.PlaceBackground || strings.Join(door.Argv, " ") != "codex resume "+id {
 			s.t.Fatalf("got %+v, with the door %+v", row, door)
 		}
 
 		s.record(id, turnEnds)
 		s.status(id, statusIdle)
 		s.expect("9 task done/: All done.")
-		s.server.told, s.table.open[serverPID] = nil, nil
+		s.server.published.Store(nil)
+		s.table.open[serverPID] = nil
 		_ = os.Remove(filepath.Join(s.dir, locksFolder, id+lockSuffix))
 		s.expect("0 task done/: All done.")
 		s.pass(shelfLife)
@@ -171,7 +174,7 @@ func TestWhatPerchDoesNotKnowIsAProblem(t *testing.T) {
 		"a status":          {func(s *scene, id string) { s.status(id, "waitingOnOracle") }, "1 task unknown"},
 		"a rollout's form":  {func(s *scene, id string) { s.write(rolloutOf(id), "<turn/>\n") }, "1 task unknown"},
 		"work with no turn": {func(s *scene, id string) { s.record(id, escalates) }, "1 task unknown"},
-		"a broken link":     {func(s *scene, _ string) { s.server.err = errors.New("refused") }, "1 task idle"},
+		"a broken link":     {func(s *scene, _ string) { s.server.published.Store(&linkState{err: errors.New("refused")}) }, "1 task idle"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, true)
@@ -199,7 +202,7 @@ func TestRealRollouts(t *testing.T) {
 		}
 		first, rest, _ := strings.Cut(string(raw), "\n")
 		// The first prompt of a long one is far from its end.
-		for _, content := range []string{string(raw), string(raw) + strings.Repeat(rest, 2*firstWindow/len(rest)), "\n" + first + "\r\n" + rest} {
+		for _, content := range []string{string(raw), string(raw) + strings.Repeat(rest, 2*harness.FirstWindow/len(rest)), "\n" + first + "\r\n" + rest} {
 			s := newScene(t, true)
 			s.start(1, "--no-daemon")
 			s.write(rolloutOf(s.load(1, 0, "")), content)
@@ -207,4 +210,37 @@ func TestRealRollouts(t *testing.T) {
 			s.expect(want)
 		}
 	}
+}
+
+func TestARolloutGivesAReceiptAndUsage(t *testing.T) {
+	s, id := inTurn(t)
+	s.record(id, personSays("Fix it"))
+	s.write(rolloutOf(id), `{"type":"turn_context","payload":{"model":"gpt"}}`+"\n")
+	s.record(id, `"type":"token_count","info":{"last_token_usage":{"total_tokens":900},"model_context_window":4000}`)
+	s.record(id, `"type":"item_completed","item":{"type":"CommandExecution","status":"failed","exit_code":2}`)
+	s.record(id, `"type":"item_completed","item":{"type":"FileChange","status":"declined","changes":{"/b":{"type":"add","content":"x\n"}}}`)
+	s.record(id, `"type":"item_completed","item":{"type":"FileChange","status":"completed","changes":{"/a":{"type":"add","content":"x\ny\n"}}}`)
+	s.record(id, `"type":"item_completed","item":{"type":"FileChange","status":"completed","changes":{"/a":{"type":"update","unified_diff":"@@ -1 +1 @@\n-x\n+z\n"}}}`)
+	s.expect("1 task working")
+	r := s.home.threads[id].log.Records
+	if want := (harness.Receipt{Files: []string{"/a"}, Added: 3, Removed: 1, FailedCommands: 1}); !reflect.DeepEqual(r.Receipt, want) {
+		t.Errorf("the receipt is %+v", r.Receipt)
+	}
+	if r.Usage != (harness.Usage{Model: "gpt", ContextTokens: 900, ContextWindow: 4000}) {
+		t.Errorf("the usage is %+v", r.Usage)
+	}
+	if why := s.report.Sightings[0].Why; !strings.HasPrefix(why, "its server says active; its records have a turn under way") {
+		t.Errorf("the reason is %q", why)
+	}
+}
+
+func TestAWrapperNeverHasARow(t *testing.T) {
+	s := newScene(t, true)
+	s.start(1, "--no-daemon")
+	child := proc.Process{Ref: proc.Ref{PID: 2}, Parent: 1, Name: spec.Name, TTY: "/dev/pts/1", Started: s.news.Now}
+	s.news.Started = append(s.news.Started, s.table.Add(proctest.Entry{Process: child, Args: []string{"/real/codex", "--no-daemon"}}))
+	s.load(2, 0, "own")
+	s.expect("2 own idle")
+	s.end(2)
+	s.expect()
 }

@@ -1,0 +1,304 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/sys/text"
+)
+
+// record is a line of a rollout, with what perch uses of each kind.
+type record struct {
+	At      time.Time `json:"timestamp"`
+	Type    string    `json:"type"`
+	Payload struct {
+		Type     string `json:"type"`
+		Cwd      string `json:"cwd"`
+		Model    string `json:"model"`
+		Reviewer string `json:"approvals_reviewer"`
+		Version  string `json:"cli_version"`
+		Parent   string `json:"parent_thread_id"`
+		// Source is a word, or for a subagent an object.
+		Source json.RawMessage `json:"source"`
+
+		Name      string          `json:"name"`
+		CallID    string          `json:"call_id"`
+		Arguments string          `json:"arguments"`
+		Input     string          `json:"input"`
+		Output    json.RawMessage `json:"output"`
+
+		Message string `json:"message"`
+		Item    item   `json:"item"`
+		Info    struct {
+			Window int `json:"model_context_window"`
+			Last   struct {
+				Tokens int `json:"total_tokens"`
+			} `json:"last_token_usage"`
+		} `json:"info"`
+
+		Reply      string `json:"last_agent_message"`
+		DurationMS int64  `json:"duration_ms"`
+		Error      *fault `json:"error"`
+	} `json:"payload"`
+}
+
+// item is something that a turn has completed.
+type item struct {
+	Type      string                  `json:"type"`
+	ID        string                  `json:"id"`
+	Text      string                  `json:"text"`
+	Content   []struct{ Text string } `json:"content"`
+	Questions []question              `json:"questions"`
+	Status    string                  `json:"status"`
+	Command   []string                `json:"command"`
+	ExitCode  int                     `json:"exit_code"`
+	Changes   map[string]struct {
+		Type    string `json:"type"`
+		Content string `json:"content"`
+		Diff    string `json:"unified_diff"`
+	} `json:"changes"`
+}
+
+type fault struct{ Message string }
+
+// words takes the message out of an API's error, which Codex passes on whole.
+func (f fault) words() string {
+	var inner struct{ Error fault }
+	_ = harness.Decode([]byte(f.Message), &inner)
+	return cmp.Or(inner.Error.Message, f.Message)
+}
+
+// words is the text of a message.
+func (r record) words() string {
+	parts := []string{r.Payload.Message, r.Payload.Item.Text}
+	for _, part := range r.Payload.Item.Content {
+		parts = append(parts, part.Text)
+	}
+	return strings.TrimSpace(strings.Join(parts, "\n"))
+}
+
+// rollout decodes a thread's file.
+type rollout struct {
+	harness.Fold
+	cwd      string
+	subagent bool
+	// parent is the thread that started a subagent, and version is that of the Codex that made the file.
+	parent, version string
+	// reviewed is set when a model, not the person, is asked for approvals.
+	reviewed bool
+	// plan is the heading of the one that the turn offers.
+	plan string
+	// detached holds the scripts that went on after their result, and may yet ask.
+	detached []harness.ToolCall
+	// batch is the first call since none was open. It stays while the others come and go.
+	batch harness.ToolCall
+	// questions are those asked in mid-turn that have no answer on record. Dismissed is set if the screen has let go of them.
+	questions []question
+	dismissed bool
+}
+
+var _ harness.Decoder = (*rollout)(nil)
+
+func newRollout(string) *rollout { return &rollout{} }
+
+// Take implements harness.Decoder.
+func (r *rollout) Take(line []byte) {
+	var rec record
+	if harness.Decode(line, &rec) != nil || rec.Type == "" {
+		r.Foreign = true
+		return
+	}
+	r.Touched = rec.At
+	switch in := rec.Payload; cmp.Or(in.Type, rec.Type) {
+	case "session_meta":
+		r.cwd = in.Cwd
+		r.subagent = strings.Contains(string(in.Source), `"subagent"`)
+		r.parent = in.Parent
+		r.version = oneLine(in.Version)
+	case "turn_context":
+		r.cwd = cmp.Or(in.Cwd, r.cwd)
+		r.reviewed = in.Reviewer != "" && in.Reviewer != "user"
+		r.Used(harness.Usage{Model: oneLine(in.Model)})
+	case "token_count":
+		r.Used(harness.Usage{ContextTokens: in.Info.Last.Tokens, ContextWindow: in.Info.Window})
+	case "task_started":
+		r.TurnBegan(rec.At)
+		r.Foreign = false
+		r.Calls = nil
+		r.plan = ""
+		r.questions = nil
+	case "task_complete", "turn_aborted":
+		r.takeEnd(rec)
+	case "function_call", "custom_tool_call":
+		r.takeCall(rec)
+	case "function_call_output", "custom_tool_call_output":
+		at := slices.IndexFunc(r.Calls, func(c harness.ToolCall) bool { return c.Script && c.ID == in.CallID })
+		// Such a result only says that the script goes on by itself.
+		if at >= 0 && strings.Contains(string(in.Output[:min(len(in.Output), 100)]), "Script running") {
+			r.detached = append(r.detached, r.Calls[at])
+		}
+		r.CallEnded(in.CallID)
+	default:
+		// Only events are what the person sees. The model's own items also hold text that Codex adds.
+		if rec.Type == "event_msg" {
+			r.takeEvent(rec)
+		}
+	}
+}
+
+func (r *rollout) takeEnd(rec record) {
+	switch in := rec.Payload; {
+	case in.Type == "turn_aborted":
+		r.Dropped(rec.At)
+	case in.Error != nil:
+		r.Failed(rec.At, in.Error.words())
+	default:
+		r.Reply = cmp.Or(harness.FirstLine(in.Reply), r.plan)
+		r.Finished(rec.At)
+	}
+	if !r.EndedIn(agent.Idle) {
+		r.Outcome.Worked = time.Duration(rec.Payload.DurationMS) * time.Millisecond
+	}
+	r.Foreign = false
+	r.detached = nil
+}
+
+// needTurn is for work, which belongs to a turn: one whose start is further back, or is marked in a way that perch does not know.
+func (r *rollout) needTurn(at time.Time) {
+	if r.Stage != harness.NoTurn {
+		return
+	}
+	r.Foreign = !r.Midway
+	if r.Midway {
+		r.TurnWentOn(at)
+	}
+}
+
+func (r *rollout) takeCall(rec record) {
+	r.needTurn(rec.At)
+	call := rec.call(r.cwd)
+	if len(r.Calls) == 0 {
+		r.batch = call
+	}
+	if rec.Payload.Name == "request_user_input_async" {
+		// It needs no line in the turn: the question follows as a message.
+		r.Calls = append(r.Calls, call)
+		return
+	}
+	r.CallBegan(call)
+}
+
+func (r *rollout) takeEvent(rec record) {
+	item := rec.Payload.Item
+	switch cmp.Or(item.Type, rec.Payload.Type) {
+	case "UserMessage", "user_message":
+		r.needTurn(rec.At)
+		r.takePrompt(rec.At, rec.words())
+	case "Plan":
+		r.plan = cmp.Or(harness.Truncate(strings.TrimLeft(text.FirstLine(rec.words()), "# ")), "A plan is ready for review")
+		fallthrough
+	case "AgentMessage", "agent_message":
+		r.needTurn(rec.At)
+		r.Replied(rec.At, rec.words())
+	case "CommandExecution":
+		r.takeCommand(rec.At, item)
+	case "FileChange":
+		r.takeChanges(item)
+	}
+	for i, q := range item.Questions {
+		r.questions = append(r.questions, question{Title: q.Title, Options: q.Options, callID: item.ID, index: i, at: rec.At})
+		r.dismissed = false
+	}
+	if rec.Payload.Type == "item_completed" {
+		// Of several calls at once, one may be completed before the results are written.
+		r.CallEnded(item.ID)
+	}
+}
+
+// takePrompt closes the questions that a message of the person's answers. Any other message closes them all.
+func (r *rollout) takePrompt(at time.Time, message string) {
+	const tag = "send_user_message_question_reply>"
+	var answers []struct {
+		Answer string
+		// ID is a JSON array of the tool, the call and the question's index.
+		ID string `json:"questionItemId"`
+	}
+	if wrapped, found := strings.CutPrefix(message, "<"+tag); found {
+		_ = harness.Decode([]byte(strings.TrimSuffix(wrapped, "</"+tag)), &answers)
+	}
+	if len(answers) == 0 {
+		r.questions = nil
+	}
+	var written []string
+	for _, a := range answers {
+		written = append(written, a.Answer)
+		r.questions = slices.DeleteFunc(r.questions, func(q question) bool { return strings.HasSuffix(a.ID, fmt.Sprintf("%q,%d]", q.callID, q.index)) })
+	}
+	r.Prompted(at, cmp.Or(strings.Join(written, "\n"), message))
+}
+
+// takeCommand reads the end of one, which may be a script's.
+func (r *rollout) takeCommand(at time.Time, ended item) {
+	if ended.ExitCode != 0 && ended.Status != "declined" {
+		r.CommandFailed()
+	}
+	if !strings.HasPrefix(ended.ID, scriptTool+"-") || len(ended.Command) == 0 {
+		return
+	}
+	command := strings.TrimSpace(ended.Command[len(ended.Command)-1])
+	// The script's next command may ask from now on.
+	r.batch.At = at
+	// Only here does a command show that its script did not spell out.
+	if line := harness.Summary("Shell", command); len(r.Turns) == 0 || !slices.Contains(r.Turns[len(r.Turns)-1].Tools, line) {
+		r.AddToTurn(at, "", line)
+	}
+	for _, call := range slices.Concat(r.detached, r.Calls) {
+		if i := slices.IndexFunc(call.Steps, func(s harness.ToolCall) bool { return s.Text == command && !s.Ended }); i >= 0 {
+			call.Steps[i].Ended = true
+			return
+		}
+	}
+}
+
+func (r *rollout) takeChanges(edit item) {
+	if edit.Status != "completed" {
+		return
+	}
+	for path, change := range edit.Changes {
+		// A diff has no file header. A file that is added or deleted comes whole.
+		lines := map[string]int{"add": strings.Count(change.Diff, "\n+"), "delete": strings.Count(change.Diff, "\n-")}
+		lines[change.Type] += strings.Count(change.Content, "\n")
+		r.FileChanged(path, lines["add"], lines["delete"])
+	}
+}
+
+// atRest is the verdict between turns. One that ended before newsSince counts as idle.
+func (r *rollout) atRest(newsSince time.Time) harness.Verdict {
+	switch {
+	case r.Outcome.Since.Before(newsSince):
+		return harness.Verdict{State: agent.Idle, Since: newsSince}
+	case r.Stage != harness.TurnEnded:
+		return harness.Verdict{State: agent.Idle, Since: r.Outcome.Since}
+	case r.EndedIn(agent.Done) && len(r.questions) > 0 && !r.dismissed:
+		// Codex has taken the question's options away, and a message answers it.
+		v := r.questions[0].verdict()
+		v.InWords = true
+		return v
+	}
+	return r.Outcome
+}
+
+// atWork allows for a server that tells of a turn before the file does.
+func (r *rollout) atWork() harness.Verdict {
+	v := r.Working()
+	if r.Stage != harness.MidTurn {
+		v.Since = time.Time{}
+	}
+	return v
+}
