@@ -252,12 +252,26 @@ func TestCosmeticChangesAlterNothing(t *testing.T) {
 	}
 }
 
-func TestNoCutOfAScreenPanics(t *testing.T) {
-	for _, name := range allCaptures() {
+// A screen that is half drawn, or scrolled, lacks rows at one end.
+func TestACutApprovalIsNeitherABoxNorAnotherApproval(t *testing.T) {
+	allows := func(o harness.Option) bool { return o.Effect == agent.Allows }
+	names := allCaptures()
+	if len(names) == 0 {
+		t.Fatal("there is no capture")
+	}
+	for _, name := range names {
+		whole := view(capture(t, name))
 		rows := strings.Split(capture(t, name), "\n")
 		for i := range rows {
-			view(strings.Join(rows[i:], "\n"))
-			view(strings.Join(rows[:i], "\n"))
+			for side, cut := range map[string][]string{"above": rows[i:], "from": rows[:i]} {
+				got := view(strings.Join(cut, "\n"))
+				takesMessage := got.Shows == harness.ShowsBox && whole.Prompt.Need == agent.NeedApproval
+				same := got.Prompt.Subject == whole.Prompt.Subject && got.Prompt.Summary == whole.Prompt.Summary &&
+					got.Prompt.Command == whole.Prompt.Command && got.Prompt.Partial == whole.Prompt.Partial
+				if takesMessage || !same && slices.ContainsFunc(got.Prompt.Options, allows) {
+					t.Errorf("%s with no rows %s %d:\n  got %s\nwhole %s", name, side, i, outline(got), outline(whole))
+				}
+			}
 		}
 	}
 }
