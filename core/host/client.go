@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"encoding/base64"
+	"log/slog"
 	"net"
 	"os"
 	"slices"
@@ -206,14 +207,19 @@ func (c *client) tellFor(message string, delay time.Duration) {
 }
 
 func (c *client) toClipboard(data string) {
-	if c.host.options.Text("set-clipboard") != "off" && len(data) < wire.Longest {
-		c.aside("\x1b]52;c;" + base64.StdEncoding.EncodeToString([]byte(data)) + "\a")
+	if c.host.options.Text("set-clipboard") == "off" {
+		return
+	}
+	if len(data) >= wire.Longest || !c.aside("\x1b]52;c;"+base64.StdEncoding.EncodeToString([]byte(data))+"\a") {
+		slog.Warn("copied text did not reach the clipboard: it is too long, or the client is behind", "client", c.pid, "bytes", len(data))
 	}
 }
 
 // aside sends the terminal something that is no part of a frame. A client that is behind goes without.
-func (c *client) aside(escapes string) {
-	if len(c.outbox) < 8 && len(escapes) < wire.Longest {
-		c.post(wire.KindFrame, []byte(escapes))
+func (c *client) aside(escapes string) (sent bool) {
+	if len(c.outbox) >= 8 || len(escapes) >= wire.Longest {
+		return false
 	}
+	c.post(wire.KindFrame, []byte(escapes))
+	return true
 }

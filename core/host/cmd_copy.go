@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"log/slog"
 	"math"
 	"strconv"
 	"strings"
@@ -192,6 +193,7 @@ func (c *call) keep(r copymode.Result) {
 		cmd.Stdin = strings.NewReader(r.Text)
 		go func(h *host) {
 			if err := cmd.Run(); err != nil {
+				slog.Warn("the program that copied text is piped to failed", "err", err)
 				h.locked("a copy", func() { h.log(line + ": " + err.Error()) })
 			}
 		}(c.host)

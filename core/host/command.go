@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -117,6 +118,7 @@ func (c *call) run(lines []script.Line) error {
 		fault := c.guard(c.Name, func() { err = c.dispatch() })
 		c.settle()
 		if fault != nil || err != nil {
+			slog.Debug("a command of the host failed", "command", command.Name, "client", c.client.pid)
 			return cmp.Or(fault, err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 	"slices"
@@ -39,14 +40,22 @@ func (h *host) answer(conn net.Conn) {
 		h.connections--
 		h.exitIfEmpty()
 	})
+	if !open {
+		return
+	}
 	_ = conn.SetDeadline(time.Now().Add(patience))
 	in := bufio.NewReader(conn)
 	var r wire.Request
-	if !open || wire.Send(conn, wire.KindGreeting, wire.Greeting{Version: wire.Version, Oldest: wire.Oldest, PID: os.Getpid()}) != nil ||
-		wire.Receive(in, wire.KindRequest, &r) != nil {
+	err := wire.Send(conn, wire.KindGreeting, wire.Greeting{Version: wire.Version, Oldest: wire.Oldest, PID: os.Getpid()})
+	if err == nil {
+		err = wire.Receive(in, wire.KindRequest, &r)
+	}
+	if err != nil {
+		logUnlessHungUp("a client of the host made no request", err)
 		return
 	}
 	if r.Version < wire.Oldest || r.Version > wire.Version {
+		slog.Warn("the host refused a client's protocol", "client", r.PID, "protocol", r.Version)
 		_ = wire.Send(conn, wire.KindExit, wire.Exit{Error: fmt.Sprintf("the host speaks protocols %d to %d, not %d", wire.Oldest, wire.Version, r.Version)})
 		return
 	}
@@ -60,7 +69,10 @@ func (h *host) answer(conn net.Conn) {
 	c.send()
 	if len(r.Finally) > 0 {
 		<-left
-		h.locked("a request", func() { h.logIf((&call{host: h, client: c, request: r}).run(script.FromArgs(r.Finally))) })
+		h.locked("a request", func() {
+			run := &call{host: h, client: c, request: r}
+			run.logUnseen(run.run(script.FromArgs(r.Finally)))
+		})
 	}
 }
 
@@ -70,6 +82,7 @@ func (c *client) receive(in *bufio.Reader, r wire.Request) {
 	for ok {
 		kind, body, err := wire.Read(in)
 		if err != nil {
+			logUnlessHungUp("the host cannot read from a client", err, "client", c.pid)
 			break
 		}
 		ok = c.host.locked("a client", func() { c.handleMessage(kind, body) })
@@ -123,13 +136,21 @@ func (c *client) obey(r wire.Request) {
 func (c *call) report(err error) {
 	switch {
 	case !c.client.attached():
-		c.logIf(err)
+		c.logUnseen(err)
 	case err != nil:
 		c.client.tell(err.Error())
 	case c.out.Len() > 0 && c.client.solo == nil:
 		c.client.pane().view(c.out.Bytes())
 	}
 	c.settle()
+}
+
+// logUnseen records the failure of a command whose caller has gone.
+func (c *call) logUnseen(err error) {
+	if err != nil {
+		c.log(err.Error())
+		slog.Warn("a command of the host failed; `perch mux show-messages` says why", "command", c.Name)
+	}
 }
 
 func (c *client) post(kind wire.Kind, body []byte) {
@@ -169,7 +190,8 @@ func (c *client) send() {
 			batch = c.takeMessages()
 		})
 		for _, m := range batch {
-			if wire.Write(c.conn, m.kind, m.body) != nil {
+			if err := wire.Write(c.conn, m.kind, m.body); err != nil {
+				logUnlessHungUp("the host cannot write to a client", err, "client", c.pid)
 				return
 			}
 		}

@@ -2,16 +2,23 @@
 //
 // One lock guards all of it. Whatever can block, such as a pty, a client or a file, is waited for without the lock,
 // and every goroutine takes it through locked, which also contains a panic.
+//
+// A failure goes to the log by its kind and its system error. A command's arguments and its error can quote a pane's
+// text or a secret, so those go only to the caller and to show-messages.
 package host
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
+	"net"
 	"os"
 	"runtime/debug"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"perch/core/agent"
@@ -79,7 +86,13 @@ func Serve(ctx context.Context, config Config) error {
 	if err := h.listen(); errors.Is(err, socket.ErrTaken) {
 		return nil
 	} else if err != nil {
+		slog.Error("the host cannot listen", "socket", h.Address.Socket, "err", err)
 		return err
+	}
+	slog.Info("the host started", "version", h.Version, "socket", h.Address.Socket)
+	defer slog.Info("the host stopped")
+	if len(h.faults) > 0 {
+		slog.Warn("the host skipped some settings; `perch mux show-messages` lists them", "file", h.Settings, "count", len(h.faults))
 	}
 	return h.serve(ctx)
 }
@@ -130,6 +143,7 @@ func (h *host) listen() error {
 		for {
 			conn, err := listener.Accept()
 			if err != nil {
+				logUnlessHungUp("the host takes no more connections", err)
 				return
 			}
 			go h.answer(conn)
@@ -152,7 +166,7 @@ func (h *host) guard(what string, run func()) (err error) {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%s failed through a fault in perch: %v", what, cause)
 			h.log(err.Error())
-			fmt.Fprintf(os.Stderr, "%v\n%s", err, debug.Stack())
+			slog.Error("a fault in the host", "in", what, "cause", cause, "stack", string(debug.Stack()))
 		}
 	}()
 	run()
@@ -178,14 +192,25 @@ func (h *host) after(d time.Duration, run func()) *time.Timer {
 	return time.AfterFunc(d, func() { h.locked("a timer", run) })
 }
 
+// log keeps a message for show-messages.
 func (h *host) log(message string) {
 	h.messages = append(h.messages, time.Now().Format("15:04: ")+text.Line(message))
 	h.messages = h.messages[max(len(h.messages)-h.options.Int("message-limit"), 0):]
 }
 
+// logIf is for a failure of the host's own, which quotes no command.
 func (h *host) logIf(err error) {
 	if err != nil {
 		h.log(err.Error())
+		slog.Warn("a failure in the host", "err", err)
+	}
+}
+
+// logUnlessHungUp passes over the ways in which a connection or a pty ends as it should.
+func logUnlessHungUp(message string, err error, attrs ...any) {
+	hangUps := []error{io.EOF, net.ErrClosed, os.ErrClosed, syscall.EPIPE, syscall.ECONNRESET, syscall.EIO}
+	if err != nil && !slices.ContainsFunc(hangUps, func(hangUp error) bool { return errors.Is(err, hangUp) }) {
+		slog.Warn(message, append(attrs, "err", err)...)
 	}
 }
 
@@ -262,8 +287,12 @@ func (h *host) watchAgents() {
 			})
 		}
 		go func() {
+			var logOnce sync.Once
 			for ctx.Err() == nil {
 				h.Watch(ctx, show)
+				if ctx.Err() == nil {
+					logOnce.Do(func() { slog.Warn("the host lost the list of agents, and will keep asking for it") })
+				}
 				show(agent.Snapshot{})
 				select {
 				case <-ctx.Done():

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
@@ -150,5 +151,41 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 	}
 	if got := h.must("show -gv base-index ; lsk M-a ; lsk M-A"); got != "1\nbind-key -T root M-a next-window\nbind-key -T root M-A last-window" {
 		t.Errorf("the settings are %q", got)
+	}
+}
+
+func TestFailuresAreLoggedWithoutAPanesText(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug})))
+
+	h := start(t)
+	h.locked("the test", func() { h.handlers["wait-for"] = handler{run: func(*call) error { panic("in a command") }} })
+	for _, args := range [][]string{
+		{"wait-for", "hunter2"},
+		{"send-keys", "-H", "hunter2"},
+		{"new-window", "/no/such/program", "hunter2"},
+		{"new-window", "echo hunter2; exit 3"},
+		{"run-shell", "-b", "echo hunter2; exit 4"},
+	} {
+		_, _ = h.do(args...)
+	}
+	var log []byte
+	for _, want := range []string{
+		`in=wait-for cause="in a command" stack=`, "command=send-keys", "/no/such/program: no such file", `outcome="exit status 3"`, `says why" command=run-shell`,
+	} {
+		if !eventually(func() bool {
+			log, _ = os.ReadFile(file.Name())
+			return strings.Contains(string(log), want)
+		}) {
+			t.Fatalf("the log lacks %s:\n%s", want, log)
+		}
+	}
+	if strings.Contains(string(log), "hunter2") {
+		t.Errorf("the log holds what was typed or printed:\n%s", log)
 	}
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 	"os/exec"
 	"strconv"
@@ -45,6 +46,8 @@ type pane struct {
 	// unread is input that the program has yet to take, while writing is set.
 	unread  []byte
 	writing bool
+	// overflowed is set once input has been dropped, until the program has caught up.
+	overflowed bool
 	// drawingUntil is set while the program says that it is in the middle of drawing.
 	drawingUntil time.Time
 	// ended is how the program did, in a pane that remains.
@@ -77,6 +80,9 @@ func (p *pane) serve(cmd *exec.Cmd) {
 	}
 	p.host.locked("a pane", func() {
 		p.ended = cmd.ProcessState
+		if !p.closed && !p.ended.Success() {
+			slog.Info("the program of a hosted pane failed", "pane", p.name(), "pid", p.pid, "outcome", p.ended.String())
+		}
 		if remain := p.options.Text("remain-on-exit"); remain == "on" || remain == "failed" && !p.ended.Success() {
 			p.feed([]byte("\r\n\x1b[m\x1b[?25lPane is dead (" + p.ended.String() + ")"))
 		} else if !p.closed {
@@ -91,6 +97,9 @@ func (p *pane) drain() {
 	for {
 		n, err := p.pty.Read(output)
 		if err != nil {
+			if !errors.Is(err, os.ErrDeadlineExceeded) { // which serve sets
+				logUnlessHungUp("the host cannot read from a pane", err, "pane", p.name())
+			}
 			return
 		}
 		p.host.locked("a pane", func() { p.contain(func() { p.feed(output[:n]) }) })
@@ -236,6 +245,10 @@ func (p *pane) write(input []byte) error {
 		return nil
 	}
 	if len(p.unread)+len(input) > wire.Longest {
+		if !p.overflowed {
+			slog.Warn("the host dropped input that a pane does not read", "pane", p.name())
+		}
+		p.overflowed = true
 		return errors.New("the program in the pane is not reading its input")
 	}
 	p.unread = append(p.unread, input...)
@@ -245,9 +258,13 @@ func (p *pane) write(input []byte) error {
 			for len(p.unread) > 0 {
 				part := p.unread
 				p.unread = nil
-				p.host.unlocked(func() { _, _ = p.pty.Write(part) })
+				p.host.unlocked(func() {
+					_, err := p.pty.Write(part)
+					logUnlessHungUp("the host cannot write to a pane", err, "pane", p.name())
+				})
 			}
 			p.writing = false
+			p.overflowed = false
 		})
 	}
 	return nil

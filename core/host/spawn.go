@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"maps"
 	"os"
 	"os/exec"
@@ -23,6 +24,7 @@ func (c *call) folder(from *pane) string {
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
 			return dir
 		}
+		slog.Warn("the host cannot start a program in a folder, and takes another", "folder", dir)
 	}
 	return "/"
 }
@@ -60,6 +62,7 @@ func (c *call) spawn(s *session, size layout.Pair, dir string) (*pane, error) {
 	cmd.Dir = dir
 	master, tty, err := startOnPty(cmd, size)
 	if err != nil {
+		slog.Warn("the host cannot start a program", "err", err)
 		return nil, fmt.Errorf("cannot start %s: %w", program, err)
 	}
 	p := c.newPane(size, s.options.Int("history-limit"))
