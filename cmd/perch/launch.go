@@ -206,17 +206,17 @@ func (a *app) runMux(socketPath string, args []string) (err error) {
 	if socketPath != "" {
 		address = socket.Address{Socket: socketPath, Landmark: socketPath}
 	}
-	commands, err := host.Understand(args)
+	commands, err := host.Check(args)
 	if err != nil {
 		return usageError{err}
 	}
 	r := wire.Request{Args: args, Env: os.Environ()}
 	r.Dir, _ = os.Getwd()
 	if slices.ContainsFunc(commands, readsInput) {
-		if r.Stdin, err = io.ReadAll(io.LimitReader(os.Stdin, wire.LongestInput+1)); err != nil {
+		if r.Stdin, err = io.ReadAll(io.LimitReader(os.Stdin, wire.MaxInput+1)); err != nil {
 			return err
-		} else if len(r.Stdin) > wire.LongestInput {
-			return fmt.Errorf("standard input is over the limit of %d MB", wire.LongestInput>>20)
+		} else if len(r.Stdin) > wire.MaxInput {
+			return fmt.Errorf("standard input is over the limit of %d MB", wire.MaxInput>>20)
 		}
 	}
 	if self, err := a.table.Get(os.Getpid()); err == nil {

@@ -68,7 +68,7 @@ func (h *host) newClient(conn net.Conn, r wire.Request) *client {
 }
 
 func bounded(s wire.Size) layout.Pair {
-	return layout.Pair{min(max(s.Columns, 1), layout.Largest), min(max(s.Rows, 1), layout.Largest)}
+	return layout.Pair{min(max(s.Columns, 1), layout.MaxSide), min(max(s.Rows, 1), layout.MaxSide)}
 }
 
 func (c *client) attached() bool { return c.session != nil || c.solo != nil }
@@ -123,7 +123,7 @@ func (c *client) statusRow() int {
 }
 
 func (h *host) viewers(s *session) []*client {
-	return those(h.clients, func(c *client) bool { return c.session == s })
+	return filter(h.clients, func(c *client) bool { return c.session == s })
 }
 
 // latest returns the client that was used last, or nil.
@@ -141,10 +141,10 @@ func (c *client) moveTo(s *session) {
 	}
 	s.activity = time.Now()
 	s.current().bell = false
-	c.host.admit(c)
+	c.host.addClient(c)
 }
 
-func (h *host) admit(c *client) {
+func (h *host) addClient(c *client) {
 	c.activity = time.Now()
 	if slices.Contains(h.clients, c) {
 		return
@@ -152,22 +152,22 @@ func (h *host) admit(c *client) {
 	h.clients = append(h.clients, c)
 	c.post(wire.KindAttached, nil)
 	if c.solo == nil {
-		c.tick()
+		c.refreshClock()
 		if len(h.faults) > 0 {
-			c.tellFor(h.faultNotice(), longNotice)
+			c.showNoticeFor(h.faultNotice(), longNotice)
 		}
 	}
 }
 
-// tick keeps the clock of the status line right.
-func (c *client) tick() {
+// refreshClock keeps the clock of the status line right.
+func (c *client) refreshClock() {
 	if !c.attached() {
 		return
 	}
 	c.status = nil
 	c.wake()
 	every := time.Duration(cmp.Or(c.options().Int("status-interval"), 60)) * time.Second
-	c.statusTimer = c.host.after(time.Until(time.Now().Truncate(every).Add(every)), c.tick)
+	c.statusTimer = c.host.after(time.Until(time.Now().Truncate(every).Add(every)), c.refreshClock)
 }
 
 func (h *host) detach(c *client, why string) {
@@ -185,14 +185,14 @@ func (c *client) detachedNote() string {
 	return "detached (from session " + c.pane().window.session.name + ")"
 }
 
-// tell shows a message in place of the status line, and keeps it for show-messages.
-func (c *client) tell(message string) {
-	c.tellFor(message, time.Duration(c.options().Int("display-time"))*time.Millisecond)
+// showNotice shows a message in place of the status line, and keeps it for show-messages.
+func (c *client) showNotice(message string) {
+	c.showNoticeFor(message, time.Duration(c.options().Int("display-time"))*time.Millisecond)
 }
 
-// tellFor with no delay leaves the message until a key is pressed.
-func (c *client) tellFor(message string, delay time.Duration) {
-	c.host.log(message)
+// showNoticeFor with no delay leaves the message until a key is pressed.
+func (c *client) showNoticeFor(message string, delay time.Duration) {
+	c.host.addMessage(message)
 	if c.noticeTimer != nil {
 		c.noticeTimer.Stop()
 	}
@@ -210,14 +210,14 @@ func (c *client) toClipboard(data string) {
 	if c.host.options.Text("set-clipboard") == "off" {
 		return
 	}
-	if len(data) >= wire.Longest || !c.aside("\x1b]52;c;"+base64.StdEncoding.EncodeToString([]byte(data))+"\a") {
+	if len(data) >= wire.MaxMessage || !c.sendEscapes("\x1b]52;c;"+base64.StdEncoding.EncodeToString([]byte(data))+"\a") {
 		slog.Warn("copied text did not reach the clipboard: it is too long, or the client is behind", "client", c.pid, "bytes", len(data))
 	}
 }
 
-// aside sends the terminal something that is no part of a frame. A client that is behind goes without.
-func (c *client) aside(escapes string) (sent bool) {
-	if len(c.outbox) >= 8 || len(escapes) >= wire.Longest {
+// sendEscapes sends the terminal something that is no part of a frame. A client that is behind goes without.
+func (c *client) sendEscapes(escapes string) (sent bool) {
+	if len(c.outbox) >= 8 || len(escapes) >= wire.MaxMessage {
 		return false
 	}
 	c.post(wire.KindFrame, []byte(escapes))

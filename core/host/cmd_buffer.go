@@ -41,7 +41,7 @@ func (h *host) buffer(name string) *buffer {
 	return first(h.buffers, func(b *buffer) bool { return b.name == name || name == "" && !b.named })
 }
 
-func (h *host) store(name, data string) {
+func (h *host) storeBuffer(name, data string) {
 	if data == "" {
 		return
 	}
@@ -51,7 +51,7 @@ func (h *host) store(name, data string) {
 		h.ids.buffer++
 	}
 	room := h.options.Int("buffer-limit")
-	h.buffers = those(toFront(without(h.buffers, h.buffer(b.name)), b), func(b *buffer) bool {
+	h.buffers = filter(toFront(without(h.buffers, h.buffer(b.name)), b), func(b *buffer) bool {
 		if !b.named {
 			room--
 		}
@@ -59,8 +59,8 @@ func (h *host) store(name, data string) {
 	})
 }
 
-func withBuffer(run func(*call, *buffer) error) func(*call) error {
-	return func(c *call) error {
+func withBuffer(run func(*cmdContext, *buffer) error) func(*cmdContext) error {
+	return func(c *cmdContext) error {
 		switch b := c.buffer(c.Get('b')); {
 		case b != nil:
 			return run(c, b)
@@ -73,11 +73,11 @@ func withBuffer(run func(*call, *buffer) error) func(*call) error {
 	}
 }
 
-func setBuffer(c *call) error {
+func setBuffer(c *cmdContext) error {
 	if c.Has('n') {
-		return withBuffer(func(c *call, b *buffer) error {
+		return withBuffer(func(c *cmdContext, b *buffer) error {
 			c.buffers = without(c.buffers, b)
-			c.store(c.Get('n'), b.data)
+			c.storeBuffer(c.Get('n'), b.data)
 			return nil
 		})(c)
 	}
@@ -88,7 +88,7 @@ func setBuffer(c *call) error {
 	if b := c.buffer(c.Get('b')); b != nil && c.Has('a') && c.Has('b') {
 		data = b.data + data
 	}
-	c.store(c.Get('b'), data)
+	c.storeBuffer(c.Get('b'), data)
 	if cl, err := c.findClient(c.Get('t')); err == nil && c.Has('w') {
 		cl.toClipboard(data)
 	}
@@ -96,7 +96,7 @@ func setBuffer(c *call) error {
 }
 
 // path is a file as the caller means it.
-func (c *call) path(name string) string {
+func (c *cmdContext) path(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
@@ -107,7 +107,7 @@ func (c *call) path(name string) string {
 }
 
 // read lets go of the lock, since a file can be a pipe or on a disk that hangs.
-func (c *call) read(name string) (data []byte, err error) {
+func (c *cmdContext) read(name string) (data []byte, err error) {
 	if name == "-" {
 		return c.request.Stdin, nil
 	}
@@ -117,22 +117,22 @@ func (c *call) read(name string) (data []byte, err error) {
 		file, err = os.Open(path)
 		if err == nil {
 			defer file.Close()
-			data, err = io.ReadAll(io.LimitReader(file, wire.LongestInput+1))
+			data, err = io.ReadAll(io.LimitReader(file, wire.MaxInput+1))
 		}
 	})
-	if len(data) > wire.LongestInput {
-		return nil, fmt.Errorf("%s is over the limit of %d MB", path, wire.LongestInput>>20)
+	if len(data) > wire.MaxInput {
+		return nil, fmt.Errorf("%s is over the limit of %d MB", path, wire.MaxInput>>20)
 	}
 	return data, err
 }
 
-func loadBuffer(c *call) error {
+func loadBuffer(c *cmdContext) error {
 	data, err := c.read(c.Arg(0))
-	c.store(c.Get('b'), string(data))
+	c.storeBuffer(c.Get('b'), string(data))
 	return err
 }
 
-func saveBuffer(c *call, b *buffer) (err error) {
+func saveBuffer(c *cmdContext, b *buffer) (err error) {
 	if c.Arg(0) == "-" {
 		c.out.WriteString(b.data)
 		return nil
@@ -153,7 +153,7 @@ func saveBuffer(c *call, b *buffer) (err error) {
 	return err
 }
 
-func pasteBuffer(c *call, b *buffer) error {
+func pasteBuffer(c *cmdContext, b *buffer) error {
 	if c.Has('d') {
 		c.buffers = without(c.buffers, b)
 	}
@@ -169,12 +169,12 @@ func pasteBuffer(c *call, b *buffer) error {
 	return c.pane.input([]byte(data))
 }
 
-func showBuffer(c *call, b *buffer) error {
+func showBuffer(c *cmdContext, b *buffer) error {
 	c.out.WriteString(b.data)
 	return nil
 }
 
-func deleteBuffer(c *call, b *buffer) error {
+func deleteBuffer(c *cmdContext, b *buffer) error {
 	c.buffers = without(c.buffers, b)
 	return nil
 }

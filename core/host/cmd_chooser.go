@@ -31,14 +31,14 @@ type chooser struct {
 	template        []script.Line
 }
 
-func (l *chooser) offer(c *call, s format.Scope, usual, target string) {
-	if c.passes(s) {
+func (l *chooser) addItem(c *cmdContext, s format.Scope, usual, target string) {
+	if c.passesFilter(s) {
 		l.labels = append(l.labels, s.Expand(cmp.Or(c.Get('F'), usual)))
 		l.targets = append(l.targets, target)
 	}
 }
 
-func (l *chooser) open(c *call, cl *client, template string) (err error) {
+func (l *chooser) open(c *cmdContext, cl *client, template string) (err error) {
 	if len(l.labels) == 0 {
 		return errors.New("nothing to choose from")
 	}
@@ -50,24 +50,24 @@ func (l *chooser) open(c *call, cl *client, template string) (err error) {
 	return err
 }
 
-func chooseTree(c *call, cl *client) error {
+func chooseTree(c *cmdContext, cl *client) error {
 	var l chooser
 	for _, s := range c.sessions {
 		if s == c.session {
 			l.at = len(l.labels)
 		}
-		l.offer(c, c.scope(cl, s.current().active()), "#S: #{session_windows} windows#{?session_attached, (attached),}", "$"+strconv.Itoa(s.id))
-		for _, w := range those(s.windows, func(*window) bool { return !c.Has('s') }) {
+		l.addItem(c, c.scope(cl, s.current().active()), "#S: #{session_windows} windows#{?session_attached, (attached),}", "$"+strconv.Itoa(s.id))
+		for _, w := range filter(s.windows, func(*window) bool { return !c.Has('s') }) {
 			if w == c.window {
 				l.at = len(l.labels)
 			}
-			l.offer(c, c.scope(cl, w.active()), `  #I: #W#F "#T"#{?window_waiting, (waiting),}`, "@"+strconv.Itoa(w.id))
+			l.addItem(c, c.scope(cl, w.active()), `  #I: #W#F "#T"#{?window_waiting, (waiting),}`, "@"+strconv.Itoa(w.id))
 		}
 	}
 	return l.open(c, cl, cmp.Or(c.Arg(0), "switch-client -Z -t %%"))
 }
 
-func findWindow(c *call, cl *client) error {
+func findWindow(c *cmdContext, cl *client) error {
 	var l chooser
 	for _, p := range c.panes() {
 		var searched string
@@ -82,24 +82,24 @@ func findWindow(c *call, cl *client) error {
 			wanted = strings.ToLower(wanted)
 		}
 		if format.Match("*"+wanted+"*", searched) {
-			l.offer(c, c.scope(cl, p), `#S:#I.#P #W "#T"`, p.name())
+			l.addItem(c, c.scope(cl, p), `#S:#I.#P #W "#T"`, p.name())
 		}
 	}
 	return l.open(c, cl, "switch-client -Z -t %%")
 }
 
-func chooseBuffer(c *call, cl *client) error {
+func chooseBuffer(c *cmdContext, cl *client) error {
 	var l chooser
 	for _, b := range c.buffers {
-		l.offer(c, b.scope(), bufferLine, b.name)
+		l.addItem(c, b.scope(), bufferLine, b.name)
 	}
 	return l.open(c, cl, cmp.Or(c.Arg(0), "paste-buffer -p -b %%"))
 }
 
-func chooseClient(c *call, cl *client) error {
+func chooseClient(c *cmdContext, cl *client) error {
 	var l chooser
 	for _, other := range c.clients {
-		l.offer(c, c.scope(other, other.pane()), clientLine, other.name)
+		l.addItem(c, c.scope(other, other.pane()), clientLine, other.name)
 	}
 	return l.open(c, cl, cmp.Or(c.Arg(0), "detach-client -t %%"))
 }
@@ -142,7 +142,7 @@ func (l *chooser) draw(c *client) {
 // numbers labels each pane with its index, which picks it.
 type numbers struct{ template []script.Line }
 
-func displayPanes(c *call, cl *client) error {
+func displayPanes(c *cmdContext, cl *client) error {
 	template, err := c.parse(cmp.Or(c.Arg(0), "select-pane -t %%"))
 	if err != nil {
 		return err
@@ -198,7 +198,7 @@ func (c *client) drawBadge(p *pane, label, style string) {
 	}
 }
 
-func clockMode(_ *call, cl *client) error {
+func clockMode(_ *cmdContext, cl *client) error {
 	cl.overlay = clock{}
 	return nil
 }

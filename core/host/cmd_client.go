@@ -26,8 +26,8 @@ func clientCommands() map[string]handler {
 }
 
 // withClient resolves the flag that names a client.
-func withClient(flag byte, run func(*call, *client) error) func(*call) error {
-	return func(c *call) error {
+func withClient(flag byte, run func(*cmdContext, *client) error) func(*cmdContext) error {
+	return func(c *cmdContext) error {
 		cl, err := c.findClient(c.Get(flag))
 		if err != nil {
 			return err
@@ -37,7 +37,7 @@ func withClient(flag byte, run func(*call, *client) error) func(*call) error {
 }
 
 // canAttach refuses a terminal that is one of the host's own panes, which would show itself without end.
-func (c *call) canAttach() error {
+func (c *cmdContext) canAttach() error {
 	if c.client.size == [2]int{} {
 		return errors.New("open terminal failed: not a terminal")
 	}
@@ -47,7 +47,7 @@ func (c *call) canAttach() error {
 	return nil
 }
 
-func (c *call) attachTo(s *session, alone bool) error {
+func (c *cmdContext) attachTo(s *session, alone bool) error {
 	if err := c.canAttach(); err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (c *call) attachTo(s *session, alone bool) error {
 	return nil
 }
 
-func attachSession(c *call) error {
+func attachSession(c *cmdContext) error {
 	var solo bool
 	c.client.readOnly = c.Has('r')
 	for flag := range strings.FieldsFuncSeq(c.Get('f'), func(r rune) bool { return r == ',' }) {
@@ -82,7 +82,7 @@ func attachSession(c *call) error {
 			return errors.New("a pane can be shown only in a terminal other than its own")
 		}
 		c.client.solo = c.pane
-		c.admit(c.client)
+		c.addClient(c.client)
 		return nil
 	}
 	if err := c.attachTo(c.session, c.Has('d')); err != nil {
@@ -96,7 +96,7 @@ func attachSession(c *call) error {
 	return nil
 }
 
-func detachClient(c *call) error {
+func detachClient(c *cmdContext) error {
 	var leaving []*client
 	if c.Has('s') {
 		p, err := c.find(c.Get('s'), ofSession)
@@ -120,7 +120,7 @@ func detachClient(c *call) error {
 	return nil
 }
 
-func switchClient(c *call, cl *client) error {
+func switchClient(c *cmdContext, cl *client) error {
 	if c.Has('T') {
 		if c.tables[c.Get('T')] == nil {
 			return fmt.Errorf("table %s doesn't exist", c.Get('T'))
@@ -128,7 +128,7 @@ func switchClient(c *call, cl *client) error {
 		cl.table = c.Get('T')
 		return nil
 	}
-	if err := c.aim(ofSession); err != nil {
+	if err := c.resolveTarget(ofSession); err != nil {
 		return err
 	}
 	switch {
@@ -153,7 +153,7 @@ func switchClient(c *call, cl *client) error {
 	return nil
 }
 
-func displayMessage(c *call) error {
+func displayMessage(c *cmdContext) error {
 	cl, err := c.findClient(c.Get('c'))
 	if err != nil && (c.Has('c') || !c.Has('p')) {
 		return err
@@ -180,13 +180,13 @@ func displayMessage(c *call) error {
 	}
 	delay, err := c.delay(cl, "display-time")
 	if err == nil {
-		cl.tellFor(message, delay)
+		cl.showNoticeFor(message, delay)
 	}
 	return err
 }
 
 // delay reads -d, or else an option, in milliseconds.
-func (c *call) delay(cl *client, option string) (time.Duration, error) {
+func (c *cmdContext) delay(cl *client, option string) (time.Duration, error) {
 	ms, err := strconv.ParseUint(cmp.Or(c.Get('d'), cl.options().Text(option)), 10, 31)
 	if err != nil {
 		return 0, fmt.Errorf("the delay must be a number of milliseconds, not %q", c.Get('d'))
@@ -194,19 +194,19 @@ func (c *call) delay(cl *client, option string) (time.Duration, error) {
 	return time.Duration(ms) * time.Millisecond, nil
 }
 
-func showMessages(c *call) error {
+func showMessages(c *cmdContext) error {
 	for _, message := range slices.Concat(c.faults, c.messages) {
 		c.println(message)
 	}
 	return nil
 }
 
-func refreshClient(_ *call, cl *client) error {
+func refreshClient(_ *cmdContext, cl *client) error {
 	cl.repaint()
 	return nil
 }
 
-func suspendClient(_ *call, cl *client) error {
+func suspendClient(_ *cmdContext, cl *client) error {
 	cl.post(wire.KindSuspend, nil)
 	return nil
 }

@@ -17,16 +17,16 @@ import (
 	"perch/core/term/grid"
 )
 
-// longestView is the most lines of a command's output that can be scrolled through.
-const longestView = 100000
+// maxViewLines is the most lines of a command's output that can be scrolled through.
+const maxViewLines = 100000
 
-// briefOutput is as many bytes of it as can be laid out with nobody noticing.
-const briefOutput = 256 << 10
+// shortOutput is as many bytes of it as can be laid out with nobody noticing.
+const shortOutput = 256 << 10
 
 var errPaneClosed = errors.New("the pane has closed")
 
-// copying is a pane's copy mode, over its own text or over what a command printed.
-type copying struct {
+// copyMode is a pane's copy mode, over its own text or over what a command printed.
+type copyMode struct {
 	*copymode.Mode
 	// name is copy-mode or view-mode.
 	name string
@@ -39,7 +39,7 @@ type copying struct {
 }
 
 func copyCommands() map[string]handler {
-	return map[string]handler{"copy-mode": {"deHMqust", ofPane, copyMode}}
+	return map[string]handler{"copy-mode": {"deHMqust", ofPane, enterCopyMode}}
 }
 
 func (p *pane) copyOptions(o copymode.Options) copymode.Options {
@@ -49,11 +49,11 @@ func (p *pane) copyOptions(o copymode.Options) copymode.Options {
 	return o
 }
 
-func copyMode(c *call) (err error) {
+func enterCopyMode(c *cmdContext) (err error) {
 	p := c.pane
 	source := c.pane
 	if c.Has('q') {
-		p.leaveCopying()
+		p.leaveCopyMode()
 		return nil
 	}
 	if c.Has('s') {
@@ -62,26 +62,26 @@ func copyMode(c *call) (err error) {
 			return err
 		}
 	}
-	if p.copying == nil {
+	if p.copyMode == nil {
 		c.rewrap(source.grid, math.MaxInt)
 	}
 	if p.closed {
 		return errPaneClosed
 	}
-	if p.copying == nil {
+	if p.copyMode == nil {
 		options := p.copyOptions(copymode.Options{ExitAtBottom: c.Has('e'), HidePosition: c.Has('H')})
-		p.copying = &copying{Mode: copymode.New(source.grid, options), name: "copy-mode", source: source.grid}
+		p.copyMode = &copyMode{Mode: copymode.New(source.grid, options), name: "copy-mode", source: source.grid}
 		if source != p {
 			p.followResize()
 		}
 	}
 	switch {
 	case c.Has('M'):
-		return c.sendToCopying([]string{"begin-selection"}, 1)
+		return c.sendToCopyMode([]string{"begin-selection"}, 1)
 	case c.Has('u'):
-		return c.sendToCopying([]string{"page-up"}, 1)
+		return c.sendToCopyMode([]string{"page-up"}, 1)
 	case c.Has('d'):
-		return c.sendToCopying([]string{"page-down"}, 1)
+		return c.sendToCopyMode([]string{"page-down"}, 1)
 	}
 	return nil
 }
@@ -89,13 +89,13 @@ func copyMode(c *call) (err error) {
 // view covers a pane with a command's output. It may let go of the lock.
 func (p *pane) view(output []byte) {
 	g := grid.New(p.size[0], p.size[1])
-	g.SetHistoryLimit(longestView)
+	g.SetHistoryLimit(maxViewLines)
 	write := func() {
 		for line := range bytes.SplitSeq(bytes.TrimSuffix(output, []byte("\n")), []byte("\n")) {
 			_, _ = g.Write([]byte(text.Inert(string(line)) + "\r\n"))
 		}
 	}
-	if len(output) > briefOutput {
+	if len(output) > shortOutput {
 		p.host.unlocked(write)
 	} else {
 		write()
@@ -103,20 +103,20 @@ func (p *pane) view(output []byte) {
 	if p.closed {
 		return
 	}
-	p.copying = &copying{Mode: copymode.New(g, p.copyOptions(copymode.Options{})), name: "view-mode", source: g}
-	_, _ = p.copying.Do(1, "history-top")
+	p.copyMode = &copyMode{Mode: copymode.New(g, p.copyOptions(copymode.Options{})), name: "view-mode", source: g}
+	_, _ = p.copyMode.Do(1, "history-top")
 	p.followResize()
 }
 
-func (p *pane) leaveCopying() {
+func (p *pane) leaveCopyMode() {
 	p.searched = p.copyVariable("pane_search_string")
-	p.copying = nil
+	p.copyMode = nil
 }
 
-// sendToCopying runs a command of copy mode, or with none sets the count for the next.
-func (c *call) sendToCopying(words []string, times int) error {
+// sendToCopyMode runs a command of copy mode, or with none sets the count for the next.
+func (c *cmdContext) sendToCopyMode(words []string, times int) error {
 	p := c.pane
-	mode := c.pane.copying
+	mode := c.pane.copyMode
 	if mode == nil {
 		return errors.New("not in a mode")
 	}
@@ -132,7 +132,7 @@ func (c *call) sendToCopying(words []string, times int) error {
 		c.rewrap(mode.source, math.MaxInt)
 		fresh = mode.source.Snapshot()
 	}
-	if p.copying != mode {
+	if p.copyMode != mode {
 		return errors.New("not in a mode")
 	}
 	options := p.copyOptions(mode.Options)
@@ -140,7 +140,7 @@ func (c *call) sendToCopying(words []string, times int) error {
 	mode.count = 0
 	var result copymode.Result
 	var err error
-	p.changeCopying(func(m *copymode.Mode) {
+	p.changeCopyMode(func(m *copymode.Mode) {
 		m.Options = options
 		m.Pane = fresh
 		result, err = m.Do(times, words...)
@@ -148,18 +148,18 @@ func (c *call) sendToCopying(words []string, times int) error {
 	if p.closed {
 		return errPaneClosed
 	}
-	if result.Exit && p.copying == mode {
-		p.leaveCopying()
+	if result.Exit && p.copyMode == mode {
+		p.leaveCopyMode()
 	}
 	if result.Text != "" {
-		c.keep(result)
+		c.storeCopied(result)
 	}
 	return err
 }
 
 // pointIn starts a selection where the mouse is, and has it follow a drag.
-func (c *call) pointIn(p *pane, command string) {
-	mode := p.copying
+func (c *cmdContext) pointIn(p *pane, command string) {
+	mode := p.copyMode
 	corner := p.rect().At
 	if command != "begin-selection" && !strings.HasPrefix(command, "select-") {
 		return
@@ -172,15 +172,15 @@ func (c *call) pointIn(p *pane, command string) {
 	}
 }
 
-// keep puts copied text where its command said.
-func (c *call) keep(r copymode.Result) {
+// storeCopied puts copied text where its command said.
+func (c *cmdContext) storeCopied(r copymode.Result) {
 	switch newest := c.buffer(""); {
 	case r.NoBuffer:
 	case r.Append && newest != nil:
 		r.Text = newest.data + r.Text
 		newest.data = r.Text
 	default:
-		c.store("", r.Text)
+		c.storeBuffer("", r.Text)
 		if r.Prefix != "" {
 			c.buffers[0].name = r.Prefix + strconv.Itoa(c.ids.buffer-1)
 		}
@@ -194,18 +194,18 @@ func (c *call) keep(r copymode.Result) {
 		go func(h *host) {
 			if err := cmd.Run(); err != nil {
 				slog.Warn("the program that copied text is piped to failed", "err", err)
-				h.locked("a copy", func() { h.log(line + ": " + err.Error()) })
+				h.locked("a copy", func() { h.addMessage(line + ": " + err.Error()) })
 			}
 		}(c.host)
 	}
 }
 
 func (p *pane) copyVariable(name string) (value string) {
-	if p.copying != nil && name == "pane_mode" {
-		return p.copying.name
+	if p.copyMode != nil && name == "pane_mode" {
+		return p.copyMode.name
 	}
-	if p.copying != nil {
-		value, _ = p.copying.Variable(name)
+	if p.copyMode != nil {
+		value, _ = p.copyMode.Variable(name)
 	}
 	if name == "pane_search_string" {
 		return cmp.Or(value, p.searched)
@@ -213,9 +213,9 @@ func (p *pane) copyVariable(name string) (value string) {
 	return value
 }
 
-func (c *client) drawCopying(p *pane, area frame.Rect) {
+func (c *client) drawCopyMode(p *pane, area frame.Rect) {
 	style := func(part string) string { return c.host.styleOf(c, p, "copy-mode-"+part+"-style") }
-	cursor := p.copying.Draw(c.frame, area, copymode.Styles{
+	cursor := p.copyMode.Draw(c.frame, area, copymode.Styles{
 		Selection: style("selection"), Position: style("position"), Match: style("match"), CurrentMatch: style("current-match"), Mark: style("mark"),
 	})
 	if p == c.pane() {

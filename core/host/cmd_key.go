@@ -88,7 +88,7 @@ func (h *host) bind(table, key string, words []string, b binding) (err error) {
 			return err
 		}
 	}
-	if _, err := h.understandAll(b.commands); err != nil && len(words) > 0 {
+	if _, err := h.checkAll(b.commands); err != nil && len(words) > 0 {
 		return err
 	}
 	if h.tables[table] == nil {
@@ -104,18 +104,18 @@ func (h *host) unbind(table, key string) error {
 	return err
 }
 
-func (c *call) table() string {
+func (c *cmdContext) table() string {
 	if c.Has('n') {
 		return "root"
 	}
 	return cmp.Or(c.Get('T'), "prefix")
 }
 
-func bindKey(c *call) error {
+func bindKey(c *cmdContext) error {
 	return c.bind(c.table(), c.Arg(0), c.Args[1:], binding{repeats: c.Has('r'), note: c.Get('N')})
 }
 
-func unbindKey(c *call) error {
+func unbindKey(c *cmdContext) error {
 	if c.Has('a') {
 		clear(c.tables[c.table()])
 		return nil
@@ -123,7 +123,7 @@ func unbindKey(c *call) error {
 	return c.unlessQuiet(c.unbind(c.table(), c.Arg(0)))
 }
 
-func listKeys(c *call) (err error) {
+func listKeys(c *cmdContext) (err error) {
 	var wanted string
 	if len(c.Args) > 0 {
 		wanted, err = keyName(c.Arg(0))
@@ -146,7 +146,7 @@ func listKeys(c *call) (err error) {
 	case len(lines) == 0 && wanted != "":
 		return fmt.Errorf("unknown key: %s", c.Arg(0))
 	case len(lines) > 0 && c.Has('1') && c.client.attached():
-		c.client.tell(lines[0])
+		c.client.showNotice(lines[0])
 	case len(lines) > 0 && c.Has('1'):
 		c.println(lines[0])
 	case len(lines) > 0:
@@ -156,7 +156,7 @@ func listKeys(c *call) (err error) {
 }
 
 // describe returns a binding as a command that would make it, or with -N as its note.
-func (c *call) describe(table, key string) string {
+func (c *cmdContext) describe(table, key string) string {
 	b := c.tables[table][key]
 	if c.Has('N') {
 		if table == "prefix" {

@@ -20,7 +20,7 @@ func layoutCommands() map[string]handler {
 	}
 }
 
-func selectLayout(c *call) error {
+func selectLayout(c *cmdContext) error {
 	w := c.window
 	presets := layout.Presets()
 	name := cmp.Or(c.Arg(0), w.preset)
@@ -38,7 +38,7 @@ func selectLayout(c *call) error {
 	}
 	w.zoomed = false
 	if preset := byName(presets, name, func(name string) string { return name }); preset != "" {
-		w.layout = layout.Preset(preset, w.paneIDs(), w.layout.Size(), w.wishes())
+		w.layout = layout.Preset(preset, w.paneIDs(), w.layout.Size(), w.presetOptions())
 		w.preset = preset
 	} else if name != "" {
 		custom, err := layout.Parse(name, w.paneIDs())
@@ -52,18 +52,18 @@ func selectLayout(c *call) error {
 	return nil
 }
 
-func (w *window) wishes() layout.Wishes {
-	wishes := layout.Wishes{MaxColumns: w.options.Int("tiled-layout-max-columns")}
+func (w *window) presetOptions() layout.PresetOptions {
+	set := layout.PresetOptions{MaxColumns: w.options.Int("tiled-layout-max-columns")}
 	for a, side := range []string{"width", "height"} {
 		room := w.layout.Size()[a] - 1
-		wishes.Main[a], _ = options.Length(w.options.Text("main-pane-"+side), room)
-		wishes.Other[a], _ = options.Length(w.options.Text("other-pane-"+side), room)
+		set.Main[a], _ = options.Length(w.options.Text("main-pane-"+side), room)
+		set.Other[a], _ = options.Length(w.options.Text("other-pane-"+side), room)
 	}
-	return wishes
+	return set
 }
 
 // resizing reads -x and -y, which are zero if not given, and the direction and its adjustment.
-func (c *call) resizing() (to, by layout.Pair, err error) {
+func (c *cmdContext) resizing() (to, by layout.Pair, err error) {
 	amount, err := strconv.ParseUint(cmp.Or(c.Arg(0), "1"), 10, 16)
 	if err != nil || amount == 0 {
 		return to, by, fmt.Errorf("the adjustment must be a number from 1, not %q", c.Arg(0))
@@ -85,7 +85,7 @@ func (c *call) resizing() (to, by layout.Pair, err error) {
 	return to, by, nil
 }
 
-func resizePane(c *call) error {
+func resizePane(c *cmdContext) error {
 	w := c.window
 	switch {
 	case c.Has('M') && c.mouse != nil:
@@ -116,15 +116,15 @@ func resizePane(c *call) error {
 	return nil
 }
 
-func resizeWindow(c *call) error {
+func resizeWindow(c *cmdContext) error {
 	to, by, err := c.resizing()
 	if err != nil {
 		return err
 	}
 	for a := range to {
 		to[a] = max(cmp.Or(to[a], c.window.layout.Size()[a])+by[a], 1)
-		if to[a] > layout.Largest {
-			return fmt.Errorf("a window has at most %d columns and rows", layout.Largest)
+		if to[a] > layout.MaxSide {
+			return fmt.Errorf("a window has at most %d columns and rows", layout.MaxSide)
 		}
 	}
 	c.window.resize(to)

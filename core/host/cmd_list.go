@@ -26,23 +26,25 @@ func listCommands() map[string]handler {
 	}
 }
 
-// passes reports whether -f lets an item through.
-func (c *call) passes(s format.Scope) bool { return !c.Has('f') || format.True(s.Expand(c.Get('f'))) }
+// passesFilter reports whether -f lets an item through.
+func (c *cmdContext) passesFilter(s format.Scope) bool {
+	return !c.Has('f') || format.True(s.Expand(c.Get('f')))
+}
 
-func (c *call) list(s format.Scope, usual string) {
-	if c.passes(s) {
+func (c *cmdContext) list(s format.Scope, usual string) {
+	if c.passesFilter(s) {
 		c.println(s.Expand(cmp.Or(c.Get('F'), usual)))
 	}
 }
 
-func listSessions(c *call) error {
+func listSessions(c *cmdContext) error {
 	for _, s := range c.sessions {
 		c.list(c.scope(nil, s.current().active()), sessionLine)
 	}
 	return nil
 }
 
-func listWindows(c *call) error {
+func listWindows(c *cmdContext) error {
 	windows := c.session.windows
 	line := windowLine + " [layout #{window_layout}] #{window_id}#{?window_active, (active),}"
 	if c.Has('a') {
@@ -55,7 +57,7 @@ func listWindows(c *call) error {
 	return nil
 }
 
-func listPanes(c *call) error {
+func listPanes(c *cmdContext) error {
 	for _, p := range c.panes() {
 		switch {
 		case c.Has('a'):
@@ -69,7 +71,7 @@ func listPanes(c *call) error {
 	return nil
 }
 
-func listClients(c *call) error {
+func listClients(c *cmdContext) error {
 	for _, cl := range c.clients {
 		if !c.Has('t') || cl.session == c.session {
 			c.list(c.scope(cl, cl.pane()), clientLine)
@@ -78,14 +80,14 @@ func listClients(c *call) error {
 	return nil
 }
 
-func listBuffers(c *call) error {
+func listBuffers(c *cmdContext) error {
 	for _, b := range c.buffers {
 		c.list(b.scope(), bufferLine)
 	}
 	return nil
 }
 
-func listSupported(c *call) error {
+func listSupported(c *cmdContext) error {
 	specs := script.Specs()
 	if len(c.Args) > 0 {
 		spec, err := script.Find(c.Arg(0))

@@ -30,7 +30,7 @@ func put(set *options.Set, name, value string) error {
 }
 
 // optionLevel is the level that the flags ask for.
-func (c *call) optionLevel() options.Level {
+func (c *cmdContext) optionLevel() options.Level {
 	switch {
 	case c.Has('s'):
 		return options.Server
@@ -40,11 +40,11 @@ func (c *call) optionLevel() options.Level {
 	return options.Session
 }
 
-func (c *call) optionSet(at options.Level) (*options.Set, error) {
+func (c *cmdContext) optionSet(at options.Level) (*options.Set, error) {
 	if c.Has('g') || at == options.Server {
 		return c.options, nil
 	}
-	switch err := c.aim(ofPane); {
+	switch err := c.resolveTarget(ofPane); {
 	case err != nil:
 		return nil, err
 	case at == options.Session:
@@ -56,7 +56,7 @@ func (c *call) optionSet(at options.Level) (*options.Set, error) {
 }
 
 // option resolves the first argument. An option of tmux's has its own level, whatever the flags say.
-func (c *call) option() (options.Option, *options.Set, error) {
+func (c *cmdContext) option() (options.Option, *options.Set, error) {
 	o, err := options.Find(c.Arg(0))
 	if err != nil {
 		return o, nil, err
@@ -68,7 +68,7 @@ func (c *call) option() (options.Option, *options.Set, error) {
 	return o, set, err
 }
 
-func setOption(c *call) error {
+func setOption(c *cmdContext) error {
 	o, set, err := c.option()
 	if err != nil {
 		return c.unlessQuiet(err)
@@ -96,7 +96,7 @@ func setOption(c *call) error {
 	return set.Put(o, value)
 }
 
-func showOptions(c *call) error {
+func showOptions(c *cmdContext) error {
 	if len(c.Args) > 0 {
 		o, set, err := c.option()
 		if err == nil {
@@ -116,7 +116,7 @@ func showOptions(c *call) error {
 	return nil
 }
 
-func (c *call) showOption(set *options.Set, name string) {
+func (c *cmdContext) showOption(set *options.Set, name string) {
 	switch _, own := set.Own(name); {
 	case !own && !c.Has('A'):
 	case c.Has('v'):
@@ -128,17 +128,17 @@ func (c *call) showOption(set *options.Set, name string) {
 	}
 }
 
-func (c *call) environment() (environment, error) {
+func (c *cmdContext) environment() (environment, error) {
 	if c.Has('g') {
 		return c.env, nil
 	}
-	if err := c.aim(ofSession); err != nil {
+	if err := c.resolveTarget(ofSession); err != nil {
 		return nil, err
 	}
 	return c.session.env, nil
 }
 
-func setEnvironment(c *call) error {
+func setEnvironment(c *cmdContext) error {
 	env, err := c.environment()
 	switch name := c.Arg(0); {
 	case err != nil:
@@ -159,7 +159,7 @@ func setEnvironment(c *call) error {
 	return nil
 }
 
-func showEnvironment(c *call) error {
+func showEnvironment(c *cmdContext) error {
 	env, err := c.environment()
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func paneCommands() map[string]handler {
 	}
 }
 
-func splitWindow(c *call) (err error) {
+func splitWindow(c *cmdContext) (err error) {
 	w := c.window
 	split := layout.Split{Axis: layout.Down, Size: -1, Before: c.Has('b'), Full: c.Has('f')}
 	if c.Has('h') {
@@ -64,28 +64,28 @@ func splitWindow(c *call) (err error) {
 		w.activate(p, true)
 		c.follow(p)
 	}
-	c.announce(p, paneAddress)
+	c.printTarget(p, paneAddress)
 	return nil
 }
 
-func killPane(c *call) error {
-	doomed := []*pane{c.pane}
+func killPane(c *cmdContext) error {
+	closing := []*pane{c.pane}
 	if c.Has('a') {
-		doomed = without(c.window.panes, c.pane)
+		closing = without(c.window.panes, c.pane)
 	}
-	for _, p := range doomed {
+	for _, p := range closing {
 		c.killPane(p)
 	}
 	return nil
 }
 
 // direction reads -L, -R, -U or -D.
-func (c *call) direction() (a layout.Axis, forwards, given bool) {
+func (c *cmdContext) direction() (a layout.Axis, forwards, given bool) {
 	i := slices.IndexFunc([]byte("LRUD"), c.Has)
 	return layout.Axis(i / 2), i%2 == 1, i >= 0
 }
 
-func selectPane(c *call) error {
+func selectPane(c *cmdContext) error {
 	p := c.pane
 	w := c.window
 	if c.Has('l') || c.Name == "last-pane" {
@@ -115,7 +115,7 @@ func selectPane(c *call) error {
 	return nil
 }
 
-func swapPane(c *call) error {
+func swapPane(c *cmdContext) error {
 	to := c.pane
 	w := c.window
 	from, err := c.source(ofPane)
@@ -158,7 +158,7 @@ func swapPane(c *call) error {
 	return nil
 }
 
-func rotateWindow(c *call) error {
+func rotateWindow(c *cmdContext) error {
 	w := c.window
 	by := 1
 	if c.Has('D') {

@@ -13,7 +13,7 @@ import (
 	"perch/core/sys/text"
 )
 
-const longestHistory = 100
+const maxPromptHistory = 100
 
 // overlay takes a client's keys for a while.
 type overlay interface {
@@ -43,7 +43,7 @@ type prompt struct {
 	done          func(answers ...string)
 }
 
-func commandPrompt(c *call, cl *client) error {
+func commandPrompt(c *cmdContext, cl *client) error {
 	template, err := c.parse(cmp.Or(c.Arg(0), "%1"))
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func commandPrompt(c *call, cl *client) error {
 	return nil
 }
 
-func confirmBefore(c *call, cl *client) error {
+func confirmBefore(c *cmdContext, cl *client) error {
 	lines, err := c.parse(c.Arg(0))
 	if err != nil || len(lines) == 0 {
 		return err
@@ -80,8 +80,8 @@ func confirmBefore(c *call, cl *client) error {
 	about := cl.pane()
 	cl.overlay = &prompt{asked: script.Command{Flags: map[byte][]string{'k': {""}}}, labels: []string{label + " "}, done: func(answers ...string) {
 		if !about.closed && (answers[0] == yes || byDefault && answers[0] == "Enter") {
-			run := &call{host: cl.host, client: cl, here: about}
-			run.report(run.run(lines))
+			run := &cmdContext{host: cl.host, client: cl, here: about}
+			run.showResult(run.run(lines))
 		}
 	}}
 	return nil
@@ -94,9 +94,9 @@ func (c *client) runFilled(template []script.Line, answers []string) {
 		pairs = append(pairs, fmt.Sprint("%", i+1), answer)
 	}
 	fill := strings.NewReplacer(pairs...)
-	run := &call{host: c.host, client: c}
+	run := &cmdContext{host: c.host, client: c}
 	if len(template) == 1 && len(template[0]) == 1 {
-		run.report(run.runText(fill.Replace(template[0][0])))
+		run.showResult(run.runText(fill.Replace(template[0][0])))
 		return
 	}
 	var lines []script.Line
@@ -107,7 +107,7 @@ func (c *client) runFilled(template []script.Line, answers []string) {
 		}
 		lines = append(lines, line)
 	}
-	run.report(run.run(lines))
+	run.showResult(run.run(lines))
 }
 
 func (p *prompt) text() string { return string(p.before) + string(p.after) }
@@ -128,7 +128,7 @@ func (p *prompt) press(c *client, key, typed string) {
 	case key == "Enter" || key == "C-j":
 		if h := c.host; was != "" {
 			h.history = append(slices.DeleteFunc(h.history, func(old string) bool { return old == was }), was)
-			h.history = h.history[max(len(h.history)-longestHistory, 0):]
+			h.history = h.history[max(len(h.history)-maxPromptHistory, 0):]
 		}
 		p.accept(c, was)
 	case incremental && (key == "C-s" || key == "C-r"):
@@ -215,12 +215,12 @@ func (p *prompt) draw(c *client) {
 	c.showCursor(layout.Pair{ansi.StringWidth(head), c.statusRow()})
 }
 
-func showPromptHistory(c *call) error {
+func showPromptHistory(c *cmdContext) error {
 	c.println(strings.Join(c.history, "\n"))
 	return nil
 }
 
-func clearPromptHistory(c *call) error {
+func clearPromptHistory(c *cmdContext) error {
 	c.history = nil
 	return nil
 }

@@ -11,8 +11,8 @@ import (
 	"perch/core/term/keys"
 )
 
-// mostRepeats bounds -N, since nothing else runs meanwhile.
-const mostRepeats = 10000
+// maxRepeats bounds -N, since nothing else runs meanwhile.
+const maxRepeats = 10000
 
 func screenCommands() map[string]handler {
 	return map[string]handler{
@@ -28,10 +28,10 @@ type raw string
 
 func (r raw) Encode(grid.Modes) []byte { return []byte(r) }
 
-func sendKeys(c *call) error {
+func sendKeys(c *cmdContext) error {
 	times, err := strconv.Atoi(cmp.Or(c.expand(c.Get('N'), c.pane), "1"))
-	if err != nil || times < 1 || times > mostRepeats {
-		return fmt.Errorf("the repeat count must be from 1 to %d", mostRepeats)
+	if err != nil || times < 1 || times > maxRepeats {
+		return fmt.Errorf("the repeat count must be from 1 to %d", maxRepeats)
 	}
 	words := make([]string, len(c.Args))
 	for i, word := range c.Args {
@@ -42,7 +42,7 @@ func sendKeys(c *call) error {
 	}
 	switch {
 	case c.Has('X'), c.Has('N') && len(words) == 0:
-		return c.sendToCopying(words, times)
+		return c.sendToCopyMode(words, times)
 	case c.Has('M') && c.mouse == nil:
 		return errors.New("no mouse target")
 	case c.Has('M'):
@@ -73,7 +73,7 @@ func sendKeys(c *call) error {
 }
 
 // sendKey goes through the table of a pane's copy mode, if it is in one.
-func (c *call) sendKey(p *pane, e keys.Event) error {
+func (c *cmdContext) sendKey(p *pane, e keys.Event) error {
 	key, isKey := e.(keys.Key)
 	if b, bound := c.lookUp(key.String(), p.modeTable()); isKey && bound {
 		defer func(here *pane) { c.here = here }(c.here)
@@ -83,7 +83,7 @@ func (c *call) sendKey(p *pane, e keys.Event) error {
 	return p.sendSynchronized(e)
 }
 
-func sendPrefix(c *call) error {
+func sendPrefix(c *cmdContext) error {
 	option := "prefix"
 	if c.Has('2') {
 		option = "prefix2"
@@ -94,7 +94,7 @@ func sendPrefix(c *call) error {
 	return nil
 }
 
-func capturePane(c *call) (err error) {
+func capturePane(c *cmdContext) (err error) {
 	lines := grid.Capture{Last: math.MaxInt32, Styled: c.Has('e'), Join: c.Has('J')}
 	if c.Get('S') == "-" {
 		lines.First = math.MinInt32
@@ -113,11 +113,11 @@ func capturePane(c *call) (err error) {
 	}
 	var captured string
 	c.pane.capture(lines, func(text string) { captured = text })
-	c.store(c.Get('b'), captured)
+	c.storeBuffer(c.Get('b'), captured)
 	return nil
 }
 
-func clearHistory(c *call) error {
+func clearHistory(c *cmdContext) error {
 	c.pane.clearHistory()
 	return nil
 }

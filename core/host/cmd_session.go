@@ -14,10 +14,10 @@ import (
 func sessionCommands() map[string]handler {
 	return map[string]handler{
 		"new-session":    {"AdDEPceFnsxy", ofNothing, newSession},
-		"has-session":    {"t", ofSession, func(*call) error { return nil }},
+		"has-session":    {"t", ofSession, func(*cmdContext) error { return nil }},
 		"kill-session":   {"aCt", ofSession, killSession},
 		"rename-session": {"t", ofSession, renameSession},
-		"start-server":   {"", ofNothing, func(*call) error { return nil }},
+		"start-server":   {"", ofNothing, func(*cmdContext) error { return nil }},
 		"kill-server":    {"", ofNothing, killServer},
 	}
 }
@@ -31,7 +31,7 @@ func sessionName(wanted string) (string, error) {
 	return name, nil
 }
 
-func newSession(c *call) (err error) {
+func newSession(c *cmdContext) (err error) {
 	s := &session{name: strconv.Itoa(c.ids.session), options: c.options.Child(), env: environment{}, created: time.Now(), activity: time.Now()}
 	if c.Has('s') {
 		s.name, err = sessionName(c.expand(c.Get('s'), nil))
@@ -85,14 +85,14 @@ func newSession(c *call) (err error) {
 	c.ids.session++
 	c.sessions = append(c.sessions, s)
 	c.sortSessions()
-	c.announce(w.active(), "#{session_name}:")
+	c.printTarget(w.active(), "#{session_name}:")
 	if c.Has('d') {
 		return nil
 	}
 	return c.attachTo(s, false)
 }
 
-func killSession(c *call) error {
+func killSession(c *cmdContext) error {
 	switch {
 	case c.Has('C'):
 		for _, w := range c.session.windows {
@@ -108,7 +108,7 @@ func killSession(c *call) error {
 	return nil
 }
 
-func renameSession(c *call) error {
+func renameSession(c *cmdContext) error {
 	name, err := sessionName(c.expand(c.Arg(0), c.pane))
 	if err != nil {
 		return err
@@ -121,7 +121,7 @@ func renameSession(c *call) error {
 	return nil
 }
 
-func killServer(c *call) error {
+func killServer(c *cmdContext) error {
 	c.killAll()
 	return nil
 }

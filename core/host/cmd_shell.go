@@ -23,19 +23,19 @@ func shellCommands() map[string]handler {
 }
 
 // inBackground lets -b return before the command is done.
-func inBackground(run func(*call) error) func(*call) error {
-	return func(c *call) error {
+func inBackground(run func(*cmdContext) error) func(*cmdContext) error {
+	return func(c *cmdContext) error {
 		if !c.Has('b') {
 			return run(c)
 		}
-		apart := &call{host: c.host, client: c.client, request: c.request, here: c.here, depth: c.depth, Command: c.Command, pane: c.pane}
-		go c.locked(apart.Name, func() { apart.report(run(apart)) })
+		background := &cmdContext{host: c.host, client: c.client, request: c.request, here: c.here, depth: c.depth, Command: c.Command, pane: c.pane}
+		go c.locked(background.Name, func() { background.showResult(run(background)) })
 		return nil
 	}
 }
 
 // shell prepares a line for /bin/sh, with the environment of a pane.
-func (c *call) shell(line string, p *pane) *exec.Cmd {
+func (c *cmdContext) shell(line string, p *pane) *exec.Cmd {
 	cmd := exec.Command("/bin/sh", "-c", line)
 	env := maps.Clone(c.env)
 	maps.Copy(env, p.window.session.env)
@@ -47,7 +47,7 @@ func (c *call) shell(line string, p *pane) *exec.Cmd {
 	return cmd
 }
 
-func runShell(c *call) (err error) {
+func runShell(c *cmdContext) (err error) {
 	if c.Has('d') {
 		seconds, err := strconv.ParseFloat(c.Get('d'), 64)
 		if err != nil {
@@ -87,7 +87,7 @@ func (c *capped) Write(output []byte) (int, error) {
 	return len(output), nil
 }
 
-func ifShell(c *call) error {
+func ifShell(c *cmdContext) error {
 	condition := c.expand(c.Arg(0), c.pane)
 	holds := format.True(condition)
 	if !c.Has('F') {
@@ -101,7 +101,7 @@ func ifShell(c *call) error {
 }
 
 // sourceFile goes on past a command that fails, since a file written for tmux is likely to hold some.
-func sourceFile(c *call) error {
+func sourceFile(c *cmdContext) error {
 	// The file's commands replace this one in c.
 	names := c.Args
 	checkOnly := c.Has('n')
@@ -130,7 +130,7 @@ func sourceFile(c *call) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		for at, line := range lines {
-			_, err = c.understand(line)
+			_, err = c.check(line)
 			if err == nil && !checkOnly {
 				err = c.run(lines[at : at+1])
 			}

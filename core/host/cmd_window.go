@@ -16,8 +16,8 @@ func windowCommands() map[string]handler {
 		"kill-window":     {"at", ofWindow, killWindow},
 		"rename-window":   {"t", ofWindow, renameWindow},
 		"select-window":   {"lnpTt", ofWindow, selectWindow},
-		"next-window":     {"at", ofSession, func(c *call) error { return c.stepWindow(1, "no next window") }},
-		"previous-window": {"at", ofSession, func(c *call) error { return c.stepWindow(-1, "no previous window") }},
+		"next-window":     {"at", ofSession, func(c *cmdContext) error { return c.stepWindow(1, "no next window") }},
+		"previous-window": {"at", ofSession, func(c *cmdContext) error { return c.stepWindow(-1, "no previous window") }},
 		"last-window":     {"t", ofSession, lastWindow},
 		"swap-window":     {"dst", ofWindow, swapWindow},
 		"break-pane":      {"abdPFnst", ofNothing, breakPane},
@@ -25,18 +25,18 @@ func windowCommands() map[string]handler {
 }
 
 // openWindow starts the command's program in a new window of a session.
-func (c *call) openWindow(s *session, index int, size layout.Pair, dir string) (*window, error) {
+func (c *cmdContext) openWindow(s *session, index int, size layout.Pair, dir string) (*window, error) {
 	p, err := c.spawn(s, size, dir)
 	if err != nil {
 		return nil, err
 	}
 	w := c.newWindow(p, index, size)
 	s.add(w)
-	c.christen(w)
+	c.nameNewWindow(w)
 	return w, nil
 }
 
-func (c *call) christen(w *window) {
+func (c *cmdContext) nameNewWindow(w *window) {
 	w.name = w.active().program
 	if c.Has('n') {
 		w.rename(text.Line(c.expand(c.Get('n'), w.active())))
@@ -44,7 +44,7 @@ func (c *call) christen(w *window) {
 }
 
 // destination reads -t, -a and -b for a new window.
-func (c *call) destination() (*session, int, error) {
+func (c *cmdContext) destination() (*session, int, error) {
 	s, index, err := c.findIndex(c.Get('t'))
 	if err != nil || !c.Has('a') && !c.Has('b') {
 		return s, index, err
@@ -55,22 +55,22 @@ func (c *call) destination() (*session, int, error) {
 	if s.window(index) != nil && !c.Has('b') {
 		index++
 	}
-	s.vacate(index)
+	s.makeRoomAt(index)
 	return s, index, nil
 }
 
-func newWindow(c *call) error {
+func newWindow(c *cmdContext) error {
 	s, index, err := c.destination()
 	if err != nil {
 		return err
 	}
 	if same := first(s.windows, func(w *window) bool { return w.name == c.Get('n') }); same != nil && c.Has('S') && index < 0 {
-		c.arrive(same)
+		c.goToWindow(same)
 		return nil
 	}
 	replaced := s.window(index)
 	if replaced == nil || !c.Has('k') {
-		index, err = s.claim(index)
+		index, err = s.indexFor(index)
 		if err != nil {
 			return err
 		}
@@ -85,31 +85,31 @@ func newWindow(c *call) error {
 		}
 		c.killWindow(replaced)
 	}
-	c.arrive(w)
-	c.announce(w.active(), paneAddress)
+	c.goToWindow(w)
+	c.printTarget(w.active(), paneAddress)
 	return nil
 }
 
-// arrive selects a window, unless -d says to stay.
-func (c *call) arrive(w *window) {
+// goToWindow selects a window, unless -d says to stay.
+func (c *cmdContext) goToWindow(w *window) {
 	if !c.Has('d') {
 		w.session.show(w)
 		c.follow(w.active())
 	}
 }
 
-func killWindow(c *call) error {
-	doomed := []*window{c.window}
+func killWindow(c *cmdContext) error {
+	closing := []*window{c.window}
 	if c.Has('a') {
-		doomed = without(c.session.windows, c.window)
+		closing = without(c.session.windows, c.window)
 	}
-	for _, w := range doomed {
+	for _, w := range closing {
 		c.killWindow(w)
 	}
 	return nil
 }
 
-func selectWindow(c *call) error {
+func selectWindow(c *cmdContext) error {
 	switch {
 	case c.Has('n'):
 		return c.stepWindow(1, "no next window")
@@ -118,32 +118,32 @@ func selectWindow(c *call) error {
 	case c.Has('l'), c.Has('T') && c.window == c.session.current():
 		return lastWindow(c)
 	}
-	c.arrive(c.window)
+	c.goToWindow(c.window)
 	return nil
 }
 
-func (c *call) stepWindow(by int, none string) error {
+func (c *cmdContext) stepWindow(by int, none string) error {
 	s := c.session
 	for w := step(s.windows, s.current(), by); w != s.current(); w = step(s.windows, w, by) {
 		if w.bell || !c.Has('a') {
-			c.arrive(w)
+			c.goToWindow(w)
 			return nil
 		}
 	}
 	return errors.New(none)
 }
 
-func lastWindow(c *call) error {
+func lastWindow(c *cmdContext) error {
 	w := second(c.session.visited)
 	if w == nil {
 		return errors.New("no last window")
 	}
-	c.arrive(w)
+	c.goToWindow(w)
 	return nil
 }
 
 // swapWindow leaves each session on the same index, unless -d has it follow.
-func swapWindow(c *call) error {
+func swapWindow(c *cmdContext) error {
 	p, err := c.source(ofWindow)
 	if err != nil {
 		return err
@@ -165,7 +165,7 @@ func swapWindow(c *call) error {
 	return nil
 }
 
-func breakPane(c *call) error {
+func breakPane(c *cmdContext) error {
 	p, err := c.find(c.Get('s'), ofPane)
 	if err != nil {
 		return err
@@ -177,20 +177,20 @@ func breakPane(c *call) error {
 	if err != nil {
 		return err
 	}
-	index, err = s.claim(index)
+	index, err = s.indexFor(index)
 	if err != nil {
 		return err
 	}
 	p.window.remove(p)
 	w := c.newWindow(p, index, p.window.size)
 	s.add(w)
-	c.christen(w)
-	c.arrive(w)
-	c.announce(p, paneAddress)
+	c.nameNewWindow(w)
+	c.goToWindow(w)
+	c.printTarget(p, paneAddress)
 	return nil
 }
 
-func renameWindow(c *call) error {
+func renameWindow(c *cmdContext) error {
 	c.window.rename(text.Line(c.expand(c.Arg(0), c.pane)))
 	return nil
 }

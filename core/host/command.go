@@ -14,8 +14,8 @@ import (
 	"perch/core/host/wire"
 )
 
-// deepest bounds commands that run one another, such as a file that sources itself.
-const deepest = 50
+// maxDepth bounds commands that run one another, such as a file that sources itself.
+const maxDepth = 50
 
 var errTooDeep = errors.New("too many nested commands")
 
@@ -25,7 +25,7 @@ type handler struct {
 	flags string
 	// of says how to read -t, which is resolved before run is called.
 	of  level
-	run func(*call) error
+	run func(*cmdContext) error
 }
 
 func handlers() map[string]handler {
@@ -39,8 +39,8 @@ func handlers() map[string]handler {
 	return all
 }
 
-// call is one run of commands, from a request, a key or the prompt. Its methods are called with the host's lock held.
-type call struct {
+// cmdContext is one run of commands, from a request, a key or the prompt. Its methods are called with the host's lock held.
+type cmdContext struct {
 	*host
 	// client is the caller, which need not be attached.
 	client *client
@@ -59,8 +59,8 @@ type call struct {
 	session *session
 }
 
-// understand refuses whatever would not be carried out in full.
-func (h *host) understand(line script.Line) (script.Command, error) {
+// check refuses whatever would not be carried out in full.
+func (h *host) check(line script.Line) (script.Command, error) {
 	spec, err := script.Find(line[0])
 	if err != nil {
 		return script.Command{}, err
@@ -78,11 +78,11 @@ func (h *host) understand(line script.Line) (script.Command, error) {
 	return command, err
 }
 
-func (h *host) understandAll(lines []script.Line) ([]script.Command, error) {
+func (h *host) checkAll(lines []script.Line) ([]script.Command, error) {
 	commands := make([]script.Command, len(lines))
 	for i, line := range lines {
 		var err error
-		commands[i], err = h.understand(line)
+		commands[i], err = h.check(line)
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +94,7 @@ func (h *host) parse(text string) ([]script.Line, error) {
 	return script.Parse(text, func(name string) string { return h.env[name].value })
 }
 
-func (c *call) runText(text string) error {
+func (c *cmdContext) runText(text string) error {
 	lines, err := c.parse(text)
 	if err != nil {
 		return err
@@ -103,20 +103,20 @@ func (c *call) runText(text string) error {
 }
 
 // run stops at the first command that fails. Nothing runs if any is misspelt.
-func (c *call) run(lines []script.Line) error {
+func (c *cmdContext) run(lines []script.Line) error {
 	c.depth++
 	defer func() { c.depth-- }()
-	if c.depth > deepest {
+	if c.depth > maxDepth {
 		return errTooDeep
 	}
-	commands, err := c.understandAll(lines)
+	commands, err := c.checkAll(lines)
 	if err != nil {
 		return err
 	}
 	for _, command := range commands {
 		c.Command = command
-		fault := c.guard(c.Name, func() { err = c.dispatch() })
-		c.settle()
+		fault := c.catchPanic(c.Name, func() { err = c.dispatch() })
+		c.applyChanges()
 		if fault != nil || err != nil {
 			slog.Debug("a command of the host failed", "command", command.Name, "client", c.client.pid)
 			return cmp.Or(fault, err)
@@ -125,18 +125,18 @@ func (c *call) run(lines []script.Line) error {
 	return nil
 }
 
-func (c *call) dispatch() error {
+func (c *cmdContext) dispatch() error {
 	known := c.handlers[c.Name]
 	if known.of != ofNothing {
-		if err := c.aim(known.of); err != nil {
+		if err := c.resolveTarget(known.of); err != nil {
 			return err
 		}
 	}
 	return known.run(c)
 }
 
-// aim resolves -t.
-func (c *call) aim(of level) (err error) {
+// resolveTarget sets the pane, the window and the session from -t.
+func (c *cmdContext) resolveTarget(of level) (err error) {
 	c.pane, err = c.find(c.Get('t'), of)
 	if err == nil {
 		c.session = c.pane.window.session
@@ -146,7 +146,7 @@ func (c *call) aim(of level) (err error) {
 }
 
 // source resolves -s, which defaults to the marked pane.
-func (c *call) source(of level) (*pane, error) {
+func (c *cmdContext) source(of level) (*pane, error) {
 	if !c.Has('s') && c.marked != nil {
 		return c.marked, nil
 	}
@@ -154,34 +154,34 @@ func (c *call) source(of level) (*pane, error) {
 }
 
 // follow makes later commands act on a pane that this one went to.
-func (c *call) follow(p *pane) {
+func (c *cmdContext) follow(p *pane) {
 	if c.here != nil || !c.client.attached() {
 		c.here = p
 	}
 }
 
-func (c *call) println(line string) { c.out.WriteString(line + "\n") }
+func (c *cmdContext) println(line string) { c.out.WriteString(line + "\n") }
 
 // expand expands a format for a pane, which may be nil.
-func (c *call) expand(text string, p *pane) string {
+func (c *cmdContext) expand(text string, p *pane) string {
 	viewer, _ := c.findClient("")
 	return c.scope(viewer, p).Expand(text)
 }
 
-// Understand reads a command line as the host would, so that a misuse is known without one.
-func Understand(args []string) ([]script.Command, error) {
-	return (&host{handlers: handlers()}).understandAll(script.FromArgs(args))
+// Check reads a command line as the host would, so that a misuse is known without one.
+func Check(args []string) ([]script.Command, error) {
+	return (&host{handlers: handlers()}).checkAll(script.FromArgs(args))
 }
 
-func (c *call) unlessQuiet(err error) error {
+func (c *cmdContext) unlessQuiet(err error) error {
 	if c.Has('q') {
 		return nil
 	}
 	return err
 }
 
-// announce prints what -P asks for.
-func (c *call) announce(p *pane, usual string) {
+// printTarget prints what -P asks for.
+func (c *cmdContext) printTarget(p *pane, usual string) {
 	if c.Has('P') {
 		c.println(c.expand(cmp.Or(c.Get('F'), usual), p))
 	}

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// patience is how long a client may take to ask, and to read the last that it is sent.
-	patience = 30 * time.Second
+	// clientTimeout is how long a client may take to ask, and to read the last that it is sent.
+	clientTimeout = 30 * time.Second
 	// frameGap is the least time between two frames that no key asked for.
 	frameGap = 10 * time.Millisecond
 )
@@ -28,8 +28,8 @@ type message struct {
 	body []byte
 }
 
-// answer serves one connection to its end.
-func (h *host) answer(conn net.Conn) {
+// serveConn serves one connection to its end.
+func (h *host) serveConn(conn net.Conn) {
 	defer conn.Close()
 	var open bool
 	h.locked("a client", func() {
@@ -43,7 +43,7 @@ func (h *host) answer(conn net.Conn) {
 	if !open {
 		return
 	}
-	_ = conn.SetDeadline(time.Now().Add(patience))
+	_ = conn.SetDeadline(time.Now().Add(clientTimeout))
 	in := bufio.NewReader(conn)
 	var r wire.Request
 	err := wire.Send(conn, wire.KindGreeting, wire.Greeting{Version: wire.Version, Oldest: wire.Oldest, PID: os.Getpid()})
@@ -70,7 +70,7 @@ func (h *host) answer(conn net.Conn) {
 	if len(r.Finally) > 0 {
 		<-left
 		h.locked("a request", func() {
-			run := &call{host: h, client: c, request: r}
+			run := &cmdContext{host: h, client: c, request: r}
 			run.logUnseen(run.run(script.FromArgs(r.Finally)))
 		})
 	}
@@ -78,7 +78,7 @@ func (h *host) answer(conn net.Conn) {
 
 // receive runs the request, and then takes the client's input for as long as it is there.
 func (c *client) receive(in *bufio.Reader, r wire.Request) {
-	ok := c.host.locked("a request", func() { c.obey(r) })
+	ok := c.host.locked("a request", func() { c.runRequest(r) })
 	for ok {
 		kind, body, err := wire.Read(in)
 		if err != nil {
@@ -99,7 +99,7 @@ func (c *client) handleMessage(kind wire.Kind, body []byte) {
 	case kind == wire.KindSize && json.Unmarshal(body, &size) == nil:
 		c.size = bounded(size)
 		c.repaint()
-		c.host.settle()
+		c.host.applyChanges()
 	}
 }
 
@@ -107,19 +107,19 @@ func (c *client) handleMessage(kind wire.Kind, body []byte) {
 func (c *client) drop() {
 	c.host.locked("a client", func() {
 		c.host.detach(c, "lost")
-		c.host.settle()
+		c.host.applyChanges()
 	})
 }
 
-func (c *client) obey(r wire.Request) {
-	run := &call{host: c.host, client: c, request: r, here: c.inside()}
+func (c *client) runRequest(r wire.Request) {
+	run := &cmdContext{host: c.host, client: c, request: r, here: c.inside()}
 	lines := script.FromArgs(r.Args)
 	if len(lines) == 0 {
 		lines = []script.Line{{"new-session"}}
 	}
 	err := run.run(lines)
 	if c.attached() {
-		run.report(err)
+		run.showResult(err)
 		return
 	}
 	for part := range slices.Chunk(run.out.Bytes(), 1<<20) {
@@ -132,23 +132,23 @@ func (c *client) obey(r wire.Request) {
 	c.finish(exit)
 }
 
-// report shows what commands printed, and how they failed, to a caller that is attached.
-func (c *call) report(err error) {
+// showResult shows what commands printed, and how they failed, to a caller that is attached.
+func (c *cmdContext) showResult(err error) {
 	switch {
 	case !c.client.attached():
 		c.logUnseen(err)
 	case err != nil:
-		c.client.tell(err.Error())
+		c.client.showNotice(err.Error())
 	case c.out.Len() > 0 && c.client.solo == nil:
 		c.client.pane().view(c.out.Bytes())
 	}
-	c.settle()
+	c.applyChanges()
 }
 
 // logUnseen records the failure of a command whose caller has gone.
-func (c *call) logUnseen(err error) {
+func (c *cmdContext) logUnseen(err error) {
 	if err != nil {
-		c.log(err.Error())
+		c.addMessage(err.Error())
 		slog.Warn("a command of the host failed; `perch mux show-messages` says why", "command", c.Name)
 	}
 }
@@ -165,7 +165,7 @@ func (c *client) finish(exit wire.Exit) {
 	body, _ := json.Marshal(exit)
 	c.post(wire.KindExit, body)
 	if !c.finished && exit.Note != "" {
-		_ = c.conn.SetWriteDeadline(time.Now().Add(patience))
+		_ = c.conn.SetWriteDeadline(time.Now().Add(clientTimeout))
 	}
 	c.finished = true
 }
@@ -199,7 +199,7 @@ func (c *client) send() {
 			return
 		}
 		if !echoing && len(batch) > 0 {
-			c.rest()
+			c.waitBetweenFrames()
 		}
 	}
 }
@@ -218,8 +218,8 @@ func (c *client) takeMessages() []message {
 	return batch
 }
 
-// rest lets output gather between frames. A key cuts it short.
-func (c *client) rest() {
+// waitBetweenFrames lets output gather between frames. A key cuts it short.
+func (c *client) waitBetweenFrames() {
 	select {
 	case <-time.After(frameGap):
 	case <-c.typed:

@@ -54,10 +54,11 @@ func (c *client) nextFrame() []byte {
 	if slices.ContainsFunc(shown, func(p *pane) bool { return time.Now().Before(p.drawingUntil) }) {
 		return nil
 	}
+	// Apple's Terminal before macOS 26 has 256 colours, and sets no COLORTERM.
 	c.painter.Indexed = c.env["TERM_PROGRAM"].value == "Apple_Terminal" && c.env["COLORTERM"].value == ""
 	c.frame = c.painter.Blank(c.size[0], c.size[1])
 	for _, p := range shown {
-		p.contain(func() { c.drawPane(p) })
+		p.closeOnPanic(func() { c.drawPane(p) })
 	}
 	if c.solo == nil {
 		c.drawBorders()
@@ -75,8 +76,8 @@ func (c *client) drawPane(p *pane) {
 	if p == c.pane() {
 		c.frame.Mouse = p.grid.Modes().Mouse
 	}
-	if p.copying != nil && c.solo == nil {
-		c.drawCopying(p, area)
+	if p.copyMode != nil && c.solo == nil {
+		c.drawCopyMode(p, area)
 		return
 	}
 	c.frame.Blit(area, p.grid, 0)

@@ -45,7 +45,7 @@ func FuzzTarget(f *testing.F) {
 	h.sessions = []*session{{name: "work", options: h.options.Child()}}
 	h.sessions[0].add(w)
 	f.Fuzz(func(t *testing.T, target string) {
-		c := &call{host: h}
+		c := &cmdContext{host: h}
 		for _, of := range []level{ofSession, ofWindow, ofPane} {
 			if p, err := c.find(target, of); (err == nil) != slices.Contains(w.panes, p) {
 				t.Errorf("%v, %v", p, err)

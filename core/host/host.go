@@ -146,7 +146,7 @@ func (h *host) listen() error {
 				logUnlessHungUp("the host takes no more connections", err)
 				return
 			}
-			go h.answer(conn)
+			go h.serveConn(conn)
 		}
 	}()
 	return nil
@@ -160,12 +160,12 @@ func (h *host) exitIfEmpty() {
 	}
 }
 
-// guard turns a panic into an error.
-func (h *host) guard(what string, run func()) (err error) {
+// catchPanic turns a panic into an error.
+func (h *host) catchPanic(what string, run func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%s failed through a fault in perch: %v", what, cause)
-			h.log(err.Error())
+			h.addMessage(err.Error())
 			slog.Error("a fault in the host", "in", what, "cause", cause, "stack", string(debug.Stack()))
 		}
 	}()
@@ -177,7 +177,7 @@ func (h *host) guard(what string, run func()) (err error) {
 func (h *host) locked(what string, run func()) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.guard(what, run) == nil
+	return h.catchPanic(what, run) == nil
 }
 
 // unlocked lets go of the lock for a wait. Afterwards, any pane, window or client may have gone.
@@ -192,8 +192,8 @@ func (h *host) after(d time.Duration, run func()) *time.Timer {
 	return time.AfterFunc(d, func() { h.locked("a timer", run) })
 }
 
-// log keeps a message for show-messages.
-func (h *host) log(message string) {
+// addMessage keeps a message for show-messages.
+func (h *host) addMessage(message string) {
 	h.messages = append(h.messages, time.Now().Format("15:04: ")+text.Line(message))
 	h.messages = h.messages[max(len(h.messages)-h.options.Int("message-limit"), 0):]
 }
@@ -201,7 +201,7 @@ func (h *host) log(message string) {
 // logIf is for a failure of the host's own, which quotes no command.
 func (h *host) logIf(err error) {
 	if err != nil {
-		h.log(err.Error())
+		h.addMessage(err.Error())
 		slog.Warn("a failure in the host", "err", err)
 	}
 }
@@ -214,11 +214,11 @@ func logUnlessHungUp(message string, err error, attrs ...any) {
 	}
 }
 
-// watchAgain is the pause after the list of agents has been lost.
-const watchAgain = 10 * time.Second
+// watchRetryDelay is the pause after the list of agents has been lost.
+const watchRetryDelay = 10 * time.Second
 
-// settle brings everything that follows from a change up to date: sizes, focus, and what the clients show.
-func (h *host) settle() {
+// applyChanges brings everything that follows from a change up to date: sizes, focus, and what the clients show.
+func (h *host) applyChanges() {
 	if h.marked != nil && h.marked.closed {
 		h.marked = nil
 	}
@@ -232,10 +232,10 @@ func (h *host) settle() {
 	}
 	for _, p := range h.panes() {
 		size := p.rect().Size
-		if view := latest(those(h.clients, func(c *client) bool { return c.solo == p })); view != nil {
+		if view := latest(filter(h.clients, func(c *client) bool { return c.solo == p })); view != nil {
 			size = view.size
 		}
-		p.contain(func() {
+		p.closeOnPanic(func() {
 			p.resize(size)
 			p.focus(slices.ContainsFunc(h.clients, func(c *client) bool { return c.pane() == p && !c.blurred }))
 		})
@@ -296,7 +296,7 @@ func (h *host) watchAgents() {
 				show(agent.Snapshot{})
 				select {
 				case <-ctx.Done():
-				case <-time.After(watchAgain):
+				case <-time.After(watchRetryDelay):
 				}
 			}
 		}()

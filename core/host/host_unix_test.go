@@ -25,7 +25,7 @@ func (o brokenOverlay) draw(*client) {
 
 func TestAPanicHarmsOnlyItsOwnCommandPaneOrClient(t *testing.T) {
 	h := start(t)
-	h.locked("the test", func() { h.handlers["wait-for"] = handler{run: func(*call) error { panic("in a command") }} })
+	h.locked("the test", func() { h.handlers["wait-for"] = handler{run: func(*cmdContext) error { panic("in a command") }} })
 	if _, err := h.do("wait-for", "x"); err == nil || !strings.Contains(err.Error(), "wait-for failed through a fault in perch") {
 		t.Errorf("the command gave %v", err)
 	}
@@ -60,7 +60,7 @@ func TestAClientThatReadsNothingHoldsUpNothing(t *testing.T) {
 	h := start(t)
 	ours, theirs := net.Pipe()
 	defer ours.Close()
-	go h.answer(theirs)
+	go h.serveConn(theirs)
 	_, _, _ = wire.Read(ours)
 	_ = wire.Send(ours, wire.KindRequest, wire.Request{Version: wire.Version, Args: []string{"attach"}, TTY: "a", Size: wire.Size{Columns: 80, Rows: 24}})
 	h.await("lsc -F #{client_name}", "a")
@@ -164,7 +164,7 @@ func TestFailuresAreLoggedWithoutAPanesText(t *testing.T) {
 	slog.SetDefault(slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug})))
 
 	h := start(t)
-	h.locked("the test", func() { h.handlers["wait-for"] = handler{run: func(*call) error { panic("in a command") }} })
+	h.locked("the test", func() { h.handlers["wait-for"] = handler{run: func(*cmdContext) error { panic("in a command") }} })
 	for _, args := range [][]string{
 		{"wait-for", "hunter2"},
 		{"send-keys", "-H", "hunter2"},

@@ -27,12 +27,12 @@ func (c *client) input(typed []byte) {
 	if c.escapeTimer != nil {
 		c.escapeTimer.Stop()
 	}
-	c.take(c.decoder.Feed(typed))
+	c.handleEvents(c.decoder.Feed(typed))
 	if c.decoder.Pending() {
 		var timer *time.Timer
 		timer = c.host.after(time.Duration(c.host.options.Int("escape-time"))*time.Millisecond, func() {
 			if c.escapeTimer == timer {
-				c.take(c.decoder.Flush())
+				c.handleEvents(c.decoder.Flush())
 			}
 		})
 		c.escapeTimer = timer
@@ -41,7 +41,7 @@ func (c *client) input(typed []byte) {
 	}
 }
 
-func (c *client) take(events []keys.Event) {
+func (c *client) handleEvents(events []keys.Event) {
 	for _, event := range events {
 		if !c.attached() {
 			return
@@ -56,11 +56,11 @@ func (c *client) take(events []keys.Event) {
 			c.blurred = !bool(e)
 			c.reportsFocus = c.reportsFocus || c.blurred
 			if e {
-				c.use()
+				c.markActive()
 			}
-			c.host.settle()
+			c.host.applyChanges()
 		case keys.Mouse:
-			c.point(e)
+			c.handleMouse(e)
 		case keys.Paste:
 			c.press(e, "", string(e))
 		case keys.Key:
@@ -69,8 +69,8 @@ func (c *client) take(events []keys.Event) {
 	}
 }
 
-// use records that the person is at this client, which then decides the window's size.
-func (c *client) use() {
+// markActive records that the person is at this client, which then decides the window's size.
+func (c *client) markActive() {
 	overtakes := latest(c.host.clients) != c
 	c.activity = time.Now()
 	c.echoes = echoFrames
@@ -80,13 +80,13 @@ func (c *client) use() {
 	default:
 	}
 	if overtakes {
-		c.host.settle()
+		c.host.applyChanges()
 	}
 }
 
 // press takes a key, or with no name a paste, which no binding sees.
 func (c *client) press(e keys.Event, name, typed string) {
-	c.use()
+	c.markActive()
 	if c.notice != "" {
 		c.notice = ""
 		c.wake()
@@ -94,7 +94,7 @@ func (c *client) press(e keys.Event, name, typed string) {
 	if c.overlay != nil {
 		c.passOn = false
 		c.overlay.press(c, name, typed)
-		c.host.settle()
+		c.host.applyChanges()
 		if !c.passOn || !c.attached() {
 			return
 		}
@@ -150,15 +150,15 @@ func (c *client) runBinding(key string, p *pane, m *mouse) bool {
 }
 
 func (c *client) runCommands(b binding, p *pane, m *mouse) {
-	run := &call{host: c.host, client: c, mouse: m}
+	run := &cmdContext{host: c.host, client: c, mouse: m}
 	if m != nil {
 		run.here = p
 	}
-	if commands, _ := c.host.understandAll(b.commands); c.readOnly && (len(commands) != 1 || commands[0].Name != "detach-client") {
-		c.tell("the client is read-only")
+	if commands, _ := c.host.checkAll(b.commands); c.readOnly && (len(commands) != 1 || commands[0].Name != "detach-client") {
+		c.showNotice("the client is read-only")
 		return
 	}
-	run.report(run.run(b.commands))
+	run.showResult(run.run(b.commands))
 }
 
 func (h *host) lookUp(key string, tables ...string) (binding, bool) {
@@ -175,7 +175,7 @@ func (h *host) lookUp(key string, tables ...string) (binding, bool) {
 // modeTable is empty outside copy mode.
 func (p *pane) modeTable() string {
 	switch {
-	case p.copying == nil:
+	case p.copyMode == nil:
 		return ""
 	case p.options.Text("mode-keys") == "vi":
 		return "copy-mode-vi"

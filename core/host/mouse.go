@@ -61,10 +61,10 @@ func (c *client) locate(e keys.Mouse) *mouse {
 	return m
 }
 
-func (c *client) point(e keys.Mouse) {
+func (c *client) handleMouse(e keys.Mouse) {
 	hovering := e.Action == keys.Move && e.Button == ansi.MouseNone
 	if !hovering {
-		c.use()
+		c.markActive()
 	}
 	m := c.locate(e)
 	if e.Action == keys.Press {
@@ -80,7 +80,7 @@ func (c *client) point(e keys.Mouse) {
 			c.forward(m)
 		}
 	case e.Action == keys.Move:
-		c.pull(m)
+		c.handleDrag(m)
 	case e.Action == keys.Release && c.dragging:
 		c.dragging = false
 		c.drag = nil
@@ -112,8 +112,8 @@ func (c *client) countClick(m *mouse) {
 	}
 }
 
-// pull gives the bindings the start of a drag, at the place where the button went down.
-func (c *client) pull(m *mouse) {
+// handleDrag gives the bindings the start of a drag, at the place where the button went down.
+func (c *client) handleDrag(m *mouse) {
 	if c.drag == nil {
 		start := *m
 		if !c.dragging && c.pressed != nil {
@@ -124,7 +124,7 @@ func (c *client) pull(m *mouse) {
 	}
 	if c.drag != nil {
 		c.drag(m)
-		c.host.settle()
+		c.host.applyChanges()
 	}
 }
 
@@ -136,7 +136,7 @@ func (c *client) click(name string, m *mouse) {
 
 // forward gives the event to the program, counted from its pane's corner.
 func (c *client) forward(m *mouse) {
-	if m.place != "Pane" || m.replayed || c.readOnly || m.pane.copying != nil && c.solo == nil {
+	if m.place != "Pane" || m.replayed || c.readOnly || m.pane.copyMode != nil && c.solo == nil {
 		return
 	}
 	e := m.event

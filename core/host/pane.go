@@ -17,12 +17,12 @@ import (
 )
 
 const (
-	// longestDrawing is how long a program's unfinished drawing is kept from the clients.
-	longestDrawing = 200 * time.Millisecond
-	// lastWords is how long the output of a program that has ended is waited for, when a child keeps the pty open.
-	lastWords = 100 * time.Millisecond
-	// namingDelay gathers output before a window is named after its program again.
-	namingDelay = 500 * time.Millisecond
+	// maxDrawingTime is how long a program's unfinished drawing is kept from the clients.
+	maxDrawingTime = 200 * time.Millisecond
+	// lastOutputWait is how long the output of a program that has ended is waited for, when a child keeps the pty open.
+	lastOutputWait = 100 * time.Millisecond
+	// renameDelay gathers output before a window is named after its program again.
+	renameDelay = 500 * time.Millisecond
 )
 
 // pane is a program on a pty, and its screen.
@@ -33,8 +33,8 @@ type pane struct {
 	options *options.Set
 	grid    *grid.Grid
 	size    layout.Pair
-	// copying is the copy mode that covers the screen, if any.
-	copying *copying
+	// copyMode covers the screen, unless it is nil.
+	copyMode *copyMode
 	// behind is set while a resize has left work on the scrollback to begin, and catchingUp while a goroutine is at it.
 	behind, catchingUp bool
 	// searched is what copy mode last looked for.
@@ -51,8 +51,8 @@ type pane struct {
 	// drawingUntil is set while the program says that it is in the middle of drawing.
 	drawingUntil time.Time
 	// ended is how the program did, in a pane that remains.
-	ended                             *os.ProcessState
-	inputOff, focused, naming, closed bool
+	ended                               *os.ProcessState
+	inputOff, focused, renaming, closed bool
 }
 
 func (h *host) newPane(size layout.Pair, history int) *pane {
@@ -73,7 +73,7 @@ func (p *pane) serve(cmd *exec.Cmd) {
 		p.drain()
 	}()
 	_ = cmd.Wait()
-	_ = p.pty.SetReadDeadline(time.Now().Add(lastWords))
+	_ = p.pty.SetReadDeadline(time.Now().Add(lastOutputWait))
 	select {
 	case <-drained:
 	case <-time.After(time.Second):
@@ -88,7 +88,7 @@ func (p *pane) serve(cmd *exec.Cmd) {
 		} else if !p.closed {
 			p.host.killPane(p)
 		}
-		p.host.settle()
+		p.host.applyChanges()
 	})
 }
 
@@ -102,19 +102,19 @@ func (p *pane) drain() {
 			}
 			return
 		}
-		p.host.locked("a pane", func() { p.contain(func() { p.feed(output[:n]) }) })
+		p.host.locked("a pane", func() { p.closeOnPanic(func() { p.feed(output[:n]) }) })
 	}
 }
 
-// contain runs work on a pane's screen. A panic there closes the pane, once its caller has finished.
-func (p *pane) contain(work func()) {
-	if p.host.guard("a pane", work) == nil {
+// closeOnPanic runs work on a pane's screen. A panic there closes the pane, once its caller has finished.
+func (p *pane) closeOnPanic(work func()) {
+	if p.host.catchPanic("a pane", work) == nil {
 		return
 	}
 	go p.host.locked("a pane", func() {
 		if !p.closed {
 			p.host.killPane(p)
-			p.host.settle()
+			p.host.applyChanges()
 		}
 	})
 }
@@ -135,11 +135,11 @@ func (p *pane) feed(output []byte) {
 	if !p.grid.Modes().Synchronized {
 		p.drawingUntil = time.Time{}
 	} else if p.drawingUntil.IsZero() {
-		p.drawingUntil = time.Now().Add(longestDrawing)
-		h.after(longestDrawing, p.wakeViewers)
+		p.drawingUntil = time.Now().Add(maxDrawingTime)
+		h.after(maxDrawingTime, p.wakeViewers)
 	}
 	if w := p.window; effects.Bell && w.options.On("monitor-bell") {
-		p.ring()
+		p.ringBell()
 	}
 	for _, c := range h.clients {
 		if effects.Copied != "" && c.pane() == p {
@@ -149,18 +149,18 @@ func (p *pane) feed(output []byte) {
 	if title != p.grid.Title() {
 		h.refreshStatus()
 	}
-	if !p.naming && p.window.options.On("automatic-rename") {
-		p.naming = true
-		h.after(namingDelay, p.nameWindow)
+	if !p.renaming && p.window.options.On("automatic-rename") {
+		p.renaming = true
+		h.after(renameDelay, p.autoRename)
 	}
 	p.wakeViewers()
 }
 
-func (p *pane) ring() {
+func (p *pane) ringBell() {
 	w := p.window
 	viewers := p.host.viewers(w.session)
 	for _, c := range viewers {
-		c.aside("\a")
+		c.sendEscapes("\a")
 	}
 	if !w.bell && (len(viewers) == 0 || w != w.session.current()) {
 		w.bell = true
@@ -176,9 +176,9 @@ func (p *pane) wakeViewers() {
 	}
 }
 
-func (p *pane) nameWindow() {
+func (p *pane) autoRename() {
 	w := p.window
-	p.naming = false
+	p.renaming = false
 	if p.closed || !w.options.On("automatic-rename") {
 		return
 	}
@@ -199,7 +199,7 @@ func (p *pane) close() {
 }
 
 func (p *pane) clearHistory() {
-	p.copying = nil
+	p.copyMode = nil
 	if p.grid != nil {
 		p.grid.ClearHistory()
 	}
@@ -244,7 +244,7 @@ func (p *pane) write(input []byte) error {
 	if len(input) == 0 {
 		return nil
 	}
-	if len(p.unread)+len(input) > wire.Longest {
+	if len(p.unread)+len(input) > wire.MaxMessage {
 		if !p.overflowed {
 			slog.Warn("the host dropped input that a pane does not read", "pane", p.name())
 		}
@@ -272,12 +272,12 @@ func (p *pane) write(input []byte) error {
 
 // sendSynchronized types into a pane and those synchronised with it, unless copy mode covers them.
 func (p *pane) sendSynchronized(e keys.Event) error {
-	if p.copying != nil {
+	if p.copyMode != nil {
 		return nil
 	}
 	if p.options.On("synchronize-panes") {
 		for _, other := range p.window.shown() {
-			if other != p && other.copying == nil && other.options.On("synchronize-panes") {
+			if other != p && other.copyMode == nil && other.options.On("synchronize-panes") {
 				_ = other.send(e)
 			}
 		}

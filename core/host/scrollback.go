@@ -31,10 +31,10 @@ func (h *host) rewrap(g *grid.Grid, lines int) {
 
 // followResize brings the copy mode and the rest of the scrollback to the pane's size.
 func (p *pane) followResize() {
-	if p.copying != nil && !p.copying.Long() {
-		p.copying.Resize(p.size[0], p.size[1])
+	if p.copyMode != nil && !p.copyMode.Long() {
+		p.copyMode.Resize(p.size[0], p.size[1])
 	}
-	if !p.grid.Rewrap(math.MaxInt) && (p.copying == nil || !p.copying.Long()) {
+	if !p.grid.Rewrap(math.MaxInt) && (p.copyMode == nil || !p.copyMode.Long()) {
 		return
 	}
 	p.behind = true
@@ -46,20 +46,20 @@ func (p *pane) followResize() {
 		defer func() { p.catchingUp = false }()
 		for p.behind {
 			p.behind = false
-			if p.copying != nil {
-				p.changeCopying(func(*copymode.Mode) {})
+			if p.copyMode != nil {
+				p.changeCopyMode(func(*copymode.Mode) {})
 				p.wakeViewers()
 			}
 			p.host.rewrap(p.grid, math.MaxInt)
 		}
-		p.host.settle()
+		p.host.applyChanges()
 	})
 }
 
-// changeCopying runs work on the pane's copy mode, at the pane's size. It may let go of the lock, and the clients are
+// changeCopyMode runs work on the pane's copy mode, at the pane's size. It may let go of the lock, and the clients are
 // shown the mode as it was until the work is done.
-func (p *pane) changeCopying(work func(*copymode.Mode)) {
-	mode := p.copying
+func (p *pane) changeCopyMode(work func(*copymode.Mode)) {
+	mode := p.copyMode
 	if !mode.Long() {
 		work(mode.Mode)
 		return

@@ -55,7 +55,7 @@ func TestALongScrollbackIsNeverGoneThroughUnderTheLock(t *testing.T) {
 	h.freeing = true
 	defer h.locked("the test", h.killAll)
 	do := func(commands string) string {
-		run := &call{host: h, client: &client{host: h}}
+		run := &cmdContext{host: h, client: &client{host: h}}
 		h.locked("the test", func() {
 			if err := run.run(script.FromArgs(strings.Fields(commands))); err != nil {
 				t.Errorf("%s: %v", commands, err)

@@ -61,15 +61,15 @@ func (s *session) freeIndex(from int) int {
 	return from
 }
 
-// vacate moves windows up, so that an index is free.
-func (s *session) vacate(index int) {
+// makeRoomAt moves windows up, so that an index is free.
+func (s *session) makeRoomAt(index int) {
 	for i := s.freeIndex(index); i > index; i-- {
 		s.window(i - 1).index = i
 	}
 }
 
-// claim returns the index for a new window: the one wanted, or for a negative one the first that is free.
-func (s *session) claim(index int) (int, error) {
+// indexFor returns the index for a new window: the one wanted, or for a negative one the first that is free.
+func (s *session) indexFor(index int) (int, error) {
 	if index < 0 {
 		return s.freeIndex(s.options.Int("base-index")), nil
 	}

@@ -10,12 +10,12 @@ func first[T any](all []T, matches func(T) bool) (found T) {
 	return found
 }
 
-func those[T any](all []T, matches func(T) bool) []T {
+func filter[T any](all []T, matches func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !matches(item) })
 }
 
 func without[T any](all []*T, gone *T) []*T {
-	return those(all, func(item *T) bool { return item != gone })
+	return filter(all, func(item *T) bool { return item != gone })
 }
 
 func toFront[T any](all []*T, item *T) []*T { return append([]*T{item}, without(all, item)...) }

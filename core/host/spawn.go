@@ -18,7 +18,7 @@ import (
 )
 
 // folder is where a new program starts: -c, or where the command was typed, or the session's. One that is not there is home.
-func (c *call) folder(from *pane) string {
+func (c *cmdContext) folder(from *pane) string {
 	dir := c.path(c.expand(c.Get('c'), from))
 	for _, dir := range []string{dir, c.Home} {
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
@@ -38,7 +38,7 @@ func (h *host) paneVariables(s *session, id int) []string {
 }
 
 // spawn starts the command's program in a pane that is in no window yet.
-func (c *call) spawn(s *session, size layout.Pair, dir string) (*pane, error) {
+func (c *cmdContext) spawn(s *session, size layout.Pair, dir string) (*pane, error) {
 	env := maps.Clone(c.env)
 	shell := s.options.Text("default-shell")
 	maps.Copy(env, s.env)

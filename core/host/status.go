@@ -30,8 +30,8 @@ func (h *host) styleOf(c *client, p *pane, option string) string {
 	return strings.ReplaceAll(escapes, "\x1b[m", "")
 }
 
-// drawn expands a format option into styled text.
-func (h *host) drawn(c *client, p *pane, option, style string) string {
+// styledOption expands a format option into styled text.
+func (h *host) styledOption(c *client, p *pane, option, style string) string {
 	scope := h.scope(c, p)
 	scope.Drawn = true
 	return format.Draw(scope.Expand(format.Clock(h.optionFor(p, option), time.Now())), style)
@@ -43,10 +43,10 @@ func (c *client) makeStatus() *statusLine {
 	width := c.size[layout.Across]
 	base := h.styleOf(c, p, "status-style")
 	side := func(name string) string {
-		return ansi.Truncate(h.drawn(c, p, name, base+h.styleOf(c, p, name+"-style")), c.options().Int(name+"-length"), "")
+		return ansi.Truncate(h.styledOption(c, p, name, base+h.styleOf(c, p, name+"-style")), c.options().Int(name+"-length"), "")
 	}
 	left := side("status-left")
-	agents := h.drawn(c, p, "status-agents", base)
+	agents := h.styledOption(c, p, "status-agents", base)
 	list, tabs := c.windowList(base)
 	// The right part gives way to the windows, and they to the agents that wait.
 	spare := width - ansi.StringWidth(left+agents+list)
@@ -77,7 +77,7 @@ func (c *client) windowList(base string) (list string, tabs []tab) {
 		p := w.active()
 		kind := "window-status"
 		if i > 0 {
-			list += h.drawn(c, p, "window-status-separator", base)
+			list += h.styledOption(c, p, "window-status-separator", base)
 		}
 		if w == c.session.current() {
 			kind += "-current"
@@ -89,7 +89,7 @@ func (c *client) windowList(base string) (list string, tabs []tab) {
 			style += h.styleOf(c, p, "window-status-bell-style")
 		}
 		from := ansi.StringWidth(list)
-		list += h.drawn(c, p, kind+"-format", style)
+		list += h.styledOption(c, p, kind+"-format", style)
 		tabs = append(tabs, tab{w, from, ansi.StringWidth(list)})
 	}
 	return list, tabs

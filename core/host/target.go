@@ -23,7 +23,7 @@ const (
 )
 
 // current is the pane that a command with no target acts on, or nil when there is none at all.
-func (c *call) current() *pane {
+func (c *cmdContext) current() *pane {
 	switch {
 	case c.here != nil && !c.here.closed:
 		return c.here
@@ -36,7 +36,7 @@ func (c *call) current() *pane {
 }
 
 // find returns the pane that a target names: for a session or a window, its active one.
-func (c *call) find(target string, of level) (*pane, error) {
+func (c *cmdContext) find(target string, of level) (*pane, error) {
 	switch target {
 	case "=", "{mouse}":
 		if c.mouse == nil || c.mouse.pane == nil || c.mouse.pane.closed {
@@ -96,7 +96,7 @@ func (c *call) find(target string, of level) (*pane, error) {
 }
 
 // findIndex is find for a window that need not exist yet. The index is negative when the target names none.
-func (c *call) findIndex(target string) (*session, int, error) {
+func (c *cmdContext) findIndex(target string) (*session, int, error) {
 	sessionPart, windowPart, colon := strings.Cut(target, ":")
 	if !colon {
 		sessionPart = ""
@@ -202,7 +202,7 @@ func byName[T any](all []T, wanted string, nameOf func(T) string) (none T) {
 		func(name string) bool { return !exact && strings.HasPrefix(name, wanted) },
 		func(name string) bool { return !exact && format.Match(wanted, name) },
 	} {
-		found := those(all, func(item T) bool { return fits(nameOf(item)) })
+		found := filter(all, func(item T) bool { return fits(nameOf(item)) })
 		if len(found) == 1 {
 			return found[0]
 		}
@@ -214,7 +214,7 @@ func byName[T any](all []T, wanted string, nameOf func(T) string) (none T) {
 }
 
 // findClient with no name returns the caller if it is attached, or the client last used, on the current session if possible.
-func (c *call) findClient(name string) (*client, error) {
+func (c *cmdContext) findClient(name string) (*client, error) {
 	name = strings.TrimSuffix(name, ":")
 	if name != "" {
 		if found := first(c.clients, func(cl *client) bool { return cl.name == name || cl.name == "/dev/"+name }); found != nil {
@@ -226,7 +226,7 @@ func (c *call) findClient(name string) (*client, error) {
 		return c.client, nil
 	}
 	if p := c.current(); p != nil {
-		anywhere := those(c.clients, func(cl *client) bool { return cl.solo == nil })
+		anywhere := filter(c.clients, func(cl *client) bool { return cl.solo == nil })
 		if found := cmp.Or(latest(c.viewers(p.window.session)), latest(anywhere)); found != nil {
 			return found, nil
 		}

@@ -42,13 +42,13 @@ func (h *host) optionFor(p *pane, name string) string {
 		return h.options.Text(name)
 	}
 	if value := p.options.Text(name); value != h.options.Text(name) {
-		return switched(value)
+		return formatFlag(value)
 	}
-	return switched(p.window.session.options.Text(name))
+	return formatFlag(p.window.session.options.Text(name))
 }
 
-// switched spells a flag as formats do.
-func switched(value string) string {
+// formatFlag spells a flag as formats do.
+func formatFlag(value string) string {
 	if value == "on" || value == "off" {
 		return format.Bool(value == "on")
 	}
@@ -173,8 +173,8 @@ func (p *pane) variable(name string) string {
 	if n, known := p.number(name); known {
 		return strconv.Itoa(n)
 	}
-	if truth, known := p.truth(name); known {
-		return format.Bool(truth)
+	if on, known := p.flag(name); known {
+		return format.Bool(on)
 	}
 	switch name {
 	case "pane_id":
@@ -237,40 +237,40 @@ func (p *pane) number(name string) (n int, known bool) {
 	return n, true
 }
 
-func (p *pane) truth(name string) (truth, known bool) {
+func (p *pane) flag(name string) (on, known bool) {
 	switch w, r := p.window, p.rect(); name {
 	case "pane_active":
-		truth = p == w.active()
+		on = p == w.active()
 	case "pane_last":
-		truth = p == second(w.visited)
+		on = p == second(w.visited)
 	case "pane_dead":
-		truth = p.ended != nil
+		on = p.ended != nil
 	case "pane_in_mode":
-		truth = p.copying != nil
+		on = p.copyMode != nil
 	case "pane_input_off":
-		truth = p.inputOff
+		on = p.inputOff
 	case "pane_marked":
-		truth = p.host.marked == p
+		on = p.host.marked == p
 	case "pane_marked_set":
-		truth = p.host.marked != nil
+		on = p.host.marked != nil
 	case "pane_synchronized":
-		truth = p.options.On("synchronize-panes")
+		on = p.options.On("synchronize-panes")
 	case "pane_at_left":
-		truth = r.At[layout.Across] == 0
+		on = r.At[layout.Across] == 0
 	case "pane_at_top":
-		truth = r.At[layout.Down] == 0
+		on = r.At[layout.Down] == 0
 	case "pane_at_right":
-		truth = r.End(layout.Across) == w.layout.Size()[layout.Across]
+		on = r.End(layout.Across) == w.layout.Size()[layout.Across]
 	case "pane_at_bottom":
-		truth = r.End(layout.Down) == w.layout.Size()[layout.Down]
+		on = r.End(layout.Down) == w.layout.Size()[layout.Down]
 	case "alternate_on":
-		truth = p.grid.Modes().Alternate
+		on = p.grid.Modes().Alternate
 	case "cursor_flag":
-		truth = !p.grid.Modes().HideCursor
+		on = !p.grid.Modes().HideCursor
 	case "mouse_any_flag":
-		truth = p.grid.Modes().Mouse != grid.NoMouse
+		on = p.grid.Modes().Mouse != grid.NoMouse
 	default:
 		return false, false
 	}
-	return truth, true
+	return on, true
 }

@@ -135,7 +135,7 @@ func (c *Conn) Run(ctx context.Context, r wire.Request, out io.Writer, terminal 
 		case kind == wire.KindExit:
 			return finish(body, out, terminal)
 		case terminal != nil:
-			err = terminal.obey(kind, body, c.conn)
+			err = terminal.handle(kind, body, c.conn)
 		}
 	}
 	return err

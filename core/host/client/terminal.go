@@ -33,13 +33,13 @@ func (t *Terminal) size() wire.Size {
 	return wire.Size{Columns: columns, Rows: rows}
 }
 
-func (t *Terminal) obey(kind wire.Kind, body []byte, host io.WriteCloser) (err error) {
+func (t *Terminal) handle(kind wire.Kind, body []byte, host io.WriteCloser) (err error) {
 	resized := func() { _ = wire.Send(host, wire.KindSize, t.size()) }
 	switch kind {
 	case wire.KindFrame:
 		_, err = t.out.Write(body)
 	case wire.KindAttached:
-		err = t.hold()
+		err = t.takeOver()
 		onResize(resized)
 		// The size may have changed before anything listened for that.
 		resized()
@@ -47,7 +47,7 @@ func (t *Terminal) obey(kind wire.Kind, body []byte, host io.WriteCloser) (err e
 	case wire.KindSuspend:
 		t.release()
 		suspend()
-		err = t.hold()
+		err = t.takeOver()
 		resized()
 	}
 	return err
@@ -65,7 +65,7 @@ func (t *Terminal) forward(host io.WriteCloser) {
 	}
 }
 
-func (t *Terminal) hold() (err error) {
+func (t *Terminal) takeOver() (err error) {
 	t.cooked, err = term.MakeRaw(int(t.in.Fd()))
 	if err == nil {
 		_, err = t.out.WriteString(keys.Setup)

@@ -180,7 +180,7 @@ func (m *Mode) repeat(name string, count int, arg string) bool {
 		top := m.top
 		if to, ok := m.target(name); ok {
 			m.goTo(to)
-		} else if !m.act(name, arg) {
+		} else if !m.perform(name, arg) {
 			return false
 		}
 		if m.cursor == cursor && m.top == top {
@@ -190,7 +190,7 @@ func (m *Mode) repeat(name string, count int, arg string) bool {
 	return true
 }
 
-func (m *Mode) act(name, arg string) bool {
+func (m *Mode) perform(name, arg string) bool {
 	switch by := direction(name); name {
 	case "cursor-up", "cursor-down":
 		m.moveLines(by, 0)
@@ -199,9 +199,9 @@ func (m *Mode) act(name, arg string) bool {
 	case "page-up", "page-down", "halfpage-up", "halfpage-down":
 		m.turnPage(by * m.pageLines(strings.HasPrefix(name, "half")))
 	case "previous-paragraph", "next-paragraph":
-		m.leapTo(m.paragraph(by))
+		m.goFarTo(m.paragraph(by))
 	case "previous-matching-bracket", "next-matching-bracket":
-		m.leapTo(m.matchingBracket(by))
+		m.goFarTo(m.matchingBracket(by))
 	case "other-end":
 		m.otherEnd()
 	case "jump-forward", "jump-backward", "jump-to-forward", "jump-to-backward":

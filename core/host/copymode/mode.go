@@ -113,8 +113,8 @@ func (m *Mode) goTo(p point) {
 	m.top = clamp(clamp(m.top, m.cursor.y-m.rows+1, m.cursor.y), m.first, 0)
 }
 
-// leapTo is goTo for a far place, which it shows with a quarter of the view below it.
-func (m *Mode) leapTo(p point) {
+// goFarTo is goTo for a far place, which it shows with a quarter of the view below it.
+func (m *Mode) goFarTo(p point) {
 	if p.y < m.top || p.y >= m.top+m.rows {
 		m.top = p.y + m.rows/4 - m.rows
 		if p.y-m.first < m.rows {

@@ -109,9 +109,9 @@ func (m *Mode) find(by int, skipHere bool) {
 	}
 	m.search.shown = ok
 	if ok && by > 0 && !m.Vi {
-		m.leapTo(found.to)
+		m.goFarTo(found.to)
 	} else if ok {
-		m.leapTo(found.from)
+		m.goFarTo(found.from)
 	}
 }
 

@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// deepest bounds an option that expands to itself.
-	deepest = 10
-	// longest bounds the bytes that one expansion handles: an option that names itself ten times makes ten billion copies.
-	longest = 1 << 20
-	tooLong = "<the format expands to over 1 MB>"
+	// maxDepth bounds an option that expands to itself.
+	maxDepth = 10
+	// maxBytes bounds the bytes that one expansion handles: an option that names itself ten times makes ten billion copies.
+	maxBytes = 1 << 20
+	tooLong  = "<the format expands to over 1 MB>"
 )
 
 // Scope is what a format is expanded in.
@@ -27,13 +27,13 @@ type Scope struct {
 	// Drawn is for text that goes on to Draw: values are escaped, so that a title holds no style.
 	Drawn bool
 	depth int
-	// left is what remains of longest.
+	// left is what remains of maxBytes.
 	left *int
 }
 
 // Expand replaces the variables in a format. What is not supported expands to a note that says so.
 func (s Scope) Expand(format string) string {
-	s.left = new(longest)
+	s.left = new(maxBytes)
 	if expanded := s.expand(format); *s.left >= 0 {
 		return expanded
 	}
@@ -125,7 +125,7 @@ func (s Scope) value(name string) string {
 
 func (s Scope) replace(inside string) string {
 	s.depth++
-	if s.depth > deepest || *s.left < 0 {
+	if s.depth > maxDepth || *s.left < 0 {
 		return ""
 	}
 	plain := s

@@ -22,10 +22,10 @@ func FuzzExpand(f *testing.F) {
 		if strings.ContainsFunc(styles.ReplaceAllString(drawn, ""), unicode.IsControl) {
 			t.Errorf("a control is drawn: %q", drawn)
 		}
-		if drawn := Draw(scope.Expand("#{a}"), ""); len(value) < longest/4 && strings.Count(drawn, "\x1b") != 1 {
+		if drawn := Draw(scope.Expand("#{a}"), ""); len(value) < maxBytes/4 && strings.Count(drawn, "\x1b") != 1 {
 			t.Errorf("a value brings a style: %q", drawn)
 		}
-		if got := (Scope{}).Expand(Escape(value)); len(value) < longest/2 && got != value {
+		if got := (Scope{}).Expand(Escape(value)); len(value) < maxBytes/2 && got != value {
 			t.Errorf("%q comes back as %q", value, got)
 		}
 	})

@@ -35,7 +35,7 @@ func TestPanesAlwaysTileTheWindow(t *testing.T) {
 			case 7:
 				l.Drag(pair(), pair())
 			case 8:
-				l = Preset(Presets()[number(0, 6)], panes, pair(), Wishes{pair(), pair(), number(0, 3)})
+				l = Preset(Presets()[number(0, 6)], panes, pair(), PresetOptions{pair(), pair(), number(0, 3)})
 			}
 			panes = panes[:0]
 			for c := range l.root.leaves() {

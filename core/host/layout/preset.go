@@ -13,15 +13,15 @@ func Presets() []string {
 	}
 }
 
-// Wishes is the options that shape the presets. Zero is no wish.
-type Wishes struct {
+// PresetOptions is the options that shape the presets. Zero leaves a size to the preset.
+type PresetOptions struct {
 	// Main is the main pane's width and height, Other that of the rest.
 	Main, Other Pair
 	MaxColumns  int
 }
 
 // Preset lays panes out in one of the Presets. The first is the main one.
-func Preset(name string, panes []int, size Pair, w Wishes) *Layout {
+func Preset(name string, panes []int, size Pair, o PresetOptions) *Layout {
 	l := New(panes[0], size)
 	switch {
 	case len(panes) == 1:
@@ -30,13 +30,13 @@ func Preset(name string, panes []int, size Pair, w Wishes) *Layout {
 	case name == "even-vertical":
 		l.root = even(panes, Down, size)
 	case name == "tiled":
-		l.root = tiled(panes, size, w.MaxColumns)
+		l.root = tiled(panes, size, o.MaxColumns)
 	default:
 		a := Across
 		if strings.Contains(name, "horizontal") {
 			a = Down
 		}
-		l.root = withMain(panes, a, size, w)
+		l.root = withMain(panes, a, size, o)
 		if strings.HasSuffix(name, "mirrored") {
 			slices.Reverse(l.root.children)
 		}
@@ -64,11 +64,11 @@ func even(panes []int, a Axis, size Pair) *cell {
 	return c
 }
 
-func withMain(panes []int, a Axis, size Pair, w Wishes) *cell {
+func withMain(panes []int, a Axis, size Pair, o PresetOptions) *cell {
 	room := size[a] - 1
-	main := max(min(w.Main[a], room-1), 1)
-	if main+1 < room && w.Other[a] > 0 {
-		main = max(main, room-w.Other[a])
+	main := max(min(o.Main[a], room-1), 1)
+	if main+1 < room && o.Other[a] > 0 {
+		main = max(main, room-o.Other[a])
 	}
 	size[a] = max(room-main, 1)
 	others := even(panes[1:], a.other(), size)

@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// Largest is the most columns or rows of a window.
-const Largest = 2048
+// MaxSide is the most columns or rows of a window.
+const MaxSide = 2048
 
 const opening, closing = "{[", "}]"
 
@@ -82,7 +82,7 @@ func (r *reader) cell() *cell {
 	c := &cell{pane: -1}
 	c.Size[0], _ = strconv.Atoi(m[1])
 	c.Size[1], _ = strconv.Atoi(m[2])
-	if min(c.Size[0], c.Size[1]) < 1 || max(c.Size[0], c.Size[1]) > Largest {
+	if min(c.Size[0], c.Size[1]) < 1 || max(c.Size[0], c.Size[1]) > MaxSide {
 		return nil
 	}
 	r.rest = r.rest[len(strings.TrimRight(m[0], ","+closing)):]

@@ -45,11 +45,11 @@ var All = sync.OnceValue(func() []Option {
 		{"status-interval", Session, "15", between(0, 86400)},
 		{"status-justify", Session, "left", oneOf("left", "centre", "right")},
 		{"status-left", Session, "[#{session_name}] ", anyText},
-		{"status-left-length", Session, "10", between(0, layout.Largest)},
+		{"status-left-length", Session, "10", between(0, layout.MaxSide)},
 		{"status-left-style", Session, "default", style},
 		{"status-position", Session, "bottom", oneOf("top", "bottom")},
 		{"status-right", Session, `"#{=21:pane_title}" %H:%M %d-%b-%y`, anyText},
-		{"status-right-length", Session, "40", between(0, layout.Largest)},
+		{"status-right-length", Session, "40", between(0, layout.MaxSide)},
 		{"status-right-style", Session, "default", style},
 		{"status-style", Session, "bg=green,fg=black", style},
 		{"update-environment", Session, "DISPLAY KRB5CCNAME MSYSTEM SSH_ASKPASS SSH_AUTH_SOCK SSH_AGENT_PID SSH_CONNECTION WINDOWID XAUTHORITY", anyText},
@@ -127,8 +127,8 @@ func between(least, most int) func(string) (string, error) {
 
 func size(value string) (string, error) {
 	for _, side := range strings.SplitN(value, "x", 2) {
-		if _, err := between(1, layout.Largest)(side); err != nil || side == value {
-			return "", fmt.Errorf("must be like 80x24, with sides from 1 to %d, not %q", layout.Largest, value)
+		if _, err := between(1, layout.MaxSide)(side); err != nil || side == value {
+			return "", fmt.Errorf("must be like 80x24, with sides from 1 to %d, not %q", layout.MaxSide, value)
 		}
 	}
 	return value, nil

@@ -52,7 +52,7 @@ func specOf(words []string) Spec {
 			s.most++
 		}
 	}
-	// Where the usage says less than tmux takes.
+	// Where the usage says less than tmux 3.6 takes.
 	switch s.Name {
 	case "split-window":
 		s.valued += "p"

@@ -17,10 +17,10 @@ const (
 	Version = 1
 	// Oldest is the first that it still understands.
 	Oldest = 1
-	// Longest is the most bytes in a message.
-	Longest = 32 << 20
-	// LongestInput is the most bytes of standard input, or of a file, that a command takes.
-	LongestInput = 16 << 20
+	// MaxMessage is the most bytes in a message.
+	MaxMessage = 32 << 20
+	// MaxInput is the most bytes of standard input, or of a file, that a command takes.
+	MaxInput = 16 << 20
 )
 
 // Kind says what a message is.
@@ -127,8 +127,8 @@ func Read(r io.Reader) (Kind, []byte, error) {
 		return 0, nil, err
 	}
 	length := binary.BigEndian.Uint32(head[1:])
-	if length > Longest {
-		return 0, nil, fmt.Errorf("a message of %d bytes is over the limit of %d", length, Longest)
+	if length > MaxMessage {
+		return 0, nil, fmt.Errorf("a message of %d bytes is over the limit of %d", length, MaxMessage)
 	}
 	body := make([]byte, length)
 	_, err := io.ReadFull(r, body)

@@ -16,9 +16,9 @@ import (
 	"perch/core/sys/run"
 )
 
-// clientLife bounds a client that types or reserves. It is long, since one that is killed in a stall leaves its
+// clientTimeout bounds a client that types or reserves. It is long, since one that is killed in a stall leaves its
 // buffer behind, or the pane without input; left alone, it tidies up as soon as the server runs again.
-const clientLife = time.Hour
+const clientTimeout = time.Hour
 
 // Look implements mux.Typist. One call gives the cursor and the rows, so they are of the same moment.
 func (p *pane) Look(ctx context.Context) (mux.Screen, error) {
@@ -118,17 +118,17 @@ func (p *pane) awaitInputOff(ctx context.Context, ended <-chan error) error {
 	}
 }
 
-// start runs a client to its end, whatever becomes of ctx. If it fails, the command tidy follows.
-func (p *pane) start(ctx context.Context, command run.Command, tidy ...string) <-chan error {
+// start runs a client to its end, whatever becomes of ctx. If it fails, the cleanup command follows.
+func (p *pane) start(ctx context.Context, command run.Command, cleanup ...string) <-chan error {
 	ctx = context.WithoutCancel(ctx)
 	command.Apart = true
-	command.Timeout = clientLife
+	command.Timeout = clientTimeout
 	ended := make(chan error, 1)
 	go func() {
 		defer close(ended)
 		_, err := p.server.runner.Output(ctx, command)
 		if err != nil {
-			_, _ = p.server.run(ctx, tidy...)
+			_, _ = p.server.run(ctx, cleanup...)
 		}
 		ended <- err
 	}()

@@ -118,9 +118,9 @@ type daemon struct {
 	verbs   map[string]bool
 }
 
-// greet learns what a daemon can do from its verbs, since a build from source has no version to go by.
-func (m *Mux) greet(ctx context.Context, socket string) (daemon, error) {
-	return m.greetings.Do(ctx, socket, func(ctx context.Context) (daemon, error) {
+// describe learns what a daemon can do from its verbs, since a build from source has no version to go by.
+func (m *Mux) describe(ctx context.Context, socket string) (daemon, error) {
+	return m.descriptions.Do(ctx, socket, func(ctx context.Context) (daemon, error) {
 		hello, err := call[struct {
 			PID     int    `json:"pid"`
 			Version string `json:"daemon_version"`

@@ -34,10 +34,10 @@ var (
 
 // Mux implements mux.Mux.
 type Mux struct {
-	table     proc.Table
-	runner    run.Runner
-	terminals mux.Terminals
-	greetings mux.Shared[daemon]
+	table        proc.Table
+	runner       run.Runner
+	terminals    mux.Terminals
+	descriptions mux.Shared[daemon]
 	// placed holds the processes that only the daemon's word puts in a pane, outside those that resolve-pane has ruled out.
 	placed, outside mux.Processes
 	// parents holds the daemons whose panes have been seen in the process table.
@@ -135,7 +135,7 @@ func (m *Mux) showsPanes(d proc.Process) bool {
 }
 
 func (m *Mux) ask(ctx context.Context, socket string, s mux.Subject, holder proc.Process) (*pane, error) {
-	d, err := m.greet(ctx, socket)
+	d, err := m.describe(ctx, socket)
 	if err != nil {
 		return nil, err
 	}

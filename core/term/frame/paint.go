@@ -72,13 +72,13 @@ func (p *Painter) Paint(f *Frame) []byte {
 			changed++
 		}
 	}
-	p.use(grid.Style{}, "")
+	p.setPen(grid.Style{}, "")
 	// An echoed key is not worth hiding the cursor for.
 	bracketed := whole || changed > 1 || len(p.out) > opening+64
 	if !bracketed {
 		p.out = p.out[opening:]
 	}
-	p.settle(old, f, old.Cursor.Visible && !bracketed)
+	p.paintModes(old, f, old.Cursor.Visible && !bracketed)
 	if bracketed {
 		p.out = append(p.out, ansi.ResetModeSynchronizedOutput...)
 	}
@@ -89,8 +89,8 @@ func (p *Painter) Paint(f *Frame) []byte {
 	return out
 }
 
-// settle sets all that is not cells.
-func (p *Painter) settle(old, f *Frame, cursorVisible bool) {
+// paintModes sets all that is not cells.
+func (p *Painter) paintModes(old, f *Frame, cursorVisible bool) {
 	if f.Mouse != old.Mouse {
 		p.out = append(p.out, "\x1b[?1003l\x1b[?1002l\x1b[?1000l"...)
 		if f.Mouse != grid.NoMouse {
@@ -145,11 +145,11 @@ func (p *Painter) paintRow(old, f *Frame, y int) (changed bool) {
 		changed = true
 		p.moveTo(x, y)
 		if x >= end {
-			p.use(grid.Style{}, "")
+			p.setPen(grid.Style{}, "")
 			p.out = append(p.out, ansi.EraseLineRight...)
 			break
 		}
-		p.use(row[x].Unlinked(), f.table.Link(row[x].Style))
+		p.setPen(row[x].Unlinked(), f.table.Link(row[x].Style))
 		p.out = f.table.AppendText(p.out, row[x])
 		p.x += width
 		if p.x == len(row) || !widthIsAgreed(row[x].Char) {
@@ -179,7 +179,7 @@ func (p *Painter) moveTo(x, y int) {
 	p.x, p.y = x, y
 }
 
-func (p *Painter) use(style grid.Style, link string) {
+func (p *Painter) setPen(style grid.Style, link string) {
 	if style != p.pen {
 		p.pen = style
 		if p.Indexed {

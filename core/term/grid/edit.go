@@ -9,7 +9,7 @@ func (g *Grid) erased() Cell { return Cell{Style: Style{background: g.pen.backgr
 
 func (g *Grid) lineFeed(with Cell) {
 	if g.y == g.bottom {
-		g.scrollAway(1, with)
+		g.scrollIntoHistory(1, with)
 	} else if g.y < len(g.rows)-1 {
 		g.y++
 	}
@@ -23,8 +23,8 @@ func (g *Grid) reverseFeed() {
 	}
 }
 
-// scrollAway scrolls the region up, and keeps what leaves the top of the main screen.
-func (g *Grid) scrollAway(n int, with Cell) {
+// scrollIntoHistory scrolls the region up, and keeps what leaves the top of the main screen.
+func (g *Grid) scrollIntoHistory(n int, with Cell) {
 	if g.top == 0 && g.main == nil {
 		for _, r := range g.rows[:min(n, g.bottom+1)] {
 			g.history.push(r.line(), g.columns)

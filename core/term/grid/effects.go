@@ -47,14 +47,14 @@ func (g *Grid) Title() string { return g.title }
 // SetTitle sets it as a program would.
 func (g *Grid) SetTitle(title string) {
 	g.title = strings.Map(func(r rune) rune {
-		if unseen(r) {
+		if invisible(r) {
 			return -1
 		}
 		return r
 	}, strings.Clone(strings.ToValidUTF8(title[:min(len(title), maxTitle)], "")))
 }
 
-func unseen(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+func invisible(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 func (g *Grid) answer(text string) {
 	if len(g.effects.Answers) < maxAnswers {
@@ -110,7 +110,7 @@ func (g *Grid) command(int, []byte) {
 	case "8":
 		_, address, _ := strings.Cut(text, ";")
 		g.link = 0
-		if address != "" && len(text) <= maxLinkBytes && text == strings.ToValidUTF8(text, "") && !strings.ContainsFunc(text, unseen) {
+		if address != "" && len(text) <= maxLinkBytes && text == strings.ToValidUTF8(text, "") && !strings.ContainsFunc(text, invisible) {
 			g.link = g.number(text)
 		}
 	case "10":

@@ -82,7 +82,7 @@ func FromCapture(capture string) *Grid {
 		columns = max(columns, len(line)+tabWidth*strings.Count(line, "\t"))
 	}
 	g := New(columns, len(lines))
-	g.drawing[1] = true // tmux shifts out for line drawing, and designates no set
+	g.drawing[1] = true // tmux (3.3a, 3.6a) shifts out for line drawing, and designates no set
 	_, _ = g.Write([]byte(strings.Join(lines, "\r\n")))
 	return g
 }
@@ -101,7 +101,7 @@ func (g *Grid) resetTabs() {
 
 // Write takes output, cut anywhere. It never fails.
 //
-// The parser gets ASCII only. It would take the byte 0x9C inside "✳" for the end of a title and
+// The parser gets ASCII only. That of x/ansi 0.12 would take the byte 0x9C inside "✳" for the end of a title and
 // spill the rest onto the screen, and it lets a broken character swallow the escape that follows.
 func (g *Grid) Write(output []byte) (int, error) {
 	for i := 0; i < len(output); i++ {

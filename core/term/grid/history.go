@@ -15,8 +15,8 @@ const (
 	blockSize  = 32 << 10
 	blockFull  = blockSize - 2<<10
 	blockLimit = 4 * blockSize
-	// briefBlocks is as many as can be read in one go with nobody noticing.
-	briefBlocks = 16
+	// shortBlocks is as many as can be read in one go with nobody noticing.
+	shortBlocks = 16
 )
 
 // Line is a row of the screen or of the scrollback.
@@ -205,7 +205,7 @@ func (g *Grid) SetHistoryLimit(lines int) {
 func (g *Grid) History() int { return g.history.end - g.history.oldest }
 
 // Long reports whether reading all of the scrollback takes more than a moment. Do that on a Snapshot.
-func (g *Grid) Long() bool { return len(g.history.blocks) > briefBlocks }
+func (g *Grid) Long() bool { return len(g.history.blocks) > shortBlocks }
 
 // ClearHistory empties the scrollback.
 func (g *Grid) ClearHistory() { g.history = history{limit: g.history.limit} }

@@ -36,7 +36,7 @@ func (g *Grid) printRun(text []byte) int {
 	line.changes++
 	line.Cut(g.x)
 	line.Cut(g.x + n)
-	pen := g.ink()
+	pen := g.printStyle()
 	cells := line.Cells[g.x : g.x+n]
 	for i := range cells {
 		cells[i].Char = rune(text[i])
@@ -48,7 +48,7 @@ func (g *Grid) printRun(text []byte) int {
 	return n
 }
 
-func (g *Grid) ink() Style {
+func (g *Grid) printStyle() Style {
 	return Style{g.pen.foreground, g.pen.background, g.pen.attributes, g.link}
 }
 
@@ -60,7 +60,7 @@ func (g *Grid) print(r rune) {
 		width = 1
 	case r >= 0x4e00 && r <= 0x9fff:
 		width = 2
-	case !unseen(r) && !g.join(r):
+	case !invisible(r) && !g.join(r):
 		_, width = ansi.FirstGraphemeCluster(utf8.AppendRune(g.scratch[:0], r), ansi.GraphemeWidth)
 	}
 	if width > 0 {
@@ -119,9 +119,9 @@ func (g *Grid) put(char rune, width int) {
 	line.changes++
 	line.Cut(g.x)
 	line.Cut(g.x + width)
-	line.Cells[g.x] = Cell{char, g.ink()}
+	line.Cells[g.x] = Cell{char, g.printStyle()}
 	if width == 2 {
-		line.Cells[g.x+1] = Cell{SecondHalf, g.ink()}
+		line.Cells[g.x+1] = Cell{SecondHalf, g.printStyle()}
 	}
 	line.used = max(line.used, g.x+width)
 	g.x += width

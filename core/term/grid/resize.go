@@ -48,7 +48,7 @@ func (g *Grid) reflow(old []*row, at *cursor, columns, height int) []*row {
 
 	// As much of the scrollback as could come on screen is wrapped along with it.
 	h := &g.history
-	h.rewrap(columns, maxHistory, briefBlocks)
+	h.rewrap(columns, maxHistory, shortBlocks)
 	h.rewrap(columns, height, len(h.blocks))
 	w := wrapper{block: block{columns: columns}}
 	var line Line

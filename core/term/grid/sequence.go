@@ -152,7 +152,7 @@ func (g *Grid) edit(final byte, params ansi.Params) {
 	case 'P':
 		line.remove(g.x, n, g.erased())
 	case 'S':
-		g.scrollAway(n, g.erased())
+		g.scrollIntoHistory(n, g.erased())
 	case 'T':
 		g.scrollDown(g.top, g.bottom, n)
 	case 'X':

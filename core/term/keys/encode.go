@@ -163,6 +163,6 @@ func (m Mouse) Encode(modes grid.Modes) []byte {
 	if modes.MouseSGR {
 		return []byte(ansi.MouseSgr(b, x, y, m.Action == Release))
 	}
-	// Not ansi.MouseX10, which writes a column past 95 as two bytes.
+	// Not ansi.MouseX10, which in x/ansi 0.12 writes a column past 95 as two bytes.
 	return []byte{ansi.ESC, '[', 'M', b + 32, byte(min(x+33, 255)), byte(min(y+33, 255))}
 }
