@@ -66,7 +66,7 @@ func terminalFrom(value string, isProgram func(string) bool) (terminal, bool) {
 	case known:
 		t.Args = slices.Concat(words[1:], t.Args)
 	default:
-		t.Args = append(words[1:], "-e")
+		t.Args = slices.Concat(words[1:], []string{"-e"})
 	}
 	return t, true
 }
