@@ -84,6 +84,9 @@ func editCall(patch string) (call harness.ToolCall) {
 	return call
 }
 
+// scriptLoop finds what could make a script run one of its calls more than once.
+var scriptLoop = regexp.MustCompile(`\b(for|while|function)\b|=>`)
+
 // scriptToken is a comment, a string, a word, or any other character.
 var scriptToken = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`(?:[^`\\\\]|\\\\.)*`" + `|[\w$]+|\S`)
 

@@ -96,8 +96,7 @@ type rollout struct {
 	plan string
 	// detached holds the scripts that went on after their result, and may yet ask.
 	detached []harness.ToolCall
-	// batch is the first call since none was open. It stays while the others come and go.
-	batch harness.ToolCall
+	batch    batch
 	// questions are those asked in mid-turn that have no answer on record. Dismissed is set if the screen has let go of them.
 	questions []question
 	dismissed bool
@@ -184,8 +183,11 @@ func (r *rollout) takeCall(rec record) {
 	r.needTurn(rec.At)
 	call := rec.call(r.cwd)
 	if len(r.Calls) == 0 {
-		r.batch = call
+		r.batch = batch{id: call.ID, at: call.At, repeats: r.batch.repeats && len(r.detached) > 0}
+		r.batch.add(r.detached...)
 	}
+	r.batch.add(call)
+	r.batch.repeats = r.batch.repeats || call.Script && scriptLoop.MatchString(rec.Payload.Input)
 	if rec.Payload.Name == "request_user_input_async" {
 		// It needs no line in the turn: the question follows as a message.
 		r.Calls = append(r.Calls, call)
@@ -245,6 +247,7 @@ func (r *rollout) takePrompt(at time.Time, message string) {
 
 // takeCommand reads the end of one, which may be a script's.
 func (r *rollout) takeCommand(at time.Time, ended item) {
+	r.batch.ended++
 	if ended.ExitCode != 0 && ended.Status != "declined" {
 		r.CommandFailed()
 	}
@@ -253,7 +256,7 @@ func (r *rollout) takeCommand(at time.Time, ended item) {
 	}
 	command := strings.TrimSpace(ended.Command[len(ended.Command)-1])
 	// The script's next command may ask from now on.
-	r.batch.At = at
+	r.batch.at = at
 	// Only here does a command show that its script did not spell out.
 	if line := harness.Summary("Shell", command); len(r.Turns) == 0 || !slices.Contains(r.Turns[len(r.Turns)-1].Tools, line) {
 		r.AddToTurn(at, "", line)

@@ -31,6 +31,7 @@ func (t *thread) judge(p *harness.Pass, viewer *process) harness.Verdict {
 		// The title says "Action Required" for that question, and so tells nothing of the subagents.
 		viewer = nil
 	}
+	ordinals := t.ordinal(p, own)
 	// Its terminal shows the prompts of its subagents too.
 	var waits []harness.Verdict
 	for _, sub := range t.home.loaded() {
@@ -43,15 +44,18 @@ func (t *thread) judge(p *harness.Pass, viewer *process) harness.Verdict {
 		}
 		if v.State == agent.Waiting {
 			waits = append(waits, v.Noting("A subagent asks"))
+			ordinals += sub.ordinal(p, v)
 		}
 	}
-	if len(waits) == 0 {
-		return own
+	v := own
+	if len(waits) > 0 {
+		if own.State == agent.Waiting && own.Question == nil {
+			waits = append(waits, own)
+		}
+		v = together(waits)
 	}
-	if own.State == agent.Waiting && own.Question == nil {
-		waits = append(waits, own)
-	}
-	return together(waits)
+	v.Wait += ordinals
+	return v
 }
 
 // judgeAlone leaves its subagents out.

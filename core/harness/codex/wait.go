@@ -7,8 +7,58 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/proc"
 	"perch/core/sys/text"
 )
+
+// batch is the calls since none was open.
+type batch struct {
+	// id is that of the first. It stays while the others come and go.
+	id string
+	at time.Time
+	// commands holds those that the calls spell out. Ended counts those of any call that have ended meanwhile.
+	commands []string
+	ended    int
+	// repeats is set once it may ask for the same command twice.
+	repeats bool
+}
+
+func (b *batch) add(calls ...harness.ToolCall) {
+	for _, call := range calls {
+		b.repeats = b.repeats || len(stepsOf(call)) == 0
+		for _, s := range stepsOf(call) {
+			b.repeats = b.repeats || s.Text != "" && slices.Contains(b.commands, s.Text)
+			b.commands = append(b.commands, s.Text)
+		}
+	}
+}
+
+// ordinal tells apart the prompts for identical commands, and is empty for any other verdict. Codex 0.177 draws them alike,
+// and records no answer. But an approved command runs or has ended, so the count of those is new for each prompt.
+func (t *thread) ordinal(p *harness.Pass, v harness.Verdict) string {
+	b := t.log.Records.batch
+	if v.Need != agent.NeedApproval || !b.repeats {
+		return ""
+	}
+	p.AgainBy(p.Now.Add(answerPace))
+	begun := b.ended
+	for _, pr := range t.home.processes {
+		if t.holder != nil && t.holder != pr {
+			continue
+		}
+		for _, child := range proc.Children(p.Table, pr.PID) {
+			// A child with no PATH is one whose variables the system hides. It may be this thread's.
+			env, _ := p.Table.Env(child.PID, threadVariable, "PATH")
+			if env[threadVariable] == t.id || len(env) == 0 {
+				begun++
+			}
+		}
+	}
+	if begun == 0 {
+		return ""
+	}
+	return fmt.Sprint(" ", b.id, "#", begun)
+}
 
 // atPrompt is the verdict on a wait. Neither the request nor its answer is written, so the records name
 // the call that asks only if there is no other. Found is unset while they have no call that could ask.
@@ -18,9 +68,9 @@ func (r *rollout) atPrompt(need agent.Need) (v harness.Verdict, found bool) {
 	if len(calls) == 0 {
 		return v, false
 	}
-	open, waiting, repeats := candidates(calls)
-	v.Since = r.batch.At
-	v.Wait = fmt.Sprint(r.batch.ID, " ", repeats)
+	open, waiting := candidates(calls)
+	v.Since = r.batch.at
+	v.Wait = r.batch.id
 	v.ByScreen.Open = open
 	v.Queued = waiting > 1
 	if only := calls[0]; len(calls) == 1 && len(stepsOf(only)) == 1 {
@@ -34,12 +84,12 @@ func (r *rollout) atPrompt(need agent.Need) (v harness.Verdict, found bool) {
 }
 
 // candidates returns each different step of the calls, and how many steps have yet to end.
-// Repeats counts the ended ones that have a twin, which is all that tells the twins' prompts apart.
-func candidates(calls []harness.ToolCall) (open []harness.OpenCall, waiting, repeats int) {
-	var steps []harness.ToolCall
+func candidates(calls []harness.ToolCall) (open []harness.OpenCall, waiting int) {
 	for _, call := range calls {
 		for _, s := range stepsOf(call) {
-			steps = append(steps, s)
+			if !s.Ended {
+				waiting++
+			}
 			s.ID = call.ID
 			same := slices.IndexFunc(open, func(o harness.OpenCall) bool { return o.Text == s.Text && o.Detail == s.Detail })
 			if same < 0 {
@@ -49,18 +99,11 @@ func candidates(calls []harness.ToolCall) (open []harness.OpenCall, waiting, rep
 			}
 		}
 	}
-	for i, s := range steps {
-		if !s.Ended {
-			waiting++
-		} else if slices.ContainsFunc(steps[i+1:], func(twin harness.ToolCall) bool { return twin.Text == s.Text }) {
-			repeats++
-		}
-	}
 	if slices.ContainsFunc(calls, func(c harness.ToolCall) bool { return len(stepsOf(c)) == 0 }) {
 		// What that script asks may only begin like another's command.
 		open = nil
 	}
-	return open, waiting, repeats
+	return open, waiting
 }
 
 // together is the verdict on the threads that wait in one terminal, which shows their prompts one by one.

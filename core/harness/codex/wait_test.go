@@ -7,6 +7,8 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/proc"
+	"perch/core/sys/proc/proctest"
 )
 
 func runsScript(id string, commands ...string) string {
@@ -64,11 +66,13 @@ func (s *scene) expectOpen(commands string) (wait string) {
 func TestAWaitOutlastsTheOtherCommandsOfItsScript(t *testing.T) {
 	s, id := inTurn(t)
 	s.record(id, runsScript("c1", `"make"`, `"ls"`, `"ls"`))
+	s.runCommand(50, id)
 	s.status(id, statusApproval)
 	first := s.expectOpen("make ls")
 	if row := s.report.Sightings[0]; row.Detail != "" || !row.Local.Queued {
 		t.Fatalf("got %+v", row)
 	}
+	s.table.Remove(50)
 	s.record(id, commandEnds("make"))
 	if s.expectOpen("make ls") != first {
 		t.Error("the wait changed when another command ended")
@@ -76,6 +80,61 @@ func TestAWaitOutlastsTheOtherCommandsOfItsScript(t *testing.T) {
 	s.record(id, commandEnds("ls"))
 	if s.expectOpen("make ls") == first || s.report.Sightings[0].Local.Queued {
 		t.Error("the second of two like commands is not a wait of its own, and the last")
+	}
+}
+
+// runCommand gives the server a child, as a command of that thread is.
+func (s *scene) runCommand(pid int, thread string) {
+	child := proc.Process{Ref: proc.Ref{PID: pid}, Parent: serverPID, Started: s.news.Now}
+	s.table.Add(proctest.Entry{Process: child, Env: map[string]string{threadVariable: thread}})
+}
+
+func TestEachOfSeveralIdenticalCommandsHasItsOwnWait(t *testing.T) {
+	direct := func(id string) string { return strings.Replace(escalates, "c1", id, 1) }
+	firstEnds := commandEnds("make")
+	for name, c := range map[string]struct {
+		calls []string
+		ends  string
+	}{
+		"in a script": {[]string{runsScript("c1", `"make"`, `"make"`, `"make"`)}, firstEnds},
+		"computed":    {[]string{runsScript("c1", `"make" + target`)}, firstEnds},
+		"in a loop":   {[]string{strings.Replace(runsScript("c1", `"make"`), "tools.", "for (const i of all) tools.", 1)}, firstEnds},
+		"as calls":    {[]string{direct("c1"), direct("c2"), direct("c3")}, strings.Replace(firstEnds, "exec-1", "c1", 1)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, id := inTurn(t)
+			for _, call := range c.calls {
+				s.record(id, call)
+			}
+			s.status(id, statusApproval)
+			wait := func() string {
+				s.expect("1 task waiting/approval")
+				return s.report.Sightings[0].WaitID
+			}
+			first := wait()
+			s.runCommand(49, "another thread")
+			if wait() != first || s.report.Again.IsZero() {
+				t.Error("the wait did not hold, or its answer is not looked for")
+			}
+			s.runCommand(50, id)
+			second := wait()
+			s.table.Remove(50)
+			s.record(id, c.ends)
+			if wait() != second {
+				t.Error("the second wait changed when the first command ended")
+			}
+			s.runCommand(51, id)
+			third := wait()
+			if first == second || second == third || first == third {
+				t.Errorf("the waits are %s, %s and %s", first, second, third)
+			}
+
+			s.observer = s.newObserver(s.table)
+			s.news.Started, _ = s.table.List()
+			if wait() != third {
+				t.Error("another perch has another id for it")
+			}
+		})
 	}
 }
 
