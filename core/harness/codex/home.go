@@ -17,8 +17,8 @@ import (
 const (
 	locksFolder = "thread-writer-locks"
 	lockSuffix  = ".lock"
-	// shelfLife is how long the outcome of a background thread is listed once the server has let go of it.
-	shelfLife = 24 * time.Hour
+	// keepOutcomeFor is how long the outcome of a background thread is listed once the server has let go of it.
+	keepOutcomeFor = 24 * time.Hour
 
 	// answerGrace is how long the server may take over its answers before the files stand in.
 	answerGrace = 1500 * time.Millisecond
@@ -233,7 +233,7 @@ func (h *home) sightBackground(p *harness.Pass) {
 			if t.outlived && !outcome && t.busy() {
 				p.End(row, harness.Vanished)
 			}
-			if !t.outlived || !outcome || !p.Within(shelfLife, t.last.Since) {
+			if !t.outlived || !outcome || !p.Within(keepOutcomeFor, t.last.Since) {
 				delete(h.threads, id)
 				continue
 			}

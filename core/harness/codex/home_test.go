@@ -31,11 +31,13 @@ func TestTheServerIsLeftAloneUntilATerminalUsesIt(t *testing.T) {
 		s.expect("1 own idle", "2  unknown/: Starting")
 		s.news.Connections = nil
 		s.load(serverPID, 2, "shared")
-		if s.expect("1 own idle", "2 shared idle"); s.dials != 0 {
+		s.expect("1 own idle", "2 shared idle")
+		if s.dials != 0 {
 			s.t.Fatal("it connected")
 		}
 		s.news.Connections = &harness.Connections{}
-		if s.expect("1 own idle", "2 shared idle"); s.dials != 1 {
+		s.expect("1 own idle", "2 shared idle")
+		if s.dials != 1 {
 			s.t.Fatalf("it connected %d times", s.dials)
 		}
 	})
@@ -47,7 +49,8 @@ func TestNothingIsWatchedWithoutCodex(t *testing.T) {
 	s.load(1, 0, "own")
 	s.expect("1 own idle")
 	s.end(1)
-	if s.expect(); len(s.report.Paths)+len(s.report.Titles)+len(s.report.Processes) > 0 || !s.report.Again.IsZero() {
+	s.expect()
+	if len(s.report.Paths)+len(s.report.Titles)+len(s.report.Processes) > 0 || !s.report.Again.IsZero() {
 		t.Fatalf("got %+v", s.report)
 	}
 }
@@ -93,7 +96,8 @@ func TestATerminalThatMovesBetweenThreads(t *testing.T) {
 	s.status(left, statusActive)
 	s.expect("1 left working")
 	s.status(left, statusIdle)
-	if s.expect("1 left idle"); len(s.report.Titles) > 0 {
+	s.expect("1 left idle")
+	if len(s.report.Titles) > 0 {
 		t.Fatal("the title is still polled")
 	}
 }
@@ -124,7 +128,7 @@ func TestAThreadOutlivesItsTerminal(t *testing.T) {
 		s.table.open[serverPID] = nil
 		_ = os.Remove(filepath.Join(s.dir, locksFolder, id+lockSuffix))
 		s.expect("0 task done/: All done.")
-		s.pass(shelfLife)
+		s.pass(keepOutcomeFor)
 		s.expect()
 	})
 }
@@ -138,7 +142,8 @@ func TestABackgroundThreadIsJudgedWithoutConnecting(t *testing.T) {
 	s.record(id, escalates)
 	s.expect("9 task waiting/approval: Shell: make")
 	s.table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 50}, Parent: serverPID, Started: s.news.Now}})
-	if s.expect("9 task unknown/: Running or waiting"); s.dials != 0 {
+	s.expect("9 task unknown/: Running or waiting")
+	if s.dials != 0 {
 		t.Fatal("it connected")
 	}
 	s.end(serverPID)
@@ -150,7 +155,8 @@ func TestTheTitleIsPolledOnlyDuringACall(t *testing.T) {
 		s.start(1, "-c", "a=b")
 		id := s.load(1, 0, "task")
 		s.record(id, turnBegins)
-		if s.expect("1 task working"); len(s.report.Titles) > 0 {
+		s.expect("1 task working")
+		if len(s.report.Titles) > 0 {
 			s.t.Fatal("the title is polled")
 		}
 		s.record(id, `"type":"function_call","name":"mcp__db__query","call_id":"c1"`)
@@ -160,7 +166,8 @@ func TestTheTitleIsPolledOnlyDuringACall(t *testing.T) {
 		s.titles[1] = "⠙ task | proj"
 		s.expect("1 task working")
 		s.record(id, turnEnds)
-		if s.expect("1 task done"); len(s.report.Titles) > 0 {
+		s.expect("1 task done")
+		if len(s.report.Titles) > 0 {
 			s.t.Fatal("the title is still polled")
 		}
 	})
@@ -183,7 +190,8 @@ func TestWhatPerchDoesNotKnowIsAProblem(t *testing.T) {
 			id := s.load(serverPID, 1, "task")
 			s.expect("1 task idle")
 			c.happen(s, id)
-			if s.expect(c.row); len(s.report.Problems) != 1 || s.dials != 1 {
+			s.expect(c.row)
+			if len(s.report.Problems) != 1 || s.dials != 1 {
 				t.Fatalf("%d dials, and the problems %q", s.dials, s.report.Problems)
 			}
 		})

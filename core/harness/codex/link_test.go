@@ -54,7 +54,8 @@ func TestTheLinkOnlyAsks(t *testing.T) {
 				t.Errorf("got %s, want %s", raw, step.wants)
 			}
 			var r request
-			if _ = json.Unmarshal(raw, &r); step.result != "" {
+			_ = json.Unmarshal(raw, &r)
+			if step.result != "" {
 				_ = conn.Write(t.Context(), websocket.MessageText, fmt.Appendf(nil, `{"id":%d,"result":%s}`, r.ID, step.result))
 			}
 			if step.then != "" {

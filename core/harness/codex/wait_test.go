@@ -144,7 +144,8 @@ func TestAScriptThatCannotBeReadLeavesAllToTheScreen(t *testing.T) {
 	s.record(id, `"type":"custom_tool_call_output","call_id":"c1","output":"Script running with cell ID 1"`)
 	s.record(id, runsScript("c2", `"make"`))
 	s.status(id, statusApproval)
-	if s.expectOpen(""); s.report.Sightings[0].Detail != "" {
+	s.expectOpen("")
+	if s.report.Sightings[0].Detail != "" {
 		t.Errorf("got %+v", s.report.Sightings[0])
 	}
 }
