@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"perch/core/act"
@@ -21,8 +24,12 @@ import (
 
 // reside runs the one instance that watches and serves the socket. Front runs until the app's context ends.
 func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
+	// Go ends a program that writes to a closed standard output, unless it takes SIGPIPE. To ignore it would pass that on to agents.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
 	server, err := a.claim(control.Instance{Version: version(), Tray: withTray})
 	if err != nil {
+		slog.Error("cannot open the control socket", "error", err)
 		return fmt.Errorf("cannot open the control socket: %w", err)
 	}
 	if server == nil {
