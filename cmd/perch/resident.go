@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -109,25 +110,38 @@ func (a *app) serveMCPAsSet(watcher *watch.Watcher) {
 		if wanted := a.settings.Current().MCP; wanted != served {
 			stop()
 			watcher.SetProblem("mcp", nil)
-			served, stop = wanted, a.startMCP(watcher, wanted)
+			served = wanted
+			stop = a.startMCP(watcher, wanted)
 		}
 	}
 }
 
+// mcpRetry is the pause before the server tries its port again.
+const mcpRetry = 2 * time.Second
+
+// startMCP serves until it is stopped. While it cannot, as when the port is busy, it shows a problem and keeps trying.
 func (a *app) startMCP(watcher *watch.Watcher, set config.MCP) (stop func()) {
 	if !set.HTTP.IsValid() {
 		return func() {}
 	}
-	service := a.mcpService()
 	ctx, cancel := context.WithCancel(a.ctx)
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		watcher.SetProblem("mcp", a.serveMCP(ctx, service, set.HTTP, func(string) {}))
-	}()
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		for ctx.Err() == nil {
+			err := a.serveMCP(ctx, a.mcpService(), set.HTTP, func(string) {
+				slog.Info("serving MCP", "address", set.HTTP)
+				watcher.SetProblem("mcp", nil)
+			})
+			watcher.SetProblem("mcp", err)
+			select {
+			case <-ctx.Done():
+			case <-time.After(mcpRetry):
+			}
+		}
+	})
 	return func() {
 		cancel()
-		<-ended
+		serving.Wait()
 	}
 }
 

@@ -3,6 +3,9 @@
 package faults_test
 
 import (
+	"fmt"
+	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"testing"
@@ -28,6 +31,27 @@ func TestTheTrayOutlivesTheReaderOfItsOutput(t *testing.T) {
 		w.MustPerch("quit")
 		if err := tray.Wait(); err != nil {
 			t.Errorf("the tray ended with %v", err)
+		}
+	})
+}
+
+func TestTheMCPServerTakesItsPortOnceThatIsFree(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		holder, err := net.Listen("tcp", "127.0.0.1:0")
+		w.Check(err)
+		address := holder.Addr().String()
+		w.WriteFile(rig.Home+"/.config/perch/config.toml", fmt.Sprintf("[mcp]\nhttp = %q\n", address))
+		daemon(w)
+		list := w.Watch()
+		awaitProblem(w, list, "mcp", "address already in use")
+
+		w.Check(holder.Close())
+		awaitNoProblem(w, list)
+		response, err := http.Get("http://" + address + "/health")
+		w.Check(err)
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			t.Errorf("the server says %s", response.Status)
 		}
 	})
 }
