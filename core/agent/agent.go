@@ -91,6 +91,14 @@ type Local struct {
 	Remote Remote `json:"far,omitzero"`
 }
 
+// Paths points to each field that names a file or a folder, and so may hold any bytes.
+func (l *Local) Paths() []*string {
+	if l.Job == nil {
+		return []*string{&l.Transcript}
+	}
+	return []*string{&l.Transcript, &l.Job.Home, &l.Job.Program}
+}
+
 // Job is a session that runs with no terminal of its own.
 type Job struct {
 	// ID is the program's own name for it.

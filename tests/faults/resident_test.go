@@ -8,8 +8,10 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
+	"perch/core/agent"
 	"perch/tests/rig"
 )
 
@@ -52,6 +54,19 @@ func TestTheMCPServerTakesItsPortOnceThatIsFree(t *testing.T) {
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusOK {
 			t.Errorf("the server says %s", response.Status)
+		}
+	})
+}
+
+func TestAConfigFolderWhoseNameIsNotUTF8CanBeRead(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		daemon(w)
+		list := w.Watch()
+		api := w.StandInWith("api", rig.Launch{Config: rig.Home + "/caf\xe9"})
+		api.Finish("Built it.")
+		row := list.Await(rig.PID(api.PID), rig.State(agent.Done))
+		if turns := w.MustPerch("read", string(row.ID)); !strings.Contains(turns, "Built it.") {
+			t.Errorf("read printed %q", turns)
 		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"perch/core/agent"
 	"perch/core/sys/socket"
@@ -44,18 +45,30 @@ type request struct {
 type frame struct {
 	Snapshot agent.Snapshot `json:"snapshot"`
 	Locals   []agent.Local  `json:"locals"`
+	// RawPaths holds, by row, the Local.Paths of each row that has one which is not UTF-8. A JSON string would change it.
+	RawPaths map[int][][]byte `json:"raw_paths,omitempty"`
 }
 
 func frameOf(s agent.Snapshot) frame {
-	f := frame{Snapshot: s, Locals: make([]agent.Local, len(s.Agents))}
+	f := frame{Snapshot: s, Locals: make([]agent.Local, len(s.Agents)), RawPaths: map[int][][]byte{}}
 	for i, a := range s.Agents {
 		f.Locals[i] = a.Local
+		paths := a.Local.Paths()
+		if slices.ContainsFunc(paths, func(path *string) bool { return !utf8.ValidString(*path) }) {
+			for _, path := range paths {
+				f.RawPaths[i] = append(f.RawPaths[i], []byte(*path))
+			}
+		}
 	}
 	return f
 }
 
 func (f frame) snapshot() agent.Snapshot {
 	for i := range min(len(f.Locals), len(f.Snapshot.Agents)) {
+		paths := f.Locals[i].Paths()
+		for j := range min(len(paths), len(f.RawPaths[i])) {
+			*paths[j] = string(f.RawPaths[i][j])
+		}
 		f.Snapshot.Agents[i].Local = f.Locals[i]
 	}
 	return f.Snapshot

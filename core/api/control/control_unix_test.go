@@ -17,6 +17,8 @@ import (
 
 var sample = agent.Snapshot{Version: 1, Agents: []agent.Agent{
 	{ID: "k3f9x2md", Local: agent.Local{Start: 7, Job: &agent.Job{ID: "7bb2da44", Home: "/home/user/.claude"}}},
+	// A path need not be UTF-8.
+	{ID: "m4g0y3ne", Local: agent.Local{Transcript: "/caf\xe9/a.jsonl", Job: &agent.Job{Home: "/caf\xe9", Program: "/bin/\xff"}}},
 }}
 
 // A socket's path is limited, and the usual temporary folder of a test can be too long.
