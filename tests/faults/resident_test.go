@@ -8,7 +8,9 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"perch/core/agent"
@@ -68,5 +70,27 @@ func TestAConfigFolderWhoseNameIsNotUTF8CanBeRead(t *testing.T) {
 		if turns := w.MustPerch("read", string(row.ID)); !strings.Contains(turns, "Built it.") {
 			t.Errorf("read printed %q", turns)
 		}
+	})
+}
+
+func TestABarThatStartedFirstJoinsTheRunningPerch(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		// The remote is this very machine. Each link to it notes its pid.
+		w.WriteFile(rig.Bin+"/enter", "#!/bin/sh\necho $$ >>/tmp/links\nexec \"$@\"\n")
+		w.WriteFile(rig.Home+"/.config/perch/config.toml", "[[remote]]\nname = 'self'\ncommand = ['enter']\n")
+		bar := w.Start(rig.PerchCommand("bar", "--format", "waybar"))
+		w.Eventually("the bar's first line and its link", func() bool { return bar.Stdout() != "" && contentOf("/tmp/links") != "" })
+		ownLink, err := strconv.Atoi(strings.TrimSpace(contentOf("/tmp/links")))
+		w.Check(err)
+
+		perch := daemon(w)
+		w.Eventually("the bar to close its own link", func() bool { return !rig.Alive(ownLink) })
+		api := w.StandIn("api")
+		api.Ask("make all")
+		w.Eventually("the wait in the bar", func() bool { return strings.Contains(bar.Stdout(), "make all") })
+
+		perch.Stop(syscall.SIGTERM)
+		api.Ask("make install")
+		w.Eventually("the bar to go on by itself", func() bool { return strings.Contains(bar.Stdout(), "make install") })
 	})
 }

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -131,22 +133,76 @@ func (c *Client) Watch(ctx context.Context, each func(agent.Snapshot)) error {
 	}
 }
 
-// Follow passes on snapshots until ctx ends: the running perch's while there is one, and then those of own.
+const (
+	// redial is how often Follow looks for a perch that may have started.
+	redial = 2 * time.Second
+	// redialSilent is longer, since each try takes a place in the queue of a suspended perch.
+	redialSilent = time.Minute
+)
+
+// Follow passes on snapshots, one at a time, until ctx ends. They are the running perch's whenever there is one,
+// and in between those of own, whose context ends when a perch takes over.
 func Follow(ctx context.Context, address socket.Address, own func(context.Context) <-chan agent.Snapshot, each func(agent.Snapshot)) {
-	if client, err := Dial(address); err == nil {
-		_ = client.Watch(ctx, each)
-		client.Close()
-	}
-	if ctx.Err() != nil {
-		return
-	}
-	for snapshots := own(ctx); ; {
-		select {
-		case s := <-snapshots:
-			each(s)
-		case <-ctx.Done():
+	spare := standby{feed: own, each: each}
+	defer spare.stop()
+	for {
+		pause := redial
+		client, err := Dial(address)
+		if err == nil {
+			// Only a snapshot shows that it works, and so only then does the spare stop.
+			err = client.Watch(ctx, func(s agent.Snapshot) {
+				spare.stop()
+				each(s)
+			})
+			client.Close()
+		}
+		if ctx.Err() != nil {
 			return
 		}
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			slog.Warn("the running perch does not answer, so this one looks for itself")
+			pause = redialSilent
+		}
+		spare.start(ctx)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
+// standby passes on a feed from start to stop. Either does nothing the second time.
+type standby struct {
+	feed    func(context.Context) <-chan agent.Snapshot
+	each    func(agent.Snapshot)
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+}
+
+func (b *standby) start(ctx context.Context) {
+	if b.cancel != nil {
+		return
+	}
+	ctx, b.cancel = context.WithCancel(ctx)
+	snapshots := b.feed(ctx)
+	b.running.Go(func() {
+		for {
+			select {
+			case s := <-snapshots:
+				b.each(s)
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+}
+
+func (b *standby) stop() {
+	if b.cancel != nil {
+		b.cancel()
+		b.running.Wait()
+		b.cancel = nil
 	}
 }
 

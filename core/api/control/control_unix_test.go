@@ -32,12 +32,16 @@ func testAddress(t *testing.T) socket.Address {
 }
 
 func serve(t *testing.T, address socket.Address) *socket.Listener {
+	return serveUntil(t.Context(), t, address)
+}
+
+func serveUntil(ctx context.Context, t *testing.T, address socket.Address) *socket.Listener {
 	server, err := socket.Listen(address)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(server.Close)
-	go Serve(t.Context(), server, Service{Version: "1.2.3", Subscribe: func(context.Context) <-chan agent.Snapshot {
+	go Serve(ctx, server, Service{Version: "1.2.3", Subscribe: func(context.Context) <-chan agent.Snapshot {
 		latest := make(chan agent.Snapshot, 1)
 		latest <- sample
 		return latest
@@ -91,4 +95,36 @@ func TestAStalledOrGarbledClientHarmsNoOther(t *testing.T) {
 		_, _ = io.WriteString(conn, sent)
 	}
 	expectSample(t, address)
+}
+
+func TestAFollowerJoinsAPerchThatStartsLaterAndOutlivesIt(t *testing.T) {
+	address := testAddress(t)
+	ownRuns := make(chan context.Context, 2)
+	own := func(ctx context.Context) <-chan agent.Snapshot {
+		ownRuns <- ctx
+		latest := make(chan agent.Snapshot, 1)
+		latest <- agent.Snapshot{Paused: true}
+		return latest
+	}
+	lists := make(chan agent.Snapshot)
+	go Follow(t.Context(), address, own, func(s agent.Snapshot) { lists <- s })
+	if got := <-lists; !got.Paused {
+		t.Fatalf("with no perch running, got %+v", got)
+	}
+
+	serving, quit := context.WithCancel(t.Context())
+	defer quit()
+	server := serveUntil(serving, t, address)
+	if got := <-lists; !reflect.DeepEqual(got, sample) {
+		t.Fatalf("with a perch running, got %+v", got)
+	}
+	if (<-ownRuns).Err() == nil {
+		t.Error("it still looks for itself too")
+	}
+
+	server.Close()
+	quit()
+	if got := <-lists; !got.Paused {
+		t.Errorf("after that perch quit, got %+v", got)
+	}
 }
