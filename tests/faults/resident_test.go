@@ -28,8 +28,8 @@ func TestTheTrayOutlivesTheReaderOfItsOutput(t *testing.T) {
 		tray.Stderr = writer
 		w.Check(tray.Start())
 
-		// Its greeting has gone into the closed pipe by the time of its first notification.
-		d.AwaitNotification("perch is watching")
+		// It also says this on its standard error.
+		d.AwaitNotification("No tray to show an icon in")
 		w.StandInIn(w.OnPty(rig.Shell()), "api", rig.Launch{}).Ask("make")
 		d.AwaitNotification("make")
 		w.MustPerch("quit")
@@ -63,7 +63,7 @@ func TestTheMCPServerTakesItsPortOnceThatIsFree(t *testing.T) {
 func TestAConfigFolderWhoseNameIsNotUTF8CanBeRead(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		daemon(w)
-		list := w.Watch()
+		list := w.Watch("--all")
 		api := w.StandInWith("api", rig.Launch{Config: rig.Home + "/caf\xe9"})
 		api.Finish("Built it.")
 		row := list.Await(rig.PID(api.PID), rig.State(agent.Done))
@@ -92,5 +92,56 @@ func TestABarThatStartedFirstJoinsTheRunningPerch(t *testing.T) {
 		perch.Stop(syscall.SIGTERM)
 		api.Ask("make install")
 		w.Eventually("the bar to go on by itself", func() bool { return strings.Contains(bar.Stdout(), "make install") })
+	})
+}
+
+func TestACrashIsLoggedAndToldOfAtTheNextStartAndByDoctor(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		d := w.DesktopWithoutPanel()
+		atLogin := rig.PerchCommand()
+		atLogin.Bare = true
+		// Go treats this signal as a fatal error.
+		serve(w, atLogin).Stop(syscall.SIGABRT)
+		if log := contentOf(logFile); !strings.Contains(log, "SIGABRT") || !strings.Contains(log, "goroutine 1 ") {
+			t.Errorf("the log has no trace: %s", log)
+		}
+		if report := w.MustPerch("doctor"); !strings.Contains(report, "perch crashed on") {
+			t.Errorf("doctor says\n%s", report)
+		}
+
+		next := serve(w, atLogin)
+		d.AwaitNotification("perch has crashed", "perch.log")
+		next.Stop(syscall.SIGTERM)
+		if third := serve(w, atLogin); strings.Contains(third.Stderr(), "crashed") {
+			t.Errorf("it was told of twice: %s", third.Stderr())
+		}
+	})
+}
+
+func TestTheLogHasEachWriteAndOnlyWhenAskedItsReasons(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		api := w.StandIn("api")
+		api.Finish("A private reply.")
+		id := string(w.AwaitRow(rig.PID(api.PID)).ID)
+		w.MustPerch("mute", id)
+		w.Perch("send", id, "A private message.")
+		for _, want := range []string{`msg="mute done" command=mute`, `msg="send refused" command=send`, "agent=" + id} {
+			if log := contentOf(logFile); !strings.Contains(log, want) || strings.Contains(log, "level=DEBUG") {
+				t.Errorf("want %s and no debugging in\n%s", want, log)
+			}
+		}
+
+		w.MustPerch("--debug", "read", id)
+		w.Setenv("PERCH_DEBUG", "1")
+		w.MustPerch("ls")
+		log := contentOf(logFile)
+		for _, want := range []string{`level=DEBUG msg="read done"`, "command=ls"} {
+			if !strings.Contains(log, want) {
+				t.Errorf("want %s in\n%s", want, log)
+			}
+		}
+		if strings.Contains(log, "private") {
+			t.Errorf("an agent's text is in\n%s", log)
+		}
 	})
 }
