@@ -38,6 +38,8 @@ func (n Names) program(t *tomlfile.Table) (p Program) {
 	return p
 }
 
+var programNameForm = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
+
 func (n Names) programName(v tomlfile.Value) (string, error) {
 	name, err := tomlfile.Word(v)
 	name = strings.ToLower(name)
@@ -46,7 +48,7 @@ func (n Names) programName(v tomlfile.Value) (string, error) {
 		return "", err
 	case slices.Contains(n.Programs, name):
 		return "", fmt.Errorf("must be another, since perch knows %s by itself", name)
-	case !regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`).MatchString(name) || len([]rune(name)) > 40:
+	case !programNameForm.MatchString(name) || len([]rune(name)) > 40:
 		return "", errors.New("must be one word of at most 40 letters, digits, dots, dashes and underscores")
 	}
 	return name, nil
