@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"perch/core/agent"
 	"perch/core/store/config"
 )
@@ -141,8 +143,11 @@ func (ls *Links) keep(ctx context.Context, l *link) {
 			wait = ls.timing.least
 		}
 		last, _ := l.current()
-		if show(last.cutOff(m.Name, err, time.Now())); !rest(ctx, wait) {
+		show(last.cutOff(m.Name, err, time.Now()))
+		select {
+		case <-ctx.Done():
 			return
+		case <-time.After(wait):
 		}
 	}
 }
@@ -152,8 +157,9 @@ const (
 	Heartbeat = 10 * time.Second
 	// longestLine bounds a snapshot.
 	longestLine = 1 << 20
-	// burst is how far a machine may run ahead of its rate.
-	burst = 2 * time.Second
+	// readRate is how many bytes are read from a machine each second, and burst how far it may run ahead of that.
+	readRate = 1_000_000
+	burst    = 2 * readRate
 )
 
 // timing is the patience of a link.
@@ -166,13 +172,11 @@ type timing struct {
 	least, most time.Duration
 }
 
-// cost is how long a line of that size takes up: ten lines a second, or a megabyte.
-func cost(size int) time.Duration {
-	return max(100*time.Millisecond, time.Duration(size)*time.Second/longestLine)
-}
+// cost is what a line of that size counts as, so that ten a second are the most.
+func cost(size int) int { return max(size, readRate/10) }
 
 // Pace is how long a sender rests after a snapshot, so that none queues behind the reader's limit.
-func Pace(size int) time.Duration { return cost(size) * 3 / 2 }
+func Pace(size int) time.Duration { return time.Duration(cost(size)) * time.Second / readRate * 3 / 2 }
 
 // connect passes on the machine's snapshots until the link fails, and says why it did.
 func (m machine) connect(ctx context.Context, runner Runner, silence time.Duration, each func(view)) error {
@@ -209,12 +213,9 @@ func (m machine) read(ctx context.Context, in io.Reader, alive func(), each func
 	lines.Buffer(nil, longestLine)
 	// A last line with no end is a link that dropped midway, and no fault of the sender's.
 	lines.Split(func(data []byte, _ bool) (int, []byte, error) { return bufio.ScanLines(data, false) })
-	var paidUntil time.Time
+	limiter := rate.NewLimiter(readRate, burst)
 	for begun := false; lines.Scan(); {
-		if earliest := time.Now().Add(-burst); paidUntil.Before(earliest) {
-			paidUntil = earliest
-		}
-		if paidUntil = paidUntil.Add(cost(len(lines.Bytes()))); !rest(ctx, time.Until(paidUntil)) {
+		if limiter.WaitN(ctx, cost(len(lines.Bytes()))) != nil {
 			return nil
 		}
 		// Until the first snapshot, a shell's start-up files may print anything.
@@ -234,15 +235,4 @@ func (m machine) read(ctx context.Context, in io.Reader, alive func(), each func
 		return fmt.Errorf("it sent a list of over %d MB", longestLine>>20)
 	}
 	return nil
-}
-
-// rest reports false if ctx has ended.
-func rest(ctx context.Context, d time.Duration) bool {
-	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-	}
-	return ctx.Err() == nil
 }

@@ -111,7 +111,7 @@ func TestOnlyAHeartbeatAfterAListIsLifeAndAFloodIsSlowed(t *testing.T) {
 		var signs, lists int
 		began := time.Now()
 		err := box.read(t.Context(), strings.NewReader("motd\n\n"+strings.Repeat(listing()+"\r\n\n", 499)), func() { signs++ }, func(view) { lists++ })
-		if took := time.Since(began); err != nil || lists != 499 || signs != 998 || took != 100*time.Second-burst {
+		if took := time.Since(began); err != nil || lists != 499 || signs != 998 || took != 98*time.Second {
 			t.Errorf("%d lists and %d signs of life in %v: %v", lists, signs, took, err)
 		}
 	})

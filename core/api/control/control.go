@@ -11,11 +11,12 @@ import (
 	"net"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
+
+	"golang.org/x/mod/semver"
 
 	"perch/core/agent"
 	"perch/core/sys/socket"
@@ -30,6 +31,11 @@ type Instance struct {
 	Version string `json:"version"`
 	// Tray is unset in a daemon.
 	Tray bool `json:"tray,omitempty"`
+}
+
+// OlderThan reports whether the instance is of an earlier release than version, such as 1.10.0 or 1.10.0-rc1. Other text ranks below all.
+func (i Instance) OlderThan(version string) bool {
+	return semver.Compare("v"+strings.TrimPrefix(i.Version, "v"), "v"+strings.TrimPrefix(version, "v")) < 0
 }
 
 type operation string
@@ -204,25 +210,6 @@ func (b *standby) stop() {
 		b.running.Wait()
 		b.cancel = nil
 	}
-}
-
-// OlderThan reports whether the instance is of an earlier release than version, such as 1.10.0 or 1.10.0-rc1.
-func (i Instance) OlderThan(version string) bool {
-	return slices.Compare(rank(i.Version), rank(version)) < 0
-}
-
-// rank gives the three numbers, and a fourth that puts a release after its candidates. Other text ranks below all.
-func rank(version string) []int {
-	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "+")
-	numbers, _, candidate := strings.Cut(version, "-")
-	rank := make([]int, 4)
-	for i, part := range strings.SplitN(numbers, ".", 3) {
-		rank[i], _ = strconv.Atoi(part)
-	}
-	if !candidate {
-		rank[3] = 1
-	}
-	return rank
 }
 
 const (
