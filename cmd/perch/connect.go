@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/netip"
 	"slices"
 	"strings"
@@ -172,7 +173,12 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.actor.Report(list, r)
+			err = a.actor.Report(list, r)
+			if err != nil {
+				// Few programs show what a hook prints.
+				slog.Warn("report failed", "error", err)
+			}
+			return err
 		}),
 	}
 	cmd.Flags().StringVar(&need, "need", "", "`WHAT` it waits for: "+strings.Join(needs, ", ")+" (default: approval)")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -252,30 +253,40 @@ func hostCommand() *cobra.Command {
 			return host.Serve(a.ctx, host.Config{
 				Address: socket.Address{Socket: args[0], Landmark: args[0]}, Table: a.table, Version: version(),
 				Home: a.home, Settings: filepath.Join(filepath.Dir(a.settings.Path), "mplex.toml"),
-				Environ: os.Environ(), Watch: a.watchApart,
+				Environ: os.Environ(), Watch: a.watchInChild,
 				OuterVariables: slices.Concat(desktop.EmulatorVariables(), a.muxes.Variables().OfPanes()),
 			})
 		}),
 	}
 }
 
-// watchApart follows the list through a `perch watch`, so that no fault in watching can take the host's panes with it.
-func (a *app) watchApart(ctx context.Context, each func(agent.Snapshot)) {
+// watchInChild follows the list through a `perch watch`, so that no fault in watching can take the host's panes with it.
+func (a *app) watchInChild(ctx context.Context, each func(agent.Snapshot)) {
+	if err := a.readChildWatch(ctx, each); ctx.Err() == nil {
+		slog.Warn("the host has lost the list of agents", "error", err)
+	}
+}
+
+// readChildWatch returns why the snapshots stopped.
+func (a *app) readChildWatch(ctx context.Context, each func(agent.Snapshot)) error {
 	cmd, err := a.runner.Prepare(ctx, run.Command{Argv: []string{a.self, "watch", "--json", "--local"}})
 	if err != nil {
-		return
+		return err
 	}
 	out, err := cmd.StdoutPipe()
-	if err != nil || cmd.Start() != nil {
-		return
+	if err != nil {
+		return err
 	}
-	for in := json.NewDecoder(out); ; {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	in := json.NewDecoder(out)
+	for {
 		var s agent.Snapshot
-		if in.Decode(&s) != nil {
-			break
+		if err := in.Decode(&s); err != nil {
+			_ = cmd.Process.Kill()
+			return errors.Join(err, cmd.Wait())
 		}
 		each(s)
 	}
-	_ = cmd.Process.Kill()
-	_ = cmd.Wait()
 }

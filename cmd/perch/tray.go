@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -44,8 +45,8 @@ func runTray(a *app, _ []string) error {
 			Answer:      d.answer,
 			New:         d.newAgent,
 			MarkAllSeen: d.markAllSeen,
-			Pause:       func(length time.Duration) { d.report("Cannot pause notifications", a.actor.Pause(length)) },
-			Resume:      func() { d.report("Cannot resume notifications", a.actor.Unpause()) },
+			Pause:       func(length time.Duration) { d.logAndReport("Cannot pause notifications", a.actor.Pause(length)) },
+			Resume:      func() { d.logAndReport("Cannot resume notifications", a.actor.Unpause()) },
 			SetLogin:    d.launchAtLogin,
 			Settings:    d.editSettings,
 			About:       d.about,
@@ -57,11 +58,19 @@ func runTray(a *app, _ []string) error {
 	})
 }
 
+// report tells the person of a failure that has been logged already. Its title may hold an agent's text.
 func (d *desk) report(title string, err error) {
 	if err != nil && d.ctx.Err() == nil {
 		d.say(title + ": " + err.Error())
 		d.notifier.Tell(title, text.Sentence(err.Error()))
 	}
+}
+
+func (d *desk) logAndReport(title string, err error) {
+	if err != nil {
+		slog.Warn(title, "error", err)
+	}
+	d.report(title, err)
 }
 
 func (d *desk) open(id agent.ID) {
@@ -80,7 +89,7 @@ func (d *desk) open(id agent.ID) {
 
 func (d *desk) markAllSeen() {
 	if list, err := d.list(); err == nil {
-		d.report("Cannot mark agents as seen", d.actor.MarkAllSeen(list))
+		d.logAndReport("Cannot mark agents as seen", d.actor.MarkAllSeen(list))
 	}
 }
 
@@ -137,7 +146,7 @@ func (d *desk) prompt(target agent.Agent) (agent.Prompt, error) {
 }
 
 func (d *desk) launchAtLogin(on bool) {
-	d.report("Cannot change launch at login", d.setLogin(on))
+	d.logAndReport("Cannot change launch at login", d.setLogin(on))
 	if program, _ := d.loginState(); program != "" {
 		if advice := login.Advice(os.Getenv, program); advice != "" {
 			d.notifier.Tell("One more step to launch at login", advice)
@@ -150,7 +159,7 @@ func (d *desk) editSettings() {
 	if err == nil {
 		err = d.jumper.Edit(d.ctx, d.settings.Path, d.shell.Environ)
 	}
-	d.report("Cannot open the settings", err)
+	d.logAndReport("Cannot open the settings", err)
 }
 
 func (d *desk) about() {

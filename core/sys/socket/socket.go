@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
@@ -124,7 +125,9 @@ func Listen(address Address) (*Listener, error) {
 	_ = os.Chmod(address.Socket, 0o600)
 	if linked {
 		_ = os.Remove(address.Landmark)
-		_ = os.Symlink(address.Socket, address.Landmark)
+		if err := os.Symlink(address.Socket, address.Landmark); err != nil {
+			slog.Warn("commands with another XDG_RUNTIME_DIR will not find this perch", "error", err)
+		}
 	}
 	return s, nil
 }
@@ -151,6 +154,7 @@ func (s *Listener) Accept() (*net.UnixConn, error) {
 		case checkPeer(conn, s.uid) == nil:
 			return conn, nil
 		default:
+			slog.Warn("refused a connection that is not known to be this user's", "socket", s.address.Socket)
 			_ = conn.Close()
 		}
 	}
