@@ -60,8 +60,8 @@ type app struct {
 	log      *logfile.File
 	// crashNews is what a tray has to tell of a crash since the last start.
 	crashNews string
-	// told is the last list of the tray that this perch took over from.
-	told agent.Snapshot
+	// inherited is the last list of the tray that this perch took over from.
+	inherited agent.Snapshot
 }
 
 func newApp(cmd *cobra.Command) (*app, error) {

@@ -39,7 +39,8 @@ func mcpCommand() *cobra.Command {
 		Example: "  claude mcp add perch -- perch mcp\n  perch mcp --http --read-only",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && address == config.DefaultMCPAddress {
-				address, args = args[0], args[1:]
+				address = args[0]
+				args = args[1:]
 			}
 			return takes()(cmd, args)
 		},

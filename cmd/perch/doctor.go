@@ -17,6 +17,7 @@ import (
 	"perch/core/agent"
 	"perch/core/api/control"
 	"perch/core/remote"
+	"perch/core/store/config"
 	"perch/core/sys/doctor"
 	"perch/core/sys/text"
 	"perch/launchers/login"
@@ -84,7 +85,8 @@ func (a *app) redactor() doctor.Redactor {
 	resolved, _ := filepath.EvalSymlinks(a.home)
 	r := doctor.Redactor{Homes: []string{resolved, a.home}, Users: []string{os.Getenv("USER"), os.Getenv("USERNAME"), filepath.Base(a.home)}}
 	if account, err := user.Current(); err == nil {
-		r.Homes, r.Users = append(r.Homes, account.HomeDir), append(r.Users, filepath.Base(account.Username))
+		r.Homes = append(r.Homes, account.HomeDir)
+		r.Users = append(r.Users, filepath.Base(account.Username))
 	}
 	return r
 }
@@ -201,21 +203,26 @@ func (a *app) examineFolders(program string) doctor.Check {
 func (a *app) examineRemotes(list agent.Snapshot) doctor.Check {
 	return func(context.Context) (findings []doctor.Finding) {
 		for _, r := range a.settings.Current().Remotes {
-			way := "by its command"
-			if r.SSH != "" {
-				way = "over ssh"
-			}
-			agents := list.Where(func(row agent.Agent) bool { return row.Machine == r.Name && row.Group != agent.GroupEarlier })
-			status, detail, cure := doctor.OK, "linked "+way+", with "+text.Count(len(agents), "agent"), ""
-			switch i := slices.IndexFunc(list.Problems, func(p agent.Problem) bool { return p.Machine == r.Name }); {
-			case i < 0:
-			case list.Problems[i].Source == remote.Source(r.Name):
-				status, detail, cure = doctor.Problem, "no link "+way, "`perch ls` prints the cause and the cure."
-			default:
-				status, cure = doctor.Problem, "It has problems of its own; run `perch doctor` there."
-			}
-			findings = append(findings, finding(remote.Source(r.Name), status, detail, cure)...)
+			findings = append(findings, examineRemote(list, r)...)
 		}
 		return findings
 	}
+}
+
+func examineRemote(list agent.Snapshot, r config.Remote) []doctor.Finding {
+	name := remote.Source(r.Name)
+	way := "by its command"
+	if r.SSH != "" {
+		way = "over ssh"
+	}
+	agents := list.Where(func(row agent.Agent) bool { return row.Machine == r.Name && row.Group != agent.GroupEarlier })
+	linked := "linked " + way + ", with " + text.Count(len(agents), "agent")
+	problem := slices.IndexFunc(list.Problems, func(p agent.Problem) bool { return p.Machine == r.Name })
+	switch {
+	case problem < 0:
+		return finding(name, doctor.OK, linked, "")
+	case list.Problems[problem].Source == name:
+		return finding(name, doctor.Problem, "no link "+way, "`perch ls` prints the cause and the cure.")
+	}
+	return finding(name, doctor.Problem, linked, "It has problems of its own; run `perch doctor` there.")
 }

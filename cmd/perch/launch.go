@@ -199,7 +199,7 @@ With no command it starts a session. 'perch mux list-commands' lists the command
 	return cmd
 }
 
-func (a *app) runMux(socketPath string, args []string) (err error) {
+func (a *app) runMux(socketPath string, args []string) error {
 	if err := client.Available(); err != nil {
 		return err
 	}
@@ -214,9 +214,11 @@ func (a *app) runMux(socketPath string, args []string) (err error) {
 	r := wire.Request{Args: args, Env: os.Environ()}
 	r.Dir, _ = os.Getwd()
 	if slices.ContainsFunc(commands, readsInput) {
-		if r.Stdin, err = io.ReadAll(io.LimitReader(os.Stdin, wire.MaxInput+1)); err != nil {
+		r.Stdin, err = io.ReadAll(io.LimitReader(os.Stdin, wire.MaxInput+1))
+		if err != nil {
 			return err
-		} else if len(r.Stdin) > wire.MaxInput {
+		}
+		if len(r.Stdin) > wire.MaxInput {
 			return fmt.Errorf("standard input is over the limit of %d MB", wire.MaxInput>>20)
 		}
 	}

@@ -157,7 +157,8 @@ func (a *app) claim(self control.Instance) (*socket.Listener, error) {
 		if !errors.Is(err, socket.ErrTaken) {
 			return server, err
 		}
-		if client, err = control.Dial(a.address); err == nil {
+		client, err = control.Dial(a.address)
+		if err == nil {
 			break
 		}
 		// One that stays silent is suspended, and is left alone.
@@ -183,7 +184,7 @@ const alreadyRunning = "perch is already running. `perch ls` lists its agents, a
 
 func (a *app) takeOver(older *control.Client) (*socket.Listener, error) {
 	if older.Tray {
-		a.told = a.lastList()
+		a.inherited = a.olderList()
 	}
 	if err := a.stop(older); err != nil {
 		return nil, err
@@ -199,8 +200,8 @@ func (a *app) takeOver(older *control.Client) (*socket.Listener, error) {
 	return server, err
 }
 
-// lastList returns the running perch's list, or an empty one.
-func (a *app) lastList() (list agent.Snapshot) {
+// olderList returns the list of the perch that is about to be stopped, or an empty one. Unlike a feed, it never looks for itself.
+func (a *app) olderList() (list agent.Snapshot) {
 	client, err := control.Dial(a.address)
 	if err != nil {
 		return list

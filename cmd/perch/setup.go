@@ -67,8 +67,11 @@ func quitCommand() *cobra.Command {
 func (a *app) stop(client *control.Client) error {
 	const patience = 10 * time.Second
 	running, findErr := a.table.Get(client.PID)
-	if err := client.Quit(); err != nil || findErr != nil {
+	if err := client.Quit(); err != nil {
 		return err
+	}
+	if findErr != nil {
+		return nil // it has gone already, or is in another process table
 	}
 	ctx, cancel := context.WithTimeout(a.ctx, patience)
 	defer cancel()
@@ -107,7 +110,7 @@ func (a *app) loginItem() loginItem {
 }
 
 func (a *app) setLogin(on bool) error {
-	// Saving the marks is what tells a running tray.
+	// Saving the state file is what tells a running tray.
 	defer func() { _ = a.state.Update(func(*state.State) {}) }()
 	if !on {
 		return a.loginItem().TurnOff()

@@ -32,7 +32,7 @@ func runTray(a *app, _ []string) error {
 		d := &desk{app: a, watcher: watcher}
 		d.notifier = notify.New(notify.Options{
 			Open: d.open, Decide: d.decide, Say: a.say, Runner: a.runner, Settings: a.settings,
-			Told: a.told, Ledger: a.address.Socket + ".alerts", IconFile: a.address.Socket + ".png",
+			Told: a.inherited, Ledger: a.address.Socket + ".alerts", IconFile: a.address.Socket + ".png",
 		})
 		a.running.Go(func() { d.notifier.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
 		go d.welcome()
@@ -179,7 +179,8 @@ func (d *desk) welcome() {
 	title := "perch is watching for coding agents"
 	body := "None is running yet. "
 	if count := len(list.Agents) - list.Count(agent.GroupEarlier); count > 0 {
-		title, body = "perch is watching "+text.Count(count, "agent"), ""
+		title = "perch is watching " + text.Count(count, "agent")
+		body = ""
 	}
 	place := "tray"
 	if runtime.GOOS == "darwin" {

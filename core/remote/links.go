@@ -80,7 +80,8 @@ func (ls *Links) Tick(ctx context.Context, now time.Time) (woke bool) {
 	// Only the wall clock runs during a sleep.
 	now = now.Round(0)
 	woke = len(ls.links) > 0 && !ls.lastTick.IsZero() && now.Sub(ls.lastTick) > asleep
-	if ls.lastTick = now; !woke {
+	ls.lastTick = now
+	if !woke {
 		return false
 	}
 	for i, l := range ls.links {
@@ -100,7 +101,8 @@ func (ls *Links) List(now time.Time) (rows []agent.Agent, problems []agent.Probl
 		} else if !heard {
 			v = v.cutOff(l.remote.Name, errors.New("no answer yet, so its agents are not listed"), now)
 		}
-		rows, problems = append(rows, v.rows...), append(problems, v.problems...)
+		rows = append(rows, v.rows...)
+		problems = append(problems, v.problems...)
 	}
 	return rows, problems, due
 }
@@ -121,7 +123,8 @@ func (ls *Links) open(ctx context.Context, l *link) *link {
 func (ls *Links) keep(ctx context.Context, l *link) {
 	show := func(v view) {
 		l.mu.Lock()
-		l.view, l.heard = v, true
+		l.view = v
+		l.heard = true
 		l.mu.Unlock()
 		select {
 		case ls.changed <- struct{}{}:

@@ -65,7 +65,8 @@ func (m machine) prepare(ctx context.Context, runner Runner, args ...string) (*e
 		return nil, nil, err
 	}
 	stderr := &capped{limit: 64 << 10}
-	cmd.Stderr, cmd.WaitDelay = stderr, 500*time.Millisecond
+	cmd.Stderr = stderr
+	cmd.WaitDelay = 500 * time.Millisecond
 	isolate(cmd)
 	return cmd, stderr, nil
 }
@@ -110,7 +111,8 @@ type capped struct {
 }
 
 func (c *capped) Write(p []byte) (int, error) {
-	if c.over = len(c.kept)+len(p) > c.limit; c.over {
+	if len(c.kept)+len(p) > c.limit {
+		c.over = true
 		return 0, errTooMuch
 	}
 	c.kept = append(c.kept, p...)

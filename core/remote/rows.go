@@ -54,7 +54,8 @@ func Publish(s agent.Snapshot) Listing {
 func PublicCall(c agent.Call) agent.Call {
 	public := agent.Call{ID: line(c.ID, nameWidth)}
 	if command, brief := c.Brief(); brief {
-		public.Text, public.Command = command, true
+		public.Text = command
+		public.Command = true
 	}
 	return public
 }
@@ -91,7 +92,8 @@ func (m machine) parse(data []byte) (v view, err error) {
 		}
 		// A third machine's rows are not passed on, so that no ring of machines can loop.
 		if !r.Remote() && isWord(string(r.ID)) && !listed[r.ID] {
-			listed[r.ID], v.rows = true, append(v.rows, m.admit(r))
+			listed[r.ID] = true
+			v.rows = append(v.rows, m.admit(r))
 		}
 	}
 	for _, raw := range sent.Problems[:min(len(sent.Problems), mostProblems)] {
@@ -123,13 +125,16 @@ func (m machine) admit(r Row) agent.Agent {
 		a.Parent = m.qualify(r.Parent)
 	}
 	if !slices.Contains(agent.States(), a.State) {
-		a.State, a.Group, a.Detail = agent.Unknown, agent.GroupIdle, "its machine gives a state that this perch does not know"
+		a.State = agent.Unknown
+		a.Group = agent.GroupIdle
+		a.Detail = "its machine gives a state that this perch does not know"
 	}
 	if !slices.Contains([]agent.Group{agent.GroupNeedsYou, agent.GroupFinished, agent.GroupWorking, agent.GroupIdle, agent.GroupEarlier}, a.Group) {
 		a.Group = usualGroup(a.State)
 	}
 	if a.State == agent.Waiting {
-		a.Need, a.WaitID = agent.NeedDialog, line(r.WaitID, nameWidth)
+		a.Need = agent.NeedDialog
+		a.WaitID = line(r.WaitID, nameWidth)
 		if slices.Contains([]agent.Need{agent.NeedApproval, agent.NeedQuestion, agent.NeedPlan}, r.Need) {
 			a.Need = r.Need
 		}
@@ -152,8 +157,15 @@ func (v view) cutOff(name string, why error, now time.Time) view {
 	rows := slices.Clone(v.rows)
 	for i := range rows {
 		if a := &rows[i]; !a.Local.Remote.Stale && a.Group != agent.GroupEarlier {
-			a.State, a.Group, a.Need, a.WaitID, a.AcceptsInput = agent.Unknown, agent.GroupIdle, "", "", false
-			a.Detail, a.Since, a.Local.Call, a.Local.Remote.Stale = "no link to "+name, utc(now), agent.Call{}, true
+			a.State = agent.Unknown
+			a.Group = agent.GroupIdle
+			a.Need = ""
+			a.WaitID = ""
+			a.AcceptsInput = false
+			a.Detail = "no link to " + name
+			a.Since = utc(now)
+			a.Local.Call = agent.Call{}
+			a.Local.Remote.Stale = true
 		}
 	}
 	return view{rows: rows, problems: []agent.Problem{{Source: Source(name), Message: line(why.Error(), detailWidth), Machine: name}}}

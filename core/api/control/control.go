@@ -103,9 +103,10 @@ type Client struct {
 func Dial(address socket.Address) (*Client, error) {
 	conn, err := socket.Dial(address.Socket)
 	if err != nil {
-		if conn, err = socket.Dial(address.Landmark); err != nil {
-			return nil, ErrNotRunning
-		}
+		conn, err = socket.Dial(address.Landmark)
+	}
+	if err != nil {
+		return nil, ErrNotRunning
 	}
 	c := &Client{conn: conn, in: json.NewDecoder(conn)}
 	_ = conn.SetDeadline(time.Now().Add(greetingWait))

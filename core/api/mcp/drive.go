@@ -16,13 +16,13 @@ import (
 
 // done is the result of acting on an agent.
 type done struct {
-	told
+	summary
 	ID   agent.ID `json:"id"`
 	Name string   `json:"name"`
 }
 
 func did(a agent.Agent, sentence string) done {
-	return done{told{strings.TrimSpace(sentence)}, a.ID, a.Name}
+	return done{summary{strings.TrimSpace(sentence)}, a.ID, a.Name}
 }
 
 func (s Service) open(ctx context.Context, in target) (done, error) {
@@ -106,5 +106,5 @@ func (s Service) launch(ctx context.Context, in launchParams) (status, error) {
 		return status{}, errors.New("directory must be a full path, or start with ~/")
 	}
 	a, note, err := s.Actor.New(ctx, start.Request{Harness: in.Agent, Place: in.Place, Dir: in.Directory, Name: in.Name, Prompt: in.Prompt})
-	return status{told{strings.TrimSpace(fmt.Sprintf("Started %s in the folder %s. %s", a.Name, a.Folder(), note))}, a}, err
+	return status{summary{strings.TrimSpace(fmt.Sprintf("Started %s in the folder %s. %s", a.Name, a.Folder(), note))}, a}, err
 }

@@ -120,7 +120,8 @@ func Token(dir string) (string, error) {
 	path := filepath.Join(dir, "mcp-token")
 	file, info, err := files.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = newToken(path); err == nil {
+		err = newToken(path)
+		if err == nil {
 			file, info, err = files.Open(path)
 		}
 	}
@@ -152,7 +153,7 @@ func newToken(path string) error {
 	}
 	defer os.Remove(temp.Name())
 	_, err = temp.WriteString(rand.Text() + "\n")
-	if err = errors.Join(err, temp.Close()); err != nil {
+	if err := errors.Join(err, temp.Close()); err != nil {
 		return err
 	}
 	if err := os.Link(temp.Name(), path); !errors.Is(err, fs.ErrExist) {

@@ -16,13 +16,15 @@ import (
 )
 
 const (
-	defaultTurns, mostTurns = 4, 50
-	// defaultWait is under the minute that most clients give a call.
-	defaultWait, longestWait = 45, 3600
+	defaultTurns = 4
+	mostTurns    = 50
+	// defaultWait, in seconds, is under the minute that most clients give a call.
+	defaultWait = 45
+	longestWait = 3600
 )
 
 type health struct {
-	told
+	summary
 	Version  string            `json:"version"`
 	Agents   int               `json:"agents"`
 	Places   []start.Readiness `json:"places"`
@@ -52,7 +54,7 @@ type listParams struct {
 }
 
 type listing struct {
-	told
+	summary
 	Agents   []agent.Agent   `json:"agents"`
 	Problems []agent.Problem `json:"problems"`
 	You      agent.ID        `json:"you,omitempty" jsonschema:"The id of the agent that made this call, if one did"`
@@ -67,17 +69,17 @@ func (s Service) list(ctx context.Context, in listParams) (listing, error) {
 	if !in.All {
 		list = list.Visible()
 	}
-	return listing{told{sayList(list, time.Now())}, list.Agents, list.Problems, you}, err
+	return listing{summary{sayList(list, time.Now())}, list.Agents, list.Problems, you}, err
 }
 
 type status struct {
-	told
+	summary
 	Agent agent.Agent `json:"agent"`
 }
 
 func (s Service) status(ctx context.Context, in target) (status, error) {
 	_, a, err := s.find(ctx, in, act.Resolve)
-	return status{told{sayState(a, time.Now())}, a}, err
+	return status{summary{sayState(a, time.Now())}, a}, err
 }
 
 type readParams struct {
@@ -96,7 +98,8 @@ func (s Service) read(ctx context.Context, in readParams) (out reading, err erro
 	if in.Turns < 0 || in.Turns > mostTurns {
 		return out, fmt.Errorf("turns must be from 1 to %d", mostTurns)
 	}
-	if out.status, err = s.status(ctx, in.target); err != nil {
+	out.status, err = s.status(ctx, in.target)
+	if err != nil {
 		return out, err
 	}
 	if in.Screen {
@@ -112,7 +115,7 @@ func (s Service) read(ctx context.Context, in readParams) (out reading, err erro
 }
 
 type asking struct {
-	told
+	summary
 	agent.Prompt
 }
 
@@ -125,7 +128,7 @@ func (s Service) prompt(ctx context.Context, in target) (asking, error) {
 	if err != nil {
 		return asking{}, fmt.Errorf("cannot read a prompt of %s: %s", a.Name, err.Error())
 	}
-	return asking{told{a.Name + " asks: " + sayPrompt(p)}, p}, nil
+	return asking{summary{a.Name + " asks: " + sayPrompt(p)}, p}, nil
 }
 
 type waitParams struct {
@@ -144,7 +147,8 @@ func (s Service) wait(ctx context.Context, in waitParams) (waited, error) {
 		in.States = []agent.State{agent.Waiting, agent.Failed, agent.Done, agent.Idle}
 	}
 	for i, state := range in.States {
-		if in.States[i] = agent.State(strings.ToLower(string(state))); !slices.Contains(agent.States(), in.States[i]) {
+		in.States[i] = agent.State(strings.ToLower(string(state)))
+		if !slices.Contains(agent.States(), in.States[i]) {
 			return waited{}, fmt.Errorf("%.40q is not a state; the states are %v", state, agent.States())
 		}
 	}
@@ -161,7 +165,7 @@ func (s Service) wait(ctx context.Context, in waitParams) (waited, error) {
 	limited, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(in.Seconds, defaultWait)*float64(time.Second)))
 	defer cancel()
 	a, err = act.Await(limited, s.Actor.Feed(limited), a, in.States)
-	out := waited{status{told{sayState(a, time.Now())}, a}, err == nil}
+	out := waited{status{summary{sayState(a, time.Now())}, a}, err == nil}
 	if errors.Is(err, context.DeadlineExceeded) {
 		out.Summary = "The time ran out. " + out.Summary
 	}

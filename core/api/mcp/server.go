@@ -53,17 +53,17 @@ type tool struct {
 	effect                   effect
 }
 
-// told starts every result.
-type told struct {
+// summary starts every result.
+type summary struct {
 	Summary string `json:"summary" jsonschema:"The result in a sentence or two, fit to be read aloud"`
 }
 
-func (t told) sentence() string { return t.Summary }
+func (t summary) sentence() string { return t.Summary }
 
 type registry struct {
 	server   *sdk.Server
 	readOnly func() bool
-	// serving ends with the server. The SDK would wait for a call under way, however long it takes.
+	// serving ends with the server. The MCP SDK 1.8 would wait for a call under way, however long it takes.
 	serving context.Context
 }
 

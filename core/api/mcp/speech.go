@@ -42,7 +42,8 @@ func sayLength(d time.Duration) string {
 func sayState(a agent.Agent, now time.Time) string {
 	verb, length := " is ", ""
 	if !a.Since.IsZero() && sayLength(now.Sub(a.Since)) != "" {
-		verb, length = " has been ", sayLength(now.Sub(a.Since))
+		verb = " has been "
+		length = sayLength(now.Sub(a.Since))
 	}
 	var doing string
 	switch a.State {

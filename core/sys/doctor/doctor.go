@@ -67,7 +67,9 @@ func Run(ctx context.Context, redactor Redactor, sections ...Section) Report {
 	report := Report{Version: 1}
 	for i, section := range sections {
 		for _, f := range slices.Concat(found[i]...) {
-			f.Section, f.Detail, f.Cure = section.Name, redactor.Clean(f.Detail), redactor.Clean(f.Cure)
+			f.Section = section.Name
+			f.Detail = redactor.Clean(f.Detail)
+			f.Cure = redactor.Clean(f.Cure)
 			report.Findings = append(report.Findings, f)
 		}
 	}
@@ -139,7 +141,8 @@ func (p Program) examine(ctx context.Context, runner run.Runner, inUse int) Find
 	if err != nil {
 		f.Cure = "If you use it, give its path under [paths] in the settings."
 		if inUse > 0 {
-			f.Status, f.Detail = Problem, "in use, but its program was not found"
+			f.Status = Problem
+			f.Detail = "in use, but its program was not found"
 			f.Cure = "Give its path under [paths] in the settings."
 		}
 		return f
@@ -150,11 +153,14 @@ func (p Program) examine(ctx context.Context, runner run.Runner, inUse int) Find
 	number := regexp.MustCompile(`\d+\.\d+(\.\d+)?[a-z]?`).Find(output)
 	switch {
 	case number != nil:
-		f.Status, f.Detail = OK, fmt.Sprintf("%s at %s", number, path)
+		f.Status = OK
+		f.Detail = fmt.Sprintf("%s at %s", number, path)
 	case err == nil:
-		f.Status, f.Detail = OK, "unknown version at "+path
+		f.Status = OK
+		f.Detail = "unknown version at " + path
 	default:
-		f.Status, f.Detail = Problem, path+" fails to run"
+		f.Status = Problem
+		f.Detail = path + " fails to run"
 		if errors.Is(err, run.ErrTimeout) {
 			f.Detail = path + " does not answer"
 		}
@@ -177,7 +183,8 @@ func (r Redactor) Clean(s string) string {
 	// Dropping a control character later could put a name together again.
 	s = text.Inert(s)
 	for _, home := range r.Homes {
-		if home = strings.TrimRight(home, `/\`); home != "" {
+		home = strings.TrimRight(home, `/\`)
+		if home != "" {
 			s = regexp.MustCompile(`(?i)`+regexp.QuoteMeta(home)+`($|[/\\\s,;:')])`).ReplaceAllString(s, "~$1")
 		}
 	}
