@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -96,53 +95,6 @@ func greeting(list agent.Snapshot, programs []string) string {
 		watching += fmt.Sprintf(", %d waiting for you", waiting)
 	}
 	return watching + ", and will find any that start.\n" + quit
-}
-
-// serveMCPAsSet serves what the settings ask for, and follows them: a change of settings brings a snapshot.
-func (a *app) serveMCPAsSet(watcher *watch.Watcher) {
-	var served config.MCP
-	stop := func() {}
-	for snapshots := watcher.Subscribe(a.ctx); ; {
-		if _, err := act.NextSnapshot(a.ctx, snapshots); err != nil {
-			stop()
-			return
-		}
-		if wanted := a.settings.Current().MCP; wanted != served {
-			stop()
-			watcher.SetProblem("mcp", nil)
-			served = wanted
-			stop = a.startMCP(watcher, wanted)
-		}
-	}
-}
-
-// mcpRetry is the pause before the server tries its port again.
-const mcpRetry = 2 * time.Second
-
-// startMCP serves until it is stopped. While it cannot, as when the port is busy, it shows a problem and keeps trying.
-func (a *app) startMCP(watcher *watch.Watcher, set config.MCP) (stop func()) {
-	if !set.HTTP.IsValid() {
-		return func() {}
-	}
-	ctx, cancel := context.WithCancel(a.ctx)
-	var serving sync.WaitGroup
-	serving.Go(func() {
-		for ctx.Err() == nil {
-			err := a.serveMCP(ctx, a.mcpService(), set.HTTP, func(string) {
-				slog.Info("serving MCP", "address", set.HTTP)
-				watcher.SetProblem("mcp", nil)
-			})
-			watcher.SetProblem("mcp", err)
-			select {
-			case <-ctx.Done():
-			case <-time.After(mcpRetry):
-			}
-		}
-	})
-	return func() {
-		cancel()
-		serving.Wait()
-	}
 }
 
 const silenceLimit = 2 * time.Second
