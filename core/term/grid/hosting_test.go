@@ -77,7 +77,7 @@ func TestResizingLosesNoTextAndKeepsTheCursorAtItsEnd(t *testing.T) {
 				resized.Resize(2+random.IntN(12), 1+random.IntN(6))
 			case 1:
 				fmt.Fprint(resized, piece, "\r\n\x1b[?1049hother")
-				output = output + "\r\n"
+				output += "\r\n"
 				piece = ""
 				resized.Resize(2+random.IntN(12), 1+random.IntN(6))
 				fmt.Fprint(resized, "\x1b[?1049l")
