@@ -207,7 +207,7 @@ func (s screen) indentedCommand(l list, block int) (from, to int, described bool
 	}
 	to = s.above(l.first, indented) - block + 1
 	for to > from+1 && l.grey != 0 && s.colour(block+to-1) == l.grey {
-		to = to - 1
+		to--
 		described = true
 	}
 	return from, to, described
