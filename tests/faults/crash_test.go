@@ -3,6 +3,7 @@
 package faults_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -80,6 +81,17 @@ func TestAKillAtAnyMomentLeavesARightListAndRepeatsNoAlert(t *testing.T) {
 	})
 }
 
+// awaitEventFor passes over other files' events, such as those of the log in the same folder.
+func awaitEventFor(inotify int, name string) {
+	for buffer := make([]byte, 4096); !bytes.Contains(buffer, []byte(name)); {
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(inotify), Events: unix.POLLIN}}, 10_000)
+		if ready == 0 && err == nil {
+			return
+		}
+		_, _ = unix.Read(inotify, buffer)
+	}
+}
+
 func TestAKillDuringAWriteLeavesTheStateFileWhole(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		api := w.StandIn("api")
@@ -101,7 +113,7 @@ func TestAKillDuringAWriteLeavesTheStateFileWhole(t *testing.T) {
 				continue
 			}
 			perch := w.Start(rig.PerchCommand("daemon"))
-			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(events), Events: unix.POLLIN}}, 10_000)
+			awaitEventFor(events, "state.json.tmp")
 			perch.Stop(syscall.SIGKILL)
 			if stored := wantWholeState(w); len(stored.Muted) != 1 {
 				t.Fatalf("the mute is lost: %v", stored.Muted)
