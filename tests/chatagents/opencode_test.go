@@ -168,3 +168,26 @@ func TestOpenCodeLaunchedBesideAOneShotRun(t *testing.T) {
 		s.await(rig.State(agent.Stopped))
 	})
 }
+
+func TestOpenCodeMiniTellsADraftFromTheConversation(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UseOpenCode(rig.Home + "/.local/share")
+		s, pane, _ := startOpenCode(w, "opencode --mini")
+
+		s.do("send", "do:err")
+		s.await(rig.State(agent.Failed))
+		s.do("send", "do:say First reply")
+		s.await(rig.State(agent.Done), rig.Detail("First reply"))
+
+		pane.Type("!")
+		w.AwaitScreen(pane, "SHELL")
+		pane.Type("seq 41 42" + rig.Enter)
+		w.AwaitScreen(pane, "41\n42")
+		s.do("send", "do:say Second reply")
+		s.await(rig.State(agent.Done), rig.Detail("Second reply"))
+
+		pane.Type("mine\n\n")
+		w.AwaitScreen(pane, "mine\n\n\n\n")
+		s.refuses("holds a draft", "send", "hello")
+	})
+}

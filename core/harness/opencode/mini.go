@@ -91,7 +91,7 @@ func miniBox(d harness.Display, rows []row) harness.View {
 		box.Draft = ""
 	}
 	if box.Draft == "" {
-		box = besideBlankLines(box, rows[max(end-tallestMiniDraft, 0):top])
+		box = besideBlankLines(box, rows[:top])
 	}
 	if mode == "shell" {
 		box.Draft = "!" + box.Draft
@@ -99,18 +99,19 @@ func miniBox(d harness.Display, rows []row) harness.View {
 	return harness.View{Shows: harness.ShowsBox, Box: box}
 }
 
-// besideBlankLines judges a box that looks empty by the rows above it, which may be a draft that ends in blank lines.
-// A draft has the terminal's own colour. So has a reply, but at rest the summary of its turn follows that.
+
+// besideBlankLines judges a box that looks empty by the rows above it, which may end in a draft that ends in blank lines.
+// A draft has the terminal's own colour. So have a reply and a shell command's output, but those never follow a turn's summary or the logo.
 func besideBlankLines(box harness.Box, above []row) harness.Box {
-	_, lowest := harness.LastParagraph(above)
-	coloured := func(r row) bool { return r.first().foreground != 0 }
+	drawn, plain, found := harness.CutLast(above, func(r row) bool { return r.first().foreground != 0 || r.at(0).char == "$" })
+	plain = harness.Trim(plain)
 	switch {
-	case len(lowest) == 0 || slices.ContainsFunc(lowest, coloured):
+	case len(plain) == 0:
 	case box.Busy:
-		// With no key of its own, a message waits until the two can be told apart.
+		// With no key of its own, a message waits until a reply can be told from a draft.
 		box.Submit = ""
-	default:
-		box.Draft = block(lowest) + "\n\n"
+	case found && (above[len(drawn)].isRule() || turnIsSummed(above) && above[len(drawn)].at(0).char != "$"):
+		box.Draft = block(plain) + "\n\n"
 	}
 	return box
 }
