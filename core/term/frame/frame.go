@@ -2,8 +2,6 @@
 package frame
 
 import (
-	"slices"
-
 	"perch/core/term/grid"
 )
 
@@ -19,24 +17,10 @@ type Frame struct {
 	Title string
 
 	columns, rows int
-	lines         []line
-	// blank stands for each line that is not drawn on, and spare is memory for those that are.
-	blank grid.Cells
-	spare []grid.Cells
-	// before is the lines of the frame that the terminal shows.
-	before []line
-	table  grid.Table
+	cells         grid.Cells
+	table         grid.Table
 	// scratch lays out text.
 	scratch *grid.Grid
-}
-
-// line is a row of a frame. One that has not changed shares the cells of the frame before, which is what lets a key
-// be echoed without reading a whole screen.
-type line struct {
-	cells grid.Cells
-	owned bool
-	// source is set while the line is all of one line of a grid, and needs no table.
-	source grid.Version
 }
 
 // Cursor is hidden in a new frame.
@@ -58,36 +42,13 @@ func (r Rect) Contains(x, y int) bool {
 // New returns a blank frame. Each side is brought within 1 to 2048. Painter.Blank is cheaper.
 func New(columns, rows int) *Frame {
 	columns, rows = min(max(columns, 1), maxSide), min(max(rows, 1), maxSide)
-	return blankFrame(make(grid.Cells, columns), rows)
-}
-
-func blankFrame(blank grid.Cells, rows int) *Frame {
-	f := &Frame{columns: len(blank), rows: rows, lines: make([]line, rows), blank: blank}
-	for y := range f.lines {
-		f.lines[y].cells = blank
-	}
-	return f
+	return &Frame{columns: columns, rows: rows, cells: make(grid.Cells, columns*rows)}
 }
 
 // Size returns the number of columns and rows.
 func (f *Frame) Size() (columns, rows int) { return f.columns, f.rows }
 
-// row returns a line's cells for changing.
-func (f *Frame) row(y int) grid.Cells {
-	l := &f.lines[y]
-	l.source = grid.Version{}
-	if l.owned {
-		return l.cells
-	}
-	var room grid.Cells
-	if last := len(f.spare) - 1; last >= 0 {
-		room = f.spare[last]
-		f.spare = f.spare[:last]
-	}
-	l.cells = append(room[:0], l.cells...)
-	l.owned = true
-	return l.cells
-}
+func (f *Frame) row(y int) grid.Cells { return f.cells[y*f.columns : (y+1)*f.columns] }
 
 // span returns the cells of a stretch that are in the frame, with no wide character across either end,
 // and how many were cut off at the left.
@@ -123,19 +84,7 @@ func (f *Frame) put(x, y, width int, cells grid.Cells, table *grid.Table) {
 // Blit fills an area with a grid, from its line top on: 0 for the screen, and less for the scrollback.
 func (f *Frame) Blit(area Rect, g *grid.Grid, top int) {
 	for y := max(-area.Y, 0); y < min(area.Height, f.rows-area.Y); y++ {
-		var source grid.Version
-		if area.X == 0 && area.Width >= f.columns {
-			source = g.Version(top + y)
-		}
-		at := area.Y + y
-		if source != (grid.Version{}) && f.before != nil && f.before[at].source == source {
-			f.lines[at] = line{cells: f.before[at].cells, source: source}
-			continue
-		}
-		f.put(area.X, at, area.Width, g.Line(top+y).Cells, g.Table())
-		if source != (grid.Version{}) && !slices.ContainsFunc(f.lines[at].cells, func(c grid.Cell) bool { return !c.Plain() }) {
-			f.lines[at].source = source
-		}
+		f.put(area.X, area.Y+y, area.Width, g.Line(top+y).Cells, g.Table())
 	}
 }
 

@@ -101,8 +101,8 @@ func TestADiffPlayedOnAGridGivesTheFrame(t *testing.T) {
 		}
 		f := p.Blank(terminal.Size())
 		if old := p.shown; old != nil && old.columns == f.columns && old.rows == f.rows && random.IntN(3) > 0 {
-			for y, l := range old.lines {
-				f.put(0, y, f.columns, l.cells, &old.table)
+			for y := range old.rows {
+				f.put(0, y, f.columns, old.row(y), &old.table)
 			}
 		}
 		randomFrame(random, f)
@@ -111,7 +111,7 @@ func TestADiffPlayedOnAGridGivesTheFrame(t *testing.T) {
 		for y := range f.rows {
 			shown := make(grid.Cells, f.columns)
 			copy(shown, terminal.Line(y).Cells)
-			for x, want := range f.lines[y].cells {
+			for x, want := range f.row(y) {
 				if want.Char == grid.Blank && shown[x].Char == ' ' {
 					want.Char = ' '
 				}
@@ -128,7 +128,7 @@ func TestADiffPlayedOnAGridGivesTheFrame(t *testing.T) {
 	}
 }
 
-func TestReusedLinesFollowEveryChangeToAPane(t *testing.T) {
+func TestReusedFramesFollowEveryChangeToAPane(t *testing.T) {
 	pieces := strings.Split("a|text|日|\u0301|\r\n|\r|\x1b[K|\x1b[1K|\x1b[2J|\x1b[P|\x1b[@|\x1b[X|\x1b[L|\x1b[M|\x1b[A|\x1bM|\x1b[41m|\x1b[m|\x1b[?1049h|\x1b[?1049l|\x1bc", "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	pane := grid.New(8, 4)

@@ -15,38 +15,25 @@ type Painter struct {
 	// Indexed is for a terminal with 256 colours and no more.
 	Indexed bool
 
-	shown *Frame
-	stale bool
-	out   []byte
+	// shown is on the terminal, and spare is the frame before it.
+	shown, spare *Frame
+	stale        bool
+	out          []byte
 	// x and y are where the terminal's cursor is; x is negative when that is not certain.
 	x, y int
 	pen  grid.Style
 	link string
 }
 
-// Blank is New for the next frame to paint, which it makes much cheaper.
+// Blank is New for the next frame to paint, in the memory of an earlier one.
 func (p *Painter) Blank(columns, rows int) *Frame {
-	old := p.shown
-	if old == nil || old.columns != columns || old.rows != rows {
+	old := p.spare
+	p.spare = nil
+	if old == nil || old == p.shown || old.columns != columns || old.rows != rows {
 		return New(columns, rows)
 	}
-	f := blankFrame(old.blank, rows)
-	f.before = old.lines
-	f.scratch = old.scratch
-	f.spare = old.spare
-	old.spare = nil
-	return f
-}
-
-// replace keeps the memory of the lines that are no longer shown.
-func (p *Painter) replace(f *Frame) {
-	for y, l := range f.before {
-		if cells := &l.cells[0]; cells != &f.lines[y].cells[0] && cells != &f.blank[0] {
-			f.spare = append(f.spare, l.cells)
-		}
-	}
-	p.shown = f
-	f.before = nil
+	clear(old.cells)
+	return &Frame{columns: columns, rows: rows, cells: old.cells, scratch: old.scratch}
 }
 
 // Forget makes the next Paint draw everything, for a terminal that something else may have written to.
@@ -82,7 +69,8 @@ func (p *Painter) Paint(f *Frame) []byte {
 	if bracketed {
 		p.out = append(p.out, ansi.ResetModeSynchronizedOutput...)
 	}
-	p.replace(f)
+	p.spare = p.shown
+	p.shown = f
 	out := p.out
 	p.out = nil
 	p.stale = false
@@ -119,9 +107,9 @@ func (p *Painter) paintModes(old, f *Frame, cursorVisible bool) {
 }
 
 func (p *Painter) paintRow(old, f *Frame, y int) (changed bool) {
-	was := old.lines[y].cells
-	row := f.lines[y].cells
-	if &was[0] == &row[0] || f.table.Empty() && slices.Equal(was, row) {
+	was := old.row(y)
+	row := f.row(y)
+	if f.table.Empty() && slices.Equal(was, row) {
 		return false
 	}
 	same := func(x int) bool {

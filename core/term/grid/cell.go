@@ -40,8 +40,6 @@ type row struct {
 	used int
 	// wrapped says that the text goes on in the next row.
 	wrapped bool
-	// changes counts those to the cells.
-	changes uint64
 }
 
 func blankRows(columns, height int) []*row {
@@ -70,7 +68,6 @@ func (r *row) fill(from, to int, with Cell) {
 	if from >= to {
 		return
 	}
-	r.changes++
 	r.Cut(from)
 	r.Cut(to)
 	if to == len(r.Cells) {
@@ -92,7 +89,6 @@ func (r *row) fill(from, to int, with Cell) {
 
 // open makes room for n cells at x, and pushes as many off the end.
 func (r *row) open(x, n int, with Cell) {
-	r.changes++
 	n = min(n, len(r.Cells)-x)
 	r.Cut(x)
 	r.Cut(len(r.Cells) - n)
@@ -105,7 +101,6 @@ func (r *row) open(x, n int, with Cell) {
 
 // remove takes out n cells at x.
 func (r *row) remove(x, n int, with Cell) {
-	r.changes++
 	n = min(n, len(r.Cells)-x)
 	r.Cut(x)
 	r.Cut(x + n)

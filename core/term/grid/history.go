@@ -34,9 +34,6 @@ type history struct {
 	// oldest and end are the numbers of the first line that is kept, and of the one that comes next.
 	oldest, end int
 	limit       int
-	// shared is how many of the oldest blocks a snapshot may hold. The memory of any other is used again, as spare.
-	shared int
-	spare  block
 }
 
 // block is a run of packed lines.
@@ -148,9 +145,7 @@ func (h *history) push(line Line, columns int) {
 		return
 	}
 	if last := len(h.blocks) - 1; last < 0 || h.blocks[last].full() || h.blocks[last].columns != columns {
-		room := slices.Grow(h.spare.packed[:0], blockSize)
-		h.blocks = append(h.blocks, block{packed: room, starts: h.spare.starts[:0], first: h.end, columns: columns})
-		h.spare = block{}
+		h.blocks = append(h.blocks, block{packed: make([]byte, 0, blockSize), first: h.end, columns: columns})
 	}
 	h.blocks[len(h.blocks)-1].add(line)
 	h.end++
@@ -161,11 +156,6 @@ func (h *history) push(line Line, columns int) {
 func (h *history) trim() {
 	h.oldest = max(h.oldest, h.end-h.limit)
 	for len(h.blocks) > 0 && h.blocks[0].end() <= h.oldest {
-		if h.shared > 0 {
-			h.shared--
-		} else {
-			h.spare = h.blocks[0]
-		}
 		h.blocks[0] = block{}
 		h.blocks = h.blocks[1:]
 	}
@@ -231,21 +221,6 @@ func (g *Grid) Wrapped(y int) bool {
 	return g.Line(y).Wrapped
 }
 
-// Version is equal for two readings of a line only if its cells are, apart from their numbers in the Table.
-// The zero Version promises nothing.
-type Version struct {
-	row     *row
-	changes uint64
-}
-
-// Version returns that of a line, without reading its cells.
-func (g *Grid) Version(y int) Version {
-	if y < 0 || y >= len(g.rows) {
-		return Version{}
-	}
-	return Version{g.rows[y], g.rows[y].changes}
-}
-
 // Table returns what the grid's cells go with.
 func (g *Grid) Table() *Table { return &g.table }
 
@@ -259,8 +234,7 @@ func (g *Grid) Snapshot() *Grid {
 		s.rows[y].set(r.line())
 	}
 	h := &g.history
-	h.shared = len(h.blocks)
-	s.history = history{blocks: slices.Clone(h.blocks), oldest: h.oldest, end: h.end, limit: maxHistory, shared: h.shared}
+	s.history = history{blocks: slices.Clone(h.blocks), oldest: h.oldest, end: h.end, limit: maxHistory}
 	for i := range s.history.blocks {
 		s.history.blocks[i].clip()
 	}

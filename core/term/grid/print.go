@@ -33,7 +33,6 @@ func (g *Grid) printRun(text []byte) int {
 	for room := min(len(text), g.columns-g.x); n < room && printable(text[n]); {
 		n++
 	}
-	line.changes++
 	line.Cut(g.x)
 	line.Cut(g.x + n)
 	pen := g.printStyle()
@@ -91,7 +90,6 @@ func (g *Grid) join(r rune) bool {
 	if n == 0 {
 		return true
 	}
-	g.rows[g.y].changes++
 	line[x].Char = firstCluster + rune(n)
 	// A variation selector, or the second letter of a flag, widens what it joins.
 	if width > 1 && x == g.x-1 && g.x < g.columns && line[g.x].Char != SecondHalf {
@@ -116,7 +114,6 @@ func (g *Grid) put(char rune, width int) {
 	if g.insert {
 		line.open(g.x, width, Cell{})
 	}
-	line.changes++
 	line.Cut(g.x)
 	line.Cut(g.x + width)
 	line.Cells[g.x] = Cell{char, g.printStyle()}
