@@ -98,10 +98,15 @@ func newApp(cmd *cobra.Command) (*app, error) {
 		Self: a.self, Caller: os.Getpid(), Terminal: os.Getenv("TERMINAL"), Dir: filepath.Join(stateDir, "doors"),
 	}
 	a.actor = act.Actor{
-		Local: a.thisMachine(), Remote: remotes, Jumper: a.jumper, Feed: a.feed(scope{}), RemoveFiles: a.leftovers().Of, Caller: os.Getpid(),
+		Local: a.thisMachine(), Remote: remotes, Jumper: a.jumper, Feed: a.feed(scope{}), RemoveTraces: a.removeTraces, Caller: os.Getpid(),
 	}
 	a.settings.Names = a.settingNames()
 	return a, nil
+}
+
+func (a *app) removeTraces(id agent.ID) error {
+	a.leftovers().Of(id)
+	return a.log.Drop(string(id))
 }
 
 func (a *app) thisMachine() act.Local {

@@ -27,8 +27,8 @@ type Actor struct {
 	Jumper Jumper
 	// Feed has the agents of every machine.
 	Feed Feed
-	// RemoveFiles removes perch's own files about an agent that has been forgotten.
-	RemoveFiles func(agent.ID)
+	// RemoveTraces removes perch's own files and log entries about an agent that has been forgotten.
+	RemoveTraces func(agent.ID) error
 	// Caller is the pid that asks. It is zero for a person's click, and where it cannot be known.
 	Caller int
 }
@@ -43,7 +43,9 @@ func (x Actor) Do(ctx context.Context, list agent.Snapshot, a agent.Agent, r act
 	}
 	result, err = x.machineOf(a).Do(ctx, a, r)
 	if err == nil && r.Op == action.Forget {
-		x.RemoveFiles(a.ID)
+		err = x.RemoveTraces(a.ID)
+		// The entry about this request must be no new trace.
+		a.ID = ""
 	}
 	return result, err
 }

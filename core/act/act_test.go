@@ -49,7 +49,10 @@ func TestARelayActsOnlyOnWhatTheOtherMachineSaw(t *testing.T) {
 func TestForgettingFromAnotherMachineRemovesTheFilesOfWhatHasEnded(t *testing.T) {
 	list := agent.Snapshot{Agents: []agent.Agent{{ID: "aaaa1111", State: agent.Stopped, Owned: true}, {ID: "bbbb2222", State: agent.Idle, PID: 7}}}
 	var removed []agent.ID
-	x := Actor{Local: Local{State: state.Store{Dir: t.TempDir()}}, RemoveFiles: func(id agent.ID) { removed = append(removed, id) }}
+	x := Actor{Local: Local{State: state.Store{Dir: t.TempDir()}}, RemoveTraces: func(id agent.ID) error {
+		removed = append(removed, id)
+		return nil
+	}}
 	for _, a := range list.Agents {
 		x.Relay(t.Context(), list, remote.Request{Agent: a.ID, Request: action.Request{Op: action.Forget}})
 	}

@@ -5,12 +5,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -89,12 +91,7 @@ func (f *File) appendLocked(entries []byte) error {
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
 		return err
 	}
-	// An append is whole without the lock, which only keeps it from falling between a rotation's two steps.
-	lock := files.Lock(f.path + ".lock")
-	defer lock.Close()
-	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-	defer cancel()
-	_, _ = lock.TryLockContext(ctx, time.Millisecond)
+	defer f.keepOthersOut()()
 
 	file, err := os.OpenFile(f.path, os.O_RDWR|os.O_CREATE|os.O_APPEND|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
@@ -122,6 +119,33 @@ func (f *File) appendLocked(entries []byte) error {
 	}
 	_, err = file.Write(entries)
 	return err
+}
+
+// keepOthersOut keeps appends from falling between the steps of a rewrite. Each is whole without it, so it may give up.
+func (f *File) keepOthersOut() (release func()) {
+	lock := files.Lock(f.path + ".lock")
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	_, _ = lock.TryLockContext(ctx, time.Millisecond)
+	return func() { _ = lock.Close() }
+}
+
+// Drop removes the entries that have that word.
+func (f *File) Drop(word string) error {
+	f.flush()
+	defer f.keepOthersOut()()
+	for _, path := range []string{f.path + ".1", f.path} {
+		content, _ := files.Read(path, 4*sizeLimit) // what is no readable log has no entries
+		if !bytes.Contains(content, []byte(word)) {
+			continue
+		}
+		kept := slices.DeleteFunc(slices.Collect(bytes.Lines(content)), func(line []byte) bool { return bytes.Contains(line, []byte(word)) })
+		// In place, for the same reason as in rotate.
+		if err := os.WriteFile(path, bytes.Join(kept, nil), 0o600); err != nil {
+			return fmt.Errorf("cannot remove its entries from the log: %w", err)
+		}
+	}
+	return nil
 }
 
 // rotate copies the log and empties it. After a rename, other processes would crash into the old file.

@@ -128,3 +128,14 @@ func TestACrashLandsInTheLogAndIsNewUntilTheNextStart(t *testing.T) {
 		}
 	}
 }
+
+func TestDropRemovesOneAgentsEntriesFromBothFiles(t *testing.T) {
+	log := In(t.TempDir())
+	fmt.Fprint(log, "agent=a1 old\nagent=b2 old\n")
+	fmt.Fprintln(log, "agent=a1", strings.Repeat("x", sizeLimit-20))
+	fmt.Fprintln(log, "b2 new")
+	err := log.Drop("a1")
+	if older, newer := contentOf(log.Path()+".1"), contentOf(log.Path()); err != nil || older != "agent=b2 old\n" || newer != "b2 new\n" {
+		t.Errorf("got %.40q and %.40q, %v", older, newer, err)
+	}
+}
