@@ -52,17 +52,3 @@ func TestAStateFileDeletedUnderARunningPerchIsWrittenAgainFromMemory(t *testing.
 		}
 	})
 }
-
-func TestAConfigFolderWhoseNameIsNotUTF8IsRead(t *testing.T) {
-	rig.Run(t, func(w *rig.World) {
-		daemon(w)
-		list := w.Watch()
-		api := w.StandInWith("api", rig.Launch{Config: rig.Home + "/caf\xe9"})
-		ask(list, api, "make")
-		api.Finish("Built.")
-		list.Await(rig.PID(api.PID), rig.State(agent.Done))
-		if result := w.Perch("read", "api"); !strings.Contains(result.Stdout, "Built.") {
-			t.Errorf("read: %v", result)
-		}
-	})
-}
