@@ -73,7 +73,7 @@ func (w *Watcher) followPrompts(ctx context.Context, now time.Time, found *findi
 		waits[s.ID] = screen
 		screen.follow(pass, s)
 		if screen.unreadable(pass) {
-			found.problems = append(found.problems, agent.Problem{Source: s.Harness, Message: s.Name + " is waiting, and " + harness.CannotRead(s.Agent)})
+			found.problems = append(found.problems, agent.Problem{Source: s.Harness, Message: "An agent is waiting, and " + harness.CannotRead(s.Agent)})
 		}
 	}
 	w.prompts = prompts{source: source{report: pass.Report}, waits: waits}

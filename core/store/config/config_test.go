@@ -414,3 +414,13 @@ func TestARemoteWithAMistakeIsLeftOut(t *testing.T) {
 		}
 	}
 }
+
+func TestAReloadThatHangsHoldsUpNoReader(t *testing.T) {
+	file := &File{Path: filepath.Join(t.TempDir(), "config.toml")}
+	before := file.Current()
+	file.mu.Lock() // as a reload does
+	defer file.mu.Unlock()
+	if file.Current() != before {
+		t.Error("the settings changed")
+	}
+}

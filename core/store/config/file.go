@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"perch/core/store/tomlfile"
@@ -33,7 +34,7 @@ type File struct {
 	Names    Names
 
 	mu     sync.Mutex
-	loaded *Loaded
+	loaded atomic.Pointer[Loaded]
 	// content is what loaded was made of.
 	content []byte
 	// everSettled is unset while loaded only stands in for a file that is being saved.
@@ -81,12 +82,16 @@ func (f *File) Current() *Loaded {
 	if f == nil {
 		return &Loaded{Settings: Defaults()}
 	}
+	// A reload can hang, on a folder that a rule names, so only the first read is waited for.
+	if loaded := f.loaded.Load(); loaded != nil {
+		return loaded
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.loaded == nil {
+	if f.loaded.Load() == nil {
 		f.load()
 	}
-	return f.loaded
+	return f.loaded.Load()
 }
 
 // Reload reads the file again. It reports false if an editor may be midway through a save:
@@ -100,13 +105,11 @@ func (f *File) Reload() (settled bool) {
 func (f *File) load() (settled bool) {
 	content, found, err := f.read()
 	if err == nil && strings.TrimSpace(text.Decode(content)) == "" && f.justChanged() {
-		if f.loaded == nil {
-			f.loaded = &Loaded{Settings: Defaults(), Found: found}
-		}
+		f.loaded.CompareAndSwap(nil, &Loaded{Settings: Defaults(), Found: found})
 		return false
 	}
 	// A mistake may have been cured outside the file, by installing a program.
-	if err == nil && f.everSettled && f.loaded.Found == found && len(f.loaded.Problems()) == 0 && bytes.Equal(content, f.content) {
+	if err == nil && f.everSettled && f.loaded.Load().Found == found && len(f.loaded.Load().Problems()) == 0 && bytes.Equal(content, f.content) {
 		return true
 	}
 	loaded := &Loaded{Settings: Defaults(), Found: found, Err: err}
@@ -122,7 +125,7 @@ func (f *File) load() (settled bool) {
 		// A mistake's message can quote a value, which may be a secret.
 		slog.Info("settings changed", "usable", loaded.Err == nil, "mistakes", len(loaded.Mistakes))
 	}
-	f.loaded = loaded
+	f.loaded.Store(loaded)
 	f.content = content
 	f.everSettled = true
 	return true
@@ -150,7 +153,7 @@ func (f *File) justChanged() bool {
 
 func (f *File) lastGood() Settings {
 	if f.everSettled {
-		return f.loaded.Settings
+		return f.loaded.Load().Settings
 	}
 	// With no copy, or one that does not parse, these are the defaults.
 	kept, _ := tomlfile.Read(f.LastGood)
