@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"perch/tests/rig"
 )
 
 // sources returns the text of the repository's files whose names end so, by path.
@@ -26,14 +28,30 @@ func sources(t *testing.T, ending string) map[string]string {
 	return texts
 }
 
-func TestEverySituationInTheManualNamesATestThatExists(t *testing.T) {
-	declaration, mention := regexp.MustCompile(`(?m)^func (Test\w+)\(`), regexp.MustCompile(`\bTest\w+`)
+// declaredTests holds the name of every test in the repository.
+func declaredTests(t *testing.T) map[string]bool {
+	declaration := regexp.MustCompile(`(?m)^func (Test\w+)\(`)
 	declared := map[string]bool{}
 	for _, code := range sources(t, "_test.go") {
 		for _, found := range declaration.FindAllStringSubmatch(code, -1) {
 			declared[found[1]] = true
 		}
 	}
+	return declared
+}
+
+func TestEveryMainStoryExists(t *testing.T) {
+	declared := declaredTests(t)
+	for _, name := range rig.MainStories() {
+		if !declared[name] {
+			t.Errorf("rig.MainStories names %s, which is no test", name)
+		}
+	}
+}
+
+func TestEverySituationInTheManualNamesATestThatExists(t *testing.T) {
+	declared := declaredTests(t)
+	mention := regexp.MustCompile(`\bTest\w+`)
 	_, section, _ := strings.Cut(sources(t, "list.md")["docs/list.md"], "\n## Everyday situations\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	rows := 0

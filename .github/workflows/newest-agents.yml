@@ -20,10 +20,6 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          micromamba-binary-path: /usr/local/bin/micromamba
-          init-shell: none
       - name: Let bubblewrap make a sandbox
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Try each ability on the newest versions

@@ -4,21 +4,58 @@ import (
 	"flag"
 	"os"
 	"runtime"
+	"slices"
+	"strings"
 	"testing"
 )
 
-// storiesVar switches the stories on. They need installed programs, which a plain `go test ./...` must not.
+// storiesVar switches the stories on: "main" or "all". They need installed programs, which a plain `go test ./...` must not.
 const storiesVar = optionPrefix + "STORIES"
 
-// skipUnlessWanted leaves a story out unless the switch is on or -run names it.
+// MainStories names what a plain tests/run runs: each main feature once, in about five minutes.
+// They use nothing from conda-forge, which that run does not install.
+func MainStories() []string {
+	return []string{
+		// Each agent program, through all that perch does with one.
+		"TestAbilities",
+		// The list.
+		"TestTheListIsClaudeCodesOwn",
+		"TestATurnGoesFromApprovalThroughWorkToDone",
+		"TestASessionAtTheTrustDialogNeedsYou",
+		"TestABackgroundJobThroughItsTurns",
+		// The tray and its alerts.
+		"TestTheMenuSortsAgentsAndAClickOpensOne",
+		"TestAnApprovalAlertsAClickLandsInItsPaneAndAnsweringWithdraws",
+		// Commands and settings.
+		"TestCommandsWithNoAgents",
+		"TestAScriptFollowsAnAgentThroughATurn",
+		"TestTheJSONKeepsItsFields",
+		"TestSettingsApplyOnEachKindOfSave",
+		// Launching, and MCP.
+		"TestConfirmAcceptsTheTrustDialogAndNothingElse",
+		"TestAnAssistantRunsAnAgentOverMCP",
+		// The built-in multiplexer.
+		"TestAHostedAgentIsListedOpenedPeekedAndAnsweredAndOutlivesTheTray",
+		// The sandbox itself.
+		"TestAWorldHoldsNothingOfTheMachine",
+	}
+}
+
+// skipUnlessWanted leaves a story out unless -run names it or the switch takes it in.
 func skipUnlessWanted(t *testing.T) {
 	t.Helper()
-	switch {
+	story, _, _ := strings.Cut(t.Name(), "/")
+	switch stories := os.Getenv(storiesVar); {
+	case !slices.Contains([]string{"", "main", "all"}, stories):
+		t.Fatalf("%s is %q: want main or all", storiesVar, stories)
 	case runtime.GOOS != "linux":
 		t.Skip("whole-program stories need Linux")
 	case testing.Short():
 		t.Skip("-short leaves out the whole-program stories")
-	case os.Getenv(storiesVar) == "" && flag.Lookup("test.run").Value.String() == "":
+	case flag.Lookup("test.run").Value.String() != "":
+	case stories == "all":
+	case stories == "main" && slices.Contains(MainStories(), story):
+	default:
 		t.Skipf("a whole-program story: run it with tests/run --all, or name it with -run, or set %s=all", storiesVar)
 	}
 }
