@@ -126,15 +126,24 @@ func (w *World) KillClaudeDaemon(config string) {
 	var daemon int
 	_, err := fmt.Sscanf(w.must(w.ClaudeCommand(Launch{Config: config}, "daemon", "status")), "pid: %d", &daemon)
 	w.Check(err)
-	family := []string{strconv.Itoa(daemon)}
+	family := []int{daemon}
 	for i := 0; i < len(family); i++ {
-		output("kill", "-STOP", family[i])
-		family = append(family, strings.Fields(output("ps", "-o", "pid=", "--ppid", family[i]))...)
+		pid := strconv.Itoa(family[i])
+		output("kill", "-STOP", pid)
+		for word := range strings.FieldsSeq(output("ps", "-o", "pid=", "--ppid", pid)) {
+			child, err := strconv.Atoi(word)
+			w.Check(err)
+			family = append(family, child)
+		}
 	}
 	// Children go first: a parent's death would wake a stopped child with SIGHUP.
-	slices.Reverse(family)
-	output(append([]string{"kill", "-KILL"}, family...)...)
-	w.Eventually("the daemon to die", func() bool { return !Alive(daemon) })
+	kill := []string{"kill", "-KILL"}
+	for _, pid := range slices.Backward(family) {
+		kill = append(kill, strconv.Itoa(pid))
+	}
+	output(kill...)
+	// Workers run at a low priority, so on a busy machine they outlast the daemon.
+	w.Eventually("the daemon and its workers to die", func() bool { return !slices.ContainsFunc(family, Alive) })
 }
 
 // Listed is a row of Claude Code's own listing.
