@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"syscall"
@@ -12,45 +11,21 @@ import (
 	"perch/tests/rig/model"
 )
 
-// awaitStillMenu outlasts the moment in which perch ignores a click on a line that moved.
-func awaitStillMenu(w *rig.World, tray *rig.Tray) {
-	w.T.Helper()
-	var labels []string
-	var since time.Time
-	w.Eventually("the menu to stand still", func() bool {
-		if now := tray.Labels(); !slices.Equal(now, labels) {
-			labels, since = now, time.Now()
-		}
-		return time.Since(since) > time.Second
-	})
-}
-
 func choose(w *rig.World, tray *rig.Tray, label string) {
 	w.T.Helper()
 	tray.Await(label)
-	awaitStillMenu(w, tray)
+	tray.AwaitStill()
 	tray.Click(tray.Await(label))
 }
 
 // clickLine opens the menu with the mouse and clicks a line of it, counted from zero.
 func clickLine(w *rig.World, tray *rig.Tray, line int) {
 	w.T.Helper()
-	awaitStillMenu(w, tray)
+	tray.AwaitStill()
 	lines := len(slices.DeleteFunc(tray.Menu(), func(item rig.MenuItem) bool { return item.Under != "" }))
 	tray.OpenMenu()
-	var window, x, y, width, height int
-	w.Eventually("the menu to open", func() bool {
-		found := w.Exec(rig.Command("xdotool", "search", "--onlyvisible", "--class", "wrapper", "getwindowgeometry", "--shell", "%@"))
-		for _, geometry := range strings.SplitAfter(found.Stdout, "SCREEN=0\n") {
-			_, err := fmt.Sscanf(geometry, "WINDOW=%d\nX=%d\nY=%d\nWIDTH=%d\nHEIGHT=%d", &window, &x, &y, &width, &height)
-			if err == nil && height > 100 {
-				return true
-			}
-		}
-		return false
-	})
-	// GTK takes a release that comes soon after the menu opened for the end of the opening click.
-	w.Must("xdotool", "mousemove", fmt.Sprint(x+width/2), fmt.Sprint(y+height*(2*line+1)/(2*lines)), "sleep", "0.6", "click", "1")
+	tray.PointAt(0, line, lines)
+	w.Must("xdotool", "click", "1")
 }
 
 // awaitMenu waits until each line of the menu holds the text given for it.

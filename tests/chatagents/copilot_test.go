@@ -1,7 +1,6 @@
 package chatagents
 
 import (
-	"strings"
 	"testing"
 
 	"perch/core/agent"
@@ -17,10 +16,10 @@ func TestCopilot(t *testing.T) {
 		first := list.Await(rig.Harness("copilot"), rig.Need(agent.NeedDialog), rig.Place("tmux"))
 		s := session{w, list, first.ID}
 		s.refuses("waiting at a prompt", "send", "hello")
-		w.Eventually("the dialog to take a key", func() bool {
-			pane.Type(rig.Down)
-			return !strings.Contains(pane.Screen(), "❯ 1. Yes")
-		})
+		// A highlight that moves shows that the dialog takes keys.
+		w.AwaitScreen(pane, "❯ 1. Yes")
+		pane.Type(rig.Down)
+		w.AwaitScreen(pane, "❯ 2.")
 		pane.Type("1")
 		s.await(rig.State(agent.Idle))
 		s.refuses("its help", "send", "Help")

@@ -1,6 +1,8 @@
 package doors_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,19 +23,16 @@ func TestNoAlertForThePaneInFrontUntilThePersonLooksAway(t *testing.T) {
 		terminal := d.Xterm(api.Pane.Tmux.Command("attach"))
 		awaitClients(w, api.Pane.Tmux, api.Pane)
 
-		// An alert waits only a moment to hear of focus, so on a very busy machine a prompt may need another try.
-		w.Eventually("a prompt with no alert", func() bool {
-			before := len(d.Sent())
-			api.Say("do:bash touch api.txt")
-			waiting(list, "api")
-			time.Sleep(3 * time.Second) // as long as an alert would take, and one more look
-			if len(d.Sent()) == before {
-				return true
-			}
-			api.Answer("1")
-			list.Await(rig.PID(api.PID), rig.State(agent.Idle))
-			return false
+		api.Say("do:bash touch api.txt")
+		asked := waiting(list, "api")
+		// An alert waits this long to hear of focus. On a very busy machine it then goes out, and is taken back.
+		const focusWait = 750 * time.Millisecond
+		w.Throughout(3*time.Second, "no alert goes out while perch asks about focus", func() bool {
+			return !slices.ContainsFunc(d.Sent(), func(n rig.Notification) bool {
+				return strings.Contains(n.Body, "api.txt") && n.At.Before(asked.Since.Add(focusWait))
+			})
 		})
+		d.AwaitNoNotification()
 
 		d.Activate(other)
 		d.AwaitNotification("api.txt")

@@ -43,14 +43,22 @@ func TestAHostedAgentIsListedOpenedPeekedAndAnsweredAndOutlivesTheTray(t *testin
 		terminal := attach(w, "perch")
 		w.AwaitScreen(terminal, "waiting: api")
 
+		// The gate rightly refuses a prompt that was read before it was drawn again at its new size.
+		// Claude Code has heard of the size once a later key shows, and has drawn for it once its lower rule fits.
+		mux(w, "split-window", "-d", "-t", "%0", "-l", "2", "cat")
+		for _, step := range []struct{ key, shown string }{{"Down", "❯ 2."}, {"Up", "❯ 1."}} {
+			mux(w, "send-keys", "-t", "%0", step.key)
+			w.Eventually(step.shown+" at the new size", func() bool {
+				screen := strings.TrimSpace(mux(w, "capture-pane", "-p", "-t", "%0"))
+				return strings.Contains(screen, step.shown) && strings.HasSuffix(screen, "─ api ─")
+			})
+		}
+
 		// Neither copy mode nor synchronised panes divert the answer.
-		mux(w, "split-window", "-d", "-t", "%0", "-l", "2", "cat", ";", "set", "-w", "-t", "%0", "synchronize-panes", "on", ";", "copy-mode", "-t", "%0")
-		// The gate refuses a prompt that was read before it was drawn again at its new size.
-		w.Eventually("the answer to be taken", func() bool {
-			var prompt struct{ Fingerprint string }
-			return json.Unmarshal([]byte(w.Perch("prompt", "api", "--json").Stdout), &prompt) == nil &&
-				w.Perch("answer", "api", "1", "--fingerprint", prompt.Fingerprint).Code == 0
-		})
+		mux(w, "set", "-w", "-t", "%0", "synchronize-panes", "on", ";", "copy-mode", "-t", "%0")
+		var prompt agent.Prompt
+		w.Check(json.Unmarshal([]byte(w.MustPerch("prompt", "api", "--json")), &prompt))
+		w.MustPerch("answer", "api", "1", "--fingerprint", prompt.Fingerprint)
 		w.Eventually("the command to run", func() bool { _, err := os.Stat(dir + "/made.txt"); return err == nil })
 		w.Eventually("the status line to clear", func() bool { return !strings.Contains(terminal.Screen(), "waiting:") })
 		if beside := strings.TrimSpace(mux(w, "capture-pane", "-p", "-t", "%4")); beside != "" {

@@ -129,24 +129,31 @@ func (c *Claude) WritePlan(plan string) {
 	c.w.WriteFile(string(path), plan)
 }
 
-// Answer waits for a prompt and presses a key on it: "1" approves, Esc refuses.
-// Claude Code drops keys for a moment after drawing a prompt, so it repeats one that had no effect.
+// Answer waits for a prompt and presses a key on it, once: "1" approves, Esc refuses.
 func (c *Claude) Answer(key string) {
 	c.w.T.Helper()
 	c.AwaitStatus("waiting")
+	c.AwaitPromptReady()
 	asked := c.Entry().StatusUpdatedAt
-	c.w.Eventually("the prompt to close", func() bool {
-		time.Sleep(keyGuard)
-		if c.Entry().StatusUpdatedAt != asked {
-			return true
-		}
-		c.Type(key)
-		return within(4*time.Second, func() bool { return c.Entry().StatusUpdatedAt != asked })
-	})
+	c.Type(key)
+	c.w.Eventually("the prompt to close", func() bool { return c.Entry().StatusUpdatedAt != asked })
 }
 
-// keyGuard outlasts the drawing of a prompt and the moment after it in which keys are dropped.
-const keyGuard = 600 * time.Millisecond
+// keyGuard is twice the time for which a new prompt ignores a key that would answer it (Claude Code 2.1.328).
+const keyGuard = 400 * time.Millisecond
+
+// AwaitPromptReady returns once a new prompt takes any key, with its first option highlighted.
+func (c *Claude) AwaitPromptReady() {
+	c.w.T.Helper()
+	// The registry says "waiting" before the prompt is drawn, and until then keys fall into the input box.
+	c.AwaitScreen("❯ 1.")
+	// Nothing shows the end of the guard, but a highlight that moves shows that its clock has started.
+	c.Type(Down)
+	c.AwaitScreen("❯ 2.")
+	c.w.Throughout(keyGuard, "the prompt stands", func() bool { return c.Entry().Status == "waiting" })
+	c.Type(Up)
+	c.AwaitScreen("❯ 1.")
+}
 
 // Entry is a session's own record of itself.
 type Entry struct {

@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"fmt"
+	"image"
 	"regexp"
 	"slices"
 	"strings"
@@ -191,4 +192,48 @@ func (t *Tray) Click(item MenuItem) {
 func (t *Tray) OpenMenu() {
 	t.w.T.Helper()
 	t.d.ClickAt(16, 16)
+}
+
+// AwaitStill waits until the menu has not changed for a second, since perch ignores a click on a line that has just moved.
+func (t *Tray) AwaitStill() {
+	t.d.w.T.Helper()
+	var labels []string
+	since := time.Now()
+	t.d.w.Eventually("the menu to stand still", func() bool {
+		if now := t.Labels(); !slices.Equal(now, labels) {
+			labels = now
+			since = time.Now()
+		}
+		return time.Since(since) > time.Second
+	})
+}
+
+// PointAt waits for the menu, or for its submenu at that depth, to open, and rests the mouse on one of its lines.
+func (t *Tray) PointAt(depth, line, lines int) {
+	w := t.d.w
+	w.T.Helper()
+	var boxes []image.Rectangle
+	w.Eventually("the menu to open", func() bool {
+		boxes = openMenus()
+		return len(boxes) > depth
+	})
+	box := boxes[depth]
+	x := box.Min.X + box.Dx()/2
+	y := box.Min.Y + box.Dy()*(2*line+1)/(2*lines)
+	// GTK 3 takes a release within half a second of a menu's opening for the end of the opening click.
+	w.Must("xdotool", "mousemove", fmt.Sprint(x), fmt.Sprint(y), "sleep", "0.6")
+}
+
+// openMenus returns the boxes of the open menus, from left to right.
+func openMenus() (boxes []image.Rectangle) {
+	found := output("xdotool", "search", "--onlyvisible", "--class", "wrapper", "getwindowgeometry", "--shell", "%@")
+	for _, geometry := range strings.SplitAfter(found, "SCREEN=0\n") {
+		var window, x, y, width, height int
+		_, err := fmt.Sscanf(geometry, "WINDOW=%d\nX=%d\nY=%d\nWIDTH=%d\nHEIGHT=%d", &window, &x, &y, &width, &height)
+		if err == nil && height > 60 {
+			boxes = append(boxes, image.Rect(x, y, x+width, y+height))
+		}
+	}
+	slices.SortFunc(boxes, func(a, b image.Rectangle) int { return a.Min.X - b.Min.X })
+	return boxes
 }

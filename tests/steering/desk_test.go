@@ -4,12 +4,10 @@ package steering_test
 
 import (
 	"fmt"
-	"image"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"perch/tests/rig"
 )
@@ -93,46 +91,23 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 		// The click is checked against the screen, where the person has begun a reason.
 		api.Say("do:bash touch no.txt")
 		awaitButtons(w, d, "touch no.txt", "Later", "Open", "Deny", "Allow once")
-		w.Eventually("the field to open", func() bool {
-			if strings.Contains(api.Screen(), "tab to amend") {
-				api.Type(rig.Tab)
-				time.Sleep(time.Second) // a new prompt drops keys
-			}
-			return strings.Contains(api.Screen(), "Yes, and tell Claude")
-		})
+		api.AwaitPromptReady()
+		api.Type(rig.Tab)
+		api.AwaitScreen("Yes, and tell Claude")
 		pressing("Deny", "", func() { d.AwaitNotification("Cannot answer", "begun to type") })
 	})
-}
-
-// menus returns the boxes of the open menus, from left to right.
-func menus(w *rig.World) (boxes []image.Rectangle) {
-	found := w.Exec(rig.Command("xdotool", "search", "--onlyvisible", "--class", "wrapper", "getwindowgeometry", "--shell", "%@"))
-	for _, geometry := range strings.SplitAfter(found.Stdout, "SCREEN=0\n") {
-		var window, x, y, width, height int
-		if _, err := fmt.Sscanf(geometry, "WINDOW=%d\nX=%d\nY=%d\nWIDTH=%d\nHEIGHT=%d", &window, &x, &y, &width, &height); err == nil && height > 60 {
-			boxes = append(boxes, image.Rect(x, y, x+width, y+height))
-		}
-	}
-	slices.SortFunc(boxes, func(a, b image.Rectangle) int { return a.Min.X - b.Min.X })
-	return boxes
 }
 
 // clickAnswer goes through the Answer submenu with the mouse.
 func clickAnswer(w *rig.World, d *rig.Desktop, tray *rig.Tray, label string) {
 	w.T.Helper()
-	w.Eventually("the entry to have stood for a second", func() bool {
-		before := tray.Labels()
-		time.Sleep(time.Second)
-		return slices.Equal(before, tray.Labels()) && slices.Contains(before, "Answer > \u2003"+label)
-	})
+	tray.Await("Answer > \u2003" + label)
+	tray.AwaitStill()
 	tray.OpenMenu()
 	for depth, step := range []struct{ under, label string }{{"", "Answer"}, {"Answer", label}} {
-		w.Eventually("the menu to open", func() bool { return len(menus(w)) > depth })
 		items := slices.DeleteFunc(tray.Menu(), func(item rig.MenuItem) bool { return item.Under != step.under })
 		line := slices.IndexFunc(items, func(item rig.MenuItem) bool { return strings.TrimSpace(item.Label) == step.label })
-		box := menus(w)[depth]
-		// GTK takes a release that comes soon after a menu opened for the end of the opening click.
-		w.Must("xdotool", "mousemove", fmt.Sprint(box.Min.X+box.Dx()/2), fmt.Sprint(box.Min.Y+box.Dy()*(2*line+1)/(2*len(items))), "sleep", "0.6")
+		tray.PointAt(depth, line, len(items))
 	}
 	d.Screenshot("answer-" + label + ".png")
 	w.Must("xdotool", "click", "1")
