@@ -1,5 +1,5 @@
-// Package cockpit tells the stories of `perch adopt`, `perch resume` and `perch ui`.
-package cockpit
+// Package ui tells the stories of `perch adopt`, `perch resume` and `perch ui`.
+package ui
 
 import (
 	"io/fs"

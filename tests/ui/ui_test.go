@@ -1,4 +1,4 @@
-package cockpit
+package ui
 
 import (
 	"fmt"
@@ -19,11 +19,11 @@ import (
 
 const (
 	ctrlQ = "\x11"
-	// The panel of a cockpit on the rig's terminal.
+	// The panel of `perch ui` on the rig's terminal.
 	panelColumns, panelRows = 80, 37
 )
 
-// pilot drives a cockpit.
+// pilot drives `perch ui`.
 type pilot struct {
 	*rig.Pty
 	w *rig.World
@@ -78,7 +78,7 @@ func viewers(w *rig.World) (pids []int) {
 	return pids
 }
 
-func TestTheCockpitPreviewsOpensAndAdopts(t *testing.T) {
+func TestTheUIPreviewsOpensAndAdopts(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		list := w.Watch()
 		job := w.ClaudeJob(rig.Launch{Dir: w.Project("nightly"), Args: []string{"--name", "nightly"}}, "do:say the job spoke")
@@ -182,7 +182,7 @@ func TestTheCockpitPreviewsOpensAndAdopts(t *testing.T) {
 	})
 }
 
-func TestTheCockpitRestsAndRestoresTheTerminal(t *testing.T) {
+func TestTheUIRestsAndRestoresTheTerminal(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		exits(w, 1, "needs a terminal", "ui")
 		for _, signal := range []os.Signal{nil, syscall.SIGTERM, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGHUP} {
