@@ -58,7 +58,7 @@ func TestAJobSurvivesItsWorkerAndComesBackAfterAStop(t *testing.T) {
 		list := w.Watch()
 		launch := rig.Launch{Dir: w.Project("api")}
 		id := w.ClaudeJob(launch, "do:slow")
-		w.Eventually("the job to reach the model", func() bool { return w.Model.Heard("do:slow") > 0 })
+		w.AwaitHeard("do:slow")
 		first := list.Await(rig.Job(id), rig.State(agent.Working), hasProcessOtherThan(0))
 		row := rig.ID(first.ID)
 
@@ -91,7 +91,7 @@ func TestJobsAfterTheDaemonAndItsWorkersAreKilled(t *testing.T) {
 		launch := rig.Launch{Dir: w.Project("api")}
 		running := rig.Job(w.ClaudeJob(launch, "do:slow"))
 		asking := rig.Job(w.ClaudeJob(launch, "do:say needs input: which region?"))
-		w.Eventually("the job to reach the model", func() bool { return w.Model.Heard("do:slow") > 0 })
+		w.AwaitHeard("do:slow")
 		list.Await(running, rig.State(agent.Working), hasProcessOtherThan(0))
 		asked := list.Await(asking, rig.Need(agent.NeedQuestion))
 

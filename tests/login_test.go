@@ -25,19 +25,19 @@ func copyOfPerch(w *rig.World, path string, edit func([]byte) []byte) string {
 func TestTheAutostartEntryStartsPerchFromAnAwkwardPath(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		temporary := copyOfPerch(w, "/tmp/go-build123/b001/exe/perch", bytes.Clone)
-		perchSays(w, rig.Command(temporary, "login", "on"), 1, "go install")
-		perchSays(w, rig.PerchCommand("login", "status"), 0, "is off")
+		w.Exits(rig.Command(temporary, "login", "on"), 1, "go install")
+		w.Exits(rig.PerchCommand("login", "status"), 0, "is off")
 
 		program := copyOfPerch(w, rig.Home+"/my \"odd\" $tools/it's `here`/perch", bytes.Clone)
-		perchSays(w, rig.Cmd{Argv: []string{program, "login", "on"}, Env: []string{"XDG_CURRENT_DESKTOP=sway"}}, 0, "is on", "\nexec '")
+		w.Exits(rig.Cmd{Argv: []string{program, "login", "on"}, Env: []string{"XDG_CURRENT_DESKTOP=sway"}}, 0, "is on", "\nexec '")
 		w.Must("desktop-file-validate", autostartPath)
 		w.Start(rig.Cmd{Argv: []string{"gio", "launch", autostartPath}, Bare: true})
 		w.Eventually("the entry to start the tray", func() bool { return strings.Contains(w.Perch("doctor").Stdout, "the tray, version") })
 		w.Must("perch", "quit")
 
 		w.Check(os.Remove(program))
-		perchSays(w, rig.PerchCommand("login", "status"), 1, "is gone", "perch login on")
-		perchSays(w, rig.PerchCommand("login", "off"), 0, "is off")
+		w.Exits(rig.PerchCommand("login", "status"), 1, "is gone", "perch login on")
+		w.Exits(rig.PerchCommand("login", "off"), 0, "is off")
 		if _, err := os.Lstat(autostartPath); err == nil {
 			t.Error("the entry is still there")
 		}
@@ -50,7 +50,7 @@ func TestTheFirstStartWelcomesOnceAndItsMenuSetsPerchUp(t *testing.T) {
 		w.Check(os.Remove(rig.Welcomed))
 		w.Claude("api")
 		daemon := w.Daemon()
-		perchSays(w, rig.PerchCommand(), 0, "as a daemon", "perch quit")
+		w.Exits(rig.PerchCommand(), 0, "as a daemon", "perch quit")
 		daemon.Stop(syscall.SIGTERM)
 
 		// Under systemd, what perch starts goes through a scope of its own. This systemd-run is from before a flag that it is offered.
@@ -64,7 +64,7 @@ func TestTheFirstStartWelcomesOnceAndItsMenuSetsPerchUp(t *testing.T) {
 
 		tray.Click(tray.Await("Launch at login"))
 		w.Eventually("the tick", func() bool { return tray.Await("Launch at login").Checked })
-		perchSays(w, rig.PerchCommand("login", "status"), 0, "starts "+rig.Bin+"/perch")
+		w.Exits(rig.PerchCommand("login", "status"), 0, "starts "+rig.Bin+"/perch")
 		tray.Click(tray.Await("About perch"))
 		d.AwaitNotification(w.Must("perch", "version"))
 		w.Must("perch", "login", "off")
@@ -75,7 +75,7 @@ func TestTheFirstStartWelcomesOnceAndItsMenuSetsPerchUp(t *testing.T) {
 			editing, _ := os.ReadFile(rig.Home + "/editing")
 			return strings.HasPrefix(string(editing), "yes --wait "+settingsPath)
 		})
-		perchSays(w, rig.PerchCommand("config", "check"), 0, "valid")
+		w.Exits(rig.PerchCommand("config", "check"), 0, "valid")
 
 		tray.Stop(syscall.SIGTERM)
 		sent := len(d.Sent())
@@ -101,7 +101,7 @@ func TestANewerPerchTakesOverAndRepeatsNoAlert(t *testing.T) {
 		bot.Say("do:ask")
 		d.AwaitNotification("Bash: touch one.txt")
 		old.Await("2 need you")
-		perchSays(w, rig.PerchCommand(), 0, "already running")
+		w.Exits(rig.PerchCommand(), 0, "already running")
 
 		sent := len(d.Sent())
 		tray := d.TrayOf(w.Serve(rig.Cmd{Argv: []string{newer}, Bare: true}))
@@ -111,7 +111,7 @@ func TestANewerPerchTakesOverAndRepeatsNoAlert(t *testing.T) {
 		tray.Await("bot", "muted")
 		tray.Await("2 need you")
 		staysSilent(w, d, sent)
-		perchSays(w, rig.PerchCommand(), 0, "already running")
+		w.Exits(rig.PerchCommand(), 0, "already running")
 
 		list := w.Watch()
 		api.Answer("1")

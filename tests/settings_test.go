@@ -3,7 +3,6 @@ package tests
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,15 +12,6 @@ import (
 )
 
 const settingsPath = rig.Home + "/.config/perch/config.toml"
-
-// perchSays runs a command, which must end with that code and print each of the texts.
-func perchSays(w *rig.World, c rig.Cmd, code int, texts ...string) {
-	w.T.Helper()
-	r := w.Exec(c)
-	if r.Code != code || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(r.Stdout+r.Stderr, text) }) {
-		w.T.Fatalf("%v: want exit %d and %q, got %v", c, code, texts, r)
-	}
-}
 
 func TestSettingsApplyOnEachKindOfSave(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
@@ -39,15 +29,15 @@ func TestSettingsApplyOnEachKindOfSave(t *testing.T) {
 			})
 		}
 
-		perchSays(w, rig.PerchCommand("config", "path"), 0, settingsPath)
-		perchSays(w, rig.PerchCommand("config", "init"), 0, "Wrote")
-		perchSays(w, rig.PerchCommand("config", "init"), 1, "left as it is")
-		perchSays(w, rig.PerchCommand("config", "check"), 0, "valid")
+		w.Exits(rig.PerchCommand("config", "path"), 0, settingsPath)
+		w.Exits(rig.PerchCommand("config", "init"), 0, "Wrote")
+		w.Exits(rig.PerchCommand("config", "init"), 1, "left as it is")
+		w.Exits(rig.PerchCommand("config", "check"), 0, "valid")
 
 		w.WriteFile(settingsPath, "\uFEFF[[Mute]]\r\nMultiplexer = 'TMUX'\r\n[notify]\r\nsuond = false\r\n")
 		await(false, true, `config.toml:4: unknown key "suond"; did you mean "sound"?`)
-		perchSays(w, rig.PerchCommand("config", "check"), 1, "config.toml:4")
-		perchSays(w, rig.PerchCommand("next"), 0, "No agent needs you")
+		w.Exits(rig.PerchCommand("config", "check"), 1, "config.toml:4")
+		w.Exits(rig.PerchCommand("next"), 0, "No agent needs you")
 		w.Must("perch", "unmute", row.Name)
 		await(false, false, "suond")
 

@@ -200,7 +200,7 @@ func TestAQueuedPromptCarriesOnWithNoDoneBetween(t *testing.T) {
 		api.Type("\x1b[200~do:slow second\x1b[201~" + rig.Enter)
 		api.AwaitScreen("queued")
 		w.Release("first")
-		w.Eventually("the queued prompt to reach the model", func() bool { return w.Model.Heard("second") > 0 })
+		w.AwaitHeard("second")
 		list.Await(row, rig.State(agent.Working))
 		if list.EverSince(from, row, calling) {
 			t.Error("the session showed as finished between the two")

@@ -74,11 +74,6 @@ func sitDown(w *rig.World, program string) *desk {
 	return d
 }
 
-func (d *desk) awaitHeard(text string) {
-	d.T.Helper()
-	d.Eventually("the model to hear "+text, func() bool { return d.Model.Heard(text) > 0 })
-}
-
 func (d *desk) awaitMade(file string) {
 	d.T.Helper()
 	d.Eventually(file+" to be made", func() bool { return d.agent.Made(file) })
@@ -86,7 +81,7 @@ func (d *desk) awaitMade(file string) {
 
 func (d *desk) send() {
 	d.agent.Perch("send", "do:slow do:say first")
-	d.awaitHeard("do:say first")
+	d.AwaitHeard("do:say first")
 	d.agent.Await(rig.State(agent.Working))
 	if said := d.agent.Perch("send", "do:say привет, 世界"); !strings.HasPrefix(said, "Queued") {
 		d.T.Fatalf("send to a working agent said %q", said)
@@ -194,7 +189,7 @@ func (d *desk) read() {
 
 func (d *desk) interrupt() {
 	d.agent.Perch("send", "do:slow do:say never")
-	d.awaitHeard("never")
+	d.AwaitHeard("never")
 	d.agent.Await(rig.State(agent.Working))
 	d.agent.Perch("interrupt")
 	d.agent.Await(rig.State(agent.Idle))

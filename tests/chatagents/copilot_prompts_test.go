@@ -32,11 +32,6 @@ func resize(w *rig.World, pane *rig.Pane, columns int, edge string) {
 	})
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // nextApproval waits for an approval that is not the one before.
 func (s session) nextApproval(before agent.Agent) agent.Agent {
 	s.T.Helper()
@@ -80,7 +75,7 @@ func TestCopilotNamesThePromptThatItShows(t *testing.T) {
 			// The request for the path shows for a moment between two commands.
 			w.Eventually("the screen to ask for "+command, func() bool { return strings.Contains(s.Perch("prompt", string(s.id)).Stdout, command) })
 			s.answer(command, "1")
-			w.Eventually(command, func() bool { return exists(dir + "/" + strings.TrimPrefix(command, "touch ")) })
+			w.Eventually(command, func() bool { return rig.Exists(dir + "/" + strings.TrimPrefix(command, "touch ")) })
 		}
 		s.await(rig.Detail("path: /etc/outside"))
 		s.answer("/etc/outside", "3")
@@ -103,7 +98,7 @@ func TestCopilotNamesThePromptThatItShows(t *testing.T) {
 		s.answer(long, "1")
 		s.await(rig.State(agent.Done))
 		s.refuseWithAReason("do:bash touch denied", "touch denied", "3", "there is something else to do first")
-		if !exists(dir+"/b") || !exists(dir+"/last") || exists(dir+"/denied") {
+		if !rig.Exists(dir+"/b") || !rig.Exists(dir+"/last") || rig.Exists(dir+"/denied") {
 			t.Error("the commands that ran are not those that were allowed")
 		}
 	})
@@ -123,7 +118,7 @@ func TestCopilotForAScreenReader(t *testing.T) {
 		s.do("send", "do:bash touch allowed.txt with more words")
 		s.await(rig.Need(agent.NeedApproval))
 		s.answer("touch allowed.txt with more words", "1")
-		w.Eventually("the command to run", func() bool { return exists(dir + "/words") })
+		w.Eventually("the command to run", func() bool { return rig.Exists(dir + "/words") })
 		s.await(rig.State(agent.Done))
 
 		s.do("send", "do:ask")

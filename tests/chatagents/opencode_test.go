@@ -157,7 +157,7 @@ func TestOpenCodeLaunchedBesideAOneShotRun(t *testing.T) {
 		s := session{w, list, agent.ID(w.Must("perch", "new", "--agent", "opencode", "--name", "mine", dir, "do:say Launched"))}
 		// Its first turn is slow to reach the model, so each stage has its own wait.
 		s.await(rig.Match{Words: "a session", Holds: func(a agent.Agent) bool { return a.SessionID != "" }})
-		w.Eventually("the model to hear the prompt", func() bool { return w.Model.Heard("Launched") > 0 })
+		w.AwaitHeard("Launched")
 		launched := s.await(rig.State(agent.Done), rig.Detail("Launched"))
 		run := w.Start(rig.Cmd{Argv: []string{"opencode", "run", "do:slow"}, Dir: dir, Env: []string{"PWD=" + dir}})
 		oneShot := list.Await(rig.PID(run.PID), rig.Place(agent.PlaceHeadless), rig.State(agent.Working))

@@ -33,9 +33,7 @@ func (s session) do(command string, args ...string) string {
 // refuses expects a guard to say no.
 func (s session) refuses(why, command string, args ...string) {
 	s.T.Helper()
-	if r := s.Perch(slices.Concat([]string{command, string(s.id)}, args)...); r.Code != 3 || !strings.Contains(r.Stderr, why) {
-		s.T.Fatalf("want a refusal with %q: %v", why, r)
-	}
+	s.Refuses(why, slices.Concat([]string{command, string(s.id)}, args)...)
 }
 
 // answer expects a prompt with that text.
@@ -55,7 +53,7 @@ func (s session) answer(text string, args ...string) {
 func (s session) hold(mark string) {
 	s.T.Helper()
 	s.do("send", "do:slow do:say "+mark)
-	s.Eventually("the model to hear "+mark, func() bool { return s.Model.Heard(mark) > 0 })
+	s.AwaitHeard(mark)
 	s.await(rig.State(agent.Working))
 }
 

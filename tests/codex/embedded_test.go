@@ -23,9 +23,9 @@ func TestCodexWithAServerOfItsOwn(t *testing.T) {
 		s.await(rig.State(agent.Idle))
 
 		run := w.Start(rig.Cmd{Argv: []string{"codex", "exec", "do:slow do:say scripted"}, Dir: dir})
-		scripted := list.Await(rig.Place(agent.PlaceHeadless), rig.State(agent.Working), title("do:slow do:say scripted"))
+		scripted := list.Await(rig.Place(agent.PlaceHeadless), rig.State(agent.Working), rig.Title("do:slow do:say scripted"))
 		wantAlive(w, 2)
-		refused(w, "scripted run", "send", string(scripted.ID), "hello")
+		w.Refuses("scripted run", "send", string(scripted.ID), "hello")
 		w.Release("scripted")
 		run.Wait()
 		list.AwaitNone(rig.ID(scripted.ID), alive())
@@ -67,7 +67,7 @@ func TestCodexWithAServerOfItsOwn(t *testing.T) {
 		// The rollout still ends on that call.
 		again := start(w, list, "again", dir, "--no-daemon", "resume", killed.SessionID)
 		again.await(thread(killed.SessionID), rig.State(agent.Idle))
-		if list.Ever(rig.PID(again.pid), rig.State(agent.Waiting)) || exists(dir, "never") || exists(dir, "killed") {
+		if list.Ever(rig.PID(again.pid), rig.State(agent.Waiting)) || rig.Exists(dir, "never") || rig.Exists(dir, "killed") {
 			t.Fatal("a call outlived its turn")
 		}
 	})

@@ -5,9 +5,6 @@ package codex_test
 
 import (
 	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"perch/core/agent"
@@ -99,33 +96,8 @@ func (s *session) switchMode(shown string) {
 	s.w.AwaitScreen(s.pane, shown)
 }
 
-func refused(w *rig.World, reason string, args ...string) {
-	w.T.Helper()
-	if result := w.Perch(args...); result.Code != 3 || !strings.Contains(result.Stderr, reason) {
-		w.T.Fatalf("perch %q: want a refusal with %q, got %v", args, reason, result)
-	}
-}
-
-func wantIn(w *rig.World, text string, parts ...string) {
-	w.T.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			w.T.Fatalf("no %q in:\n%s", part, text)
-		}
-	}
-}
-
-func exists(dir, name string) bool {
-	_, err := os.Stat(filepath.Join(dir, name))
-	return err == nil
-}
-
 func thread(id string) rig.Match {
 	return rig.Match{Words: "thread " + id, Holds: func(a agent.Agent) bool { return a.SessionID == id }}
-}
-
-func title(text string) rig.Match {
-	return rig.Match{Words: fmt.Sprintf("title %q", text), Holds: func(a agent.Agent) bool { return a.Title == text }}
 }
 
 func alive() rig.Match {

@@ -25,7 +25,7 @@ func TestAYesForOneOfTwoIdenticalCommandsIsNotForTheOther(t *testing.T) {
 		fingerprint := s.prompt().Fingerprint
 		w.MustPerch("answer", s.id, "1", "--fingerprint", fingerprint)
 		s.await(rig.Need(agent.NeedApproval), rig.Match{Words: "another wait", Holds: func(a agent.Agent) bool { return a.WaitID != first.WaitID }})
-		refused(w, "changed", "answer", s.id, "1", "--fingerprint", fingerprint)
+		w.Refuses("changed", "answer", s.id, "1", "--fingerprint", fingerprint)
 
 		s.answer("$ "+command, "1")
 		w.WriteFile(dir+"/go", "")

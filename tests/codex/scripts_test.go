@@ -70,7 +70,7 @@ func approvals(s *session, dir string) {
 	s.await(rig.Need(agent.NeedApproval), rig.Detail("touch long"))
 	s.answer(long, "1")
 	s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
-	if !exists(dir, "one") || !exists(dir, "two") || exists(dir, "42") || !exists(dir, "end") {
+	if !rig.Exists(dir, "one") || !rig.Exists(dir, "two") || rig.Exists(dir, "42") || !rig.Exists(dir, "end") {
 		w.T.Fatal("what ran is not what was allowed")
 	}
 }
@@ -79,7 +79,7 @@ func subagent(s *session, dir string) {
 	s.send(`do:tool collaboration.spawn_agent {"task_name":"kid","fork_turns":"none","message":"do:bash touch kid"}`)
 	s.await(rig.Need(agent.NeedApproval), rig.Detail("Shell: touch kid"))
 	s.answer("$ touch kid", "1")
-	s.w.Eventually("the subagent's command to run", func() bool { return exists(dir, "kid") })
+	s.w.Eventually("the subagent's command to run", func() bool { return rig.Exists(dir, "kid") })
 	s.await(rig.State(agent.Done))
 }
 
@@ -100,7 +100,7 @@ func questions(s *session) {
 	w.Release(model.KeepWorking)
 	s.await(rig.State(agent.Done))
 	read := w.MustPerch("read", s.id, "-n", "4")
-	wantIn(w, read, "Large", "Bobbin", "Oval")
+	w.WantIn(read, "Large", "Bobbin", "Oval")
 	if strings.Contains(read, "question_reply") {
 		w.T.Fatalf("the answers are not as the person gave them:\n%s", read)
 	}
@@ -114,5 +114,5 @@ func questions(s *session) {
 	s.await(rig.Need(agent.NeedQuestion), rig.Detail(model.Question))
 	s.answer(model.Question, "2")
 	s.await(rig.State(agent.Done), rig.Detail(model.Greeting))
-	wantIn(w, w.MustPerch("read", s.id, "-n", "3"), model.Question, "Blue")
+	w.WantIn(w.MustPerch("read", s.id, "-n", "3"), model.Question, "Blue")
 }

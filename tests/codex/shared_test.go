@@ -37,7 +37,7 @@ func TestCodexWithItsSharedServer(t *testing.T) {
 		if list.Ever(rig.PID(two.pid), rig.State(agent.Working)) {
 			t.Fatal("the other terminal in the folder was taken for this one")
 		}
-		wantIn(w, w.MustPerch("doctor"), "0.177.3", "User-Agent")
+		w.WantIn(w.MustPerch("doctor"), "0.177.3", "User-Agent")
 
 		resumed := outlive(two, dir)
 		w.Signal(resumed.pid, syscall.SIGKILL)
@@ -52,10 +52,10 @@ func TestCodexWithItsSharedServer(t *testing.T) {
 func walk(s *session, dir string) {
 	w := s.w
 	s.send("do:slow do:bash touch first")
-	s.await(rig.State(agent.Working), title(model.Title+"first"))
+	s.await(rig.State(agent.Working), rig.Title(model.Title+"first"))
 	w.Release("touch first")
 	s.await(rig.Need(agent.NeedApproval), rig.Detail("Shell: touch first"))
-	refused(w, "waiting at a prompt", "send", s.id, "1")
+	w.Refuses("waiting at a prompt", "send", s.id, "1")
 	s.answer("$ touch first", "1")
 	s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
 
@@ -63,7 +63,7 @@ func walk(s *session, dir string) {
 	s.await(rig.Need(agent.NeedApproval), rig.Detail("Edit: "), rig.Detail("new.txt"))
 	s.answer("following edits", "3")
 	s.await(rig.State(agent.Idle))
-	if !exists(dir, "first") || exists(dir, "new.txt") {
+	if !rig.Exists(dir, "first") || rig.Exists(dir, "new.txt") {
 		w.T.Fatal("only the command was approved")
 	}
 
@@ -75,26 +75,26 @@ func walk(s *session, dir string) {
 	s.switchMode("Default mode")
 
 	s.send("/quit do:slow\n!rm a.txt @a")
-	w.Eventually("the model to hear it as text", func() bool { return w.Model.Heard("/quit do:slow\n!rm a.txt @a") > 0 })
+	w.AwaitHeard("/quit do:slow\n!rm a.txt @a")
 	s.await(rig.State(agent.Working))
 	w.MustPerch("interrupt", s.id)
 	s.await(rig.State(agent.Idle))
 
 	s.send("do:err")
 	s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
-	wantIn(w, w.MustPerch("read", s.id, "-n", "20"), "do:slow do:bash touch first", "Shell: touch first", model.AfterTool, model.ErrorMessage)
+	w.WantIn(w.MustPerch("read", s.id, "-n", "20"), "do:slow do:bash touch first", "Shell: touch first", model.AfterTool, model.ErrorMessage)
 }
 
 // outlive closes a terminal at a prompt, and comes back to its thread by the door.
 func outlive(s *session, dir string) *session {
 	w := s.w
 	s.send("do:bash " + rig.Bin + "/perch interrupt $CODEX_THREAD_ID 2>said; touch second")
-	before := s.await(rig.Need(agent.NeedApproval), title(model.Title+"second"))
+	before := s.await(rig.Need(agent.NeedApproval), rig.Title(model.Title+"second"))
 	w.Tmux().Run("kill-session", "-t", "two")
 	job := s.list.Await(thread(before.SessionID), rig.Place(agent.PlaceBackground), rig.Need(agent.NeedApproval), rig.Detail("touch second"))
 	s.list.AwaitNone(rig.ID(before.ID))
-	refused(w, "no screen", "prompt", string(job.ID))
-	refused(w, "cannot stop", "stop", string(job.ID))
+	w.Refuses("no screen", "prompt", string(job.ID))
+	w.Refuses("cannot stop", "stop", string(job.ID))
 
 	back := &session{w: w, list: s.list, pane: w.Tmux().NewSession("back")}
 	back.pid = w.CodexIn(back.pane, rig.PerchCommand("attach", string(job.ID)))
@@ -105,7 +105,7 @@ func outlive(s *session, dir string) *session {
 	})
 	back.answer("touch second", "1")
 	back.await(rig.State(agent.Done))
-	wantIn(w, w.Must("cat", filepath.Join(dir, "said")), "cannot steer itself")
+	w.WantIn(w.Must("cat", filepath.Join(dir, "said")), "cannot steer itself")
 	return back
 }
 
@@ -122,7 +122,7 @@ func launch(w *rig.World, list *rig.Watcher) {
 func leaveAlone(old *session, dir string) {
 	w := old.w
 	w.WriteFile(filepath.Join(rig.Home, ".config/perch/config.toml"), "[connect]\ncodex = false\n")
-	wantIn(w, w.MustPerch("doctor"), "perch does not connect")
+	w.WantIn(w.MustPerch("doctor"), "perch does not connect")
 	s := start(w, old.list, "late", dir)
 	s.await(rig.State(agent.Idle))
 	s.send("do:bash touch third")

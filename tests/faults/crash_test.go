@@ -156,7 +156,7 @@ func TestOfStartsAtOnceOneWins(t *testing.T) {
 			var rivals []*rig.Process
 			for _, folder := range []string{"/run/user/1000", "/run/user/1000", "", rig.Home} {
 				rival := w.Start(rig.Command("sh", "-c", `kill -STOP $$; XDG_RUNTIME_DIR=$0 exec perch daemon`, folder))
-				awaitStopped(w, rival)
+				w.AwaitSuspended(rival.PID)
 				rivals = append(rivals, rival)
 			}
 			for i := range rivals {

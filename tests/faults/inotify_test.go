@@ -52,7 +52,7 @@ func TestChangesLostInAFloodOfEventsAreFound(t *testing.T) {
 		ask(list, web, "npm test")
 		alerts.are("make", "npm test")
 
-		suspend(w, perch)
+		w.Suspend(perch.PID)
 		room, err := strconv.Atoi(strings.TrimSpace(contentOf("/proc/sys/fs/inotify/max_queued_events")))
 		w.Check(err)
 		// Each rename is two events, in a folder that says nothing of the sessions.

@@ -13,17 +13,6 @@ import (
 	"perch/tests/rig"
 )
 
-func suspend(w *rig.World, p *rig.Process) {
-	w.T.Helper()
-	w.Signal(p.PID, syscall.SIGSTOP)
-	awaitStopped(w, p)
-}
-
-func awaitStopped(w *rig.World, p *rig.Process) {
-	w.T.Helper()
-	w.Eventually("perch to stop", func() bool { return strings.Contains(contentOf(fmt.Sprintf("/proc/%d/stat", p.PID)), ") T ") })
-}
-
 func TestASuspendedPerchBlocksNoCommandAndCatchesUp(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		alerts := recordAlerts(w)
@@ -35,7 +24,7 @@ func TestASuspendedPerchBlocksNoCommandAndCatchesUp(t *testing.T) {
 		lost := ask(list, killed, "go vet")
 		alerts.are("make", "npm test", "go vet")
 
-		suspend(w, perch)
+		w.Suspend(perch.PID)
 		busy.Ask("answered in the meantime")
 		busy.Ask("npm publish")
 		w.Signal(killed.PID, syscall.SIGKILL)

@@ -93,7 +93,7 @@ func TestGeminiThroughEveryState(t *testing.T) {
 		s.answer("Apply this change?", "4")
 		s.await(rig.State(agent.Idle))
 		s.do("send", "do:slow on and on")
-		w.Eventually("the model to hear it", func() bool { return w.Model.Heard("on and on") > 0 })
+		w.AwaitHeard("on and on")
 		s.do("interrupt")
 		s.await(rig.State(agent.Idle))
 		if list.EverSince(refusal, rig.State(agent.Done)) {

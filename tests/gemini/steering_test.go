@@ -5,7 +5,6 @@ package gemini_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -35,11 +34,6 @@ func (s session) prompt() (prompt agent.Prompt) {
 	s.w.T.Helper()
 	s.w.Check(json.Unmarshal([]byte(s.do("prompt", "--json")), &prompt))
 	return prompt
-}
-
-func exists(dir, name string) bool {
-	_, err := os.Stat(filepath.Join(dir, name))
-	return err == nil
 }
 
 func TestGeminiInANarrowPane(t *testing.T) {
@@ -72,7 +66,7 @@ func TestGeminiInANarrowPane(t *testing.T) {
 		w.AwaitScreen(pane, "hidden")
 		s.answer(strings.ReplaceAll(long, "↵", "\n"), "3", "--text", "do:say too long")
 		s.finishes("too long")
-		if exists(dir, "one.txt") || exists(dir, "start.txt") {
+		if rig.Exists(dir, "one.txt") || rig.Exists(dir, "start.txt") {
 			t.Error("a command ran that was not allowed")
 		}
 
@@ -107,14 +101,14 @@ func TestGeminiForAScreenReaderInVimMode(t *testing.T) {
 		s.await(rig.Detail("Shell: touch two.txt"))
 		s.answer("touch two.txt", "1")
 		s.finishes(model.Greeting)
-		if exists(dir, "one.txt") || !exists(dir, "two.txt") {
+		if rig.Exists(dir, "one.txt") || !rig.Exists(dir, "two.txt") {
 			t.Error("the wrong command ran")
 		}
 
 		s.do("send", "do:ask")
 		s.await(rig.Need(agent.NeedQuestion), rig.Detail(model.Question))
 		s.answer(model.Question, "1", "--text", "do:slow Green")
-		w.Eventually("the model to hear it", func() bool { return w.Model.Heard("Green") > 0 })
+		w.AwaitHeard("Green")
 		pane.Type("a draft")
 		w.AwaitScreen(pane, "a draft")
 		s.do("interrupt")

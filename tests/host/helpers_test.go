@@ -37,13 +37,6 @@ func pid(w *rig.World, target, format string) int {
 	return n
 }
 
-func fails(w *rig.World, code int, words string, args ...string) {
-	w.T.Helper()
-	if result := w.Exec(muxCommand(args...)); result.Code != code || !strings.Contains(result.Stderr, words) {
-		w.T.Errorf("%q: want exit %d and %q, got %s", args, code, words, result)
-	}
-}
-
 func attach(w *rig.World, session string) *rig.Pty {
 	w.T.Helper()
 	terminal := w.OnPty(muxCommand("attach-session", "-t", session))

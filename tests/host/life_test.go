@@ -15,8 +15,8 @@ import (
 
 func TestTheHostStartsOnceStallsForNobodyAndExitsWhenEmpty(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
-		fails(w, 1, "not running", "list-sessions")
-		fails(w, 1, "not a terminal", "new-session")
+		w.Fails(muxCommand("list-sessions"), 1, "not running")
+		w.Fails(muxCommand("new-session"), 1, "not a terminal")
 		var racers []*rig.Process
 		for _, name := range []string{"a", "b", "c"} {
 			racers = append(racers, w.Start(muxCommand("new-session", "-d", "-s", name, "/bin/sh")))

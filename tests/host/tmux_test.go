@@ -107,7 +107,7 @@ func TestTheDefaultKeysAndTheCommandsAreThoseOfTmux(t *testing.T) {
 		supported := strings.Split(mux(w, "list-commands"), "\n")
 		for _, line := range strings.Split(p.tmux.Run("list-commands"), "\n") {
 			if name, _, _ := strings.Cut(line, " "); !slices.Contains(supported, line) {
-				fails(w, 2, name+" is not supported", name)
+				w.Fails(muxCommand(name), 2, name+" is not supported")
 			}
 		}
 	})

@@ -194,12 +194,12 @@ func TestHugeTranscriptsAndLinesGiveTheRightState(t *testing.T) {
 			appendTo(w, path, piece)
 			w.Ls()
 		}
-		list.Await(rig.ID(row.ID), titled("Split in thré"), rig.Need(agent.NeedApproval), rig.Detail("make all"))
+		list.Await(rig.ID(row.ID), rig.Title("Split in thré"), rig.Need(agent.NeedApproval), rig.Detail("make all"))
 
 		api.Finish("All made.")
 		list.Await(rig.ID(row.ID), rig.State(agent.Done))
 		appendTo(w, path, bulk+`{"type":"custom-title","customTitle":"After the bulk"}`+"\n")
-		list.Await(rig.ID(row.ID), titled("After the bulk"), rig.State(agent.Done), rig.Detail("All made."))
+		list.Await(rig.ID(row.ID), rig.Title("After the bulk"), rig.State(agent.Done), rig.Detail("All made."))
 		if turns := w.Must("perch", "read", "api"); !strings.Contains(turns, "All made.") {
 			t.Errorf("read gave %.200q", turns)
 		}
@@ -214,10 +214,6 @@ func TestHugeTranscriptsAndLinesGiveTheRightState(t *testing.T) {
 			t.Errorf("a first look gave %+v", rows)
 		}
 	})
-}
-
-func titled(title string) rig.Match {
-	return rig.Match{Words: "the title " + title, Holds: func(a agent.Agent) bool { return a.Title == title }}
 }
 
 func TestAFIFOInPlaceOfOneOfPerchsOwnFilesHoldsNothingUp(t *testing.T) {

@@ -3,7 +3,6 @@
 package hostile
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -18,17 +17,6 @@ const (
 	settingsPath = rig.Home + "/.config/perch/config.toml"
 	eventsPath   = rig.Home + "/events"
 )
-
-// freeze stops a process, and returns what lets it go on.
-func freeze(w *rig.World, pid int) (thaw func()) {
-	w.T.Helper()
-	w.Signal(pid, syscall.SIGSTOP)
-	w.Eventually("the process to stop", func() bool {
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		return strings.Contains(string(stat), ") T ")
-	})
-	return func() { w.Signal(pid, syscall.SIGCONT) }
-}
 
 // ask has a stand-in wait for approval, and sees that in the list.
 func ask(list *rig.Watcher, s *rig.StandIn, command string) agent.Agent {

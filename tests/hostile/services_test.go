@@ -37,7 +37,7 @@ func TestTheListStaysCurrentWhileADesktopServiceHangs(t *testing.T) {
 				ask(list, api, "make before")
 				d.AwaitNotification("make before")
 
-				thaw := freeze(w, d.PIDOf(service))
+				thaw := w.Suspend(d.PIDOf(service))
 				row := ask(list, web, "make meanwhile")
 				api.Work()
 				list.Await(rig.PID(api.PID), rig.State(agent.Working))
@@ -62,7 +62,7 @@ func TestPerchQuitsWhileItsWritesToAHungBusAreBlocked(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		d := w.Desktop()
 		tray, list := d.Tray(), w.Watch("--all")
-		freeze(w, d.PIDOf(rig.BusService))
+		w.Suspend(d.PIDOf(rig.BusService))
 		// Each row is a dozen messages, and a socket holds a few hundred.
 		for i := range 40 {
 			ask(list, w.StandIn(fmt.Sprint("agent", i)), "make")
@@ -74,7 +74,7 @@ func TestPerchQuitsWhileItsWritesToAHungBusAreBlocked(t *testing.T) {
 func TestATrayThatStartsOnAHungBusComesUpWhenItWakes(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		d := w.Desktop()
-		thaw := freeze(w, d.PIDOf(rig.BusService))
+		thaw := w.Suspend(d.PIDOf(rig.BusService))
 		perch := w.Serve(rig.PerchCommand())
 		list, api := w.Watch("--all"), w.StandIn("api")
 		ask(list, api, "make")
@@ -142,7 +142,7 @@ func TestATmuxServerHangsAndThenRestarts(t *testing.T) {
 		server, err := strconv.Atoi(pane.Format("#{pid}"))
 		w.Check(err)
 
-		thaw := freeze(w, server)
+		thaw := w.Suspend(server)
 		row := ask(list, api, "make first")
 		d.AwaitNotification("make first")
 		wantCommandsToEnd(w, row.ID)

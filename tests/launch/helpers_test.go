@@ -39,13 +39,6 @@ func launched(w *rig.World, c rig.Cmd) agent.ID {
 
 func perchNew(args ...string) rig.Cmd { return rig.PerchCommand(append([]string{"new"}, args...)...) }
 
-func fails(w *rig.World, code int, words string, c rig.Cmd) {
-	w.T.Helper()
-	if result := w.Exec(c); result.Code != code || !strings.Contains(result.Stderr, words) || result.Stdout != "" {
-		w.T.Errorf("%.200s: want exit %d and %q, got %s", c, code, words, result)
-	}
-}
-
 func listed(w *rig.World, id agent.ID) agent.Agent {
 	w.T.Helper()
 	row, ok := w.Ls().Find(id)
@@ -75,11 +68,6 @@ func holders(text string, dirs ...string) (found []string) {
 		})
 	}
 	return found
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func showPanes(w *rig.World) {

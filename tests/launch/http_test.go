@@ -13,7 +13,7 @@ import (
 func TestHTTPServesOnlyLocalCallersWithTheToken(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		for _, address := range []string{"0.0.0.0:7392", "[::]:7392", "example.invalid:7392", "port"} {
-			fails(w, 2, "loopback", rig.PerchCommand("mcp", "--http", address))
+			w.Fails(rig.PerchCommand("mcp", "--http", address), 2, "loopback")
 		}
 		printed := serveHTTP(w, "127.0.0.1:0", "--read-only")
 		parsed, err := url.Parse(printed)
@@ -53,7 +53,7 @@ func TestHTTPServesOnlyLocalCallersWithTheToken(t *testing.T) {
 		}
 
 		w.Check(os.Chmod(file, 0o644))
-		fails(w, 1, "other users can open", rig.PerchCommand("mcp", "--http"))
+		w.Fails(rig.PerchCommand("mcp", "--http"), 1, "other users can open")
 	})
 }
 
@@ -88,7 +88,7 @@ func TestTheRunningPerchServesHTTPOnlyWhenTheSettingsAsk(t *testing.T) {
 		w.WriteFile(settings, "[mcp]\nhttp = true\nread_only = true\n")
 		w.Eventually("the server", func() bool { return ping(w, address, "", "") == http.StatusOK })
 		connect(w, address).offers(readingTools...)
-		fails(w, 1, "perch mcp --url", rig.PerchCommand("mcp", "--http"))
+		w.Fails(rig.PerchCommand("mcp", "--http"), 1, "perch mcp --url")
 
 		serveHTTP(w, ":7400")
 		w.WriteFile(settings, "[mcp]\nhttp = 7400\n")

@@ -56,9 +56,9 @@ func layoutStory(w *rig.World) {
 		"split = 'rows'":                                 "0 [[pane]] entries",
 	} {
 		w.WriteFile(file, content)
-		fails(w, 1, words, layout(file))
+		w.Fails(layout(file), 1, words)
 	}
-	fails(w, 1, "is not open", layout(file, "--close"))
+	w.Fails(layout(file, "--close"), 1, "is not open")
 
 	w.WriteFile(file, "\uFEFF"+strings.ReplaceAll(devLayout, "\n", "\r\n"))
 	w.Must("perch", "layout", file)
@@ -77,7 +77,7 @@ func layoutStory(w *rig.World) {
 	if shown := tmux.Run("list-panes", "-a", "-F", "#{pane_start_command}") + tmux.Run("show-environment", "-g"); strings.Contains(shown, "s3cret") {
 		t.Errorf("a value is on show in %q", shown)
 	}
-	fails(w, 1, "is open already", layout("dev.toml"))
+	w.Fails(layout("dev.toml"), 1, "is open already")
 
 	w.WriteFile(rig.Home+"/logs.toml", "split = 'Rows'\n[[pane]]\n[[pane]]")
 	w.Must("perch", "layout", "logs.toml")

@@ -87,11 +87,11 @@ func assistantStory(w *rig.World, c client) {
 	c.fails("send_to_claude_session", args{"session": "api", "message": "hello"}, "Refused")
 	c.fails("answer_claude_prompt", args{"session": "api", "option": 1, "fingerprint": "stale"}, "Refused")
 	c.fails("answer_claude_prompt", args{"session": "ap", "option": 1, "fingerprint": prompt.Fingerprint}, "whole name")
-	if exists(dir + "/made") {
+	if rig.Exists(dir + "/made") {
 		t.Fatal("a refused call approved the command")
 	}
 	c.call("answer_claude_prompt", args{"session": "api", "option": 1, "fingerprint": prompt.Fingerprint}, "Answered api: Yes.")
-	if done := c.call("wait_for_claude_session", api, "api has finished").Data; !done.Reached || !exists(dir+"/made") {
+	if done := c.call("wait_for_claude_session", api, "api has finished").Data; !done.Reached || !rig.Exists(dir+"/made") {
 		t.Errorf("after the approval: %+v", done)
 	}
 
@@ -138,7 +138,7 @@ func TestAnAgentSteersNeitherItselfNorItsChildsApprovals(t *testing.T) {
 			script := fmt.Sprintf("%s/turn%d", rig.Home, turn)
 			w.WriteFile(script, fmt.Sprintf("#!/bin/bash\n{ %s; } >%s.tmp 2>&1\nmv %[2]s.tmp %[2]s.out\n", line, script))
 			boss.Say("do:bash " + script)
-			w.Eventually("the agent to run "+line, func() bool { return exists(script + ".out") })
+			w.Eventually("the agent to run "+line, func() bool { return rig.Exists(script + ".out") })
 			boss.AwaitStatus("idle")
 			out, _ := os.ReadFile(script + ".out")
 			return string(out)
@@ -189,11 +189,11 @@ func TestAnAgentSteersNeitherItselfNorItsChildsApprovals(t *testing.T) {
 		if said := runs("perch new --confirm ~; echo $?"); !strings.HasSuffix(said, "a person will be asked\n3\n") {
 			t.Errorf("confirming for a child: %q", said)
 		}
-		if exists(dir+"/made") || w.Model.Heard("to myself") > 0 || len(w.Ls("--all").Agents) != 2 {
+		if rig.Exists(dir+"/made") || w.Model.Heard("to myself") > 0 || len(w.Ls("--all").Agents) != 2 {
 			t.Fatal("a refused call had an effect")
 		}
 		person.call("answer_claude_prompt", approval, "Answered child")
-		w.Eventually("the person's approval to count", func() bool { return exists(dir + "/made") })
+		w.Eventually("the person's approval to count", func() bool { return rig.Exists(dir + "/made") })
 	})
 }
 

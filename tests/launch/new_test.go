@@ -58,8 +58,8 @@ func TestALaunchedAgentHasItsDeclaredEnvironmentAndStaysUntilForgotten(t *testin
 			t.Errorf("a value or the prompt is kept in %v", kept)
 		}
 
-		fails(w, 1, "is taken", perchNew("--name", "API", dir))
-		fails(w, 1, "still running", rig.PerchCommand("forget", "api"))
+		w.Fails(perchNew("--name", "API", dir), 1, "is taken")
+		w.Fails(rig.PerchCommand("forget", "api"), 1, "still running")
 
 		// A second agent takes no focus, and with a clean environment gets only what is named.
 		c = perchNew("--json", "--clean-env", "--env", "TOKEN", dir)
@@ -99,7 +99,7 @@ func TestALaunchedAgentHasItsDeclaredEnvironmentAndStaysUntilForgotten(t *testin
 		if rows, kept := w.Ls("--all").Agents, holders(string(id), state); len(rows)+len(kept) > 0 {
 			t.Errorf("forgotten, yet there are %v and %v", rows, kept)
 		}
-		if exists(filepath.Join(dir, "pwned")) || exists(filepath.Join(rig.Home, "pwned")) {
+		if rig.Exists(filepath.Join(dir, "pwned")) || rig.Exists(filepath.Join(rig.Home, "pwned")) {
 			t.Error("a shell or tmux ran part of a name or a value")
 		}
 	})
@@ -121,9 +121,9 @@ func TestAFirstPromptIsNeverACommand(t *testing.T) {
 			if result := launches[i].Wait(); result.Code != 0 {
 				t.Fatal(result)
 			}
-			w.Eventually("the model to hear "+prompt, func() bool { return w.Model.Heard(prompt) > 0 })
+			w.AwaitHeard(prompt)
 		}
-		if exists(filepath.Join(dir, "ran")) {
+		if rig.Exists(filepath.Join(dir, "ran")) {
 			t.Error("the prompt ran as a shell command")
 		}
 	})
@@ -133,32 +133,32 @@ func TestABadLaunchStartsNothing(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		dir := trusted(w, "api")
 		for _, name := range []string{"-x", "a b", "a;b", "#(id)", "a\nb", "../a", strings.Repeat("a", 65)} {
-			fails(w, 2, "is not a name", perchNew("--name="+name, dir))
+			w.Fails(perchNew("--name="+name, dir), 2, "is not a name")
 		}
 		for _, entry := range []string{"1A=x", "A B=x", "=x", "A-B=x"} {
-			fails(w, 2, "is not a variable's name", perchNew("--env", entry, dir))
+			w.Fails(perchNew("--env", entry, dir), 2, "is not a variable's name")
 		}
-		fails(w, 2, "UNSET is not set", perchNew("--env", "UNSET", dir))
-		fails(w, 2, "set by its multiplexer", perchNew("--env", "TMUX_PANE=%9", dir))
-		fails(w, 1, "does not exist", perchNew(dir+"/missing"))
-		fails(w, 1, "is not a folder", perchNew(dir+"/a.txt"))
-		fails(w, 2, "needs DIR", perchNew())
-		fails(w, 2, "in quotes", perchNew(dir, "fix", "it"))
-		fails(w, 2, "limit of 100 KB", perchNew(dir, strings.Repeat("a", start.MaxPrompt+1)))
-		fails(w, 2, "tmux, host, tuios", perchNew("--in", "zellij", dir))
-		fails(w, 2, "it can launch claude", perchNew("--agent", "rm", dir))
-		fails(w, 1, "no tuios daemon", perchNew("--in", "tuios", dir))
+		w.Fails(perchNew("--env", "UNSET", dir), 2, "UNSET is not set")
+		w.Fails(perchNew("--env", "TMUX_PANE=%9", dir), 2, "set by its multiplexer")
+		w.Fails(perchNew(dir+"/missing"), 1, "does not exist")
+		w.Fails(perchNew(dir+"/a.txt"), 1, "is not a folder")
+		w.Fails(perchNew(), 2, "needs DIR")
+		w.Fails(perchNew(dir, "fix", "it"), 2, "in quotes")
+		w.Fails(perchNew(dir, strings.Repeat("a", start.MaxPrompt+1)), 2, "limit of 100 KB")
+		w.Fails(perchNew("--in", "zellij", dir), 2, "tmux, host, tuios")
+		w.Fails(perchNew("--agent", "rm", dir), 2, "it can launch claude")
+		w.Fails(perchNew("--in", "tuios", dir), 1, "no tuios daemon")
 		for _, option := range []string{"--env=A=b", "--clean-env", "--confirm"} {
-			fails(w, 2, "a multiplexer", perchNew("--in", "background", option, dir))
+			w.Fails(perchNew("--in", "background", option, dir), 2, "a multiplexer")
 		}
-		fails(w, 1, "not trusted", perchNew("--in", "background", w.Project("new"), "hello"))
+		w.Fails(perchNew("--in", "background", w.Project("new"), "hello"), 1, "not trusted")
 		if rows, others := w.Ls("--all").Agents, w.Exec(rig.Command("pgrep", "-l", "tmux|claude|tuios")).Stdout; len(rows) > 0 || others != "" {
 			t.Errorf("there are %v and %q", rows, others)
 		}
 
 		// A program that cannot be run is reported from inside its pane.
 		w.WriteFile(rig.Home+"/broken/claude", "#!/no/such/interpreter\n")
-		fails(w, 1, "claude: no such file", perchNew("--env", "PATH="+rig.Home+"/broken", dir))
+		w.Fails(perchNew("--env", "PATH="+rig.Home+"/broken", dir), 1, "claude: no such file")
 		if left, _ := filepath.Glob("/tmp/perch-new-*"); len(w.Ls("--all").Agents)+len(left) > 0 {
 			t.Errorf("a failed launch left a row, or %v", left)
 		}
@@ -182,7 +182,7 @@ func TestConfirmAcceptsTheTrustDialogAndNothingElse(t *testing.T) {
 			t.Fatalf("at the dialog about the key: %s", result)
 		}
 		list.Await(rig.ID(agent.ID(strings.TrimSpace(result.Stdout))), rig.Need(agent.NeedDialog), rig.Detail("API key"))
-		if w.Model.Heard("never said") > 0 || exists(rig.Home+"/new/made") {
+		if w.Model.Heard("never said") > 0 || rig.Exists(rig.Home+"/new/made") {
 			t.Error("more than one folder's trust was confirmed")
 		}
 	})

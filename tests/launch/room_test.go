@@ -13,7 +13,7 @@ func TestALayoutThatDoesNotFitNamesItsRatio(t *testing.T) {
 		w.WriteFile(rig.Home+"/equal.toml", twelveRows)
 		w.Must("perch", "layout", "equal.toml")
 		w.WriteFile(rig.Home+"/tight.toml", "ratio = 0.6\n"+twelveRows)
-		fails(w, 1, "tight.toml: 12 rows do not fit in the window with ratio = 0.6", rig.PerchCommand("layout", "tight.toml"))
+		w.Fails(rig.PerchCommand("layout", "tight.toml"), 1, "tight.toml: 12 rows do not fit in the window with ratio = 0.6")
 		if got := w.Tmux().Run("list-windows", "-a", "-F", "#{window_name} #{window_panes}"); got != "equal 12" {
 			t.Errorf("the windows are\n%s", got)
 		}

@@ -167,10 +167,3 @@ func perch(w *rig.World, args ...string) string {
 	}
 	return result.Stdout
 }
-
-func wantFailure(w *rig.World, reason string, args ...string) {
-	w.T.Helper()
-	if result := w.Perch(args...); result.Code != 1 || result.Stdout != "" || !strings.Contains(result.Stderr, reason) {
-		w.T.Errorf("perch %v: %v; want exit 1 and %q", args, result, reason)
-	}
-}

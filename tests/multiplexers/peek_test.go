@@ -76,7 +76,7 @@ func TestPeekReplaysABackgroundJobAtItsOwnSize(t *testing.T) {
 
 		w.Exec(w.ClaudeCommand(launch, "stop", job))
 		w.Eventually("the worker to end", func() bool { return !rig.Alive(row.PID) })
-		wantFailure(w, "not running", "peek", id)
+		w.Fails(rig.PerchCommand("peek", id), 1, "not running")
 		equal(w, "the worker after a peek", w.ClaudeListing(launch.Config)[0].PID, 0)
 	})
 }

@@ -69,6 +69,6 @@ func TestAnAgentInScreen(t *testing.T) {
 		api.Terminal = w.OnPty(rig.Cmd{Argv: rig.PerchCommand("attach", id).Argv, Env: []string{"TERM=xterm"}, Bare: true})
 		api.AwaitScreen("through open")
 
-		wantFailure(w, "this screen cannot give a pane's screen exactly", "peek", id)
+		w.Fails(rig.PerchCommand("peek", id), 1, "this screen cannot give a pane's screen exactly")
 	})
 }

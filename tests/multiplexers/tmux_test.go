@@ -117,7 +117,7 @@ func TestAStoppedTmuxServerHoldsUpNothingElse(t *testing.T) {
 		equal(w, "the client's pane", w.Tmux().Clients()[client.PID], api.Pane.ID)
 
 		stuck := list.Await(rig.PID(frozen.PID), rig.Place("tmux"))
-		wantFailure(w, "kill -CONT", "open", string(stuck.ID))
+		w.Fails(rig.PerchCommand("open", string(stuck.ID)), 1, "kill -CONT")
 		w.Eventually("a problem that names the cure", func() bool {
 			return slices.ContainsFunc(list.Now().Problems, func(p agent.Problem) bool { return strings.Contains(p.Message, "kill -CONT") })
 		})
@@ -138,8 +138,8 @@ func TestADoorToAPaneThatHasJustGoneSaysWhy(t *testing.T) {
 
 		w.Tmux().Run("kill-pane", "-t", api.Pane.ID)
 		w.Eventually("the agent to end", func() bool { return !rig.Alive(api.PID) })
-		wantFailure(w, "has ended", "open", id)
-		wantFailure(w, "has ended", "peek", id)
+		w.Fails(rig.PerchCommand("open", id), 1, "has ended")
+		w.Fails(rig.PerchCommand("peek", id), 1, "has ended")
 		equal(w, "the client's pane", w.Tmux().Clients()[client.PID], before)
 	})
 }

@@ -132,7 +132,7 @@ func TestPerchNeverStartsTheTuiosDaemon(t *testing.T) {
 		w.Signal(daemon, syscall.SIGKILL) // which leaves its socket behind
 		w.Eventually("the daemon to end", func() bool { return !rig.Alive(daemon) })
 
-		wantFailure(w, "no multiplexer", "peek", listed(w, api.PID, agent.PlaceTerminal, ""))
+		w.Fails(rig.PerchCommand("peek", listed(w, api.PID, agent.PlaceTerminal, "")), 1, "no multiplexer")
 		equal(w, "problems", len(w.Ls().Problems), 0)
 		wantError(w, tuiostest.Call("hello", nil, nil), "connection refused")
 	})

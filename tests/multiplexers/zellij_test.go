@@ -110,7 +110,7 @@ func TestAnAgentInZellij(t *testing.T) {
 		w.OnPty(rig.Cmd{Argv: rig.PerchCommand("attach", id).Argv, Env: []string{"TERM=xterm"}, Bare: true})
 		w.Eventually("a new client on the agent's pane", func() bool { return strings.Contains(z.do("list-clients"), "terminal_1") })
 
-		wantFailure(w, "this zellij cannot give a pane's screen exactly", "peek", id)
+		w.Fails(rig.PerchCommand("peek", id), 1, "this zellij cannot give a pane's screen exactly")
 	})
 }
 
@@ -140,7 +140,7 @@ func TestAHungZellijHoldsUpNothingElse(t *testing.T) {
 		server := subject(w, shell).Process.Parent
 		w.Signal(server, syscall.SIGSTOP)
 		w.Eventually("the server to stop", func() bool { return subject(w, server).Process.Suspended })
-		wantFailure(w, "kill -CONT", "open", id)
+		w.Fails(rig.PerchCommand("open", id), 1, "kill -CONT")
 	})
 }
 

@@ -24,15 +24,6 @@ func build(t *testing.T, dir string, argv ...string) {
 	}
 }
 
-func expectIn(w *rig.World, text string, wanted ...string) {
-	w.T.Helper()
-	for _, part := range wanted {
-		if !strings.Contains(text, part) {
-			w.T.Errorf("no %q in:\n%s", part, text)
-		}
-	}
-}
-
 // showsAWaitingAgent returns the row that this perch, and no other, gives a real agent at a prompt.
 func showsAWaitingAgent(w *rig.World, perch string) agent.Agent {
 	w.T.Helper()
@@ -55,7 +46,7 @@ func TestGoInstallFromAClone(t *testing.T) {
 	}, func(w *rig.World) {
 		const perch = rig.Prepared + "/perch"
 		row := showsAWaitingAgent(w, perch)
-		expectIn(w, w.Must(perch, "version"), "perch ", ".")
+		w.WantIn(w.Must(perch, "version"), "perch ", ".")
 
 		// The address behind a Windows toast: with no display, the farthest that it gets is the door.
 		id := string(row.ID)
@@ -67,7 +58,7 @@ func TestGoInstallFromAClone(t *testing.T) {
 			"perch://stop/" + id:         "the only address",
 			"perch://open/" + id + "?-h": "the only address",
 		} {
-			expectIn(w, w.Exec(rig.Command(perch, "open", "--", address)).Stderr, want)
+			w.WantIn(w.Exec(rig.Command(perch, "open", "--", address)).Stderr, want)
 		}
 	})
 }
@@ -85,7 +76,7 @@ func TestThePackages(t *testing.T) {
 
 		usr := "/tmp/" + w.Must("dpkg", "--print-architecture") + "/usr"
 		showsAWaitingAgent(w, usr+"/bin/perch")
-		expectIn(w, w.Must(usr+"/bin/perch", "version"), version)
+		w.WantIn(w.Must(usr+"/bin/perch", "version"), version)
 		w.Must("desktop-file-validate", usr+"/share/applications/perch.desktop")
 		w.Must("bash", "-n", usr+"/share/bash-completion/completions/perch")
 		checkManual(w, usr+"/share/man/man1/perch.1.gz")
@@ -95,13 +86,13 @@ func TestThePackages(t *testing.T) {
 func checkLinux(w *rig.World, version, arch, rpmArch string, machine elf.Machine) {
 	sortable := strings.ReplaceAll(version, "-", "~")
 	deb, rpm := rig.Prepared+"/perch_"+sortable+"_"+arch+".deb", rig.Prepared+"/perch-"+sortable+"-1."+rpmArch+".rpm"
-	expectIn(w, w.Must("dpkg-deb", "--field", deb), "Version: "+sortable, "Architecture: "+arch)
-	expectIn(w, w.Must("rpm", "-qp", "--qf", "%{VERSION} %{OS} %{ARCH}", rpm), sortable+" linux "+rpmArch)
+	w.WantIn(w.Must("dpkg-deb", "--field", deb), "Version: "+sortable, "Architecture: "+arch)
+	w.WantIn(w.Must("rpm", "-qp", "--qf", "%{VERSION} %{OS} %{ARCH}", rpm), sortable+" linux "+rpmArch)
 	for _, listing := range []string{
 		w.Must("dpkg-deb", "--contents", deb), w.Must("rpm", "-qplv", rpm),
 		w.Must("tar", "-tvf", rig.Prepared+"/perch-"+version+"-linux-"+arch+".tar.gz"),
 	} {
-		expectIn(w, listing, "-rwxr-xr-x", "/bin/perch", "perch.desktop", "apps/perch.svg", "perch.1.gz", "completions/perch", "/_perch", "perch.fish")
+		w.WantIn(listing, "-rwxr-xr-x", "/bin/perch", "perch.desktop", "apps/perch.svg", "perch.1.gz", "completions/perch", "/_perch", "perch.fish")
 	}
 	w.Must("dpkg-deb", "--extract", deb, "/tmp/"+arch)
 	program, err := elf.Open("/tmp/" + arch + "/usr/bin/perch")
@@ -128,10 +119,10 @@ func checkWindows(w *rig.World, version string) {
 func checkManual(w *rig.World, page string) {
 	w.Must("mandoc", "-T", "lint", "-W", "error", page)
 	text := w.Must("sh", "-c", `mandoc -T ascii -O width=200 "$0" | sed 's/.\x08//g'`, page)
-	expectIn(w, text, "perch open AGENT", "--json", "EXIT STATUS")
+	w.WantIn(text, "perch open AGENT", "--json", "EXIT STATUS")
 	for line := range strings.Lines(w.Must("perch", "__complete", "")) {
 		if command, _, ok := strings.Cut(line, "\t"); ok && command != "help" {
-			expectIn(w, text, "perch "+command)
+			w.WantIn(text, "perch "+command)
 		}
 	}
 }

@@ -42,10 +42,10 @@ func TestTheMacInstaller(t *testing.T) {
 		}
 
 		write(app+"/Contents/Info.plist", "<string>com.example.perch</string>")
-		expectIn(w, install().Stderr, "some other app")
+		w.WantIn(install().Stderr, "some other app")
 		w.Check(os.RemoveAll(app))
 		write(bin+"/perch", "someone's own")
-		expectIn(w, install().Stderr, "not put there by this script")
+		w.WantIn(install().Stderr, "not put there by this script")
 		w.Check(os.Remove(bin + "/perch"))
 
 		for range 2 {
@@ -54,11 +54,11 @@ func TestTheMacInstaller(t *testing.T) {
 			}
 			works()
 		}
-		expectIn(w, w.Must("cat", calls), "codesign --force --sign - ", "open "+app)
+		w.WantIn(w.Must("cat", calls), "codesign --force --sign - ", "open "+app)
 		plist := w.Must("cat", app+"/Contents/Info.plist")
 		w.Check(xml.Unmarshal([]byte(plist), new(struct{})))
 		version, _, _ := strings.Cut(strings.TrimPrefix(w.Must("perch", "version"), "perch "), "-")
-		expectIn(w, plist, "<key>CFBundleVersion</key><string>"+version+"<", "<key>LSUIElement</key><true/>", "NSAppleEventsUsageDescription")
+		w.WantIn(plist, "<key>CFBundleVersion</key><string>"+version+"<", "<key>LSUIElement</key><true/>", "NSAppleEventsUsageDescription")
 
 		standIn("codesign", "exit 1")
 		if install().Code == 0 {

@@ -111,9 +111,6 @@ func awaitProblem(w *rig.World, list *rig.Watcher, machine, words string) {
 // expect runs perch, and returns all that it printed.
 func expect(w *rig.World, code int, words string, args ...string) string {
 	w.T.Helper()
-	result := w.Perch(args...)
-	if result.Code != code || !strings.Contains(result.Stdout+result.Stderr, words) {
-		w.T.Fatalf("perch %q: want exit %d and %q, got %s", args, code, words, result)
-	}
+	result := w.Exits(rig.PerchCommand(args...), code, words)
 	return result.Stdout + result.Stderr
 }

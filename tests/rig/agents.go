@@ -3,7 +3,6 @@ package rig
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,16 +89,23 @@ func (a *Agent) Perch(command string, args ...string) string {
 }
 
 // Prompt waits until `perch prompt` gives one that has that text.
-func (a *Agent) Prompt(text string) (prompt agent.Prompt) {
+func (a *Agent) Prompt(text string) agent.Prompt {
 	a.w.T.Helper()
+	return a.w.AwaitPrompt(a.ID, text)
+}
+
+// AwaitPrompt waits until `perch prompt` gives one for that agent that has that text.
+func (w *World) AwaitPrompt(id, text string) (prompt agent.Prompt) {
+	w.T.Helper()
 	var last Result
 	defer func() {
-		if a.w.T.Failed() {
-			a.w.T.Logf("the last `perch prompt`: %v", last)
+		if w.T.Failed() {
+			w.T.Logf("the last `perch prompt`: %v", last)
 		}
 	}()
-	a.w.Eventually("a prompt with "+text, func() bool {
-		last, prompt = a.w.Perch("prompt", a.ID, "--json"), agent.Prompt{}
+	w.Eventually("a prompt with "+text, func() bool {
+		last = w.Perch("prompt", id, "--json")
+		prompt = agent.Prompt{}
 		return json.Unmarshal([]byte(last.Stdout), &prompt) == nil && strings.Contains(prompt.Text, text)
 	})
 	return prompt
@@ -130,7 +136,4 @@ func (a *Agent) Denying(prompt agent.Prompt) []string {
 }
 
 // Made reports whether a file is in its folder.
-func (a *Agent) Made(name string) bool {
-	_, err := os.Stat(filepath.Join(a.Dir, name))
-	return err == nil
-}
+func (a *Agent) Made(name string) bool { return Exists(a.Dir, name) }

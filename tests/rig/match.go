@@ -65,6 +65,11 @@ func Place(kind agent.PlaceKind) Match {
 	return Match{"place " + string(kind), func(a agent.Agent) bool { return a.Place.Kind == kind }}
 }
 
+// Title matches a row with that title.
+func Title(title string) Match {
+	return Match{fmt.Sprintf("title %q", title), func(a agent.Agent) bool { return a.Title == title }}
+}
+
 // Detail matches a row whose detail contains text.
 func Detail(text string) Match {
 	return Match{fmt.Sprintf("%q in its detail", text), func(a agent.Agent) bool { return strings.Contains(a.Detail, text) }}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -172,6 +173,23 @@ func (w *World) Signal(pid int, signal os.Signal) {
 	process, err := os.FindProcess(pid)
 	w.Check(err)
 	w.Check(process.Signal(signal))
+}
+
+// Suspend stops a process with SIGSTOP, waits until it has stopped, and returns what lets it go on.
+func (w *World) Suspend(pid int) (resume func()) {
+	w.T.Helper()
+	w.Must("kill", "-STOP", strconv.Itoa(pid))
+	w.AwaitSuspended(pid)
+	return func() { w.Must("kill", "-CONT", strconv.Itoa(pid)) }
+}
+
+// AwaitSuspended waits until a signal has stopped a process.
+func (w *World) AwaitSuspended(pid int) {
+	w.T.Helper()
+	w.Eventually(fmt.Sprintf("process %d to stop", pid), func() bool {
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		return bytes.Contains(stat, []byte(") T "))
+	})
 }
 
 // Alive reports whether a process exists and has not ended.

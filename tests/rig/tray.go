@@ -196,10 +196,10 @@ func (t *Tray) OpenMenu() {
 
 // AwaitStill waits until the menu has not changed for a second, since perch ignores a click on a line that has just moved.
 func (t *Tray) AwaitStill() {
-	t.d.w.T.Helper()
+	t.w.T.Helper()
 	var labels []string
 	since := time.Now()
-	t.d.w.Eventually("the menu to stand still", func() bool {
+	t.w.Eventually("the menu to stand still", func() bool {
 		if now := t.Labels(); !slices.Equal(now, labels) {
 			labels = now
 			since = time.Now()
@@ -210,7 +210,7 @@ func (t *Tray) AwaitStill() {
 
 // PointAt waits for the menu, or for its submenu at that depth, to open, and rests the mouse on one of its lines.
 func (t *Tray) PointAt(depth, line, lines int) {
-	w := t.d.w
+	w := t.w
 	w.T.Helper()
 	var boxes []image.Rectangle
 	w.Eventually("the menu to open", func() bool {

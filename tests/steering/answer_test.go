@@ -25,7 +25,7 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 
 		const command = "do:bash echo x >> count.txt"
 		api.Say(command)
-		first := promptOf(w, id, "echo x >> count.txt")
+		first := w.AwaitPrompt(id, "echo x >> count.txt")
 		tap.refuses("waiting at a prompt", "send", id, "hello")
 		tap.refuses("has changed", "answer", id, "1", "--fingerprint", "0123456789abcdef")
 		tap.refuses("no option 9", "answer", id, "9", "--fingerprint", first.Fingerprint)
@@ -51,7 +51,7 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 		api.AwaitStatus("idle")
 
 		api.Say(command)
-		second := promptOf(w, id, "echo x >> count.txt")
+		second := w.AwaitPrompt(id, "echo x >> count.txt")
 		if second.Text != first.Text {
 			w.T.Fatalf("the two prompts should look the same: %q, %q", first.Text, second.Text)
 		}
@@ -63,15 +63,15 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 		}
 
 		api.Say("do:two")
-		one := promptOf(w, id, "touch one.txt")
+		one := w.AwaitPrompt(id, "touch one.txt")
 		tap.types(probe+"1", answering(w, id, one, "Yes")...)
-		two := promptOf(w, id, "touch two.txt")
+		two := w.AwaitPrompt(id, "touch two.txt")
 		tap.refuses("has changed", answering(w, id, one, "Yes")...)
 
 		// The person has begun a reason, where a digit would be text.
 		api.Type(rig.Tab)
 		api.AwaitScreen("Yes, and tell Claude")
-		tap.refuses("begun to type", answering(w, id, promptOf(w, id, "touch two.txt"), "No")...)
+		tap.refuses("begun to type", answering(w, id, w.AwaitPrompt(id, "touch two.txt"), "No")...)
 		api.Type(rig.Tab)
 		api.AwaitScreen("tab to amend")
 		tap.types(probe+"4", answering(w, id, two, "No")...)
@@ -81,11 +81,11 @@ func TestAnApprovalLandsOnItsOwnPromptOnly(t *testing.T) {
 		}
 
 		api.Say("do:write")
-		tap.types(probe+"1", answering(w, id, promptOf(w, id, "create new.txt"), "Yes")...)
+		tap.types(probe+"1", answering(w, id, w.AwaitPrompt(id, "create new.txt"), "Yes")...)
 		awaitFile(w, "new.txt")
 		api.AwaitStatus("idle")
 		api.Say(`do:tool Edit {"file_path":"/home/user/api/new.txt","old_string":"hello","new_string":"goodbye"}`)
-		tap.types(probe+"1", answering(w, id, promptOf(w, id, "+goodbye"), "Yes")...)
+		tap.types(probe+"1", answering(w, id, w.AwaitPrompt(id, "+goodbye"), "Yes")...)
 		w.Eventually("the edit", func() bool { return w.Must("cat", rig.Home+"/api/new.txt") == "goodbye" })
 	})
 }
@@ -126,7 +126,7 @@ func TestASmallPaneAndAPromptHeldBack(t *testing.T) {
 		}
 		api.AwaitScreen("a draftZ")
 		api.Type(strings.Repeat("\x15", 4)) // erases the draft, a line at a time, which lets the prompt open
-		tap.types(probe+"1", answering(w, id, promptOf(w, id, "touch held.txt"), "Yes")...)
+		tap.types(probe+"1", answering(w, id, w.AwaitPrompt(id, "touch held.txt"), "Yes")...)
 		awaitFile(w, "held.txt")
 		api.AwaitStatus("idle")
 		api.AwaitScreen("? for shortcuts")
@@ -137,7 +137,7 @@ func TestASmallPaneAndAPromptHeldBack(t *testing.T) {
 			command += fmt.Sprintf(" file%d.txt", i)
 		}
 		w.MustPerch("send", id, "do:bash "+command)
-		tall := promptOf(w, id, command)
+		tall := w.AwaitPrompt(id, command)
 		if strings.Contains(api.Screen(), "file0.txt") || tall.Partial {
 			w.T.Fatalf("the command should be taller than the pane, and given whole: %+v", tall)
 		}
@@ -145,7 +145,7 @@ func TestASmallPaneAndAPromptHeldBack(t *testing.T) {
 		awaitRecorded(w, api, "far too many files, sorry")
 
 		w.MustPerch("send", id, "do:ask")
-		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Which colour"), "Type something"), "A narrow shade of teal")...)
+		w.MustPerch(withText(answering(w, id, w.AwaitPrompt(id, "Which colour"), "Type something"), "A narrow shade of teal")...)
 		awaitRecorded(w, api, "A narrow shade of teal")
 	})
 }
@@ -166,27 +166,27 @@ func TestQuestionsAndAPlan(t *testing.T) {
 		}
 
 		api.Say("do:ask")
-		colour := promptOf(w, id, "Which colour")
+		colour := w.AwaitPrompt(id, "Which colour")
 		tap.refuses("needs text", answering(w, id, colour, "Type something")...)
 		tap.types(probe+"2", answering(w, id, colour, "Blue")...)
 		awaitRecorded(w, api, `be?":"Blue"`)
 
 		ask(question("Checks?", true, "Lint", "Vet", "Race"), question("Licence?", false, "MIT", "BSD"), question("Extras?", true, "Docs", "Icons"))
-		checks := promptOf(w, id, "Checks?")
+		checks := w.AwaitPrompt(id, "Checks?")
 		if next := w.MustPerch(answering(w, id, checks, "Lint", "Race")...); !strings.Contains(next, "Licence?") {
 			w.T.Fatalf("the next question should follow: %q", next)
 		}
 		tap.refuses("has changed", answering(w, id, checks, "Lint")...)
-		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Licence?"), "Type something"), "1. ISC, søren's pick")...)
-		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Extras?"), "Icons", "Type something"), "Sounds")...)
+		w.MustPerch(withText(answering(w, id, w.AwaitPrompt(id, "Licence?"), "Type something"), "1. ISC, søren's pick")...)
+		w.MustPerch(withText(answering(w, id, w.AwaitPrompt(id, "Extras?"), "Icons", "Type something"), "Sounds")...)
 		awaitRecorded(w, api, `{"Checks?":"Lint, Race","Licence?":"1. ISC, søren's pick","Extras?":"Icons, Sounds"}`)
 
 		api.WritePlan("# Split the parser\n\n" + strings.Repeat("1. Move the **lexer**\n", 60) + "1. Test it\n")
 		api.Say("do:tool ExitPlanMode {}")
-		w.MustPerch(withText(answering(w, id, promptOf(w, id, "Test it"), "Tell Claude"), "Keep the lexer")...)
+		w.MustPerch(withText(answering(w, id, w.AwaitPrompt(id, "Test it"), "Tell Claude"), "Keep the lexer")...)
 		awaitRecorded(w, api, "Keep the lexer")
 		api.Say("do:plan")
-		tap.types(probe+"2", answering(w, id, promptOf(w, id, "Split the parser"), "Yes, manually")...)
+		tap.types(probe+"2", answering(w, id, w.AwaitPrompt(id, "Split the parser"), "Yes, manually")...)
 		api.AwaitScreen("manual mode on")
 	})
 }
@@ -204,9 +204,9 @@ func TestTwoSubagentsThatAskTheSame(t *testing.T) {
 			w.Eventually("the turn to end", func() bool { return strings.Count(api.Screen(), model.AfterTool) == i+1 })
 		}
 		w.Release(task)
-		first := promptOf(w, id, "echo x")
+		first := w.AwaitPrompt(id, "echo x")
 		tap.types(probe+"1", answering(w, id, first, "Yes")...)
-		promptOf(w, id, "Number 2 in the queue")
+		w.AwaitPrompt(id, "Number 2 in the queue")
 		tap.refuses("has changed", answering(w, id, first, "Yes")...)
 	})
 }

@@ -47,7 +47,7 @@ func TestAnAgentSteersNeitherItselfNorWhatItLaunched(t *testing.T) {
 
 		w.ClaudeCommand(rig.Launch{Dir: w.Project("worker")})
 		inside(w, tap, lead, "perch new --in tmux --name worker ~/worker 'do:bash touch made.txt'")
-		prompt := promptOf(w, "worker", "touch made.txt")
+		prompt := w.AwaitPrompt("worker", "touch made.txt")
 		refused("launched", "perch "+strings.Join(answering(w, "worker", prompt, "Yes"), " "))
 		refused("launched", "perch send worker --raw '!touch made.txt'")
 		if output, typed := inside(w, tap, lead, "perch "+strings.Join(answering(w, "worker", prompt, "No"), " ")); typed != probe+"4" {
@@ -56,7 +56,7 @@ func TestAnAgentSteersNeitherItselfNorWhatItLaunched(t *testing.T) {
 
 		// A scripted run claims the pane of the agent that started it.
 		lead.Say("do:bash claude --print 'do:''slow nested'")
-		nested := row(w, rig.Place(agent.PlaceHeadless), rig.State(agent.Working), accepts(false))
+		nested := w.AwaitRow(rig.Place(agent.PlaceHeadless), rig.State(agent.Working), accepts(false))
 		tap.refuses("scripted run", "send", string(nested.ID), "hello")
 		tap.refuses("scripted run", "interrupt", string(nested.ID))
 	})

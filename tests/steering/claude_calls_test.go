@@ -42,9 +42,9 @@ func TestClaudesRowNamesTheCallThatAsks(t *testing.T) {
 		first := list.Await(rig.State(agent.Waiting), rig.Detail("Bash: rm a.txt ↵ ./test.sh"))
 		w.Release("touch b.txt")
 		api.AwaitScreen("1 of 2")
-		w.MustPerch(answering(w, id, promptOf(w, id, "rm a.txt\n./test.sh"), "No")...)
+		w.MustPerch(answering(w, id, w.AwaitPrompt(id, "rm a.txt\n./test.sh"), "No")...)
 		second := list.Await(rig.State(agent.Waiting), rig.Detail("Bash: touch b.txt"))
-		w.MustPerch(answering(w, id, promptOf(w, id, "touch b.txt"), "Yes")...)
+		w.MustPerch(answering(w, id, w.AwaitPrompt(id, "touch b.txt"), "Yes")...)
 		awaitFile(w, "b.txt")
 		if first.WaitID == second.WaitID || !exists("a.txt") || list.Ever(rig.State(agent.Waiting), rig.Detail("Bash: ./test.sh")) {
 			w.T.Fatalf("each prompt should have been named, as a wait of its own: %+v", list.History())
@@ -54,15 +54,15 @@ func TestClaudesRowNamesTheCallThatAsks(t *testing.T) {
 
 		w.MustPerch("send", id, twoQuestions)
 		list.Await(rig.Need(agent.NeedQuestion), rig.Detail("Which checks?"))
-		w.MustPerch(answering(w, id, promptOf(w, id, "Which checks?"), "Lint", "Build")...)
+		w.MustPerch(answering(w, id, w.AwaitPrompt(id, "Which checks?"), "Lint", "Build")...)
 		list.Await(rig.Need(agent.NeedQuestion), rig.Detail("Which licence?"))
-		w.MustPerch(answering(w, id, promptOf(w, id, "Which licence?"), "ISC")...)
+		w.MustPerch(answering(w, id, w.AwaitPrompt(id, "Which licence?"), "ISC")...)
 		awaitRecorded(w, api, `"Which checks?":"Lint, Build","Which licence?":"ISC"`)
 
 		// Its screen withholds a command this long.
 		long := "touch long.txt #" + strings.Repeat(" word", 3000)
 		w.MustPerch("send", id, "do:bash "+long)
-		whole := promptOf(w, id, long)
+		whole := w.AwaitPrompt(id, long)
 		if whole.Partial {
 			w.T.Fatal("the whole command should be given")
 		}
@@ -92,28 +92,28 @@ func TestClaudeIsSteeredAtFortyColumnsHoweverItDraws(t *testing.T) {
 
 				// An interrupt before any reply puts the message back, where it would block the next.
 				w.MustPerch("send", id, "do:slow one\ntwo")
-				awaitHeard(w, "do:slow one")
+				w.AwaitHeard("do:slow one")
 				w.MustPerch("interrupt", id)
 
 				w.MustPerch("send", id, "do:two")
-				w.MustPerch(answering(w, id, promptOf(w, id, "touch one.txt"), "Yes")...)
-				w.MustPerch(withText(answering(w, id, promptOf(w, id, "touch two.txt"), "No"), "one file is enough for this task, thank you")...)
+				w.MustPerch(answering(w, id, w.AwaitPrompt(id, "touch one.txt"), "Yes")...)
+				w.MustPerch(withText(answering(w, id, w.AwaitPrompt(id, "touch two.txt"), "No"), "one file is enough for this task, thank you")...)
 				awaitRecorded(w, api, "one file is enough for this task, thank you")
 				if !exists("one.txt") || exists("two.txt") {
 					w.T.Fatal("only one.txt was approved")
 				}
 
 				w.MustPerch("send", id, twoQuestions)
-				w.MustPerch(answering(w, id, promptOf(w, id, "Which checks?"), "Build")...)
-				w.MustPerch(withText(answering(w, id, promptOf(w, id, "Which licence?"), mode.free), "Zlib")...)
+				w.MustPerch(answering(w, id, w.AwaitPrompt(id, "Which checks?"), "Build")...)
+				w.MustPerch(withText(answering(w, id, w.AwaitPrompt(id, "Which licence?"), mode.free), "Zlib")...)
 				awaitRecorded(w, api, `"Which checks?":"Build","Which licence?":"Zlib"`)
 
 				w.MustPerch("send", id, tickSeveral)
-				w.MustPerch(answering(w, id, promptOf(w, id, "Which systems?"), "Linux", "BSD")...)
+				w.MustPerch(answering(w, id, w.AwaitPrompt(id, "Which systems?"), "Linux", "BSD")...)
 				awaitRecorded(w, api, `"Which systems?":"Linux, BSD"`)
 
 				w.MustPerch("send", id, "do:write")
-				promptOf(w, id, "new.txt")
+				w.AwaitPrompt(id, "new.txt")
 				w.MustPerch("interrupt", id)
 				api.AwaitStatus("idle")
 			})
@@ -128,15 +128,15 @@ func TestClaudeAsksInAutoMode(t *testing.T) {
 		api := w.Claude("api")
 		id := idOf(w, api)
 		w.MustPerch("send", id, "do:bash echo touch auto.txt | sh")
-		row(w, rig.Need(agent.NeedDialog))
-		w.MustPerch(answering(w, id, promptOf(w, id, "Auto mode can't check"), "Stay")...)
-		row(w, rig.Need(agent.NeedApproval), rig.Detail("Bash: echo touch auto.txt | sh"))
-		w.MustPerch(answering(w, id, promptOf(w, id, "echo touch auto.txt | sh"), "Yes")...)
+		w.AwaitRow(rig.Need(agent.NeedDialog))
+		w.MustPerch(answering(w, id, w.AwaitPrompt(id, "Auto mode can't check"), "Stay")...)
+		w.AwaitRow(rig.Need(agent.NeedApproval), rig.Detail("Bash: echo touch auto.txt | sh"))
+		w.MustPerch(answering(w, id, w.AwaitPrompt(id, "echo touch auto.txt | sh"), "Yes")...)
 		awaitFile(w, "auto.txt")
 		api.AwaitStatus("idle")
 
 		w.MustPerch("send", id, "do:bash echo touch more.txt | sh")
-		w.MustPerch(withText(answering(w, id, promptOf(w, id, "more.txt"), "No"), "one is enough")...)
+		w.MustPerch(withText(answering(w, id, w.AwaitPrompt(id, "more.txt"), "No"), "one is enough")...)
 		awaitRecorded(w, api, "one is enough")
 	})
 }

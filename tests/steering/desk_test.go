@@ -73,7 +73,7 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 		api.Say("do:bash touch stale.txt")
 		awaitButtons(w, d, "touch stale.txt", "Later", "Open", "Deny", "Allow once")
 		stale, id := d.AwaitNotification("stale.txt").Actions, idOf(w, api)
-		refusal := answering(w, id, promptOf(w, id, "stale.txt"), "No")
+		refusal := answering(w, id, w.AwaitPrompt(id, "stale.txt"), "No")
 		w.Signal(tray.PID, syscall.SIGSTOP)
 		w.MustPerch(refusal...)
 		api.AwaitStatus("idle")

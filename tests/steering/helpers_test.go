@@ -4,8 +4,6 @@
 package steering_test
 
 import (
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -111,32 +109,7 @@ const (
 
 func pasted(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
 
-// row waits for a row, with no perch running.
-func row(w *rig.World, conditions ...rig.Match) (found agent.Agent) {
-	w.T.Helper()
-	w.Eventually(fmt.Sprint("a row with ", conditions), func() bool {
-		rows := rig.Rows(w.Ls("--all"), conditions...)
-		if len(rows) > 0 {
-			found = rows[0]
-		}
-		return len(rows) > 0
-	})
-	return found
-}
-
-func idOf(w *rig.World, c *rig.Claude) string { return string(row(w, rig.PID(c.PID)).ID) }
-
-// promptOf waits until an agent shows a prompt with that text.
-func promptOf(w *rig.World, id, text string) (prompt agent.Prompt) {
-	w.T.Helper()
-	var last rig.Result
-	w.OnFailure("the last `perch prompt` for "+text, func() string { return fmt.Sprint(last) })
-	w.Eventually("a prompt with "+text, func() bool {
-		last, prompt = w.Perch("prompt", id, "--json"), agent.Prompt{}
-		return json.Unmarshal([]byte(last.Stdout), &prompt) == nil && strings.Contains(prompt.Text, text)
-	})
-	return prompt
-}
+func idOf(w *rig.World, c *rig.Claude) string { return string(w.AwaitRow(rig.PID(c.PID)).ID) }
 
 // answering is the command that chooses the options whose labels start with those words.
 func answering(w *rig.World, id string, prompt agent.Prompt, labels ...string) []string {
@@ -155,19 +128,11 @@ func answering(w *rig.World, id string, prompt agent.Prompt, labels ...string) [
 func withText(answer []string, text string) []string { return append(answer, "--text", text) }
 
 // exists looks in the project that every story calls api.
-func exists(name string) bool {
-	_, err := os.Stat(filepath.Join(rig.Home, "api", name))
-	return err == nil
-}
+func exists(name string) bool { return rig.Exists(rig.Home, "api", name) }
 
 func awaitFile(w *rig.World, name string) {
 	w.T.Helper()
 	w.Eventually(name+" to be made", func() bool { return exists(name) })
-}
-
-func awaitHeard(w *rig.World, text string) {
-	w.T.Helper()
-	w.Eventually(fmt.Sprintf("the model to hear %.80q", text), func() bool { return w.Model.Heard(text) > 0 })
 }
 
 // awaitRecorded waits for text in a session's transcript, as JSON spells it.

@@ -31,7 +31,7 @@ func tracedRefusal(w *rig.World, reason string, args ...string) {
 func TestABackgroundJobIsSteeredAtItsOwnSize(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		job := w.ClaudeJob(rig.Launch{Dir: w.Project("api")}, "do:bash touch job.txt")
-		worker := row(w, rig.Job(job), rig.Need(agent.NeedApproval), accepts(true))
+		worker := w.AwaitRow(rig.Job(job), rig.Need(agent.NeedApproval), accepts(true))
 		size := func() string {
 			process, err := proc.System{}.Get(worker.PID)
 			w.Check(err)
@@ -39,7 +39,7 @@ func TestABackgroundJobIsSteeredAtItsOwnSize(t *testing.T) {
 		}
 		before := size()
 
-		prompt := promptOf(w, job, "touch job.txt")
+		prompt := w.AwaitPrompt(job, "touch job.txt")
 		tracedRefusal(w, "waiting at a prompt", "send", job, "hello")
 		tracedRefusal(w, "has changed", "answer", job, "1", "--fingerprint", "0")
 		if result, typed := traced(w, answering(w, job, prompt, "Yes")...); result.Code != 0 || typed != probe+"1" {
@@ -48,17 +48,17 @@ func TestABackgroundJobIsSteeredAtItsOwnSize(t *testing.T) {
 		awaitFile(w, "job.txt")
 
 		w.MustPerch("send", job, "do:say needs input: which port?")
-		row(w, rig.Job(job), rig.Need(agent.NeedQuestion))
+		w.AwaitRow(rig.Job(job), rig.Need(agent.NeedQuestion))
 		tracedRefusal(w, "in words", "prompt", job)
 		w.MustPerch("send", job, "do:slow port 80")
-		awaitHeard(w, "port 80")
+		w.AwaitHeard("port 80")
 		w.MustPerch("interrupt", job)
 		if clients := w.Exec(rig.Command("pgrep", "-f", "claude attach")).Stdout; size() != before || clients != "" {
 			w.T.Fatalf("the size went from %s to %s, and these clients are left: %q", before, size(), clients)
 		}
 
 		w.MustPerch("stop", job)
-		row(w, rig.Job(job), accepts(false))
+		w.AwaitRow(rig.Job(job), accepts(false))
 		tracedRefusal(w, "cannot send", "send", job, "hello")
 		for _, listed := range w.ClaudeListing("") {
 			if listed.PID != 0 || rig.Alive(worker.PID) {
@@ -99,13 +99,13 @@ func TestATuiosPaneThatIsNotInFocus(t *testing.T) {
 		w.Check(tuiostest.Call("new-window", tuiostest.Params{"session": "work", "focus": false}, &made))
 		api := w.ClaudeIn(tuiosPane{w, made.ID}, rig.Launch{Dir: w.Project("api"), Untrusted: true})
 
-		id := string(row(w, rig.PID(api.PID), rig.Place("tuios"), rig.Need(agent.NeedDialog), accepts(true)).ID)
+		id := string(w.AwaitRow(rig.PID(api.PID), rig.Place("tuios"), rig.Need(agent.NeedDialog), accepts(true)).ID)
 		tap.refuses("waiting at a prompt", "send", id, "hello")
-		tap.types(probe+rig.Down+rig.Enter, answering(w, id, promptOf(w, id, "Trust this folder?"), "Yes, I trust")...)
+		tap.types(probe+rig.Down+rig.Enter, answering(w, id, w.AwaitPrompt(id, "Trust this folder?"), "Yes, I trust")...)
 		api.AwaitStatus("idle")
 
 		tap.types(pasted("do:bash")+submit, "send", id, "do:bash")
-		tap.types(probe+"1", answering(w, id, promptOf(w, id, "touch made.txt"), "Yes")...)
+		tap.types(probe+"1", answering(w, id, w.AwaitPrompt(id, "touch made.txt"), "Yes")...)
 		awaitFile(w, "made.txt")
 		api.AwaitStatus("idle")
 
@@ -115,7 +115,7 @@ func TestATuiosPaneThatIsNotInFocus(t *testing.T) {
 		w.Check(os.WriteFile(process.TTY, []byte("\x1b7 Claude Code\x1b8"), 0))
 		api.AwaitScreen(rig.InputBox + " Claude Code")
 		w.MustPerch("send", id, "a b")
-		awaitHeard(w, "a b")
+		w.AwaitHeard("a b")
 		api.AwaitStatus("idle")
 
 		api.Type("my draft")

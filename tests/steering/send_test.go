@@ -27,12 +27,12 @@ func TestAMessageArrivesWholeAndAsText(t *testing.T) {
 			if result := w.Exec(send); result.Code != 0 {
 				w.T.Fatalf("sending %.80q: %v", text, result)
 			}
-			awaitHeard(w, heard)
+			w.AwaitHeard(heard)
 			api.AwaitStatus("idle")
 		}
 
 		tap.types(pasted("hello")+submit, "send", id, "hello")
-		awaitHeard(w, "hello")
+		w.AwaitHeard("hello")
 		lines := "naïve 日本語 👩‍👩‍👧 🇸🇪\n  indented\n\nfour\nfive\n" + strings.Repeat("é😀 ", 300) + "end"
 		arrives("\uFEFF"+strings.ReplaceAll(lines, "\n", "\r\n")+"\r\n", lines)
 		if w.Model.Heard("<pasted_content") > 0 {
@@ -78,7 +78,7 @@ func TestAMessageArrivesWholeAndAsText(t *testing.T) {
 		}
 		all.Wait()
 		for i := range 3 {
-			awaitHeard(w, fmt.Sprintf("do:say writer %d", i))
+			w.AwaitHeard(fmt.Sprintf("do:say writer %d", i))
 		}
 		api.AwaitStatus("idle")
 
@@ -111,7 +111,7 @@ func TestNothingIsTypedUnlessTheAgentHasTheKeyboard(t *testing.T) {
 		w.Tmux().Run("copy-mode", "-t", api.Pane.ID)
 		w.Tmux().Run("select-pane", "-t", shell.ID)
 		tap.types(pasted("in copy mode")+submit, "send", id, "in copy mode")
-		awaitHeard(w, "in copy mode")
+		w.AwaitHeard("in copy mode")
 		if buffers := w.Tmux().Run("list-buffers"); buffers != "" || api.Pane.Format("#{pane_in_mode}") != "1" {
 			w.T.Fatalf("the person's copy mode and buffers should be as they were: %q", buffers)
 		}
@@ -174,7 +174,7 @@ func sendOverGhostText(w *rig.World, c *rig.Claude, id string) {
 	c.AwaitScreen(rig.InputBox + "Press up")
 	w.MustPerch("send", id, "second in the queue")
 	w.Release("ghost")
-	awaitHeard(w, "second in the queue")
+	w.AwaitHeard("second in the queue")
 	c.AwaitStatus("idle")
 }
 

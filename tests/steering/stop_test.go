@@ -24,7 +24,7 @@ func TestInterruptLeavesTheSessionOpenAndStopEndsIt(t *testing.T) {
 		tap.refuses("no turn to interrupt", "interrupt", id)
 
 		w.MustPerch("send", id, "do:slow first\nthought")
-		awaitHeard(w, "do:slow first")
+		w.AwaitHeard("do:slow first")
 		if said := w.MustPerch("interrupt", id); !strings.Contains(said, "do:slow first") {
 			w.T.Fatalf("the withdrawn message should be told: %q", said)
 		}
@@ -34,12 +34,12 @@ func TestInterruptLeavesTheSessionOpenAndStopEndsIt(t *testing.T) {
 		if now := rig.Rows(w.Ls("--all"), rig.State(agent.Working)); len(now) != 1 {
 			w.T.Fatal("the command after a send should see the turn that it began")
 		}
-		awaitHeard(w, "do:slow second")
+		w.AwaitHeard("do:slow second")
 		if said := w.MustPerch("send", id, "do:bash touch later.txt"); !strings.Contains(said, "Queued") {
 			w.T.Fatalf("a message to a working agent is queued: %q", said)
 		}
 		w.Release("second")
-		promptOf(w, id, "later.txt")
+		w.AwaitPrompt(id, "later.txt")
 		tap.types(rig.Esc, "interrupt", id)
 		api.AwaitStatus("idle")
 
@@ -67,21 +67,21 @@ func TestInlineWithVimKeysAndAStatusLine(t *testing.T) {
 		api.AwaitScreen("❯ main")
 
 		w.MustPerch("send", id, "do:bash touch begun.txt; tail -f a.txt")
-		tap.types(probe+"1", answering(w, id, promptOf(w, id, "tail -f"), "Yes")...)
+		tap.types(probe+"1", answering(w, id, w.AwaitPrompt(id, "tail -f"), "Yes")...)
 		awaitFile(w, "begun.txt")
 		api.AwaitScreen("-- INSERT --")
 		tap.types(rig.Esc+rig.Esc, "interrupt", id)
 
 		// In vim's other mode, typed letters would be commands.
 		w.MustPerch("send", id, "dd is still text")
-		awaitHeard(w, "dd is still text")
+		w.AwaitHeard("dd is still text")
 	})
 }
 
 func TestABareTerminalCanBeStoppedAndNotTypedInto(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		bare := w.ClaudeIn(w.OnPty(rig.Shell()), rig.Launch{Dir: w.Project("bare")})
-		id := string(row(w, rig.PID(bare.PID), rig.Place(agent.PlaceTerminal), accepts(false)).ID)
+		id := string(w.AwaitRow(rig.PID(bare.PID), rig.Place(agent.PlaceTerminal), accepts(false)).ID)
 		tracedRefusal(w, "perch open "+id, "send", id, "hello")
 		if said := w.MustPerch("stop", id, "--force"); rig.Alive(bare.PID) || !strings.Contains(said, "by force") {
 			w.T.Fatalf("perch stop --force printed %q", said)

@@ -138,7 +138,7 @@ func (s session) dally() { time.Sleep(time.Duration(s.random.IntN(400)) * time.M
 func aPromptOpensUnderAMessage(s session, n int) (outcome, string) {
 	file, note := fmt.Sprintf("unseen%d.txt", n), fmt.Sprintf("do:say note %d here", n)
 	s.agent.Perch("send", "do:slow do:bash touch "+file)
-	s.Eventually("the turn to reach the model", func() bool { return s.Model.Heard(file) > 0 })
+	s.AwaitHeard(file)
 	s.agent.Await(rig.State(agent.Working))
 	aim := []func(stop) bool{stop.decides, stop.isPaste}[n%2]
 	send := s.interpose([]string{"send", s.agent.ID, note}, []string{"after-load-buffer"}, aim, func() {
@@ -153,7 +153,7 @@ func aPromptOpensUnderAMessage(s session, n int) (outcome, string) {
 	if result := send.Wait(); result.Code != 0 {
 		return stray, fmt.Sprint("the message did not arrive: ", result)
 	}
-	s.Eventually("the message to reach the model", func() bool { return s.Model.Heard(note) > 0 })
+	s.AwaitHeard(note)
 	s.agent.Await(rig.State(agent.Done), rig.Detail(strings.TrimPrefix(note, "do:say ")))
 	switch {
 	case s.agent.Made(file):

@@ -23,11 +23,7 @@ const stateDir = rig.Home + "/.local/state/perch"
 // exits runs perch, and checks its exit code and the words that it printed.
 func exits(w *rig.World, code int, words string, args ...string) string {
 	w.T.Helper()
-	result := w.Perch(args...)
-	if result.Code != code || !strings.Contains(result.Stdout+result.Stderr, words) {
-		w.T.Fatalf("perch %s: want exit %d and %q, got %s", strings.Join(args, " "), code, words, result)
-	}
-	return strings.TrimSpace(result.Stdout)
+	return strings.TrimSpace(w.Exits(rig.PerchCommand(args...), code, words).Stdout)
 }
 
 func awaitPeek(w *rig.World, id agent.ID, text string) {
