@@ -20,7 +20,8 @@ func doctorFinds(w *rig.World, wanted ...string) string {
 	w.Check(json.Unmarshal([]byte(printed), &report))
 	var lines []string
 	for _, f := range report.Findings {
-		if lines = append(lines, f.Status+" "+f.Name+": "+f.Detail); f.Section == "" || f.Status != "ok" && f.Cure == "" {
+		lines = append(lines, f.Status+" "+f.Name+": "+f.Detail)
+		if f.Section == "" || f.Status != "ok" && f.Cure == "" {
 			w.T.Errorf("no section or no cure: %+v", f)
 		}
 	}

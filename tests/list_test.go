@@ -24,7 +24,8 @@ func agreesWithTheListing(w *rig.World, sessions int) {
 		return "perch:\n" + strings.Join(ours, "\n") + "\nclaude:\n" + strings.Join(theirs, "\n")
 	})
 	w.Eventually(fmt.Sprintf("perch and Claude Code to list the same %d sessions", sessions), func() bool {
-		ours, theirs = nil, nil
+		ours = nil
+		theirs = nil
 		for _, row := range w.ClaudeListing("") {
 			theirs = append(theirs, describe(row.SessionID, row.Name, row.Cwd, row.PID, row.Kind == "background"))
 		}

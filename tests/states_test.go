@@ -42,9 +42,15 @@ func TestATurnGoesFromApprovalThroughWorkToDone(t *testing.T) {
 			rig.Group(agent.GroupNeedsYou), rig.Place("tmux"))
 		entry := api.Entry()
 		want := asking
-		want.Harness, want.Name, want.SessionID = "claude", entry.Name, entry.SessionID
-		want.Cwd, want.Repo, want.Branch, want.Account = w.Project("api"), "api", "main", ""
-		want.Title, want.Place.Target = prompt, "api:"+api.Pane.ID
+		want.Harness = "claude"
+		want.Name = entry.Name
+		want.SessionID = entry.SessionID
+		want.Cwd = w.Project("api")
+		want.Repo = "api"
+		want.Branch = "main"
+		want.Account = ""
+		want.Title = prompt
+		want.Place.Target = "api:"+api.Pane.ID
 		if asking != want || asking.WaitID == "" {
 			t.Errorf("the waiting row is\n%+v, want a wait id and\n%+v", asking, want)
 		}

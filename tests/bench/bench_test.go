@@ -35,7 +35,8 @@ func TestFigures(t *testing.T) {
 // build compiles as packaging/build does.
 func build(t *testing.T, source, dir string) {
 	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w", "-o", dir, "./cmd/perch", "./tests/bench/poller")
-	cmd.Dir, cmd.Env = source, append(os.Environ(), "CGO_ENABLED=0")
+	cmd.Dir = source
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -75,7 +75,8 @@ func (f *feed) take(states map[int]string, now time.Time) {
 	defer f.mu.Unlock()
 	rows := make(map[int]sighting, len(states))
 	for pid, state := range states {
-		if rows[pid] = f.rows[pid]; rows[pid].state != state {
+		rows[pid] = f.rows[pid]
+		if rows[pid].state != state {
 			rows[pid] = sighting{state, now}
 		}
 	}

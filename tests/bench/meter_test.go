@@ -87,7 +87,8 @@ func (m meter) largestChild(length time.Duration) (resident, anonymous float64) 
 			pids, _ := os.ReadFile(list)
 			for pid := range strings.FieldsSeq(string(pids)) {
 				child := meter{m.w, m.number(pid)}
-				resident, anonymous = max(resident, child.megabytes("VmRSS")), max(anonymous, child.megabytes("RssAnon"))
+				resident = max(resident, child.megabytes("VmRSS"))
+				anonymous = max(anonymous, child.megabytes("RssAnon"))
 			}
 		}
 	}

@@ -36,7 +36,8 @@ func openTerminal(w *rig.World, d *rig.Desktop) *terminal {
 	const name = "_NET_ACTIVE_WINDOW"
 	atom, err := xproto.InternAtom(t.x, true, uint16(len(name)), name).Reply()
 	w.Check(err)
-	t.root, t.active = xproto.Setup(t.x).DefaultScreen(t.x).Root, atom.Atom
+	t.root = xproto.Setup(t.x).DefaultScreen(t.x).Root
+	t.active = atom.Atom
 	return t
 }
 

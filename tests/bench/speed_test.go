@@ -82,7 +82,8 @@ func reactions(w *rig.World, d *rig.Desktop, agents []*rig.Claude) (all delays) 
 		if either.After(seen) {
 			either = registry // perch did not need that write
 		}
-		all.fromDisk, all.fromRegistry = append(all.fromDisk, seen.Sub(either)), append(all.fromRegistry, seen.Sub(registry))
+		all.fromDisk = append(all.fromDisk, seen.Sub(either))
+		all.fromRegistry = append(all.fromRegistry, seen.Sub(registry))
 		return registry
 	}
 	for turn := range turns {

@@ -16,7 +16,8 @@ import (
 func startCopilot(w *rig.World, command string) (s session, dir string, pane *rig.Pane) {
 	w.Daemon()
 	list := w.Watch()
-	dir, pane = w.Project("api"), w.Tmux().NewSession("api")
+	dir = w.Project("api")
+	pane = w.Tmux().NewSession("api")
 	pane.Type("cd " + dir + "; " + command + rig.Enter)
 	s = session{w, list, list.Await(rig.Harness("copilot"), rig.Need(agent.NeedDialog)).ID}
 	s.answer("Do you trust", "1")

@@ -21,7 +21,8 @@ func plainFolder(w *rig.World) string {
 func startOpenCode(w *rig.World, command string) (s session, pane *rig.Pane, dir string) {
 	w.Daemon()
 	list := w.Watch()
-	dir, pane = plainFolder(w), w.Tmux().NewSession("api")
+	dir = plainFolder(w)
+	pane = w.Tmux().NewSession("api")
 	pane.Type("cd " + dir + "; " + command + rig.Enter)
 	first := list.Await(rig.Harness("opencode"), rig.State(agent.Idle), rig.Place("tmux"))
 	w.AwaitScreen(pane, "Ask anything")

@@ -15,7 +15,8 @@ func TestAJobOpensOnceAndOutlivesItsWindow(t *testing.T) {
 		job := w.ClaudeJob(rig.Launch{Dir: w.Project("api"), Config: rig.Home + "/.claude-work"}, "do:bash touch api.txt")
 		row := list.Await(rig.Job(job), rig.State(agent.Waiting))
 		click := open(row)
-		click.Bare, click.Env = true, []string{"TERMINAL=xterm"}
+		click.Bare = true
+		click.Env = []string{"TERMINAL=xterm"}
 
 		succeeds(w, click)
 		w.Eventually("a terminal on the job", func() bool {

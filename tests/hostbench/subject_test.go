@@ -108,7 +108,8 @@ func (s *subject) busy() (server, all time.Duration) {
 		var ran time.Duration
 		stat, _ := os.ReadFile(thread)
 		_, _ = fmt.Sscan(string(stat), &ran)
-		if all += ran; pid == strconv.Itoa(s.server) {
+		all += ran
+		if pid == strconv.Itoa(s.server) {
 			server += ran
 		}
 	}

@@ -117,7 +117,8 @@ func TestNoSecretFileIsOpenedAndNoKeyIsPassedOn(t *testing.T) {
 			".codex/thread-writer-locks", ".gemini/projects.json", ".local/share/opencode/log/opencode.log",
 			fmt.Sprintf(".copilot/logs/process-%d-%d.log", time.Now().UnixMilli(), pids["copilot"]),
 		} {
-			if records = append(records, filepath.Join(rig.Home, name)); filepath.Ext(name) != "" {
+			records = append(records, filepath.Join(rig.Home, name))
+			if filepath.Ext(name) != "" {
 				w.WriteFile(filepath.Join(rig.Home, name), "{}\n")
 			}
 		}

@@ -202,7 +202,8 @@ func TestTricksStayTextInCommands(t *testing.T) {
 			wantPlainJSON(w, "MCP", readOverMCP(w, row.ID), trick.text())
 			wantPlain(w, "the error for no such agent", w.Perch("peek", "--", trick.raw+"?").Stderr, "perch: ")
 			wantPlain(w, "the error for no such folder", w.Perch("new", "--", "/"+trick.raw).Stderr, "perch: ")
-			shown, all = append(shown, trick.text()), append(all, s)
+			shown = append(shown, trick.text())
+			all = append(all, s)
 		}
 		awaitRightList(w, list, all...)
 		wantPlain(w, "ls", w.Must("perch", "ls"), shown...)
@@ -303,7 +304,8 @@ func TestTricksStayTextOnTheDesktop(t *testing.T) {
 		}
 		var summaries, bodies string
 		for _, n := range d.Sent() {
-			summaries, bodies = summaries+n.Summary+"\n", bodies+unmarked(w, n.Body, 0)+"\n"
+			summaries = summaries+n.Summary+"\n"
+			bodies = bodies+unmarked(w, n.Body, 0)+"\n"
 		}
 		for _, trick := range tricks {
 			wantPlain(w, "the alerts' titles", summaries, trick.text())

@@ -68,7 +68,8 @@ func clientCommand(w *rig.World, server ...string) rig.Cmd {
 func connect(w *rig.World, server ...string) client {
 	argv := clientCommand(w, server...).Argv
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stderr = rig.Home, w.T.Output()
+	cmd.Dir = rig.Home
+	cmd.Stderr = w.T.Output()
 	in, err := cmd.StdinPipe()
 	w.Check(err)
 	out, err := cmd.StdoutPipe()

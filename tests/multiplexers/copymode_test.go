@@ -85,7 +85,8 @@ func TestCopyModeCopiesWhatTmuxCopies(t *testing.T) {
 				fmt.Fprintf(&commands, "send -X %s\n", step)
 			}
 			fmt.Fprintf(&commands, "send -X cancel\nsave-buffer %s/%d\n", dir, i)
-			scripts, ours = append(scripts, keys+": "+strings.Join(script, ", ")), append(ours, copied)
+			scripts = append(scripts, keys+": "+strings.Join(script, ", "))
+			ours = append(ours, copied)
 		}
 		w.WriteFile(file, commands.String())
 		server.Run("source-file", file)

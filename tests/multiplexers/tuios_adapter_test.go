@@ -138,7 +138,8 @@ func TestTuiosContractRecords(t *testing.T) {
 		recorded, other := newTuiosPane(w, "work"), newTuiosPane(w, "mail")
 		agentIn := func(term rig.Terminal) mux.Subject {
 			s := subject(w, shellOf(w, term))
-			s.Harness, s.SessionID = "claude", "resumed"
+			s.Harness = "claude"
+			s.SessionID = "resumed"
 			return s
 		}
 		subjects := map[string]mux.Subject{

@@ -58,7 +58,9 @@ func farMachine(w *rig.World) {
 			fds, _ := syscall.ParseUnixRights(&messages[0])
 			conn := os.NewFile(uintptr(fds[0]), "connection")
 			sshd := exec.Command("/usr/sbin/sshd", "-i", "-f", "/tmp/sshd_config")
-			if sshd.Stdin, sshd.Stdout = conn, conn; sshd.Start() == nil {
+			sshd.Stdin = conn
+			sshd.Stdout = conn
+			if sshd.Start() == nil {
 				go func() { _ = sshd.Wait() }()
 			}
 			_ = conn.Close()

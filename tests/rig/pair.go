@@ -42,7 +42,9 @@ func startFar(t *testing.T, near *exec.Cmd) (stop func()) {
 		cmd.Args = slices.Insert(cmd.Args, slices.Index(cmd.Args, "--"), "--bind", between, Between)
 	}
 	var out bytes.Buffer
-	far.Env, far.Stdout, far.Stderr = append(far.Env, farVar+"=1"), &out, &out
+	far.Env = append(far.Env, farVar+"=1")
+	far.Stdout = &out
+	far.Stderr = &out
 	lifeline, err := far.StdinPipe()
 	if err == nil {
 		err = far.Start()

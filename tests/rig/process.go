@@ -83,7 +83,8 @@ func (w *World) Start(c Cmd) *Process {
 func (w *World) start(c Cmd) *Process {
 	w.T.Helper()
 	p := w.newProcess(c)
-	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
+	p.cmd.Stdout = &p.stdout
+	p.cmd.Stderr = &p.stderr
 	if c.Stdin != "" {
 		p.cmd.Stdin = strings.NewReader(c.Stdin)
 	}

@@ -180,11 +180,14 @@ func (s *StandIn) proceed() {
 	} else if !s.turn {
 		s.record("user", "", standInBlock{Type: "text", Text: "Carry on"})
 	}
-	s.call, s.turn = "", true
+	s.call = ""
+	s.turn = true
 }
 
 func (s *StandIn) setStatus(status, waitingFor string) {
-	s.entry.Status, s.entry.WaitingFor, s.entry.StatusUpdatedAt = status, waitingFor, s.stamp().UnixMilli()
+	s.entry.Status = status
+	s.entry.WaitingFor = waitingFor
+	s.entry.StatusUpdatedAt = s.stamp().UnixMilli()
 	s.WriteEntry()
 }
 

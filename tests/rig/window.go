@@ -15,7 +15,8 @@ type Window struct {
 
 func window(id string) Window {
 	var win Window
-	if win.ID, _ = strconv.Atoi(strings.TrimSpace(id)); win.ID != 0 {
+	win.ID, _ = strconv.Atoi(strings.TrimSpace(id))
+	if win.ID != 0 {
 		win.PID, _ = strconv.Atoi(output("xdotool", "getwindowpid", strconv.Itoa(win.ID)))
 		win.Title = output("xdotool", "getwindowname", strconv.Itoa(win.ID))
 	}

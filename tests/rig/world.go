@@ -91,7 +91,8 @@ func (w *World) printEvidence() {
 func condense(text string) string {
 	var lines []string
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, " \r\n"); line != "" {
+		line = strings.TrimRight(line, " \r\n")
+		if line != "" {
 			lines = append(lines, fmt.Sprintf("%.1500s", line))
 		}
 	}

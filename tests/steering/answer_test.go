@@ -117,7 +117,8 @@ func TestASmallPaneAndAPromptHeldBack(t *testing.T) {
 		api.AwaitStatus("waiting")
 		var answer, send rig.Result
 		typed := tap.during(func() {
-			answer, send = w.Perch("answer", id, "1", "--fingerprint", "0"), w.Perch("send", id, "hello")
+			answer = w.Perch("answer", id, "1", "--fingerprint", "0")
+			send = w.Perch("send", id, "hello")
 		})
 		close(stop)
 		<-stopped

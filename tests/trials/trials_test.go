@@ -193,7 +193,8 @@ func thePersonAnswersFirst(s session, n int) (outcome, string) {
 	hooks, looks := []string{"after-load-buffer"}, 0
 	if n%2 == 1 {
 		const mostLooks = 6
-		hooks, looks = append(hooks, "after-capture-pane"), 1+s.random.IntN(mostLooks)
+		hooks = append(hooks, "after-capture-pane")
+		looks = 1+s.random.IntN(mostLooks)
 	}
 	aim := func(at stop) bool {
 		if at.about == "" {

@@ -26,7 +26,8 @@ func (r generateRequest) lastTurn() (prompt string, toolRan bool) {
 			break
 		}
 		for _, part := range slices.Backward(c.Parts) {
-			if toolRan = toolRan || part.Response != nil; prompt == "" && !toolRan {
+			toolRan = toolRan || part.Response != nil
+			if prompt == "" && !toolRan {
 				prompt = part.Text
 			}
 		}
