@@ -50,7 +50,7 @@ func TestATurnGoesFromApprovalThroughWorkToDone(t *testing.T) {
 		want.Branch = "main"
 		want.Account = ""
 		want.Title = prompt
-		want.Place.Target = "api:"+api.Pane.ID
+		want.Place.Target = "api:" + api.Pane.ID
 		if asking != want || asking.WaitID == "" {
 			t.Errorf("the waiting row is\n%+v, want a wait id and\n%+v", asking, want)
 		}

@@ -194,7 +194,7 @@ func thePersonAnswersFirst(s session, n int) (outcome, string) {
 	if n%2 == 1 {
 		const mostLooks = 6
 		hooks = append(hooks, "after-capture-pane")
-		looks = 1+s.random.IntN(mostLooks)
+		looks = 1 + s.random.IntN(mostLooks)
 	}
 	aim := func(at stop) bool {
 		if at.about == "" {
