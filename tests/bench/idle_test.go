@@ -45,7 +45,6 @@ func idle(w *rig.World) {
 	baseline.stop()
 
 	cost := meter{w, startTray(w, d).PID}
-	atStart := cost.memory()
 	time.Sleep(15 * time.Second)
 	before = cost.usage()
 	time.Sleep(idleTime)
@@ -55,7 +54,6 @@ func idle(w *rig.World) {
 	}
 	row("Ten idle sessions: share of a core", fmt.Sprintf("%.3f%%, %s", cost.share(before), children), fmt.Sprintf("%.1f%%", pollingShare), "0.05%, no child processes")
 	row("Memory, resident (anonymous)", cost.memory(), pollingMemory, "18 MB (5)")
-	row("The same in its first seconds", atStart, "", "")
 
 	agents[0].Say("do:bash touch unanswered.txt")
 	d.AwaitNotification("unanswered.txt")
