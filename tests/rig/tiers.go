@@ -12,7 +12,7 @@ import (
 // storiesVar switches the stories on: "main" or "all". They need installed programs, which a plain `go test ./...` must not.
 const storiesVar = optionPrefix + "STORIES"
 
-// MainStories names what a plain tests/run runs: each main feature once, in about five minutes.
+// MainStories names what a plain tests/run runs: each main feature once.
 // They use nothing from conda-forge, which that run does not install.
 func MainStories() []string {
 	return []string{
@@ -31,6 +31,13 @@ func MainStories() []string {
 		"TestAScriptFollowsAnAgentThroughATurn",
 		"TestTheJSONKeepsItsFields",
 		"TestSettingsApplyOnEachKindOfSave",
+		"TestDoctorSaysWhatIsThereAndIsSafeToPaste",
+		"TestACrashOrAQuitCostsNothing",
+		// Jumping and answering.
+		"TestAPaneComesUpThroughEveryLayer",
+		"TestAnApprovalLandsOnItsOwnPromptOnly",
+		// Another machine.
+		"TestARemoteByCommandWithNoPerchRunning",
 		// Launching, and MCP.
 		"TestConfirmAcceptsTheTrustDialogAndNothingElse",
 		"TestAnAssistantRunsAnAgentOverMCP",
