@@ -78,8 +78,8 @@ func holdings(w *rig.World, tray *rig.Tray) []holding {
 			}
 			info, err := entry.Info()
 			if err == nil {
-				files = files + 1
-				size = size + info.Size()
+				files++
+				size += info.Size()
 			}
 			return err
 		}))

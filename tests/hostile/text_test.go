@@ -304,8 +304,8 @@ func TestTricksStayTextOnTheDesktop(t *testing.T) {
 		}
 		var summaries, bodies string
 		for _, n := range d.Sent() {
-			summaries = summaries + n.Summary + "\n"
-			bodies = bodies + unmarked(w, n.Body, 0) + "\n"
+			summaries += n.Summary + "\n"
+			bodies += unmarked(w, n.Body, 0) + "\n"
 		}
 		for _, trick := range tricks {
 			wantPlain(w, "the alerts' titles", summaries, trick.text())
