@@ -179,7 +179,9 @@ func TestAMenuThatThePersonOpenedCallsNobody(t *testing.T) {
 		api.Say("/status")
 		api.AwaitStatus("waiting")
 		list.Await(row, rig.State(agent.Idle), rig.Detail("menu"))
-		api.Answer(rig.Esc)
+		api.AwaitScreen("esc to close")
+		w.Throughout(time.Second, "no call while it is open", func() bool { return !list.EverSince(from, row, calling) })
+		api.Type(rig.Esc)
 		list.AwaitNone(row, rig.Detail("menu"))
 
 		w.Throughout(time.Second, "no call", func() bool { return !list.EverSince(from, row, calling) })

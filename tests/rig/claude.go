@@ -135,8 +135,16 @@ func (c *Claude) Answer(key string) {
 	c.AwaitStatus("waiting")
 	c.AwaitPromptReady()
 	asked := c.Entry().StatusUpdatedAt
+	shown := c.belowRule()
 	c.Type(key)
-	c.w.Eventually("the prompt to close", func() bool { return c.Entry().StatusUpdatedAt != asked })
+	// The screen trails the registry, and the next prompt must not be mistaken for this one.
+	c.w.Eventually("the prompt to close", func() bool { return c.Entry().StatusUpdatedAt != asked && c.belowRule() != shown })
+}
+
+// belowRule is the part of the screen that holds a prompt or the input box.
+func (c *Claude) belowRule() string {
+	_, below, _ := strings.Cut(c.Screen(), "────")
+	return below
 }
 
 // keyGuard is twice the time for which a new prompt ignores a key that would answer it (Claude Code 2.1.328).
