@@ -76,8 +76,8 @@ func (x Actor) ResumeIfEnded(ctx context.Context, list agent.Snapshot, a agent.A
 	if err != nil {
 		return list, a, err
 	}
-	others := list.Where(func(other agent.Agent) bool { return other.ID != a.ID })
-	list.Agents = append(others, result.Row)
+	list.Agents = list.Where(func(other agent.Agent) bool { return other.ID != a.ID })
+	list.Agents = append(list.Agents, result.Row)
 	return list, result.Row, nil
 }
 

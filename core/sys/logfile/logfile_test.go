@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"testing"
@@ -82,14 +81,12 @@ func TestWhatTheDiskRefusesIsWrittenLater(t *testing.T) {
 	})
 }
 
-func overflow(depth int) int { return overflow(depth+1) + 1 }
-
 func TestACrashLandsInTheLogAndIsNewUntilTheNextStart(t *testing.T) {
 	crashes := map[string]func(log *File){
 		"a panic": func(*File) { panic("boom") },
 		"a fatal error": func(*File) {
-			debug.SetMaxStack(1 << 16)
-			overflow(0)
+			var unlocked sync.Mutex
+			unlocked.Unlock()
 		},
 		"after another process has rotated the log": func(log *File) {
 			for range 3 {
