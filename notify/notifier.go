@@ -2,8 +2,6 @@ package notify
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -142,7 +140,7 @@ func (o *outbox) show(ctx context.Context, posts ...post) {
 		log := p.log().With("took", time.Since(began).Round(time.Millisecond))
 		switch {
 		case err != nil:
-			log.Warn("notification failed", "error", loggable(err))
+			log.Warn("notification failed", "error", run.WithoutOutput(err))
 		case !replaces:
 			log.Info("notification posted", "sound", p.sound)
 		case p.news || p.opens != before.opens:
@@ -168,17 +166,9 @@ func (o *outbox) withdraw(ctx context.Context, tags ...tag) {
 			log.Warn("notification not withdrawn", "reason", "the service does not answer")
 		default:
 			// Services answer with an error for a notification that has just closed by itself.
-			log.Info("notification not withdrawn", "error", loggable(err))
+			log.Info("notification not withdrawn", "error", run.WithoutOutput(err))
 		}
 	}
-}
-
-// loggable leaves out a program's own words, which may quote the agent's text that it was given.
-func loggable(err error) string {
-	if exit, ok := errors.AsType[*run.ExitError](err); ok {
-		return fmt.Sprintf("%s: exit status %d", exit.Program, exit.Code)
-	}
-	return err.Error()
 }
 
 func finding(status doctor.Status, detail, cure string) doctor.Finding {

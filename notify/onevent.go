@@ -218,7 +218,7 @@ func (q *eventQueue) finish(d delivery) {
 	case len(q.command) == 0:
 		return // no later run could clear a problem
 	case d.err != nil:
-		slog.Warn("on_event failed", "event", d.Event, "agent", d.Agent.ID, "error", loggable(d.err))
+		slog.Warn("on_event failed", "event", d.Event, "agent", d.Agent.ID, "error", run.WithoutOutput(d.err))
 		q.failure = d.err
 		q.clearedBy = q.added
 	case q.failure != nil && d.number >= q.clearedBy:

@@ -33,7 +33,7 @@ func (c *chain) show(ctx context.Context, p post) error {
 	var failures []error
 	for i, s := range c.senders {
 		if err := s.show(ctx, p); err != nil {
-			p.log().Debug("a way to notify failed", "error", loggable(err))
+			p.log().Debug("a way to notify failed", "error", run.WithoutOutput(err))
 			failures = append(failures, err)
 			continue
 		}

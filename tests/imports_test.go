@@ -209,3 +209,20 @@ func TestOnlyItsOwnPackageNamesAProgramOrAMultiplexer(t *testing.T) {
 		}
 	}
 }
+
+func TestNoConditionHidesAChangeOfState(t *testing.T) {
+	for name, file := range productFiles(t) {
+		for node := range ast.Preorder(file) {
+			var init ast.Stmt
+			switch statement := node.(type) {
+			case *ast.IfStmt:
+				init = statement.Init
+			case *ast.SwitchStmt:
+				init = statement.Init
+			}
+			if assignment, assigns := init.(*ast.AssignStmt); init != nil && (!assigns || assignment.Tok != token.DEFINE) {
+				t.Errorf("%s: the header of an if or a switch may only declare; put the change on a line of its own", name)
+			}
+		}
+	}
+}

@@ -72,7 +72,8 @@ func describe(out *strings.Builder, parent *cobra.Command) {
 func paragraphs(text string) string {
 	var parts []string
 	for part := range strings.SplitSeq(strings.TrimSpace(text), "\n\n") {
-		if part = escape(part) + "\n"; strings.Contains("\n"+part, "\n ") || strings.Contains(part, "\t") {
+		part = escape(part) + "\n"
+		if strings.Contains("\n"+part, "\n ") || strings.Contains(part, "\t") {
 			part = ".nf\n" + part + ".fi\n"
 		}
 		parts = append(parts, part)
