@@ -99,7 +99,6 @@ func miniBox(d harness.Display, rows []row) harness.View {
 	return harness.View{Shows: harness.ShowsBox, Box: box}
 }
 
-
 // besideBlankLines judges a box that looks empty by the rows above it, which may end in a draft that ends in blank lines.
 // A draft has the terminal's own colour. So have a reply and a shell command's output, but those never follow a turn's summary or the logo.
 func besideBlankLines(box harness.Box, above []row) harness.Box {
