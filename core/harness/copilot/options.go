@@ -55,7 +55,7 @@ func findOptions(lines []string) (from, to int) {
 			next = 2
 		case n == next && from > 0:
 			last = y
-			next = next + 1
+			next++
 		}
 	}
 	// Copilot CLI 1.0.102 puts an empty row after a label that just fills its own. With --screen-reader it puts none before the hint of a plan.
