@@ -38,6 +38,10 @@ func (x Actor) New(ctx context.Context, r start.Request) (a agent.Agent, note st
 	a = x.Local.Feed.until(ctx, listLag, a, func(a agent.Agent) bool { return a.Place.Target != "" })
 	if r.Confirm {
 		a = x.Local.Feed.until(ctx, startLimit, a, func(a agent.Agent) bool { return a.State != agent.Unknown })
+		if a.State != agent.Unknown && a.State != agent.Waiting {
+			// Gemini CLI 0.72 draws its input box, and starts on its prompt, a moment before the dialog.
+			a = x.Local.Feed.until(ctx, listLag, a, func(a agent.Agent) bool { return a.State == agent.Waiting || a.State.Ended() })
+		}
 		if a.Need == agent.NeedDialog || a.State == agent.Unknown {
 			if err := x.trust(ctx, a); err != nil {
 				return a, "Nothing was confirmed: " + err.Error(), nil
