@@ -4,11 +4,16 @@
 package gemini_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"perch/core/agent"
 	"perch/tests/rig"
@@ -48,6 +53,22 @@ func (s session) finishes(reply string) {
 
 func inFolder(dir string) rig.Match {
 	return rig.Match{Words: "in " + dir, Holds: func(a agent.Agent) bool { return a.Cwd == dir && a.Harness == "gemini" }}
+}
+
+// startedAfter matches a row whose process is younger than that moment.
+func startedAfter(moment time.Time) rig.Match {
+	return rig.Match{Words: "a process started after " + moment.String(), Holds: func(a agent.Agent) bool {
+		const startField, clockTick = 21, 10 * time.Millisecond
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", a.PID))
+		fields := strings.Fields(string(stat))
+		var uptime unix.Timespec
+		if len(fields) <= startField || unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) != nil {
+			return false
+		}
+		ticks, _ := strconv.Atoi(fields[startField])
+		age := time.Duration(uptime.Nano()) - time.Duration(ticks)*clockTick
+		return age < time.Since(moment)
+	}}
 }
 
 func TestGeminiThroughEveryState(t *testing.T) {
@@ -125,11 +146,14 @@ func TestGeminiLaunchedBesideAScriptedRun(t *testing.T) {
 		dir := w.Project("api")
 		w.UseGemini(rig.Home)
 		list := w.Watch("--all")
-		// Answering its trust dialog may or may not restart it, and so run the prompt a second time.
-		w.Setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
-		id := w.Must("perch", "new", "--in", "tmux", "--agent", "gemini", dir, "do:say from the pane")
+		id := w.Must("perch", "new", "--in", "tmux", "--agent", "gemini", "--confirm", dir, "do:say from the pane")
+		const trustFile = rig.Home + "/.gemini/trustedFolders.json"
+		w.Eventually("the folder to be trusted", func() bool { return rig.Exists(trustFile) })
+		trusted, err := os.Stat(trustFile)
+		w.Check(err)
+		// It restarts once the folder is trusted, and is given its prompt again.
 		s := session{w, list, agent.ID(id)}
-		launched := s.await(rig.State(agent.Done), rig.Detail("from the pane"))
+		launched := s.await(rig.State(agent.Done), rig.Detail("from the pane"), startedAfter(trusted.ModTime()))
 
 		script := w.Start(rig.Cmd{Argv: []string{"gemini", "-p", "do:slow do:say from the script"}, Dir: dir})
 		list.Await(inFolder(dir), rig.Place(agent.PlaceHeadless), rig.State(agent.Working))
