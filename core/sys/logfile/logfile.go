@@ -130,6 +130,16 @@ func (f *File) keepOthersOut() (release func()) {
 	return func() { _ = lock.Close() }
 }
 
+// overwrite writes in place, for the same reason as rotate, and never waits on a FIFO.
+func overwrite(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}
+
 // Drop removes the entries that have that word.
 func (f *File) Drop(word string) error {
 	f.flush()
@@ -140,8 +150,7 @@ func (f *File) Drop(word string) error {
 			continue
 		}
 		kept := slices.DeleteFunc(slices.Collect(bytes.Lines(content)), func(line []byte) bool { return bytes.Contains(line, []byte(word)) })
-		// In place, for the same reason as in rotate.
-		if err := os.WriteFile(path, bytes.Join(kept, nil), 0o600); err != nil {
+		if err := overwrite(path, bytes.Join(kept, nil)); err != nil {
 			return fmt.Errorf("cannot remove its entries from the log: %w", err)
 		}
 	}
