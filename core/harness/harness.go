@@ -33,6 +33,8 @@ type Listener interface {
 // News is what has happened since the last call of Observe.
 type News struct {
 	Now time.Time
+	// Deadline, if set, is when a single listing is printed. Whatever is still being read then counts as slow.
+	Deadline time.Time
 	// Started holds claimed processes. One can come more than once.
 	Started []proc.Process
 	// Exited holds those of Report.Processes that have ended.
@@ -109,6 +111,8 @@ type Report struct {
 	Again time.Time
 	// Unsettled is set while a verdict is moments away; a single listing waits for it.
 	Unsettled bool
+	// Reading is set while a Task is under way, so that a session which is not sighted may yet be.
+	Reading bool
 }
 
 // Ending is how a session left the list.
@@ -119,6 +123,8 @@ const (
 	Vanished Ending = "vanished"
 	// Moved is a conversation that carries on under another row.
 	Moved Ending = "moved"
+	// Withdrawn is a row that leaves the list though nothing has ended, such as a stand-in that was not confirmed.
+	Withdrawn Ending = "withdrawn"
 )
 
 // Sighting is one session as its program describes it, before the rules of the list.

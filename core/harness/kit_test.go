@@ -207,7 +207,7 @@ func TestAFolderThatHangsStallsOnlyItsOwnRows(t *testing.T) {
 
 	s.now = s.now.Add(slowAfter)
 	changed := map[string]bool{s.write("quick/7.jsonl", prompt, reply): true, s.write("slow/8.jsonl", prompt, ask): true}
-	if r := s.until(o, News{Changed: changed}, "7 done Fixed; 8 unknown "+slowFiles); len(r.Problems) == 0 {
+	if r := s.until(o, News{Changed: changed}, "7 done Fixed; 8 unknown "+SlowFiles); len(r.Problems) == 0 {
 		t.Error("no problem tells of it")
 	}
 	close(gate)
@@ -255,7 +255,7 @@ func TestAFileThatHangsStallsOnlyItsOwnRow(t *testing.T) {
 	changed := map[string]bool{s.write("a/7.jsonl", prompt, ask): true, s.write("a/8.jsonl", prompt, reply): true}
 	s.until(o, News{Changed: changed}, "7 waiting Shell: make; 8 working")
 	s.now = s.now.Add(slowAfter)
-	s.until(o, News{}, "7 waiting Shell: make; 8 unknown "+slowFiles)
+	s.until(o, News{}, "7 waiting Shell: make; 8 unknown "+SlowFiles)
 	close(gate)
 	s.until(o, News{}, "7 waiting Shell: make; 8 done Fixed")
 }
@@ -292,7 +292,7 @@ func TestAChangeDuringAReadIsReadAfterIt(t *testing.T) {
 func TestAFaultInAFolderReachesTheWatchLoop(t *testing.T) {
 	var task Task[int]
 	defer func() {
-		if recover() != "fault" {
+		if fault := PanicOf(recover()); fault.Message != "fault" || !strings.Contains(fault.Stack, "created by perch/core/harness.(*Task") {
 			t.Error("the fault was lost")
 		}
 	}()

@@ -196,7 +196,7 @@ func (l *Log[D]) Unreadable() bool { return l.Err != nil && !errors.Is(l.Err, fs
 
 // Lagging gives the verdict on a row whose log is Behind: Undecided for a while, and then unknown.
 func (l *Log[D]) Lagging(p *Pass) Verdict {
-	if p.Within(slowAfter, l.behindSince) {
+	if !p.isOverdue(l.behindSince) {
 		return Undecided()
 	}
 	return Slow(p, l.Path)

@@ -130,7 +130,7 @@ func (o *SpecObserver) Observe(news News) Report {
 		wanted := slices.Contains(named, dir) || slices.Contains(remembered, dir) && h.last.holdsSomething()
 		if !inUse && !wanted && !h.last.keep && !h.task.Busy() {
 			for _, s := range sightings {
-				p.End(s.ID, Moved) // it has not stopped, only left the list
+				p.End(s.ID, Withdrawn)
 			}
 			delete(o.homes, dir)
 			continue
@@ -196,6 +196,8 @@ func (o *SpecObserver) identify(p *Pass, a *arrival) {
 	case found.readable:
 		delete(o.processes, a.Ref)
 	}
+	// A Home whose pass is under way has the processes as they were, and needs another.
+	p.woken = true
 	if !a.again {
 		delete(o.arrivals, a.Ref)
 		return
@@ -289,7 +291,7 @@ func (o *SpecObserver) observeHome(p *Pass, dir string, running []Process) []Sig
 	for _, s := range h.last.Sightings {
 		// A stand-in row that the folder does not confirm was never an agent.
 		if !h.last.made {
-			p.End(s.ID, Moved)
+			p.End(s.ID, Withdrawn)
 		}
 	}
 	h.last = report
@@ -297,6 +299,7 @@ func (o *SpecObserver) observeHome(p *Pass, dir string, running []Process) []Sig
 	if !h.unheard.empty() {
 		h.last.keep = true
 		p.Unsettled = true
+		p.Reading = true
 		p.AgainBy(p.Now)
 	}
 	return report.Sightings
@@ -339,6 +342,7 @@ func (o *SpecObserver) addRows(p *Pass, rows map[string][]Sighting) {
 // add takes in later news. It shares no map with that.
 func (n *News) add(later News) {
 	n.Now = later.Now
+	n.Deadline = later.Deadline
 	n.Unconnected = later.Unconnected
 	n.Connections = later.Connections
 	n.woken = n.woken || later.woken
@@ -366,6 +370,7 @@ func (p *Pass) add(r Report) {
 	p.Commands = merged(p.Commands, r.Commands)
 	p.Silent = merged(p.Silent, r.Silent)
 	p.Unsettled = p.Unsettled || r.Unsettled
+	p.Reading = p.Reading || r.Reading
 	if !r.Again.IsZero() {
 		p.AgainBy(r.Again)
 	}

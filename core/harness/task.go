@@ -1,6 +1,8 @@
 package harness
 
 import (
+	"fmt"
+	"runtime/debug"
 	"time"
 )
 
@@ -9,8 +11,8 @@ const (
 	folderPatience, filePatience = 400 * time.Millisecond, 150 * time.Millisecond
 	// slowAfter is how long a row keeps its state while its files do not answer.
 	slowAfter = 3 * time.Second
-	// slowFiles is why the state is then unknown.
-	slowFiles = "Its files are slow to read"
+	// SlowFiles is why the state is then unknown.
+	SlowFiles = "Its files are slow to read"
 )
 
 // Task is work that is quick as a rule and may hang, such as a read from a network folder.
@@ -25,7 +27,18 @@ type Task[T any] struct {
 type outcome[T any] struct {
 	result T
 	took   time.Duration
-	fault  any
+	fault  *Panic
+}
+
+// Panic is a panic with the stack of the goroutine that it began in.
+type Panic struct{ Message, Stack string }
+
+// PanicOf takes what recover has just returned.
+func PanicOf(fault any) *Panic {
+	if passedOn, ok := fault.(*Panic); ok {
+		return passedOn
+	}
+	return &Panic{Message: fmt.Sprint(fault), Stack: string(debug.Stack())}
 }
 
 // Busy reports whether work has been started whose result Run has yet to return.
@@ -49,6 +62,10 @@ func (t *Task[T]) Run(p *Pass, work func() T) (result T, finished bool) {
 		const soonest, latest = 10 * time.Millisecond, time.Second
 		p.Unsettled = true
 		p.AgainBy(p.Now.Add(min(max(p.Now.Sub(t.began)/4, soonest), latest)))
+		p.Reading = true
+		if p.Deadline.After(p.Now) {
+			p.AgainBy(p.Deadline)
+		}
 		return result, false
 	}
 	t.done = nil
@@ -68,7 +85,9 @@ func (t *Task[T]) start(now time.Time, work func() T) {
 		var o outcome[T]
 		began := time.Now()
 		defer func() {
-			o.fault = recover()
+			if fault := recover(); fault != nil {
+				o.fault = PanicOf(fault)
+			}
 			o.took = time.Since(began)
 			done <- o
 		}()
@@ -89,7 +108,11 @@ func (t *Task[T]) await(wait time.Duration) (o outcome[T], finished bool) {
 }
 
 // Overdue reports whether the work under way has taken so long that the person should know.
-func (t *Task[T]) Overdue(p *Pass) bool { return t.Busy() && p.Now.Sub(t.began) >= slowAfter }
+func (t *Task[T]) Overdue(p *Pass) bool { return t.Busy() && p.isOverdue(t.began) }
+
+func (p *Pass) isOverdue(began time.Time) bool {
+	return p.Now.Sub(began) >= slowAfter || !p.Deadline.IsZero() && !p.Now.Before(p.Deadline)
+}
 
 // Reread is a Task that reads something whenever that may have changed, also while it was being read.
 type Reread[T any] struct {
@@ -117,5 +140,5 @@ func (r *Reread[T]) Run(p *Pass, changed bool, work func() T) (result T, finishe
 // Slow is the verdict on a row that has waited too long for that path.
 func Slow(p *Pass, path string) Verdict {
 	p.Problem("%s is slow to answer", path)
-	return Unknown(slowFiles)
+	return Unknown(SlowFiles)
 }

@@ -29,7 +29,7 @@ func (w *Watcher) rememberHomes(now time.Time, s *source) (due time.Time) {
 		switch limit := unusedSince[dir].Add(keepUnusedHomeFor); {
 		case now.Before(limit):
 			due = earliest(due, limit)
-		case !s.report.Unsettled: // a folder that is slow to read may yet have rows
+		case !s.report.Reading: // a folder that is slow to read may yet have rows
 			expired = append(expired, dir)
 		}
 	}

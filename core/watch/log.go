@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/remote"
 )
 
 // logQueue takes the loop's entries to the log, whose disk may be slow. When too many wait, new ones are dropped.
@@ -68,9 +69,17 @@ func (w *Watcher) logProblems(problems []agent.Problem) {
 	}
 	for _, p := range problems {
 		if !slices.Contains(w.Latest().Problems, p) {
-			w.log.add(level, "problem", "source", p.Source, "message", p.Message)
+			w.log.add(level, "problem", "source", p.Source, "message", loggable(p))
 		}
 	}
+}
+
+// loggable leaves out a message that may quote a script's output, a setting's value or another machine's text.
+func loggable(p agent.Problem) string {
+	if p.Source == "on_event" || p.Source == "settings" || p.Machine != "" && p.Source != remote.Source(p.Machine) {
+		return "`perch ls` shows it"
+	}
+	return p.Message
 }
 
 // explanation is what the debug log says of a row. It holds none of the agent's text, and so not its name.

@@ -80,3 +80,15 @@ func TestALogThatDoesNotAnswerHoldsUpNoRow(t *testing.T) {
 	l.SetProblem("some part", errors.New("it broke"))
 	l.goesOn(h)
 }
+
+func TestAProblemThatMayQuoteSomeoneIsLoggedWithoutItsText(t *testing.T) {
+	for p, logged := range map[agent.Problem]bool{
+		{Source: "on_event"}: false, {Source: "settings"}: false, {Source: "claude on box", Machine: "box"}: false,
+		{Source: "remote box", Machine: "box"}: true, {Source: "tmux"}: true,
+	} {
+		p.Message = "words"
+		if (loggable(p) == p.Message) != logged {
+			t.Errorf("%+v is logged as %q", p, loggable(p))
+		}
+	}
+}

@@ -2,10 +2,8 @@ package watch
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -36,6 +34,8 @@ type findings struct {
 	processes []proc.Ref
 	again     time.Time
 	unsettled bool
+	// reading names the observers that may have more rows than they have reported.
+	reading []string
 }
 
 func (w *Watcher) listen(ctx context.Context) {
@@ -71,6 +71,9 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 		if s.due || expired || slices.ContainsFunc(s.report.Paths, func(path string) bool { return changed[path] }) {
 			news := s.news
 			news.Now = now
+			if w.Once {
+				news.Deadline = w.started.Add(settleLimit)
+			}
 			news.Changed = changed
 			news.Homes = w.settings.Folders[name]
 			news.Remembered = w.stateFile.current.Homes[name]
@@ -90,6 +93,12 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 		found.processes = append(found.processes, r.Processes...)
 		found.again = earliest(found.again, r.Again)
 		found.unsettled = found.unsettled || r.Unsettled
+		if r.Reading {
+			found.reading = append(found.reading, name)
+		}
+		if r.Reading && w.Once && len(r.Problems) == 0 {
+			found.problems = append(found.problems, agent.Problem{Source: name, Message: "its files are slow to read, so some agents may be missing"})
+		}
 	}
 	return found
 }
@@ -97,13 +106,14 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 // observe keeps a fault in one program's observer from taking down the list.
 func (s *source) observe(news harness.News, log *logQueue) {
 	defer func() {
-		fault := recover()
-		if fault == nil {
+		recovered := recover()
+		if recovered == nil {
 			return
 		}
-		problem := fmt.Sprint("perch hit a fault of its own; please report it: ", fault)
+		fault := harness.PanicOf(recovered)
+		problem := "perch hit a fault of its own; please report it: " + fault.Message
 		if !slices.Contains(s.report.Problems, problem) {
-			log.add(slog.LevelError, "an observer panicked", "harness", s.observer.Name(), "stack", string(debug.Stack()))
+			log.add(slog.LevelError, "an observer panicked", "harness", s.observer.Name(), "stack", fault.Stack)
 		}
 		last := s.report
 		s.report = harness.Report{

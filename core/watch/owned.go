@@ -2,6 +2,7 @@ package watch
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"perch/core/agent"
@@ -40,7 +41,9 @@ func (w *Watcher) own(now time.Time, found *findings) {
 			found.endings[id] = harness.Moved
 			w.save(func(stored *state.State) { stored.Disown(id) })
 			continue
-		case run.Outcome == "" && w.underWay(now, run, known, found):
+		case run.Outcome == "" && w.underWay(now, run, known, found),
+			// Its files, once read, may show a job that goes on, or a death with no goodbye.
+			run.Outcome == "" && !known && found.endings[run.Row] == "" && slices.Contains(found.reading, record.Harness):
 			found.sightings = append(found.sightings, standIn(id, record, known))
 		default:
 			if run.Outcome == "" {

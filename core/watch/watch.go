@@ -228,7 +228,9 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 		return due
 	}
 	w.explain(list)
-	w.sweep()
+	if len(found.reading) == 0 {
+		w.sweep()
+	}
 	for _, s := range w.sources {
 		due = earliest(due, w.rememberHomes(now, s))
 	}

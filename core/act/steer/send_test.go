@@ -174,3 +174,11 @@ func TestADraftThatGoesByItselfHoldsUpNoMessage(t *testing.T) {
 		s.came(s.sendHello(), "", hello, submit)
 	})
 }
+
+func TestNothingIsTypedWhileItsRecordsAreUnread(t *testing.T) {
+	stage(t, func(s *scene) {
+		s.agent.State = agent.Unknown
+		s.agent.Detail = harness.SlowFiles
+		s.came(s.sendHello(), "slow to read")
+	})
+}

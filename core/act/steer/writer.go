@@ -104,11 +104,20 @@ func (w *writer) ref() proc.Ref { return proc.Ref{PID: w.agent.PID, Start: w.age
 // refresh learns the agent's present state.
 func (w *writer) refresh(ctx context.Context) error {
 	list, err := w.List(ctx)
-	if err != nil {
-		return err
-	}
 	now, listed := list.Find(w.agent.ID)
+	// A busy machine can be too slow for one listing.
+	for began := time.Now(); err == nil && isUnread(now) && time.Since(began) < effectWait; {
+		if err := sleep(ctx, pollEvery); err != nil {
+			return err
+		}
+		list, err = w.List(ctx)
+		now, listed = list.Find(w.agent.ID)
+	}
 	switch {
+	case err != nil:
+		return err
+	case isUnread(now):
+		return errors.New("its files are slow to read, so perch cannot tell what it is doing")
 	case !listed || now.State.Ended():
 		return errEnded
 	case now.PID != w.agent.PID || now.Local.Start != w.agent.Local.Start:
@@ -117,6 +126,8 @@ func (w *writer) refresh(ctx context.Context) error {
 	w.agent = now
 	return nil
 }
+
+func isUnread(a agent.Agent) bool { return a.State == agent.Unknown && a.Detail == harness.SlowFiles }
 
 // begin refreshes, and finds the keyboard.
 func (w *writer) begin(ctx context.Context) error {

@@ -35,7 +35,7 @@ func TestAFolderThatIsNamedNoMoreIsWatchedOnlyIfInUse(t *testing.T) {
 	if len(b.observe()) != 2 || len(b.report.Homes) != 2 {
 		t.Fatalf("named, the folders are %q", b.report.Homes)
 	}
-	if b.expect("idle"); len(b.report.Homes) != 1 || b.report.Homes[0] != used || b.report.Endings[jobRowID(unused, jobID)] != harness.Moved {
+	if b.expect("idle"); len(b.report.Homes) != 1 || b.report.Homes[0] != used || b.report.Endings[jobRowID(unused, jobID)] != harness.Withdrawn {
 		t.Errorf("named no more, the folders are %q and the endings %q", b.report.Homes, b.report.Endings)
 	}
 }

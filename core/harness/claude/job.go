@@ -178,6 +178,10 @@ func (j *job) sight(p *harness.Pass, homeDir string) harness.Sighting {
 	if w != nil {
 		row.Why += "; " + w.why(j.transcript)
 	}
+	// A wait that its worker has left is over, however slow the other files are.
+	if w != nil && j.verdict.State == agent.Waiting && j.verdict.Wait == w.Verdict.Wait && j.verdict.Wait != w.wait() {
+		j.verdict = harness.Verdict{State: agent.Working, Since: w.since()}
+	}
 	j.verdict = cmp.Or(j.judge(p), j.verdict)
 	j.verdict.ApplyTo(&row)
 	return row

@@ -100,7 +100,7 @@ func (l *listing) ask(p *harness.Pass, homeDir, program string) {
 	}
 	p.Unsettled = p.Unsettled || l.asking
 	if l.err != nil {
-		p.Problem("%s, and `claude agents` failed too: %v", slices.Min(l.troubles), l.err)
+		p.Problem("%s, and `claude agents` failed too: %v", slices.Min(l.troubles), run.WithoutOutput(l.err))
 	} else {
 		p.Problem("%s; asking `claude agents` every %.0f s instead", slices.Min(l.troubles), listingPace.Seconds())
 	}

@@ -59,7 +59,7 @@ func (r *Roster) Update(now time.Time, sightings []harness.Sighting, endings map
 		next[s.ID] = &row{Sighting: s, admitted: before != nil && before.admitted || admits(s, now)}
 	}
 	for id, before := range r.rows {
-		if next[id] != nil || !before.admitted || endings[id] == harness.Moved {
+		if next[id] != nil || !before.admitted || endings[id] == harness.Moved || endings[id] == harness.Withdrawn {
 			continue
 		}
 		if before.ended.IsZero() {
