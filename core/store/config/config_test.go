@@ -320,7 +320,7 @@ func TestQuietHoursAreWhatWasMeantOrAMistake(t *testing.T) {
 		"10-7am": "22:00-07:00", "12-5am": "00:00-05:00", "1-5am": "01:00-05:00", "01-5pm": "01:00-17:00", "1am-5pm": "01:00-17:00",
 		"10pm-7": "22:00-07:00", "10\u202fPM – 7\u00a0AM": "22:00-07:00", "6pm-08:00": "18:00-08:00",
 		"22-7": "22:00-07:00", "18-9": "18:00-09:00", "1-5": "01:00-05:00", "22.30-24": "22:30-00:00", "11:00-10:00": "11:00-10:00", "": "00:00-00:00",
-		"1pm-5": unclear, "6pm-8": unclear, "9am-5": unclear, "9-5": unclear,
+		"1pm-5": unclear, "6pm-8": unclear, "9am-5": unclear, "9-5": unclear, "9-5:30": unclear, "9:30-5": unclear,
 		"22": "two different times", "7-7am": "two different times", "25-7": "two different times",
 	} {
 		loaded := save(t, f, "[notify]\nquiet_hours = '"+typed+"'")

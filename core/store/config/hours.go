@@ -63,7 +63,7 @@ func hours(v tomlfile.Value) (Hours, error) {
 	switch {
 	case eitherHalf(start) && strings.HasSuffix(end, "m"):
 		h.From = (h.From + minutesADay/2) % minutesADay
-	case eitherHalf(end) && strings.HasSuffix(start, "m"), eitherHalf(start) && eitherHalf(end) && !strings.Contains(s, ":"):
+	case eitherHalf(end) && strings.HasSuffix(start, "m"), eitherHalf(start) && eitherHalf(end) && strings.Count(s, ":") < 2:
 		return Hours{}, errors.New(`can be read in two ways; give both times am or pm, as in "1pm-5pm", or write them as in "13:00-17:00"`)
 	}
 	return h, nil
