@@ -119,6 +119,8 @@ func (j *Jumper) start(ctx context.Context, t terminal, c run.Command) error {
 	case desktop.ByFile:
 		return j.startByFile(t, c)
 	case desktop.ByWindowsTerminal:
+		// Only its alias on the PATH may be run, and not the program in its package's folder.
+		t.program = t.Name
 		c = forWindowsTerminal(c)
 	case desktop.ByConsole:
 		c = forConsole(c)
