@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/remote"
 )
 
 // listLag is how long the list gets to show what has just happened.
@@ -95,12 +96,17 @@ func Await(ctx context.Context, snapshots <-chan agent.Snapshot, a agent.Agent, 
 		case list := <-snapshots:
 			if now, listed := list.Find(a.ID); listed {
 				a = now
-			} else {
+			} else if !isCutOff(list, a) {
 				a.State = agent.Stopped
 				a.Detail = ""
 			}
 		}
 	}
+}
+
+// isCutOff reports whether an agent's machine has not answered, so that the list says nothing of the agent.
+func isCutOff(list agent.Snapshot, a agent.Agent) bool {
+	return a.Remote() && slices.ContainsFunc(list.Problems, func(p agent.Problem) bool { return p.Source == remote.Source(a.Machine) })
 }
 
 // Resolver says which agent a query means: Resolve or ResolveWhole.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/remote"
 	"perch/core/sys/fuzztest"
 )
 
@@ -123,5 +124,17 @@ func TestAnotherMachineCannotTakeANameFromThisOne(t *testing.T) {
 		if got, err := ResolveWhole(list, query); got.ID != want {
 			t.Errorf("%q gave %q (%v), want %q", query, got.ID, err, want)
 		}
+	}
+}
+
+func TestAWaitOutlastsAMachineThatHasNotAnswered(t *testing.T) {
+	working := agent.Agent{ID: "a", Machine: "box", State: agent.Working}
+	done := working
+	done.State = agent.Done
+	snapshots := make(chan agent.Snapshot, 2)
+	snapshots <- agent.Snapshot{Problems: []agent.Problem{{Source: remote.Source("box"), Machine: "box"}}}
+	snapshots <- agent.Snapshot{Agents: []agent.Agent{done}}
+	if got, err := Await(t.Context(), snapshots, working, []agent.State{agent.Done}); err != nil || got.State != agent.Done {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
