@@ -66,7 +66,7 @@ func logOutcome(what, note string, err error, attributes ...any) {
 	log := slog.With(attributes...)
 	switch {
 	case err != nil:
-		log.Warn(what+" failed", "error", err)
+		log.Warn(what+" failed", "error", run.WithoutOutput(err))
 	case note != "":
 		log.Warn(what+" fell short", "note", note)
 	default:

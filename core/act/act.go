@@ -8,11 +8,13 @@ import (
 	"regexp"
 	"time"
 
+	"perch/core/act/start"
 	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/agent/action"
 	"perch/core/remote"
 	"perch/core/store/state"
+	"perch/core/sys/run"
 	"perch/core/term/grid"
 )
 
@@ -160,19 +162,12 @@ func (x Actor) Pause(d time.Duration) error {
 // Unpause lifts a pause.
 func (x Actor) Unpause() error { return x.Local.State.Update(func(s *state.State) { s.Pause = nil }) }
 
-// optionLabel is how the refusal of an answer quotes the agent.
-var optionLabel = regexp.MustCompile(` \(.*\)`)
-
 // logOutcome names the agent by its id, since its name and its task are its own text.
 func logOutcome(op action.Op, a agent.Agent, began time.Time, err error) {
 	log := slog.With("agent", a.ID, "place", a.Place.Kind, "took", time.Since(began).Round(time.Millisecond))
 	level, outcome := slog.LevelInfo, "done"
 	if err != nil {
-		reason := err.Error()
-		if op == action.Answer {
-			reason = optionLabel.ReplaceAllString(reason, "")
-		}
-		log = log.With("error", reason)
+		log = log.With("error", withoutText(op, err))
 		level = slog.LevelWarn
 		outcome = "failed"
 	}
@@ -184,4 +179,25 @@ func logOutcome(op action.Op, a agent.Agent, began time.Time, err error) {
 		level = slog.LevelDebug
 	}
 	log.Log(context.Background(), level, string(op)+" "+outcome)
+}
+
+// An error puts another's words in quotes, and the refusal of an answer puts an option's label in parentheses.
+var (
+	quoted      = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+	optionLabel = regexp.MustCompile(` \(.*\)`)
+)
+
+// withoutText words an error for the log. An argument in the wrong place can be a prompt or a secret.
+func withoutText(op action.Op, err error) string {
+	if _, invalid := errors.AsType[start.Invalid](err); invalid {
+		return "the request is not valid"
+	}
+	if _, unusable := errors.AsType[start.FolderError](err); unusable {
+		return "the folder cannot be used"
+	}
+	reason := quoted.ReplaceAllString(run.WithoutOutput(err), "…")
+	if op == action.Answer {
+		return optionLabel.ReplaceAllString(reason, "")
+	}
+	return reason
 }

@@ -3,12 +3,14 @@ package act
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"perch/core/act/start"
 	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/agent/action"
@@ -17,6 +19,7 @@ import (
 	"perch/core/store/state"
 	"perch/core/sys/proc"
 	"perch/core/sys/proc/proctest"
+	"perch/core/sys/run"
 )
 
 func TestARelayActsOnlyOnWhatTheOtherMachineSaw(t *testing.T) {
@@ -160,6 +163,19 @@ func TestAReportThroughASharedServerGoesToTheSessionThatItNames(t *testing.T) {
 		}
 		if got != c.want || (err != nil) != (c.want == 0) {
 			t.Errorf("%+v: it went to %d: %v", c, got, err)
+		}
+	}
+}
+
+func TestALoggedErrorHasNothingThatWasTypedOrPrinted(t *testing.T) {
+	for _, err := range []error{
+		start.Invalid("ghp_secret is not set here"),
+		fmt.Errorf("cannot launch: %w", start.FolderError("the folder /the password is secret does not exist")),
+		fmt.Errorf("it named no job, and said %q", `a "secret"`),
+		&run.ExitError{Program: "claude", Code: 1, Message: "secret"},
+	} {
+		if logged := withoutText("launch", err); logged == "" || strings.Contains(logged, "secret") {
+			t.Errorf("%v is logged as %q", err, logged)
 		}
 	}
 }

@@ -204,6 +204,11 @@ type Invalid string
 
 func (e Invalid) Error() string { return string(e) }
 
+// FolderError says why the folder of a request cannot be used.
+type FolderError string
+
+func (e FolderError) Error() string { return string(e) }
+
 // cleanPrompt takes the bytes of an argument, or of a file on standard input.
 func (l Launcher) cleanPrompt(prompt string) (string, error) {
 	if len(prompt) > MaxPrompt {
@@ -231,11 +236,11 @@ func (l Launcher) folder(base, dir string) (string, error) {
 	}
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("the folder %s does not exist; make it first", path)
+		return "", FolderError(fmt.Sprintf("the folder %s does not exist; make it first", path))
 	case err != nil:
-		return "", err
+		return "", FolderError(err.Error())
 	case !info.IsDir():
-		return "", fmt.Errorf("%s is not a folder", path)
+		return "", FolderError(path + " is not a folder")
 	}
 	return filepath.EvalSymlinks(path)
 }
