@@ -161,5 +161,5 @@ func (d door) vouchedFor() bool {
 	if len(d.hops) == 0 {
 		return false
 	}
-	return d.hops[len(d.hops)-1].client.HostFocused && !d.maybeHidden || time.Since(d.hops[0].client.LastInput) < recentKey
+	return d.hops[len(d.hops)-1].client.WindowFocused && !d.maybeHidden || time.Since(d.hops[0].client.LastInput) < recentKey
 }

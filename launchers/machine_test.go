@@ -208,7 +208,7 @@ func (p fakePane) Clients(context.Context) ([]mux.Client, error) {
 	var clients []mux.Client
 	for i, c := range p.m.clients {
 		if on := c.on.PID == p.first.PID; c.on.Parent == p.first.Parent {
-			clients = append(clients, mux.Client{ID: strconv.Itoa(i), PID: c.pid, OnPane: on, OnSession: on, LastInput: c.lastInput, HostFocused: c.hostFocused})
+			clients = append(clients, mux.Client{ID: strconv.Itoa(i), PID: c.pid, OnPane: on, OnSession: on, LastInput: c.lastInput, WindowFocused: c.hostFocused})
 		}
 	}
 	return clients, nil

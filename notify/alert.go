@@ -81,7 +81,7 @@ func compose(t tag, kind kind, rows []agent.Agent) alert {
 	case len(rows) == 1:
 		// A command is easier to read on a line of its own; the colon is for desktops that join lines.
 		a.title = who(first)
-		a.body = join(verdict(first), ":\n", fit(first.Detail, detailWidth))
+		a.body = join(headline(first), ":\n", text.Fit(first.Detail, detailWidth))
 		a.asks, _ = first.Ask()
 	case kind == kindWait:
 		a.title = fmt.Sprintf("%d agents need you", len(rows))
@@ -91,7 +91,7 @@ func compose(t tag, kind kind, rows []agent.Agent) alert {
 		a.body = list(rows, withDetail)
 	case kind == kindFailure:
 		a.title = fmt.Sprintf("%d agents failed", len(rows))
-		a.body = strings.TrimSpace(fit(first.Detail, detailWidth) + "\n" + list(rows, who))
+		a.body = strings.TrimSpace(text.Fit(first.Detail, detailWidth) + "\n" + list(rows, who))
 	default:
 		a.title = fmt.Sprintf("%d agents finished", len(rows))
 		a.body = list(rows, who)
@@ -100,22 +100,24 @@ func compose(t tag, kind kind, rows []agent.Agent) alert {
 }
 
 func who(row agent.Agent) string {
-	name := fit(row.Label(), labelWidth)
-	if folder := fit(row.Folder(), folderWidth); folder != "" && folder != name {
+	name := text.Fit(row.Label(), labelWidth)
+	if folder := text.Fit(row.Folder(), folderWidth); folder != "" && folder != name {
 		name += " · " + folder
 	}
 	if row.Account != "" {
-		name += " · " + fit(row.Account, folderWidth)
+		name += " · " + text.Fit(row.Account, folderWidth)
 	}
 	if row.Remote() {
-		name += " · " + fit(row.Machine, folderWidth)
+		name += " · " + text.Fit(row.Machine, folderWidth)
 	}
 	return name
 }
 
-func withDetail(row agent.Agent) string { return join(who(row), " — ", fit(row.Detail, labelWidth)) }
+func withDetail(row agent.Agent) string {
+	return join(who(row), " — ", text.Fit(row.Detail, labelWidth))
+}
 
-func verdict(row agent.Agent) string {
+func headline(row agent.Agent) string {
 	switch {
 	case row.State == agent.Failed:
 		return "Failed"
@@ -150,8 +152,6 @@ func list(rows []agent.Agent, line func(agent.Agent) string) string {
 	}
 	return strings.Join(lines, "\n")
 }
-
-func fit(s string, width int) string { return text.Cut(text.Line(s), width) }
 
 // laterAction only closes the alert.
 const laterAction = "later"

@@ -10,6 +10,7 @@ import (
 	bus "perch/core/sys/dbus"
 	"perch/core/sys/doctor"
 	"perch/core/sys/run"
+	"perch/core/sys/text"
 )
 
 // Examine says what the notification service can do.
@@ -29,7 +30,7 @@ func Examine(ctx context.Context, _ run.Runner) doctor.Finding {
 	name := "a service"
 	var vendor, version, specification string
 	_ = server.call(ctx, service, "GetServerInformation").Store(&name, &vendor, &version, &specification) // it can go unnamed
-	name += " " + fit(version, 24)
+	name += " " + text.Fit(version, 24)
 	sounds := "plays no sounds"
 	if slices.Contains(abilities, "sound") {
 		sounds = "plays sounds"

@@ -43,6 +43,7 @@ type toldNeed struct {
 	Inherited  bool      `json:"inherited,omitempty"`
 }
 
+// ledgerPage has the JSON names that released versions wrote.
 type ledgerPage struct {
 	Handles handles               `json:"receipts"`
 	Needs   map[agent.ID]toldNeed `json:"calls"`
@@ -76,7 +77,7 @@ func openLedger(ctx context.Context, path string, out *outbox, r *rules) *ledger
 	}
 	l.written = &ledgerPage{}
 	if json.Unmarshal(content, l.written) == nil && sender.adopt(ctx, l.written.Handles) {
-		r.resumed = l.written.Needs
+		r.fromCrash = l.written.Needs
 		r.shown = map[tag]alert{}
 		for t := range l.written.Handles.ByTag {
 			r.shown[t] = alert{tag: t}

@@ -60,7 +60,7 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 				n.told = !since.Add(wanted.After).After(r.started)
 			}
 		}
-		n.began = earliest(now, n.began) // the clock may have been set back
+		n.began = agent.Earliest(now, n.began) // the clock may have been set back
 		if alerts && !n.told {
 			sendAt := n.began.Add(wanted.After)
 			if row.Detail == "" && wanted.After == 0 {
@@ -70,13 +70,13 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 			case len(wanted.Command) == 0, wanted.States != nil && !slices.Contains(wanted.States, row.State):
 				n.told = true
 			case now.Before(sendAt):
-				due = earliest(due, sendAt)
+				due = agent.Earliest(due, sendAt)
 			case settings.Notify.Quiet.Cover(now):
-				due = earliest(due, settings.Notify.Quiet.Next(now))
+				due = agent.Earliest(due, settings.Notify.Quiet.Next(now))
 			case s.Paused, wanted.After == 0 && row.Local.Focus != agent.FocusAway:
 			default:
 				n.told = true
-				message := who(row) + " — " + join(verdict(row), ": ", fit(row.Detail, detailWidth))
+				message := who(row) + " — " + join(headline(row), ": ", text.Fit(row.Detail, detailWidth))
 				events = append(events, event{Version: 1, Event: row.State, Message: message, Agent: row})
 			}
 		}
@@ -84,13 +84,6 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 	}
 	r.needs = needs
 	return events, due
-}
-
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || b.Before(a) {
-		return b
-	}
-	return a
 }
 
 const (

@@ -44,7 +44,7 @@ type need struct {
 	// summarised marks a wait that has no alert of its own.
 	summarised bool
 	reminded   bool
-	// inherited marks a wait that was told of by the perch before this one, or before it dropped out of sight. It has no alert until its reminder.
+	// inherited marks a wait that has been announced already, by an earlier perch or before its row turned unknown. Only its reminder shows.
 	inherited bool
 	// row is the agent as it last had the need, and unknownAt when its state turned unknown, if it has.
 	row       agent.Agent
@@ -54,12 +54,12 @@ type need struct {
 // rules turns snapshots into changes to what is on screen.
 type rules struct {
 	settings config.Notify
-	// told is the last list of the perch that this one took over from.
-	told agent.Snapshot
-	// resumed is what a perch that was killed had told of.
-	resumed map[agent.ID]toldNeed
-	started time.Time
-	sounds  *rate.Limiter
+	// fromHandover is the last list of the perch that this one took over from.
+	fromHandover agent.Snapshot
+	// fromCrash is what a perch that was killed had told of.
+	fromCrash map[agent.ID]toldNeed
+	started   time.Time
+	sounds    *rate.Limiter
 	// due is when to step again though no snapshot has come, and zero for never.
 	due   time.Time
 	needs map[agent.ID]*need
@@ -67,7 +67,7 @@ type rules struct {
 }
 
 func newRules(told agent.Snapshot) *rules {
-	return &rules{told: told, sounds: rate.NewLimiter(rate.Every(soundGap), 1)}
+	return &rules{fromHandover: told, sounds: rate.NewLimiter(rate.Every(soundGap), 1)}
 }
 
 // step takes the next snapshot. Snapshots may be skipped.
@@ -148,7 +148,7 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 }
 
 func alertKeyOf(row agent.Agent) (alertKey, bool) {
-	// An agent answers for one that it runs itself, and may not approve for one that it had perch launch.
+	// An agent that another runs directly gets no alert. One launched through perch does, since its parent may not approve for it.
 	nested := row.Parent != "" && !row.Owned
 	if row.Hidden || row.Muted || nested || row.Place.Kind == agent.PlaceHeadless || !row.WantsAttention() {
 		return alertKey{}, false
@@ -199,7 +199,7 @@ func (r *rules) awaitsDetail(row agent.Agent, n *need, now time.Time) bool {
 	if row.Detail != "" || !now.Before(until) {
 		return false
 	}
-	r.due = earliest(r.due, until)
+	r.due = agent.Earliest(r.due, until)
 	return true
 }
 
@@ -328,7 +328,7 @@ func (r *rules) setAlarm(now time.Time) {
 
 // inherit takes over the waits that the perch before this one has told of, so that none is told twice.
 func (r *rules) inherit(now time.Time) {
-	for _, row := range r.told.Agents {
+	for _, row := range r.fromHandover.Agents {
 		key, alerts := alertKeyOf(row)
 		if n := r.needs[row.ID]; n != nil && alerts && n.alertKey == key && key.kind == kindWait && row.Local.Focus == agent.FocusAway {
 			n.announced = now
@@ -337,12 +337,12 @@ func (r *rules) inherit(now time.Time) {
 			n.reminded = r.settings.Remind > 0 && due.Before(now)
 		}
 	}
-	r.told = agent.Snapshot{}
+	r.fromHandover = agent.Snapshot{}
 }
 
 // resume takes up the needs that a killed perch had told of, and that still stand.
 func (r *rules) resume() {
-	for id, told := range r.resumed {
+	for id, told := range r.fromCrash {
 		if n := r.needs[id]; n != nil && n.alertKey == (alertKey{kind: told.Kind, waitID: told.WaitID, finished: told.Finished}) {
 			n.announced = told.Announced
 			n.summarised = told.Summarised
@@ -350,5 +350,5 @@ func (r *rules) resume() {
 			n.inherited = told.Inherited
 		}
 	}
-	r.resumed = nil
+	r.fromCrash = nil
 }

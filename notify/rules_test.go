@@ -298,7 +298,7 @@ func TestATakeoverRepeatsNoWaitAndMissesNone(t *testing.T) {
 	told, answered := waiting("api", "make"), waiting("web", "make")
 	told.Since = morning
 	s := newScreen(t)
-	s.rules.told = agent.Snapshot{Agents: []agent.Agent{told, answered}}
+	s.rules.fromHandover = agent.Snapshot{Agents: []agent.Agent{told, answered}}
 	s.rules.settings.Remind = 10 * time.Minute
 	answered.WaitID = "second"
 	posts := s.after(0, told, answered)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/sys/text"
 )
 
 // mostPrompts bounds the screens that are read for the menu.
@@ -106,16 +107,16 @@ func (l labeller) answerEntries(rows []agent.Agent, known map[wait]*agent.Prompt
 		}
 		asks, brief := prompt.Brief()
 		if a.Need == agent.NeedQuestion {
-			asks = fit(prompt.Text, rowWidth)
+			asks = text.Fit(prompt.Text, rowWidth)
 		} else if !brief {
-			asks = fit(a.Detail, rowWidth)
+			asks = text.Fit(a.Detail, rowWidth)
 		}
 		entries = append(entries, entry{label: l.identity(a) + " asks:"}, entry{label: optionIndent + asks})
 		for _, o := range prompt.Options {
 			oneClick := !o.NeedsText && (o.Effect == agent.Denies || !prompt.Multiple)
 			if oneClick && prompt.Offers(o.Effect, asks) {
 				does := command{verb: verbAnswer, agent: a.ID, fingerprint: prompt.Fingerprint, option: o.Number}
-				entries = append(entries, entry{label: optionIndent + fit(o.Label, rowWidth), does: does})
+				entries = append(entries, entry{label: optionIndent + text.Fit(o.Label, rowWidth), does: does})
 			}
 		}
 		entries = append(entries, entry{label: optionIndent + "Open it to answer…", does: command{verb: verbOpen, agent: a.ID}})

@@ -29,7 +29,7 @@ const (
 	verbNew         verb = "new"
 	verbMarkAllSeen verb = "mark all seen"
 	verbPause       verb = "pause"
-	verbResume      verb = "resume"
+	verbUnpause     verb = "resume"
 	verbLoginOn     verb = "login on"
 	verbLoginOff    verb = "login off"
 	verbSettings    verb = "settings"
@@ -52,7 +52,7 @@ func (a Actions) perform(c command) {
 		a.MarkAllSeen()
 	case verbPause:
 		a.Pause(c.pause)
-	case verbResume:
+	case verbUnpause:
 		a.Resume()
 	case verbLoginOn, verbLoginOff:
 		a.SetLogin(c.verb == verbLoginOn)

@@ -59,7 +59,7 @@ func (l labeller) label(a agent.Agent) string {
 		label += dot + "muted"
 	}
 	if d := detail(a); d != "" {
-		label += " — " + fit(d, max(rowWidth-ansi.StringWidth(label), minDetailWidth))
+		label += " — " + text.Fit(d, max(rowWidth-ansi.StringWidth(label), minDetailWidth))
 	}
 	return label
 }
@@ -68,21 +68,21 @@ func (l labeller) label(a agent.Agent) string {
 func (l labeller) unique(a agent.Agent) string {
 	identity := l.identity(a)
 	if l.namesakes[identity] > 1 {
-		return identity + dot + fit(cmp.Or(a.Place.Target, string(a.ID)), whereWidth)
+		return identity + dot + text.Fit(cmp.Or(a.Place.Target, string(a.ID)), whereWidth)
 	}
 	return identity
 }
 
 func (l labeller) identity(a agent.Agent) string {
-	where := fit(a.Folder(), whereWidth)
+	where := text.Fit(a.Folder(), whereWidth)
 	if l.branched[a.Folder()] && a.Branch != "" {
-		where += " (" + fit(a.Branch, whereWidth) + ")"
+		where += " (" + text.Fit(a.Branch, whereWidth) + ")"
 	}
-	parts := []string{fit(a.Label(), taskWidth), where}
+	parts := []string{text.Fit(a.Label(), taskWidth), where}
 	if l.manyPrograms {
-		parts = append(parts, fit(a.Harness, whereWidth))
+		parts = append(parts, text.Fit(a.Harness, whereWidth))
 	}
-	parts = append(parts, fit(a.Account, whereWidth), fit(a.Machine, whereWidth))
+	parts = append(parts, text.Fit(a.Account, whereWidth), text.Fit(a.Machine, whereWidth))
 	return strings.Join(slices.DeleteFunc(slices.Compact(parts), func(p string) bool { return p == "" }), dot)
 }
 
@@ -114,8 +114,6 @@ func age(group agent.Group, d time.Duration) string {
 	}
 }
 
-func fit(s string, width int) string { return text.Cut(text.Line(s), width) }
-
 // folderEntries names each folder, and says where it is by the end of its parent's path.
 func folderEntries(folders []string) []entry {
 	var entries []entry
@@ -124,7 +122,7 @@ func folderEntries(folders []string) []entry {
 		if over := ansi.StringWidth(parent) - taskWidth; over > 0 {
 			parent = ansi.TruncateLeft(parent, over+1, "…")
 		}
-		entries = append(entries, entry{label: fit(filepath.Base(dir), taskWidth) + dot + parent, does: command{verb: verbNew, dir: dir}})
+		entries = append(entries, entry{label: text.Fit(filepath.Base(dir), taskWidth) + dot + parent, does: command{verb: verbNew, dir: dir}})
 	}
 	return entries
 }

@@ -161,7 +161,7 @@ func problemEntries(problems []agent.Problem) []entry {
 	var entries []entry
 	for _, p := range problems {
 		entries = append(entries, entry{
-			label: fit("⚠ "+p.Source+": "+p.Message, rowWidth),
+			label: text.Fit("⚠ "+p.Source+": "+p.Message, rowWidth),
 			does:  command{verb: verbTell, title: "Problem with " + p.Source, body: p.Message},
 		})
 	}
@@ -179,7 +179,7 @@ func pauseEntries(s agent.Snapshot) (pause, resume []entry) {
 	if !s.PausedUntil.IsZero() {
 		label += " (paused until " + s.PausedUntil.Local().Format("15:04") + ")"
 	}
-	return nil, []entry{{label: label, does: command{verb: verbResume}}}
+	return nil, []entry{{label: label, does: command{verb: verbUnpause}}}
 }
 
 func loginEntry(on bool) entry {

@@ -11,6 +11,7 @@ import (
 
 	"perch/assets"
 	"perch/core/agent"
+	"perch/core/sys/text"
 )
 
 // withoutBusPanic calls into systray 1.12.2 where it panics if the session bus has gone.
@@ -42,7 +43,7 @@ func (system) setIcon(icon assets.Icon) {
 }
 
 // Windows has room for 127 characters, and does not end a longer tooltip.
-func (system) setTooltip(tooltip string) { systray.SetTooltip(fit(tooltip, 120)) }
+func (system) setTooltip(tooltip string) { systray.SetTooltip(text.Fit(tooltip, 120)) }
 
 func (system) addSeparator() { systray.AddSeparator() }
 

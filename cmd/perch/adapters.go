@@ -97,7 +97,7 @@ func (a *app) settingNames() config.Names {
 	for _, p := range a.programs {
 		observer := p.Observer
 		if p.TakesFolders {
-			names.Foldered = append(names.Foldered, observer.Name())
+			names.WithFolders = append(names.WithFolders, observer.Name())
 		}
 		if observer.Name() != other.Name {
 			names.Programs = append(names.Programs, observer.Name())

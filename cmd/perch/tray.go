@@ -77,7 +77,7 @@ func (d *desk) open(id agent.ID) {
 	list := d.watcher.Latest()
 	target, listed := list.Find(id)
 	if !listed {
-		d.report("Cannot open that agent", act.ErrEnded)
+		d.report("Cannot open that agent", agent.ErrEnded)
 		return
 	}
 	note, err := d.click(list, target)
@@ -117,7 +117,7 @@ func (d *desk) steer(id agent.ID, r action.Request) {
 	}
 	target, listed := list.Find(id)
 	if !listed {
-		d.report("Cannot answer that agent", act.ErrEnded)
+		d.report("Cannot answer that agent", agent.ErrEnded)
 		return
 	}
 	_, err = d.actor.Do(d.ctx, list, target, r)

@@ -18,9 +18,6 @@ import (
 	"perch/core/term/grid"
 )
 
-// ErrEnded means that the agent is gone.
-var ErrEnded = errors.New("it has ended")
-
 // Actor is what commands, MCP tools and clicks act through. It works in the calling process, which knows its own pane and environment.
 // Each list that it is given is the snapshot that the agent was found in.
 type Actor struct {
@@ -74,7 +71,7 @@ func (x Actor) Relay(ctx context.Context, list agent.Snapshot, r remote.Request)
 	list = list.Here()
 	a, listed := list.Find(r.Agent)
 	if !listed {
-		return remote.ReplyOf(action.Result{}, ErrEnded)
+		return remote.ReplyOf(action.Result{}, agent.ErrEnded)
 	}
 	if r.Op == action.Decide {
 		// The other machine knows only part of a call, and the gate compares the whole.

@@ -16,7 +16,7 @@ import (
 // roundGap is the pause after which `next` starts again from the most urgent agent.
 const roundGap = 2 * time.Minute
 
-// ErrNobody means that no agent calls for the person.
+// ErrNobody means that no agent needs the person.
 var ErrNobody = errors.New("no agent needs you")
 
 // Next opens the most urgent agent that this round of jumps has not visited.
@@ -110,8 +110,8 @@ func (x Actor) remember(change func(*state.State)) {
 // A stopped job can be opened again; nothing else that has ended can.
 func reachable(a agent.Agent) error {
 	if a.State.Ended() && a.Local.Job == nil && !a.Local.Remote.Dormant {
-		logOutcome("jump", a, time.Now(), ErrEnded)
-		return ErrEnded
+		logOutcome("jump", a, time.Now(), agent.ErrEnded)
+		return agent.ErrEnded
 	}
 	return nil
 }

@@ -144,7 +144,7 @@ func (x Actor) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent.Ag
 	case a.Local.Job != nil:
 		obstacle = errors.New("it is a background job, which already outlives its terminal")
 	case a.State.Ended():
-		obstacle = ErrEnded
+		obstacle = agent.ErrEnded
 	case a.Place.Kind == host:
 		obstacle = errors.New("it is in perch's host already")
 	case a.Place.Kind == agent.PlaceHeadless || a.Place.Kind == agent.PlaceApp:

@@ -107,7 +107,7 @@ func (l Local) peek(ctx context.Context, a agent.Agent) (*grid.Grid, error) {
 	}
 	subject, err := mux.SubjectOf(l.Gate.Table, a)
 	if err != nil {
-		return nil, ErrEnded
+		return nil, agent.ErrEnded
 	}
 	pane, err := l.Gate.Muxes.Locate(ctx, subject)
 	if errors.Is(err, mux.ErrOutside) {
@@ -148,7 +148,7 @@ func (l Local) see(agents ...agent.Agent) error {
 	return l.State.Update(func(s *state.State) { markSeen(s, now, agents...) })
 }
 
-// markSeen passes over remote rows, whose marks are kept on their own machine.
+// markSeen passes over remote rows, which their own machine remembers.
 func markSeen(s *state.State, at time.Time, agents ...agent.Agent) {
 	for _, a := range agents {
 		if a.Remote() {

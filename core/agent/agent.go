@@ -59,7 +59,7 @@ type Agent struct {
 }
 
 // Local is what perch knows of a row on this machine and does not publish.
-// It crosses the control socket, and never appears in `--json`.
+// It crosses the control socket, and never appears in `--json`. Its JSON names are fixed, as a running perch may be of another release.
 type Local struct {
 	// Start is the process's start stamp; with the pid it names one process.
 	Start uint64 `json:"start,omitempty"`
@@ -77,15 +77,15 @@ type Local struct {
 	AlertKey string `json:"occasion,omitempty"`
 	// Queued is set when another prompt may open as soon as this one is answered.
 	Queued bool `json:"queued,omitempty"`
-	// Exposed is set when an approval may take this prompt's place at any moment, unasked.
-	Exposed bool `json:"exposed,omitempty"`
+	// MayBeReplaced is set when an approval may take this prompt's place at any moment, unasked.
+	MayBeReplaced bool `json:"exposed,omitempty"`
 	// AsksInWords is set for a wait that a message answers, with no prompt on the screen.
 	AsksInWords bool `json:"asks_in_words,omitempty"`
 	// Version is that of the agent's program, if its files say.
 	Version string `json:"version,omitempty"`
 	// Transcript is the file that holds its conversation.
 	Transcript string `json:"transcript,omitempty"`
-	// Focus is kept only while the row calls for the person.
+	// Focus is kept only while the row needs the person.
 	Focus Focus `json:"gaze,omitempty"`
 	// Remote is set for a remote row.
 	Remote Remote `json:"far,omitzero"`
@@ -121,7 +121,7 @@ const (
 	FocusPending Focus = "pending"
 	// FocusOn means that the agent is provably in front of the person.
 	FocusOn Focus = "on"
-	// FocusAllAlong is FocusOn by every answer since the row began to call.
+	// FocusAllAlong means that the person has been looking ever since the row began to need them.
 	FocusAllAlong Focus = "all-along"
 )
 
@@ -194,7 +194,7 @@ func (p Place) String() string {
 type Remote struct {
 	// ID is the row's id on its own machine.
 	ID ID `json:"id"`
-	// Stale is set while the link is down. Whatever called before may still do so, and is no news when the link is back.
+	// Stale is set while the link is down. Whatever needed the person before may still do so, and is no news when the link is back.
 	Stale bool `json:"stale,omitempty"`
 	// Dormant is set for a background job with no process.
 	Dormant bool `json:"dormant,omitempty"`

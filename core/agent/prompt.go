@@ -153,3 +153,6 @@ func Refused(err error) bool {
 	_, ok := errors.AsType[*Refusal](err)
 	return ok
 }
+
+// ErrEnded means that an action came too late for its agent.
+var ErrEnded = errors.New("it has ended")

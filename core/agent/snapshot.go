@@ -92,3 +92,13 @@ const crowdSize = 25
 
 // IsCrowd reports whether so many agents change faster than anyone can follow, so that work for them is spaced out.
 func IsCrowd(agents int) bool { return agents > crowdSize }
+
+// Earliest returns the first of some deadlines, where zero is none.
+func Earliest(times ...time.Time) (first time.Time) {
+	for _, t := range times {
+		if !t.IsZero() && (first.IsZero() || t.Before(first)) {
+			first = t
+		}
+	}
+	return first
+}

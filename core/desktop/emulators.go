@@ -19,7 +19,7 @@ type EmulatorSpec struct {
 	// Linux, Mac and Windows say how to open a window on each system, and are nil where perch cannot.
 	Linux, Mac, Windows *Launch
 	App                 MacApp
-	// Desktops lists the Linux desktops that have it as their own. Default marks one that leads to any desktop's choice.
+	// Desktops lists the Linux desktops that have it as their own. Default marks a launcher that opens whichever is the desktop's own.
 	Desktops    []string
 	Default     bool
 	WaylandOnly bool

@@ -51,10 +51,10 @@ type Fold struct {
 	Receipt Receipt
 	Usage   Usage
 
-	// Midway is set when the records begin past the start of their file.
-	Midway bool
-	// Foreign is set while they are not in a form that perch knows.
-	Foreign bool
+	// StartsMidFile is set when the records begin past the start of their file.
+	StartsMidFile bool
+	// UnknownFormat is set while they are not in a form that perch knows.
+	UnknownFormat bool
 
 	// Turns is kept only for a Reader, since it grows without bound.
 	Turns     []agent.Turn

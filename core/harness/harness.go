@@ -175,11 +175,7 @@ func (p *Pass) End(id agent.ID, how Ending) {
 }
 
 // AgainBy asks for another call by then.
-func (p *Pass) AgainBy(at time.Time) {
-	if p.Again.IsZero() || at.Before(p.Again) {
-		p.Again = at
-	}
-}
+func (p *Pass) AgainBy(at time.Time) { p.Again = agent.Earliest(p.Again, at) }
 
 // Within reports whether a grace that began then still lasts, and if so asks for a call when it ends.
 func (p *Pass) Within(grace time.Duration, began time.Time) bool {

@@ -16,7 +16,7 @@ import (
 	"perch/core/sys/proc/proctest"
 )
 
-// wren is the program of docs/extending.md.
+// wren is the program of docs/extending.md, with a few more kinds of record.
 var wren = Spec{
 	Name: "wren", Title: "Wren",
 	Processes: []string{"wren"},
@@ -48,7 +48,7 @@ type wrenRecord struct {
 
 func (d *wrenDecoder) Take(line []byte) {
 	var r wrenRecord
-	d.Foreign = Decode(line, &r) != nil
+	d.UnknownFormat = Decode(line, &r) != nil
 	switch r.Type {
 	case "user":
 		d.Prompted(r.At, r.Text)
@@ -58,6 +58,8 @@ func (d *wrenDecoder) Take(line []byte) {
 	case "ask":
 		call := agent.Call{ID: r.ID, Text: r.Text, Command: true}
 		d.Asked(Wait{Verdict: Verdict{Need: agent.NeedApproval, Detail: Summary("Shell", r.Text), Since: r.At, Wait: r.ID, Call: call}})
+	case "result":
+		d.CallEnded(r.ID)
 	case "failure":
 		d.CommandFailed()
 		d.CallEnded(r.ID)
@@ -176,7 +178,7 @@ func TestALongLogIsReadBackToItsLastTurnAndKeepsItsFirstPrompt(t *testing.T) {
 	path := newScene(t).write("log", prompt, reply, filler, filler, wrenRecord{Type: "user", Text: "More"}, command, filler)
 	log := NewLog(path, wren.Decode)
 	log.Follow(&Pass{})
-	if fold := log.Records.Folded(); !fold.Midway || len(fold.Calls) != 1 || log.FirstPrompt() != "Fix it" {
+	if fold := log.Records.Folded(); !fold.StartsMidFile || len(fold.Calls) != 1 || log.FirstPrompt() != "Fix it" {
 		t.Errorf("got %+v after %q", fold, log.FirstPrompt())
 	}
 }

@@ -159,7 +159,7 @@ func (l *Log[D]) take(b batch) {
 	l.Err = b.err
 	if b.restarted {
 		l.Records = l.decode(l.Path)
-		l.Records.Folded().Midway = b.midway
+		l.Records.Folded().StartsMidFile = b.midway
 		l.Opening = l.Records
 	}
 	starter, takesStarts := Decoder(l.Records).(LineStarter)
@@ -210,14 +210,14 @@ func (l *Log[D]) Trouble(p *Pass, title string) (v Verdict, troubled bool) {
 	case l.Unreadable():
 		p.Problem("cannot read a session's records: %v", l.Err)
 		return Unknown("Its records cannot be read"), true
-	case l.Records.Folded().Foreign:
-		return Foreign(p, title, l.Path), true
+	case l.Records.Folded().UnknownFormat:
+		return UnknownFormat(p, title, l.Path), true
 	}
 	return v, false
 }
 
-// Foreign is the verdict on records, kept at that path, that perch does not know.
-func Foreign(p *Pass, title, path string) Verdict {
+// UnknownFormat is the verdict on records, kept at that path, that perch does not know.
+func UnknownFormat(p *Pass, title, path string) Verdict {
 	p.Problem("%s is in a form that perch does not know; a newer perch may", path)
 	return Unknown("This version of " + title + " keeps records that perch does not know")
 }

@@ -8,7 +8,7 @@ import (
 	"perch/core/agent"
 )
 
-// FollowGrace is how soon a rule answers a request, or a queued message follows a reply. Nobody is called before it is over.
+// FollowGrace delays a wait or a finish, in case a rule answers the request or a queued message follows the reply.
 const FollowGrace = 200 * time.Millisecond
 
 // LogFinder leads from one process to the log of the session that it shows.

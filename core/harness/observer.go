@@ -371,9 +371,7 @@ func (p *Pass) add(r Report) {
 	p.Silent = merged(p.Silent, r.Silent)
 	p.Unsettled = p.Unsettled || r.Unsettled
 	p.Reading = p.Reading || r.Reading
-	if !r.Again.IsZero() {
-		p.AgainBy(r.Again)
-	}
+	p.AgainBy(r.Again)
 }
 
 func merged[K comparable, V any](into, more map[K]V) map[K]V {

@@ -24,8 +24,8 @@ type Verdict struct {
 	ByScreen *ByScreen
 	// Queued is set when the records show other calls that may ask as soon as this one is answered.
 	Queued bool
-	// Exposed is set when the program may put an approval in this prompt's place while it is unanswered. It can then only be refused.
-	Exposed bool
+	// MayBeReplaced is set when the program may put an approval in this prompt's place while it is unanswered. It can then only be refused.
+	MayBeReplaced bool
 	// Question is for a question that is folded away, or asked in words. Its Text and its options' Number, Label and NeedsText
 	// are as the screen would show them.
 	Question *agent.Prompt
@@ -75,7 +75,7 @@ func (v Verdict) ApplyTo(s *Sighting) {
 	s.ByScreen = v.ByScreen
 	s.Local.Question = v.Question
 	s.Local.Queued = v.Queued
-	s.Local.Exposed = v.Exposed
+	s.Local.MayBeReplaced = v.MayBeReplaced
 	if v.State == agent.Waiting {
 		s.WaitID = string(agent.NewID(string(s.ID), v.Wait))
 	}

@@ -11,7 +11,7 @@ import (
 	"perch/core/term/grid"
 )
 
-// Driver is a program that perch can type into. It only reads and describes; core/steer does the typing.
+// Driver reads a program's screen and names its keys. The typing is left to core/act/steer.
 // The PID of such a program's rows is the process that reads the keyboard, not a wrapper around it.
 type Driver interface {
 	// View says what a screen shows. In any doubt it returns ShowsOther, and nothing is typed.

@@ -79,21 +79,21 @@ func SubjectOf(t proc.Table, a agent.Agent) (Subject, error) {
 type Variables struct {
 	// Markers tell a program that it runs in a pane, and would mislead one in any other terminal.
 	Markers []string
-	// Prefixes begin the names of more that the host leaves behind when it is started from a pane.
+	// Prefixes begin the names of further variables, which perch's host drops when it is started inside a pane.
 	Prefixes []string
 	// Locators say where its servers are, so even a server that starts from a clean environment gets them.
 	Locators []string
 }
 
-// Marker is a multiplexer whose variables must not follow a program out of its pane.
-type Marker interface {
+// HasVariables is a multiplexer whose variables must not follow a program out of its pane.
+type HasVariables interface {
 	Variables() Variables
 }
 
 // Variables returns those of all the multiplexers together.
 func (set Set) Variables() (all Variables) {
 	for _, m := range set {
-		if marker, ok := m.(Marker); ok {
+		if marker, ok := m.(HasVariables); ok {
 			own := marker.Variables()
 			all.Markers = append(all.Markers, own.Markers...)
 			all.Prefixes = append(all.Prefixes, own.Prefixes...)

@@ -32,8 +32,8 @@ type Client struct {
 	OnSession, OnPane bool
 	// LastInput is the person's last key in it; zero if unknown.
 	LastInput time.Time
-	// HostFocused is set when the multiplexer has proof that the client's window has the focus.
-	HostFocused bool
+	// WindowFocused is set when the multiplexer has proof that the client's window has the focus.
+	WindowFocused bool
 }
 
 // Capturer is a pane whose screen can be read exactly, with no effect on it.

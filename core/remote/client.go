@@ -20,8 +20,8 @@ const (
 	longestReply = 2 << 20
 	// callLimit covers the slowest action, which is waiting for a resumed agent to start.
 	callLimit = 90 * time.Second
-	// markLimit is how long a machine gets to store a mark.
-	markLimit = 20 * time.Second
+	// storeTimeout is how long a machine gets to store what was seen, muted or forgotten.
+	storeTimeout = 20 * time.Second
 	// DoorFlag gives `perch attach` a token, by which both machines know the terminal that it runs in.
 	DoorFlag = "door"
 )
@@ -102,8 +102,8 @@ var errNoReply = errors.New("it sent something that is not perch's reply")
 
 func (m machine) exchange(ctx context.Context, runner Runner, r Request) (reply Reply, err error) {
 	limit := callLimit
-	if r.Op.Marks() {
-		limit = markLimit
+	if r.Op.OnlyStores() {
+		limit = storeTimeout
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, run.ErrTimeout)
 	defer cancel()

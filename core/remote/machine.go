@@ -87,7 +87,7 @@ func (m machine) explain(ended error, stderr string) error {
 		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(stderr, w) })
 	}
 	trimmed := strings.TrimSpace(stderr)
-	last := text.Cut(text.Line(trimmed[strings.LastIndexByte(trimmed, '\n')+1:]), 200)
+	last := text.Fit(trimmed[strings.LastIndexByte(trimmed, '\n')+1:], 200)
 	switch {
 	case code == 126, code == 127, said("executable file not found", "execvp perch"):
 		return errMissing

@@ -185,6 +185,6 @@ func isWord(s string) bool {
 }
 
 // line bounds the bytes too, since some characters have no width.
-func line(s string, width int) string { return text.Cut(text.Line(s[:min(len(s), 8*width)]), width) }
+func line(s string, width int) string { return text.Fit(s[:min(len(s), 8*width)], width) }
 
 func utc(t time.Time) time.Time { return agent.PrintableTime(t).Truncate(time.Millisecond) }

@@ -14,20 +14,20 @@ import (
 // The answer takes some 30 ms, and ten times that on a machine that agents keep busy.
 const focusWait = 750 * time.Millisecond
 
-// alertKey is one thing that needs the person. An answer about one says nothing of the next.
-type alertKey struct {
+// focusKey is one thing that needs the person. An answer about one says nothing of the next.
+type focusKey struct {
 	id    agent.ID
 	wait  string
 	since time.Time
 }
 
-func alertKeyOf(a agent.Agent) alertKey { return alertKey{id: a.ID, wait: a.WaitID, since: a.Since} }
+func focusKeyOf(a agent.Agent) focusKey { return focusKey{id: a.ID, wait: a.WaitID, since: a.Since} }
 
 // focus is what is known of where the person is looking.
 type focus struct {
 	needy   []agent.Agent
-	began   map[alertKey]time.Time
-	answers map[alertKey]agent.Focus
+	began   map[focusKey]time.Time
+	answers map[focusKey]agent.Focus
 	asking  bool
 	askedAt time.Time
 }
@@ -42,7 +42,7 @@ func (w *Watcher) applyFocus(ctx context.Context, now time.Time, list []agent.Ag
 		return due
 	}
 	f := &w.focus
-	began := map[alertKey]time.Time{}
+	began := map[focusKey]time.Time{}
 	f.needy = make([]agent.Agent, 0, len(f.needy))
 	var unanswered []agent.Agent
 	// Asking may start a program, so in a crowd new alerts gather for longer than a step.
@@ -51,7 +51,7 @@ func (w *Watcher) applyFocus(ctx context.Context, now time.Time, list []agent.Ag
 		if !canBeLookedAt(a) {
 			continue
 		}
-		key := alertKeyOf(a)
+		key := focusKeyOf(a)
 		began[key] = cmp.Or(f.began[key], now)
 		f.needy = append(f.needy, a)
 		if answer, answered := f.answers[key]; answered {
@@ -61,12 +61,12 @@ func (w *Watcher) applyFocus(ctx context.Context, now time.Time, list []agent.Ag
 		unanswered = append(unanswered, a)
 		if deadline := began[key].Add(gap + focusWait); now.Before(deadline) {
 			list[i].Local.Focus = agent.FocusPending
-			due = earliest(due, deadline)
+			due = agent.Earliest(due, deadline)
 		}
 	}
 	f.began = began
 	if next := f.askedAt.Add(gap); len(unanswered) > 0 && now.Before(next) {
-		return earliest(due, next)
+		return agent.Earliest(due, next)
 	}
 	w.askFocus(ctx, unanswered)
 	return due
@@ -84,10 +84,10 @@ func (w *Watcher) askFocus(ctx context.Context, rows []agent.Agent) {
 		looking := w.Looking(ctx, rows)
 		w.post(func() {
 			f.asking = false
-			maps.DeleteFunc(f.answers, func(key alertKey, _ agent.Focus) bool { return f.began[key].IsZero() })
+			maps.DeleteFunc(f.answers, func(key focusKey, _ agent.Focus) bool { return f.began[key].IsZero() })
 			var seen []agent.ID
 			for _, a := range rows {
-				key := alertKeyOf(a)
+				key := focusKeyOf(a)
 				switch last, answered := f.answers[key]; {
 				case !looking[a.ID]:
 					f.answers[key] = agent.FocusAway

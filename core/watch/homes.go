@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/store/state"
 )
 
@@ -25,10 +26,10 @@ func (w *Watcher) rememberHomes(now time.Time, s *source) (due time.Time) {
 	unusedSince := map[string]time.Time{}
 	var expired []string
 	for _, dir := range without(stored, slices.Concat(s.report.Homes, w.launchedHomes())) {
-		unusedSince[dir] = earliest(s.unusedSince[dir], now)
+		unusedSince[dir] = agent.Earliest(s.unusedSince[dir], now)
 		switch limit := unusedSince[dir].Add(keepUnusedHomeFor); {
 		case now.Before(limit):
-			due = earliest(due, limit)
+			due = agent.Earliest(due, limit)
 		case !s.report.Reading: // a folder that is slow to read may yet have rows
 			expired = append(expired, dir)
 		}

@@ -91,7 +91,7 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 		}
 		found.paths = append(found.paths, r.Paths...)
 		found.processes = append(found.processes, r.Processes...)
-		found.again = earliest(found.again, r.Again)
+		found.again = agent.Earliest(found.again, r.Again)
 		found.unsettled = found.unsettled || r.Unsettled
 		if r.Reading {
 			found.reading = append(found.reading, name)

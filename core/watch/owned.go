@@ -35,7 +35,7 @@ func (w *Watcher) own(now time.Time, found *findings) {
 				found.endings[row] = harness.Moved
 			}
 			s.ID = id
-			found.again = earliest(found.again, claim(now, s, &record))
+			found.again = agent.Earliest(found.again, claim(now, s, &record))
 		case found.endings[run.Row] == harness.Moved && run.Outcome == "":
 			// The conversation carries on under a row that its own program keeps.
 			found.endings[id] = harness.Moved
@@ -139,7 +139,7 @@ func (w *Watcher) underWay(now time.Time, run state.Run, sightedBefore bool, fou
 		return true
 	}
 	if due := run.Began.Add(jobGrace); run.PID == 0 && !sightedBefore && now.Before(due) {
-		found.again = earliest(found.again, due)
+		found.again = agent.Earliest(found.again, due)
 		return true
 	}
 	return false

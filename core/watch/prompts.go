@@ -78,7 +78,7 @@ func (w *Watcher) followPrompts(ctx context.Context, now time.Time, found *findi
 	}
 	w.prompts = prompts{source: source{report: pass.Report}, waits: waits}
 	w.fetch(ctx, &w.prompts.source)
-	found.again = earliest(found.again, pass.Again)
+	found.again = agent.Earliest(found.again, pass.Again)
 	found.unsettled = found.unsettled || pass.Unsettled
 }
 

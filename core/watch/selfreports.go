@@ -91,7 +91,7 @@ func (w *Watcher) reporterOf(ref proc.Ref, report state.SelfReport) *reporter {
 }
 
 func (r *reporter) sighting(id agent.ID, ref proc.Ref, p proc.Process) harness.Sighting {
-	program := text.Cut(text.Line(proc.ProgramName(p, r.argv)), 40)
+	program := text.Fit(proc.ProgramName(p, r.argv), 40)
 	a := agent.Agent{
 		ID: id, Harness: program, Name: harness.Nameless(program, r.cwd, ref.PID), PID: ref.PID, Cwd: r.cwd,
 		Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: ref.Start},

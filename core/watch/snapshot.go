@@ -147,7 +147,7 @@ func (w *Watcher) problems(found []agent.Problem) []agent.Problem {
 		}
 	}
 	for i := range problems {
-		problems[i].Message = text.Cut(text.Line(problems[i].Message), 500)
+		problems[i].Message = text.Fit(problems[i].Message, 500)
 	}
 	slices.SortFunc(problems, func(a, b agent.Problem) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Message, b.Message))

@@ -122,7 +122,7 @@ func New(c Config) *Watcher {
 		exits: map[proc.Ref]context.CancelFunc{}, placements: map[agent.ID]*placement{},
 		subscribers: map[chan agent.Snapshot]bool{}, newcomers: map[chan agent.Snapshot]time.Time{},
 		reported: map[string]error{}, folders: folders{}, lateReads: map[*reader]bool{},
-		focus: focus{answers: map[alertKey]agent.Focus{}}, titles: titles{busy: map[string]bool{}},
+		focus: focus{answers: map[focusKey]agent.Focus{}}, titles: titles{busy: map[string]bool{}},
 	}
 	for _, o := range c.Observers {
 		w.sources = append(w.sources, &source{observer: o, due: true})
@@ -219,10 +219,10 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 		list, listDue = w.roster.List(now, &w.stateFile.current)
 	}
 	focusDue := w.applyFocus(ctx, now, list)
-	due := earliest(found.again, listDue, focusDue, w.followTitles(ctx, now), w.settings.due, remotes.due)
+	due := agent.Earliest(found.again, listDue, focusDue, w.followTitles(ctx, now), w.settings.due, remotes.due)
 
 	if !w.hasPublished() && (found.unsettled || w.placing || len(w.lateReads) > 0) && now.Sub(w.started) < settleLimit {
-		return earliest(due, w.started.Add(settleLimit))
+		return agent.Earliest(due, w.started.Add(settleLimit))
 	}
 	if !w.hasPublished() && !remotes.due.IsZero() {
 		return due
@@ -232,7 +232,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 		w.sweep()
 	}
 	for _, s := range w.sources {
-		due = earliest(due, w.rememberHomes(now, s))
+		due = agent.Earliest(due, w.rememberHomes(now, s))
 	}
 	next := agent.Snapshot{Version: agent.SnapshotVersion, Agents: list, Problems: w.problems(found.problems), AtLogin: w.settings.atLogin}
 	next.Folders = w.folders.take(list)
@@ -241,7 +241,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 		next.PausedUntil = w.stateFile.current.Pause.Until
 	}
 	w.publish(remotes.join(next))
-	return earliest(due, next.PausedUntil)
+	return agent.Earliest(due, next.PausedUntil)
 }
 
 // stepDelay is the pause after a step. A step costs in proportion to the rows, and so does their rate of change:
@@ -264,14 +264,4 @@ func (w *Watcher) roundIsDue() bool {
 	}
 	w.skipped = 0
 	return true
-}
-
-// earliest passes over zero times.
-func earliest(times ...time.Time) (first time.Time) {
-	for _, t := range times {
-		if !t.IsZero() && (first.IsZero() || t.Before(first)) {
-			first = t
-		}
-	}
-	return first
 }

@@ -187,7 +187,7 @@ func TestTmuxFocusIsBelievedOnceItHasBeenSeenToChange(t *testing.T) {
 			w.Eventually("tmux to take the report", func() bool {
 				return strings.Contains(server.Run("list-clients", "-F", "#{client_flags}"), "focused") == focused
 			})
-			return awaitClient(w, pane, term.PID).HostFocused
+			return awaitClient(w, pane, term.PID).WindowFocused
 		}
 		equal(w, "focused before any report", report("", true), false)
 		equal(w, "focused after leaving", report("\x1b[O", false), false)

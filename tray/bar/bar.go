@@ -51,7 +51,7 @@ func (f Format) Render(s agent.Snapshot, now time.Time, self string) string {
 		c.headline = c.Summary
 	}
 	if waiting := s.In(agent.GroupNeedsYou); len(waiting) == 1 {
-		c.headline = text.Cut(text.Line(waiting[0].Label()), labelWidth) + strings.TrimPrefix(c.Summary, "1")
+		c.headline = text.Fit(waiting[0].Label(), labelWidth) + strings.TrimPrefix(c.Summary, "1")
 	}
 	return f.render(c) + "\n"
 }

@@ -167,14 +167,7 @@ func (m *model) nextAgeChange(now time.Time) (due time.Time) {
 		if elapsed >= time.Hour {
 			step = time.Hour
 		}
-		due = earliest(due, r.Since.Add(elapsed.Truncate(step)+step))
+		due = agent.Earliest(due, r.Since.Add(elapsed.Truncate(step)+step))
 	}
 	return due
-}
-
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }

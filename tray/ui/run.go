@@ -126,25 +126,25 @@ func (s *session) update(now time.Time) time.Time {
 		s.handleAll(s.decoder.Flush())
 	}
 	s.enterWhenDrawn()
-	due := earliest(s.updateViews(now), s.flushAt)
+	due := agent.Earliest(s.updateViews(now), s.flushAt)
 	s.model.screen = nil
 	if v := s.views[s.model.selected]; v != nil {
 		s.model.screen = v.screen
 	}
-	due = earliest(due, s.updatePreview(now))
+	due = agent.Earliest(due, s.updatePreview(now))
 	if s.model.screen != nil && s.model.screen.Modes().Synchronized {
 		if s.heldUntil.IsZero() {
 			s.heldUntil = now.Add(drawWait)
 		}
 		if s.heldUntil.After(now) {
-			return earliest(due, s.heldUntil)
+			return agent.Earliest(due, s.heldUntil)
 		}
 	}
 	s.heldUntil = time.Time{}
 	f := s.painter.Blank(s.model.columns, s.model.lines)
 	s.model.draw(f, now)
 	s.write(s.painter.Paint(f))
-	return earliest(due, s.model.nextAgeChange(now))
+	return agent.Earliest(due, s.model.nextAgeChange(now))
 }
 
 func (s *session) post(step func()) {

@@ -140,7 +140,7 @@ func (s *session) viewEnded(id agent.ID, v *view, failure error) {
 		s.model.closed(time.Now())
 		if failure != nil {
 			slog.Warn("a view in perch ui ended", "agent", id, "error", failure)
-			s.model.showError("The view of "+a.Name+" has closed", fmt.Errorf("%s (%w)", text.Cut(text.Line(v.screen.Text()), 200), failure))
+			s.model.showError("The view of "+a.Name+" has closed", fmt.Errorf("%s (%w)", text.Fit(v.screen.Text(), 200), failure))
 		}
 	}
 	if s.views[id] == v {
@@ -162,7 +162,7 @@ func (s *session) updateViews(now time.Time) (due time.Time) {
 			delete(s.views, id)
 			continue
 		}
-		due = earliest(due, v.ends)
+		due = agent.Earliest(due, v.ends)
 	}
 	return due
 }

@@ -185,7 +185,7 @@ func (l Launcher) readLayout(path string) (layout, error) {
 	if err == nil && (len(out.panes) == 0 || len(out.panes) > maxPanes) {
 		err = fmt.Errorf("%s has %d [[pane]] entries; a layout takes 1 to %d", path, len(out.panes), maxPanes)
 	}
-	title := text.Cut(text.Line(out.name), 64)
+	title := text.Fit(out.name, 64)
 	if err == nil && title != out.name {
 		l.warn(fmt.Sprintf("The tab is called %q, since a title is one plain line of at most 64 characters.", title))
 	}

@@ -180,7 +180,7 @@ func (w *writer) answer(ctx context.Context, reply string, pick func(harness.Vie
 	}
 	for _, o := range chosen {
 		if o.Text == harness.NeedsText {
-			o.Label = text.Cut(text.Line(reply), 80)
+			o.Label = text.Fit(reply, 80)
 		}
 		done.Labels = append(done.Labels, text.Line(o.Label))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"perch/core/agent"
 	"perch/core/mux"
 	"perch/core/sys/proc"
 	"perch/core/term/grid"
@@ -28,7 +29,7 @@ const (
 func (w *writer) attach(ctx context.Context) error {
 	worker, err := proc.Find(w.Table, w.ref())
 	if err != nil {
-		return errEnded
+		return agent.ErrEnded
 	}
 	columns, rows, err := proc.TerminalSize(worker.TTY)
 	if err != nil {

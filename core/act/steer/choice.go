@@ -25,7 +25,7 @@ type choice struct {
 // choose presses the keys, and returns the page that follows in the same wait, if one does.
 func (c *choice) choose(ctx context.Context, chosen []harness.Option, reply string) (next *harness.Page, err error) {
 	c.progress = "keys were typed, but none that hands in an answer"
-	if c.agent.Local.Exposed && (chosen[0].Effect != agent.Denies || reply != "" && !chosen[0].TextFollows) {
+	if c.agent.Local.MayBeReplaced && (chosen[0].Effect != agent.Denies || reply != "" && !chosen[0].TextFollows) {
 		return nil, ToOpen(c.agent, "other work of its own may put an approval in this prompt's place, where the same key means Yes")
 	}
 	if err := c.prepare(ctx); err != nil {
@@ -286,7 +286,7 @@ func (c *choice) closed(ctx context.Context, key harness.Key) (*harness.Page, er
 			c.progress = "its key fell in the input box, and was erased"
 			return nil, cmp.Or(c.press(ctx, harness.Backspace), errors.New("somebody else answered first"))
 		case c.ended():
-			return nil, errEnded
+			return nil, agent.ErrEnded
 		case met && !asking(view), met && c.unlisted:
 			return nil, nil
 		case err != nil:

@@ -40,8 +40,6 @@ type Runner interface {
 	Prepare(ctx context.Context, c run.Command) (*exec.Cmd, error)
 }
 
-var errEnded = errors.New("it has ended")
-
 // write runs body as the only writer to an agent. Whatever goes wrong before the first byte is a refusal.
 func (g Gate) write(ctx context.Context, a agent.Agent, body func(*writer) error) error {
 	w := g.writerFor(a)

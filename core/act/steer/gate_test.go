@@ -153,7 +153,7 @@ func TestNothingUnseenIsApproved(t *testing.T) {
 func TestAPromptThatAnApprovalMayReplaceCanOnlyBeRefused(t *testing.T) {
 	stage(t, func(s *scene) {
 		fingerprint := s.asks("first", "ls")
-		s.agent.Local.Exposed = true
+		s.agent.Local.MayBeReplaced = true
 		s.came(s.answer(fingerprint, 3), "in this prompt's place")
 		s.came(s.answer(fingerprint, 2), "", "2")
 	})

@@ -243,7 +243,7 @@ func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, e
 	}
 	switch {
 	case d.ended():
-		return empty, errEnded
+		return empty, agent.ErrEnded
 	case err != nil:
 		return empty, err
 	case asking(view):
@@ -311,7 +311,7 @@ func (d *delivery) submit(ctx context.Context, box harness.Box) error {
 	case d.ended() && (d.command || d.recorded(ctx)): // a command may end it, and its pane with it
 		return nil
 	case d.ended():
-		return errEnded
+		return agent.ErrEnded
 	case err != nil:
 		return err
 	case d.hasLeft(view), d.recorded(ctx):

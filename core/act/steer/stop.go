@@ -35,7 +35,7 @@ func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, chec
 				return err
 			}
 		} else if p, err := proc.Find(w.Table, w.ref()); err != nil || !p.Mine {
-			return errEnded
+			return agent.ErrEnded
 		} else if grace > 0 {
 			w.askToEnd(ctx)
 		}

@@ -119,7 +119,7 @@ func (w *writer) refresh(ctx context.Context) error {
 	case isUnread(now):
 		return errors.New("its files are slow to read, so perch cannot tell what it is doing")
 	case !listed || now.State.Ended():
-		return errEnded
+		return agent.ErrEnded
 	case now.PID != w.agent.PID || now.Local.Start != w.agent.Local.Start:
 		return errors.New("its process has changed; try again")
 	}
@@ -146,7 +146,7 @@ func (w *writer) findTerminal(ctx context.Context) error {
 	}
 	subject, err := mux.SubjectOf(w.Table, w.agent)
 	if err != nil {
-		return errEnded
+		return agent.ErrEnded
 	}
 	pane, err := w.Muxes.Locate(ctx, subject)
 	if errors.Is(err, mux.ErrOutside) {
@@ -183,7 +183,7 @@ func (w *writer) requireForeground() error {
 	p, err := proc.Find(w.Table, w.ref())
 	switch {
 	case err != nil:
-		return errEnded
+		return agent.ErrEnded
 	case p.Suspended:
 		return ToOpen(w.agent, "it is suspended")
 	case !p.InForeground():
@@ -208,7 +208,7 @@ func (w *writer) capture(ctx context.Context) (mux.Screen, error) {
 	}
 }
 
-func (w *writer) ended() bool { return errors.Is(w.requireForeground(), errEnded) }
+func (w *writer) ended() bool { return errors.Is(w.requireForeground(), agent.ErrEnded) }
 
 func (w *writer) look(ctx context.Context) (harness.View, error) {
 	screen, err := w.capture(ctx)

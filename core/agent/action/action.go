@@ -1,7 +1,7 @@
 // Package action is what can be asked of an agent, in the same words whichever machine it runs on.
 //
 // A new action is an Op here, a case in act.Local.Do, and a command, tool or menu item that asks for it.
-// It then works on other machines too.
+// It then works on other machines too. One that types or stops must be listed in Steers, which has its caller checked.
 package action
 
 import (
@@ -42,8 +42,8 @@ const (
 // Steers reports whether the operation types into an agent or stops it.
 func (o Op) Steers() bool { return slices.Contains([]Op{Answer, Decide, Send, Interrupt, Stop}, o) }
 
-// Marks reports whether the operation only changes what perch remembers of an agent.
-func (o Op) Marks() bool { return slices.Contains([]Op{See, Mute, Forget}, o) }
+// OnlyStores reports whether the operation only changes what perch remembers of an agent.
+func (o Op) OnlyStores() bool { return slices.Contains([]Op{See, Mute, Forget}, o) }
 
 // Looks reports whether the operation changes nothing.
 func (o Op) Looks() bool { return slices.Contains([]Op{Peek, Read, Prompt, Viewers}, o) }

@@ -20,7 +20,7 @@ const (
 
 // spoken is an agent's text as one line that ends a sentence.
 func spoken(s string, width int) string {
-	s = text.Cut(text.Line(s), width)
+	s = text.Fit(s, width)
 	if strings.TrimRight(s, ".?!…") == s {
 		s += "."
 	}

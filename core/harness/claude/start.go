@@ -106,7 +106,7 @@ func (j jobControl) StartJob(ctx context.Context, s harness.Session) (agent.Job,
 	}
 	found := regexp.MustCompile(`(?m)^backgrounded\W+([0-9A-Za-z_-]+)`).FindStringSubmatch(ansi.Strip(string(out)))
 	if found == nil {
-		return agent.Job{}, "", fmt.Errorf("`claude --bg` named no job, and said %q; `perch ls` shows one if it started", text.Cut(text.Line(string(out)), 200))
+		return agent.Job{}, "", fmt.Errorf("`claude --bg` named no job, and said %q; `perch ls` shows one if it started", text.Fit(string(out), 200))
 	}
 	job := agent.Job{ID: found[1], Home: configFolder.For(s, j.kit.UserHome), Program: s.Program}
 	return job, jobRowID(job.Home, job.ID), nil

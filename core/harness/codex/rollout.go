@@ -110,7 +110,7 @@ func newRollout(string) *rollout { return &rollout{} }
 func (r *rollout) Take(line []byte) {
 	var rec record
 	if harness.Decode(line, &rec) != nil || rec.Type == "" {
-		r.Foreign = true
+		r.UnknownFormat = true
 		return
 	}
 	r.Touched = rec.At
@@ -128,7 +128,7 @@ func (r *rollout) Take(line []byte) {
 		r.Used(harness.Usage{ContextTokens: in.Info.Last.Tokens, ContextWindow: in.Info.Window})
 	case "task_started":
 		r.TurnBegan(rec.At)
-		r.Foreign = false
+		r.UnknownFormat = false
 		r.Calls = nil
 		r.plan = ""
 		r.questions = nil
@@ -164,7 +164,7 @@ func (r *rollout) takeEnd(rec record) {
 	if !r.EndedIn(agent.Idle) {
 		r.Outcome.Worked = time.Duration(rec.Payload.DurationMS) * time.Millisecond
 	}
-	r.Foreign = false
+	r.UnknownFormat = false
 	r.detached = nil
 }
 
@@ -173,8 +173,8 @@ func (r *rollout) needTurn(at time.Time) {
 	if r.Stage != harness.NoTurn {
 		return
 	}
-	r.Foreign = !r.Midway
-	if r.Midway {
+	r.UnknownFormat = !r.StartsMidFile
+	if r.StartsMidFile {
 		r.TurnWentOn(at)
 	}
 }

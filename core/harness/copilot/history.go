@@ -52,7 +52,7 @@ func (h *history) Take(line []byte) {
 	e, ok := parseEvent(line)
 	if !h.understood {
 		h.understood = ok
-		h.Foreign = !ok
+		h.UnknownFormat = !ok
 	}
 	if !ok {
 		return
@@ -67,7 +67,7 @@ func (h *history) Take(line []byte) {
 func (h *history) takeTurn(e event) {
 	switch e.Type {
 	case "session.start":
-		h.Foreign = e.Data.Version != 0 && e.Data.Version != knownVersion
+		h.UnknownFormat = e.Data.Version != 0 && e.Data.Version != knownVersion
 	case "user.message":
 		h.Prompted(e.At, e.Data.Content)
 		h.TurnBegan(e.At)
@@ -163,13 +163,13 @@ func (h *history) asking(v harness.Verdict) harness.Verdict {
 	shown := h.Shown()
 	otherCall := slices.ContainsFunc(h.Calls, func(c harness.ToolCall) bool { return c.ID != v.Call.ID })
 	v.Queued = v.Queued || otherCall || h.othersMayAsk(shown)
-	v.Exposed = shown.Rank != toolQueue && h.othersMayAsk(shown)
+	v.MayBeReplaced = shown.Rank != toolQueue && h.othersMayAsk(shown)
 	if shown.Rank != questionQueue || len(h.Waits) == 1 {
 		return v
 	}
 	several := harness.Verdict{
 		State: agent.Waiting, Need: agent.NeedQuestion, Detail: "Several questions", Since: v.Since,
-		Queued: true, Exposed: v.Exposed, ByScreen: &harness.ByScreen{},
+		Queued: true, MayBeReplaced: v.MayBeReplaced, ByScreen: &harness.ByScreen{},
 	}
 	for _, w := range h.Waits {
 		// Whichever is answered, what comes next is a new wait.

@@ -100,7 +100,7 @@ func TestAPromptIsExposedWhileAnApprovalCanTakeItsPlace(t *testing.T) {
 		"before the first one's command asks": {[]string{path("a"), path("b"), answered("a")}, true},
 		"after it has":                        {[]string{path("a"), path("b"), answered("a"), asks("a", "ls"), answered("a")}, false},
 	} {
-		if got := asking(c.events...).Exposed; got != c.want {
+		if got := asking(c.events...).MayBeReplaced; got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

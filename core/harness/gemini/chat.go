@@ -140,7 +140,7 @@ func (c *chat) Take(line []byte) {
 	}
 	var r record
 	if harness.Decode(line, &r) != nil || !r.known() {
-		c.Foreign = true
+		c.UnknownFormat = true
 		return
 	}
 	switch said := r.Content.text; {
@@ -201,7 +201,7 @@ func (c *chat) takeReply(r record) {
 }
 
 func (c *chat) moveOn(r record) {
-	c.Foreign = false
+	c.UnknownFormat = false
 	c.last = step{id: r.ID, at: r.Timestamp}
 	c.open = harness.Without(r.ToolCalls, func(call toolCall) bool { return call.Status != "scheduled" })
 }
@@ -218,7 +218,7 @@ func (c *chat) undoPrompts() {
 		c.progress = *c.beforePrompts
 	}
 	c.beforePrompts = nil
-	c.Foreign = false
+	c.UnknownFormat = false
 	c.open = nil
 }
 

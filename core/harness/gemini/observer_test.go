@@ -193,7 +193,7 @@ func TestNoRealRecordIsForeign(t *testing.T) {
 	var c chat
 	for line := range strings.Lines(capture(t, "chat-full.jsonl")) {
 		c.Take([]byte(line))
-		if c.Foreign {
+		if c.UnknownFormat {
 			t.Errorf("got %s", line)
 		}
 	}

@@ -39,7 +39,7 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 		var activity int64
 		var solo, covered bool
 		var session, shown string
-		if _, err := fmt.Sscan(line, &c.ID, &c.PID, &activity, &solo, &c.HostFocused, &session, &shown, &covered); err != nil {
+		if _, err := fmt.Sscan(line, &c.ID, &c.PID, &activity, &solo, &c.WindowFocused, &session, &shown, &covered); err != nil {
 			return nil, fmt.Errorf("the host's list of clients: %w", err)
 		}
 		c.LastInput = time.UnixMilli(activity)

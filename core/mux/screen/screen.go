@@ -20,8 +20,8 @@ import (
 const kind agent.PlaceKind = "screen"
 
 var (
-	_ mux.Mux    = (*Mux)(nil)
-	_ mux.Marker = (*Mux)(nil)
+	_ mux.Mux          = (*Mux)(nil)
+	_ mux.HasVariables = (*Mux)(nil)
 )
 
 // Mux implements mux.Mux.
@@ -36,7 +36,7 @@ func New(table proc.Table, runner run.Runner) *Mux { return &Mux{table: table, r
 // Kind implements mux.Mux.
 func (*Mux) Kind() agent.PlaceKind { return kind }
 
-// Variables implements mux.Marker.
+// Variables implements mux.HasVariables.
 func (*Mux) Variables() mux.Variables {
 	return mux.Variables{Markers: []string{"STY", "WINDOW"}}
 }

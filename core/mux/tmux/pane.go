@@ -53,9 +53,9 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 	for _, c := range all.clients {
 		clients = append(clients, mux.Client{
 			ID: c.name, PID: c.pid, LastInput: c.activity,
-			OnSession:   inSession(links, c.session) >= 0,
-			OnPane:      c.pane == p.home.pane && !links[0].inMode,
-			HostFocused: p.server.provablyFocused(c),
+			OnSession:     inSession(links, c.session) >= 0,
+			OnPane:        c.pane == p.home.pane && !links[0].inMode,
+			WindowFocused: p.server.provablyFocused(c),
 		})
 	}
 	return clients, nil

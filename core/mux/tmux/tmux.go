@@ -18,7 +18,7 @@ const kind agent.PlaceKind = "tmux"
 
 var (
 	_ mux.Mux          = (*Mux)(nil)
-	_ mux.Marker       = (*Mux)(nil)
+	_ mux.HasVariables = (*Mux)(nil)
 	_ mux.Tiler        = (*Mux)(nil)
 	_ doctor.Dependent = (*Mux)(nil)
 	_ mux.Capturer     = (*pane)(nil)
@@ -43,7 +43,7 @@ func New(table proc.Table, runner run.Runner) *Mux { return &Mux{table: table, r
 // Kind implements mux.Mux.
 func (*Mux) Kind() agent.PlaceKind { return kind }
 
-// Variables implements mux.Marker.
+// Variables implements mux.HasVariables.
 func (*Mux) Variables() mux.Variables {
 	return mux.Variables{Markers: []string{"TMUX", "TMUX_PANE"}, Locators: []string{"TMUX_TMPDIR"}}
 }

@@ -52,7 +52,7 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 		process, _ := p.table.Get(row.PID)
 		clients = append(clients, mux.Client{
 			ID: row.ID, PID: row.PID, LastInput: proc.LastInput(process.TTY),
-			OnSession: onSession, OnPane: onSession && inFront && !row.guessed, HostFocused: onSession && hostFocused,
+			OnSession: onSession, OnPane: onSession && inFront && !row.guessed, WindowFocused: onSession && hostFocused,
 		})
 	}
 	return clients, nil

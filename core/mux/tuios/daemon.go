@@ -46,7 +46,7 @@ type refusal struct {
 }
 
 func (r *refusal) Error() string {
-	return "tuios: " + text.Cut(text.Line(cmp.Or(r.Message, r.Code)), 300)
+	return "tuios: " + text.Fit(cmp.Or(r.Message, r.Code), 300)
 }
 
 // notFound reports whether the daemon said that there is no such pane.

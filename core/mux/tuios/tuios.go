@@ -20,16 +20,16 @@ const kind agent.PlaceKind = "tuios"
 const paneVariable = "TUIOS_WINDOW_ID"
 
 var (
-	_ mux.Mux      = (*Mux)(nil)
-	_ mux.Marker   = (*Mux)(nil)
-	_ mux.Opener   = (*Mux)(nil)
-	_ mux.Recorder = (*Mux)(nil)
-	_ mux.Capturer = (*pane)(nil)
-	_ mux.Tracker  = (*pane)(nil)
-	_ mux.Titled   = (*pane)(nil)
-	_ mux.Viewer   = (*pane)(nil)
-	_ mux.Typist   = (*pane)(nil)
-	_ mux.Attended = (*pane)(nil)
+	_ mux.Mux          = (*Mux)(nil)
+	_ mux.HasVariables = (*Mux)(nil)
+	_ mux.Opener       = (*Mux)(nil)
+	_ mux.Recorder     = (*Mux)(nil)
+	_ mux.Capturer     = (*pane)(nil)
+	_ mux.Tracker      = (*pane)(nil)
+	_ mux.Titled       = (*pane)(nil)
+	_ mux.Viewer       = (*pane)(nil)
+	_ mux.Typist       = (*pane)(nil)
+	_ mux.Attended     = (*pane)(nil)
 )
 
 // Mux implements mux.Mux.
@@ -55,7 +55,7 @@ func New(table proc.Table, runner run.Runner) *Mux {
 // Kind implements mux.Mux.
 func (*Mux) Kind() agent.PlaceKind { return kind }
 
-// Variables implements mux.Marker.
+// Variables implements mux.HasVariables.
 func (*Mux) Variables() mux.Variables {
 	return mux.Variables{
 		Markers:  []string{"TUIOS_ENV", "TUIOS_SOCKET", "TUIOS_SESSION", "TUIOS_PANE_ID", paneVariable},

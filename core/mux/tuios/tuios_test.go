@@ -147,7 +147,7 @@ func TestHostFocusCountsForTheSessionsClientsOnly(t *testing.T) {
 	pane := mustLocate(t, m, s)
 	for _, focus := range []string{"focused", "unfocused", "unknown"} {
 		r.gives("session-info", `{"host_focus":"`+focus+`"}`)
-		want := []mux.Client{{ID: "a", OnSession: true, HostFocused: focus == "focused"}, {ID: "b"}}
+		want := []mux.Client{{ID: "a", OnSession: true, WindowFocused: focus == "focused"}, {ID: "b"}}
 		if got, err := pane.Clients(t.Context()); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: got %+v, %v", focus, got, err)
 		}

@@ -24,11 +24,11 @@ const kind agent.PlaceKind = "zellij"
 const paneVariable = "ZELLIJ_PANE_ID"
 
 var (
-	_ mux.Mux         = (*Mux)(nil)
-	_ mux.Marker      = (*Mux)(nil)
-	_ mux.Tracker     = (*pane)(nil)
-	_ mux.LateFocuser = (*pane)(nil)
-	_ mux.Capturer    = readablePane{}
+	_ mux.Mux          = (*Mux)(nil)
+	_ mux.HasVariables = (*Mux)(nil)
+	_ mux.Tracker      = (*pane)(nil)
+	_ mux.LateFocuser  = (*pane)(nil)
+	_ mux.Capturer     = readablePane{}
 )
 
 // Mux implements mux.Mux.
@@ -47,7 +47,7 @@ func New(table proc.Table, runner run.Runner) *Mux { return &Mux{table: table, r
 // Kind implements mux.Mux.
 func (*Mux) Kind() agent.PlaceKind { return kind }
 
-// Variables implements mux.Marker.
+// Variables implements mux.HasVariables.
 func (*Mux) Variables() mux.Variables {
 	return mux.Variables{Markers: []string{"ZELLIJ", "ZELLIJ_SESSION_NAME", paneVariable}, Prefixes: []string{"ZELLIJ_"}}
 }

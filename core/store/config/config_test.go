@@ -34,7 +34,7 @@ func newFile(t *testing.T) *File {
 	}
 	return &File{
 		Path: filepath.Join(home, "config.toml"), LastGood: filepath.Join(home, "state", "good.toml"), Home: home,
-		Names: Names{Terminals: []string{"kitty", "foot"}, Programs: []string{"claude", "codex"}, Foldered: []string{"claude"}, Servers: []string{"codex"}, Multiplexers: []string{"tmux", "tuios"}},
+		Names: Names{Terminals: []string{"kitty", "foot"}, Programs: []string{"claude", "codex"}, WithFolders: []string{"claude"}, Servers: []string{"codex"}, Multiplexers: []string{"tmux", "tuios"}},
 	}
 }
 

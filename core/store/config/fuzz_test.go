@@ -16,7 +16,7 @@ func FuzzSettings(f *testing.F) {
 	fuzztest.Seed(f, fuzztest.Files(f, "testdata/*.toml", "template.toml")...)
 	fuzztest.Seed(f, "[notify]\nquiet_hours = '10pm to 7.30am'", "[mcp]\nhttp = '[::1]:80'", "[[program]]\nname = 'x'\ncommand = '(?i)a|\\Qb'")
 	file := &File{Path: "config.toml", Home: f.TempDir(), Names: Names{
-		Terminals: []string{"kitty"}, Programs: []string{"claude", "codex"}, Multiplexers: []string{"tmux"}, Foldered: []string{"claude"}, Servers: []string{"codex"},
+		Terminals: []string{"kitty"}, Programs: []string{"claude", "codex"}, Multiplexers: []string{"tmux"}, WithFolders: []string{"claude"}, Servers: []string{"codex"},
 	}}
 	noon := time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)
 	f.Fuzz(func(t *testing.T, content string) {

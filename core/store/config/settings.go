@@ -69,8 +69,8 @@ type Names struct {
 	// Described are the programs that an entry describes, and that one of the file may describe anew.
 	Described    []string
 	Multiplexers []string
-	// Foldered are the programs whose config folders can be named; the others' follow their processes.
-	Foldered []string
+	// WithFolders are the programs whose config folders can be named; the others' follow their processes.
+	WithFolders []string
 	// Servers are the programs that have a server for perch to connect to.
 	Servers []string
 }
@@ -129,7 +129,7 @@ func minutes(v tomlfile.Value) (time.Duration, error) {
 
 func (n Names) folders(t *tomlfile.Table) map[string][]string {
 	folders := map[string][]string{}
-	for _, program := range n.Foldered {
+	for _, program := range n.WithFolders {
 		var dirs []string
 		if tomlfile.Set(t, program, &dirs, tomlfile.List(tomlfile.FullPath)) {
 			folders[program] = slices.Compact(dirs)
@@ -171,13 +171,13 @@ func program(v tomlfile.Value) (string, error) {
 	return path, nil
 }
 
-// OnEvent is the person's own command for when an agent calls for them.
+// OnEvent is the person's own command for when an agent needs them.
 type OnEvent struct {
 	// Command is empty while there is none.
 	Command []string
 	// States is nil for all three.
 	States []agent.State
-	// After is how long the call must go unanswered first.
+	// After is how long the need must last first.
 	After time.Duration
 }
 

@@ -23,7 +23,7 @@ type State struct {
 	Homes map[string][]string `json:"homes,omitempty"`
 	Pause *Pause              `json:"pause,omitempty"`
 	Round Round               `json:"round,omitzero"`
-	// Jump is what `perch back` undoes.
+	// Jump is what `perch back` undoes. Its JSON name is that of format 1.
 	Jump Jump `json:"trip,omitzero"`
 	// Owned holds the agents that perch launched, until they are forgotten.
 	Owned map[agent.ID]Owned `json:"owned,omitempty"`

@@ -24,7 +24,7 @@ type Mistake struct {
 }
 
 func (f Mistake) Error() string {
-	return fmt.Sprintf("%s:%d: %s", f.Path, f.Line, text.Cut(text.Line(f.Message), 400))
+	return fmt.Sprintf("%s:%d: %s", f.Path, f.Line, text.Fit(f.Message, 400))
 }
 
 // Read returns a file's content, for Parse. It refuses one over 1 MB.

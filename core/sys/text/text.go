@@ -145,3 +145,6 @@ func Fold(s string) string {
 	s = strings.ToLower(strings.ToUpper(s))
 	return norm.NFC.String(Line(plainMarks.Replace(s)))
 }
+
+// Fit makes any text one inert line of at most that width.
+func Fit(s string, width int) string { return Cut(Line(s), width) }

@@ -150,10 +150,10 @@ func (r *row) due() time.Time {
 // clean is the one place where an agent's text is made safe for every view.
 func clean(a agent.Agent) agent.Agent {
 	for _, field := range []*string{&a.Name, &a.Title, &a.SessionID, &a.Repo, &a.Branch, &a.Account, &a.Place.Target} {
-		*field = text.Cut(text.Line(*field), nameWidth)
+		*field = text.Fit(*field, nameWidth)
 	}
 	a.Name = cmp.Or(a.Name, string(a.ID))
-	a.Detail = text.Cut(text.Line(a.Detail), detailWidth)
+	a.Detail = text.Fit(a.Detail, detailWidth)
 	a.Cwd = text.Inert(a.Cwd)
 	// UTC also drops the monotonic reading, so that equal rows compare equal.
 	a.Since = a.Since.UTC().Truncate(time.Millisecond)
@@ -186,7 +186,7 @@ func judge(a agent.Agent, now time.Time, stored *state.State) (shown agent.State
 	case a.Place.Kind == agent.PlaceHeadless:
 		// With no door, there is nothing that the person could do for it.
 		group = agent.GroupIdle
-		rules = append(rules, "with no terminal of its own it calls nobody")
+		rules = append(rules, "with no terminal of its own it needs nobody")
 	case shown == agent.Waiting, shown == agent.Failed && !seen && (a.Owned || a.Place.Kind != agent.PlaceBackground):
 		group = agent.GroupNeedsYou
 	case shown == agent.Done, shown == agent.Failed && !seen:
