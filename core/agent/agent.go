@@ -30,6 +30,8 @@ type Agent struct {
 	// Since is when the state began.
 	Since time.Time `json:"since,omitzero"`
 	Group Group     `json:"group"`
+	// Pending is set while a working agent only waits, and will go on by itself.
+	Pending Pending `json:"pending,omitzero"`
 
 	PID       int    `json:"pid,omitempty"`
 	SessionID string `json:"session_id,omitempty"`

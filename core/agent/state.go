@@ -1,5 +1,7 @@
 package agent
 
+import "time"
+
 // State is what an agent is doing.
 type State string
 
@@ -55,4 +57,23 @@ const (
 	GroupIdle Group = "idle"
 	// GroupEarlier holds what has ended, and is outside every count.
 	GroupEarlier Group = "earlier"
+)
+
+// Pending is what an agent waits for before it goes on by itself. Its state is Working, so it calls nobody.
+type Pending struct {
+	On PendingOn `json:"on"`
+	// Until is zero where the program does not say.
+	Until time.Time `json:"until,omitzero"`
+}
+
+// PendingOn is the kind of thing that a pending agent waits for.
+type PendingOn string
+
+const (
+	// OnLimit is a usage limit that it will wait out.
+	OnLimit PendingOn = "limit"
+	// OnRetry is a failed request that it will make again.
+	OnRetry PendingOn = "retry"
+	// OnTask is any work or timer of its own that has an end: a subagent, a teammate, a monitor or a goal.
+	OnTask PendingOn = "task"
 )

@@ -17,6 +17,8 @@ type Verdict struct {
 	Need   agent.Need
 	Detail string
 	Since  time.Time
+	// Pending goes only with Working.
+	Pending agent.Pending
 	// Wait tells this wait from the agent's others.
 	Wait string
 	Call agent.Call
@@ -61,12 +63,18 @@ func Undecided() Verdict { return Verdict{} }
 // Unknown is the verdict where the evidence cannot tell.
 func Unknown(why string) Verdict { return Verdict{State: agent.Unknown, Detail: why} }
 
+// GoesOn is the verdict on an agent that will go on by itself. Since is when the work that the person asked for began.
+func GoesOn(pending agent.Pending, detail string, since time.Time) Verdict {
+	return Verdict{State: agent.Working, Pending: pending, Detail: detail, Since: since}
+}
+
 // ApplyTo gives the verdict to a sighting that has its id.
 func (v Verdict) ApplyTo(s *Sighting) {
 	s.State = v.State
 	s.Need = v.Need
 	s.Detail = v.Detail
 	s.Since = v.Since
+	s.Pending = v.Pending
 	s.WaitID = ""
 	s.Local.Finished = v.Finished
 	s.Local.Worked = v.Worked
