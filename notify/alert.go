@@ -81,7 +81,7 @@ func compose(t tag, kind kind, rows []agent.Agent) alert {
 	case len(rows) == 1:
 		// A command is easier to read on a line of its own; the colon is for desktops that join lines.
 		a.title = who(first)
-		a.body = join(headline(first), ":\n", text.Fit(first.Detail, detailWidth))
+		a.body = join(headline(first), ":\n", fit(first.Detail, detailWidth))
 		a.asks, _ = first.Ask()
 	case kind == kindWait:
 		a.title = fmt.Sprintf("%d agents need you", len(rows))
@@ -91,7 +91,7 @@ func compose(t tag, kind kind, rows []agent.Agent) alert {
 		a.body = list(rows, withDetail)
 	case kind == kindFailure:
 		a.title = fmt.Sprintf("%d agents failed", len(rows))
-		a.body = strings.TrimSpace(text.Fit(first.Detail, detailWidth) + "\n" + list(rows, who))
+		a.body = strings.TrimSpace(fit(first.Detail, detailWidth) + "\n" + list(rows, who))
 	default:
 		a.title = fmt.Sprintf("%d agents finished", len(rows))
 		a.body = list(rows, who)
@@ -99,8 +99,11 @@ func compose(t tag, kind kind, rows []agent.Agent) alert {
 	return a
 }
 
+// fit is for text that may hold a secret, since a notification reaches the lock screen and stays in a history.
+func fit(s string, width int) string { return text.Cut(text.Mask(text.Line(s)), width) }
+
 func who(row agent.Agent) string {
-	name := text.Fit(row.Label(), labelWidth)
+	name := fit(row.Label(), labelWidth)
 	if folder := text.Fit(row.Folder(), folderWidth); folder != "" && folder != name {
 		name += " · " + folder
 	}
@@ -114,7 +117,7 @@ func who(row agent.Agent) string {
 }
 
 func withDetail(row agent.Agent) string {
-	return join(who(row), " — ", text.Fit(row.Detail, labelWidth))
+	return join(who(row), " — ", fit(row.Detail, labelWidth))
 }
 
 func headline(row agent.Agent) string {
@@ -181,7 +184,7 @@ func (a alert) buttons() []button {
 	return buttons
 }
 
-// command returns the one that the alert ends with, if it shows it whole.
+// command returns the one that the alert ends with, if it shows it whole: neither cut nor masked.
 func (a alert) command() string {
 	command, _ := a.asks.Prompt().Brief()
 	if !strings.HasSuffix(a.body, command) {

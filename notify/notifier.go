@@ -11,7 +11,6 @@ import (
 	"perch/core/store/config"
 	"perch/core/sys/doctor"
 	"perch/core/sys/run"
-	"perch/core/sys/text"
 )
 
 const (
@@ -55,7 +54,7 @@ func New(options Options) *Notifier {
 // Tell shows a one-off message, paused or not. It replaces an earlier one of the same title.
 // It never blocks, and may be called from any goroutine, also before Serve.
 func (n *Notifier) Tell(title, body string) {
-	note := alert{tag: digestTag("note", title), kind: kindNote, title: text.Fit(title, 2*labelWidth), body: text.Fit(body, 2*detailWidth)}
+	note := alert{tag: digestTag("note", title), kind: kindNote, title: fit(title, 2*labelWidth), body: fit(body, 2*detailWidth)}
 	select {
 	case n.notes <- note:
 	default: // The service has hung, and the queue already holds more than anyone will read.

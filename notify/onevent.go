@@ -76,7 +76,7 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 			case s.Paused, wanted.After == 0 && row.Local.Focus != agent.FocusAway:
 			default:
 				n.told = true
-				message := who(row) + " — " + join(headline(row), ": ", text.Fit(row.Detail, detailWidth))
+				message := who(row) + " — " + join(headline(row), ": ", fit(row.Detail, detailWidth))
 				events = append(events, event{Version: 1, Event: row.State, Message: message, Agent: row})
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,6 +47,7 @@ type content struct {
 
 // Render returns what to print, with its final newline. Self is perch's path, for a bar whose rows can be clicked.
 func (f Format) Render(s agent.Snapshot, now time.Time, self string) string {
+	s = masked(s)
 	c := content{Outline: tray.OutlineOf(s, now), problems: len(s.Problems) > 0, self: self}
 	if c.Mood != assets.Empty || c.problems {
 		c.headline = c.Summary
@@ -54,6 +56,22 @@ func (f Format) Render(s agent.Snapshot, now time.Time, self string) string {
 		c.headline = text.Fit(waiting[0].Label(), labelWidth) + strings.TrimPrefix(c.Summary, "1")
 	}
 	return f.render(c) + "\n"
+}
+
+// masked hides secrets, since a bar is on show all day.
+func masked(s agent.Snapshot) agent.Snapshot {
+	s.Agents = slices.Clone(s.Agents)
+	for i := range s.Agents {
+		a := &s.Agents[i]
+		a.Name = text.Mask(a.Name)
+		a.Title = text.Mask(a.Title)
+		a.Detail = text.Mask(a.Detail)
+	}
+	s.Problems = slices.Clone(s.Problems)
+	for i, p := range s.Problems {
+		s.Problems[i].Message = text.Mask(p.Message)
+	}
+	return s
 }
 
 // coloured wraps the escaped headline in a bar's markup for the colour of the mood, if that has one.

@@ -85,3 +85,12 @@ func FuzzRender(f *testing.F) {
 		}
 	})
 }
+
+func TestNoBarShowsASecret(t *testing.T) {
+	a := agent.Agent{ID: "a", Title: "TOKEN=hunter2", State: agent.Waiting, Group: agent.GroupNeedsYou, Detail: "psql postgres://me:hunter2@db"}
+	for name, got := range renderAll(a) {
+		if strings.Contains(got, "hunter2") {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+}

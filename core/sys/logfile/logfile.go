@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"perch/core/sys/files"
+	"perch/core/sys/text"
 )
 
 const (
@@ -52,11 +53,23 @@ func (f *File) Path() string { return f.path }
 
 // MakeDefault sends slog's default logger, the standard logger and any crash of this process to the log.
 func (f *File) MakeDefault(level slog.Level, attrs ...any) {
-	slog.SetDefault(slog.New(slog.NewTextHandler(f, &slog.HandlerOptions{Level: level})).With(attrs...))
+	slog.SetDefault(slog.New(slog.NewTextHandler(f, &slog.HandlerOptions{Level: level, ReplaceAttr: maskSecrets})).With(attrs...))
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.takesCrashes = true
 	f.flushLocked()
+}
+
+// maskSecrets is the last defence: no entry is meant to hold one, but an error may quote a URL or a command.
+func maskSecrets(_ []string, a slog.Attr) slog.Attr {
+	if a.Value.Kind() != slog.KindString && a.Value.Kind() != slog.KindAny {
+		return a
+	}
+	plain := a.Value.String()
+	if masked := text.Mask(plain); masked != plain {
+		return slog.String(a.Key, masked)
+	}
+	return a
 }
 
 // Write appends one entry. It never fails: what a full or read-only disk refuses is tried again.

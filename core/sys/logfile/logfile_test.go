@@ -1,6 +1,7 @@
 package logfile
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -134,5 +135,12 @@ func TestDropRemovesOneAgentsEntriesFromBothFiles(t *testing.T) {
 	err := log.Drop("a1")
 	if older, newer := contentOf(log.Path()+".1"), contentOf(log.Path()); err != nil || older != "agent=b2 old\n" || newer != "b2 new\n" {
 		t.Errorf("got %.40q and %.40q, %v", older, newer, err)
+	}
+}
+
+func TestASecretInAnEntryIsMasked(t *testing.T) {
+	got := maskSecrets(nil, slog.Any("error", errors.New("get https://me:hunter2@example.com: refused")))
+	if got.Value.String() != "get https://me:••••@example.com: refused" {
+		t.Errorf("got %v", got)
 	}
 }
