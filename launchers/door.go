@@ -82,6 +82,8 @@ func transparent(name string) bool {
 func (op *operation) doorsTo(ctx context.Context, dest destination) ([]door, error) {
 	var viewers []proc.Process
 	switch {
+	case dest.app != nil:
+		return []door{{emulator: *dest.app}}, nil
 	case dest.link != nil:
 		viewers = dest.link.viewers(dest.agent)
 	case dest.jobs != nil:
@@ -158,6 +160,8 @@ type destination struct {
 	agent agent.Agent
 	jobs  harness.Jobs
 	link  *remoteLink
+	// app is set for an agent that an editor or another app runs outside any terminal.
+	app *desktop.Emulator
 }
 
 // attachable reports whether a new terminal can show the agent.
@@ -179,6 +183,11 @@ func (op *operation) destinationOf(ctx context.Context, a agent.Agent) (destinat
 	subject, err := mux.SubjectOf(op.Procs, a)
 	if err != nil {
 		return destination{}, errEnded
+	}
+	if a.Place.Kind == agent.PlaceApp {
+		if app, found := op.survey.TraceApp(ctx, subject.Process, a.Cwd); found {
+			return destination{agent: a, app: &app}, nil
+		}
 	}
 	at, err := op.locate(ctx, subject)
 	return destination{agent: a, location: at}, err

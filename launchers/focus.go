@@ -82,7 +82,8 @@ func (j *Jumper) mayBeClient(p proc.Process) bool {
 
 // subjectsOf returns the processes that may be showing a row in the active window.
 func (c *focusCheck) subjectsOf(a agent.Agent) []mux.Subject {
-	if c.noTerminals || a.Place.Kind == agent.PlaceHeadless {
+	// Nothing tells whether an editor shows its agent, and a terminal that the agent has is only the one that the editor was started in.
+	if c.noTerminals || a.Place.Kind == agent.PlaceHeadless || a.Place.Kind == agent.PlaceApp {
 		return nil
 	}
 	var subjects []mux.Subject

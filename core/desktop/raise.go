@@ -84,10 +84,13 @@ func (e Emulator) throughFallback(ctx context.Context) Emulator {
 // title that alone names a folder around the process is as good as certain.
 func (s *Survey) guess(e Emulator) (w Window, certain bool) {
 	owned := e.screen.ownedBy(e.App.PID)
-	if kindOf(e.App.Name) != editorApp {
+	dir := e.folder
+	if dir == "" && kindOf(e.App.Name) == editorApp {
+		dir, _ = s.Procs.Cwd(e.process.PID)
+	}
+	if dir == "" {
 		return owned[0], false
 	}
-	dir, _ := s.Procs.Cwd(e.process.PID)
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		named := slices.DeleteFunc(slices.Clone(owned), func(w Window) bool { return !titleNames(w.Title, filepath.Base(dir)) })
 		if len(named) > 0 {
@@ -98,7 +101,11 @@ func (s *Survey) guess(e Emulator) (w Window, certain bool) {
 }
 
 func titleNames(title, folder string) bool {
-	return slices.Contains(strings.Split(strings.NewReplacer(" — ", " - ", " – ", " - ").Replace(title), " - "), folder)
+	parts := strings.Split(strings.NewReplacer(" — ", " - ", " – ", " - ").Replace(title), " - ")
+	// VS Code may add "(Workspace)" to the name, and a JetBrains editor "[its path]".
+	return slices.ContainsFunc(parts, func(part string) bool {
+		return part == folder || strings.HasPrefix(part, folder+" (") || strings.HasPrefix(part, folder+" [")
+	})
 }
 
 const (

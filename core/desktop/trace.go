@@ -34,6 +34,8 @@ type Emulator struct {
 
 	process proc.Process
 	screen  *screen
+	// folder is set for an agent that an app runs with no terminal, and is where that agent works.
+	folder string
 }
 
 // UnknownEmulator is the emulator of a terminal whose process is not known.
@@ -89,6 +91,31 @@ func (s *Survey) Trace(ctx context.Context, p proc.Process) (e Emulator, wrapper
 	return e, nil
 }
 
+// TraceApp finds the app that runs an agent with no terminal: its nearest ancestor that has a window. An app may have
+// been started in a terminal, and handed that on, so the search ends with the terminal's first process.
+func (s *Survey) TraceApp(ctx context.Context, p proc.Process, folder string) (Emulator, bool) {
+	ancestors := proc.Ancestors(s.Procs, p)
+	e := Emulator{Reach: Windowless, process: p, folder: folder, screen: s.screenOf(ctx, s.sessionOf(p.PID, p.Parent))}
+	for _, ancestor := range ancestors {
+		if app, ok := s.appOfHelper(e.screen, ancestor); ok {
+			ancestor = app
+		}
+		switch {
+		case kindOf(e.App.Name) == editorApp && ancestor.Name != e.App.Name && len(e.screen.ownedBy(ancestor.PID)) > 0:
+			return e, true // the editor has no window, and this is only what started it
+		case len(e.screen.ownedBy(ancestor.PID)) > 0:
+			e.App = ancestor
+			e.Reach = Windowed
+			return e, true
+		case kindOf(ancestor.Name) == editorApp:
+			e.App = ancestor
+		case ancestor.TTY != "" && ancestor.PID == ancestor.Session:
+			return e, e.App.PID != 0
+		}
+	}
+	return e, true
+}
+
 // unreachable says why the emulator has no window to raise.
 func (e Emulator) unreachable() error {
 	switch {
@@ -96,6 +123,8 @@ func (e Emulator) unreachable() error {
 		return fmt.Errorf("its terminal is on another machine (%s)", e.App.Name)
 	case e.screen.err != nil:
 		return e.screen.err
+	case e.App.Name == "":
+		return errors.New("the program that runs it has no window")
 	}
 	return fmt.Errorf("no window belongs to %s", e.App.Name)
 }
