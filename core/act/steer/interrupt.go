@@ -40,10 +40,16 @@ func (w *writer) midTurn() bool {
 	return w.agent.State == agent.Working || w.agent.State == agent.Waiting && w.agent.Need != agent.NeedDialog && !w.agent.Local.AsksInWords
 }
 
+// atWork reports whether there is a turn to interrupt. An agent that only waits for a task of its own has none,
+// and at rest the same key may do something else.
+func (w *writer) atWork(box harness.Box) bool {
+	return box.Busy || w.midTurn() && w.agent.Pending.On != agent.OnTask
+}
+
 // turnToInterrupt returns the screen of a turn that is under way.
 func (w *writer) turnToInterrupt(ctx context.Context) (harness.View, error) {
 	// The record of a turn that has only just begun trails it.
-	if !w.midTurn() {
+	if !w.atWork(harness.Box{}) {
 		if err := errors.Join(sleep(ctx, recordLag), w.refresh(ctx)); err != nil {
 			return harness.View{}, err
 		}
@@ -58,7 +64,9 @@ func (w *writer) turnToInterrupt(ctx context.Context) (harness.View, error) {
 	switch {
 	case err != nil:
 		return view, err
-	case !w.midTurn() && !view.Box.Busy:
+	case !w.atWork(view.Box) && w.agent.Pending.On != "":
+		return view, ToOpen(w.agent, "it has no turn to interrupt, and only waits for a task of its own")
+	case !w.atWork(view.Box):
 		return view, fmt.Errorf("it is %s, with no turn to interrupt", w.agent.State)
 	case view.Shows == harness.ShowsPrompt && w.keys.Cancel != "":
 	case view.Shows != harness.ShowsBox:
@@ -141,7 +149,7 @@ func (w *writer) awaitRest(ctx context.Context, pressedOn harness.View) (*harnes
 		switch {
 		case view.Shows == harness.ShowsPrompt && another && w.keys.Cancel != "":
 			return &view, sleep(ctx, w.keys.Settle)
-		case view.Shows != harness.ShowsPrompt && !w.midTurn() && !view.Box.Busy:
+		case view.Shows != harness.ShowsPrompt && !w.atWork(view.Box):
 			return nil, nil
 		case lasts && view.Box.Busy && asking(pressedOn) && len(w.messagesSince(ctx, began)) == 0:
 			return &view, nil

@@ -290,7 +290,7 @@ func (d *delivery) submit(ctx context.Context, box harness.Box) error {
 	}
 	d.pastedAt = cmp.Or(d.pastedAt, time.Now())
 	d.shownAs = box.Draft
-	d.queued = d.agent.State == agent.Working || box.Busy
+	d.queued = d.agent.State == agent.Working && d.agent.Pending.On != agent.OnTask || box.Busy
 	d.progress = "the text was typed, and may not have been taken"
 	if err := d.press(ctx, cmp.Or(box.Submit, d.keys.Submit)); err != nil {
 		return err

@@ -105,6 +105,9 @@ func (w *writer) endsWithin(ctx context.Context, patience time.Duration) bool {
 
 // AtRest refuses an agent that is not known to be between two turns.
 func AtRest(a agent.Agent) error {
+	if a.Pending.On != "" {
+		return agent.Refuse("it has work pending (%s), which would be lost; wait for it", a.Pending.Describe(time.Now()))
+	}
 	switch a.State {
 	case agent.Working:
 		return agent.Refuse("it is in the middle of a turn; wait for it, or end the turn with `perch interrupt %s`", a.ID)
