@@ -24,6 +24,8 @@ const (
 	detailGrace = 500 * time.Millisecond
 	// A wait's alert stands for this long while its agent is unknown: nothing says that the need was met.
 	unknownGrace = time.Minute
+	// An agent may look idle for this long between the end of what it waited for and the turn that follows.
+	idleGrace = 10 * time.Second
 )
 
 // alertKey identifies one wait, or the end of one turn.
@@ -38,6 +40,8 @@ type need struct {
 	alertKey
 	// backlog marks a need that was open at start-up or during a pause.
 	backlog bool
+	// awaited marks the end of work that was pending, which is news however short its last turn.
+	awaited bool
 	began   time.Time
 	// announced is when the person was told, and zero until then.
 	announced time.Time
@@ -64,6 +68,8 @@ type rules struct {
 	due   time.Time
 	needs map[agent.ID]*need
 	shown map[tag]alert
+	// pending holds the agents that were pending and have had no outcome since, each with when it turned idle, if it is.
+	pending map[agent.ID]time.Time
 }
 
 func newRules(told agent.Snapshot) *rules {
@@ -73,6 +79,7 @@ func newRules(told agent.Snapshot) *rules {
 // step takes the next snapshot. Snapshots may be skipped.
 func (r *rules) step(s agent.Snapshot, now time.Time) (posts []post, withdrawn []tag) {
 	rows := r.track(s, now)
+	r.trackPending(s, now)
 	r.due = time.Time{}
 	var fresh []agent.ID
 	if !r.paused(s, now) {
@@ -147,9 +154,32 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 	return rows
 }
 
+// trackPending hands the fact that an agent was pending on to the finish that follows.
+func (r *rules) trackPending(s agent.Snapshot, now time.Time) {
+	pending := map[agent.ID]time.Time{}
+	for _, row := range s.Agents {
+		idleAt, was := r.pending[row.ID]
+		interrupted := !idleAt.IsZero() && now.Sub(idleAt) > idleGrace
+		switch {
+		case row.Pending.On != "":
+			pending[row.ID] = time.Time{}
+		case !was, interrupted:
+		case row.State == agent.Done, row.State == agent.Failed:
+			if n := r.needs[row.ID]; n != nil {
+				n.awaited = true
+			}
+		case row.State == agent.Idle:
+			pending[row.ID] = cmp.Or(idleAt, now)
+		default:
+			pending[row.ID] = time.Time{}
+		}
+	}
+	r.pending = pending
+}
+
 func alertKeyOf(row agent.Agent) (alertKey, bool) {
-	// An agent that another runs directly gets no alert. One launched through perch does, since its parent may not approve for it.
-	nested := row.Parent != "" && !row.Owned
+	// The outcome of an agent that another runs directly goes to that parent. A prompt in its own terminal is still the person's.
+	nested := row.Parent != "" && !row.Owned && row.State != agent.Waiting
 	if row.Hidden || row.Muted || nested || row.Place.Kind == agent.PlaceHeadless || !row.WantsAttention() {
 		return alertKey{}, false
 	}
@@ -206,7 +236,7 @@ func (r *rules) awaitsDetail(row agent.Agent, n *need, now time.Time) bool {
 func (r *rules) worthTelling(row agent.Agent, n *need) bool {
 	finished := row.Local.Finished
 	switch {
-	case n.kind == kindWait:
+	case n.kind == kindWait, n.kind == kindFinish && n.awaited && !n.backlog:
 		return true
 	case n.backlog, !finished.IsZero() && finished.Before(r.started):
 		// Old work also turns up later, in a config folder that has just been found.

@@ -148,7 +148,7 @@ func TestAnAlertWaitsAMomentForItsDetail(t *testing.T) {
 }
 
 func TestSomeRowsNeverAlert(t *testing.T) {
-	child, headless, hidden := waiting("child", "x"), waiting("script", "x"), waiting("hidden", "x")
+	child, headless, hidden := failed("child", "x"), waiting("script", "x"), waiting("hidden", "x")
 	child.Parent, headless.Place.Kind, hidden.Hidden = "someone", agent.PlaceHeadless, true
 	deadJob := failed("job", "crashed")
 	deadJob.Group, deadJob.PID, deadJob.Local.Job = agent.GroupFinished, 0, &agent.Job{}
@@ -368,4 +368,52 @@ func TestADroppedLinkRepeatsNoAlertAndLosesNoNewOne(t *testing.T) {
 	s.see(stale(asks))
 	asks.WaitID = "second"
 	s.posted(s.see(asks), "sound")
+}
+
+func pending(name string) agent.Agent {
+	a := working(name)
+	a.Pending.On = agent.OnTask
+	return a
+}
+
+func TestWorkThatWasPendingEarnsOneFinishHoweverShortItsLastTurn(t *testing.T) {
+	s, _ := startWith(t, pending("api"))
+	s.posted(s.see(working("api")))
+	s.posted(s.see(pending("api")))
+	s.posted(s.see(row("api", agent.Idle, agent.GroupIdle, "")))
+	s.posted(s.after(time.Second, working("api")))
+	s.posted(s.see(withFocus(done("api", time.Second), agent.FocusPending)))
+	s.posted(s.see(done("api", time.Second)), "silent")
+	s.posted(s.see(done("api", time.Second)))
+
+	s.see(working("api"))
+	s.posted(s.see(done("api", time.Second)))
+}
+
+func TestPendingWorkThatWasInterruptedEarnsTheNextTurnNothing(t *testing.T) {
+	s, _ := startWith(t, pending("api"))
+	s.see(row("api", agent.Idle, agent.GroupIdle, ""))
+	s.see(working("api"))
+	s.posted(s.see(done("api", time.Second)))
+}
+
+func TestATeammatesPromptAlertsAndItsOutcomeDoesNot(t *testing.T) {
+	s, _ := startWith(t)
+	asks, ends := waiting("tester", "Bash: make"), done("tester", time.Hour)
+	asks.Parent, ends.Parent = "lead", "lead"
+	s.posted(s.see(asks), "sound")
+	s.posted(s.see(ends))
+	s.shows()
+}
+
+func TestASecretIsMaskedAndItsCommandGetsNoAllow(t *testing.T) {
+	s, _ := startWith(t)
+	api := waiting("api", "Bash: TOKEN=hunter2 make")
+	api.Title, api.AcceptsInput = "Use --password hunter2", true
+	api.Local.Call = agent.Call{ID: "call", Text: "TOKEN=hunter2 make", Command: true}
+	buttons := s.see(api)[0].buttons()
+	s.shows("Use --password •••• · shop: Needs approval:\nBash: TOKEN=•••• make")
+	if len(buttons) != 2 || buttons[1].label != "Deny" {
+		t.Errorf("got %+v", buttons)
+	}
 }

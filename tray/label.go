@@ -58,7 +58,7 @@ func (l labeller) label(a agent.Agent) string {
 	if a.Muted {
 		label += dot + "muted"
 	}
-	if d := detail(a); d != "" {
+	if d := detail(a, l.now); d != "" {
 		label += " — " + text.Fit(d, max(rowWidth-ansi.StringWidth(label), minDetailWidth))
 	}
 	return label
@@ -87,14 +87,14 @@ func (l labeller) identity(a agent.Agent) string {
 }
 
 // detail spells out the states that no heading names, since some panels draw no marks.
-func detail(a agent.Agent) string {
+func detail(a agent.Agent, now time.Time) string {
 	switch a.State {
 	case agent.Failed, agent.Unknown, agent.Stopped, agent.Lost:
 		return strings.TrimSuffix(string(a.State)+": "+a.Detail, ": ")
 	case agent.Waiting:
 		return cmp.Or(a.Detail, string(a.Need))
 	default:
-		return a.Detail
+		return a.Status(now)
 	}
 }
 

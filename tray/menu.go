@@ -107,16 +107,44 @@ func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) pic
 // So no item is ever both, which matters because systray 1.12.2 cannot take an item's mark away again.
 func (l labeller) entries(rows []agent.Agent) []entry {
 	var entries []entry
-	for i, a := range rows {
+	var group agent.Group
+	for _, m := range families(rows) {
 		var heading entry
-		for _, h := range headings {
-			if h.group == a.Group && (i == 0 || rows[i-1].Group != a.Group) {
-				heading.label = h.label
+		if m.Twig == "" && m.Group != group {
+			group = m.Group
+			if at := headingOf(group); at >= 0 {
+				heading.label = headings[at].label
 			}
 		}
-		entries = append(entries, heading, entry{label: l.label(a), mark: a.State, does: command{verb: verbOpen, agent: a.ID}})
+		// Some panels trim plain spaces.
+		twig := strings.ReplaceAll(m.Twig, "  ", optionIndent)
+		entries = append(entries, heading, entry{label: twig + l.label(m.Agent), mark: m.State, does: command{verb: verbOpen, agent: m.ID}})
 	}
 	return entries
+}
+
+// families puts children under their parents. One that is more urgent than its parent stays under its own heading, and names the parent.
+func families(rows []agent.Agent) []agent.Member {
+	byID := agent.Index(rows)
+	rows = slices.Clone(rows)
+	for i, a := range rows {
+		if parent, listed := byID[a.Parent]; listed && headingOf(a.Group) < headingOf(parent.Group) {
+			rows[i].Parent = ""
+			rows[i].Name = text.Fit(parent.Label(), whereWidth) + " › " + a.Label()
+			rows[i].Named = true
+		}
+	}
+	return agent.Families(rows)
+}
+
+// headingOf is a group's place among the headings, and negative for one that has none.
+func headingOf(group agent.Group) int {
+	for i, h := range headings {
+		if h.group == group {
+			return i
+		}
+	}
+	return -1
 }
 
 // allByName lists a crowd in an order that changes of state leave alone, so each is one edit and moves no line under the pointer.

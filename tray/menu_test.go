@@ -191,3 +191,17 @@ func TestARowAtRestAgesInSteps(t *testing.T) {
 		}
 	}
 }
+
+func TestPendingWorkAndTeammatesInTheMenu(t *testing.T) {
+	lead, other := row("lead", agent.Working, agent.GroupWorking), row("web", agent.Working, agent.GroupWorking)
+	lead.Pending.On = agent.OnTask
+	other.Pending = agent.Pending{On: agent.OnLimit, Until: noon.Add(340 * time.Minute)}
+	asks, rests := waiting("tester"), idle("writer")
+	asks.Parent, rests.Parent = lead.ID, lead.ID
+	var got []string
+	for _, line := range OutlineOf(list(asks, lead, other, rests, idle("docs")), noon).Lines {
+		got = append(got, line.Label)
+	}
+	sameLines(t, got, "Needs you", "lead › tester · shop",
+		"Working", "lead · shop — task, goes on by itself", "└ writer · shop", "web · shop — limit, goes on at 17:40", "Idle", "docs · shop")
+}

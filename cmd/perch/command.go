@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -86,7 +87,7 @@ func indented(block string) string {
 
 // describe is an agent in one line.
 func describe(a agent.Agent) string {
-	return strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", a.Name, a.State, a.Detail), ": ")
+	return strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", a.Name, a.State, a.Status(time.Now())), ": ")
 }
 
 // textOrInput returns an argument or, for "-", standard input.

@@ -53,12 +53,7 @@ func tableColumns(now time.Time) []column {
 		}},
 		{"ACCOUNT", 12, true, func(a agent.Agent) string { return a.Account }},
 		{"PLACE", 22, true, func(a agent.Agent) string { return a.Place.String() }},
-		{"TASK", 30, true, func(a agent.Agent) string {
-			if a.Title == a.Name {
-				return ""
-			}
-			return a.Title
-		}},
+		{"TASK", 30, true, func(a agent.Agent) string { return a.Title }},
 		{"FOLDER", 16, true, agent.Agent.Folder},
 	}
 }
@@ -77,6 +72,7 @@ func renderTable(list agent.Snapshot, now time.Time, d display) string {
 	if len(list.Agents) == 0 {
 		out.WriteString("No agents are running.\n")
 	} else {
+		list.Agents = underParents(list.Agents)
 		for i, line := range tableLines(list.Agents, now, d.width) {
 			if i > 0 && d.colour && groupColours[list.Agents[i-1].Group] != "" {
 				line = groupColours[list.Agents[i-1].Group] + line + "\x1b[m"
@@ -88,6 +84,18 @@ func renderTable(list agent.Snapshot, now time.Time, d display) string {
 		out.WriteString("Problem with " + p.Source + ": " + p.Message + "\n")
 	}
 	return out.String()
+}
+
+// underParents orders the agents by family, and draws the tree before their names.
+func underParents(agents []agent.Agent) (ordered []agent.Agent) {
+	for _, m := range agent.Families(agents) {
+		if m.Title == m.Name {
+			m.Title = ""
+		}
+		m.Name = m.Twig + m.Name
+		ordered = append(ordered, m.Agent)
+	}
+	return ordered
 }
 
 // tableLines returns the headings, then a line for each agent. A column with nothing in it is left out.
@@ -114,7 +122,7 @@ func tableLines(agents []agent.Agent, now time.Time, width int) []string {
 	}
 	lines[0] += "DETAIL"
 	for i, a := range agents {
-		lines[i+1] = strings.TrimRight(lines[i+1]+a.Detail, " ")
+		lines[i+1] = strings.TrimRight(lines[i+1]+a.Status(now), " ")
 	}
 	for i := range lines {
 		if width > 0 {

@@ -99,6 +99,7 @@ func Await(ctx context.Context, snapshots <-chan agent.Snapshot, a agent.Agent, 
 			} else if !isCutOff(list, a) {
 				a.State = agent.Stopped
 				a.Detail = ""
+				a.Pending = agent.Pending{}
 			}
 		}
 	}

@@ -146,6 +146,15 @@ func (a Agent) Folder() string {
 	return filepath.Base(a.Cwd)
 }
 
+// Status is the detail as a list shows it, after what is pending.
+func (a Agent) Status(now time.Time) string {
+	pending := a.Pending.Describe(now)
+	if pending == "" || a.Detail == "" {
+		return pending + a.Detail
+	}
+	return pending + " · " + a.Detail
+}
+
 // WantsAttention reports whether the row is worth a visit: it waits, or has an outcome nobody has seen.
 func (a Agent) WantsAttention() bool {
 	return a.Group == GroupNeedsYou || a.Group == GroupFinished

@@ -1,6 +1,9 @@
 package agent
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // State is what an agent is doing.
 type State string
@@ -77,3 +80,19 @@ const (
 	// OnTask is any work or timer of its own that has an end: a subagent, a teammate, a monitor or a goal.
 	OnTask PendingOn = "task"
 )
+
+// Describe words it for a row, as in "limit, goes on at 17:40". It is empty where nothing is pending.
+func (p Pending) Describe(now time.Time) string {
+	if p.On == "" {
+		return ""
+	}
+	what := cmp.Or(map[PendingOn]string{OnLimit: "limit", OnRetry: "retry"}[p.On], "task")
+	until := p.Until.In(now.Location())
+	switch left := until.Sub(now); {
+	case left <= 0:
+		return what + ", goes on by itself"
+	case left < 24*time.Hour:
+		return what + ", goes on at " + until.Format("15:04")
+	}
+	return what + ", goes on " + until.Format("Jan 2 at 15:04")
+}

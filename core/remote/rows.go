@@ -35,6 +35,8 @@ type Row struct {
 	// Command is set only if it is short enough to allow at a glance.
 	Command     string `json:"command,omitempty"`
 	AsksInWords bool   `json:"asks_in_words,omitempty"`
+	// AlertKey is new for each prompt of a queue, where WaitID may not be.
+	AlertKey string `json:"alert_key,omitempty"`
 }
 
 // Publish returns this machine's part of a snapshot.
@@ -44,7 +46,7 @@ func Publish(s agent.Snapshot) Listing {
 		call := PublicCall(a.Local.Call)
 		l.Agents = append(l.Agents, Row{
 			Agent: a, FinishedAt: a.Local.Finished, WorkedSeconds: int32(a.Local.Worked.Seconds()),
-			CallID: call.ID, Command: call.Text, AsksInWords: a.Local.AsksInWords,
+			CallID: call.ID, Command: call.Text, AsksInWords: a.Local.AsksInWords, AlertKey: a.Local.AlertKey,
 		})
 	}
 	return l
@@ -132,7 +134,12 @@ func (m machine) admit(r Row) agent.Agent {
 	if !slices.Contains([]agent.Group{agent.GroupNeedsYou, agent.GroupFinished, agent.GroupWorking, agent.GroupIdle, agent.GroupEarlier}, a.Group) {
 		a.Group = usualGroup(a.State)
 	}
+	// A kind that this perch does not know is still a reason to call nobody.
+	if a.State == agent.Working && isWord(string(r.Pending.On)) {
+		a.Pending = agent.Pending{On: r.Pending.On, Until: utc(r.Pending.Until)}
+	}
 	if a.State == agent.Waiting {
+		a.Local.AlertKey = line(r.AlertKey, nameWidth)
 		a.Need = agent.NeedDialog
 		a.WaitID = line(r.WaitID, nameWidth)
 		if slices.Contains([]agent.Need{agent.NeedApproval, agent.NeedQuestion, agent.NeedPlan}, r.Need) {
@@ -161,6 +168,7 @@ func (v view) cutOff(name string, why error, now time.Time) view {
 			a.Group = agent.GroupIdle
 			a.Need = ""
 			a.WaitID = ""
+			a.Pending = agent.Pending{}
 			a.AcceptsInput = false
 			a.Detail = "no link to " + name
 			a.Since = utc(now)

@@ -93,3 +93,27 @@ func TestACutOffRowStaysAsItWasCutOff(t *testing.T) {
 		t.Errorf("%+v, from %+v", again, v)
 	}
 }
+
+func TestPendingAndTheAlertKeyCrossTheLink(t *testing.T) {
+	v, err := box.parse([]byte(listing(
+		`{"id":"a","state":"working","pending":{"on":"limit","until":"2026-03-02T17:40:00+01:00"}}`,
+		`{"id":"b","state":"done","pending":{"on":"limit"}}`,
+		`{"id":"c","state":"working","pending":{"on":"\u001b[2J"}}`,
+		`{"id":"d","state":"waiting","wait_id":"w","alert_key":"w+1"}`,
+	)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	limit := agent.Pending{On: agent.OnLimit, Until: time.Date(2026, 3, 2, 16, 40, 0, 0, time.UTC)}
+	for i, want := range []agent.Pending{limit, {}, {}, {}} {
+		if v.rows[i].Pending != want {
+			t.Errorf("got %+v", v.rows[i])
+		}
+	}
+	if key := Publish(agent.Snapshot{Agents: []agent.Agent{{Local: v.rows[3].Local}}}).Agents[0].AlertKey; key != "w+1" {
+		t.Errorf("the alert key is %q", key)
+	}
+	if stale := v.cutOff("box", errors.New("down"), time.Now()).rows[0]; stale.Pending.On != "" {
+		t.Errorf("got %+v", stale)
+	}
+}

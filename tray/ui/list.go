@@ -28,7 +28,7 @@ func (m *model) drawList(f *frame.Frame, l layout, now time.Time) {
 	}
 	nameWidth := 0
 	for _, r := range m.rows {
-		nameWidth = max(nameWidth, ansi.StringWidth(r.branch+r.Label()))
+		nameWidth = max(nameWidth, ansi.StringWidth(r.Twig+r.Label()))
 	}
 	shown := m.rows[m.top:min(m.top+l.room(), len(m.rows))]
 	for i, r := range shown {
@@ -56,16 +56,16 @@ func (m *model) rowLines(r row, l layout, nameWidth int, now time.Time) []string
 	}
 	sign, colour := mark(r.State)
 	edge = theme.paint(edge, accent)
-	name := edge + theme.paint(r.branch, faint) + theme.paint(sign+" ", colour) + theme.paint(r.Label(), weight)
+	name := edge + theme.paint(r.Twig, faint) + theme.paint(sign+" ", colour) + theme.paint(r.Label(), weight)
 	status := theme.paint(fmt.Sprintf(" %7s", r.State), colour) + theme.paint(fmt.Sprintf(" %3s ", age(r.Since, now)), faint)
 	folder := r.Folder()
 	if folder == r.Label() {
 		folder = ""
 	}
-	about := theme.paint(cmp.Or(joined(r.Machine, folder, muted(r.Agent), cmp.Or(r.Detail, string(r.Need))), r.Place.String()), faint)
+	about := theme.paint(cmp.Or(joined(r.Machine, folder, muted(r.Agent), cmp.Or(r.Status(now), string(r.Need))), r.Place.String()), faint)
 	room := l.list.Width - ansi.StringWidth(status)
 	if l.rowHeight == 2 {
-		return []string{theme.fit(name, room) + status, theme.fit(edge+theme.paint(r.stem+"  ", faint)+about, l.list.Width-1) + theme.paint(" ")}
+		return []string{theme.fit(name, room) + status, theme.fit(edge+theme.paint(r.Stem+"  ", faint)+about, l.list.Width-1) + theme.paint(" ")}
 	}
 	const leastAbout = 16
 	if room >= 3*leastAbout {

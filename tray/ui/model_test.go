@@ -60,7 +60,7 @@ func (m *model) shown() string {
 func tree(m *model) string {
 	var names []string
 	for _, r := range m.rows {
-		names = append(names, r.branch+r.Name)
+		names = append(names, r.Twig+r.Name)
 	}
 	return strings.Join(names, ",")
 }

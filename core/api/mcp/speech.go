@@ -61,10 +61,23 @@ func sayState(a agent.Agent, now time.Time) string {
 	default:
 		doing = " is in an unknown state"
 	}
+	doing += sayPending(a.Pending, now)
 	if a.Detail == "" {
 		return a.Name + doing + "."
 	}
 	return a.Name + doing + ": " + spoken(a.Detail, detailWidth)
+}
+
+func sayPending(p agent.Pending, now time.Time) string {
+	if p.On == "" {
+		return ""
+	}
+	after := cmp.Or(map[agent.PendingOn]string{agent.OnLimit: "a usage limit", agent.OnRetry: "a failed request"}[p.On], "a task of its own")
+	sentence := ", and will go on by itself after " + after
+	if length := sayLength(p.Until.Sub(now)); length != "" {
+		sentence += ", in" + strings.TrimPrefix(length, " for")
+	}
+	return sentence
 }
 
 func sayList(list agent.Snapshot, now time.Time) string {

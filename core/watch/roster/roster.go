@@ -90,6 +90,7 @@ func (r *row) end(now time.Time, how harness.Ending) {
 	r.Need = ""
 	r.WaitID = ""
 	r.Detail = ""
+	r.Pending = agent.Pending{}
 	r.PID = 0
 	r.AcceptsInput = false
 	r.Local.Call = agent.Call{}
@@ -158,6 +159,10 @@ func clean(a agent.Agent) agent.Agent {
 	// UTC also drops the monotonic reading, so that equal rows compare equal.
 	a.Since = a.Since.UTC().Truncate(time.Millisecond)
 	a.Local.Finished = a.Local.Finished.UTC()
+	a.Pending.Until = agent.PrintableTime(a.Pending.Until).Truncate(time.Millisecond)
+	if a.State != agent.Working || a.Pending.On == "" {
+		a.Pending = agent.Pending{}
+	}
 	return a
 }
 
