@@ -257,3 +257,21 @@ func TestAProgramsOwnKeysInterruptAndQuit(t *testing.T) {
 		s.came(err, "", hello, submit)
 	})
 }
+
+func TestAnInterruptThatIsDroppedIsTriedOnceMore(t *testing.T) {
+	for heeded, complaint := range map[int]string{2: "", 3: "has not"} {
+		stage(t, func(s *scene) {
+			s.keys.Interrupt = []harness.Key{harness.Escape}
+			s.agent.State = agent.Working
+			s.view.Box.Busy = true
+			s.onType = func(string) {
+				if len(s.typed) == heeded {
+					s.agent.State = agent.Idle
+					s.view = box("")
+				}
+			}
+			_, err := s.gate.Interrupt(s.t.Context(), s.agent)
+			s.came(err, complaint, string(harness.Escape), string(harness.Escape))
+		})
+	}
+}

@@ -78,7 +78,7 @@ func (w *writer) turnToInterrupt(ctx context.Context) (harness.View, error) {
 // interrupt goes on until the turn rests, since to cancel a prompt may only bring up the next, or let the turn carry on.
 func (w *writer) interrupt(ctx context.Context, view harness.View) error {
 	const mostRounds = 12
-	for range mostRounds {
+	for round := range mostRounds {
 		var err error
 		handIn, lacksIt := only(view.Prompt, agent.Submits)
 		switch {
@@ -93,7 +93,7 @@ func (w *writer) interrupt(ctx context.Context, view harness.View) error {
 		if err != nil {
 			return err
 		}
-		next, err := w.awaitRest(ctx, view)
+		next, err := w.awaitRest(ctx, view, round == 0)
 		if err != nil || next == nil {
 			return err
 		}
@@ -134,7 +134,7 @@ func (w *writer) interruptFrom(ctx context.Context, box harness.Box) error {
 
 // awaitRest returns no screen once the turn rests, and else one that needs a further key.
 // It also takes a new turn for the end of the old one: a queued message starts one at once.
-func (w *writer) awaitRest(ctx context.Context, pressedOn harness.View) (*harness.View, error) {
+func (w *writer) awaitRest(ctx context.Context, pressedOn harness.View, firstTry bool) (*harness.View, error) {
 	before := w.agent
 	for began := time.Now(); time.Since(began) < effectWait; {
 		if err := errors.Join(sleep(ctx, 4*pollEvery), w.refresh(ctx)); err != nil {
@@ -155,6 +155,9 @@ func (w *writer) awaitRest(ctx context.Context, pressedOn harness.View) (*harnes
 			return &view, nil
 		case lasts && w.agent.State == agent.Working && w.agent.Since.After(before.Since):
 			return nil, nil
+		// Codex 0.177 can spend the key on its vim mode, or drop it, in the moment after a turn begins.
+		case firstTry && view.Box.Busy && time.Since(began) > effectWait/2 && len(w.messagesSince(ctx, began)) == 0:
+			return &view, nil
 		}
 	}
 	return nil, ToOpen(w.agent, "it was told to stop, and has not")
