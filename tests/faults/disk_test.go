@@ -14,8 +14,9 @@ import (
 type disk struct{ spoil, mend, complaint string }
 
 var disks = map[string]disk{
-	"full":      {"! cat /dev/zero >" + stateDir + "/ballast", "rm " + stateDir + "/ballast", "no space left"},
-	"read-only": {"mount -o remount,bind,ro " + stateDir, "mount -o remount,bind,rw " + stateDir, "read-only"},
+	"full": {"! cat /dev/zero >" + stateDir + "/ballast", "rm " + stateDir + "/ballast", "no space left"},
+	// A second mount covers the first, which cannot be remounted while perch holds its log open for a crash.
+	"read-only": {"mount --bind -o ro " + stateDir + " " + stateDir, "mount -o remount,bind,rw " + stateDir, "read-only"},
 }
 
 func onEachDisk(t *testing.T, story func(*rig.World, cell, disk)) {

@@ -239,7 +239,9 @@ func TestTricksStayTextInCommands(t *testing.T) {
 		wantPlainJSON(w, "doctor --json", w.Perch("doctor", "--json").Stdout, shown...)
 		said := quit(w, daemon)
 		wantPlain(w, "what the daemon said", said.Stdout+said.Stderr)
-		wantPlain(w, "the log", readFile(w, stateDir+"/perch.log"), shown...)
+		// The log quotes its values.
+		unquote := strings.NewReplacer(`\"`, `"`, `\\`, `\`)
+		wantPlain(w, "the log", unquote.Replace(readFile(w, stateDir+"/perch.log")), shown...)
 		wantNothingRan(w)
 	})
 }
