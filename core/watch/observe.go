@@ -228,7 +228,7 @@ func capture(ctx context.Context, pane mux.Pane) harness.Screen {
 
 // checkSilence wakes the observers whose silent terminals have been written to, and reports whether there are any.
 func (w *Watcher) checkSilence() (written bool) {
-	for _, s := range append(slices.Clip(w.sources), &w.prompts.source) {
+	for _, s := range append(slices.Clip(w.sources), &w.prompts.source, &w.screens.source) {
 		for tty, since := range s.report.Silent {
 			if !proc.SilentSince(tty, since) {
 				s.due = true

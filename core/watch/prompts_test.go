@@ -15,11 +15,12 @@ import (
 // askingPane is a pane and the driver of a made-up program, whose screen "? COMMAND" is an approval.
 type askingPane struct {
 	somePane
-	harness.Driver
 	screen atomic.Value
 }
 
 func (p *askingPane) Capture(context.Context) (string, error) { return p.screen.Load().(string), nil }
+
+func (*askingPane) Keys() harness.Keys { return harness.Keys{} }
 
 func (*askingPane) View(d harness.Display) harness.View {
 	command, asks := strings.CutPrefix(strings.TrimSpace(d.Text()), "? ")

@@ -84,6 +84,7 @@ type Watcher struct {
 	reporters map[proc.Ref]*reporter
 	titles    titles
 	prompts   prompts
+	screens   screens
 	focus     focus
 	stateFile stateFile
 	settings  settings
@@ -205,6 +206,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	remotes := w.followRemotes(ctx, now)
 	found := w.observe(ctx, now, changed)
 	w.followPrompts(ctx, now, &found)
+	w.followScreens(ctx, now, &found)
 	w.own(now, &found)
 	w.applyReports(now, &found)
 	w.files.Watch(slices.Concat(found.paths, followed, []string{w.State.Dir, w.State.Path()}))

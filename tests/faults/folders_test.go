@@ -107,11 +107,13 @@ func TestRealClaudeCodeKeepsItsRowWhenItsConfigFolderIsDeleted(t *testing.T) {
 		list := w.Watch()
 		api := w.Claude("api")
 		api.Say("do:bash touch one")
-		row := rig.ID(list.Await(rig.PID(api.PID), rig.State(agent.Waiting)).ID)
+		recorded := list.Await(rig.PID(api.PID), rig.State(agent.Waiting))
+		row := rig.ID(recorded.ID)
 		alerts.are("touch one")
 
 		w.Eventually("the folder to go", func() bool { return os.RemoveAll(claudeDir) == nil })
-		list.Await(row, rig.State(agent.Unknown))
+		byScreen := rig.Match{Words: "a wait that its screen tells of", Holds: func(a agent.Agent) bool { return a.WaitID != recorded.WaitID }}
+		list.Await(row, rig.State(agent.Waiting), byScreen)
 		web := w.Claude("web")
 		web.Say("do:bash touch two")
 		list.Await(rig.PID(web.PID), rig.State(agent.Waiting))

@@ -66,7 +66,7 @@ func (driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: harness.Enter, Cancel: harness.Escape,
 		Interrupt: []harness.Key{interruptKey},
-		Settle:    300 * time.Millisecond, Recovery: 3 * time.Second,
+		Settle:    300 * time.Millisecond, Recovery: 3 * time.Second, Displaces: true,
 		Rules: []harness.TextRule{
 			{Command: true, Matches: harness.IsSlashCommand, Refusal: "Copilot CLI would run text that starts with /word as a command"},
 			{Command: true, Matches: harness.IsExitWord, Refusal: "Copilot CLI would exit on that word"},
