@@ -19,6 +19,7 @@ type Entry struct {
 	// Foreign makes it another user's.
 	Foreign   bool
 	Contained bool
+	Input     proc.Input
 }
 
 // Table holds the processes that a test put in it. The zero value is empty and ready.
@@ -108,6 +109,12 @@ func (t *Table) Cwd(pid int) (string, error) {
 func (t *Table) Exe(pid int) (string, error) {
 	e, err := t.entry(pid)
 	return e.Exe, err
+}
+
+// WantsInput implements proc.Terminals.
+func (t *Table) WantsInput(p proc.Process) proc.Input {
+	e, _ := t.entry(p.PID)
+	return e.Input
 }
 
 // Contained implements proc.Table.
