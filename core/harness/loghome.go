@@ -11,12 +11,20 @@ import (
 // FollowGrace delays a wait or a finish, in case a rule answers the request or a queued message follows the reply.
 const FollowGrace = 200 * time.Millisecond
 
+// AppGrace delays a wait in an editor, which may be a script that answers by itself.
+const AppGrace = 2 * time.Second
+
 // LogFinder leads from one process to the log of the session that it shows.
 type LogFinder interface {
 	// Find is called in every pass, and has watched whatever could change its answer.
 	Find(p *Pass) FoundLog
 	// Crashed is called once the process has ended, and reports whether it left with no goodbye.
 	Crashed() bool
+}
+
+// DecodingFinder is a LogFinder whose decoders go by what it knows of the process too.
+type DecodingFinder interface {
+	Decode(path string) Decoder
 }
 
 // FoundLog is a session, or why there is none. What it leaves empty, a row takes from the process and the log.
@@ -26,6 +34,8 @@ type FoundLog struct {
 	Name, Title, Cwd, Branch string
 	// Doubt says why none of several can be told to be the one.
 	Doubt string
+	// Unready is set while the program has not said that it is past its start-up dialogs.
+	Unready bool
 }
 
 // logHome is the Home of a program whose log tells its state.
@@ -61,7 +71,7 @@ func (h *logHome) Observe(p *Pass) (keep bool) {
 			s.found = s.finder.Find(p)
 		}
 		if s.found.Path != s.log.Path {
-			s.log = NewLog(s.found.Path, h.spec.Decode)
+			s.log = NewLog(s.found.Path, h.decoderOf(s))
 		}
 		// The folder tells at once of a log that is new, or is written anew.
 		if s.hasLog() && p.Watch(filepath.Dir(s.log.Path)) {
@@ -70,11 +80,20 @@ func (h *logHome) Observe(p *Pass) (keep bool) {
 		s.log.Follow(p)
 	}
 	for _, s := range h.sessions {
-		if !IsStandIn(s, h.sessions, (*logSession).hasLog) {
+		// An editor keeps its server running with no conversation.
+		unused := s.App && !s.hasLog()
+		if !unused && !IsStandIn(s, h.sessions, (*logSession).hasLog) {
 			p.Sightings = append(p.Sightings, h.sight(p, s))
 		}
 	}
 	return false
+}
+
+func (h *logHome) decoderOf(s *logSession) func(path string) Decoder {
+	if finder, decodes := s.finder.(DecodingFinder); decodes {
+		return finder.Decode
+	}
+	return h.spec.Decode
 }
 
 func (h *logHome) sight(p *Pass, s *logSession) Sighting {
@@ -115,10 +134,17 @@ func (h *logHome) judge(p *Pass, s *logSession) Verdict {
 		if v, starting := h.spec.Startup(p, &s.Process); starting {
 			return v
 		}
+		if s.found.Unready && !s.Headless && !s.Screen.Readable {
+			return Unknown("It may be at a start-up dialog, and perch cannot read its screen")
+		}
 		return Verdict{State: agent.Idle, Since: s.Began()}
 	}
 	v := s.log.Records.Judge(p)
-	if (v.State == agent.Waiting || v.State == agent.Done) && p.Within(FollowGrace, v.Since) {
+	grace := FollowGrace
+	if s.App && v.State == agent.Waiting {
+		grace = AppGrace
+	}
+	if (v.State == agent.Waiting || v.State == agent.Done) && p.Within(grace, v.Since) {
 		p.Unsettled = true
 		return fold.Working()
 	}

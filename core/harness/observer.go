@@ -221,7 +221,7 @@ func (s Spec) identify(table proc.Table, p proc.Process, userHome string) identi
 	}
 	pr := Process{
 		Process: p, Harness: s.Name, Argv: argv, Args: args,
-		Contained: table.Contained(p.PID), Headless: p.TTY == "" || args.Has(s.Args.Headless),
+		Contained: table.Contained(p.PID), Headless: p.TTY == "" || args.Has(s.Args.Headless+" "+s.Args.App), App: args.Has(s.Args.App),
 	}
 	pr.Cwd, _ = table.Cwd(p.PID) // a row can do without
 	if s.Inspect != nil && !s.Inspect(table, &pr) {

@@ -35,6 +35,8 @@ type Process struct {
 	// Home is its config folder.
 	Home, Cwd, Version  string
 	Contained, Headless bool
+	// App is set for an editor's server. It is Headless too, since no terminal shows it.
+	App bool
 	// Wrapper is set, by Inspect, for a process that only starts the one that does the work.
 	Wrapper bool
 
@@ -102,6 +104,9 @@ func (pr *Process) Row() Sighting {
 	}}
 	if pr.Headless {
 		s.Place.Kind = agent.PlaceHeadless
+	}
+	if pr.App {
+		s.Place.Kind = agent.PlaceApp
 	}
 	return s
 }

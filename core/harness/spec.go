@@ -152,6 +152,8 @@ type Syntax struct {
 	Valued string
 	// NoSession holds what makes a process something with no row, and Headless what makes it a run with no person.
 	NoSession, Headless string
+	// App holds what makes it the server of an editor, which has the person.
+	App string
 }
 
 // Args is the arguments that follow a program, up to any "--".
