@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -32,7 +33,7 @@ import (
 
 func launchCommands() commandGroup {
 	return commandGroup{"Start agents", []*cobra.Command{
-		newCommand(), resumeCommand(), adoptCommand(), layoutCommand(), muxCommand(), paneCommand(), hostCommand(),
+		newCommand(), resumeCommand(), adoptCommand(), layoutCommand(), muxCommand(), paneCommand(), senderCommand(), hostCommand(),
 	}}
 }
 
@@ -59,7 +60,8 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 			if err != nil {
 				return err
 			}
-			r.Prompt = prompt
+			r.Prompt = strings.Clone(prompt)
+			hideArgument(args[1])
 		}
 		row, note, err := a.actor.New(a.ctx, r)
 		if _, invalid := errors.AsType[start.Invalid](err); invalid {
@@ -88,6 +90,13 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 	return cmd
 }
 
+// hideArgument blanks one of perch's own arguments where `ps` reads it. Go's os.Args are that very memory.
+func hideArgument(arg string) {
+	if len(arg) > 1 && slices.ContainsFunc(os.Args, func(own string) bool { return unsafe.StringData(own) == unsafe.StringData(arg) }) {
+		copy(unsafe.Slice(unsafe.StringData(arg), len(arg)), strings.Repeat(" ", len(arg)))
+	}
+}
+
 func paneCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: start.PaneCommand + " SOCKET", Hidden: true, Args: takes("SOCKET"),
@@ -97,6 +106,17 @@ func paneCommand() *cobra.Command {
 			}
 			return start.Become(args[0], run.System{}.Become)
 		},
+	}
+}
+
+func senderCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: start.SenderCommand + " ID", Hidden: true, Args: takes("ID"),
+		RunE: withApp(func(a *app, args []string) error {
+			// Under a name of its own, `pkill -x perch` meant for the tray drops no prompt. Only Linux allows it.
+			_ = os.WriteFile("/proc/self/comm", []byte("perch-prompt"), 0)
+			return a.actor.Local.SendFirstPrompt(a.ctx, agent.ID(args[0]))
+		}),
 	}
 }
 

@@ -39,7 +39,7 @@ func (x Actor) New(ctx context.Context, r start.Request) (a agent.Agent, note st
 	if r.Confirm {
 		a = x.Local.Feed.until(ctx, startLimit, a, func(a agent.Agent) bool { return a.State != agent.Unknown })
 		if a.State != agent.Unknown && a.State != agent.Waiting {
-			// Gemini CLI 0.72 draws its input box, and starts on its prompt, a moment before the dialog.
+			// Gemini CLI 0.72 draws its input box a moment before the dialog.
 			a = x.Local.Feed.until(ctx, listLag, a, func(a agent.Agent) bool { return a.State == agent.Waiting || a.State.Ended() })
 		}
 		if a.Need == agent.NeedDialog || a.State == agent.Unknown {
@@ -52,6 +52,9 @@ func (x Actor) New(ctx context.Context, r start.Request) (a agent.Agent, note st
 	}
 	if a.State.Ended() {
 		note = "It ended as soon as it started; run " + a.Harness + " in that folder to see why."
+		if _, err := x.Local.State.Prompt(id); err == nil {
+			note += " The prompt is kept in " + x.Local.State.PromptPath(id) + "."
+		}
 	}
 	return a, note, nil
 }

@@ -170,7 +170,7 @@ func (l Local) forget(a agent.Agent) (note string, err error) {
 		return "", fmt.Errorf("it is still running; end it first with `perch stop %s`", a.ID)
 	}
 	if a.Owned {
-		if err := l.State.Update(func(s *state.State) { s.Disown(a.ID) }); err != nil || !isJob {
+		if err := errors.Join(l.State.Update(func(s *state.State) { s.Disown(a.ID) }), l.State.DropPrompt(a.ID)); err != nil || !isJob {
 			return "", err
 		}
 	}

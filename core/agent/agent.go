@@ -83,6 +83,8 @@ type Local struct {
 	MayBeReplaced bool `json:"exposed,omitempty"`
 	// AsksInWords is set for a wait that a message answers, with no prompt on the screen.
 	AsksInWords bool `json:"asks_in_words,omitempty"`
+	// FirstPrompt is set until the prompt that perch launched it with has gone in.
+	FirstPrompt FirstPrompt `json:"first_prompt,omitempty"`
 	// Version is that of the agent's program, if its files say.
 	Version string `json:"version,omitempty"`
 	// Transcript is the file that holds its conversation.
@@ -112,6 +114,16 @@ type Job struct {
 	// Viewers are the pids that were attached to it when last seen.
 	Viewers []int `json:"viewers,omitempty"`
 }
+
+// FirstPrompt says what a first prompt waits for.
+type FirstPrompt string
+
+const (
+	// FirstPromptHeld waits for the agent to start, or to be free.
+	FirstPromptHeld FirstPrompt = "held"
+	// FirstPromptDue can be typed now.
+	FirstPromptDue FirstPrompt = "due"
+)
 
 // Focus says whether the person is looking at an agent.
 type Focus string

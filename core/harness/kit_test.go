@@ -23,7 +23,7 @@ var wren = Spec{
 	Args:      Syntax{Valued: "--model", NoSession: "login --help --version", Headless: "--print"},
 	Home:      Folder{Variable: "WREN_HOME", Default: ".wren"},
 	Launch: Launch{
-		Args:       func(s Session) []string { return Flag("--prompt", s.Prompt) },
+		Args:       func(s Session) []string { return Flag("--name", s.Name) },
 		ResumeArgs: func(c Conversation) []string { return Flag("--resume", c.ID) },
 	},
 	FindLog: func(pr *Process) LogFinder { return wrenFinder{pr} },

@@ -53,7 +53,7 @@ func (s Spec) Program(k Kit) Program {
 	if s.Connects {
 		program.Observer = &listeningObserver{SpecObserver: observer}
 	}
-	if s.Launch.Args != nil {
+	if s.Launch.Args != nil || s.Launch.ResumeArgs != nil {
 		program.Starter = s.Launcher(k.UserHome)
 	}
 	if s.Decode != nil {

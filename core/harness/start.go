@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -20,8 +19,8 @@ type Session struct {
 	Dir     string
 	// ID is the one to give it, where the Launch takes one.
 	ID string
-	// Name and Prompt may be empty. Prompt has no control characters but line feeds and tabs.
-	Name, Prompt string
+	// Name may be empty.
+	Name string
 	// Env is the whole of its environment.
 	Env map[string]string
 }
@@ -33,6 +32,8 @@ type Plan struct {
 	Home string
 	// SessionID is empty if the program cannot be told which to take.
 	SessionID string
+	// TakesPrompt is set when perch can type a first prompt into it.
+	TakesPrompt bool
 }
 
 // Starter is a program that perch can launch.
@@ -44,7 +45,7 @@ type Starter interface {
 	// Markers names the variables by which a session tells its tools that they run inside it.
 	// NAME=value stands for a variable that is a marker only with that value.
 	Markers() []string
-	// Plan hands over the prompt so that it is never taken for an option or a command.
+	// Plan says how a new session starts.
 	Plan(s Session) Plan
 }
 
@@ -52,7 +53,7 @@ type Starter interface {
 type Launch struct {
 	// Markers is as in a Starter.
 	Markers []string
-	// Args follow the program. The prompt is trimmed, and must never be taken for an option or a command.
+	// Args, if any, follow the program. A first prompt is never among them, since `ps` shows them to every user.
 	Args func(s Session) []string
 	// TakesID is set when the program can be told which id to give a new session.
 	TakesID bool
@@ -83,11 +84,14 @@ func (l Launcher) Markers() []string { return l.spec.Launch.Markers }
 
 // Plan implements Starter.
 func (l Launcher) Plan(s Session) Plan {
-	s.Prompt = strings.TrimSpace(s.Prompt)
 	if l.spec.Launch.TakesID {
 		s.ID = uuid.NewString()
 	}
-	return Plan{Argv: append([]string{s.Program}, l.spec.Launch.Args(s)...), Home: l.spec.Home.For(s, l.userHome), SessionID: s.ID}
+	plan := Plan{Argv: []string{s.Program}, Home: l.spec.Home.For(s, l.userHome), SessionID: s.ID, TakesPrompt: l.spec.Driver != nil}
+	if l.spec.Launch.Args != nil {
+		plan.Argv = append(plan.Argv, l.spec.Launch.Args(s)...)
+	}
+	return plan
 }
 
 // Resume implements Resumer.
@@ -172,8 +176,8 @@ type Recording struct {
 
 // JobStarter is a Starter that can also start a session in the background.
 type JobStarter interface {
-	// StartJob returns the job, and the id of its row.
-	StartJob(ctx context.Context, s Session) (agent.Job, agent.ID, error)
+	// StartJob returns the job, and the id of its row. The prompt may be empty, and has no control characters but line feeds and tabs.
+	StartJob(ctx context.Context, s Session, prompt string) (agent.Job, agent.ID, error)
 }
 
 // JobResumer is a program that can start a stopped background job again.

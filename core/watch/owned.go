@@ -2,6 +2,7 @@ package watch
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -17,6 +18,8 @@ const (
 	jobGrace = 10 * time.Second
 	// promptGrace is how long a new agent may be idle before it takes its first instruction.
 	promptGrace = 10 * time.Second
+	// senderGrace is how long the sender of that instruction may take to start, and senderCheck how often it is looked for.
+	senderGrace, senderCheck = 30 * time.Second, 2 * time.Second
 )
 
 // own gives the agents that perch launched their stored ids, and stands in for those that no observer reports.
@@ -35,7 +38,7 @@ func (w *Watcher) own(now time.Time, found *findings) {
 				found.endings[row] = harness.Moved
 			}
 			s.ID = id
-			found.again = agent.Earliest(found.again, claim(now, s, &record))
+			claim(s, &record)
 		case found.endings[run.Row] == harness.Moved && run.Outcome == "":
 			// The conversation carries on under a row that its own program keeps.
 			found.endings[id] = harness.Moved
@@ -60,13 +63,17 @@ func (w *Watcher) own(now time.Time, found *findings) {
 		if known {
 			sighted[id] = row
 		}
+		if at < 0 {
+			at = len(found.sightings) - 1
+		}
+		w.showFirstPrompt(now, &found.sightings[at], &record.Run, found)
 		w.saveOwned(id, record)
 	}
 	w.ownedRows = sighted
 }
 
-// claim brings a sighting and its record up to date with each other, and returns when the clock will next matter.
-func claim(now time.Time, s *harness.Sighting, record *state.Owned) (due time.Time) {
+// claim brings a sighting and its record up to date with each other.
+func claim(s *harness.Sighting, record *state.Owned) {
 	s.Owned = true
 	s.Parent = record.Parent
 	record.Run.Outcome = ""
@@ -81,18 +88,62 @@ func claim(now time.Time, s *harness.Sighting, record *state.Owned) (due time.Ti
 		record.Name = s.Name
 		record.Named = s.Named
 	}
-	switch {
-	case !record.Run.Prompted, s.State == agent.Unknown, s.Need == agent.NeedDialog:
-	case s.State == agent.Idle && now.Sub(s.Since) < promptGrace:
-		// Whoever waits for the outcome would take this for it.
-		s.State = agent.Unknown
-		s.Detail = starting
-		s.Why = "perch launched it with an instruction that it has yet to take"
-		return s.Since.Add(promptGrace)
-	default:
-		record.Run.Prompted = false
+}
+
+// showFirstPrompt keeps the moment before a first prompt from passing for its outcome, and tells of one that did not arrive.
+func (w *Watcher) showFirstPrompt(now time.Time, s *harness.Sighting, run *state.Run, found *findings) {
+	d := w.deliveryOf(now, *run)
+	unused := s.State == agent.Idle && s.Local.Finished.IsZero()
+	if d.Failure != "" && !w.stateFile.current.HasSeen(s.ID, d.Failed) {
+		message := fmt.Sprintf("the first prompt of %s is kept in %s, as it could not be sent: %s", s.Name, w.State.PromptPath(s.ID), d.Failure)
+		found.problems = append(found.problems, agent.Problem{Source: "launch", Message: message})
 	}
-	return time.Time{}
+	switch {
+	case d.Held:
+		s.Local.FirstPrompt = agent.FirstPromptHeld
+		if s.State == agent.Idle || s.State == agent.Done || s.State == agent.Failed {
+			s.Local.FirstPrompt = agent.FirstPromptDue
+		}
+		if unused {
+			showStarting(s)
+		}
+		if s.State != agent.Waiting {
+			found.again = agent.Earliest(found.again, now.Add(senderCheck))
+		}
+	case !run.Prompted:
+	case d.Failure != "" && (unused || s.State == agent.Unknown || s.State.Ended()):
+		s.Detail = "Its first prompt was not sent, and is in " + w.State.PromptPath(s.ID)
+		if !s.State.Ended() {
+			s.State = agent.Failed
+			s.Since = d.Failed
+			s.Why = "its first prompt was given up"
+		}
+	case s.State == agent.Unknown, s.State.Ended(), s.Need == agent.NeedDialog:
+	case unused && now.Sub(latest(s.Since, d.Sent)) < promptGrace:
+		showStarting(s)
+		found.again = agent.Earliest(found.again, latest(s.Since, d.Sent).Add(promptGrace))
+	default:
+		run.Prompted = false
+	}
+}
+
+// showStarting is for an idle moment that whoever waits for the outcome would take for it.
+func showStarting(s *harness.Sighting) {
+	s.State = agent.Unknown
+	s.Detail = starting
+	s.Why = "perch launched it with an instruction that it has yet to take"
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
+
+// deliveryOf adds the failures that a sender cannot record, because it was killed or never ran.
+func (w *Watcher) deliveryOf(now time.Time, run state.Run) state.Delivery {
+	d := run.Delivery
+	sending := w.alive(state.Run{PID: d.PID, Start: d.Start}) || d.PID == 0 && now.Sub(run.Began) < senderGrace
+	if d.Held && !sending {
+		return state.Delivery{Failure: "the perch that held it has ended", Failed: latest(run.Began, run.Ended)}
+	}
+	return d
 }
 
 // sightingOf also finds a session that a wrapper started: the launched process leads its terminal.
@@ -175,6 +226,7 @@ func (w *Watcher) saveOwned(id agent.ID, record state.Owned) {
 	w.save(func(stored *state.State) {
 		if before, ok := stored.Owned[id]; ok && before.Run.Began.Equal(record.Run.Began) {
 			stored.Owned[id] = record
+			stored.SetDelivery(id, before.Run.Delivery)
 		}
 	})
 }

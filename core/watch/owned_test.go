@@ -3,6 +3,7 @@ package watch
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,6 +72,27 @@ func TestAnAgentIsNotIdleBeforeItTakesItsFirstInstruction(t *testing.T) {
 		s.Since = time.Now().Add(time.Hour)
 		l.sight(s)
 		l.await("mine", in(s.State))
+	}
+}
+
+func TestAFirstPromptIsAwaitedForAsLongAsItsSenderLives(t *testing.T) {
+	l := startLoop(t, Config{})
+	s := l.running("first", agent.Idle, onTTY(1, 0, "a"))
+	s.Since = time.Now().Add(-time.Hour)
+	sender := l.running("sender", "", onTTY(2, 0, "b"))
+	l.launch(s, true)
+	l.update(func(stored *state.State) {
+		stored.SetDelivery("mine", state.Delivery{Held: true, PID: sender.PID, Start: sender.Local.Start})
+	})
+	l.await("mine", func(a agent.Agent) bool { return a.Local.FirstPrompt == agent.FirstPromptHeld })
+	l.sight(s)
+	if a, _ := l.await("mine", func(a agent.Agent) bool { return a.Local.FirstPrompt == agent.FirstPromptDue }); a.State != agent.Unknown {
+		t.Errorf("got %+v", a)
+	}
+	l.table.Remove(sender.PID)
+	l.sight(s)
+	if a, list := l.await("mine", in(agent.Failed)); !strings.Contains(a.Detail, "prompt-mine.txt") || len(list.Problems) != 1 {
+		t.Errorf("got %+v", list)
 	}
 }
 

@@ -50,6 +50,7 @@ func TestCopilotLaunchedBesideAOneShotRun(t *testing.T) {
 		if a := s.await(rig.State(agent.Done), rig.Detail("Launched")); a.Name != "mine" || a.Cwd != dir || !a.Owned {
 			t.Errorf("got %+v", a)
 		}
+		w.HeardOnceInPrivate("do:say Launched")
 
 		run := w.Start(rig.Cmd{Argv: []string{"copilot", "-p", "do:slow"}, Dir: dir})
 		list.Await(rig.PID(run.PID), rig.Place(agent.PlaceHeadless), rig.State(agent.Working))

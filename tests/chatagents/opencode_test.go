@@ -160,6 +160,7 @@ func TestOpenCodeLaunchedBesideAOneShotRun(t *testing.T) {
 		s.await(rig.Match{Words: "a session", Holds: func(a agent.Agent) bool { return a.SessionID != "" }})
 		w.AwaitHeard("Launched")
 		launched := s.await(rig.State(agent.Done), rig.Detail("Launched"))
+		w.HeardOnceInPrivate("do:say Launched")
 		run := w.Start(rig.Cmd{Argv: []string{"opencode", "run", "do:slow"}, Dir: dir, Env: []string{"PWD=" + dir}})
 		oneShot := list.Await(rig.PID(run.PID), rig.Place(agent.PlaceHeadless), rig.State(agent.Working))
 		if s.await(rig.State(agent.Done)); launched.SessionID == oneShot.SessionID || launched.Name != "mine" || !launched.Owned {

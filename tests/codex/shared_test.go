@@ -114,6 +114,7 @@ func launch(w *rig.World, list *rig.Watcher) {
 	if row := list.Await(rig.ID(agent.ID(id)), rig.State(agent.Done), rig.Detail("Launched")); row.Name != "fresh" || !row.Owned {
 		w.T.Fatalf("got %+v", row)
 	}
+	w.HeardOnceInPrivate("!touch no")
 	w.MustPerch("stop", "fresh")
 	list.Await(rig.ID(agent.ID(id)), rig.State(agent.Stopped))
 }

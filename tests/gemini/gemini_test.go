@@ -151,9 +151,10 @@ func TestGeminiLaunchedBesideAScriptedRun(t *testing.T) {
 		w.Eventually("the folder to be trusted", func() bool { return rig.Exists(trustFile) })
 		trusted, err := os.Stat(trustFile)
 		w.Check(err)
-		// It restarts once the folder is trusted, and is given its prompt again.
+		// It restarts once the folder is trusted, and only then gets its prompt.
 		s := session{w, list, agent.ID(id)}
 		launched := s.await(rig.State(agent.Done), rig.Detail("from the pane"), startedAfter(trusted.ModTime()))
+		w.HeardOnceInPrivate("from the pane")
 
 		script := w.Start(rig.Cmd{Argv: []string{"gemini", "-p", "do:slow do:say from the script"}, Dir: dir})
 		list.Await(inFolder(dir), rig.Place(agent.PlaceHeadless), rig.State(agent.Working))

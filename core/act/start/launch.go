@@ -57,7 +57,7 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 		return "", err
 	}
 	s := harness.Session{Name: r.Name}
-	s.Prompt, err = l.cleanPrompt(r.Prompt)
+	prompt, err := l.cleanPrompt(r.Prompt)
 	if err != nil {
 		return "", err
 	}
@@ -83,7 +83,7 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 	}
 	record := state.Owned{
 		Harness: starter.Name(), Program: s.Program, Dir: s.Dir, Parent: r.Parent, CleanEnv: r.CleanEnv, Passed: passedNames(r),
-		Name: cmp.Or(r.Name, text.Line(filepath.Base(s.Dir))), Named: r.Name != "", Run: state.Run{Prompted: s.Prompt != ""},
+		Name: cmp.Or(r.Name, text.Line(filepath.Base(s.Dir))), Named: r.Name != "",
 	}
 	if r.Name != "" {
 		release, err := l.reserveName(ctx, r.Name, list)
@@ -93,9 +93,13 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 		defer release()
 	}
 	if opener == nil {
-		return l.inBackground(ctx, starter.(harness.JobStarter), s, record)
+		return l.inBackground(ctx, starter.(harness.JobStarter), s, prompt, record)
 	}
-	return l.inPane(ctx, opener, starter.Plan(s), s.Env, record)
+	plan := starter.Plan(s)
+	if prompt != "" && !plan.TakesPrompt {
+		return "", Invalid(fmt.Sprintf("perch cannot type into %s, and `ps` would show a prompt on its command line; launch it without one", starter.Name()))
+	}
+	return l.inPane(ctx, opener, plan, s.Env, prompt, record)
 }
 
 func (l Launcher) starter(name string) (harness.Starter, error) {
@@ -117,12 +121,12 @@ func (l Launcher) findProgram(starter harness.Starter, env map[string]string) (s
 	return path, nil
 }
 
-func (l Launcher) inBackground(ctx context.Context, starter harness.JobStarter, s harness.Session, record state.Owned) (agent.ID, error) {
+func (l Launcher) inBackground(ctx context.Context, starter harness.JobStarter, s harness.Session, prompt string, record state.Owned) (agent.ID, error) {
 	// Nothing is started that could not be recorded.
 	if err := l.State.Update(func(*state.State) {}); err != nil {
 		return "", err
 	}
-	job, id, err := starter.StartJob(ctx, s)
+	job, id, err := starter.StartJob(ctx, s, prompt)
 	if err != nil {
 		return "", err
 	}
@@ -131,23 +135,40 @@ func (l Launcher) inBackground(ctx context.Context, starter harness.JobStarter, 
 	return id, l.own(record)
 }
 
-func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Plan, env map[string]string, record state.Owned) (id agent.ID, err error) {
+func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Plan, env map[string]string, prompt string, record state.Owned) (id agent.ID, err error) {
 	record.Home = plan.Home
 	record.SessionID = plan.SessionID
 	// The record comes first, so that the agent is owned from its first moment.
 	err = l.openPane(ctx, opener, record, plan.Argv, env, func(started state.Run) error {
 		id = started.Row
-		started.Prompted = record.Run.Prompted
 		record.Run = started
-		return l.own(record)
+		record.Run.Prompted = prompt != ""
+		record.Run.Delivery.Held = prompt != ""
+		if err := l.own(record); err != nil || prompt == "" {
+			return err
+		}
+		return l.State.KeepPrompt(id, prompt)
 	})
 	if err != nil && id != "" {
-		if err := l.State.Update(func(m *state.State) { m.Disown(id) }); err != nil {
+		if err := errors.Join(l.State.DropPrompt(id), l.State.Update(func(m *state.State) { m.Disown(id) })); err != nil {
 			slog.Warn("cannot drop the record of a failed launch", "agent", id, "error", err)
 		}
 		return "", err
 	}
+	if err == nil && prompt != "" {
+		l.startSender(id)
+	}
 	return id, err
+}
+
+// SenderCommand is the hidden command that types a first prompt, with the agent's id as its argument.
+const SenderCommand = "first-prompt"
+
+// startSender leaves the prompt to a process of its own, since a dialog may hold the agent up for long after the launch has returned.
+func (l Launcher) startSender(id agent.ID) {
+	if err := l.Runner.Start(run.Command{Argv: []string{l.Self, SenderCommand, string(id)}, Dir: l.State.Dir}); err != nil {
+		l.warn(fmt.Sprintf("The prompt cannot be sent (%s). It is kept in %s.", err, l.State.PromptPath(id)))
+	}
 }
 
 // openPane runs an agent in a new window. It calls ready once the pane is there, and only then starts the program.

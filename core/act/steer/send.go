@@ -55,6 +55,9 @@ type delivery struct {
 	text string
 	// command is set when the program will run the text, which may then end it or put anything in the box's place.
 	command bool
+	// first is set for the prompt that the agent was launched with, and submitting is as in SendFirst.
+	first      bool
+	submitting func()
 	// begun is set once the agent has been found fit for a message. A prompt is then waited for, and no longer a reason to refuse.
 	begun bool
 	// pastedAt is when the text was first pasted, and before is the screen just then. Littered is as of its box.
@@ -100,6 +103,9 @@ func (d *delivery) complete(ctx context.Context, patience time.Duration) error {
 		err := d.locked(ctx, func(*writer) error {
 			if err := d.begin(ctx); err != nil {
 				return err
+			}
+			if d.agent.Local.FirstPrompt != "" && !d.first && d.agent.State != agent.Waiting {
+				return firstPromptWaits
 			}
 			return d.attempt(ctx)
 		})
@@ -292,6 +298,9 @@ func (d *delivery) submit(ctx context.Context, box harness.Box) error {
 	d.shownAs = box.Draft
 	d.queued = d.agent.State == agent.Working && d.agent.Pending.On != agent.OnTask || box.Busy
 	d.progress = "the text was typed, and may not have been taken"
+	if d.first {
+		d.submitting()
+	}
 	if err := d.press(ctx, cmp.Or(box.Submit, d.keys.Submit)); err != nil {
 		return err
 	}

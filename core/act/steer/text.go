@@ -26,6 +26,11 @@ func prepare(raw string, keys harness.Keys, command bool) (string, error) {
 	if len(raw) > agent.MaxText {
 		return "", fmt.Errorf("the text is over %d KB; put it in a file and send the file's name", agent.MaxText>>10)
 	}
+	return applyRules(raw, keys, command)
+}
+
+// applyRules cleans text, and pads or refuses what the program would not take as it is.
+func applyRules(raw string, keys harness.Keys, command bool) (string, error) {
 	clean := strings.TrimSpace(text.Block(raw))
 	if clean == "" {
 		return "", errors.New("the text is empty")

@@ -47,11 +47,7 @@ var launch = harness.Launch{
 }
 
 func launchArgs(s harness.Session) []string {
-	args := append(harness.Flag("--session-id", s.ID), harness.Flag("--name", s.Name)...)
-	if s.Prompt != "" {
-		args = append(args, "--", firstPrompt(s.Prompt))
-	}
-	return args
+	return append(harness.Flag("--session-id", s.ID), harness.Flag("--name", s.Name)...)
 }
 
 // firstPrompt changes a trimmed prompt as little as keeps it one. Even after "--", Claude Code 2.1.328
@@ -94,10 +90,10 @@ func (s starter) Resume(c harness.Conversation) harness.Resumption {
 }
 
 // StartJob implements harness.JobStarter.
-func (j jobControl) StartJob(ctx context.Context, s harness.Session) (agent.Job, agent.ID, error) {
+func (j jobControl) StartJob(ctx context.Context, s harness.Session, prompt string) (agent.Job, agent.ID, error) {
 	argv := append([]string{s.Program, "--bg"}, harness.Flag("--name", s.Name)...)
 	command := run.Command{Argv: argv, Dir: s.Dir, Timeout: jobStartLimit, Outlives: true}
-	if prompt := strings.TrimSpace(s.Prompt); prompt != "" {
+	if prompt != "" {
 		command.Stdin = []byte(firstPrompt(prompt))
 	}
 	out, err := j.kit.Runner.Output(ctx, command.WithOnly(s.Env))

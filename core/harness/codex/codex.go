@@ -43,7 +43,6 @@ var spec = harness.Spec{
 	Home:    harness.Folder{Variable: "CODEX_HOME", Default: ".codex"},
 	Launch: harness.Launch{
 		Markers:    []string{threadVariable, "CODEX_CI", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"},
-		Args:       launchArgs,
 		ResumeArgs: func(c harness.Conversation) []string { return []string{"resume", "--", c.ID} },
 		Replaces:   []string{"--last"},
 		Access:     []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_API_KEY"},
@@ -89,18 +88,6 @@ func inspect(table proc.Table, pr *harness.Process) (ours bool) {
 
 // oneLine is a piece of Codex's text as a row holds it.
 func oneLine(words string) string { return harness.Truncate(text.Line(words)) }
-
-// launchArgs has no name and no id, since Codex takes none.
-func launchArgs(s harness.Session) []string {
-	switch {
-	case s.Prompt == "":
-		return nil
-	case isShellCommand(s.Prompt):
-		// Even here, that would run in the shell.
-		return []string{"--", " " + s.Prompt}
-	}
-	return []string{"--", s.Prompt}
-}
 
 // resumedThread returns the thread that a process was told to open, if any.
 func resumedThread(args harness.Args) string {

@@ -41,11 +41,7 @@ func ownArgs(argv []string) ([]string, bool) {
 }
 
 func launchArgs(s harness.Session) []string {
-	// Typed as they are, these would be run.
-	if harness.StartsWith(s.Prompt, "/", "!") || harness.IsExitWord(s.Prompt) {
-		s.Prompt = `\` + s.Prompt
-	}
-	return slices.Concat(harness.Flag("--session-id", s.ID), harness.Flag("--name", s.Name), harness.Flag("--interactive", s.Prompt))
+	return slices.Concat(harness.Flag("--session-id", s.ID), harness.Flag("--name", s.Name))
 }
 
 const (

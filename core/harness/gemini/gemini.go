@@ -36,7 +36,6 @@ func spec() harness.Spec {
 		// trust dialog, and then exits because that id is taken.
 		Launch: harness.Launch{
 			Markers:    []string{"GEMINI_CLI", relaunched},
-			Args:       launchArgs,
 			ResumeArgs: func(c harness.Conversation) []string { return harness.Flag("--resume", c.ID) },
 			Replaces:   []string{"--resume", "-r", "--session-id", "--prompt-interactive", "-i"},
 			Access:     []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_USE_VERTEXAI"},
@@ -114,13 +113,6 @@ func installedVersion(script string) string {
 		return ""
 	}
 	return manifest.Version
-}
-
-func launchArgs(s harness.Session) []string {
-	if s.Prompt != "" && harness.IsSlashCommand(s.Prompt) {
-		s.Prompt = `\` + s.Prompt
-	}
-	return harness.Flag("--prompt-interactive", s.Prompt)
 }
 
 // altEscape stops the whole turn from anywhere. A plain Escape is first taken by vim mode, by a list of completions,

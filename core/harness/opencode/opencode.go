@@ -26,7 +26,6 @@ var spec = harness.Spec{
 	// It takes neither a name nor an id for a new session.
 	Launch: harness.Launch{
 		Markers:    []string{"OPENCODE", "OPENCODE_PID", "AGENT=1"},
-		Args:       launchArgs,
 		ResumeArgs: func(c harness.Conversation) []string { return harness.Flag("--session", c.ID) },
 		Replaces:   []string{"--session", "-s", "--continue", "-c", "--prompt"},
 		Access:     []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENCODE_CONFIG"},
@@ -40,14 +39,6 @@ func Program(k harness.Kit) harness.Program {
 	program := spec.Program(k)
 	program.Reader = reader{}
 	return program
-}
-
-func launchArgs(s harness.Session) []string {
-	// Typed as they are, these would be run.
-	if s.Prompt != "" && (harness.IsSlashCommand(s.Prompt) || harness.IsExitWord(s.Prompt)) {
-		s.Prompt = `\` + s.Prompt
-	}
-	return harness.Flag("--prompt", s.Prompt)
 }
 
 // isClient reports whether a process is a terminal for the sessions of a server.

@@ -159,6 +159,8 @@ type Run struct {
 	Began time.Time `json:"began"`
 	// Prompted is set until the agent has been seen to take its first instruction.
 	Prompted bool `json:"prompted,omitempty"`
+	// Delivery is written by the launch and by its sender, and never by a watcher.
+	Delivery Delivery `json:"delivery,omitzero"`
 	// Outcome, stopped or lost, is set with Ended once the run is known to be over.
 	Outcome agent.State `json:"outcome,omitempty"`
 	Ended   time.Time   `json:"ended,omitzero"`
