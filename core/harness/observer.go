@@ -219,18 +219,24 @@ func (s Spec) identify(table proc.Table, p proc.Process, userHome string) identi
 	if !ours || args.Has(s.Args.NoSession) {
 		return identity{readable: true}
 	}
+	home, err := s.Home.Of(table, p.PID, userHome)
 	pr := Process{
 		Process: p, Harness: s.Name, Argv: argv, Args: args,
 		Contained: table.Contained(p.PID), Headless: p.TTY == "" || args.Has(s.Args.Headless+" "+s.Args.App), App: args.Has(s.Args.App),
+	}
+	if sandboxes, ok := table.(proc.Sandboxes); ok && err == nil {
+		pr.innerPID = sandboxes.InnerPID(p.PID)
+		pr.Contained = !sandboxes.Shares(p.PID, home)
 	}
 	pr.Cwd, _ = table.Cwd(p.PID) // a row can do without
 	if s.Inspect != nil && !s.Inspect(table, &pr) {
 		return identity{readable: true}
 	}
-	if pr.Home == "" {
-		pr.Home, err = s.Home.Of(table, p.PID, userHome)
+	if pr.Home == "" && err != nil {
+		return identity{}
 	}
-	return identity{Process: pr, readable: err == nil, ours: err == nil}
+	pr.Home = cmp.Or(pr.Home, home)
+	return identity{Process: pr, readable: true, ours: true}
 }
 
 func (o *SpecObserver) runningByFolder() map[string][]Process {

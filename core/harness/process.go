@@ -33,7 +33,8 @@ type Process struct {
 	Argv    []string
 	Args    Args
 	// Home is its config folder.
-	Home, Cwd, Version  string
+	Home, Cwd, Version string
+	// Contained is set when its config folder is not the one that perch finds at that path. A sandbox that shares the folder is no container.
 	Contained, Headless bool
 	// App is set for an editor's server. It is Headless too, since no terminal shows it.
 	App bool
@@ -46,8 +47,12 @@ type Process struct {
 	// Verdict is the last one that was decided.
 	Verdict Verdict
 	// started is set once no start-up dialog can come.
-	started bool
+	started  bool
+	innerPID int
 }
+
+// OwnPID is the pid that the process writes in its files and their names. A sandbox gives it one of its own.
+func (pr *Process) OwnPID() int { return cmp.Or(pr.innerPID, pr.PID) }
 
 // Tracked is a program's own type for a process, which embeds Process.
 type Tracked interface{ base() *Process }

@@ -10,12 +10,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
 
 	"perch/core/harness"
 	"perch/core/sys/files"
+	"perch/core/sys/proc"
 )
 
 const (
@@ -61,7 +63,7 @@ func (h *home) Observe(p *harness.Pass) (keep bool) {
 	})
 	h.observeProcesses(p)
 	for _, s := range h.sessions.items {
-		if row, shown := s.sight(p); shown {
+		if row, shown := s.sight(p); shown && !h.isContested(s.Ref) {
 			h.listing.add(p, row, s.trouble(p))
 		}
 	}
@@ -73,8 +75,14 @@ func (h *home) Observe(p *harness.Pass) (keep bool) {
 
 func (h *home) observeProcesses(p *harness.Pass) {
 	for _, pr := range h.processes {
-		s := h.sessions.items[strconv.Itoa(pr.PID)+".json"]
+		s := h.sessions.items[strconv.Itoa(pr.OwnPID())+".json"]
+		pr.contested = h.sharesEntry(p.Table, pr, s)
 		switch {
+		case pr.contested:
+			row := pr.Row()
+			row.Why = "its registry entry is another's too"
+			harness.Unknown("It shares its status file with a session that has the same pid in another sandbox").ApplyTo(&row)
+			p.Sightings = append(p.Sightings, row)
 		case s != nil && s.alive && s.Ref == pr.Ref:
 			pr.registered = true
 			s.maybeHelper = pr.Args.Has(base.Args.Headless) || subcommand(pr.Args.All) != ""
@@ -86,6 +94,24 @@ func (h *home) observeProcesses(p *harness.Pass) {
 			h.listing.add(p, row, pr.trouble)
 		}
 	}
+}
+
+// sharesEntry reports whether a sandboxed session's entry, which is named by pid alone (2.1.358), is or was written by another too.
+func (h *home) sharesEntry(table proc.Table, pr *process, s *session) bool {
+	if pr.OwnPID() == pr.PID || pr.Contained || !pr.registered && pr.Headless {
+		return false
+	}
+	if slices.ContainsFunc(h.processes, func(other *process) bool { return other != pr && !other.Contained && other.OwnPID() == pr.OwnPID() }) {
+		return true
+	}
+	if s == nil || !s.understood {
+		return pr.contested
+	}
+	return (pr.registered || pr.contested) && !s.writtenBy(table, pr.Process.Process)
+}
+
+func (h *home) isContested(ref proc.Ref) bool {
+	return slices.ContainsFunc(h.processes, func(pr *process) bool { return pr.Ref == ref && pr.contested })
 }
 
 func (h *home) observeJobs(p *harness.Pass) {

@@ -40,6 +40,8 @@ type process struct {
 	harness.Process
 	// registered stays set, so that a session on its way out is not taken for one at a dialog.
 	registered bool
+	// contested is set while its entry may be that of a session in another sandbox.
+	contested bool
 	// child is set when it was told to keep no registry entry.
 	child bool
 	// quiet is set when it used next to no processor time up to measuredAt.

@@ -129,31 +129,61 @@ func newSession(path string) *session { return &session{document: document[entry
 func (s *session) since() time.Time { return s.file.StatusUpdatedAt.Time() }
 
 func (s *session) refresh(p *harness.Pass, inDoubt bool) {
-	if s.load(p, p.Watch(s.path) || slices.Contains(p.Exited, s.Ref), inDoubt) {
-		s.findProcess(p.Table)
+	// The entry of a sandboxed session can be read before its process is known.
+	unclaimed := !s.alive && s.understood && s.pidOutside(p) != s.namedPID()
+	if s.load(p, p.Watch(s.path) || slices.Contains(p.Exited, s.Ref), inDoubt || unclaimed) {
+		s.findProcess(p)
 		s.noteStatus()
 	}
 	if s.dying && s.load(p, false, true) {
-		s.findProcess(p.Table)
+		s.findProcess(p)
 	}
 	if s.alive {
 		p.Processes = append(p.Processes, s.Ref)
 	}
 }
 
-func (s *session) findProcess(table proc.Table) {
+func (s *session) namedPID() int {
+	pid, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(s.path), ".json"))
+	return pid
+}
+
+// pidOutside is the pid that the entry's writer has here. In a sandbox it knows itself by another, and names the entry by that.
+func (s *session) pidOutside(p *harness.Pass) int {
+	named := s.namedPID()
+	for _, pr := range p.Running {
+		if pr.OwnPID() == named && !pr.Contained && s.writtenBy(p.Table, pr.Process) {
+			return pr.PID
+		}
+	}
+	return named
+}
+
+// writtenBy allows for a sandbox with no /proc of its own, where the entry gets the start stamp of whatever has its pid outside.
+func (s *session) writtenBy(table proc.Table, p proc.Process) bool {
+	if named := s.namedPID(); named != p.PID {
+		writer, _ := s.file.writer()
+		namesake, err := table.Get(named)
+		if err == nil && namesake.Start == writer.Start {
+			return p.Started.Before(s.file.StartedAt.Time())
+		}
+	}
+	return s.file.describes(p, s.written)
+}
+
+func (s *session) findProcess(p *harness.Pass) {
+	table := p.Table
 	if s.written.IsZero() {
 		_, err := proc.Find(table, s.Ref)
 		s.alive = s.alive && !errors.Is(err, proc.ErrGone)
 		s.dying = false
 		return
 	}
-	pid, _ := strconv.Atoi(strings.TrimSuffix(filepath.Base(s.path), ".json"))
-	found, err := table.Get(pid)
+	found, err := table.Get(s.pidOutside(p))
 	if err != nil && !errors.Is(err, proc.ErrGone) {
 		return
 	}
-	runs := err == nil && found.Mine && s.file.describes(found, s.written)
+	runs := err == nil && found.Mine && s.writtenBy(table, found)
 	s.dying = s.alive && !runs && !s.dying
 	s.alive = runs || s.dying
 	if !runs {

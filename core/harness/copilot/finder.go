@@ -47,7 +47,7 @@ func newFinder(pr *harness.Process) harness.LogFinder { return &finder{Process: 
 func (f *finder) sessionsDir() string { return filepath.Join(f.Home, "session-state") }
 
 func (f *finder) lockPath(session string) string {
-	return filepath.Join(f.sessionsDir(), session, fmt.Sprintf("inuse.%d.lock", f.PID))
+	return filepath.Join(f.sessionsDir(), session, fmt.Sprintf("inuse.%d.lock", f.OwnPID()))
 }
 
 // Find implements harness.LogFinder.
@@ -83,6 +83,11 @@ func (f *finder) Find(p *harness.Pass) harness.FoundLog {
 // search looks for the log and the locks. Those of an earlier process with the same pid are older than this one.
 func (f *finder) search(p *harness.Pass) {
 	logs, born := filepath.Join(f.Home, "logs"), f.Started.Add(-harness.ClockSlack)
+	// Sandboxes give out the same pids again and again, so there only the first log after its very start is its own.
+	sandboxed := f.OwnPID() != f.PID
+	if sandboxed {
+		born = f.Started
+	}
 	changed := p.Watch(logs, f.sessionsDir())
 	if changed || f.found.Path == "" && p.Within(harness.StartGrace, f.Started) {
 		// A lock comes a moment after its folder.
@@ -95,9 +100,12 @@ func (f *finder) search(p *harness.Pass) {
 	f.locked = nil
 	entries, _ := os.ReadDir(logs) // there is none before the first run
 	for _, entry := range entries {
-		stamp, own := strings.CutSuffix(strings.TrimPrefix(entry.Name(), "process-"), fmt.Sprintf("-%d.log", f.PID))
+		stamp, own := strings.CutSuffix(strings.TrimPrefix(entry.Name(), "process-"), fmt.Sprintf("-%d.log", f.OwnPID()))
 		if millis, _ := strconv.ParseInt(stamp, 10, 64); own && millis >= born.UnixMilli() {
 			f.log.Path = filepath.Join(logs, entry.Name())
+			if sandboxed {
+				break
+			}
 		}
 	}
 	f.readLog()

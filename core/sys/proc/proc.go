@@ -82,6 +82,14 @@ type Files interface {
 	Socket(name string) (Socket, bool)
 }
 
+// Sandboxes is a table that can see into a sandbox or a container. Only Linux's can.
+type Sandboxes interface {
+	// InnerPID returns the pid by which a process knows itself.
+	InnerPID(pid int) int
+	// Shares reports whether a path leads to the same file for the process as for us, or will once it is made.
+	Shares(pid int, path string) bool
+}
+
 // Socket is one end of a Unix socket.
 type Socket struct {
 	// Path is set for a listening socket. It follows a renaming within the folder.

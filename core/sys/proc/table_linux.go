@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,6 +21,7 @@ type System struct{}
 var (
 	_ Table       = System{}
 	_ Files       = System{}
+	_ Sandboxes   = System{}
 	_ Ports       = System{}
 	_ Appends     = System{}
 	_ Connections = System{}
@@ -217,10 +219,44 @@ func (System) Exe(pid int) (string, error) {
 }
 
 // Contained implements Table.
-func (System) Contained(pid int) bool {
-	ours, _ := os.Readlink("/proc/self/ns/pid")
-	theirs, err := os.Readlink(procPath(pid, "ns/pid"))
+func (System) Contained(pid int) bool { return hasOwnNamespace(pid, "pid") }
+
+func hasOwnNamespace(pid int, kind string) bool {
+	ours, _ := os.Readlink("/proc/self/ns/" + kind)
+	theirs, err := os.Readlink(procPath(pid, "ns/"+kind))
 	return err == nil && theirs != ours
+}
+
+// InnerPID implements Sandboxes.
+func (s System) InnerPID(pid int) int {
+	if !s.Contained(pid) {
+		return pid
+	}
+	status, _ := os.ReadFile(procPath(pid, "status"))
+	for line := range strings.Lines(string(status)) {
+		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == "NSpid:" {
+			inner, _ := strconv.Atoi(fields[len(fields)-1])
+			return inner
+		}
+	}
+	return pid
+}
+
+// Shares implements Sandboxes. A path that neither side has yet goes by the nearest folder above it.
+func (s System) Shares(pid int, path string) bool {
+	if !hasOwnNamespace(pid, "mnt") {
+		return true
+	}
+	ours, ourErr := os.Stat(path)
+	theirs, theirErr := os.Stat(procPath(pid, "root"+path))
+	if parent := filepath.Dir(path); parent != path && errors.Is(ourErr, fs.ErrNotExist) && errors.Is(theirErr, fs.ErrNotExist) {
+		return s.Shares(pid, parent)
+	}
+	// The program may have made it between the two looks.
+	if ourErr != nil {
+		ours, ourErr = os.Stat(path)
+	}
+	return ourErr == nil && theirErr == nil && os.SameFile(ours, theirs)
 }
 
 // childPIDs fails on a kernel built without these files. Each thread lists only its own.
