@@ -121,9 +121,12 @@ func senderCommand() *cobra.Command {
 }
 
 func resumeCommand() *cobra.Command {
-	var place agent.PlaceKind
+	r := action.Request{Op: action.Resume}
 	cmd := writeCommand("resume", "Continue the conversation of an owned agent that has ended", func(a *app, list agent.Snapshot, target agent.Agent) error {
-		result, err := a.actor.Do(a.ctx, list, target, action.Request{Op: action.Resume, Place: place})
+		if target.Remote() && len(r.Env) > 0 {
+			return usageError{fmt.Errorf("variables go to no other machine; run `perch resume --env` on %s", target.Machine)}
+		}
+		result, err := a.actor.Do(a.ctx, list, target, r)
 		if _, invalid := errors.AsType[start.Invalid](err); invalid {
 			return usageError{err}
 		} else if err != nil {
@@ -132,16 +135,21 @@ func resumeCommand() *cobra.Command {
 		_, err = fmt.Fprintf(a.out, "Resumed %s in %s; `perch open %s` goes to it.\n", target.Name, result.Place, target.ID)
 		return err
 	})
-	cmd.Flags().StringVar((*string)(&place), "in", "", "the `PLACE`: "+placeChoices()+" (default: where it last ran)")
+	cmd.Flags().StringVar((*string)(&r.Place), "in", "", "the `PLACE`: "+placeChoices()+" (default: where it last ran)")
+	cmd.Flags().StringArrayVar(&r.Env, "env", nil, "set `NAME=VALUE`, or pass on NAME; can be repeated")
+	cmd.Flags().BoolVar(&r.Anyway, "anyway", false, "go on without the variables and flags that are missing")
 	return cmd
 }
 
 func adoptCommand() *cobra.Command {
-	var yes bool
+	var yes, anyway bool
 	cmd := writeCommand("adopt", "Stop a session, and resume it in perch's own multiplexer", func(a *app, list agent.Snapshot, target agent.Agent) error {
 		adoption, err := a.actor.PlanAdoption(a.ctx, list, target, hostPlace)
 		if err != nil {
 			return cannot("adopt", target, err)
+		}
+		if losses := adoption.Losses(); yes && !anyway && len(losses) > 0 {
+			return cannot("adopt", target, agent.Refuse("that would lose %s; check, and add --anyway", strings.Join(losses, ", and ")))
 		}
 		for _, term := range adoption.Terms() {
 			a.say(term)
@@ -158,6 +166,7 @@ func adoptCommand() *cobra.Command {
 		return err
 	})
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&anyway, "anyway", false, "with --yes, go on though a draft or a flag may be lost")
 	return cmd
 }
 

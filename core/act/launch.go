@@ -89,12 +89,12 @@ func (x Actor) ResumeIfEnded(ctx context.Context, list agent.Snapshot, a agent.A
 }
 
 // resume continues the conversation of an agent that has ended, and returns its row once it runs.
-func (l Local) resume(ctx context.Context, a agent.Agent, place agent.PlaceKind) (agent.Agent, error) {
+func (l Local) resume(ctx context.Context, a agent.Agent, r start.ResumeRequest) (agent.Agent, error) {
 	list, err := l.Feed.Now(ctx)
 	if err != nil {
 		return a, err
 	}
-	if err := l.Launcher().Resume(ctx, list, a, place); err != nil {
+	if err := l.Launcher().Resume(ctx, list, a, r); err != nil {
 		return a, err
 	}
 	return l.awaitReturn(ctx, a)
@@ -134,6 +134,8 @@ func (l Local) awaitReturn(ctx context.Context, before agent.Agent) (a agent.Age
 type Adoption struct {
 	Agent agent.Agent
 	plan  start.Adoption
+	// unseen is set when perch cannot look for a draft in its input box.
+	unseen bool
 }
 
 // PlanAdoption refuses whatever could not be resumed in the host. It changes nothing.
@@ -164,24 +166,38 @@ func (x Actor) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent.Ag
 	if obstacle != nil {
 		return adoption, agent.Refuse("%s", obstacle)
 	}
+	adoption.unseen = !x.Local.Gate.SeesBox(ctx, a)
 	return adoption, nil
+}
+
+// Losses names what adopting it may lose, which no word that was given in advance covers.
+func (o Adoption) Losses() (losses []string) {
+	if o.unseen {
+		losses = append(losses, "any draft in its input box, which perch cannot see there")
+	}
+	for _, flag := range o.plan.LostFlags {
+		losses = append(losses, "the flag "+flag+", whose value perch cannot tell from a prompt")
+	}
+	return losses
 }
 
 // Terms is what the person must know before agreeing, a paragraph each.
 func (o Adoption) Terms() []string {
-	flags := "It was started with no flags that would be lost."
+	terms := []string{
+		fmt.Sprintf("%s will be stopped where it runs (%s), and its conversation resumed in perch's host, in %s.", o.Agent.Name, o.Agent.Place, o.Agent.Cwd),
+	}
 	if len(o.plan.Flags) > 0 {
-		flags = "These launch flags do not carry over: " + strings.Join(o.plan.Flags, ", ") + "."
+		terms = append(terms, "These launch flags carry over: "+strings.Join(o.plan.Flags, ", ")+".")
 	}
 	environment := "It gets this terminal's environment."
 	if len(o.plan.Variables) > 0 {
 		environment = "It gets this terminal's environment, with another " + strings.Join(o.plan.Variables, " and ") + "."
 	}
-	return []string{
-		fmt.Sprintf("%s will be stopped where it runs (%s), and its conversation resumed in perch's host, in %s.", o.Agent.Name, o.Agent.Place, o.Agent.Cwd),
-		flags, environment,
-		"Unsent text, commands running in the background and approvals given for this session only are lost.",
+	terms = append(terms, environment, "Commands running in the background and approvals given for this session only are lost.")
+	for _, loss := range o.Losses() {
+		terms = append(terms, "Also lost: "+loss+".")
 	}
+	return terms
 }
 
 // Adopt stops the session, if it is still at rest, and resumes it.
@@ -190,7 +206,7 @@ func (x Actor) Adopt(ctx context.Context, o Adoption) (a agent.Agent, err error)
 	defer func() { logOutcome("adopt", o.Agent, began, err) }()
 	stopped := false
 	err = x.Local.Launcher().ResumeAsPlanned(ctx, o.plan.ResumePlan, func() error {
-		err := x.Local.Gate.StopAtRest(ctx, o.Agent)
+		err := x.Local.Gate.StopAtRest(ctx, o.Agent, o.unseen)
 		stopped = err == nil
 		return err
 	})

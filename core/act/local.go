@@ -76,7 +76,7 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 	case action.Forget:
 		result.Text, err = l.forget(a)
 	case action.Resume:
-		result.Row, err = l.resume(ctx, a, r.Place)
+		result.Row, err = l.resume(ctx, a, start.ResumeRequest{Place: r.Place, Env: r.Env, Anyway: r.Anyway})
 		result.Place = result.Row.Place
 	case action.Viewers:
 		result.Viewers, err = l.Terminals.Viewers(ctx, a)

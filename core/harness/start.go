@@ -57,9 +57,10 @@ type Launch struct {
 	Args func(s Session) []string
 	// TakesID is set when the program can be told which id to give a new session.
 	TakesID bool
-	// ResumeArgs continue a conversation. Replaces and Access are as in a Resumption.
+	// ResumeArgs continue a conversation. The rest is as in a Resumption.
 	ResumeArgs       func(c Conversation) []string
 	Replaces, Access []string
+	Flags            Flags
 }
 
 // Launcher is the Starter that a Launch describes.
@@ -97,7 +98,7 @@ func (l Launcher) Plan(s Session) Plan {
 // Resume implements Resumer.
 func (l Launcher) Resume(c Conversation) Resumption {
 	launch, home := l.spec.Launch, l.spec.Home
-	r := Resumption{Args: launch.ResumeArgs(c), Variable: home.Variable, Value: c.Home, Replaces: launch.Replaces, Access: launch.Access}
+	r := Resumption{Args: launch.ResumeArgs(c), Variable: home.Variable, Value: c.Home, Replaces: launch.Replaces, Access: launch.Access, Flags: launch.Flags}
 	if home.Inside != "" {
 		r.Value = filepath.Dir(c.Home)
 	}
@@ -131,10 +132,21 @@ type Resumption struct {
 	Variable, Value string
 	// Missing is set when the program's files show that it has no such conversation.
 	Missing bool
-	// Replaces names the launch flags that Args stands in for.
+	// Replaces names the launch flags that Args stands in for, and those whose work is done once a session has begun.
 	Replaces []string
+	// Flags describes the others, which carry over.
+	Flags Flags
 	// Access names the variables by which a session may reach its model.
 	Access []string
+}
+
+// Flags tells the values of a program's flags from a prompt. Each field is a list of flags, with spaces between them.
+// A flag that is in none carries over only if no word follows it.
+type Flags struct {
+	// Switches take no value, Valued at most one, and Lists every word up to the next flag.
+	Switches, Valued, Lists string
+	// Named holds the flags whose values name something, such as a model or a mode, and so may be stored. It implies Valued.
+	Named string
 }
 
 // JobStopper is a program whose background jobs are ended by a command, since a killed one would be started again.

@@ -3,6 +3,7 @@ package watch
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -220,7 +221,7 @@ func standIn(id agent.ID, record state.Owned, sightedBefore bool) harness.Sighti
 
 // saveOwned stores what has been learnt, unless the agent was forgotten or resumed meanwhile.
 func (w *Watcher) saveOwned(id agent.ID, record state.Owned) {
-	if w.stateFile.current.Owned[id] == record {
+	if reflect.DeepEqual(w.stateFile.current.Owned[id], record) {
 		return
 	}
 	w.save(func(stored *state.State) {

@@ -3,6 +3,7 @@ package ui
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ func TestAdoptionAsksChecksAndContinuesTheConversation(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		list, config := w.Watch("--all"), rig.Home+"/work-account"
 		dir := w.Project("api")
-		api := w.ClaudeIn(w.OnPty(rig.Shell()), rig.Launch{Dir: dir, Config: config, Args: []string{"--name", "api", "--verbose"}})
+		api := w.ClaudeIn(w.OnPty(rig.Shell()), rig.Launch{Dir: dir, Config: config, Args: []string{"--name", "api", "--verbose", "--permission-mode", "plan", "--append-system-prompt", "The word is s3cret."}})
 		id := list.Await(rig.PID(api.PID), rig.State(agent.Idle)).ID
 		exits(w, 3, "no saved conversation", "adopt", "--yes", "api")
 
@@ -33,6 +34,7 @@ func TestAdoptionAsksChecksAndContinuesTheConversation(t *testing.T) {
 			t.Errorf("with no key to resume with: %s", result)
 		}
 		exits(w, 3, "--yes", "adopt", "api")
+		exits(w, 3, "any draft in its input box", "adopt", "--yes", "api")
 
 		ask := func() *rig.Pty {
 			asking := w.OnPty(rig.PerchCommand("adopt", "api"))
@@ -40,7 +42,7 @@ func TestAdoptionAsksChecksAndContinuesTheConversation(t *testing.T) {
 			return asking
 		}
 		asking := ask()
-		for _, words := range []string{"will be stopped", "resumed", "do not carry over: --verbose."} {
+		for _, words := range []string{"will be stopped", "resumed", "carry over: --verbose, --permission-mode, --append-system-prompt.", "any draft"} {
 			if !strings.Contains(asking.Stdout(), words) {
 				t.Errorf("the question lacks %q:\n%s", words, asking.Screen())
 			}
@@ -68,5 +70,22 @@ func TestAdoptionAsksChecksAndContinuesTheConversation(t *testing.T) {
 		exits(w, 0, "", "send", "api", "do:say carried on")
 		list.Await(rig.ID(id), rig.Detail("carried on"))
 		exits(w, 3, "already", "adopt", "--yes", "api")
+
+		// Its flags came with it. A later resume has those that perch may store, and names the other.
+		hasFlags := func(pid int, want string) {
+			t.Helper()
+			if got := w.Must("ps", "-ww", "-o", "args=", "-p", strconv.Itoa(pid)); !strings.Contains(got, want+" --resume=") {
+				t.Errorf("it runs as %s", got)
+			}
+		}
+		hasFlags(after.PID, "--verbose --permission-mode plan --append-system-prompt The word is s3cret.")
+		exits(w, 0, "Stopped", "stop", "api")
+		list.Await(rig.ID(id), rig.State(agent.Stopped))
+		exits(w, 3, "it ran with --append-system-prompt", "resume", "api")
+		if kept := traces("s3cret"); len(kept) > 0 {
+			t.Errorf("a flag's value is kept in %v", kept)
+		}
+		exits(w, 0, "Resumed", "resume", "--anyway", "api")
+		hasFlags(list.Await(rig.ID(id), rig.State(agent.Idle)).PID, "--verbose --permission-mode plan")
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/store/state"
+	"perch/core/sys/proc"
 	"perch/tests/rig"
 )
 
@@ -16,7 +17,8 @@ func TestAnOwnedAgentOutlivesARebootUntilItIsForgotten(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		dir, config := w.Project("api"), rig.Home+"/work-account"
 		w.ClaudeCommand(rig.Launch{Dir: dir, Config: config})
-		id := agent.ID(exits(w, 0, "", "new", "--in", "tmux", "--name", "api", "--env", "CLAUDE_CONFIG_DIR="+config, dir, "remember the heron"))
+		id := agent.ID(exits(w, 0, "", "new", "--in", "tmux", "--name", "api", "--env", "CLAUDE_CONFIG_DIR="+config,
+			"--env", "PLAIN=1", "--env", "TOKEN=s3cret", dir, "remember the heron"))
 		list := w.Watch()
 		before := list.Await(rig.ID(id), rig.State(agent.Done))
 		exits(w, 1, "still running", "resume", "api")
@@ -47,14 +49,23 @@ func TestAnOwnedAgentOutlivesARebootUntilItIsForgotten(t *testing.T) {
 		exits(w, 1, "does not exist", "resume", "api")
 		w.Check(os.Rename(dir+".away", dir))
 
+		exits(w, 3, "it ran with TOKEN,", "resume", "api")
+		if kept := traces("s3cret"); len(kept) > 0 {
+			t.Errorf("a value is kept in %v", kept)
+		}
+
 		// Of two resumes at once, one starts it.
-		first, second := w.Start(rig.PerchCommand("resume", "api")), w.Start(rig.PerchCommand("resume", "api"))
+		resume := rig.PerchCommand("resume", "--env", "TOKEN=again", "api")
+		first, second := w.Start(resume), w.Start(resume)
 		if a, b := first.Wait(), second.Wait(); a.Code+b.Code != 1 {
 			t.Fatalf("two resumes at once: %s, and %s", a, b)
 		}
 		after := list.Await(rig.ID(id), rig.State(agent.Idle), rig.Place("tmux"))
 		if after.SessionID != before.SessionID || after.Cwd != dir || after.Name != "api" || !after.Owned || !after.Muted || len(list.Now().Agents) != 1 {
 			t.Errorf("it was %+v, and the list is now %+v", before, list.Now().Agents)
+		}
+		if env, err := (proc.System{}).Env(after.PID, "PLAIN", "TOKEN"); env["PLAIN"] != "1" || env["TOKEN"] != "again" {
+			t.Errorf("it was resumed with %q, %v", env, err)
 		}
 		awaitPeek(w, id, "remember the heron")
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"perch/core/mux"
-	"perch/core/store/state"
 )
 
 const notVariableName = "is not a variable's name: use letters, digits and _, with no digit first"
@@ -58,21 +57,6 @@ func (l Launcher) serverEnv(opener mux.Opener, clean bool) map[string]string {
 		return clean && !isAllowed(name) && !findsServer
 	})
 	return env
-}
-
-// passedNames returns the names in a clean launch's entries that the launcher's own values went to.
-func passedNames(r Request) string {
-	if !r.CleanEnv {
-		return ""
-	}
-	return strings.Join(slices.DeleteFunc(slices.Clone(r.Env), func(entry string) bool { return strings.Contains(entry, "=") }), " ")
-}
-
-// resumeEnv returns the environment for another run of an owned agent.
-func (l Launcher) resumeEnv(record state.Owned, paneVariables []string) (map[string]string, error) {
-	own := Variables(l.Environ)
-	passed := slices.DeleteFunc(strings.Fields(record.Passed), func(name string) bool { return own[name] == "" })
-	return l.programEnv(record.Dir, record.CleanEnv, passed, paneVariables)
 }
 
 // programEnv returns a program's environment, but for what its pane adds. An entry with no value takes the launcher's.

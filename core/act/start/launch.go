@@ -82,8 +82,13 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 		return "", err
 	}
 	record := state.Owned{
-		Harness: starter.Name(), Program: s.Program, Dir: s.Dir, Parent: r.Parent, CleanEnv: r.CleanEnv, Passed: passedNames(r),
+		Harness: starter.Name(), Program: s.Program, Dir: s.Dir, Parent: r.Parent, CleanEnv: r.CleanEnv,
 		Name: cmp.Or(r.Name, text.Line(filepath.Base(s.Dir))), Named: r.Name != "",
+	}
+	if resumer, can := starter.(harness.Resumer); can && opener != nil {
+		how := resumer.Resume(harness.Conversation{})
+		l.keepEnv(&record, r.Env, how)
+		keepAccess(&record, s.Env, how)
 	}
 	if r.Name != "" {
 		release, err := l.reserveName(ctx, r.Name, list)

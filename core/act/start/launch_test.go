@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/harness"
 	"perch/core/mux"
 	"perch/core/store/state"
 	"perch/core/sys/proc"
@@ -29,24 +30,12 @@ func TestWhatACleanLaunchLeavesOutReachesNeitherItsServerNorAResume(t *testing.T
 		t.Errorf("the server of an ordinary launch gets %q", got)
 	}
 
-	r := Request{CleanEnv: true, Env: []string{"KEY", "SECRET=another", "UNSET"}}
-	got, err := l.resumeEnv(state.Owned{Dir: "/d", CleanEnv: true, Passed: passedNames(r)}, nil)
+	record := state.Owned{Dir: "/d"}
+	l.keepEnv(&record, []string{"KEY", "SECRET=another"}, harness.Resumption{})
+	entries, _ := l.resumeEntries(record, nil)
+	got, err := l.programEnv("/d", true, entries, nil)
 	if !maps.Equal(got, map[string]string{"HOME": "/h", "PWD": "/d", "KEY": "k"}) {
 		t.Errorf("a resume gets %q, %v", got, err)
-	}
-}
-
-func TestFlagsAreNamedWithoutTheirValues(t *testing.T) {
-	for line, want := range map[string]string{
-		"claude": "",
-		"claude --model opus --settings={secret}":  "--model --settings",
-		"claude --add-dir a --add-dir b -- --text": "--add-dir",
-		"/usr/bin/node --no-warnings cli.js -y":    "-y",
-		"claude - -1":                              "",
-	} {
-		if got := strings.Join(flagNames(strings.Fields(line)), " "); got != want {
-			t.Errorf("%s: got %q, want %q", line, got, want)
-		}
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -26,10 +25,22 @@ type ResumePlan struct {
 	argv   []string
 	env    map[string]string
 	how    harness.Resumption
+	// missing names the variables that the session had, and that this run would lack.
+	missing []string
 }
 
-// Resume continues an owned agent's conversation under the same id. With no place given, it takes the last one if that is there.
-func (l Launcher) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent, place agent.PlaceKind) error {
+// ResumeRequest is how to resume. All of it may be left out.
+type ResumeRequest struct {
+	// Place defaults to the last one, if that is there.
+	Place agent.PlaceKind
+	// Env is as in a Request.
+	Env []string
+	// Anyway agrees to go on without the variables and flags that are missing.
+	Anyway bool
+}
+
+// Resume continues an owned agent's conversation under the same id. It refuses where it would run with less than it had.
+func (l Launcher) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent, request ResumeRequest) error {
 	stored, err := l.State.Load()
 	if err != nil {
 		return err
@@ -39,25 +50,35 @@ func (l Launcher) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent
 	case a.PID != 0 || a.Local.Job == nil && !a.State.Ended():
 		return fmt.Errorf("it is still running; `perch open %s` goes to it", a.ID)
 	case a.Local.Job != nil:
-		return l.resumeJob(ctx, a, place)
+		return l.resumeJob(ctx, a, request)
 	case !owned:
 		return errors.New("perch only watched it, and resumes only the agents that it launched or adopted")
 	}
-	r, err := l.planResume(ctx, list, a.ID, record, place)
+	r, err := l.planResume(ctx, list, a.ID, record, record.Flags, request)
 	if err != nil {
 		return err
 	}
+	if lacking := slices.Concat(r.missing, record.UnkeptFlags); len(lacking) > 0 && !request.Anyway {
+		cure := fmt.Sprintf("`perch resume --anyway %s` goes on without", a.ID)
+		if len(r.missing) > 0 {
+			cure = fmt.Sprintf("`perch resume --env %s=VALUE %s` gives one, and --anyway goes on without", r.missing[0], a.ID)
+		}
+		return agent.Refuse("it ran with %s, and perch stores no value that may be a secret; %s", strings.Join(lacking, ", "), cure)
+	}
+	r.record.UnkeptFlags = nil
 	return l.ResumeAsPlanned(ctx, r, nil)
 }
 
-func (l Launcher) resumeJob(ctx context.Context, a agent.Agent, place agent.PlaceKind) error {
+func (l Launcher) resumeJob(ctx context.Context, a agent.Agent, request ResumeRequest) error {
 	starter, _ := l.starter(a.Harness)
 	resumer, can := starter.(harness.JobResumer)
 	switch {
 	case !can:
 		return fmt.Errorf("perch cannot resume the jobs of %s; `perch open %s` goes to it", a.Harness, a.ID)
-	case place != "" && place != agent.PlaceBackground:
+	case request.Place != "" && request.Place != agent.PlaceBackground:
 		return Invalid("a background job resumes in the background; leave out --in")
+	case len(request.Env) > 0:
+		return Invalid("a background job takes the environment of the service that runs it; leave out --env")
 	}
 	_, err := l.Runner.Output(ctx, resumer.ResumeJob(a))
 	return err
@@ -72,7 +93,7 @@ func (l Launcher) resumer(name string) (harness.Starter, harness.Resumer, error)
 	return starter, resumer, nil
 }
 
-func (l Launcher) planResume(ctx context.Context, list agent.Snapshot, id agent.ID, record state.Owned, place agent.PlaceKind) (ResumePlan, error) {
+func (l Launcher) planResume(ctx context.Context, list agent.Snapshot, id agent.ID, record state.Owned, flags []string, request ResumeRequest) (ResumePlan, error) {
 	r := ResumePlan{id: id, record: record}
 	starter, resumer, err := l.resumer(record.Harness)
 	if err != nil {
@@ -94,14 +115,21 @@ func (l Launcher) planResume(ctx context.Context, list agent.Snapshot, id agent.
 			return r, fmt.Errorf("its conversation is open in %s; `perch open %s` goes there", other.Name, other.ID)
 		}
 	}
-	r.opener, err = l.paneFor(ctx, starter, place, record.Run.Place)
+	r.opener, err = l.paneFor(ctx, starter, request.Place, record.Run.Place)
 	if err != nil {
 		return r, err
 	}
-	r.env, err = l.resumeEnv(record, r.opener.PaneVariables())
+	entries, missing := l.resumeEntries(record, request.Env)
+	r.missing = missing
+	r.env, err = l.programEnv(record.Dir, record.CleanEnv, entries, r.opener.PaneVariables())
 	if err != nil {
 		return r, err
 	}
+	for _, name := range missing {
+		dropVariable(&r.record, name)
+	}
+	l.keepEnv(&r.record, request.Env, r.how)
+	keepAccess(&r.record, r.env, r.how)
 	// The variable is set only if it must be: naming even the default folder can change where a program looks.
 	s := harness.Session{Dir: record.Dir, Env: r.env}
 	if starter.Plan(s).Home != record.Home {
@@ -117,7 +145,7 @@ func (l Launcher) planResume(ctx context.Context, list agent.Snapshot, id agent.
 			return r, err
 		}
 	}
-	r.argv = append([]string{r.record.Program}, r.how.Args...)
+	r.argv = slices.Concat([]string{r.record.Program}, flags, r.how.Args)
 	return r, nil
 }
 
@@ -172,8 +200,10 @@ func (l Launcher) ResumeAsPlanned(ctx context.Context, r ResumePlan, stop func()
 // Adoption is the plan to resume a session that still runs.
 type Adoption struct {
 	ResumePlan
-	// Flags names the launch flags that do not carry over, and Variables the ways to its model whose values change.
-	Flags, Variables []string
+	// Flags names the launch flags that carry over, and LostFlags those that cannot.
+	Flags, LostFlags []string
+	// Variables names the ways to its model whose values change.
+	Variables []string
 }
 
 // PlanAdoption checks that a running session could be resumed in a place. It changes nothing.
@@ -192,7 +222,7 @@ func (l Launcher) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent
 		return plan, noConversation(a.Cwd)
 	}
 	how := resumer.Resume(harness.Conversation{})
-	env, err := l.Table.Env(a.PID, append(how.Access, how.Variable, files.HomeVariable())...)
+	env, err := l.Table.Env(a.PID, append(how.Access, how.Variable, files.HomeVariable(), "PWD")...)
 	if err != nil {
 		return plan, err
 	}
@@ -215,37 +245,41 @@ func (l Launcher) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent
 	record.Name = a.Name
 	record.Named = a.Named
 	record.Parent = a.Parent
-	plan.ResumePlan, err = l.planResume(ctx, list, a.ID, record, place)
+	flags := carryFlags(args, how, env["PWD"], a.Cwd)
+	record.Flags = flags.kept
+	record.UnkeptFlags = flags.unkept
+	plan.Flags = flags.names
+	plan.LostFlags = flags.lost
+	// What perch launched it with is still in the process.
+	launchedWith, err := l.Table.Env(a.PID, slices.Concat(strings.Fields(record.Passed), record.Overridden)...)
 	if err != nil {
 		return plan, err
+	}
+	request := ResumeRequest{Place: place}
+	for _, name := range slices.Sorted(maps.Keys(launchedWith)) {
+		request.Env = append(request.Env, name+"="+launchedWith[name])
+	}
+	plan.ResumePlan, err = l.planResume(ctx, list, a.ID, record, flags.args, request)
+	if err != nil {
+		return plan, err
+	}
+	if len(plan.missing) > 0 {
+		return plan, missingHere(plan.missing[0])
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		switch {
 		case !slices.Contains(how.Access, name) || env[name] == plan.env[name]:
 		case plan.env[name] == "":
-			return plan, fmt.Errorf("it was started with %s, which is not set here; adopt it from a terminal that has it", name)
+			return plan, missingHere(name)
 		default:
 			plan.Variables = append(plan.Variables, name)
 		}
 	}
-	plan.Flags = slices.DeleteFunc(flagNames(args), func(flag string) bool { return slices.Contains(how.Replaces, flag) })
 	return plan, nil
 }
 
-// flagNames leaves out the values, which may be secrets, and the flags of an interpreter.
-func flagNames(args []string) (names []string) {
-	flag := regexp.MustCompile(`^(--?[A-Za-z][\w-]*)(=|$)`)
-	interpreted := len(args) > 0 && regexp.MustCompile(`(^|/)(node|bun)$`).MatchString(args[0])
-	for _, arg := range args[min(len(args), 1):] {
-		if arg == "--" {
-			break
-		}
-		interpreted = interpreted && strings.HasPrefix(arg, "-")
-		if found := flag.FindStringSubmatch(arg); found != nil && !interpreted && !slices.Contains(names, found[1]) {
-			names = append(names, found[1])
-		}
-	}
-	return names
+func missingHere(variable string) error {
+	return fmt.Errorf("it was started with %s, which is not set here; adopt it from a terminal that has it", variable)
 }
 
 // takeOver records the session before it is ended, so that whatever goes wrong afterwards leaves a row to resume.

@@ -119,10 +119,22 @@ func AtRest(a agent.Agent) error {
 	return nil
 }
 
+// SeesBox reports whether the gate could look for a draft in an agent's input box. It types nothing.
+func (g Gate) SeesBox(ctx context.Context, a agent.Agent) bool {
+	w := g.writerFor(a)
+	defer w.close()
+	return w.findTerminal(ctx) == nil
+}
+
 // StopAtRest is Stop for an agent whose conversation is to continue elsewhere: it refuses where work or a draft would be lost.
-func (g Gate) StopAtRest(ctx context.Context, a agent.Agent) error {
+// Only with unseen, the person's word that the box has nothing to keep, does it do without a look.
+func (g Gate) StopAtRest(ctx context.Context, a agent.Agent, unseen bool) error {
 	_, err := g.stop(ctx, a, DefaultGrace, func(w *writer) error {
-		if w.findTerminal(ctx) == nil {
+		hidden := w.findTerminal(ctx)
+		if hidden != nil && !unseen {
+			return fmt.Errorf("perch cannot look for a draft in its input box: %w", hidden)
+		}
+		if hidden == nil {
 			view, _, err := w.await(ctx, drawWait, isSettled)
 			if err := cmp.Or(err, w.requireEmptyBox(view)); err != nil {
 				return cmp.Or(AtRest(w.agent), err)

@@ -72,6 +72,9 @@ type Request struct {
 	Muted  bool            `json:"muted,omitempty"`
 	Place  agent.PlaceKind `json:"place,omitempty"`
 	Viewer Viewer          `json:"viewer,omitzero"`
+	// Env holds the variables of a resume, which go to no other machine. Anyway lets it go on without those that are missing.
+	Env    []string `json:"-"`
+	Anyway bool     `json:"anyway,omitempty"`
 	// Since is that of the state which was seen, by the clock of the agent's machine.
 	Since time.Time `json:"since,omitzero"`
 }

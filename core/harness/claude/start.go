@@ -39,7 +39,8 @@ var launch = harness.Launch{
 	ResumeArgs: func(c harness.Conversation) []string {
 		return append(harness.Flag("--resume", c.ID), harness.Flag("--name", c.Name)...)
 	},
-	Replaces: []string{"--resume", "-r", "--continue", "-c", "--session-id", "--fork-session", "--name", "-n"},
+	Replaces: []string{"--resume", "-r", "--continue", "-c", "--session-id", "--fork-session", "--name", "-n", "--worktree", "-w", "--tmux", "--from-pr", "--teleport", "--file"},
+	Flags:    launchFlags,
 	Access: []string{
 		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN",
 		"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",

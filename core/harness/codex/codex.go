@@ -44,7 +44,8 @@ var spec = harness.Spec{
 	Launch: harness.Launch{
 		Markers:    []string{threadVariable, "CODEX_CI", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"},
 		ResumeArgs: func(c harness.Conversation) []string { return []string{"resume", "--", c.ID} },
-		Replaces:   []string{"--last"},
+		Replaces:   []string{"--last", "--all", "--include-non-interactive", "-C", "--cd", "--worktree", "-i", "--image"},
+		Flags:      launchFlags,
 		Access:     []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_API_KEY"},
 	},
 	Driver:   driver{},

@@ -37,7 +37,8 @@ func spec() harness.Spec {
 		Launch: harness.Launch{
 			Markers:    []string{"GEMINI_CLI", relaunched},
 			ResumeArgs: func(c harness.Conversation) []string { return harness.Flag("--resume", c.ID) },
-			Replaces:   []string{"--resume", "-r", "--session-id", "--prompt-interactive", "-i"},
+			Replaces:   []string{"--resume", "-r", "--session-id", "--prompt-interactive", "-i", "--session-file", "--worktree", "-w"},
+			Flags:      launchFlags,
 			Access:     []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_USE_VERTEXAI"},
 		},
 		Driver:          driver{},

@@ -27,7 +27,8 @@ var spec = harness.Spec{
 	Launch: harness.Launch{
 		Markers:    []string{"OPENCODE", "OPENCODE_PID", "AGENT=1"},
 		ResumeArgs: func(c harness.Conversation) []string { return harness.Flag("--session", c.ID) },
-		Replaces:   []string{"--session", "-s", "--continue", "-c", "--prompt"},
+		Replaces:   []string{"--session", "-s", "--continue", "-c", "--prompt", "--fork"},
+		Flags:      launchFlags,
 		Access:     []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENCODE_CONFIG"},
 	},
 	Driver: driver{},

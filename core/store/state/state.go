@@ -140,9 +140,16 @@ type Owned struct {
 	SessionID string `json:"session_id,omitempty"`
 	Name      string `json:"name"`
 	Named     bool   `json:"named,omitempty"`
-	// CleanEnv keeps a resume to the allow-list too, and to the variables that Passed names, with spaces between.
-	CleanEnv bool   `json:"clean_env,omitempty"`
-	Passed   string `json:"passed,omitempty"`
+	// CleanEnv keeps a resume to the allow-list too, and to the variables below.
+	CleanEnv bool `json:"clean_env,omitempty"`
+	// Passed names the variables that a resume needs from its own environment, with spaces between.
+	Passed string `json:"passed,omitempty"`
+	// Overridden names those that were given another value than the launcher's own, which therefore will not do.
+	Overridden []string `json:"overridden,omitempty"`
+	// Env holds the NAME=value entries, and Flags the arguments, that are plainly no secret. UnkeptFlags names the other flags.
+	Env         []string `json:"env,omitempty"`
+	Flags       []string `json:"flags,omitempty"`
+	UnkeptFlags []string `json:"unkept_flags,omitempty"`
 	// Parent is the agent that launched it.
 	Parent agent.ID `json:"parent,omitempty"`
 	Run    Run      `json:"run"`

@@ -123,7 +123,7 @@ func TestPathsThatAreNotUTF8SurviveTheFile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if stored, err := s.Load(); stored.Owned["a"] != owned || !slices.Equal(stored.Homes["claude"], []string{path}) {
+		if stored, err := s.Load(); !reflect.DeepEqual(stored.Owned["a"], owned) || !slices.Equal(stored.Homes["claude"], []string{path}) {
 			t.Errorf("%q came back as %+v, %v", path, stored, err)
 		}
 	}
