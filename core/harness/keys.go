@@ -41,6 +41,8 @@ type Keys struct {
 	Erase Key
 	// Quit is the command that ends the program. With none, SIGTERM is its graceful end.
 	Quit string
+	// TurnOutlives is set when a turn may go on after the program has ended, so that it has to be interrupted first.
+	TurnOutlives bool
 
 	// Settle is how long a prompt must have been on show before it takes keys.
 	Settle time.Duration

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 
@@ -29,6 +30,9 @@ func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, chec
 		if err := check(w); err != nil {
 			return err
 		}
+		if err := w.requireOwnProcess(ctx); err != nil {
+			return err
+		}
 		if a.Local.Job != nil {
 			// A killed worker would be started again, so the job is told in any case.
 			if err := w.stopJob(ctx); err != nil || a.PID == 0 {
@@ -36,8 +40,11 @@ func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, chec
 			}
 		} else if p, err := proc.Find(w.Table, w.ref()); err != nil || !p.Mine {
 			return agent.ErrEnded
-		} else if grace > 0 {
-			w.askToEnd(ctx)
+		} else {
+			w.endTurns(ctx)
+			if grace > 0 {
+				w.askToEnd(ctx)
+			}
 		}
 		w.typed = true
 		w.progress = "it has been asked to end"
@@ -53,6 +60,21 @@ func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, chec
 	return forced, err
 }
 
+// requireOwnProcess refuses one of several conversations that an editor runs in one server.
+func (w *writer) requireOwnProcess(ctx context.Context) error {
+	if w.agent.Place.Kind != agent.PlaceApp {
+		return nil
+	}
+	list, err := w.List(ctx)
+	shares := func(other agent.Agent) bool {
+		return other.ID != w.agent.ID && other.PID == w.agent.PID && !other.State.Ended()
+	}
+	if slices.ContainsFunc(list.Agents, shares) {
+		return agent.Refuse("its editor runs other conversations in the same process; stop it there")
+	}
+	return err
+}
+
 func (w *writer) stopJob(ctx context.Context) error {
 	if w.program.Stopper == nil {
 		return ToOpen(w.agent, "perch cannot stop the jobs of "+w.agent.Harness)
@@ -63,6 +85,20 @@ func (w *writer) stopJob(ctx context.Context) error {
 	w.progress = "the job may have been stopped"
 	_, err := w.Runner.Output(ctx, command)
 	return err
+}
+
+// endTurns interrupts a turn that would outlive its program, and those that queued messages then begin. Where that fails, the stop goes ahead.
+func (w *writer) endTurns(ctx context.Context) {
+	const mostTurns = 5
+	if !w.keys.TurnOutlives || !w.midTurn() || w.findTerminal(ctx) != nil {
+		return
+	}
+	for i := 0; i < mostTurns && w.midTurn(); i++ {
+		view, err := w.turnToInterrupt(ctx)
+		if err != nil || w.interrupt(ctx, view) != nil {
+			return
+		}
+	}
 }
 
 func (w *writer) askToEnd(ctx context.Context) {
