@@ -35,10 +35,16 @@ func (r record) call(cwd string) (call harness.ToolCall) {
 		call = in.call(cwd)
 	default:
 		call.Detail = harness.Summary(name, "")
+		call.Delegates = slices.Contains([]string{"spawn_agent", "send_input", "followup_task", "resume_agent"}, name)
 	}
 	call.ID = r.Payload.CallID
 	call.At = r.At
 	return call
+}
+
+// onlyWaits knows the tools that wait for a subagent or a timer. The detail of such a call is its name.
+func onlyWaits(call harness.ToolCall) bool {
+	return call.Questions == 0 && (call.Detail == "wait_agent" || call.Detail == "sleep")
 }
 
 // stepsOf returns what Codex may ask approval for: the call itself, or what a script spells out. One that cannot be read has none.

@@ -1,6 +1,6 @@
 // Package codex watches Codex. A conversation is a thread, which runs in the background server that
-// terminals share, or else in the terminal's own process. The server tells each thread's state; a
-// thread's rollout file tells the rest, and with the terminal's title stands in for the server.
+// terminals share, or else in the terminal's own process. A thread's rollout file tells its state, but for
+// prompts and retries, which the terminal's title and screen tell. If the settings allow it, the server is asked too.
 package codex
 
 import (
@@ -30,10 +30,11 @@ const (
 var spec = harness.Spec{
 	Name: "codex", Title: "Codex",
 	// A release's file has a name such as codex-x86_64-unknown-linux-musl.
-	Processes: []string{"codex", "codex-x86_64-*", "codex-aarch64-*"},
+	Processes: []string{"codex", "codex-x86_64-*", "codex-aarch64-*", adapterName},
 	Args: harness.Syntax{
 		Valued: `-c --config --enable --disable --remote --remote-auth-token-env -i --image -m --model
-			--local-provider -p --profile -s --sandbox -C --cd --add-dir -a --ask-for-approval`,
+			--local-provider -p --profile -s --sandbox -C --cd --add-dir -a --ask-for-approval
+			--env --listen --code-mode-host --startup-client-info --cloud-skills-snapshot --ws-auth --ws-token-file`,
 		NoSession: `-h --help -V --version login logout mcp mcp-server plugin app remote-control completion update doctor
 			sandbox debug apply a queue archive delete migrate-rollouts migrate-nfs-db unarchive cloud
 			exec-server execpolicy responses-api-proxy stdio-to-uds features help`,
@@ -60,6 +61,7 @@ func Program(k harness.Kit) harness.Program {
 		return newHome(dir, func(c *harness.Connections) *link { return openLink(c, dir, k.Version) })
 	}
 	program := watched.Program(k)
+	program.Reader = reader{}
 	program.SessionVariable = threadVariable
 	program.JobDoor = jobs{table: k.Table, userHome: k.UserHome}
 	program.Check = check(k.Settings)
@@ -69,14 +71,17 @@ func Program(k harness.Kit) harness.Program {
 // inspect turns down Codex's helpers, and finds its version.
 func inspect(table proc.Table, pr *harness.Process) (ours bool) {
 	helper := slices.ContainsFunc(pr.Args.All, harness.BeginsWith("--codex-run-as"))
-	otherServer := pr.Args.Has("app-server") && !pr.Args.Has(serverFlag)
-	lacksTerminal := pr.Headless && !pr.Args.Has(headless)
+	pr.App = servesEditor(*pr)
+	serverTool := pr.Args.Has("app-server") && !pr.Args.Has(serverFlag) && !pr.App
+	lacksTerminal := pr.Headless && !pr.Args.Has(headless) && !pr.App
+	// It may have inherited the terminal that its editor was started from.
+	pr.Headless = pr.Headless || pr.App
 	exe, err := table.Exe(pr.PID)
 	parentExe, _ := table.Exe(pr.Parent)
 	parentArgv, _ := table.Args(pr.Parent)
 	// Between its fork and its exec, a child looks just like its parent.
 	forked := exe == parentExe && slices.Equal(parentArgv, pr.Argv)
-	if helper || otherServer || lacksTerminal || forked {
+	if helper || serverTool || lacksTerminal || forked {
 		return false
 	}
 	if err == nil {
@@ -134,17 +139,17 @@ func (j jobs) Viewers(a agent.Agent) []proc.Process {
 	})
 }
 
-// check is doctor's line on the one thing that watching changes.
+// check is doctor's line on the connection. Codex 0.177 puts each client's name in its User-Agent, but for two names of its own.
 func check(settings *config.File) doctor.Check {
 	return func(context.Context) []doctor.Finding {
 		f := doctor.Finding{
 			Name: spec.Name + " server", Status: doctor.OK,
-			Detail: `perch connects once a Codex terminal uses it, and Codex then names "perch" in its User-Agent; codex = false under [connect] stops that`,
+			Detail: "perch does not connect to it, so states come from files, titles and screens",
 		}
-		if slices.Contains(settings.Current().Unconnected, spec.Name) {
+		if slices.Contains(settings.Current().Connect, spec.Name) {
 			f.Status = doctor.Note
-			f.Detail = "perch does not connect to it, so states come from titles and files"
-			f.Cure = "For exact states, remove codex = false from [connect] in the settings."
+			f.Detail = `perch connects once a Codex terminal uses it, and Codex then names "perch" in its User-Agent`
+			f.Cure = "To leave it alone, remove codex = true from [connect] in the settings."
 		}
 		return []doctor.Finding{f}
 	}

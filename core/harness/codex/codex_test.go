@@ -14,19 +14,21 @@ func TestRoles(t *testing.T) {
 	const id = "01a2ac63-0bab-7a93-9a2f-8de5a817f081"
 	for line, want := range map[string]string{
 		"/opt/bin/codex": "terminal",
-		"codex-x86_64-unknown-linux-musl -m exec": "terminal",
-		"codex -- update":                         "terminal",
-		"codex -c a=b resume " + id:               "terminal alone " + id,
-		"codex resume --last":                     "terminal",
-		"codex --remote=ws://host":                "terminal remote",
-		"codex -C dir exec hello":                 "alone",
-		"codex app-server --managed-daemon":       "server",
-		"codex app-server":                        "none",
-		"codex login":                             "none",
-		"codex --version":                         "none",
-		"codex --codex-run-as-apply-patch x":      "none",
-		"codex-linux-sandbox ls":                  "none",
-		"/bin/sh /home/user/bin/codex":            "none",
+		"codex-x86_64-unknown-linux-musl -m exec":   "terminal",
+		"codex -- update":                           "terminal",
+		"codex -c a=b resume " + id:                 "terminal alone " + id,
+		"codex resume --last":                       "terminal",
+		"codex --remote=ws://host":                  "terminal remote",
+		"codex -C dir exec hello":                   "alone",
+		"codex app-server --managed-daemon":         "server",
+		"codex app-server":                          "app alone",
+		"codex -c a=b app-server --listen stdio://": "app alone",
+		"codex app-server daemon start":             "none",
+		"codex login":                               "none",
+		"codex --version":                           "none",
+		"codex --codex-run-as-apply-patch x":        "none",
+		"codex-linux-sandbox ls":                    "none",
+		"/bin/sh /home/user/bin/codex":              "none",
 	} {
 		s := newScene(t, false)
 		p := proc.Process{Ref: proc.Ref{PID: 1}, Name: spec.Name, TTY: "/dev/pts/1"}
@@ -47,7 +49,7 @@ func roleOf(pr *process) string {
 	for _, trait := range []struct {
 		word string
 		has  bool
-	}{{"remote", pr.remote}, {"alone", pr.alone}, {"server", pr.server}, {"terminal", !pr.Headless}} {
+	}{{"remote", pr.remote}, {"alone", pr.alone}, {"app", pr.App}, {"server", pr.server}, {"terminal", !pr.Headless}} {
 		if trait.has {
 			words = slices.Insert(words, 0, trait.word)
 		}

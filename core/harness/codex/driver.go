@@ -69,7 +69,7 @@ func (s screen) choice(l list) harness.View {
 // Keys implements harness.Driver.
 func (driver) Keys() harness.Keys {
 	return harness.Keys{
-		Submit: guard + harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape, Quit: "/quit",
+		Submit: guard + harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape, Quit: "/quit", TurnOutlives: true,
 		Settle: 300 * time.Millisecond,
 		Rules: []harness.TextRule{
 			{Command: true, Matches: isSlashCommand, Before: " "},
@@ -144,7 +144,11 @@ func (s screen) boxEnd(top int) int {
 // keyboardElsewhere knows the footers under a box that is only drawn.
 func keyboardElsewhere(footer string) bool {
 	// While Codex starts, it shows a box with only this hint, and a dialog may yet take its place.
-	return footer == "? for shortcuts" || harness.ContainsAny(footer, "reverse-i-search", "browsing transcript", "esc close", "esc back", "^c quit")
+	if footer == "? for shortcuts" {
+		return true
+	}
+	// The last two are under the notes of a question, whose options a short pane may have cut off.
+	return harness.ContainsAny(footer, "reverse-i-search", "browsing transcript", "esc close", "esc back", "^c quit", "to clear notes", "to submit")
 }
 
 func (r row) showsTurn() bool {

@@ -35,6 +35,12 @@ type home struct {
 	// server is the shared one, if it runs.
 	server  *process
 	threads map[string]*thread
+	// childThreads holds the loaded ones that are subagents or side conversations.
+	childThreads []*thread
+	// allSeenSince is when watching began, or the last terminal ended.
+	allSeenSince time.Time
+	// soughtAt is when threads were last looked for.
+	soughtAt time.Time
 	// changed is set when threads may have come, gone or changed hands.
 	changed bool
 	index   *harness.Log[*index]
@@ -67,7 +73,13 @@ func (h *home) Observe(p *harness.Pass) (keep bool) {
 	h.hearServer()
 	locksChanged := len(h.processes) > 0 && p.Watch(filepath.Join(h.dir, locksFolder))
 	h.changed = h.changed || locksChanged || slices.ContainsFunc(h.loaded(), func(t *thread) bool { return p.Changed[t.stamp] })
+	// The adapter takes no lock, so nothing tells of a thread that it opens.
+	if h.has(func(pr *process) bool { return isAdapter(pr.Process) }) && !p.Within(adapterPace, h.soughtAt) {
+		h.changed = true
+		p.AgainBy(p.Now.Add(adapterPace))
+	}
 	if h.changed {
+		h.soughtAt = p.Now
 		h.findThreads(p)
 		h.index.Touch()
 	}
@@ -79,16 +91,15 @@ func (h *home) Observe(p *harness.Pass) (keep bool) {
 		t.refresh(p)
 	}
 	h.changed = false
+	h.childThreads = slices.DeleteFunc(h.loaded(), func(t *thread) bool { return !t.isChild() })
 
 	h.pair(p)
 	for _, pr := range h.processes {
-		if !pr.server {
+		if !pr.server && !pr.App {
 			p.Sightings = append(p.Sightings, pr.sight(p, h))
 		}
-		if !slices.Contains(p.Report.Titles, pr.Ref) {
-			pr.Title = harness.Title{}
-		}
 	}
+	h.sightEditors(p)
 	h.sightBackground(p)
 	return len(h.threads) > 0
 }
@@ -99,8 +110,12 @@ func (h *home) trackProcesses(p *harness.Pass) {
 		h.changed = true
 		return newProcess(pr)
 	})
+	h.allSeenSince = cmp.Or(h.allSeenSince, p.Now)
 	for _, pr := range ended {
 		h.changed = true
+		if pr.shares() {
+			h.allSeenSince = p.Now
+		}
 		pr.end(p)
 	}
 	h.processes = nil
@@ -147,25 +162,36 @@ func (h *home) findThreads(p *harness.Pass) {
 		if err != nil || !isThreadID(id) {
 			continue
 		}
-		t := cmp.Or(h.threads[id], newThread(h, id))
-		t.date(info.ModTime())
-		t.holder, t.loaded = h.holderOf(t)
-		if t.loaded {
-			h.threads[id] = t
+		h.takeThread(id, info.ModTime())
+	}
+	for _, pr := range h.processes {
+		for _, id := range pr.locks {
+			if known := h.threads[id]; isAdapter(pr.Process) && isThreadID(id) && (known == nil || !known.loaded) {
+				h.takeThread(id, pr.Started)
+			}
 		}
 	}
 }
 
+func (h *home) takeThread(id string, locked time.Time) {
+	t := cmp.Or(h.threads[id], newThread(h, id))
+	t.holder, t.loaded = h.holderOf(id, locked)
+	if t.loaded {
+		t.date(locked)
+		h.threads[id] = t
+	}
+}
+
 // holderOf returns the process that runs a thread. Where the system does not tell, a loaded one may have none.
-func (h *home) holderOf(t *thread) (holder *process, loaded bool) {
-	if _, served := h.heard.threads[t.id]; served && h.server != nil {
+func (h *home) holderOf(id string, locked time.Time) (holder *process, loaded bool) {
+	if _, served := h.heard.threads[id]; served && h.server != nil {
 		return h.server, true
 	}
 	for _, pr := range h.processes {
-		if slices.Contains(pr.locks, t.id) {
+		if slices.Contains(pr.locks, id) {
 			return pr, true
 		}
-		loaded = loaded || !pr.inspected && !pr.Contained && t.openedSince(pr.Started)
+		loaded = loaded || !pr.inspected && !pr.Contained && startedBy(pr, locked)
 	}
 	return nil, loaded
 }
@@ -228,6 +254,8 @@ func (h *home) sightBackground(p *harness.Pass) {
 		row := agent.NewID(spec.Name, h.dir, id)
 		shared := t.holder == h.server || t.holder == nil && !h.has(func(pr *process) bool { return pr.alone })
 		switch {
+		case t.loaded && h.editorOf(t) != nil:
+			continue
 		case !t.loaded:
 			outcome := t.last.State == agent.Done || t.last.State == agent.Failed
 			if t.outlived && !outcome && t.busy() {
@@ -241,7 +269,7 @@ func (h *home) sightBackground(p *harness.Pass) {
 			t.outlived = false
 			t.last = harness.Undecided()
 			p.End(row, harness.Moved)
-		case t.outlived || t.busy() && t.shown && !t.isSubagent() && !unsure:
+		case t.outlived || t.shown && !t.isChild() && !unsure && t.goesOn():
 			t.outlived = true
 			v := t.judge(p, nil)
 			p.Unsettled = p.Unsettled || v.State == ""
@@ -267,7 +295,7 @@ func (h *home) sightThread(p *harness.Pass, t *thread, row agent.ID) harness.Sig
 		s.Local.Start = h.server.Start
 	}
 	t.describe(&s)
-	s.Name = s.Folder() + "-" + t.id[len(t.id)-4:]
+	s.Name = t.rowName(s)
 	t.last.ApplyTo(&s)
 	return s
 }

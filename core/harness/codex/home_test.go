@@ -91,15 +91,12 @@ func TestATerminalThatMovesBetweenThreads(t *testing.T) {
 
 	// That one keeps the port of the terminal that has gone.
 	s.show(left)
-	s.expect("1  unknown/: perch cannot tell")
-	s.titles[1] = "[ ! ] Action Required | left | proj"
+	s.expect("1 left idle")
+	s.titles[1] = "⠙ left | proj"
 	s.status(left, statusActive)
 	s.expect("1 left working")
 	s.status(left, statusIdle)
 	s.expect("1 left idle")
-	if len(s.report.Titles) > 0 {
-		t.Fatal("the title is still polled")
-	}
 }
 
 func TestAThreadOutlivesItsTerminal(t *testing.T) {
@@ -150,15 +147,12 @@ func TestABackgroundThreadIsJudgedWithoutConnecting(t *testing.T) {
 	s.expect()
 }
 
-func TestTheTitleIsPolledOnlyDuringACall(t *testing.T) {
+func TestTheTitleTellsWhetherACallAsks(t *testing.T) {
 	onEverySystem(t, func(s *scene) {
 		s.start(1, "-c", "a=b")
 		id := s.load(1, 0, "task")
 		s.record(id, turnBegins)
 		s.expect("1 task working")
-		if len(s.report.Titles) > 0 {
-			s.t.Fatal("the title is polled")
-		}
 		s.record(id, `"type":"function_call","name":"mcp__db__query","call_id":"c1"`)
 		s.expect("1 task unknown/: Running or waiting")
 		s.titles[1] = "[ . ] Action Required | task | proj"
@@ -167,8 +161,11 @@ func TestTheTitleIsPolledOnlyDuringACall(t *testing.T) {
 		s.expect("1 task working")
 		s.record(id, turnEnds)
 		s.expect("1 task done")
-		if len(s.report.Titles) > 0 {
-			s.t.Fatal("the title is still polled")
+		s.typeInto(1)
+		s.pass(time.Minute)
+		s.expect("1 task done")
+		if len(s.report.Titles)+len(s.report.Screens) > 0 || len(s.report.Silent) != 1 {
+			s.t.Fatalf("a still terminal is polled, or not listened to: %+v", s.report)
 		}
 	})
 }

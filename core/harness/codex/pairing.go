@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,50 +11,101 @@ import (
 )
 
 const (
-	// A title trails the opening of a thread by titleLag, and on a busy machine by longestTitleLag.
-	titleLag        = 300 * time.Millisecond
-	longestTitleLag = 5 * time.Second
-	// titleSilence is how long a title that is being followed takes to be read again, if its terminal was written to.
-	titleSilence = 3 * time.Second
-	// A title is "NAME | FOLDER", or only the folder until the thread has a name. A spinner or waitingMark may lead it.
-	waitingMark = "] Action Required"
+	// titleLag is how far a title trails the opening of a thread.
+	titleLag = 300 * time.Millisecond
+	// discoveryLag is how long a new terminal may take to be found.
+	discoveryLag = 3 * time.Second
 )
 
-// choice is what a title said of the threads that a terminal may be showing.
+// choice is what a terminal said of the threads that it may be showing.
 type choice struct {
 	// among describes those threads; when it changes, the title is read again.
 	among   string
 	awaited bool
 	matches []*thread
+	// open holds those that are left if it is in doubt, and blank is set if nothing has been said in any of them.
+	open  []*thread
+	blank bool
 }
 
-// pair finds the thread that each session shows: by proof, else by the order of starts. The title settles what is left in doubt.
+// opening is a moment at which some terminal took a thread up.
+type opening struct {
+	thread *thread
+	at     time.Time
+	// again is set if the thread was loaded already.
+	again bool
+}
+
+func openingsOf(threads []*thread) (openings []opening) {
+	for _, t := range threads {
+		openings = append(openings, opening{thread: t, at: t.loadedAt})
+		if t.opened.Sub(t.loadedAt) > firstShownWithin {
+			openings = append(openings, opening{thread: t, at: t.opened, again: true})
+		}
+	}
+	slices.SortStableFunc(openings, func(a, b opening) int { return a.at.Compare(b.at) })
+	return openings
+}
+
+// pair finds the thread that each session shows: by proof, else by the order of starts. The terminal settles what is left in doubt.
 func (h *home) pair(p *harness.Pass) {
-	threads := slices.DeleteFunc(h.loaded(), (*thread).isSubagent)
-	sessions := harness.Without(h.processes, func(pr *process) bool { return pr.server || pr.remote || pr.Contained })
+	threads := slices.DeleteFunc(h.loaded(), func(t *thread) bool { return t.isChild() || t.ofEditor() && (t.holder == nil || t.holder == h.server) })
+	sessions := harness.Without(h.processes, func(pr *process) bool { return pr.server || pr.App || pr.remote || pr.Contained })
 	for _, pr := range sessions {
 		pr.show(nil)
 		if last := harness.LastIndex(threads, pr.proves); last >= 0 {
 			pr.show(threads[last])
 		}
 	}
-	for _, t := range harness.Without(threads, h.shows) {
-		takers := harness.Without(sessions, func(pr *process) bool { return pr.thread != nil || !pr.mayShow(t) })
-		if len(takers) == 1 && !takers[0].inDoubt {
-			takers[0].show(t)
-			continue
-		}
-		for _, pr := range takers {
-			pr.inDoubt = true
-		}
+	for _, o := range openingsOf(threads) {
+		o.assign(sessions)
 	}
 	// Each is judged by the pairs as they stand now.
 	free := harness.Without(threads, h.shows)
+	rivals := map[*process][]*thread{}
 	for _, pr := range sessions {
-		pr.chooseByTitle(p, free, harness.Without(threads, func(t *thread) bool {
-			earlier := pr.thread != nil && !t.opened.After(pr.thread.opened)
-			return earlier || !pr.mayShow(t) || !slices.Contains(free, t) && !t.reopened()
-		}))
+		rivals[pr] = harness.Without(threads, func(t *thread) bool {
+			passed := pr.thread != nil && (!t.opened.After(pr.thread.opened) || pr.thread.shown && !t.shown)
+			elsewhere := t != pr.took && (t.abandoned || slices.Contains(t.unmoved, pr))
+			return passed || elsewhere || !pr.mayShow(t) || !slices.Contains(free, t) && !t.reopened()
+		})
+	}
+	for _, pr := range sessions {
+		pr.choose(p, free, rivals)
+	}
+	for _, pr := range sessions {
+		pr.eliminate(h)
+	}
+}
+
+// assign gives the thread to the one session that can have opened it, unless one is known to have.
+func (o opening) assign(sessions []*process) {
+	t := o.thread
+	if slices.ContainsFunc(sessions, func(pr *process) bool { return pr.thread == t && pr.proves(t) && startedBy(pr, o.at) }) {
+		return
+	}
+	takers := harness.Without(sessions, func(pr *process) bool {
+		return pr.thread != nil || !pr.mayShow(t) || !startedBy(pr, o.at)
+	})
+	if len(takers) == 1 && !takers[0].inDoubt {
+		takers[0].show(t)
+		return
+	}
+	for _, pr := range takers {
+		pr.inDoubt = true
+	}
+}
+
+// eliminate leaves a terminal in doubt the threads that no other has turned out to show.
+func (pr *process) eliminate(h *home) {
+	c := &pr.choice
+	if !pr.inDoubt || len(c.open) == 0 {
+		return
+	}
+	left := harness.Without(c.open, h.shows)
+	c.blank = !slices.ContainsFunc(left, func(t *thread) bool { return !t.isBlank() })
+	if len(left) == 1 && len(c.open) > 1 {
+		pr.show(left[0])
 	}
 }
 
@@ -69,13 +121,15 @@ func (pr *process) show(t *thread) {
 
 // proves reports whether the session is known to have opened the thread.
 func (pr *process) proves(t *thread) bool {
+	// A thread that another process runs is locked to it.
+	reachable := t.holder == nil || t.holder == t.home.server && !pr.alone
 	// A dialog may come before the thread that it was told to resume, and a port may have been another terminal's.
-	return t.holder == pr || t.openedSince(pr.Started) && (t.id == resumedThread(pr.Args) || pr.port != 0 && t.served.port == pr.port)
+	return t.holder == pr || reachable && t.openedSince(pr.Started) && (t.id == resumedThread(pr.Args) || pr.port != 0 && t.served.port == pr.port)
 }
 
 // mayShow reports whether nothing rules out that the session opened the thread.
 func (pr *process) mayShow(t *thread) bool {
-	sameFolder := t.cwd() == "" || t.cwd() == pr.Cwd
+	sameFolder := pr.mayStartIn(cmp.Or(t.served.cwd, t.log.Opening.firstCwd))
 	switch {
 	case !t.openedSince(pr.Started):
 		return false
@@ -88,20 +142,33 @@ func (pr *process) mayShow(t *thread) bool {
 	return t.reopened() || (pr.port == 0 || t.served.port == 0) && sameFolder
 }
 
-// chooseByTitle reads the title of a terminal that may have moved on to one of the rivals.
-func (pr *process) chooseByTitle(p *harness.Pass, free, rivals []*thread) {
-	if len(rivals) == 0 || pr.Headless {
+// mayStartIn reports whether a new thread of the session's can have that folder, which is empty while it is not known.
+func (pr *process) mayStartIn(dir string) bool {
+	return dir == "" || dir == pr.Cwd || pr.Args.Has("-C --cd --worktree resume fork agents") || pr.took != nil && dir == pr.took.cwd()
+}
+
+// choose asks a terminal that may have moved on to one of its rivals.
+func (pr *process) choose(p *harness.Pass, free []*thread, rivals map[*process][]*thread) {
+	candidates := rivals[pr]
+	if len(candidates) == 0 || pr.Headless {
 		pr.choice = choice{}
 		return
 	}
-	candidates := rivals
+	latest := candidates[len(candidates)-1]
 	if pr.thread != nil {
-		candidates = append([]*thread{pr.thread}, rivals...)
+		candidates = append([]*thread{pr.thread}, candidates...)
 	}
 	c := &pr.choice
 	c.consult(p, pr, candidates)
 	if len(c.matches) > 0 {
 		candidates = c.matches
+	}
+	if len(candidates) > 1 && !c.awaited && pr.thread != nil && slices.Contains(candidates, latest) && slices.Contains(free, latest) && pr.aloneMayOpen(latest, rivals) {
+		if p.Within(discoveryLag, latest.opened) {
+			p.Unsettled = true
+			return
+		}
+		c.matches = []*thread{latest}
 	}
 	// A thread that another terminal is known to show is that one's, unless the title names no other.
 	likely := harness.Without(candidates, func(t *thread) bool { return t != pr.thread && !slices.Contains(free, t) })
@@ -112,10 +179,21 @@ func (pr *process) chooseByTitle(p *harness.Pass, free, rivals []*thread) {
 	case len(likely) != 1 || likely[0] != pr.thread:
 		pr.thread = nil
 		pr.inDoubt = true
+		c.open = candidates
 	}
 }
 
-// consult follows the title after a change among the candidates, and while one of them is in a turn.
+// aloneMayOpen reports whether no other terminal can have opened the thread, not even one that has ended since.
+func (pr *process) aloneMayOpen(t *thread, rivals map[*process][]*thread) bool {
+	for other, threads := range rivals {
+		if other != pr && slices.Contains(threads, t) {
+			return false
+		}
+	}
+	return t.opened.After(t.home.allSeenSince)
+}
+
+// consult goes by the name in the title, and where that fits several threads, by the last message on the screen.
 func (c *choice) consult(p *harness.Pass, pr *process, candidates []*thread) {
 	var among string
 	for _, t := range candidates {
@@ -125,27 +203,38 @@ func (c *choice) consult(p *harness.Pass, pr *process, candidates []*thread) {
 	if c.among != among {
 		*c = choice{among: among, awaited: true}
 	}
-	if p.Within(titleLag, changed) || !c.awaited && !p.Within(longestTitleLag, changed) && !slices.ContainsFunc(candidates, (*thread).busy) {
+	if p.Within(titleLag, changed) || !pr.hasTitleSince(p, changed.Add(titleLag)) {
 		return
 	}
-	if !pr.hasTitleSince(p, changed.Add(titleLag)) {
-		return
+	candidates = c.narrow(candidates, func(t *thread) bool { return pr.Title.Readable && titleNames(pr.Title.Text, t.name) })
+	if len(candidates) > 1 && slices.ContainsFunc(candidates, func(t *thread) bool { return !t.isBlank() }) {
+		asked := slices.MaxFunc(candidates, func(a, b *thread) int { return a.log.Records.asked.Compare(b.log.Records.asked) }).log.Records.asked
+		if !pr.glance(p, answerPace, slices.MaxFunc([]time.Time{changed, asked}, time.Time.Compare)) {
+			c.awaited = true
+			return
+		}
+		screen := harness.Unwrapped(pr.Screen.Text)
+		c.narrow(candidates, func(t *thread) bool {
+			prompt := t.log.Records.lastPrompt
+			return prompt != "" && strings.Contains(screen, harness.Unwrapped("› "+prompt))
+		})
 	}
 	c.awaited = false
-	matches := harness.Without(candidates, func(t *thread) bool { return !pr.Title.Readable || !titleNames(pr.Title.Text, t.name) })
-	// A title that names none of them trails a new name, or is not Codex's.
-	if len(matches) > 0 {
-		c.matches = matches
+}
+
+// narrow keeps the matches that fit, or else takes the candidates that do. It returns those candidates, or all if none fits:
+// the terminal then trails a change, or is not drawn by Codex.
+func (c *choice) narrow(candidates []*thread, fits func(*thread) bool) []*thread {
+	fitting := harness.Without(candidates, func(t *thread) bool { return !fits(t) })
+	if len(fitting) == 0 {
+		return candidates
 	}
+	c.matches = harness.Without(c.matches, func(t *thread) bool { return !slices.Contains(fitting, t) })
+	if len(c.matches) == 0 {
+		c.matches = fitting
+	}
+	return fitting
 }
-
-// hasTitleSince has the title followed, and reports whether it is no older than that, or has not been read again for want of output.
-func (pr *process) hasTitleSince(p *harness.Pass, since time.Time) bool {
-	pr.FollowTitle(p)
-	return !pr.Title.At.IsZero() && (!pr.Title.At.Before(since) || !p.Within(titleSilence, since))
-}
-
-func isSpinner(r rune) bool { return r >= '⠁' && r <= '⣿' }
 
 // titleNames reports whether a title is that of a thread with this name, which may be empty.
 func titleNames(title, name string) bool {

@@ -42,6 +42,11 @@ type process struct {
 	thread  *thread
 	inDoubt bool
 	choice  choice
+	// took is the last thread that it showed, since tookAt.
+	took   *thread
+	tookAt time.Time
+	// askedAt is when it began to show a prompt of which there is no record, and waitedAt when it last had one on record.
+	askedAt, waitedAt time.Time
 }
 
 func newProcess(pr harness.Process) *process {
@@ -49,7 +54,7 @@ func newProcess(pr harness.Process) *process {
 		return &process{Process: pr, server: true}
 	}
 	alone := pr.Headless || pr.Args.Has("--no-daemon -c --config --enable --disable")
-	return &process{Process: pr, alone: alone, remote: pr.Args.Has("--remote")}
+	return &process{Process: pr, alone: alone, remote: pr.Args.Has("--remote --cloud")}
 }
 
 // readOpenFiles finds the locks and the port of each process, where the system tells.
@@ -85,6 +90,9 @@ func (pr *process) takeOpenFiles(open []string) {
 		switch dir := filepath.Base(filepath.Dir(path)); {
 		case dir == locksFolder:
 			pr.locks = append(pr.locks, strings.TrimSuffix(filepath.Base(path), lockSuffix))
+		case isAdapter(pr.Process) && strings.HasSuffix(path, rolloutSuffix):
+			id, _ := idsOf(path)
+			pr.locks = append(pr.locks, id)
 		case strings.HasPrefix(dir, "codex-arg0"):
 			pr.scratch = path
 		}
@@ -103,9 +111,12 @@ func (pr *process) wraps(other *process) bool {
 // end tells how it has left the list.
 func (pr *process) end(p *harness.Pass) {
 	id := harness.ProcessID(pr.Ref)
+	if pr.thread != nil {
+		pr.thread.abandoned = true
+	}
 	if pr.wrapper {
 		p.End(id, harness.Moved)
-	} else if pr.shares() && pr.thread != nil && pr.thread.busy() {
+	} else if pr.shares() && pr.thread != nil && pr.thread.goesOn() {
 		pr.thread.outlived = true
 		p.End(id, harness.Moved)
 	} else if _, err := os.Stat(pr.scratch); err == nil {
@@ -121,13 +132,31 @@ func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 		s.Name = harness.Nameless(spec.Name, s.Cwd, pr.PID)
 	}
 	pr.Settle(p, pr.judge(p, h)).ApplyTo(&s)
-	if pr.Title.Readable && strings.Contains(pr.Title.Text, waitingMark) {
+	if pr.titleSign() == asks {
 		s.Why += "; its title marks a wait"
 	}
 	return s
 }
 
 func (pr *process) judge(p *harness.Pass, h *home) harness.Verdict {
+	t := pr.thread
+	if t != nil && t != pr.took {
+		pr.took = t
+		pr.tookAt = t.opened
+		if t.reopenedElsewhere(pr) {
+			pr.tookAt = t.loadedAt
+		}
+	}
+	if t == nil || !pr.standsBy(h) {
+		return pr.byTerminal(p, pr.byRecords(p, h))
+	}
+	if state := pr.Verdict.State; state == agent.Done || state == agent.Failed || state == agent.Idle {
+		return pr.Verdict
+	}
+	return harness.Verdict{State: agent.Idle, Since: pr.tookAt}
+}
+
+func (pr *process) byRecords(p *harness.Pass, h *home) harness.Verdict {
 	switch t := pr.thread; {
 	case pr.Contained:
 		return harness.Unknown(harness.Contained)
@@ -135,7 +164,7 @@ func (pr *process) judge(p *harness.Pass, h *home) harness.Verdict {
 		return harness.Unknown("Its threads run on a server that perch does not watch")
 	case pr.shares() && h.awaited, pr.choice.awaited:
 		return harness.Undecided()
-	case pr.inDoubt:
+	case pr.inDoubt && !pr.choice.blank:
 		return harness.Unknown("perch cannot tell which of several conversations this terminal shows")
 	case t != nil && !pr.Headless && t.offersPlan():
 		return pr.atPlan(p, t)
@@ -160,14 +189,24 @@ func (pr *process) atStart(p *harness.Pass) harness.Verdict {
 		return harness.Undecided()
 	case question != "":
 		return pr.AtDialog(question)
+	case pr.isLockedOut():
+		return harness.Verdict{State: agent.Idle, Detail: "Its conversation is open elsewhere", Since: pr.Began()}
 	case strings.Contains(pr.Screen.Text, "Reconnecting to server"):
 		return harness.Unknown("It has lost its background server")
+	case pr.inDoubt:
+		// Whichever it shows, nothing has been said there.
+		return harness.Verdict{State: agent.Idle, Since: pr.Began()}
 	case young:
 		return harness.Starting()
 	case pr.Screen.Readable:
 		return harness.Unknown("It has no conversation open")
 	}
 	return harness.Unknown("It has no conversation open, and may be at a start-up dialog")
+}
+
+// isLockedOut reports whether it was to resume a thread that another process runs, and so only shows its past.
+func (pr *process) isLockedOut() bool {
+	return strings.Contains(harness.Plain(pr.Screen.Text), "this conversation is open in another app")
 }
 
 // atPlan judges a terminal whose turn has ended in a plan. It is looked at until its question has gone.
@@ -181,8 +220,8 @@ func (pr *process) atPlan(p *harness.Pass, t *thread) harness.Verdict {
 		}
 		return harness.Undecided()
 	}
-	if readScreen(pr.Screen.Display()).view().Prompt.Need != agent.NeedPlan {
-		return r.atRest(t.opened)
+	if pr.view().Prompt.Need != agent.NeedPlan {
+		return t.judge(p, pr)
 	}
 	pr.Look(p, answerPace, ready)
 	return harness.Verdict{State: agent.Waiting, Need: agent.NeedPlan, Detail: r.plan, Since: ended, Wait: ended.String()}

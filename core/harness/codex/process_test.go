@@ -12,7 +12,7 @@ import (
 
 func TestASilentDialogIsNotLookedAtAgain(t *testing.T) {
 	began := time.Date(2026, 12, 25, 8, 48, 0, 0, time.UTC)
-	planned := &thread{log: harness.NewLog("", newRollout)}
+	planned := &thread{home: &home{}, log: harness.NewLog("", newRollout)}
 	planned.log.Records.plan = "Split it"
 	planned.log.Records.Finished(began)
 	for screen, judge := range map[string]func(*process, *harness.Pass) harness.Verdict{

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,7 +27,18 @@ type record struct {
 		Version  string `json:"cli_version"`
 		Parent   string `json:"parent_thread_id"`
 		// Source is a word, or for a subagent an object.
-		Source json.RawMessage `json:"source"`
+		Source       json.RawMessage `json:"source"`
+		ThreadSource string          `json:"thread_source"`
+		Originator   string          `json:"originator"`
+		ForkedFrom   string          `json:"forked_from_id"`
+		Base         base            `json:"history_base"`
+
+		Attribution struct {
+			Trigger string `json:"turn_trigger"`
+			Agent   string `json:"initiating_agent_path"`
+		} `json:"turn_attribution"`
+		Goal       struct{ Objective, Status string } `json:"goal"`
+		TurnsTaken int                                `json:"num_turns"`
 
 		Name      string          `json:"name"`
 		CallID    string          `json:"call_id"`
@@ -65,6 +78,14 @@ type item struct {
 	} `json:"changes"`
 }
 
+// summary names a command or an edit.
+func (i item) summary() string {
+	if len(i.Command) > 0 {
+		return harness.Summary("Shell", i.Command[len(i.Command)-1])
+	}
+	return harness.Summary("Edit", strings.Join(slices.Sorted(maps.Keys(i.Changes)), ", "))
+}
+
 type fault struct{ Message string }
 
 // words takes the message out of an API's error, which Codex passes on whole.
@@ -86,10 +107,23 @@ func (r record) words() string {
 // rollout decodes a thread's file.
 type rollout struct {
 	harness.Fold
-	cwd      string
-	subagent bool
-	// parent is the thread that started a subagent, and version is that of the Codex that made the file.
-	parent, version string
+	// cwd is the thread's folder now, and firstCwd the one that it was made in.
+	cwd, firstCwd string
+	// side is set for a conversation that /side opened beside another.
+	subagent, side bool
+	// parent is the thread that started either of those. Version and originator name the Codex and the client that made the file.
+	parent, version, originator string
+	base                        base
+	// asked is when the person last set it to work, which may be many turns ago. LastPrompt is the first line of their last message.
+	asked      time.Time
+	lastPrompt string
+	// goal is set while a turn may be followed by another that nobody asks for. Objective is the last that was set.
+	goal      bool
+	objective string
+	// delegatedAt is when it last gave work to a subagent.
+	delegatedAt time.Time
+	// promptedAt holds the index in Turns of each message of the person's.
+	promptedAt []int
 	// reviewed is set when a model, not the person, is asked for approvals.
 	reviewed bool
 	// plan is the heading of the one that the turn offers.
@@ -116,10 +150,7 @@ func (r *rollout) Take(line []byte) {
 	r.Touched = rec.At
 	switch in := rec.Payload; cmp.Or(in.Type, rec.Type) {
 	case "session_meta":
-		r.cwd = in.Cwd
-		r.subagent = strings.Contains(string(in.Source), `"subagent"`)
-		r.parent = in.Parent
-		r.version = oneLine(in.Version)
+		r.takeMeta(rec)
 	case "turn_context":
 		r.cwd = cmp.Or(in.Cwd, r.cwd)
 		r.reviewed = in.Reviewer != "" && in.Reviewer != "user"
@@ -127,27 +158,122 @@ func (r *rollout) Take(line []byte) {
 	case "token_count":
 		r.Used(harness.Usage{ContextTokens: in.Info.Last.Tokens, ContextWindow: in.Info.Window})
 	case "task_started":
-		r.TurnBegan(rec.At)
-		r.UnknownFormat = false
-		r.Calls = nil
-		r.plan = ""
-		r.questions = nil
+		r.takeStart(rec)
+	case "thread_goal_updated":
+		r.takeGoal(rec)
+	case "thread_rolled_back":
+		r.rollBack(rec.At, in.TurnsTaken)
 	case "task_complete", "turn_aborted":
 		r.takeEnd(rec)
 	case "function_call", "custom_tool_call":
 		r.takeCall(rec)
 	case "function_call_output", "custom_tool_call_output":
-		at := slices.IndexFunc(r.Calls, func(c harness.ToolCall) bool { return c.Script && c.ID == in.CallID })
-		// Such a result only says that the script goes on by itself.
-		if at >= 0 && strings.Contains(string(in.Output[:min(len(in.Output), 100)]), "Script running") {
-			r.detached = append(r.detached, r.Calls[at])
-		}
-		r.CallEnded(in.CallID)
+		r.takeResult(rec)
 	default:
 		// Only events are what the person sees. The model's own items also hold text that Codex adds.
 		if rec.Type == "event_msg" {
 			r.takeEvent(rec)
 		}
+	}
+}
+
+// takeMeta reads the first only. A fork may have a copy of its parent's after it.
+func (r *rollout) takeMeta(rec record) {
+	if r.firstCwd != "" {
+		return
+	}
+	in := rec.Payload
+	r.cwd = in.Cwd
+	r.firstCwd = in.Cwd
+	r.originator = in.Originator
+	r.version = oneLine(in.Version)
+	r.base = in.Base
+	r.subagent = strings.Contains(string(in.Source), `"subagent"`)
+	r.side = in.ThreadSource == "tui_side_chat"
+	r.parent = in.Parent
+	if r.side {
+		r.parent = in.ForkedFrom
+	}
+}
+
+// Enough implements harness.Decoder. A goal's work reaches back over many turns.
+func (r *rollout) Enough() bool { return !r.Began.IsZero() && !r.asked.IsZero() }
+
+func (r *rollout) takeStart(rec record) {
+	by := rec.Payload.Attribution
+	switch {
+	case by.Trigger == "goal":
+		r.goal = true
+	case r.EndedIn(agent.Done) && rec.At.Sub(r.Outcome.Since) < queueGrace && !r.asked.IsZero():
+		// A queued message carries the work on.
+	case by.Agent == "":
+		r.asked = rec.At
+	}
+	r.TurnBegan(rec.At)
+	r.UnknownFormat = false
+	r.Calls = nil
+	r.plan = ""
+	r.questions = nil
+}
+
+// workBegan is when the work that the person asked for did, as far back as the records reach.
+func (r *rollout) workBegan() time.Time { return cmp.Or(r.asked, r.Began) }
+
+func (r *rollout) takeGoal(rec record) {
+	goal := rec.Payload.Goal
+	r.goal = goal.Status == "active"
+	// In mid-turn it may be the model's own doing.
+	if r.goal && r.Stage != harness.MidTurn {
+		r.asked = rec.At
+		if goal.Objective != r.objective {
+			r.takePrompt(rec.At, "/goal "+goal.Objective)
+		}
+	}
+	r.objective = goal.Objective
+}
+
+// rollBack takes back the last messages of the person's, with all that followed. Codex 0.177 begins a new file instead.
+func (r *rollout) rollBack(at time.Time, count int) {
+	if kept := max(len(r.promptedAt)-count, 0); kept < len(r.promptedAt) {
+		r.Turns = r.Turns[:r.promptedAt[kept]]
+		r.promptedAt = r.promptedAt[:kept]
+	}
+	r.Dropped(at)
+}
+
+func (r *rollout) takeResult(rec record) {
+	in := rec.Payload
+	at := slices.IndexFunc(r.Calls, func(c harness.ToolCall) bool { return c.ID == in.CallID })
+	switch {
+	case at < 0:
+	case r.Calls[at].Questions > 0:
+		r.takeAnswers(rec)
+	case r.Calls[at].Script && strings.Contains(string(in.Output[:min(len(in.Output), 100)]), "Script running"):
+		// Such a result only says that the script goes on by itself.
+		r.detached = append(r.detached, r.Calls[at])
+	}
+	r.CallEnded(in.CallID)
+}
+
+// takeAnswers reads the result of questions that held the turn up, which is JSON in a string.
+func (r *rollout) takeAnswers(rec record) {
+	var encoded string
+	var result struct {
+		Answers map[string]struct{ Answers []string }
+	}
+	_ = harness.Decode(rec.Payload.Output, &encoded)
+	_ = harness.Decode([]byte(encoded), &result)
+	ids := slices.SortedFunc(maps.Keys(result.Answers), func(a, b string) int {
+		return cmp.Compare(strings.Index(encoded, strconv.Quote(a)+":"), strings.Index(encoded, strconv.Quote(b)+":"))
+	})
+	var said []string
+	for _, id := range ids {
+		for _, answer := range result.Answers[id].Answers {
+			said = append(said, strings.TrimPrefix(answer, "user_note: "))
+		}
+	}
+	if len(said) > 0 {
+		r.Remarked(rec.At, strings.Join(said, "\n"))
 	}
 }
 
@@ -162,7 +288,8 @@ func (r *rollout) takeEnd(rec record) {
 		r.Finished(rec.At)
 	}
 	if !r.EndedIn(agent.Idle) {
-		r.Outcome.Worked = time.Duration(rec.Payload.DurationMS) * time.Millisecond
+		earlierTurns := max(r.Began.Sub(r.workBegan()), 0)
+		r.Outcome.Worked = earlierTurns + time.Duration(rec.Payload.DurationMS)*time.Millisecond
 	}
 	r.UnknownFormat = false
 	r.detached = nil
@@ -182,6 +309,9 @@ func (r *rollout) needTurn(at time.Time) {
 func (r *rollout) takeCall(rec record) {
 	r.needTurn(rec.At)
 	call := rec.call(r.cwd)
+	if call.Delegates {
+		r.delegatedAt = rec.At
+	}
 	if len(r.Calls) == 0 {
 		r.batch = batch{id: call.ID, at: call.At, repeats: r.batch.repeats && len(r.detached) > 0}
 		r.batch.add(r.detached...)
@@ -213,6 +343,9 @@ func (r *rollout) takeEvent(rec record) {
 	case "FileChange":
 		r.takeChanges(item)
 	}
+	if item.Status == "declined" && !r.reviewed {
+		r.Remarked(rec.At, "Refused: "+item.summary())
+	}
 	for i, q := range item.Questions {
 		r.questions = append(r.questions, question{Title: q.Title, Options: q.Options, callID: item.ID, index: i, at: rec.At})
 		r.dismissed = false
@@ -242,7 +375,12 @@ func (r *rollout) takePrompt(at time.Time, message string) {
 		written = append(written, a.Answer)
 		r.questions = slices.DeleteFunc(r.questions, func(q question) bool { return strings.HasSuffix(a.ID, fmt.Sprintf("%q,%d]", q.callID, q.index)) })
 	}
-	r.Prompted(at, cmp.Or(strings.Join(written, "\n"), message))
+	message = cmp.Or(strings.Join(written, "\n"), message)
+	r.lastPrompt = harness.FirstLine(message)
+	r.Prompted(at, message)
+	if len(r.Turns) > 0 {
+		r.promptedAt = append(r.promptedAt, len(r.Turns)-1)
+	}
 }
 
 // takeCommand reads the end of one, which may be a script's.
@@ -297,11 +435,20 @@ func (r *rollout) atRest(newsSince time.Time) harness.Verdict {
 	return r.Outcome
 }
 
+// mayAsk returns the open calls that a prompt could be about.
+func (r *rollout) mayAsk() []harness.ToolCall {
+	return slices.DeleteFunc(slices.Concat(r.detached, r.Calls), func(c harness.ToolCall) bool { return onlyWaits(c) || c.Delegates })
+}
+
 // atWork allows for a server that tells of a turn before the file does.
 func (r *rollout) atWork() harness.Verdict {
 	v := r.Working()
+	v.Since = r.workBegan()
 	if r.Stage != harness.MidTurn {
 		v.Since = time.Time{}
+	}
+	if len(r.Calls) > 0 && !slices.ContainsFunc(r.Calls, func(c harness.ToolCall) bool { return !onlyWaits(c) }) {
+		v.Pending.On = agent.OnTask
 	}
 	return v
 }

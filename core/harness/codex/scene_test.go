@@ -49,6 +49,8 @@ type scene struct {
 	titles   map[int]string
 	// screen is what every terminal shows, if it can be read.
 	screen string
+	// texts holds the screens of some terminals as plain text.
+	texts  map[int]string
 	server *link
 	dials  int
 }
@@ -83,10 +85,15 @@ func (s *scene) newObserver(table proc.Table) harness.Observer {
 func (s *scene) pass(d time.Duration) { s.news.Now = s.news.Now.Add(d) }
 
 func (s *scene) start(pid int, args ...string) {
-	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: spec.Name, TTY: fmt.Sprint("/dev/pts/", pid), Started: s.news.Now}
+	p := proc.Process{Ref: proc.Ref{PID: pid}, Name: spec.Name, TTY: s.tty(pid), Started: s.news.Now}
 	s.news.Started = append(s.news.Started, s.table.Add(proctest.Entry{Process: p, Args: append([]string{spec.Name}, args...), Cwd: "/home/user/proj"}))
 	s.table.open[pid] = []string{fmt.Sprint("socket", pid)}
 }
+
+// tty is no file, unless a test makes it one to give it times.
+func (s *scene) tty(pid int) string { return filepath.Join(s.dir, fmt.Sprint("tty", pid)) }
+
+func (s *scene) typeInto(pid int) { s.write(filepath.Base(s.tty(pid)), "") }
 
 func (s *scene) startServer() { s.start(serverPID, "app-server", "--managed-daemon") }
 
@@ -108,16 +115,27 @@ func (s *scene) write(path, content string) {
 	_ = os.Chtimes(path, s.news.Now, s.news.Now)
 }
 
-// load makes a thread a moment from now, which holder runs and the terminal with that port shows.
-func (s *scene) load(holder, port int, name string) (id string) {
+// newID names a thread that is made a moment from now.
+func (s *scene) newID() string {
 	s.pass(2 * time.Second)
 	millis := fmt.Sprintf("%012x", s.news.Now.UnixMilli())
-	id = millis[:8] + "-" + millis[8:] + "-7000-8000-000000000000"
+	return millis[:8] + "-" + millis[8:] + "-7000-8000-000000000000"
+}
+
+// loadUnshown makes a thread, which holder runs.
+func (s *scene) loadUnshown(holder int, name string) (id string) {
+	id = s.newID()
 	lock := filepath.Join(locksFolder, id+lockSuffix)
 	s.write(lock, "")
 	s.table.open[holder] = append(s.table.open[holder], filepath.Join(s.dir, lock))
-	s.show(id)
 	s.write("session_index.jsonl", fmt.Sprintf(`{"id":%q,"thread_name":%q}`+"\n", id, name))
+	return id
+}
+
+// load makes one that the terminal with that port shows.
+func (s *scene) load(holder, port int, name string) (id string) {
+	id = s.loadUnshown(holder, name)
+	s.show(id)
 	if holder == serverPID {
 		s.serve(id, func(t *served) { t.status, t.port = statusIdle, port })
 	}
@@ -155,21 +173,26 @@ const (
 // observe calls the observer until it has all that it asked for, with every path changed.
 func (s *scene) observe() {
 	for range 4 {
-		s.news.Changed, s.news.Titles, s.news.Screens = map[string]bool{}, map[proc.Ref]harness.Title{}, map[proc.Ref]harness.Screen{}
-		for _, path := range s.report.Paths {
-			s.news.Changed[path] = true
-		}
-		for _, ref := range s.report.Titles {
-			text, readable := s.titles[ref.PID]
-			s.news.Titles[ref] = harness.Title{Readable: readable, Text: text, At: s.news.Now}
-		}
-		for _, ref := range s.report.Screens {
-			s.news.Screens[ref] = harness.Screen{Readable: s.screen != "", Styled: s.screen}
-		}
-		s.report = s.observer.Observe(s.news)
-		s.news.Started, s.news.Exited = nil, nil
-		s.pass(time.Second)
+		s.step()
 	}
+}
+
+// step calls it once, and lets a second pass.
+func (s *scene) step() {
+	s.news.Changed, s.news.Titles, s.news.Screens = map[string]bool{}, map[proc.Ref]harness.Title{}, map[proc.Ref]harness.Screen{}
+	for _, path := range s.report.Paths {
+		s.news.Changed[path] = true
+	}
+	for _, ref := range s.report.Titles {
+		text, readable := s.titles[ref.PID]
+		s.news.Titles[ref] = harness.Title{Readable: readable, Text: text, At: s.news.Now}
+	}
+	for _, ref := range s.report.Screens {
+		s.news.Screens[ref] = harness.Screen{Readable: s.screen+s.texts[ref.PID] != "", Styled: s.screen, Text: s.texts[ref.PID]}
+	}
+	s.report = s.observer.Observe(s.news)
+	s.news.Started, s.news.Exited = nil, nil
+	s.pass(time.Second)
 }
 
 // expect wants these rows, each as "pid title state/need: detail" or the start of that.

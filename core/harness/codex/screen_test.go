@@ -89,7 +89,7 @@ func TestEveryCaptureIsRead(t *testing.T) {
 	for line, names := range map[string]string{
 		"other":                "starting picker agents menu search browsing help reconnecting",
 		`box ""`:               "idle done narrow async-ended inline-idle plain-idle sidebar",
-		`box "" busy`:          "working queued working-narrow inline-working plain-working sidebar-working",
+		`box "" busy`:          "working retry queued working-narrow inline-working plain-working sidebar-working",
 		`box "" busy question`: "async-folded async-folded-narrow plain-async-folded",
 		`box "" vim`:           "vim-idle",
 		`box "" busy vim`:      "vim-working",

@@ -64,7 +64,7 @@ func (t *thread) ordinal(p *harness.Pass, v harness.Verdict) string {
 // the call that asks only if there is no other. Found is unset while they have no call that could ask.
 func (r *rollout) atPrompt(need agent.Need) (v harness.Verdict, found bool) {
 	v = harness.Verdict{State: agent.Waiting, Need: need, Since: r.Touched, Wait: r.Began.String(), ByScreen: &harness.ByScreen{}}
-	calls := slices.DeleteFunc(slices.Concat(r.detached, r.Calls), func(c harness.ToolCall) bool { return (c.Questions > 0) != (need == agent.NeedQuestion) })
+	calls := slices.DeleteFunc(r.mayAsk(), func(c harness.ToolCall) bool { return (c.Questions > 0) != (need == agent.NeedQuestion) })
 	if len(calls) == 0 {
 		return v, false
 	}

@@ -40,6 +40,11 @@ func (r responsesRequest) lastPrompt() (prompt string, reported bool) {
 			if part.Task != "" {
 				return part.Task, reported
 			}
+			// Each turn of a goal has the objective for its prompt.
+			if _, rest, found := strings.Cut(part.Text, "\nUser set the goal: "); found {
+				objective, _, _ := strings.Cut(rest, "\n")
+				return strings.Trim(objective, `"`), false
+			}
 			// Codex's own notes to the model are in tags, and so is the answer to a question asked in mid-turn.
 			if item.Role == "user" && (!strings.HasPrefix(part.Text, "<") || strings.Contains(part.Text, "question_reply>")) {
 				return part.Text, reported
