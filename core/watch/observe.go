@@ -77,7 +77,7 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 			news.Changed = changed
 			news.Homes = w.settings.Folders[name]
 			news.Remembered = w.stateFile.current.Homes[name]
-			news.Unconnected = slices.Contains(w.settings.Unconnected, name)
+			news.Unconnected = !slices.Contains(w.settings.Connect, name)
 			s.news = harness.News{}
 			s.due = false
 			s.observe(news, w.log)

@@ -31,13 +31,13 @@ func TestCodexWithItsSharedServer(t *testing.T) {
 		wantAlive(w, 2)
 
 		walk(one, dir)
-		if client := w.Model.LastClient(); !strings.Contains(client.Agent, "perch") || client.Originator != "codex-tui" {
-			t.Fatalf("perch belongs in the User-Agent only: %+v", client)
+		if client := w.Model.LastClient(); strings.Contains(client.Agent, "perch") || client.Originator != "codex-tui" {
+			t.Fatalf("watching has changed what Codex sends: %+v", client)
 		}
 		if list.Ever(rig.PID(two.pid), rig.State(agent.Working)) {
 			t.Fatal("the other terminal in the folder was taken for this one")
 		}
-		w.WantIn(w.MustPerch("doctor"), "0.177.3", "User-Agent")
+		w.WantIn(w.MustPerch("doctor"), "0.177.3", "perch does not connect")
 
 		resumed := outlive(two, dir)
 		w.Signal(resumed.pid, syscall.SIGKILL)
@@ -45,7 +45,7 @@ func TestCodexWithItsSharedServer(t *testing.T) {
 		wantAlive(w, 1)
 
 		launch(w, list)
-		leaveAlone(one, dir)
+		optIn(one)
 	})
 }
 
@@ -115,23 +115,26 @@ func launch(w *rig.World, list *rig.Watcher) {
 		w.T.Fatalf("got %+v", row)
 	}
 	w.HeardOnceInPrivate("!touch no")
+	w.MustPerch("send", "fresh", "do:slow do:say Cut short")
+	row := list.Await(rig.ID(agent.ID(id)), rig.State(agent.Working))
+	w.AwaitHeard("Cut short")
 	w.MustPerch("stop", "fresh")
 	list.Await(rig.ID(agent.ID(id)), rig.State(agent.Stopped))
+	if list.Ever(thread(row.SessionID), rig.Place(agent.PlaceBackground)) {
+		w.T.Fatal("the turn outlived the stop")
+	}
 }
 
-// leaveAlone turns the connection off. A terminal that starts after that is the server's latest client.
-func leaveAlone(old *session, dir string) {
-	w := old.w
-	w.WriteFile(filepath.Join(rig.Home, ".config/perch/config.toml"), "[connect]\ncodex = false\n")
-	w.WantIn(w.MustPerch("doctor"), "perch does not connect")
-	s := start(w, old.list, "late", dir)
-	s.await(rig.State(agent.Idle))
+// optIn turns the connection on.
+func optIn(s *session) {
+	w := s.w
+	w.WriteFile(filepath.Join(rig.Home, ".config/perch/config.toml"), "[connect]\ncodex = true\n")
+	w.WantIn(w.MustPerch("doctor"), "User-Agent")
 	s.send("do:bash touch third")
 	s.await(rig.Need(agent.NeedApproval), rig.Detail("touch third"))
 	s.answer("$ touch third", "1")
 	s.await(rig.State(agent.Done))
-	if client := w.Model.LastClient(); strings.Contains(client.Agent, "perch") {
-		w.T.Fatalf("perch has connected: %+v", client)
+	if client := w.Model.LastClient(); !strings.Contains(client.Agent, "perch") || client.Originator != "codex-tui" {
+		w.T.Fatalf("perch belongs in the User-Agent only: %+v", client)
 	}
-	old.await(rig.State(agent.Failed))
 }

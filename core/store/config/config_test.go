@@ -94,7 +94,7 @@ func TestVersionOneReadsTheSameHoweverItIsSaved(t *testing.T) {
 				{Name: "box", SSH: "me@box"},
 				{Name: "dev", Command: []string{"docker", "exec", "-i", "dev"}, AttachCommand: []string{"docker", "exec", "-it", "dev"}},
 			}
-			want.MCP, want.Unconnected = MCP{HTTP: netip.MustParseAddrPort("127.0.0.1:7400"), ReadOnly: true}, []string{"codex"}
+			want.MCP = MCP{HTTP: netip.MustParseAddrPort("127.0.0.1:7400"), ReadOnly: true}
 			if problems := got.Problems(); len(problems) > 0 || !reflect.DeepEqual(got.Settings, want) {
 				t.Errorf("problems %q\n got %+v\nwant %+v", problems, got.Settings, want)
 			}

@@ -28,8 +28,8 @@ type Settings struct {
 	Programs []Program
 	// Folders holds extra config folders, by harness.
 	Folders map[string][]string
-	// Unconnected holds the programs whose servers perch must not connect to.
-	Unconnected []string
+	// Connect holds the programs whose servers perch may connect to.
+	Connect []string
 	// Paths says where outside programs are, by name.
 	Paths map[string]string
 	MCP   MCP
@@ -105,7 +105,7 @@ func (s *Settings) read(t *tomlfile.Table, names Names) {
 	t.Table("config_folders", func(t *tomlfile.Table) { s.Folders = names.folders(t) })
 	s.Remotes = remotes(t)
 	t.Table("mcp", s.MCP.read)
-	t.Table("connect", func(t *tomlfile.Table) { s.Unconnected = names.unconnected(t) })
+	t.Table("connect", func(t *tomlfile.Table) { s.Connect = names.connect(t) })
 	t.Table("paths", func(t *tomlfile.Table) { s.Paths = programPaths(t) })
 }
 
@@ -138,14 +138,14 @@ func (n Names) folders(t *tomlfile.Table) map[string][]string {
 	return folders
 }
 
-func (n Names) unconnected(t *tomlfile.Table) (off []string) {
+func (n Names) connect(t *tomlfile.Table) (allowed []string) {
 	for _, program := range n.Servers {
 		var on bool
-		if tomlfile.Set(t, program, &on, tomlfile.Bool) && !on {
-			off = append(off, program)
+		if tomlfile.Set(t, program, &on, tomlfile.Bool) && on {
+			allowed = append(allowed, program)
 		}
 	}
-	return off
+	return allowed
 }
 
 func programPaths(t *tomlfile.Table) map[string]string {
