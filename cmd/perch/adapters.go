@@ -30,6 +30,7 @@ func (a *app) newPrograms() []harness.Program {
 		gemini.Program(kit),
 		codex.Program(kit),
 		opencode.Program(kit),
+		opencode.Kilo(kit),
 		copilot.Program(kit),
 		other.Program(kit),
 	}

@@ -1,13 +1,10 @@
 package opencode
 
 import (
-	"context"
-	"errors"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"perch/core/harness"
@@ -15,34 +12,22 @@ import (
 	"perch/core/sys/proc"
 )
 
-const (
-	// clockSlack allows for a process's start time, which is known only to the second.
-	clockSlack = time.Second
-	// readPause spaces the reads of a busy database. One more follows the last write, which shows in the file before it counts.
-	readPause = 300 * time.Millisecond
-	// readLimit is the longest that one read of the database may take.
-	readLimit = 2 * time.Second
-	// failureGrace is how long reads may fail before that is a problem.
-	failureGrace = 3 * time.Second
-)
+// clockSlack allows for a process's start time, which is known only to the second.
+const clockSlack = time.Second
 
 // home is one data folder, and the processes that use it.
 type home struct {
+	variant
 	dir       string
 	processes []*process
 	log       logFile
-
-	journal         fs.FileInfo
-	written, readAt time.Time
-	failure         error
-	failingSince    time.Time
 }
 
-func newHome(dir string) *home {
-	return &home{dir: dir, log: logFile{Tail: files.Tail{Path: filepath.Join(dir, "log", "opencode.log")}, runs: map[string]*run{}}}
+func newHome(v variant, dir string) *home {
+	// Kilo has kept the name of the log.
+	log := logFile{Tail: files.Tail{Path: filepath.Join(dir, "log", "opencode.log")}, runs: map[string]*run{}}
+	return &home{variant: v, dir: dir, log: log}
 }
-
-func (h *home) database() string { return filepath.Join(h.dir, "opencode.db") }
 
 // Observe implements harness.Home.
 func (h *home) Observe(p *harness.Pass) (keep bool) {
@@ -64,9 +49,11 @@ func (h *home) Observe(p *harness.Pass) (keep bool) {
 	if logIsDue || len(ended) > 0 {
 		h.readLog(p)
 	}
-	h.readDatabase(p)
+	h.readDatabases(p)
 	for _, pr := range h.processes {
-		if !harness.IsStandIn(pr, h.processes, (*process).hasRun) {
+		// An editor keeps its server running, whether or not anybody talks to it.
+		unused := servesEditor(pr.Args) && len(pr.sessions) == 0
+		if !unused && !harness.IsStandIn(pr, h.processes, (*process).hasRun) {
 			p.Sightings = append(p.Sightings, pr.sight(p, h))
 		}
 	}
@@ -77,68 +64,44 @@ func (h *home) readLog(p *harness.Pass) {
 	oldest := h.processes[0]
 	if err := h.log.read(oldest.Started); err == nil {
 		h.pair(p.Table)
+		h.noteTakeovers()
 		h.forgetRuns(p.Now)
 	}
 }
 
-// readDatabase holds it open for no longer than one pass.
-func (h *home) readDatabase(p *harness.Pass) {
-	if journal := journalOf(h.database()); p.Watch(journal) {
-		// Opening the database can itself touch the file's attributes.
-		now, err := os.Stat(journal)
-		if err == nil && (h.journal == nil || !now.ModTime().Equal(h.journal.ModTime()) || now.Size() != h.journal.Size()) {
-			h.journal = now
-			h.written = p.Now
-		}
-	}
-	written := h.readAt.Sub(h.written) < readPause
-	var due []*session
+func (h *home) readDatabases(p *harness.Pass) {
+	users := map[*database][]*process{}
 	for _, pr := range h.processes {
-		due = append(due, pr.follow(written)...)
-	}
-	if len(due) == 0 {
-		return
-	}
-	if p.Within(readPause, h.readAt) {
-		return
-	}
-	h.readAt = p.Now
-	h.failure = h.load(due)
-	if h.failure == nil {
-		h.failingSince = time.Time{}
-	} else if h.failingSince.IsZero() {
-		h.failingSince = p.Now
-	}
-	switch {
-	case h.failing(p):
-		p.AgainBy(p.Now.Add(failureGrace))
-	case h.failure != nil:
-		p.Unsettled = true
-		fallthrough
-	case p.Now.Sub(h.written) < readPause:
-		p.AgainBy(p.Now.Add(readPause))
-	}
-}
-
-func (h *home) load(due []*session) error {
-	ctx, cancel := context.WithTimeout(context.Background(), readLimit)
-	defer cancel()
-	for _, s := range due {
-		s.stale = true
-	}
-	return read(ctx, h.database(), func(db store) error {
-		for _, s := range due {
-			if err := s.load(db); err != nil {
-				return err
-			}
+		if pr.db == nil && pr.run.understood() {
+			pr.db = h.databaseOf(p.Table, pr)
 		}
-		return nil
-	})
+		if pr.db != nil {
+			users[pr.db] = append(users[pr.db], pr)
+		}
+	}
+	for db, processes := range users {
+		db.follow(p, processes)
+	}
 }
 
-// failing reports whether the database's failure is one that lasts.
-func (h *home) failing(p *harness.Pass) bool {
-	return h.failure != nil && (errors.Is(h.failure, errSchema) || p.Now.Sub(h.failingSince) >= failureGrace)
+func (h *home) usualDatabase() string { return filepath.Join(h.dir, h.name+".db") }
+
+// databaseOf goes by what a process holds open, since a variable can move its database and a build from source has another.
+func (h *home) databaseOf(table proc.Table, pr *process) *database {
+	path := h.usualDatabase()
+	if lister, able := table.(proc.Files); able {
+		open, _ := lister.Open(pr.PID) // the usual one will do
+		i := slices.IndexFunc(open, func(name string) bool { return strings.HasSuffix(name, journalSuffix) })
+		if i >= 0 && !slices.Contains(open, journalOf(path)) {
+			path = strings.TrimSuffix(open[i], journalSuffix)
+		}
+	}
+	for _, other := range h.processes {
+		if other.db != nil && other.db.path == path {
+			return other.db
+		}
+	}
+	return &database{variant: h.variant, path: path}
 }
 
 // pair gives each process its run: exactly where the system tells who wrote a line, and otherwise by elimination.
@@ -200,6 +163,23 @@ func (h *home) pairOne() bool {
 		}
 	}
 	return false
+}
+
+// noteTakeovers marks each session in which another run has worked since. The mark outlasts that run.
+func (h *home) noteTakeovers() {
+	latest := map[string]time.Time{}
+	for _, r := range h.log.runs {
+		for _, a := range r.sessions {
+			if a.looped.After(latest[a.session]) {
+				latest[a.session] = a.looped
+			}
+		}
+	}
+	for _, r := range h.log.runs {
+		for _, a := range r.sessions {
+			a.takenOver = a.takenOver || latest[a.session].After(a.looped)
+		}
+	}
 }
 
 // forgetRuns drops those that no process has, and none that is yet to be noticed can have.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/harness"
 	"perch/core/sys/files"
 )
 
@@ -29,6 +30,8 @@ type run struct {
 	// sessions are those that it has worked in, the latest last.
 	sessions []*activity
 	asks     []ask
+	// question is the latest that has had no answer.
+	question ask
 }
 
 // understood is false of lines that have an id and nothing else that perch knows.
@@ -39,6 +42,16 @@ type activity struct {
 	session string
 	// looped is the start of its latest step. Exited is the last normal end of a turn, and cancelled the last interrupt.
 	looped, exited, cancelled time.Time
+	// takenOver is set when another run has worked in it since.
+	takenOver bool
+	retries   retries
+}
+
+// retries is the requests that have failed within one step.
+type retries struct {
+	count  int
+	last   time.Time
+	reason string
 }
 
 // ask is a request for permission. The log names neither its session nor its call, and never has the answer.
@@ -95,17 +108,42 @@ func (l *logFile) take(raw []byte) {
 	case "created":
 		r.version = cmp.Or(fields.get("version"), r.version)
 	case "loop":
-		r.touch(fields.get("session.id")).looped = at
+		a := r.touch(fields.get("session.id"))
+		a.looped = at
+		a.takenOver = false
+		a.retries = retries{}
+	case "stream error":
+		// The small model only makes up the title.
+		if fields.get("small") != "true" {
+			a := r.touch(fields.get("session.id"))
+			a.retries = retries{count: a.retries.count + 1, last: at, reason: errorText(fields)}
+		}
+	case "replied", "rejected":
+		if r.question.id == fields.get("requestID") {
+			r.question = ask{}
+		}
 	case "exiting loop":
 		r.touch(fields.get("session.id")).exited = at
 	case "cancel":
 		r.touch(fields.get("session.id")).cancelled = at
 	case "asking":
-		if a := (ask{id: fields.get("id"), permission: fields.get("permission"), at: at}); a.permission != "" {
-			_ = json.Unmarshal([]byte(fields.get("patterns")), &a.patterns) // with none, it goes by its permission
-			r.asks = append(r.asks[max(len(r.asks)-mostAsks, 0):], a)
+		a := ask{id: fields.get("id"), permission: fields.get("permission"), at: at}
+		if a.permission == "" {
+			r.question = a
+			return
 		}
+		_ = json.Unmarshal([]byte(fields.get("patterns")), &a.patterns) // with none, it goes by its permission
+		r.asks = append(r.asks[max(len(r.asks)-mostAsks, 0):], a)
 	}
+}
+
+// errorText leaves out the name of the error's class, as in "AI_APICallError: Overloaded".
+func errorText(fields line) string {
+	reason := cmp.Or(fields.get("error.error"), fields.get("error.error.message"), fields.get("error"))
+	if class, rest, found := strings.Cut(reason, ": "); found && strings.HasSuffix(class, "Error") {
+		reason = rest
+	}
+	return harness.FirstLine(reason)
 }
 
 func (l *logFile) run(id string) *run {

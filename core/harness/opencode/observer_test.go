@@ -196,7 +196,7 @@ func TestReadingChangesNothingAndHoldsUpNoWriter(t *testing.T) {
 }
 
 func TestALogInOtherWordsIsNotIdleness(t *testing.T) {
-	h := newHome(t.TempDir())
+	h := newHome(openCode, t.TempDir())
 	h.log.take([]byte(`timestamp=2026-12-25T08:52:39.000Z level=INFO run=00000002 message="turn begun"`))
 	pr := &process{run: h.log.run("00000002")}
 	pr.Started = clock("08:52:30")
@@ -207,8 +207,8 @@ func TestALogInOtherWordsIsNotIdleness(t *testing.T) {
 }
 
 func TestReadingWithNoOpenCodeSaysWhatToDo(t *testing.T) {
-	ended := agent.Agent{SessionID: capturedSession, Local: agent.Local{Transcript: newHome(t.TempDir()).database()}}
-	if _, err := (reader{}).Turns(t.Context(), ended, 1); err == nil || !strings.Contains(err.Error(), "only while an OpenCode runs") {
+	ended := agent.Agent{SessionID: capturedSession, Local: agent.Local{Transcript: newHome(openCode, t.TempDir()).usualDatabase()}}
+	if _, err := (reader{openCode}).Turns(t.Context(), ended, 1); err == nil || !strings.Contains(err.Error(), "only while OpenCode runs") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -286,9 +286,9 @@ func TestIdenticalCommandsAreSeparateWaits(t *testing.T) {
 }
 
 func TestARepeatedCallWaitsWhileItRuns(t *testing.T) {
-	s, sight := waitingOn(t, [4]string{"bash", `{"command":"make"}`, repeatedCall, "bash"})
+	s, _ := waitingOn(t, [4]string{"bash", `{"command":"make"}`, repeatedCall, "bash"})
 	s.begin("prt_z0")
-	if row := sight(); row.State != agent.Waiting || row.Detail != "Repeated call · bash: make" || row.Local.Call.Command {
+	if row := s.sightWith(clock("08:52:40"), shown(t, "repeated")); row.State != agent.Waiting || row.Detail != "Repeated call · bash: make" || row.Local.Call.Command {
 		t.Errorf("got %+v", row)
 	}
 }
@@ -314,7 +314,11 @@ func TestTheScreenIsReadWhileTheLogIsLate(t *testing.T) {
 		t.Fatalf("it asked for no screen: %+v", r)
 	}
 	screens := map[proc.Ref]harness.Screen{s.processes[0].Ref: {Styled: capture(t, "approval81"), Readable: true}}
-	if row := observer.Observe(harness.News{Now: now, Screens: screens}).Sightings[0]; row.State != agent.Waiting {
+	r := observer.Observe(harness.News{Now: now, Screens: screens})
+	for r.Unsettled && r.Again.Before(now.Add(time.Second)) {
+		r = observer.Observe(harness.News{Now: r.Again})
+	}
+	if row := r.Sightings[0]; row.State != agent.Waiting {
 		t.Errorf("got %+v", row)
 	}
 }
@@ -323,7 +327,7 @@ func TestWhatArgumentsMakeOfAProcess(t *testing.T) {
 	for line, want := range map[string]string{
 		"": "", "./serve": "", "--prompt run": "", "-s one": "one", "--session=one --fork": "",
 		"--log-level INFO run serve": "headless", "run --attach url": "no row",
-		"serve --port 1": "no row", "-v": "no row", "attach url": "client",
+		"web --port 1": "no row", "-v": "no row", "attach url": "client",
 	} {
 		args := spec.Args.Parse(strings.Fields(line))
 		got := resumed(args)

@@ -45,6 +45,11 @@ type part struct {
 	Type      string `json:"type"`
 	Text      string `json:"text"`
 	Synthetic bool   `json:"synthetic"`
+	// Auto is set on a compaction that nobody asked for.
+	Auto     bool `json:"auto"`
+	Metadata struct {
+		WakeupID string `json:"wakeupID"`
+	} `json:"metadata"`
 
 	Tool   string `json:"tool"`
 	CallID string `json:"callID"`
@@ -53,11 +58,21 @@ type part struct {
 		Input  input  `json:"input"`
 		Error  string `json:"error"`
 		// Metadata appears once a tool that reports progress has been let run.
-		Metadata *struct{} `json:"metadata"`
+		Metadata *metadata `json:"metadata"`
 		Time     struct {
 			Start harness.Millis `json:"start"`
+			End   harness.Millis `json:"end"`
 		} `json:"time"`
 	} `json:"state"`
+}
+
+// metadata holds what the built-in tools report.
+type metadata struct {
+	Answers    [][]string     `json:"answers"`
+	Background bool           `json:"background"`
+	SessionID  string         `json:"sessionId"`
+	ID         string         `json:"id"`
+	DueAt      harness.Millis `json:"dueAt"`
 }
 
 // input holds the arguments that say what a call does, across the built-in tools.
@@ -75,6 +90,8 @@ type input struct {
 	NewString   string `json:"newString"`
 	ReplaceAll  bool   `json:"replaceAll"`
 	PatchText   string `json:"patchText"`
+	Prompt      string `json:"prompt"`
+	Cron        string `json:"cron"`
 	Questions   []struct {
 		Question string `json:"question"`
 	} `json:"questions"`
@@ -84,9 +101,44 @@ func (p part) said() bool    { return p.Type == "text" && !p.Synthetic }
 func (p part) isCall() bool  { return p.Type == "tool" }
 func (p part) running() bool { return p.isCall() && p.State.Status == "running" }
 
+// suggests is true of the call with which Kilo 7.7 ends a reply by offering what to do next. It stays open until the next message.
+func (p part) suggests() bool { return p.Tool == "suggest" }
+
 // refused is true of a call whose refusal ends the turn. One that comes with a reason does not.
 func (p part) refused() bool {
-	return p.State.Error == "The user rejected permission to use this specific tool call." || p.State.Error == "The user dismissed this question"
+	return p.State.Error == rejected+"." || p.State.Error == dismissed
+}
+
+// The errors of a call that the person has turned down.
+const (
+	rejected  = "The user rejected permission to use this specific tool call"
+	dismissed = "The user dismissed this question"
+)
+
+// decision is what the person said to a call, if that was more than a yes.
+func (p part) decision() string {
+	if reason, refused := strings.CutPrefix(p.State.Error, rejected); refused {
+		_, reason, _ = strings.Cut(reason, "feedback: ")
+		return strings.TrimSpace("Refused: " + p.summary() + "\n\n" + reason)
+	}
+	if p.State.Error == dismissed {
+		return "Refused: " + p.summary()
+	}
+	if p.Tool != "question" || p.State.Metadata == nil {
+		return ""
+	}
+	var lines []string
+	for i, q := range p.State.Input.Questions {
+		if answers := p.State.Metadata.Answers; i < len(answers) && len(answers[i]) > 0 {
+			lines = append(lines, q.Question+" "+strings.Join(answers[i], ", "))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// byItself is true of a part that the program, and not the person, has put in the person's place.
+func (p part) byItself() bool {
+	return p.Auto || p.Synthetic && p.Text != "The following tool was executed by the user"
 }
 
 func (p part) subject() string {

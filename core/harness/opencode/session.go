@@ -17,21 +17,38 @@ const stepGrace = time.Minute
 type session struct {
 	// activity is as of that read too.
 	activity
+	// born is when its process began. Whatever is older is passed over: after a crash, the last step stays open for good.
+	born          time.Time
+	readAt        time.Time
 	loaded, stale bool
 	// resting is set while nothing but a new message can change its state.
 	resting bool
+	// rest is how this process left it, and zero during one of its turns.
+	rest harness.Verdict
 
 	header
 	// step is the agent's newest message, and queued the person's if that is newer still.
 	step, queued message
-	began        time.Time
-	reply        string
-	calls        []part
+	content
 }
 
-func (s *session) load(db store) (err error) {
-	next := session{activity: s.activity, loaded: true}
+// content is what goes with a session's newest step.
+type content struct {
+	// prompted is the time of the message that the step replies to, and began that of the person's which led to it.
+	prompted, began time.Time
+	// answered is when the model last began to send something in it.
+	answered time.Time
+	reply    string
+	calls    []part
+	errands  []errand
+}
+
+func (s *session) load(db store, v variant, now time.Time) (err error) {
+	next := session{activity: s.activity, born: s.born, readAt: now, loaded: true, rest: s.rest}
 	next.header, err = db.header(s.session)
+	if err == nil && v.hasGoals {
+		next.goal, err = db.goal(s.session)
+	}
 	if err != nil {
 		return err
 	}
@@ -53,22 +70,19 @@ func (s *session) load(db store) (err error) {
 		return errSchema
 	}
 	if next.step == s.step && s.step.Time.Completed != 0 {
-		next.began = s.began
-		next.reply = s.reply
-		next.calls = s.calls
-	} else if err := next.loadStep(db); err != nil {
+		next.content = s.content
+	} else if err := next.loadStep(db, s); err != nil {
 		return err
 	}
 	*s = next
 	return nil
 }
 
-func (s *session) loadStep(db store) (err error) {
-	s.began, err = db.created(s.step.Prompt)
+func (s *session) loadStep(db store, before *session) error {
+	parts, err := db.parts(s.step.id)
 	if err != nil {
 		return err
 	}
-	parts, err := db.parts(s.step.id)
 	for _, p := range parts {
 		if p.isCall() {
 			s.calls = append(s.calls, p)
@@ -76,7 +90,37 @@ func (s *session) loadStep(db store) (err error) {
 			s.reply = harness.FirstLine(p.Text)
 		}
 	}
+	s.answered, err = db.lastPartAt(s.step.id)
+	if err != nil {
+		return err
+	}
+	// This reads the whole session, so it is left until the turn may have ended.
+	if s.step.Time.Completed != 0 && (s.step.Finish != "tool-calls" || slices.ContainsFunc(s.calls, part.refused)) || s.suggestion() != nil {
+		s.errands, err = db.errands(s.session, s.born)
+		if err != nil {
+			return err
+		}
+	}
+	if s.step.Prompt == before.step.Prompt {
+		s.prompted = before.prompted
+		s.began = before.began
+		return nil
+	}
+	s.prompted, err = db.created(s.step.Prompt)
+	if err != nil {
+		return err
+	}
+	s.began, err = db.workBegan(s.session, s.prompted, s.born)
 	return err
+}
+
+// suggestion returns the call that suggests, if nothing else keeps the step open.
+func (s *session) suggestion() *part {
+	running := harness.Without(s.calls, func(c part) bool { return !c.running() })
+	if len(running) != 1 || !running[0].suggests() {
+		return nil
+	}
+	return &running[0]
 }
 
 // task leaves out the stand-in that a session has until it is given a title.
@@ -92,8 +136,9 @@ func (s *session) why() string {
 	return fmt.Sprintf("the last step in its database is completed: %t, with %d calls", s.step.Time.Completed != 0, len(s.calls))
 }
 
-// judge knows nothing of waits. It passes over whatever is older than the process: after a crash, the last step stays open for good.
-func (s *session) judge(p *harness.Pass, born time.Time) harness.Verdict {
+// judge knows nothing of the calls that wait.
+func (s *session) judge(p *harness.Pass, v variant) harness.Verdict {
+	born := s.born
 	created := s.step.Time.Created.Time()
 	completed := s.step.Time.Completed.Time()
 	queued := s.queued.Time.Created.Time()
@@ -101,9 +146,14 @@ func (s *session) judge(p *harness.Pass, born time.Time) harness.Verdict {
 	ended := harness.Verdict{Since: completed, Finished: completed, Worked: completed.Sub(s.began)}
 	idle := harness.Verdict{State: agent.Idle, Since: completed}
 	switch {
-	case s.version != "" && !strings.HasPrefix(s.version, "1."):
-		p.Problem("perch does not know the records of OpenCode %.20s; a newer perch may", s.version)
-		return harness.Unknown("This version of OpenCode keeps records that perch does not know")
+	case s.version != "" && !strings.HasPrefix(s.version, v.major):
+		p.Problem("perch does not know the records of %s %.20s; a newer perch may", v.title, s.version)
+		return harness.Unknown("This version of " + v.title + " keeps records that perch does not know")
+	case created.After(born) && completed.IsZero() && s.suggestion() != nil && queued.IsZero():
+		at := s.suggestion().State.Time.Start.Time()
+		return harness.Verdict{State: agent.Done, Detail: s.reply, Since: at, Finished: at, Worked: at.Sub(s.began)}
+	case created.After(born) && completed.IsZero() && s.retries.last.After(created) && s.retries.last.After(s.answered):
+		return s.retries.verdict(s.began)
 	case created.After(born) && completed.IsZero():
 		if i := slices.IndexFunc(s.calls, part.running); i >= 0 {
 			working.Detail = s.calls[i].summary()
@@ -112,7 +162,7 @@ func (s *session) judge(p *harness.Pass, born time.Time) harness.Verdict {
 	case queued.After(born) && queued.After(completed):
 		working.Since = queued
 		return s.betweenSteps(p, working, queued)
-	case !created.After(born):
+	case !created.After(born), s.undoneFrom != "":
 		return harness.Verdict{State: agent.Idle}
 	case s.step.failure() != "":
 		ended.State = agent.Failed
@@ -122,6 +172,9 @@ func (s *session) judge(p *harness.Pass, born time.Time) harness.Verdict {
 		return idle
 	case (len(s.calls) > 0 || s.step.Finish == "tool-calls" || !queued.IsZero()) && s.exited.Before(completed):
 		return s.betweenSteps(p, working, completed)
+	// Kilo 7.7 ends the turn before it takes up a message that was sent during it.
+	case queued.After(born) && p.Within(resultGrace, completed):
+		return working
 	case p.Within(harness.FollowGrace, completed):
 		p.Unsettled = true
 		return working

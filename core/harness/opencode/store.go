@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -27,7 +26,9 @@ type store struct {
 	tx  *sql.Tx
 }
 
-func journalOf(database string) string { return database + "-wal" }
+const journalSuffix = "-wal"
+
+func journalOf(database string) string { return database + journalSuffix }
 
 // read opens the database read-only for the length of body. A reader of a write-ahead journal holds up no writer.
 func read(ctx context.Context, path string, body func(store) error) error {
@@ -72,25 +73,37 @@ func fitToOpen(database string) error {
 
 // header is a row of the table session.
 type header struct {
-	title, version string
-	subagent       bool
+	title, version, directory string
+	subagent                  bool
+	// undoneFrom is the first of the messages that /undo has taken back. They stay in the table until the next one is sent.
+	undoneFrom string
+	// goal is what Kilo keeps working towards.
+	goal string
 }
 
 // header is zero for a session that has been deleted.
 func (s store) header(session string) (h header, err error) {
-	err = s.tx.QueryRowContext(s.ctx, `SELECT title, version, parent_id IS NOT NULL FROM session WHERE id = ?`, session).Scan(&h.title, &h.version, &h.subagent)
+	const query = `SELECT title, version, directory, parent_id IS NOT NULL, coalesce(revert ->> '$.messageID', '') FROM session WHERE id = ?`
+	err = s.tx.QueryRowContext(s.ctx, query, session).Scan(&h.title, &h.version, &h.directory, &h.subagent, &h.undoneFrom)
 	if errors.Is(err, sql.ErrNoRows) {
 		return h, nil
 	}
 	return h, err
 }
 
+// goal is empty unless one is being pursued.
+func (s store) goal(session string) (text string, err error) {
+	const query = `SELECT coalesce(max(metadata ->> '$."kilo.goal".text'), '') FROM session WHERE id = ? AND metadata ->> '$."kilo.goal".status' = 'active'`
+	err = s.tx.QueryRowContext(s.ctx, query, session).Scan(&text)
+	return text, err
+}
+
 // messages calls each with a session's, the newest first, until it returns false.
 func (s store) messages(session string, each func(message) bool) error {
-	return rows(s, `SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC`, session, func(id string, m message) bool {
+	return rows(s, `SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC`, func(id string, m message) bool {
 		m.id = id
 		return each(m)
-	})
+	}, session)
 }
 
 func (s store) created(message string) (time.Time, error) {
@@ -99,16 +112,53 @@ func (s store) created(message string) (time.Time, error) {
 	return at.Time(), err
 }
 
+func (s store) lastPartAt(message string) (time.Time, error) {
+	var at harness.Millis
+	err := s.tx.QueryRowContext(s.ctx, `SELECT coalesce(max(time_created), 0) FROM part WHERE message_id = ?`, message).Scan(&at)
+	return at.Time(), err
+}
+
+// workBegan returns when the person asked for the work that the message of that time belongs to. It goes back past
+// the messages that the program wrote itself and those that were sent during a turn, but not past born.
+func (s store) workBegan(session string, prompted, born time.Time) (time.Time, error) {
+	began, found := prompted, false
+	var partsErr error
+	err := s.messages(session, func(m message) bool {
+		created := m.Time.Created.Time()
+		switch {
+		case created.After(prompted):
+			return true
+		case created.Before(born), m.Role == agent.Assistant && found && !m.Time.Completed.Time().After(began):
+			return false
+		case m.Role == agent.Assistant && !found:
+			return true
+		}
+		var parts []part
+		parts, partsErr = s.parts(m.id)
+		if m.Role == agent.Assistant {
+			// This step outlasted the message, which was thus sent during a turn, unless the step only held a suggestion open.
+			found = slices.ContainsFunc(parts, part.suggests)
+			return !found && partsErr == nil
+		}
+		if slices.ContainsFunc(parts, func(p part) bool { return !p.byItself() }) {
+			began = created
+			found = true
+		}
+		return partsErr == nil
+	})
+	return began, errors.Join(err, partsErr)
+}
+
 func (s store) parts(message string) (parts []part, err error) {
-	err = rows(s, `SELECT id, data FROM part WHERE message_id = ? ORDER BY id`, message, func(_ string, p part) bool {
+	err = rows(s, `SELECT id, data FROM part WHERE message_id = ? ORDER BY id`, func(_ string, p part) bool {
 		parts = append(parts, p)
 		return true
-	})
+	}, message)
 	return parts, err
 }
 
-func rows[T any](s store, query, key string, each func(id string, data T) bool) error {
-	found, err := s.tx.QueryContext(s.ctx, query, key)
+func rows[T any](s store, query string, each func(id string, data T) bool, args ...any) error {
+	found, err := s.tx.QueryContext(s.ctx, query, args...)
 	if err != nil {
 		return err
 	}
@@ -128,69 +178,4 @@ func rows[T any](s store, query, key string, each func(id string, data T) bool) 
 		}
 	}
 	return found.Err()
-}
-
-// reader implements harness.Reader.
-type reader struct{}
-
-var _ harness.Reader = reader{}
-
-// Turns implements harness.Reader.
-func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
-	if a.SessionID == "" || a.Local.Transcript == "" {
-		return nil, nil
-	}
-	var fold harness.Fold
-	fold.KeepTurns()
-	err := read(ctx, a.Local.Transcript, func(db store) error {
-		recent, err := lastMessages(db, a.SessionID, n)
-		if err != nil {
-			return err
-		}
-		for _, m := range slices.Backward(recent) {
-			parts, err := db.parts(m.id)
-			if err != nil {
-				return err
-			}
-			addTurn(&fold, m, parts)
-		}
-		return nil
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New("perch opens OpenCode's database only while an OpenCode runs; start one, or resume this session")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read its database: %w", err)
-	}
-	return fold.LastTurns(n), nil
-}
-
-// lastMessages returns enough for n turns, the newest first.
-func lastMessages(db store, session string, n int) (recent []message, err error) {
-	err = db.messages(session, func(m message) bool {
-		recent = append(recent, m)
-		if m.Role == agent.User {
-			n--
-		}
-		return n > 0
-	})
-	return recent, err
-}
-
-func addTurn(fold *harness.Fold, m message, parts []part) {
-	var said, tools []string
-	for _, p := range parts {
-		if p.said() {
-			said = append(said, p.Text)
-		} else if p.isCall() {
-			tools = append(tools, p.summary())
-		}
-	}
-	switch words := strings.TrimSpace(strings.Join(append(said, m.failure()), "\n\n")); {
-	case words == "" && len(tools) == 0:
-	case m.Role == agent.User:
-		fold.Prompted(m.Time.Created.Time(), words)
-	default:
-		fold.AddToTurn(m.Time.Created.Time(), words, tools...)
-	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/proc"
 )
 
 const (
@@ -16,6 +17,10 @@ const (
 	logLag = 1500 * time.Millisecond
 	// The screen is read often while a request may be on its way, and seldom for an answer that leaves no record.
 	eagerPause, patientPause = 400 * time.Millisecond, 2 * time.Second
+	// pluginGrace is how long a plugin may take to answer a request, and scriptGrace a program that answers them as a rule.
+	pluginGrace, scriptGrace = 500 * time.Millisecond, 2 * time.Second
+	// stampSpan is how long a write to a terminal can take to show in its time stamp.
+	stampSpan = 9 * time.Second
 )
 
 // call is a tool call that shows no sign of having been let run. It reads "running" before its approval and after.
@@ -28,7 +33,7 @@ type call struct {
 
 func (s *session) openCalls(asks []ask) (open []call) {
 	for _, p := range s.calls {
-		if !p.running() {
+		if !p.running() || p.suggests() {
 			continue
 		}
 		c := call{part: p, session: s}
@@ -78,6 +83,11 @@ func (c call) name() string { return fmt.Sprint(c.session.step.id, c.CallID, max
 // silent is true of a tool that can run for long with nothing stored to say so.
 func (c call) silent() bool {
 	return c.State.Metadata != nil || !slices.Contains([]string{"bash", "task", "read", "write", "edit", "apply_patch"}, c.Tool)
+}
+
+// brief is true of a tool that ends within moments of being let run, as a rule.
+func (c call) brief() bool {
+	return slices.Contains([]string{"glob", "grep", "skill", "todowrite"}, c.Tool)
 }
 
 // lastAsk is zero for a call whose request has not reached the log.
@@ -152,28 +162,132 @@ func twinMark(open []call) string {
 	return fmt.Sprint(len(answered), elsewhere)
 }
 
-// awaited returns a call that asks, if any does. Approvals come first, as on the screen.
-func (pr *process) awaited(p *harness.Pass, open []call) (call, bool) {
+// standing is what is known of a call's request.
+type standing int
+
+const (
+	// notAsking is a call that has made no request, or has had its answer.
+	notAsking standing = iota
+	asking
+	// mayBeAsking is a call whose answer would have left no sign.
+	mayBeAsking
+)
+
+// awaited returns a call that asks if any does, and else one that may. Approvals come first, as on the screen.
+func (pr *process) awaited(p *harness.Pass, open []call) (found call, how standing) {
 	slices.SortStableFunc(open, func(a, b call) int {
 		return cmp.Or(cmp.Compare(a.need(), b.need()), cmp.Compare(min(len(b.asks), 1), min(len(a.asks), 1)))
 	})
 	for _, c := range open {
-		switch {
-		case p.Within(harness.FollowGrace, c.since()):
-			p.Unsettled = true
-		case c.need() != agent.NeedApproval,
-			len(c.asks) > 0 && (!c.silent() || !pr.showsAnswered(p, c)),
-			len(c.asks) == 0 && pr.showsAsking(p, c) && len(open) == 1:
-			return c, true
+		switch pr.standingOf(p, c, len(open) == 1) {
+		case asking:
+			return c, asking
+		case mayBeAsking:
+			found = c
+			how = mayBeAsking
+		case notAsking:
 		}
 	}
-	return call{}, false
+	return found, how
 }
 
-// showsAnswered goes by the screen for a call whose approval leaves no record. Its prompt may be drawn as late as it is logged.
-func (pr *process) showsAnswered(p *harness.Pass, c call) bool {
-	drawn := c.lastAsk().at.Add(logLag)
-	return !p.Within(logLag, c.lastAsk().at) && pr.look(p, patientPause, drawn) && pr.view().Shows == harness.ShowsBox
+func (pr *process) standingOf(p *harness.Pass, c call, alone bool) standing {
+	if c.need() != agent.NeedApproval {
+		return askingIf(hasLasted(p, c, c.since(), harness.FollowGrace))
+	}
+	grace := pluginGrace
+	if pr.mayAnswerItself() {
+		grace = scriptGrace
+	}
+	switch {
+	case len(c.asks) == 0:
+		shown := !pr.Headless && pr.showsAsking(p, c) && alone
+		return askingIf(shown && hasLasted(p, c, pr.firstShown(p, c), grace))
+	case !hasLasted(p, c, c.lastAsk().at, grace):
+		return notAsking
+	case !c.silent():
+		return asking
+	}
+	return pr.standingByTerminal(p, c)
+}
+
+// firstShown stands in for the time of a request that has not reached the log.
+func (pr *process) firstShown(p *harness.Pass, c call) time.Time {
+	if pr.shownCall != c.name() {
+		pr.shownCall = c.name()
+		pr.shownAt = p.Now
+	}
+	return pr.shownAt
+}
+
+func askingIf(asks bool) standing {
+	if asks {
+		return asking
+	}
+	return notAsking
+}
+
+// mayAnswerItself is true of a process that approves its own requests, or whose client may be a script.
+func (pr *process) mayAnswerItself() bool {
+	return pr.Headless || servesEditor(pr.Args) || approvesAll(pr.Args)
+}
+
+// hasLasted reports whether the database has shown a call still open that long after it asked.
+func hasLasted(p *harness.Pass, c call, since time.Time, grace time.Duration) bool {
+	if p.Within(grace, since) {
+		p.Unsettled = true
+		return false
+	}
+	// A read from before the clock was set back is as good as any.
+	if c.session.readAt.Before(since.Add(grace)) && since.Before(p.Now) {
+		c.session.stale = true
+		p.Unsettled = true
+		p.AgainBy(p.Now)
+		return false
+	}
+	return true
+}
+
+// standingByTerminal is for a call whose approval leaves no record. Its prompt may be drawn as late as it is logged.
+func (pr *process) standingByTerminal(p *harness.Pass, c call) standing {
+	asked := c.lastAsk().at
+	drawn := asked.Add(logLag)
+	if !pr.Headless && !servesEditor(pr.Args) {
+		pace := patientPause
+		if p.Within(logLag, asked) || pr.Screen.At.Before(drawn) {
+			pace = eagerPause
+		}
+		if !pr.look(p, pace, asked) {
+			return notAsking
+		}
+		if pr.Screen.Readable {
+			shows := pr.view().Shows
+			// A menu can cover the prompt.
+			return askingIf(shows == harness.ShowsPrompt || shows != harness.ShowsBox && !approvesAll(pr.Args))
+		}
+	}
+	switch {
+	case approvesAll(pr.Args) || pr.Args.Has("run"):
+		return notAsking
+	case c.brief():
+		return asking
+	case pr.Headless || servesEditor(pr.Args):
+		return mayBeAsking
+	// A prompt is still, while an answer is drawn and so is the spinner that follows it.
+	case !p.Within(logLag+stampSpan, asked) && proc.SilentSince(pr.TTY, drawn.Add(stampSpan)) && p.StaysSilent(pr.TTY, p.Now):
+		return asking
+	}
+	return mayBeAsking
+}
+
+// planFollowUp is the question that Kilo 7.7 asks once a plan is written. It belongs to no call.
+func (pr *process) planFollowUp(s *session) (v harness.Verdict, asks bool) {
+	q := pr.run.question
+	planned := slices.ContainsFunc(s.calls, func(c part) bool { return c.Tool == "plan_exit" && c.State.Status == "completed" })
+	if !planned || !q.at.After(s.step.Time.Created.Time()) || s.cancelled.After(q.at) || s.exited.After(q.at) || s.queued.id != "" {
+		return v, false
+	}
+	return harness.Verdict{State: agent.Waiting, Need: agent.NeedPlan, Detail: "Ready to implement?", Since: q.at, Wait: q.id}, true
 }
 
 // showsAsking goes by the screen for a call whose request may not have reached the log yet.
