@@ -173,15 +173,17 @@ func (pr *process) judgeOwn(p *harness.Pass, h *home, s *session) harness.Verdic
 	case ended && unclaimed && p.Within(stepGrace, s.prompted):
 		p.Unsettled = p.Unsettled || p.Within(logLag, s.prompted)
 		return harness.Verdict{State: agent.Working, Since: s.began}
-	case unclaimed && ended:
+	// After /undo, the next message uncovers an older reply for a moment.
+	case ended && (unclaimed || s.rest.State == agent.Idle && s.restLoop.Equal(s.looped)):
 		return rest
 	case v.State == agent.Done, v.State == agent.Idle:
 		v = cmp.Or(pr.awaitsItself(p, s), v)
 	}
-	if !unclaimed {
+	if !unclaimed || v.State == agent.Idle {
 		s.rest = harness.Verdict{}
 		if v.State != agent.Working && v.State != agent.Waiting {
 			s.rest = v
+			s.restLoop = s.looped
 		}
 	}
 	return v
@@ -190,7 +192,7 @@ func (pr *process) judgeOwn(p *harness.Pass, h *home, s *session) harness.Verdic
 // hasNeighbour reports whether another process is likely to have that session open.
 func (h *home) hasNeighbour(pr *process, s *session) bool {
 	return slices.ContainsFunc(h.processes, func(other *process) bool {
-		near := other.Cwd == pr.Cwd || resumed(other.Args) == s.session
-		return other != pr && near && !harness.IsStandIn(other, h.processes, (*process).hasRun)
+		near := other.Cwd == pr.Cwd || resumed(other.Args) == s.session || servesEditor(other.Args)
+		return other != pr && near && !isClient(other.Args) && !harness.IsStandIn(other, h.processes, (*process).hasRun)
 	})
 }

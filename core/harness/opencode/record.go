@@ -101,6 +101,9 @@ func (p part) said() bool    { return p.Type == "text" && !p.Synthetic }
 func (p part) isCall() bool  { return p.Type == "tool" }
 func (p part) running() bool { return p.isCall() && p.State.Status == "running" }
 
+// isCommand is also true of Kilo's call for a server, which asks as any command does.
+func (p part) isCommand() bool { return p.Tool == "bash" || p.Tool == "background_process" }
+
 // suggests is true of the call with which Kilo 7.7 ends a reply by offering what to do next. It stays open until the next message.
 func (p part) suggests() bool { return p.Tool == "suggest" }
 
@@ -182,8 +185,9 @@ func (p part) summary() string {
 
 // The permissions that are not named after a tool.
 const (
-	outsideFolder = "external_directory"
-	repeatedCall  = "doom_loop"
+	outsideFolder  = "external_directory"
+	repeatedCall   = "doom_loop"
+	outsideSandbox = "sandbox_escalation"
 )
 
 // concerns reports whether a request can be about that call.
@@ -192,12 +196,16 @@ func (a ask) concerns(p part) bool {
 	case repeatedCall:
 		return slices.Contains(a.patterns, p.Tool)
 	case outsideFolder:
-		return slices.Contains([]string{"bash", "read", "write", "edit", "apply_patch", "glob", "grep", "lsp"}, p.Tool)
+		return slices.Contains([]string{"bash", "background_process", "read", "write", "edit", "apply_patch", "glob", "grep", "lsp"}, p.Tool)
 	case "edit":
 		return p.Tool == "apply_patch" || (p.Tool == "edit" || p.Tool == "write") && a.names(p, filepath.Base)
 	case "read":
 		return p.Tool == "read" && a.names(p, filepath.Base)
-	case "bash", "webfetch":
+	case "bash":
+		return p.isCommand() && a.names(p, strings.TrimSpace)
+	case outsideSandbox:
+		return p.isCommand()
+	case "webfetch":
 		return p.Tool == a.permission && a.names(p, strings.TrimSpace)
 	}
 	return p.Tool == a.permission

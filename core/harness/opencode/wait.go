@@ -104,6 +104,8 @@ func (c call) describe() harness.OpenCall {
 	switch last := c.lastAsk(); last.permission {
 	case outsideFolder:
 		told.Detail = "Outside its folder: " + strings.Join(last.patterns, " ") + " · " + told.Detail
+	case outsideSandbox:
+		told.Detail = "Outside its sandbox · " + told.Detail
 	case repeatedCall:
 		told.Detail = "Repeated call · " + told.Detail
 	default:
@@ -126,7 +128,7 @@ func (c call) verdict(open []call) harness.Verdict {
 	// A wait must keep its id while other calls come and go. So it stays with the screen once its step has had
 	// several, and starts there for a command, which often has another on its way.
 	alone := len(open) == 1 && len(c.session.calls) == 1
-	command := c.Tool == "bash" && c.lastAsk().permission != outsideFolder
+	command := c.isCommand() && c.lastAsk().permission != outsideFolder && c.lastAsk().permission != outsideSandbox
 	if alone && !command && len(c.State.Input.Questions) <= 1 {
 		return v
 	}
@@ -302,7 +304,7 @@ func (pr *process) showsAsking(p *harness.Pass, c call) bool {
 		}
 	}
 	prompt := pr.view().Prompt
-	return prompt.Need == agent.NeedApproval && prompt.Command == (c.Tool == "bash")
+	return prompt.Need == agent.NeedApproval && prompt.Command == c.isCommand()
 }
 
 // look keeps the screen fresh, and reports whether there is one from since then. A single listing waits for that.
