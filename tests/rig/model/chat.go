@@ -30,7 +30,8 @@ func (r chatRequest) lastPrompt() string {
 			break
 		}
 		for _, b := range slices.Backward(message.Content) {
-			if message.Role == "user" && !strings.HasPrefix(strings.TrimSpace(b.Text), "<system") {
+			text := strings.TrimSpace(b.Text)
+			if message.Role == "user" && !strings.HasPrefix(text, "<system") && !strings.HasPrefix(text, "<environment_details>") {
 				return b.Text
 			}
 		}

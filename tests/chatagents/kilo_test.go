@@ -1,0 +1,42 @@
+package chatagents
+
+import (
+	"testing"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+	"perch/tests/rig/model"
+)
+
+// submitKey is the one with which perch sends a message.
+const submitKey = "\x1b[57414;3u"
+
+func TestKilo(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UseKilo()
+		w.Daemon()
+		list, dir := w.Watch(), plainFolder(w)
+		pane := w.Tmux().NewSession("api")
+		pane.Type("cd " + dir + "; kilo" + rig.Enter)
+		w.AwaitScreen(pane, "Ask anything")
+		s := session{w, list, list.Await(rig.Harness("kilo"), rig.State(agent.Idle)).ID}
+
+		s.do("send", "do:two touch a.made ||| touch b.made")
+		w.AwaitHeard("touch a.made")
+		s.await(rig.Need(agent.NeedApproval), rig.Detail("touch a.made"))
+		s.answer("touch a.made", "1")
+		s.await(rig.Need(agent.NeedApproval), rig.Detail("touch b.made"))
+		// A prompt that opens under a message must ignore this key.
+		pane.Type(submitKey)
+		s.answer("touch b.made", "3", "--text", "do:ask")
+		s.await(rig.Need(agent.NeedQuestion), rig.Detail(model.Question))
+		pane.Type(submitKey)
+		s.answer(model.Question, "2")
+		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
+		wantFiles(s, dir, "a.made")
+		s.wantSaid("Refused: bash: touch b.made", "do:ask", model.Question+" Blue")
+
+		s.outlastASubagent()
+		s.interruptARetry()
+	})
+}
