@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -151,16 +152,21 @@ func (w *writer) awaitRest(ctx context.Context, pressedOn harness.View, firstTry
 			return &view, sleep(ctx, w.keys.Settle)
 		case view.Shows != harness.ShowsPrompt && !w.atWork(view.Box):
 			return nil, nil
-		case lasts && view.Box.Busy && asking(pressedOn) && len(w.messagesSince(ctx, began)) == 0:
+		case lasts && view.Box.Busy && asking(pressedOn) && !w.promptedSince(ctx, began):
 			return &view, nil
 		case lasts && w.agent.State == agent.Working && w.agent.Since.After(before.Since):
 			return nil, nil
 		// Codex 0.177 can spend the key on its vim mode, or drop it, in the moment after a turn begins.
-		case firstTry && view.Box.Busy && time.Since(began) > effectWait/2 && len(w.messagesSince(ctx, began)) == 0:
+		case firstTry && view.Box.Busy && time.Since(began) > effectWait/2 && !w.promptedSince(ctx, began):
 			return &view, nil
 		}
 	}
 	return nil, ToOpen(w.agent, "it was told to stop, and has not")
+}
+
+// promptedSince reports whether a queued message has been taken up. The note of a refusal, which cancelling a prompt leaves, is none.
+func (w *writer) promptedSince(ctx context.Context, then time.Time) bool {
+	return slices.ContainsFunc(w.messagesSince(ctx, then), func(turn agent.Turn) bool { return !strings.HasPrefix(turn.Text, "Refused: ") })
 }
 
 // withdraw erases only text that was on the screen before the interrupt, and so is nobody's new draft.
