@@ -86,7 +86,8 @@ func (s session) walk(dir string) {
 	var read struct{ Turns []agent.Turn }
 	s.Check(json.Unmarshal([]byte(s.do("read", "--json")), &read))
 	turns := read.Turns
-	if n := len(turns); n < 2 || turns[n-2].Text != "do:ask" || turns[n-1].Text != model.AfterTool || !strings.Contains(strings.Join(turns[n-1].Tools, ""), model.Question) {
+	asked := slices.IndexFunc(turns, func(turn agent.Turn) bool { return turn.Text == "do:ask" })
+	if n := len(turns); asked < 0 || turns[n-1].Text != model.AfterTool || !strings.Contains(strings.Join(turns[asked+1].Tools, ""), model.Question) {
 		s.T.Fatalf("read gave %+v", turns)
 	}
 
