@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -213,7 +214,7 @@ func (s Spec) identify(table proc.Table, p proc.Process, userHome string) identi
 	}
 	own, ours := argv[1:], s.Runs(argv[0])
 	if s.OwnArgs != nil {
-		own, ours = s.OwnArgs(argv)
+		own, ours = s.OwnArgs(unwrapped(argv))
 	}
 	args := s.Args.Parse(own)
 	if !ours || args.Has(s.Args.NoSession) {
@@ -237,6 +238,18 @@ func (s Spec) identify(table proc.Table, p proc.Process, userHome string) identi
 	}
 	pr.Home = cmp.Or(pr.Home, home)
 	return identity{Process: pr, readable: true, ours: true}
+}
+
+// unwrapped gives a program its usual name, also where it is a script that follows an interpreter and its flags.
+func unwrapped(argv []string) []string {
+	argv = slices.Clone(argv)
+	for i, arg := range argv {
+		argv[i] = proc.Unwrapped(arg)
+		if i > 0 && !strings.HasPrefix(arg, "-") {
+			break
+		}
+	}
+	return argv
 }
 
 func (o *SpecObserver) runningByFolder() map[string][]Process {

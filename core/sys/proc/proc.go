@@ -147,7 +147,34 @@ func ProgramName(p Process, argv []string) string {
 
 // BareName is a program's name in lower case, without its folder or .exe.
 func BareName(program string) string {
-	return strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/"))), ".exe")
+	return strings.TrimSuffix(strings.ToLower(path.Base(Unwrapped(strings.ReplaceAll(program, `\`, "/")))), ".exe")
+}
+
+// Unwrapped returns a program's name or path as it was before Nix put a script in its place, and moved it to .NAME-wrapped.
+// Any other is returned as it is.
+func Unwrapped(program string) string {
+	// Linux cuts a process's name to this, and macOS to one more.
+	const longestName = 15
+	folder, file := path.Split(program)
+	name, hidden := strings.CutPrefix(file, ".")
+	if !hidden {
+		return program
+	}
+	// A program that is wrapped again gets another dot and suffix, or an underscore.
+	name = strings.TrimLeft(name, ".")
+	if before, _, found := strings.Cut(name, "-wrapped"); found {
+		return folder + before
+	}
+	dash := strings.LastIndexByte(name, '-')
+	if dash <= 0 {
+		return program
+	}
+	for _, suffix := range []string{"-wrapped", "-unwrapped"} {
+		if name[dash:] == suffix || len(file) >= longestName && strings.HasPrefix(suffix, name[dash:]) {
+			return folder + name[:dash]
+		}
+	}
+	return program
 }
 
 // pickVariables copies the named ones out of NAME=value entries, and no others.

@@ -71,3 +71,15 @@ func TestAChildIsReadAndItsDeathIsHeard(t *testing.T) {
 		t.Error("the death was not heard")
 	}
 }
+
+func TestNixsNamesAreUnwrapped(t *testing.T) {
+	for name, want := range map[string]string{
+		".codex-wrapped": "codex", ".opencode-wrapp": "opencode", ".claude-wrapped_": "claude", "..claude-wrappe": "claude", ".claude-unwrapp": "claude",
+		"/nix/bin/..gemini-wrapped-wrapped": "/nix/bin/gemini", ".cursor-agent-w": "cursor-agent",
+		".opencode": ".opencode", ".a-w": ".a-w", "gift-wrapped": "gift-wrapped", ".": ".", "": "",
+	} {
+		if got := Unwrapped(name); got != want {
+			t.Errorf("%q gave %q", name, got)
+		}
+	}
+}
