@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"perch/core/sys/doctor"
 	"perch/core/sys/files"
 	"perch/core/sys/proc"
 )
@@ -218,6 +219,9 @@ func (s Spec) identify(table proc.Table, p proc.Process, userHome string) identi
 	}
 	args := s.Args.Parse(own)
 	if !ours || args.Has(s.Args.NoSession) {
+		return identity{readable: true}
+	}
+	if env, _ := table.Env(p.PID, doctor.ProbeVariable); len(env) > 0 {
 		return identity{readable: true}
 	}
 	home, err := s.Home.Of(table, p.PID, userHome)

@@ -103,6 +103,10 @@ func (r Report) String() string {
 // versionWait allows for a program that starts node on a busy machine.
 const versionWait = 10 * time.Second
 
+// ProbeVariable is set for a program that is only asked for its version, and so is no agent. Its arguments
+// do not show that for long: Node wipes them when a program names its process.
+const ProbeVariable = "PERCH_PROBE"
+
 // Program is an outside program that a part of perch works with.
 type Program struct {
 	Name string
@@ -148,7 +152,7 @@ func (p Program) examine(ctx context.Context, runner run.Runner, inUse int) Find
 		return f
 	}
 	flag := cmp.Or(p.VersionFlag, "--version")
-	output, err := runner.Output(ctx, run.Command{Argv: []string{p.Name, flag}, Timeout: versionWait})
+	output, err := runner.Output(ctx, run.Command{Argv: []string{p.Name, flag}, Env: []string{ProbeVariable + "=1"}, Timeout: versionWait})
 	// Only the number is kept: the rest of what a program prints could be anything.
 	number := regexp.MustCompile(`\d+\.\d+(\.\d+)?[a-z]?`).Find(output)
 	switch {
