@@ -229,6 +229,11 @@ func (s Spec) identify(table proc.Table, p proc.Process, userHome string) identi
 		Process: p, Harness: s.Name, Argv: argv, Args: args,
 		Contained: table.Contained(p.PID), Headless: p.TTY == "" || args.Has(s.Args.Headless+" "+s.Args.App), App: args.Has(s.Args.App),
 	}
+	// The graces of a start, and what counts as older than the program, go by the exec.
+	pr.forked = p.Started
+	if p.Replaced.Sub(p.Started) > ClockSlack {
+		pr.Started = p.Replaced
+	}
 	if sandboxes, ok := table.(proc.Sandboxes); ok && err == nil {
 		pr.innerPID = sandboxes.InnerPID(p.PID)
 		pr.Contained = !sandboxes.Shares(p.PID, home)

@@ -49,6 +49,8 @@ type Process struct {
 	// started is set once no start-up dialog can come.
 	started  bool
 	innerPID int
+	// forked is when the process began. Started is later if it was a shell until then.
+	forked time.Time
 }
 
 // OwnPID is the pid that the process writes in its files and their names. A sandbox gives it one of its own.
@@ -103,7 +105,7 @@ func ProcessID(ref proc.Ref) agent.ID {
 
 // Row returns what every row of a process has.
 func (pr *Process) Row() Sighting {
-	s := Sighting{Started: pr.Started, Agent: agent.Agent{
+	s := Sighting{Started: cmp.Or(pr.forked, pr.Started), Agent: agent.Agent{
 		ID: ProcessID(pr.Ref), Harness: pr.Harness, Name: Nameless(pr.Harness, pr.Cwd, pr.PID), PID: pr.PID, Cwd: pr.Cwd,
 		Place: agent.Place{Kind: agent.PlaceTerminal}, Local: agent.Local{Start: pr.Start, Version: pr.Version},
 	}}

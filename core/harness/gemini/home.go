@@ -107,7 +107,7 @@ func (h *home) rowOf(p *harness.Pass, s, leader *session) row {
 	sighting := s.Row()
 	sighting.ID = harness.ProcessID(leader.Ref)
 	sighting.Name = harness.Nameless(s.Harness, s.Cwd, leader.PID)
-	sighting.Started = leader.Started
+	sighting.Started = leader.Row().Started
 	s.Settle(p, s.judge(p)).ApplyTo(&sighting)
 	sighting.Title = s.log.FirstPrompt()
 	sighting.SessionID = s.chatID

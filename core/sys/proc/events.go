@@ -3,6 +3,8 @@ package proc
 import (
 	"context"
 	"errors"
+	"runtime"
+	"slices"
 	"time"
 )
 
@@ -14,10 +16,11 @@ type Scanner struct {
 	// from and upTo bound the pids that were new at the previous scan.
 	from, upTo int
 	scans      int
+	jobs       jobs
 }
 
 const (
-	// sweepEvery catches a process that became another program long after it started.
+	// sweepEvery catches a process that became another program long after it started, and that no terminal told of.
 	sweepEvery = 90
 	// longestProbe is the run of pids past which a listing is cheaper.
 	longestProbe = 2000
@@ -36,7 +39,8 @@ func (s *Scanner) Scan() ([]Process, error) {
 	}
 	s.scans++
 	if !known || wrapped || last-from > longestProbe || s.scans%sweepEvery == 1 {
-		return s.table.List()
+		all, err := s.table.List()
+		return s.jobs.withReplaced(s.table, all), err
 	}
 	var fresh []Process
 	for pid := from + 1; pid <= last; pid++ {
@@ -44,7 +48,59 @@ func (s *Scanner) Scan() ([]Process, error) {
 			fresh = append(fresh, p)
 		}
 	}
-	return fresh, nil
+	return s.jobs.withReplaced(s.table, fresh), nil
+}
+
+// jobs holds the shells and the commands that they have started, by terminal and pid. An exec gives no new pid, but one that
+// a person typed or that starts an agent writes to the terminal. So a terminal that is still costs one stat a scan.
+type jobs struct {
+	leaders map[string]map[int]Process
+	scanned time.Time
+}
+
+// withReplaced notes what a scan has found, and adds the known processes that have become another program.
+func (j *jobs) withReplaced(t Table, fresh []Process) []Process {
+	// Windows has no exec, and does not tell when a console was written to.
+	if runtime.GOOS == "windows" {
+		return fresh
+	}
+	since := j.scanned
+	j.scanned = time.Now()
+	for tty, leaders := range j.leaders {
+		if SilentSince(tty, since) {
+			continue
+		}
+		for pid, before := range leaders {
+			now, err := Find(t, before.Ref)
+			switch {
+			case err != nil || now.TTY != tty:
+				delete(leaders, pid)
+			case now.Mine && (now.Name != before.Name || now.Image != before.Image):
+				now.Replaced = since
+				fresh = append(slices.DeleteFunc(fresh, func(p Process) bool { return p.PID == pid }), now)
+			}
+		}
+		if len(leaders) == 0 {
+			delete(j.leaders, tty)
+		}
+	}
+	for _, p := range fresh {
+		j.add(p)
+	}
+	return fresh
+}
+
+func (j *jobs) add(p Process) {
+	if p.TTY == "" || p.Group != p.PID {
+		return
+	}
+	if j.leaders == nil {
+		j.leaders = map[string]map[int]Process{}
+	}
+	if j.leaders[p.TTY] == nil {
+		j.leaders[p.TTY] = map[int]Process{}
+	}
+	j.leaders[p.TTY][p.PID] = p
 }
 
 // Census finds new processes where the system cheaply lists its pids, but does not say which it handed out last.
@@ -54,6 +110,7 @@ type Census struct {
 	// looks counts how often each live pid has been read.
 	looks map[int]int
 	scans int
+	jobs  jobs
 }
 
 // Scan returns every process of this user that started since the last call, and some that did not.
@@ -77,7 +134,7 @@ func (c *Census) Scan() ([]Process, error) {
 		}
 	}
 	c.looks = looks
-	return fresh, nil
+	return c.jobs.withReplaced(c.table, fresh), nil
 }
 
 // AwaitExit blocks until the process has ended or ctx has, and reports whether the process has.

@@ -1,10 +1,15 @@
 package proc
 
 import (
+	"errors"
 	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 type countingTable struct {
@@ -88,4 +93,41 @@ func TestCensusReadsOnlyNewProcesses(t *testing.T) {
 		expect("")
 	}
 	expect("old recycled")
+}
+
+// shellTable has one process, which leads a terminal.
+type shellTable struct {
+	Table
+	shell Process
+}
+
+func (t *shellTable) Get(int) (Process, error) { return t.shell, nil }
+func (t *shellTable) List() ([]Process, error) { return []Process{t.shell}, nil }
+
+func TestScannerFindsAnExecOnceItsTerminalIsWrittenTo(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no exec")
+	}
+	tty, longAgo := filepath.Join(t.TempDir(), "tty"), time.Now().Add(-time.Hour)
+	if err := errors.Join(os.WriteFile(tty, nil, 0o600), os.Chtimes(tty, longAgo, longAgo)); err != nil {
+		t.Fatal(err)
+	}
+	table := &shellTable{shell: Process{Ref: Ref{PID: 7}, Group: 7, TTY: tty, Name: "bash", Mine: true}}
+	scanner := &Scanner{table: table, lastPID: func() (int, bool) { return 0, true }}
+	if found, _ := scanner.Scan(); len(found) != 1 {
+		t.Fatalf("the first scan found %+v", found)
+	}
+	table.shell.Name = "agent"
+	if found, _ := scanner.Scan(); len(found) > 0 {
+		t.Errorf("a still terminal was looked into: %+v", found)
+	}
+	if err := os.WriteFile(tty, []byte("exec agent"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if found, _ := scanner.Scan(); len(found) != 1 || found[0].Replaced.IsZero() {
+		t.Errorf("the exec gave %+v", found)
+	}
+	if found, _ := scanner.Scan(); len(found) > 0 {
+		t.Errorf("it was found again: %+v", found)
+	}
 }

@@ -26,6 +26,10 @@ type Ref struct {
 type Process struct {
 	Ref
 	Started time.Time
+	// Replaced is set by a scan that finds it running another program than before, as after a shell's exec. That began no earlier.
+	Replaced time.Time
+	// Image changes with each exec, where the system tells.
+	Image uint64
 	// Name is the kernel's short name for it, such as "claude" or "tmux: server".
 	Name   string
 	Parent int

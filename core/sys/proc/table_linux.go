@@ -102,6 +102,7 @@ const (
 	statUserTime   = 11
 	statSystemTime = 12
 	statStart      = 19
+	statStack      = 25
 	statExitSignal = 35
 )
 
@@ -127,7 +128,10 @@ func parseStat(pid int, stat []byte) (Process, error) {
 		return Process{}, ErrGone
 	}
 	start, _ := strconv.ParseUint(string(fields[statStart]), 10, 64)
+	// Each exec puts the stack at a random address.
+	stack, _ := strconv.ParseUint(string(fields[statStack]), 10, 64)
 	return Process{
+		Image:      stack,
 		Ref:        Ref{PID: pid, Start: start},
 		Name:       string(stat[open+1 : end]),
 		Parent:     number(statParent),
