@@ -33,6 +33,8 @@ type Recorder interface {
 // Subject is a process to locate.
 type Subject struct {
 	Process proc.Process
+	// Wrappers stand between its terminal and any pane, as from proc.Wrappers.
+	Wrappers []proc.Process
 	// Harness and SessionID are set for an agent, since a multiplexer may keep a record of its own.
 	Harness   string
 	SessionID string
@@ -51,7 +53,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // since its record can name the pane around another multiplexer.
 type Set []Mux
 
-// Locate returns the innermost pane that holds the subject. It fails with ErrOutside or an *Error.
+// Locate returns the innermost pane that holds the subject, or else its wrapper. It fails with ErrOutside or an *Error.
 func (set Set) Locate(ctx context.Context, s Subject) (Pane, error) {
 	for _, m := range set {
 		pane, err := m.Locate(ctx, s)
@@ -62,7 +64,15 @@ func (set Set) Locate(ctx context.Context, s Subject) (Pane, error) {
 			return nil, &Error{Kind: m.Kind(), Err: err}
 		}
 	}
-	return nil, ErrOutside
+	if len(s.Wrappers) == 0 {
+		return nil, ErrOutside
+	}
+	return set.Locate(ctx, Subject{Process: s.Wrappers[0], Wrappers: s.Wrappers[1:]})
+}
+
+// SubjectFor returns the subject for a process.
+func SubjectFor(t proc.Table, p proc.Process) Subject {
+	return Subject{Process: p, Wrappers: proc.Wrappers(t, p)}
 }
 
 // SubjectOf returns the subject for an agent's process, or proc.ErrGone.
@@ -72,7 +82,7 @@ func SubjectOf(t proc.Table, a agent.Agent) (Subject, error) {
 	if a.Place.Kind == agent.PlaceApp || a.Place.Kind == agent.PlaceHeadless {
 		return Subject{Process: p}, err
 	}
-	return Subject{Process: p, Harness: a.Harness, SessionID: a.SessionID}, err
+	return Subject{Process: p, Wrappers: proc.Wrappers(t, p), Harness: a.Harness, SessionID: a.SessionID}, err
 }
 
 // Variables is a multiplexer's part of the environment.

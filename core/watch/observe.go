@@ -213,7 +213,7 @@ func (w *Watcher) readScreen(ctx context.Context, ref proc.Ref, known mux.Pane) 
 	if screen := capture(ctx, known); screen.Readable {
 		return screen
 	}
-	pane, _ := w.Muxes.Locate(ctx, mux.Subject{Process: p})
+	pane, _ := w.Muxes.Locate(ctx, mux.SubjectFor(w.Table, p))
 	return capture(ctx, pane)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"perch/core/agent"
@@ -230,11 +231,16 @@ func (w *Watcher) linkParents(sightings []harness.Sighting) []harness.Sighting {
 			continue
 		}
 		s.Parent = parent.ID
-		if tty := pl.process.TTY; tty == "" || tty == w.placementOf(*parent).process.TTY {
+		if tty := pl.process.TTY; tty == "" || tty == w.placementOf(*parent).process.TTY || w.isWrappedBy(pl.process, parent.PID) {
 			s.Place = agent.Place{Kind: agent.PlaceHeadless}
 		}
 	}
 	return sightings
+}
+
+// isWrappedBy reports whether an agent runs a process as a tool, in a terminal that could be taken for the agent's own pane.
+func (w *Watcher) isWrappedBy(p proc.Process, agentPID int) bool {
+	return slices.ContainsFunc(proc.Wrappers(w.Table, p), func(wrapper proc.Process) bool { return wrapper.PID == agentPID })
 }
 
 // acceptsInput says whether a write could reach the agent. Suspending it gives no event, so this can be a few seconds old.

@@ -109,7 +109,7 @@ func (w *Watcher) locateTitle(ctx context.Context, t *title) {
 		var pane mux.Pane
 		p, err := proc.Find(w.Table, t.ref)
 		if err == nil {
-			pane, err = w.Muxes.Locate(ctx, mux.Subject{Process: p})
+			pane, err = w.Muxes.Locate(ctx, mux.SubjectFor(w.Table, p))
 		}
 		titled, ok := pane.(mux.Titled)
 		if err == nil && !ok {

@@ -32,6 +32,8 @@ type writer struct {
 	// agent is as of the last refresh. Its process never changes.
 	agent    agent.Agent
 	terminal mux.Typist
+	// wrappers pass the terminal's keys on to the agent, where that has a terminal of its own inside the pane.
+	wrappers []proc.Process
 	detach   func()
 	// release is set while the terminal is reserved.
 	release func()
@@ -159,6 +161,7 @@ func (w *writer) findTerminal(ctx context.Context) error {
 		return ToOpen(w.agent, fmt.Sprintf("perch cannot type safely into a pane of %s", pane.Place().Kind))
 	}
 	w.terminal = typist
+	w.wrappers = subject.Wrappers
 	return nil
 }
 
@@ -191,6 +194,12 @@ func (w *writer) requireForeground() error {
 	}
 	if guest, found := proc.Guest(w.Table, p); found {
 		return ToOpen(w.agent, "it has handed its terminal to "+guest.Name)
+	}
+	for _, wrapper := range w.wrappers {
+		now, err := proc.Find(w.Table, wrapper.Ref)
+		if _, handedOver := proc.Guest(w.Table, now); err != nil || !now.InForeground() || handedOver {
+			return ToOpen(w.agent, wrapper.Name+", which it runs in, no longer has the pane's keyboard")
+		}
 	}
 	return nil
 }

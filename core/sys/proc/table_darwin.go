@@ -53,6 +53,9 @@ func (System) Get(pid int) (Process, error) {
 	return p, nil
 }
 
+// getModes asks a terminal how it is set.
+const getModes = unix.TIOCGETA
+
 func readArgs[T any](pid int, take func(procArgs) T) (T, error) {
 	raw, err := unix.SysctlRaw("kern.procargs2", pid)
 	defer clear(raw) // it holds API keys

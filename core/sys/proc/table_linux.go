@@ -32,6 +32,9 @@ var (
 // clockTick is USER_HZ, which is 100 on every architecture that Go supports.
 const clockTick = 10 * time.Millisecond
 
+// getModes asks a terminal how it is set.
+const getModes = unix.TCGETS
+
 var ownUID = sync.OnceValue(os.Geteuid)
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }

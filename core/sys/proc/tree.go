@@ -35,6 +35,27 @@ func Holder(t Table, p Process) (Process, bool) {
 	return holder, err == nil
 }
 
+// relayTable is a table that can tell how terminals are set.
+type relayTable interface {
+	// relays reports whether the outer one passes on every key as it comes, and has the size of the inner one.
+	relays(outer, inner string) bool
+}
+
+// Wrappers returns the programs that show p's terminal whole in a terminal of their own, the innermost first: script, or a tool
+// that completes commands. An emulator that was started from a shell leaves that shell's terminal as it is, and an editor keeps some lines of it.
+func Wrappers(t Table, p Process) (wrappers []Process) {
+	terminals, ok := t.(relayTable)
+	for ok && len(wrappers) < maxDepth {
+		holder, held := Holder(t, p)
+		if !held || holder.TTY == p.TTY || !holder.InForeground() || !terminals.relays(holder.TTY, p.TTY) {
+			break
+		}
+		wrappers = append(wrappers, holder)
+		p = holder
+	}
+	return wrappers
+}
+
 // childTable is a table that can list a process's children without reading every process.
 type childTable interface {
 	childPIDs(parent int) (pids []int, known bool)

@@ -32,6 +32,23 @@ func TerminalSize(tty string) (columns, rows int, err error) {
 	return int(size.Col), int(size.Row), nil
 }
 
+var _ relayTable = System{}
+
+func (System) relays(outer, inner string) bool {
+	columns, rows, err := TerminalSize(outer)
+	innerColumns, innerRows, innerErr := TerminalSize(inner)
+	if err != nil || innerErr != nil || columns != innerColumns || rows != innerRows {
+		return false
+	}
+	fd, err := unix.Open(outer, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(fd)
+	modes, err := unix.IoctlGetTermios(fd, getModes)
+	return err == nil && modes.Lflag&unix.ICANON == 0
+}
+
 // SilentSince reports whether nothing can have been written to a terminal since then. Linux stamps
 // only the first write in each span of eight seconds, so a later one may hide behind the stamp.
 func SilentSince(tty string, then time.Time) bool {
