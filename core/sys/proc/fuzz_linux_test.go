@@ -16,7 +16,7 @@ func FuzzStat(f *testing.F) {
 		if p, err := parseStat(42, []byte(name)); err == nil && !strings.Contains(name, "("+p.Name+")") {
 			t.Errorf("made up the name %q", p.Name)
 		}
-		want := Process{Ref: Ref{PID: 42, Start: 9000}, Name: name, Parent: 7, Group: 42, Session: 40, TTY: "/dev/pts/3", Foreground: 42, CPU: time.Second / 2}
+		want := Process{Ref: Ref{PID: 42, Start: 9000}, Image: 1, Name: name, Parent: 7, Group: 42, Session: 40, TTY: "/dev/pts/3", Foreground: 42, CPU: time.Second / 2}
 		if got, err := parseStat(42, []byte("42 ("+name+")"+fields)); err != nil || got != want {
 			t.Errorf("got %+v, %v", got, err)
 		}
