@@ -85,6 +85,8 @@ type Local struct {
 	AsksInWords bool `json:"asks_in_words,omitempty"`
 	// FirstPrompt is set until the prompt that perch launched it with has gone in.
 	FirstPrompt FirstPrompt `json:"first_prompt,omitempty"`
+	// Behind names the program, such as ssh or docker, whose screen is all that is known of the agent. The pid is that program's.
+	Behind string `json:"behind,omitempty"`
 	// Version is that of the agent's program, if its files say.
 	Version string `json:"version,omitempty"`
 	// Transcript is the file that holds its conversation.

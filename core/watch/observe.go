@@ -52,6 +52,7 @@ func (w *Watcher) scan() (claimed bool) {
 	claimed = (err == nil) != (w.scanErr == nil)
 	w.scanErr = err
 	for _, p := range fresh {
+		claimed = w.noticeRelay(p) || claimed
 		for _, s := range w.sources {
 			if s.observer.Claims(p) {
 				s.news.Started = append(s.news.Started, p)
@@ -228,7 +229,7 @@ func capture(ctx context.Context, pane mux.Pane) harness.Screen {
 
 // checkSilence wakes the observers whose silent terminals have been written to, and reports whether there are any.
 func (w *Watcher) checkSilence() (written bool) {
-	for _, s := range append(slices.Clip(w.sources), &w.prompts.source, &w.screens.source) {
+	for _, s := range append(slices.Clip(w.sources), &w.prompts.source, &w.screens.source, &w.relays.source) {
 		for tty, since := range s.report.Silent {
 			if !proc.SilentSince(tty, since) {
 				s.due = true

@@ -252,5 +252,5 @@ func (w *Watcher) acceptsInput(a agent.Agent, pl *placement) bool {
 		pl.listenedAt = time.Now()
 	}
 	reachable := a.Local.Job != nil || pl.typable && a.Place.Kind == pl.place.Kind
-	return reachable && pl.listening && w.Drivers[a.Harness] != nil
+	return reachable && pl.listening && w.Drivers[a.Harness] != nil && a.Local.Behind == ""
 }

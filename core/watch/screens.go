@@ -130,7 +130,7 @@ func (r *rowScreen) takeVerdict(s *harness.Sighting, room bool) {
 func (w *Watcher) followScreen(p *harness.Pass, r *rowScreen, s *harness.Sighting, crowded bool) {
 	driver := w.Drivers[s.Harness]
 	if r.look.Hear(p, r.process.Ref) {
-		r.take(w.viewOf(r, driver))
+		r.take(w.viewOf(r.process.Ref, &r.look, driver))
 	}
 	if r.prompt != nil && !r.stands {
 		r.stands = w.hasStood(p, r)
@@ -160,12 +160,12 @@ func (w *Watcher) followScreen(p *harness.Pass, r *rowScreen, s *harness.Sightin
 }
 
 // viewOf reads the screen, unless that is another program's now.
-func (w *Watcher) viewOf(r *rowScreen, driver harness.Driver) harness.View {
-	now, err := proc.Find(w.Table, r.process.Ref)
-	if err != nil || !now.InForeground() || !r.look.Readable {
+func (w *Watcher) viewOf(ref proc.Ref, look *harness.Look, driver harness.Driver) harness.View {
+	now, err := proc.Find(w.Table, ref)
+	if err != nil || !now.InForeground() || !look.Readable {
 		return harness.View{}
 	}
-	return driver.View(r.look.Display())
+	return driver.View(look.Display())
 }
 
 // take notes a new view. Of the dialogs only those of a start count: any other may be a menu that the person opened.

@@ -85,6 +85,7 @@ type Watcher struct {
 	titles    titles
 	prompts   prompts
 	screens   screens
+	relays    relays
 	focus     focus
 	stateFile stateFile
 	settings  settings
@@ -124,6 +125,7 @@ func New(c Config) *Watcher {
 		subscribers: map[chan agent.Snapshot]bool{}, newcomers: map[chan agent.Snapshot]time.Time{},
 		reported: map[string]error{}, folders: folders{}, lateReads: map[*reader]bool{},
 		focus: focus{answers: map[focusKey]agent.Focus{}}, titles: titles{busy: map[string]bool{}},
+		relays: relays{all: map[proc.Ref]*relay{}},
 	}
 	for _, o := range c.Observers {
 		w.sources = append(w.sources, &source{observer: o, due: true})
@@ -206,6 +208,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	remotes := w.followRemotes(ctx, now)
 	found := w.observe(ctx, now, changed)
 	w.followPrompts(ctx, now, &found)
+	w.followRelays(ctx, now, &found)
 	w.followScreens(ctx, now, &found)
 	w.own(now, &found)
 	w.applyReports(now, &found)

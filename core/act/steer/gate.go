@@ -44,6 +44,9 @@ type Runner interface {
 func (g Gate) write(ctx context.Context, a agent.Agent, body func(*writer) error) error {
 	w := g.writerFor(a)
 	defer w.close()
+	if a.Local.Behind != "" {
+		return w.asRefusal(ctx, behind(a))
+	}
 	return w.asRefusal(ctx, w.locked(ctx, body))
 }
 

@@ -171,6 +171,8 @@ func (w *writer) requireTerminal() error {
 		return errors.New("it is a scripted run, with no keyboard of its own")
 	case a.Place.Kind == agent.PlaceApp:
 		return ToOpen(a, "it runs in an app, with no terminal")
+	case a.Local.Behind != "":
+		return behind(a)
 	case w.program.Driver == nil:
 		return ToOpen(a, "perch cannot read the screens of "+a.Harness)
 	case a.Local.Job != nil && w.program.Jobs == nil:
@@ -179,6 +181,11 @@ func (w *writer) requireTerminal() error {
 		return ToOpen(a, "the job is not running, and attaching would start it again")
 	}
 	return w.requireForeground()
+}
+
+// behind refuses an agent whose screen may be older than its state by any delay, and whose process is not the one listed.
+func behind(a agent.Agent) error {
+	return ToOpen(a, "it runs behind "+a.Local.Behind+", where perch cannot act on it safely")
 }
 
 // requireForeground checks that what is typed on the agent's terminal goes to the agent.

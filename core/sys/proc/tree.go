@@ -82,6 +82,14 @@ func Children(t Table, pid int) []Process {
 // inputTable is a table that can tell what a process has as its standard input.
 type inputTable interface{ input(pid int) string }
 
+// ReadsTerminal reports whether p has its terminal as its input. Where the table cannot tell, the leader of a job is taken to.
+func ReadsTerminal(t Table, p Process) bool {
+	if inputs, ok := t.(inputTable); ok && p.TTY != "" {
+		return inputs.input(p.PID) == p.TTY
+	}
+	return p.TTY != "" && p.Group == p.PID
+}
+
 // Guest returns a process below p that reads p's terminal from within the same group, as an editor
 // that p has started does. A table that cannot tell what a process reads finds none.
 func Guest(t Table, p Process) (Process, bool) {

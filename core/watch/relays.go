@@ -1,0 +1,196 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/remote"
+	"perch/core/store/config"
+	"perch/core/sys/proc"
+)
+
+// leaveGrace is how long a relay's screen may show no agent before that has left the list.
+const leaveGrace = 5 * time.Second
+
+var (
+	containerClients = []string{"docker", "podman", "podman-remote", "docker-compose", "nerdctl", "container", "kubectl", "lxc", "incus"}
+	machineClients   = []string{"ssh", "mosh-client", "et", "tsh"}
+	// containerKeepers hold the terminal of a container's first process.
+	containerKeepers = []string{"conmon", "containerd-shim"}
+	sshSyntax        = harness.Syntax{Valued: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"}
+)
+
+// relays follows the programs that show a terminal of another machine or of a container. An agent there is known by its screen alone.
+type relays struct {
+	// source holds the screens that are asked for and their answers. It has no observer.
+	source
+	all map[proc.Ref]*relay
+}
+
+type relay struct {
+	proc.Process
+	// argv is nil until it has been read.
+	argv   []string
+	reader reader
+	look   harness.Look
+	// program is the harness that its screen has shown, if any. That screen has been strange since leftAt.
+	program string
+	leftAt  time.Time
+}
+
+// noticeRelay reports whether a new process is one.
+func (w *Watcher) noticeRelay(p proc.Process) bool {
+	name := proc.BareName(p.Name)
+	isClient := slices.Contains(containerClients, name) || slices.Contains(machineClients, name)
+	// The ssh that git runs, and an MCP server's docker, read a pipe.
+	if !isClient || w.relays.all[p.Ref] != nil || !proc.ReadsTerminal(w.Table, p) {
+		return false
+	}
+	r := &relay{Process: p}
+	w.relays.all[p.Ref] = r
+	w.read(&r.reader, name, func() func() {
+		argv, _ := w.Table.Args(p.PID)
+		return func() { r.argv = argv }
+	})
+	return true
+}
+
+// followRelays adds a sighting for each relay that shows an agent. Its state is left to followScreens.
+func (w *Watcher) followRelays(ctx context.Context, now time.Time, found *findings) {
+	pass := &harness.Pass{News: harness.News{Now: now, Screens: w.relays.news.Screens}}
+	maps.DeleteFunc(w.relays.all, func(ref proc.Ref, _ *relay) bool {
+		_, err := proc.Find(w.Table, ref)
+		return err != nil
+	})
+	for _, r := range w.relays.all {
+		found.processes = append(found.processes, r.Ref)
+		heard := r.look.Hear(pass, r.Ref)
+		if len(r.argv) == 0 || w.isListedOtherwise(r, found.sightings) {
+			found.endings[harness.ProcessID(r.Ref)] = harness.Withdrawn
+			continue
+		}
+		if heard {
+			w.recognise(r)
+		}
+		pass.Unsettled = pass.Unsettled || r.look.At.IsZero()
+		r.look.Follow(pass, r.Process, seldomPace, time.Time{})
+		if !r.leftAt.IsZero() && !pass.Within(leaveGrace, r.leftAt) {
+			r.program = ""
+		}
+		if r.program == "" {
+			found.endings[harness.ProcessID(r.Ref)] = harness.Withdrawn
+			continue
+		}
+		w.withdrawTwin(r, found)
+		found.sightings = append(found.sightings, r.sighting())
+	}
+	w.relays.source = source{report: pass.Report}
+	w.fetch(ctx, &w.relays.source)
+	found.again = agent.Earliest(found.again, pass.Again)
+	found.unsettled = found.unsettled || pass.Unsettled
+}
+
+// isListedOtherwise reports whether a relay's screen is that of a row which knows more: one from a remote, or one of the same job here.
+func (w *Watcher) isListedOtherwise(r *relay, sightings []harness.Sighting) bool {
+	if _, _, attaches := remote.Attaches(r.argv); attaches || slices.ContainsFunc(w.settings.Remotes, r.leadsTo) {
+		return true
+	}
+	if parent := w.relayWithPID(r.Parent); parent != nil && parent.TTY == r.TTY {
+		return true
+	}
+	return slices.ContainsFunc(sightings, func(s harness.Sighting) bool {
+		if s.Place.Kind != agent.PlaceTerminal {
+			return false
+		}
+		other := w.placementOf(s).process
+		return other.TTY == r.TTY && other.Group == r.Group
+	})
+}
+
+func (w *Watcher) relayWithPID(pid int) *relay {
+	for _, r := range w.relays.all {
+		if r.PID == pid {
+			return r
+		}
+	}
+	return nil
+}
+
+// destination is where ssh leads, as it was typed. It is empty for any other relay.
+func (r *relay) destination() (user, host string) {
+	args := sshSyntax.Parse(r.argv[1:])
+	if proc.BareName(r.Name) != "ssh" || len(args.Words) == 0 {
+		return "", ""
+	}
+	user, host = splitDestination(args.Words[0])
+	return cmp.Or(user, args.Value("-l")), host
+}
+
+func splitDestination(destination string) (user, host string) {
+	destination = strings.TrimPrefix(destination, "ssh://")
+	at := strings.LastIndexByte(destination, '@')
+	return destination[:max(at, 0)], strings.ToLower(destination[at+1:])
+}
+
+// leadsTo reports whether the relay goes where perch has a link of its own.
+func (r *relay) leadsTo(machine config.Remote) bool {
+	if machine.SSH == "" {
+		return len(machine.Command) > 1 && proc.BareName(machine.Command[0]) == proc.BareName(r.Name) &&
+			!slices.ContainsFunc(machine.Command[1:], func(word string) bool { return !strings.HasPrefix(word, "-") && !slices.Contains(r.argv, word) })
+	}
+	user, host := r.destination()
+	linkUser, linkHost := splitDestination(machine.SSH)
+	return host == linkHost && (user == linkUser || user == "" || linkUser == "")
+}
+
+// recognise takes only a prompt or a busy box for an agent, since a box at rest can look like another program's, or like a shell.
+func (w *Watcher) recognise(r *relay) {
+	if r.program != "" && w.viewOf(r.Ref, &r.look, w.Drivers[r.program]).Shows != harness.ShowsOther {
+		r.leftAt = time.Time{}
+		return
+	}
+	r.leftAt = cmp.Or(r.leftAt, r.look.At)
+	for _, s := range w.sources {
+		driver := w.Drivers[s.observer.Name()]
+		if driver == nil {
+			continue
+		}
+		if view := w.viewOf(r.Ref, &r.look, driver); view.Shows == harness.ShowsPrompt || view.Box.Busy {
+			r.program = s.observer.Name()
+			r.leftAt = time.Time{}
+			return
+		}
+	}
+}
+
+// withdrawTwin drops the row of the agent's own process, which a rootless container lets perch see, on a terminal that it cannot reach.
+func (w *Watcher) withdrawTwin(r *relay, found *findings) {
+	at := slices.IndexFunc(found.sightings, func(s harness.Sighting) bool {
+		if s.Harness != r.program || s.Detail != harness.Contained || !slices.Contains(containerClients, proc.BareName(r.Name)) {
+			return false
+		}
+		holder, _ := proc.Holder(w.Table, w.placementOf(s).process)
+		return slices.Contains(containerKeepers, holder.Name)
+	})
+	if at >= 0 {
+		found.endings[found.sightings[at].ID] = harness.Withdrawn
+		found.sightings = slices.Delete(found.sightings, at, at+1)
+	}
+}
+
+func (r *relay) sighting() harness.Sighting {
+	client := proc.BareName(r.Name)
+	_, host := r.destination()
+	s := (&harness.Process{Process: r.Process, Harness: r.program}).Row()
+	s.Name = harness.Nameless(cmp.Or(host, client), "", r.PID)
+	s.Local.Behind = client
+	s.Why = "its screen is that of an agent"
+	harness.Unknown("It runs behind " + client + ", where perch has only its screen to go by").ApplyTo(&s)
+	return s
+}
