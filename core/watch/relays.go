@@ -35,6 +35,8 @@ type relays struct {
 
 type relay struct {
 	proc.Process
+	// starters are its ancestors on the same terminal.
+	starters []proc.Process
 	// argv is nil until it has been read.
 	argv   []string
 	reader reader
@@ -53,6 +55,7 @@ func (w *Watcher) noticeRelay(p proc.Process) bool {
 		return false
 	}
 	r := &relay{Process: p}
+	r.starters = harness.Without(proc.Ancestors(w.Table, p), func(ancestor proc.Process) bool { return ancestor.TTY != p.TTY })
 	w.relays.all[p.Ref] = r
 	w.read(&r.reader, name, func() func() {
 		argv, _ := w.Table.Args(p.PID)
@@ -96,30 +99,14 @@ func (w *Watcher) followRelays(ctx context.Context, now time.Time, found *findin
 	found.unsettled = found.unsettled || pass.Unsettled
 }
 
-// isListedOtherwise reports whether a relay's screen is that of a row which knows more: one from a remote, or one of the same job here.
+// isListedOtherwise reports whether a relay's screen is that of a row which knows more: one from a remote, or that of what started it.
 func (w *Watcher) isListedOtherwise(r *relay, sightings []harness.Sighting) bool {
 	if _, _, attaches := remote.Attaches(r.argv); attaches || slices.ContainsFunc(w.settings.Remotes, r.leadsTo) {
 		return true
 	}
-	if parent := w.relayWithPID(r.Parent); parent != nil && parent.TTY == r.TTY {
-		return true
-	}
-	return slices.ContainsFunc(sightings, func(s harness.Sighting) bool {
-		if s.Place.Kind != agent.PlaceTerminal {
-			return false
-		}
-		other := w.placementOf(s).process
-		return other.TTY == r.TTY && other.Group == r.Group
+	return slices.ContainsFunc(r.starters, func(starter proc.Process) bool {
+		return w.relays.all[starter.Ref] != nil || slices.ContainsFunc(sightings, func(s harness.Sighting) bool { return s.PID == starter.PID })
 	})
-}
-
-func (w *Watcher) relayWithPID(pid int) *relay {
-	for _, r := range w.relays.all {
-		if r.PID == pid {
-			return r
-		}
-	}
-	return nil
 }
 
 // destination is where ssh leads, as it was typed. It is empty for any other relay.
@@ -175,7 +162,8 @@ func (w *Watcher) withdrawTwin(r *relay, found *findings) {
 		if s.Harness != r.program || s.Detail != harness.Contained || !slices.Contains(containerClients, proc.BareName(r.Name)) {
 			return false
 		}
-		holder, _ := proc.Holder(w.Table, w.placementOf(s).process)
+		inside, _ := w.Table.Get(s.PID) // one that has ended has no holder
+		holder, _ := proc.Holder(w.Table, inside)
 		return slices.Contains(containerKeepers, holder.Name)
 	})
 	if at >= 0 {

@@ -65,6 +65,7 @@ type sighted struct {
 func (w *Watcher) followScreens(ctx context.Context, now time.Time, found *findings) {
 	pass := &harness.Pass{News: harness.News{Now: now, Screens: w.screens.news.Screens}}
 	rows := make(map[agent.ID]*rowScreen, len(found.sightings))
+	crowded := agent.IsCrowd(len(found.sightings))
 	for i := range found.sightings {
 		s := &found.sightings[i]
 		if w.Drivers[s.Harness] == nil || s.Place.Kind != agent.PlaceTerminal {
@@ -81,8 +82,10 @@ func (w *Watcher) followScreens(ctx context.Context, now time.Time, found *findi
 		rows[s.ID] = row
 		room := leavesRoom(pass, s)
 		row.takeVerdict(s, room)
-		if room && !w.isOutsidePanes(s.ID) {
-			w.followScreen(pass, row, s, agent.IsCrowd(len(found.sightings)))
+		// A single listing of a crowd cannot afford a call for each agent that merely rests.
+		spared := crowded && w.Once && s.State != agent.Unknown && s.State != agent.Working
+		if room && !spared && !w.isOutsidePanes(s.ID) {
+			w.followScreen(pass, row, s, crowded)
 		}
 		row.alertKey = cmp.Or(s.Local.AlertKey, s.WaitID)
 	}
