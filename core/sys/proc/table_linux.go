@@ -65,7 +65,35 @@ func readSmall(path string, buf []byte) (content []byte, owner int, err error) {
 }
 
 // Get implements Table.
-func (System) Get(pid int) (Process, error) {
+func (s System) Get(pid int) (Process, error) {
+	p, err := readProcess(pid)
+	if err == nil && p.Mine && p.TTY == "" {
+		return s.withBorrowedTerminal(p), nil
+	}
+	return p, err
+}
+
+// withBorrowedTerminal counts a process under `bwrap --new-session` as part of bubblewrap's job.
+// It has no controlling terminal, but a person types into it at bubblewrap's all the same.
+func (s System) withBorrowedTerminal(p Process) Process {
+	input := s.input(p.PID)
+	if !strings.HasPrefix(input, "/dev/pts/") {
+		return p
+	}
+	above := p
+	for depth := 0; above.TTY == "" && above.Parent > 0 && depth < maxDepth; depth++ {
+		above, _ = readProcess(above.Parent) // one that has ended ends the walk
+	}
+	if above.Name == "bwrap" && above.TTY == input {
+		p.TTY = above.TTY
+		p.Session = above.Session
+		p.Group = above.Group
+		p.Foreground = above.Foreground
+	}
+	return p
+}
+
+func readProcess(pid int) (Process, error) {
 	var buf [1024]byte
 	stat, owner, err := readSmall(procPath(pid, "stat"), buf[:])
 	if err != nil {
