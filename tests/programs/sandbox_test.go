@@ -42,7 +42,7 @@ func TestASandboxedAgentGoesByItsFilesOrElseByItsScreen(t *testing.T) {
 		list := w.Watch("--all")
 		shared, apart := w.Tmux().NewSession("shared"), w.Tmux().NewSession("apart")
 		w.Must("cp", "-a", rig.Home+"/.claude", rig.Home+"/copy")
-		shared.Type(sandboxed(claude).ShellLine() + rig.Enter)
+		shared.Type(sandboxed(claude, "--new-session").ShellLine() + rig.Enter)
 		apart.Type(sandboxed(claude, "--bind", rig.Home+"/copy", rig.Home+"/.claude").ShellLine() + rig.Enter)
 
 		id := string(list.Await(inPane(shared), rig.State(agent.Idle)).ID)
