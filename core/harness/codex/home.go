@@ -39,6 +39,8 @@ type home struct {
 	childThreads []*thread
 	// allSeenSince is when watching began, or the last terminal ended.
 	allSeenSince time.Time
+	// stamps is set once a thread has had one: older versions write none.
+	stamps bool
 	// soughtAt is when threads were last looked for.
 	soughtAt time.Time
 	// changed is set when threads may have come, gone or changed hands.
@@ -178,6 +180,7 @@ func (h *home) takeThread(id string, locked time.Time) {
 	t.holder, t.loaded = h.holderOf(id, locked)
 	if t.loaded {
 		t.date(locked)
+		h.stamps = h.stamps || t.shown
 		h.threads[id] = t
 	}
 }

@@ -20,7 +20,9 @@ const (
 // choice is what a terminal said of the threads that it may be showing.
 type choice struct {
 	// among describes those threads; when it changes, the title is read again.
-	among   string
+	among string
+	// changed is when the last of them was opened.
+	changed time.Time
 	awaited bool
 	matches []*thread
 	// open holds those that are left if it is in doubt, and blank is set if nothing has been said in any of them.
@@ -65,7 +67,7 @@ func (h *home) pair(p *harness.Pass) {
 	rivals := map[*process][]*thread{}
 	for _, pr := range sessions {
 		rivals[pr] = harness.Without(threads, func(t *thread) bool {
-			passed := pr.thread != nil && (!t.opened.After(pr.thread.opened) || pr.thread.shown && !t.shown)
+			passed := pr.thread != nil && !t.opened.After(pr.thread.opened)
 			elsewhere := t != pr.took && (t.abandoned || slices.Contains(t.unmoved, pr))
 			return passed || elsewhere || !pr.mayShow(t) || !slices.Contains(free, t) && !t.reopened()
 		})
@@ -133,6 +135,8 @@ func (pr *process) mayShow(t *thread) bool {
 	switch {
 	case !t.openedSince(pr.Started):
 		return false
+	case !t.shown && t.home.stamps && !pr.Headless:
+		return false
 	case pr.alone:
 		return !pr.inspected && t.holder == nil && (t.reopened() || sameFolder)
 	case t.holder != nil && t.holder != t.home.server, pr.inspected && pr.port == 0:
@@ -173,6 +177,8 @@ func (pr *process) choose(p *harness.Pass, free []*thread, rivals map[*process][
 	// A thread that another terminal is known to show is that one's, unless the title names no other.
 	likely := harness.Without(candidates, func(t *thread) bool { return t != pr.thread && !slices.Contains(free, t) })
 	switch {
+	case c.awaited && pr.thread == nil && slices.Contains(candidates, pr.took):
+		pr.show(pr.took)
 	case c.awaited:
 	case len(c.matches) == 1:
 		pr.show(c.matches[0])
@@ -201,7 +207,9 @@ func (c *choice) consult(p *harness.Pass, pr *process, candidates []*thread) {
 	}
 	changed := candidates[len(candidates)-1].opened
 	if c.among != among {
-		*c = choice{among: among, awaited: true}
+		// What it said before holds until one more is opened.
+		kept := harness.Without(c.matches, func(t *thread) bool { return changed.After(c.changed) || !slices.Contains(candidates, t) })
+		*c = choice{among: among, changed: changed, awaited: len(kept) == 0, matches: kept}
 	}
 	if p.Within(titleLag, changed) || !pr.hasTitleSince(p, changed.Add(titleLag)) {
 		return
@@ -210,16 +218,34 @@ func (c *choice) consult(p *harness.Pass, pr *process, candidates []*thread) {
 	if len(candidates) > 1 && slices.ContainsFunc(candidates, func(t *thread) bool { return !t.isBlank() }) {
 		asked := slices.MaxFunc(candidates, func(a, b *thread) int { return a.log.Records.asked.Compare(b.log.Records.asked) }).log.Records.asked
 		if !pr.glance(p, answerPace, slices.MaxFunc([]time.Time{changed, asked}, time.Time.Compare)) {
-			c.awaited = true
+			p.Unsettled = true
 			return
 		}
-		screen := harness.Unwrapped(pr.Screen.Text)
-		c.narrow(candidates, func(t *thread) bool {
-			prompt := t.log.Records.lastPrompt
-			return prompt != "" && strings.Contains(screen, harness.Unwrapped("› "+prompt))
-		})
+		lowest := lowestOn(pr.Screen.Text, candidates)
+		c.narrow(candidates, func(t *thread) bool { return slices.Contains(lowest, t) })
 	}
 	c.awaited = false
+}
+
+// lowestOn returns the threads whose last message is the lowest on a screen.
+func lowestOn(screen string, threads []*thread) (lowest []*thread) {
+	screen = harness.Unwrapped(screen)
+	farthest := 0
+	for _, t := range threads {
+		prompt := t.lastPrompt()
+		switch at := strings.LastIndex(screen, harness.Unwrapped("› "+prompt)); {
+		case prompt == "" || at < farthest:
+		case at > farthest:
+			farthest = at
+			lowest = []*thread{t}
+		default:
+			lowest = append(lowest, t)
+		}
+	}
+	// A terminal that forks a thread goes on in the fork, which looks the same at first.
+	return harness.Without(lowest, func(t *thread) bool {
+		return slices.ContainsFunc(lowest, func(fork *thread) bool { return fork.log.Opening.forkedFrom == t.id && fork.opened.After(t.opened) })
+	})
 }
 
 // narrow keeps the matches that fit, or else takes the candidates that do. It returns those candidates, or all if none fits:

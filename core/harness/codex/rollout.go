@@ -114,6 +114,7 @@ type rollout struct {
 	// parent is the thread that started either of those. Version and originator name the Codex and the client that made the file.
 	parent, version, originator string
 	base                        base
+	forkedFrom                  string
 	// asked is when the person last set it to work, which may be many turns ago. LastPrompt is the first line of their last message.
 	asked      time.Time
 	lastPrompt string
@@ -188,6 +189,7 @@ func (r *rollout) takeMeta(rec record) {
 	r.originator = in.Originator
 	r.version = oneLine(in.Version)
 	r.base = in.Base
+	r.forkedFrom = in.ForkedFrom
 	r.subagent = strings.Contains(string(in.Source), `"subagent"`)
 	r.side = in.ThreadSource == "tui_side_chat"
 	r.parent = in.Parent

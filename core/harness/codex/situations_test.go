@@ -132,6 +132,22 @@ func TestTerminalsThatStartTogetherArePairedWithNoConnection(t *testing.T) {
 	}
 }
 
+func TestATerminalGoesOnInItsFork(t *testing.T) {
+	s := unconnected(t)
+	id := s.begin(1, "same")
+	s.record(id, personSays("Fix it"))
+	s.record(id, turnEnds)
+	s.titles[1] = "same | proj"
+	s.texts = map[int]string{1: "› Fix it"}
+	fork := s.load(serverPID, 1, "same")
+	s.opens(fork, fmt.Sprintf(`"forked_from_id":%q`, id))
+	s.expect("1 same idle")
+	s.record(fork, turnBegins)
+	s.record(fork, personSays("And test it"))
+	s.texts[1] += "\n› And test it"
+	s.expect("1 same working")
+}
+
 func TestASilentTerminalHasOpenedNoThread(t *testing.T) {
 	s := unconnected(t)
 	s.record(s.begin(1, "one"), turnEnds)
