@@ -221,20 +221,32 @@ func (c *choice) consult(p *harness.Pass, pr *process, candidates []*thread) {
 			p.Unsettled = true
 			return
 		}
-		lowest := lowestOn(pr.Screen.Text, candidates)
+		lowest := pr.lowestOnScreen(candidates)
 		c.narrow(candidates, func(t *thread) bool { return slices.Contains(lowest, t) })
 	}
 	c.awaited = false
 }
 
-// lowestOn returns the threads whose last message is the lowest on a screen.
-func lowestOn(screen string, threads []*thread) (lowest []*thread) {
-	screen = harness.Unwrapped(screen)
+// lastPromptIn returns where a screen has the thread's last message, or -1.
+func (t *thread) lastPromptIn(unwrapped string) int {
+	if t.log.Records.lastPrompt == "" {
+		return -1
+	}
+	return strings.LastIndex(unwrapped, harness.Unwrapped("› "+t.log.Records.lastPrompt))
+}
+
+// lowestOnScreen returns the threads whose last message is the lowest there.
+func (pr *process) lowestOnScreen(threads []*thread) (lowest []*thread) {
+	screen := harness.Unwrapped(pr.Screen.Text)
 	farthest := 0
 	for _, t := range threads {
-		prompt := t.lastPrompt()
-		switch at := strings.LastIndex(screen, harness.Unwrapped("› "+prompt)); {
-		case prompt == "" || at < farthest:
+		at := t.lastPromptIn(screen)
+		// A fork shows its parent's messages too.
+		if parent := t.home.threads[t.log.Opening.forkedFrom]; parent != nil && (t == pr.took || t.log.Records.lastPrompt == "") {
+			at = max(at, parent.lastPromptIn(screen))
+		}
+		switch {
+		case at < farthest:
 		case at > farthest:
 			farthest = at
 			lowest = []*thread{t}

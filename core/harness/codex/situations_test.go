@@ -146,6 +146,8 @@ func TestATerminalGoesOnInItsFork(t *testing.T) {
 	s.record(fork, personSays("And test it"))
 	s.texts[1] += "\n› And test it"
 	s.expect("1 same working")
+	s.record(fork, personSays("What /review says, which is not drawn"))
+	s.expect("1 same working")
 }
 
 func TestASilentTerminalHasOpenedNoThread(t *testing.T) {

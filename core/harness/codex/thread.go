@@ -120,14 +120,6 @@ func (t *thread) isChild() bool {
 // isBlank reports whether nothing has been said in it.
 func (t *thread) isBlank() bool { return t.log.Path == "" && !t.busy() }
 
-// lastPrompt is the first line of the person's last message. Until a fork has one, that is its parent's.
-func (t *thread) lastPrompt() string {
-	if parent := t.home.threads[t.log.Opening.forkedFrom]; parent != nil {
-		return cmp.Or(t.log.Records.lastPrompt, parent.log.Records.lastPrompt)
-	}
-	return t.log.Records.lastPrompt
-}
-
 // ofEditor reports whether a client other than Codex's own commands made it, and no terminal has shown it.
 func (t *thread) ofEditor() bool {
 	return !t.shown && !slices.Contains([]string{"", "codex-tui", "codex_exec", "codex_cli_rs"}, t.log.Opening.originator)
