@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +28,49 @@ type toolCall struct {
 	Name   string    `json:"name"`
 	Status string    `json:"status"`
 	Args   arguments `json:"args"`
+	At     time.Time `json:"timestamp"`
+	Result []struct {
+		Call struct {
+			Response struct{ Output, Error string }
+		} `json:"functionResponse"`
+	} `json:"result"`
+}
+
+// The tools that perch knows by name.
+const (
+	runsCommand = "run_shell_command"
+	asksUser    = "ask_user"
+	offersPlan  = "exit_plan_mode"
+)
+
+func (c toolCall) summary() string { return harness.Summary(c.Name, c.Args.subject()) }
+
+// decision is what the person said to a call that has ended, if that was more than a yes.
+func (c toolCall) decision() string {
+	if len(c.Result) == 0 {
+		return ""
+	}
+	response := c.Result[0].Call.Response
+	if harness.ContainsAny(response.Error, "User denied execution", "was canceled by the user") {
+		return "Refused: " + c.summary()
+	}
+	if reason, refused := strings.CutPrefix(response.Output, "Plan rejected."); refused && c.Name == offersPlan {
+		_, reason, _ = strings.Cut(reason, "User feedback: ")
+		reason, _, _ = strings.Cut(reason, "\n\nThe plan is stored")
+		return strings.TrimSpace("Refused: " + c.summary() + "\n\n" + reason)
+	}
+	if c.Name != asksUser {
+		return ""
+	}
+	var given struct{ Answers map[int]string }
+	_ = harness.Decode([]byte(response.Output), &given) // a question that was dismissed has none
+	var lines []string
+	for i, q := range c.Args.Questions {
+		if answer := given.Answers[i]; answer != "" {
+			lines = append(lines, q.Question+" "+answer)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // arguments holds those that perch knows by name, and all of them as they were written.
@@ -34,7 +79,9 @@ type arguments struct {
 	Path      string                      `json:"file_path"`
 	Plan      string                      `json:"plan_filename"`
 	Questions []struct{ Question string } `json:"questions"`
-	raw       string
+	// Background is set on a command that the turn does not wait for.
+	Background bool `json:"is_background"`
+	raw        string
 }
 
 // subject is what a line about the call says.
@@ -93,6 +140,8 @@ type step struct {
 type progress struct {
 	harness.Fold
 	last step
+	// prompt is the first line of the message that began the turn.
+	prompt string
 }
 
 // chat decodes one conversation's file.
@@ -112,6 +161,20 @@ type chat struct {
 	// replyID and listedCalls are of the last reply, which is written again once its tools have run.
 	replyID     string
 	listedCalls int
+	// decided holds the calls of that reply whose decision is in the turns, and callsAt is when its calls last changed.
+	decided []string
+	callsAt time.Time
+	// schedules is set once a call has been recorded before its end, which older versions do not do.
+	schedules bool
+	// unreported is set while the calls of the last reply have all ended and the model has not been told.
+	unreported bool
+	// withdrawn is set when the program has taken back a turn that it records no end of.
+	withdrawn bool
+	// rollbackDue is set from a cancel until the program has taken that turn out of the model's history.
+	rollbackDue bool
+	// turnsBefore counts the turns before each prompt, by its id. latestPrompt is the last of those.
+	turnsBefore  map[string]int
+	latestPrompt string
 }
 
 var _ harness.LineStarter = (*chat)(nil)
@@ -123,13 +186,51 @@ func (c *chat) Enough() bool { return c.sure && c.Fold.Enough() }
 
 // TakeStart implements harness.LineStarter. A patch of the messages is as long as the conversation.
 func (c *chat) TakeStart(start []byte) {
-	if !bytes.HasPrefix(start, []byte(`{"$set":{"messages"`)) {
+	switch {
+	case bytes.HasPrefix(start, []byte(`{"$rewindTo"`)):
+		c.takeRewind(start)
+	case bytes.HasPrefix(start, []byte(`{"$patch"`)):
+		if c.copying {
+			c.undoPrompts()
+			c.forgetCancel()
+		}
+		if bytes.Contains(start, []byte(`"removeIds":[`)) {
+			c.takeRollback()
+		}
+	case bytes.HasPrefix(start, []byte(`{"$set":{"messages"`)):
+		if c.copying || c.afterCancel {
+			c.undoPrompts()
+		}
+		c.forgetCancel()
+		c.rollbackDue = false
+	}
+}
+
+// takeRewind drops what the person has rewound. 0.72 writes the same record when a turn fails or is cancelled, and that stays on its screen.
+func (c *chat) takeRewind(line []byte) {
+	var rewind struct {
+		To string `json:"$rewindTo"`
+	}
+	_ = harness.Decode(line, &rewind) // it then names no prompt
+	kept, isPrompt := c.turnsBefore[rewind.To]
+	toEarlierTurn := isPrompt && rewind.To != c.latestPrompt
+	atRest := c.last.mayEnd || c.Stage == harness.TurnEnded && !c.rollbackDue
+	if !toEarlierTurn && !atRest {
+		c.takeRollback()
 		return
 	}
-	if c.copying || c.afterCancel {
-		c.undoPrompts()
+	if isPrompt || c.StartsMidFile {
+		c.Turns = c.Turns[:min(kept, len(c.Turns))]
 	}
-	c.forgetCancel()
+	c.beforePrompts = nil
+	c.rollbackDue = false
+	c.last.mayEnd = false
+	c.Dropped(c.last.at)
+}
+
+func (c *chat) takeRollback() {
+	c.rollbackDue = false
+	c.withdrawn = c.Stage == harness.MidTurn && !c.last.mayEnd
 }
 
 // Take implements harness.Decoder.
@@ -144,17 +245,23 @@ func (c *chat) Take(line []byte) {
 		return
 	}
 	switch said := r.Content.text; {
+	// The person ran that in shell mode, which starts no turn.
+	case r.Type == "user" && strings.HasPrefix(said, "I ran the following shell command:\n") && !c.copying && !c.afterCancel:
+		c.Remarked(r.Timestamp, said)
 	case r.Type == "user" && said != "" && !c.copying:
 		c.takePrompt(r)
+	case r.Type == "user":
+		c.unreported = false
 	case r.Type == "gemini":
 		c.takeReply(r)
 	case r.Type == "info" && (said == "Request cancelled." || said == "User cancelled the request."):
 		c.afterCancel = true
+		c.rollbackDue = true
 		c.cancelledAt = r.Timestamp
 		c.confirm(r)
 		c.Dropped(r.Timestamp)
 	// A command such as /mcp records its errors too, and is no turn.
-	case r.Type == "error" && c.Stage == harness.NoTurn:
+	case r.Type == "error" && c.isOutsideTurns(r):
 		c.AddToTurn(r.Timestamp, reason(said))
 	case r.Type == "error":
 		c.confirm(r)
@@ -162,12 +269,34 @@ func (c *chat) Take(line []byte) {
 	}
 }
 
+// isOutsideTurns reports whether an error came too long after the last reply to belong to it.
+func (c *chat) isOutsideTurns(r record) bool {
+	resting := c.Stage == harness.TurnEnded || c.last.mayEnd
+	late := r.Timestamp.Sub(c.last.at) > flickerGrace && !strings.HasPrefix(r.Content.text, "[API Error")
+	return c.Stage == harness.NoTurn || resting && late
+}
+
+// steering is how a message that was typed in the middle of a turn goes to the model.
+var steering = regexp.MustCompile(`(?s)^User steering update:\n<user_input>\n(.*)\n</user_input>`)
+
 func (c *chat) takePrompt(r record) {
 	if c.beforePrompts == nil {
 		before := c.progress
 		c.beforePrompts = &before
 	}
 	c.moveOn(r)
+	c.rollbackDue = false
+	if c.turnsBefore == nil {
+		c.turnsBefore = map[string]int{}
+	}
+	c.turnsBefore[r.ID] = len(c.Turns)
+	c.latestPrompt = r.ID
+	if hint := steering.FindStringSubmatch(r.Content.text); hint != nil {
+		c.Remarked(r.Timestamp, hint[1])
+		c.TurnWentOn(r.Timestamp)
+		return
+	}
+	c.prompt = harness.FirstLine(r.Content.text)
 	c.Prompted(r.Timestamp, r.Content.text)
 	c.TurnBegan(r.Timestamp)
 }
@@ -183,6 +312,7 @@ func (c *chat) takeReply(r record) {
 		return
 	// The calls that an interrupt ends are recorded after it, with the time of their reply.
 	case r.Timestamp.Before(c.cancelledAt):
+		c.takeDecisions(r)
 		return
 	}
 	c.forgetCancel()
@@ -192,16 +322,33 @@ func (c *chat) takeReply(r record) {
 	if r.ID != c.replyID {
 		c.replyID = r.ID
 		c.listedCalls = 0
+		c.decided = nil
 		c.Replied(r.Timestamp, r.Content.text)
 	}
 	for ; c.listedCalls < len(r.ToolCalls); c.listedCalls++ {
-		call := r.ToolCalls[c.listedCalls]
-		c.AddToTurn(r.Timestamp, "", harness.Summary(call.Name, call.Args.subject()))
+		c.AddToTurn(r.Timestamp, "", r.ToolCalls[c.listedCalls].summary())
+	}
+	c.takeDecisions(r)
+	c.schedules = c.schedules || len(c.open) > 0
+	c.unreported = len(r.ToolCalls) > 0 && len(c.open) == 0
+	for _, call := range r.ToolCalls {
+		c.callsAt = slices.MaxFunc([]time.Time{c.callsAt, r.Timestamp, call.At}, time.Time.Compare)
+	}
+}
+
+func (c *chat) takeDecisions(r record) {
+	for _, call := range r.ToolCalls {
+		if decision := call.decision(); decision != "" && !slices.Contains(c.decided, call.ID) {
+			c.decided = append(c.decided, call.ID)
+			c.Remarked(cmp.Or(call.At, r.Timestamp), decision)
+		}
 	}
 }
 
 func (c *chat) moveOn(r record) {
 	c.UnknownFormat = false
+	c.withdrawn = false
+	c.unreported = false
 	c.last = step{id: r.ID, at: r.Timestamp}
 	c.open = harness.Without(r.ToolCalls, func(call toolCall) bool { return call.Status != "scheduled" })
 }

@@ -25,10 +25,11 @@ func spec() harness.Spec {
 		Processes: []string{"gemini", "node", "nodejs", "bun", "MainThread", "node-MainThread"},
 		OwnArgs:   ownArgs,
 		Args: harness.Syntax{
-			Valued: "-p --prompt -i --prompt-interactive -m --model -r --resume --session-id",
-			NoSession: "mcp extensions extension skills skill hooks hook gemma --acp --experimental-acp " +
+			Valued: "-p --prompt -i --prompt-interactive -m --model -r --resume --session-id --approval-mode",
+			NoSession: "mcp extensions extension skills skill hooks hook gemma " +
 				"-v --version -h --help -l --list-extensions --list-sessions --delete-session",
 			Headless: "-p --prompt",
+			App:      "--acp --experimental-acp",
 		},
 		Inspect: inspect,
 		Home:    harness.Folder{Variable: "GEMINI_CLI_HOME", Inside: ".gemini"},

@@ -3,6 +3,7 @@ package gemini
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -40,7 +41,9 @@ func (h *home) Observe(p *harness.Pass) (keep bool) {
 	// The newest process under a leader is the one that does the work.
 	for _, s := range slices.Backward(h.sessions) {
 		leader := h.leaderOf(s)
-		if _, has := rows[leader.Ref]; !has {
+		// An editor keeps its server running with no conversation.
+		unused := s.App && s.chatID == "" && !s.doubtful
+		if _, has := rows[leader.Ref]; !has && !unused {
 			rows[leader.Ref] = h.rowOf(p, s, leader)
 			p.Sightings = append(p.Sightings, rows[leader.Ref].Sighting)
 		}
@@ -85,9 +88,16 @@ func (h *home) leaderOf(s *session) *session {
 func (h *home) pair(p *harness.Pass) {
 	members := map[string][]*session{}
 	for _, s := range h.sessions {
-		if !s.Wrapper && !s.Contained {
-			members[s.Cwd] = append(members[s.Cwd], s)
+		if s.Wrapper || s.Contained {
+			continue
 		}
+		// With --worktree it moves to another folder as it starts.
+		if s.chatID == "" && s.Args.Has("-w --worktree") {
+			p.Watch(filepath.Join(h.dir, "projects.json"))
+			cwd, _ := p.Table.Cwd(s.PID) // one that has ended stays where it was
+			s.Cwd = cmp.Or(cwd, s.Cwd)
+		}
+		members[s.Cwd] = append(members[s.Cwd], s)
 	}
 	projects := make(map[string]*project, len(members))
 	for cwd, sessions := range members {

@@ -109,7 +109,7 @@ func TestTheCopyOfTheHistoryAfterACancelIsNoTurn(t *testing.T) {
 		t.Errorf("got %s, %q", got, c.Outcome.Detail)
 	}
 	turns, err := harness.LogReader(spec().Decode).Turns(t.Context(), agent.Agent{Local: agent.Local{Transcript: "testdata/chat-full.jsonl"}}, 99)
-	if err != nil || len(turns) != 10 || turns[2].Text != "All done." || !slices.Equal(turns[2].Tools, []string{"run_shell_command: touch made.txt && sleep 5"}) {
+	if err != nil || len(turns) != 13 || turns[5].Text != "Which colour? Red" || turns[2].Text != "All done." || !slices.Equal(turns[2].Tools, []string{"run_shell_command: touch made.txt && sleep 5"}) {
 		t.Errorf("got %+v, %v", turns, err)
 	}
 }
@@ -119,7 +119,7 @@ func TestOnlySessionsAreRows(t *testing.T) {
 		"node --max-old-space-size=9 /usr/bin/gemini -m x":         true,
 		`node.exe C:\npm\@google\gemini-cli\bundle\gemini.js -p x`: true,
 		"gemini":                     true,
-		"node /usr/bin/gemini --acp": false,
+		"node /usr/bin/gemini --acp": true,
 		"node /usr/bin/gemini mcp":   false,
 		"node build.js gemini":       false,
 		"node gemini.js":             false,

@@ -1,6 +1,8 @@
 package gemini
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -33,7 +35,11 @@ type project struct {
 	// blank holds the chats that were found before their first line was written.
 	blank []string
 	// members is the sessions as they were last paired.
-	members []*session
+	members  []*session
+	pairedAt time.Time
+	// inTerminals holds the ids of the chats that are known to be no editor's, and inEditors the paths of those that may be one's.
+	inTerminals map[string]bool
+	inEditors   []string
 }
 
 type header struct {
@@ -62,13 +68,23 @@ func (pj *project) refresh(p *harness.Pass, sessions []*session) {
 	}
 	chats := filepath.Join(pj.dir, "chats")
 	typed := filepath.Join(pj.dir, "logs.json")
-	if p.Watch(chats, typed) || stale || slices.ContainsFunc(pj.blank, func(path string) bool { return p.Changed[path] }) {
+	// A resume changes an old file, and not the folder.
+	resuming := func(s *session) bool {
+		return s.chatID == "" && s.Args.Has("--resume -r") && p.Within(harness.StartGrace, s.Started)
+	}
+	if slices.ContainsFunc(sessions, resuming) {
+		stale = stale || !p.Within(lookPace, pj.pairedAt)
+		p.AgainBy(p.Now.Add(lookPace))
+	}
+	if p.Watch(chats, typed) || stale || slices.ContainsFunc(slices.Concat(pj.blank, pj.inEditors), func(path string) bool { return p.Changed[path] }) {
 		pj.pair(pj.list(chats, sessions[0].Started), typed)
+		pj.pairedAt = p.Now
 		for _, s := range sessions {
 			s.folderUsedAt = p.Now
 		}
 	}
 	p.Watch(pj.blank...)
+	p.Watch(pj.inEditors...)
 }
 
 func (pj *project) find(registry string) string {
@@ -123,6 +139,9 @@ func (pj *project) pair(chats []chatFile, typedPath string) {
 		commands = readCommands(typedPath)
 	}
 	for i, s := range pj.members {
+		if s.App {
+			continue
+		}
 		if s.hasRival(firsts[i], chats, others, commands) {
 			firsts[i] = ""
 			s.doubtful = true
@@ -140,33 +159,88 @@ func (pj *project) pair(chats []chatFile, typedPath string) {
 		}
 		s.follow(own)
 	}
+	pj.pairEditors(others, commands)
+	for _, s := range pj.members {
+		s.twins = harness.Without(pj.members, func(other *session) bool { return other == s || s.chatID == "" || other.chatID != s.chatID })
+	}
 }
 
 // firstIDs returns the id that each session began with, or "". A file goes to the one session that was starting when it was made.
 func firstIDs(sessions []*session, chats []chatFile) []string {
 	ids := make([]string, len(sessions))
 	for i, s := range sessions {
-		ids[i] = s.givenID()
+		ids[i] = cmp.Or(s.givenID(), s.resumedID(chats))
 		s.doubtful = false
 	}
+	// Several sessions can have one id, if some have resumed it.
+	hasFile := make([]bool, len(sessions))
 	for _, f := range chats {
-		var starting []int
+		var starting, named []int
 		for i, s := range sessions {
-			if age := f.StartTime.Sub(s.Started); ids[i] == "" && !s.doubtful && age > 0 && age < harness.StartGrace {
+			switch age := f.StartTime.Sub(s.Started); {
+			case hasFile[i] || age <= 0 || age >= harness.StartGrace:
+			case ids[i] == f.SessionID:
+				named = append(named, i)
+			case ids[i] == "" && !s.doubtful:
 				starting = append(starting, i)
 			}
 		}
 		switch {
-		case slices.Contains(ids, f.SessionID):
+		case len(named) > 0:
+			hasFile[named[0]] = true
 		case len(starting) == 1:
 			ids[starting[0]] = f.SessionID
-		default:
+			hasFile[starting[0]] = true
+		case !slices.Contains(ids, f.SessionID):
 			for _, i := range starting {
 				sessions[i].doubtful = true
 			}
 		}
 	}
 	return ids
+}
+
+// resumedID returns the chat that --resume took when it was given no id. 0.72 makes no file then, and marks the old one.
+func (s *session) resumedID(chats []chatFile) string {
+	if s.resumed != "" || s.givenID() != "" || !s.Args.Has("--resume -r") {
+		return s.resumed
+	}
+	var fits []string
+	for _, f := range chats {
+		if f.StartTime.After(s.Started) || f.modified.Before(s.Started) {
+			continue
+		}
+		if slices.ContainsFunc(f.resumes(), func(at time.Time) bool { return at.After(s.Started) && at.Sub(s.Started) < harness.StartGrace }) {
+			fits = append(fits, f.SessionID)
+		}
+	}
+	if len(fits) == 1 {
+		s.resumed = fits[0]
+	}
+	return s.resumed
+}
+
+// resumes returns when the chat was resumed. The mark has no time, so it takes that of the next update.
+func (f chatFile) resumes() (times []time.Time) {
+	marked := false
+	tail := files.Tail{Path: f.path}
+	// A file that cannot be read has no marks.
+	_ = tail.Read(listLimit, func() {}, func(line []byte) {
+		var patch struct {
+			Set struct{ LastUpdated time.Time } `json:"$set"`
+		}
+		switch {
+		case bytes.HasPrefix(line, []byte(`{"$set":{"sessionId"`)):
+			marked = true
+		case marked && harness.Decode(line, &patch) == nil && !patch.Set.LastUpdated.IsZero():
+			times = append(times, patch.Set.LastUpdated)
+			marked = false
+		}
+	})
+	if marked {
+		times = append(times, f.modified)
+	}
+	return times
 }
 
 // command is a line that was typed. Its SessionID stays the one that its process began with.
@@ -216,7 +290,7 @@ func currentID(first string, started time.Time, commands []command, others []cha
 // hasRival reports whether the chat that a session seems to have begun with may be that of one which has since ended:
 // another was made just after it, and no running session or typed command accounts for that.
 func (s *session) hasRival(first string, chats, others []chatFile, commands []command) bool {
-	if s.givenID() != "" || first == s.first && !s.contested {
+	if s.givenID() != "" || s.resumed != "" || first == s.first && !s.contested {
 		return false
 	}
 	at := slices.IndexFunc(chats, func(f chatFile) bool { return f.SessionID == first && f.StartTime.After(s.Started) })

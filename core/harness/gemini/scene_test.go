@@ -53,10 +53,10 @@ func (s *scene) stamp() string {
 }
 
 // launch starts a wrapper, and its child with that pid.
-func (s *scene) launch(pid int) {
+func (s *scene) launch(pid int, args ...string) {
 	for i, env := range []map[string]string{nil, {relaunched: "true"}} {
 		p := proc.Process{Ref: proc.Ref{PID: pid - 1 + i}, Parent: (pid - 1) * i, Name: "node", TTY: "a", Started: s.now}
-		s.started = append(s.started, s.table.Add(proctest.Entry{Process: p, Args: []string{"node", "/bin/gemini"}, Env: env, Cwd: "/api"}))
+		s.started = append(s.started, s.table.Add(proctest.Entry{Process: p, Args: append([]string{"node", "/bin/gemini"}, args...), Env: env, Cwd: "/api"}))
 	}
 	s.titles[pid], s.screens[pid] = "◇  Ready (api)", capture(s.T, "idle.ansi")
 }

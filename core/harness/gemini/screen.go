@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/term/grid"
 )
@@ -21,6 +22,8 @@ type reading struct {
 	tool string
 	// cutTarget is set when all of an approval shows except the end of that heading: a file's name, or an MCP tool's arguments.
 	cutTarget bool
+	// retry is set while a failed request is being made again, and says which attempt it is.
+	retry string
 }
 
 // line is a row of the screen.
@@ -44,7 +47,23 @@ func read(screen *grid.Grid) reading {
 	if boxAt < 0 {
 		return reading{}
 	}
-	return reading{View: harness.View{Shows: harness.ShowsBox, Box: box}}
+	return reading{View: harness.View{Shows: harness.ShowsBox, Box: box}, retry: readRetry(statusAbove(lines[:boxAt]))}
+}
+
+var (
+	retryStatus = regexp.MustCompile(`(?i)cooling down|trying to reach|taking a bit longer`)
+	attempt     = regexp.MustCompile(`(?i)\(attempt (\d+)/(\d+)\)`)
+)
+
+func readRetry(status []line) string {
+	words := harness.Words(status)
+	if !retryStatus.MatchString(words) {
+		return ""
+	}
+	if count := attempt.FindStringSubmatch(words); count != nil {
+		return "Retrying, attempt " + count[1] + " of " + count[2]
+	}
+	return "Retrying"
 }
 
 func linesOf(screen *grid.Grid) []line {
@@ -132,8 +151,20 @@ func readFramed(lines []line, boxAt int) (r reading, found bool) {
 		r = readTrust(p.head, p.options)
 	case p.offers(allowOnce):
 		r = readApproval(p)
+	case p.offers("keep trying"), p.offers("switch to ") && p.offers("stop"), p.offers("keep loop detection"):
+		r = readObstacle(p)
 	}
 	return r, len(r.Prompt.Options) > 0
+}
+
+// readObstacle reads a dialog that holds up a turn: a usage limit, a model in high demand, or a suspected loop.
+func readObstacle(p page) reading {
+	if len(p.head) == 0 {
+		return reading{}
+	}
+	summary := harness.Summary("", strings.TrimLeft(p.head[0].text, "? "))
+	prompt := harness.Page{Text: passage(p.head), Need: agent.NeedDialog, Summary: summary, Options: p.options}
+	return reading{View: harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}}
 }
 
 var (

@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/mod/semver"
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/proc"
 )
 
 const (
@@ -20,6 +22,8 @@ const (
 	// silenceGrace is how long a terminal that has never shown a state is asked again.
 	silenceGrace = 10 * time.Second
 	lookPace     = time.Second
+	// slowStep is how long a step may take before perch looks for what holds it up, and how often it then looks.
+	slowStep = 3 * time.Second
 )
 
 // session is a process, its chat and its terminal.
@@ -33,6 +37,8 @@ type session struct {
 	// first is the chat that it was last found to have begun with, and contested is set once it has been doubtful.
 	first     string
 	contested bool
+	// resumed is the chat that it was found to have resumed as it started.
+	resumed string
 	// folderUsedAt is when something was last typed in any session of its folder. One with no chat of its own goes by that.
 	folderUsedAt time.Time
 
@@ -51,6 +57,14 @@ type session struct {
 	hadTurn bool
 	// toldState is set once the terminal has shown a state.
 	toldState bool
+
+	// twins are the other sessions that have its chat open.
+	twins []*session
+	// own is the last turn that it ran itself, and foreign is when the last one began that it did not.
+	own     progress
+	foreign time.Time
+	// ranAt is when a command of its was last seen running.
+	ranAt time.Time
 }
 
 func newSession(pr harness.Process) *session {
@@ -70,6 +84,7 @@ func (s *session) follow(f chatFile) {
 	if f.path != s.log.Path {
 		s.chatID = f.SessionID
 		s.log = harness.NewLog(f.path, newChat)
+		s.own = progress{}
 	}
 }
 
@@ -86,6 +101,8 @@ func (s *session) judge(p *harness.Pass) harness.Verdict {
 		return harness.Starting()
 	case s.Wrapper:
 		return harness.Unknown("perch sees no process that does its work, as when that is in a sandbox's container")
+	case s.App:
+		return s.inEditor(p)
 	case s.Headless:
 		return harness.Verdict{State: agent.Working, Since: s.Began()}
 	}
@@ -102,6 +119,16 @@ func (s *session) judge(p *harness.Pass) harness.Verdict {
 	}
 	if v, troubled := s.log.Trouble(p, title); troubled {
 		return v
+	}
+	switch s.whoRan(p, turn) {
+	case itself:
+		s.own = turn
+	case another:
+		turn = s.own
+	case notYetKnown:
+		return harness.Undecided()
+	case unknowable:
+		return harness.Unknown("Its conversation is open in another terminal too, and perch cannot tell which of them ran the last turn")
 	}
 	switch {
 	case turn.Stage != harness.MidTurn:
@@ -154,7 +181,10 @@ func (s *session) byTerminal(p *harness.Pass, turn progress) harness.Verdict {
 	case turn.Stage == harness.NoTurn && (says == ready || says == silent):
 		return harness.Unknown(s.whyNoChat())
 	case says == busy, says == silent && !last.mayEnd:
-		return turn.Working()
+		return s.working(p, turn)
+	// A menu may cover the screen.
+	case says == silent && s.schedulesCalls():
+		return s.afterWords(p, turn)
 	case says == silent:
 		// Where the terminal has never told anything, asking on would cost for ever.
 		if !s.toldState && !p.Within(silenceGrace, last.at) && s.Verdict.State == agent.Unknown {
@@ -182,6 +212,46 @@ func (s *session) byTerminal(p *harness.Pass, turn progress) harness.Verdict {
 	return turn.Working()
 }
 
+// working looks for what holds up a slow step: a command that reads its terminal, or a request that is made again.
+func (s *session) working(p *harness.Pass, turn progress) harness.Verdict {
+	if turn.Stage == harness.NoTurn || p.Within(slowStep, turn.last.at) {
+		return turn.Working()
+	}
+	if commands := s.runningCommands(p, turn, s.log.Records.open); len(commands) > 0 {
+		if inputOf(p.Table, commands) == proc.InputAwaited {
+			return awaitsInput(turn.last)
+		}
+		return turn.Working()
+	}
+	if !s.Screen.Readable && s.Screen.At.After(turn.Began) {
+		return turn.Working()
+	}
+	if !s.Look(p, slowStep, turn.last.at.Add(slowStep)) {
+		p.Unsettled = true
+		return turn.Working()
+	}
+	if s.shown.retry != "" {
+		return harness.GoesOn(agent.Pending{On: agent.OnRetry}, s.shown.retry, turn.Began)
+	}
+	return turn.Working()
+}
+
+// schedulesCalls reports whether its chat has a reply's calls as soon as its words. Words alone then end a turn.
+func (s *session) schedulesCalls() bool {
+	return s.log.Records.schedules || semver.Compare("v"+s.Version, "v0.72.0") >= 0
+}
+
+// afterWords ends a turn by its chat alone.
+func (s *session) afterWords(p *harness.Pass, turn progress) harness.Verdict {
+	if p.Within(flickerGrace, turn.last.at) {
+		p.Unsettled = true
+		return turn.Working()
+	}
+	s.settled = turn.last
+	turn.Finished(turn.last.at)
+	return turn.Outcome
+}
+
 // sign is what a session's terminal says of it.
 type sign string
 
@@ -199,6 +269,9 @@ func (s *session) terminalSign(p *harness.Pass, since time.Time) (says sign, at 
 	says = titleSign(s.Title)
 	at = s.Title.At
 	switch {
+	// The title does not tell of a dialog in the middle of a turn, as at a usage limit.
+	case says == busy && s.shown.Prompt.Need == agent.NeedDialog && s.Screen.At.After(since):
+		says = blocked
 	case says != silent:
 	case s.look(p, since):
 		says = screenSign(s.shown.View)

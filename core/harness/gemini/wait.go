@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,17 +41,18 @@ func (s *session) waiting(p *harness.Pass, turn progress) harness.Verdict {
 	if !s.look(p, s.blockedAt) {
 		return harness.Undecided()
 	}
-	v := harness.Verdict{State: agent.Waiting, Need: agent.NeedApproval, Detail: "It needs an approval or an answer", Wait: last.id, Since: last.at}
-	switch {
-	case s.shown.Shows == harness.ShowsPrompt:
+	if s.shown.Shows == harness.ShowsPrompt {
 		if from := (evidence{s.Screen.At, last}); s.asked.from != from {
 			s.asked = s.identifyPrompt(from)
 		}
 		return s.asked.verdict()
-	// A command that it runs has gone quiet, as one that asks for a password does.
-	case harness.Mentions(s.Screen.Text, "awaiting input", "tab to focus"):
-		v.Need = agent.NeedDialog
-		v.Detail = "A command that it runs may be waiting for input"
+	}
+	open := s.openCalls(last.at)
+	if v, runs := s.quietCommand(p, turn, open); runs {
+		return v
+	}
+	v := waitByCalls(last, open)
+	switch {
 	case s.asked.wait != "" && s.asked.reply == last.id && s.mayHidePrompt():
 		v.Need = s.asked.Prompt.Need
 		v.Wait = s.asked.wait
@@ -58,6 +60,46 @@ func (s *session) waiting(p *harness.Pass, turn progress) harness.Verdict {
 		return turn.Working()
 	}
 	return v
+}
+
+// waitByCalls is the wait where no screen shows the prompt. It says only what holds for all the calls that could be asking.
+func waitByCalls(last step, open []toolCall) harness.Verdict {
+	v := harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: "It needs an approval or an answer", Wait: last.id, Since: last.at}
+	if asking := harness.Without(open, toolCall.seldomAsks); len(asking) > 0 {
+		open = asking
+	}
+	if len(open) == 0 || slices.ContainsFunc(open, func(c toolCall) bool { return c.need() != open[0].need() }) {
+		return v
+	}
+	v.Need = open[0].need()
+	switch {
+	case len(open) > 1:
+		v.Detail = fmt.Sprintf("One of %d calls", len(open))
+	case v.Need == agent.NeedQuestion:
+		v.Detail = harness.Summary("", open[0].Args.subject())
+	case open[0].Name == runsCommand:
+		v.Detail = harness.Summary(shellTool, open[0].Args.Command)
+	default:
+		v.Detail = open[0].summary()
+	}
+	return v
+}
+
+func (c toolCall) need() agent.Need {
+	switch c.Name {
+	case asksUser:
+		return agent.NeedQuestion
+	case offersPlan:
+		return agent.NeedPlan
+	}
+	return agent.NeedApproval
+}
+
+// seldomAsks is true of the tools that the default policy allows.
+func (c toolCall) seldomAsks() bool {
+	return slices.Contains([]string{
+		"read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search", "write_todos", "update_topic", "invoke_agent",
+	}, c.Name)
 }
 
 // mayHidePrompt reports whether the screen could be one that is being redrawn after a resize, or is scrolled back.
@@ -98,7 +140,7 @@ func (a asked) commandAmong(open []toolCall) (found agent.Call) {
 		whole := harness.Unwrapped(command)
 		fits := whole == shown || a.Prompt.Partial && strings.HasSuffix(whole, shown) || severalLines && strings.HasPrefix(whole, shown)
 		switch {
-		case c.Name != "run_shell_command" || shown == "" || !fits:
+		case c.Name != runsCommand || shown == "" || !fits:
 		case found.Text != "" && found.Text != command:
 			return agent.Call{}
 		default:
