@@ -16,8 +16,10 @@ var spec = harness.Spec{
 	// On Linux it has the name that Node gives its first thread. npm's wrapper around it is `node`, and is left out.
 	Processes: []string{"copilot", "MainThread"},
 	OwnArgs:   ownArgs,
-	Args:      harness.Syntax{NoSession: "--acp --server --headless --stdio -v --version -h --help", Headless: "-p --prompt"},
-	Home:      harness.Folder{Variable: "COPILOT_HOME", Default: ".copilot"},
+	Args: harness.Syntax{
+		Valued: "--log-dir", NoSession: "--server --headless --stdio -v --version -h --help", Headless: "-p --prompt", App: "--acp",
+	},
+	Home: harness.Folder{Variable: "COPILOT_HOME", Default: ".copilot"},
 	Launch: harness.Launch{
 		Markers: []string{"COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"},
 		Args:    launchArgs, TakesID: true,
@@ -27,7 +29,7 @@ var spec = harness.Spec{
 		Access:     []string{"COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "COPILOT_PROVIDER_BASE_URL"},
 	},
 	Driver:  driver{},
-	Decode:  newHistory,
+	Decode:  func(path string) harness.Decoder { return newHistory(path) },
 	FindLog: newFinder,
 }
 

@@ -13,6 +13,9 @@ import (
 type event struct {
 	Type string    `json:"type"`
 	At   time.Time `json:"timestamp"`
+	// ID and Parent chain the events that one process writes.
+	ID     string `json:"id"`
+	Parent string `json:"parentId"`
 	// Subagent is set on the events of one, which are in its parent's file.
 	Subagent string `json:"agentId"`
 	Data     struct {
@@ -22,6 +25,27 @@ type event struct {
 		Summary  string     `json:"summary"`
 		Requests []struct{} `json:"toolRequests"`
 
+		// Source is set on a message that the person did not type.
+		Source    string `json:"source"`
+		Delivery  string `json:"delivery"`
+		Mode      string `json:"agentMode"`
+		NewMode   string `json:"newMode"`
+		Continues bool   `json:"isAutopilotContinuation"`
+		Success   *bool  `json:"success"`
+		Response  struct {
+			Approved bool   `json:"approved"`
+			Feedback string `json:"feedback"`
+		} `json:"response"`
+		Result result `json:"result"`
+
+		Description string `json:"agentDescription"`
+		Cancelled   bool   `json:"cancelled"`
+		Notice      struct {
+			Type  string `json:"type"`
+			Shell string `json:"shellId"`
+		} `json:"kind"`
+		schedule
+
 		CallID    string    `json:"toolCallId"`
 		Tool      string    `json:"toolName"`
 		Arguments arguments `json:"arguments"`
@@ -30,7 +54,25 @@ type event struct {
 		Permission permission `json:"permissionRequest"`
 		// Prompt is the part of Permission that the person is asked about.
 		Prompt permission `json:"promptRequest"`
+		ByHook bool       `json:"resolvedByHook"`
 	} `json:"data"`
+}
+
+// result is that of a call, or of a request for permission.
+type result struct {
+	Content  string `json:"content"`
+	Kind     string `json:"kind"`
+	Feedback string `json:"feedback"`
+}
+
+// schedule is a prompt that a timer will send.
+type schedule struct {
+	Timer     int            `json:"id"`
+	Text      string         `json:"prompt"`
+	Interval  int64          `json:"intervalMs"`
+	Due       harness.Millis `json:"at"`
+	NextRun   harness.Millis `json:"nextRunAt"`
+	Recurring bool           `json:"recurring"`
 }
 
 func parseEvent(line []byte) (event, bool) {

@@ -6,12 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
+	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/sys/files"
 	"perch/core/sys/text"
@@ -22,11 +24,16 @@ const (
 	searchPause    = 500 * time.Millisecond
 	logWindow      = 16 << 20
 	workspaceLimit = 1 << 20
+	mostFailures   = 100
 )
 
 var (
 	registration = regexp.MustCompile(`^\S+ \[INFO\] (R|Unr)egistering foreground session: ([\w-]+)\s*$`)
-	greeting     = regexp.MustCompile(`^\S+ \[INFO\] Starting Copilot CLI: ([\w.+-]{1,40})\s*$`)
+	failure      = regexp.MustCompile(`^(\S+) \[WARNING\] \S+ Model provider request failed`)
+	// ready is what 1.0.102 logs once its folder is trusted.
+	ready    = regexp.MustCompile(`^\S+ \[INFO\] (\S+ Resolved LSP telemetry consent|Installed \d+ native extension)`)
+	loading  = regexp.MustCompile(`^(\S+) \[INFO\] Workspace initialized: `)
+	greeting = regexp.MustCompile(`^\S+ \[INFO\] Starting Copilot CLI: ([\w.+-]{1,40})\s*$`)
 )
 
 // finder follows a process to the session that it has on screen. It can hold several.
@@ -40,11 +47,36 @@ type finder struct {
 	locked   []string
 	searched time.Time
 	found    harness.FoundLog
+	// failures holds the times of the latest requests to the model that failed.
+	failures []time.Time
+	ready    bool
+	// loads holds the times at which it has begun or resumed a session.
+	loads []time.Time
+}
+
+var _ harness.DecodingFinder = (*finder)(nil)
+
+// Decode implements harness.DecodingFinder.
+func (f *finder) Decode(path string) harness.Decoder {
+	h := newHistory(path)
+	h.process = f
+	return h
 }
 
 func newFinder(pr *harness.Process) harness.LogFinder { return &finder{Process: pr} }
 
 func (f *finder) sessionsDir() string { return filepath.Join(f.Home, "session-state") }
+
+func (f *finder) logsDir() string {
+	dir := f.Args.Value("--log-dir")
+	switch {
+	case dir == "":
+		return filepath.Join(f.Home, "logs")
+	case filepath.IsAbs(dir):
+		return dir
+	}
+	return filepath.Join(f.Cwd, dir)
+}
 
 func (f *finder) lockPath(session string) string {
 	return filepath.Join(f.sessionsDir(), session, fmt.Sprintf("inuse.%d.lock", f.OwnPID()))
@@ -60,6 +92,8 @@ func (f *finder) Find(p *harness.Pass) harness.FoundLog {
 	}
 	id := cmp.Or(f.foreground, f.found.SessionID)
 	switch {
+	case f.App && len(f.locked) > 1:
+		id = f.latest(p)
 	case f.foreground == "" && len(f.locked) > 1:
 		return harness.FoundLog{Doubt: "It has several sessions open, and no log says which is on screen"}
 	case f.foreground == "" && len(f.locked) == 1:
@@ -77,12 +111,31 @@ func (f *finder) Find(p *harness.Pass) harness.FoundLog {
 	if changed {
 		describe(&f.found, described)
 	}
+	f.found.Unready = !f.ready
 	return f.found
+}
+
+// latest returns the session that an editor last worked in. One that waits does not give way to another's work.
+func (f *finder) latest(p *harness.Pass) (id string) {
+	var written time.Time
+	for _, session := range f.locked {
+		events := filepath.Join(f.sessionsDir(), session, "events.jsonl")
+		p.Watch(events)
+		info, err := os.Stat(events)
+		if err == nil && info.ModTime().After(written) {
+			id = session
+			written = info.ModTime()
+		}
+	}
+	if f.Verdict.State == agent.Waiting && slices.Contains(f.locked, f.found.SessionID) {
+		return f.found.SessionID
+	}
+	return cmp.Or(id, f.locked[0])
 }
 
 // search looks for the log and the locks. Those of an earlier process with the same pid are older than this one.
 func (f *finder) search(p *harness.Pass) {
-	logs, born := filepath.Join(f.Home, "logs"), f.Started.Add(-harness.ClockSlack)
+	logs, born := f.logsDir(), f.Started.Add(-harness.ClockSlack)
 	// Sandboxes give out the same pids again and again, so there only the first log after its very start is its own.
 	sandboxed := f.OwnPID() != f.PID
 	if sandboxed {
@@ -126,6 +179,15 @@ func (f *finder) readLog() {
 		if found := greeting.FindSubmatch(line); found != nil {
 			f.Version = string(found[1])
 		}
+		f.ready = f.ready || ready.Match(line)
+		if found := failure.FindSubmatch(line); found != nil {
+			at, _ := time.Parse(time.RFC3339, string(found[1])) // zero is before any turn
+			f.failures = append(f.failures[max(len(f.failures)-mostFailures, 0):], at)
+		}
+		if found := loading.FindSubmatch(line); found != nil {
+			at, _ := time.Parse(time.RFC3339, string(found[1])) // zero is near no event
+			f.loads = append(f.loads, at)
+		}
 		found := registration.FindSubmatch(line)
 		if found == nil {
 			return
@@ -139,6 +201,10 @@ func (f *finder) readLog() {
 
 // Crashed implements harness.LogFinder.
 func (f *finder) Crashed() bool {
+	// An editor may kill a server that it has done with.
+	if f.App && f.Verdict.State != agent.Working && f.Verdict.State != agent.Waiting {
+		return false
+	}
 	f.readLog()
 	if f.foreground != "" {
 		return !f.dismissed

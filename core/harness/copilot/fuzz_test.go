@@ -14,7 +14,7 @@ import (
 
 func FuzzView(f *testing.F) { harnesstest.FuzzScreens(f, driver{}, "testdata/*.ansi") }
 
-func FuzzEvents(f *testing.F) { harnesstest.FuzzLog(f, newHistory, "testdata/events.jsonl") }
+func FuzzEvents(f *testing.F) { harnesstest.FuzzLog(f, spec.Decode, "testdata/events.jsonl") }
 
 func FuzzWorkspace(f *testing.F) {
 	fuzztest.Seed(f, fuzztest.Awkward()...)

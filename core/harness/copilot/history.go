@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -29,23 +30,41 @@ type history struct {
 	halfCleared map[string]bool
 	// resumed is when the last turn began by the program's list of open sessions, as of the last rewrite of the events.
 	resumed time.Time
+
+	// openSessions is the path of that list, and id is the session's key in it.
+	openSessions, id string
+	// listing is its entry as last read, when the events had come as far as listingAt.
+	listing   listing
+	listingAt time.Time
+	// stepBegan is when the model was last called, with all that had happened by then.
+	stepBegan time.Time
+	later
+	chains
+	// process is nil for a history that is only read.
+	process *finder
 }
 
-func newHistory(path string) harness.Decoder {
-	h := &history{subagents: map[string]string{}, halfCleared: map[string]bool{}}
+func newHistory(path string) *history {
+	h := &history{subagents: map[string]string{}, halfCleared: map[string]bool{}, later: later{commands: map[string]arguments{}}}
 	if path == "" {
 		return h
 	}
 	dir := filepath.Dir(path)
-	open := harness.ReadJSON[map[string]struct {
-		Working     bool      `json:"working"`
-		RefreshedAt time.Time `json:"refreshedAt"`
-	}](filepath.Join(dir, "..", "..", "open-sessions-state.json"))
-	if session := open[filepath.Base(dir)]; session.Working {
+	h.openSessions = filepath.Join(dir, "..", "..", "open-sessions-state.json")
+	h.id = filepath.Base(dir)
+	if session := h.listed(); session.Working {
 		h.resumed = session.RefreshedAt
 	}
 	return h
 }
+
+// listing is a session's entry in the program's list of open sessions. It is working until all its background work has ended.
+type listing struct {
+	Working     bool      `json:"working"`
+	RefreshedAt time.Time `json:"refreshedAt"`
+}
+
+func (h *history) listed() listing { return harness.ReadJSON[map[string]listing](h.openSessions)[h.id] }
 
 // Take implements harness.Decoder.
 func (h *history) Take(line []byte) {
@@ -54,9 +73,11 @@ func (h *history) Take(line []byte) {
 		h.understood = ok
 		h.UnknownFormat = !ok
 	}
-	if !ok {
+	if !ok || h.process != nil && h.isForeign(e) {
 		return
 	}
+	h.takeDecision(e)
+	h.takeLater(e)
 	h.takeWait(e)
 	if e.Subagent == "" {
 		h.takeTurn(e)
@@ -69,10 +90,10 @@ func (h *history) takeTurn(e event) {
 	case "session.start":
 		h.UnknownFormat = e.Data.Version != 0 && e.Data.Version != knownVersion
 	case "user.message":
-		h.Prompted(e.At, e.Data.Content)
-		h.TurnBegan(e.At)
+		h.takeMessage(e)
 		h.step(e, false)
 	case "assistant.turn_start":
+		h.stepBegan = e.At
 		h.step(e, false)
 	case "assistant.message":
 		h.Replied(e.At, e.Data.Content)
@@ -81,8 +102,11 @@ func (h *history) takeTurn(e event) {
 		call := harness.OpenCall{Call: agent.Call{ID: e.Data.CallID}, Detail: harness.Summary(e.Data.Tool, e.Data.Arguments.subject())}
 		h.CallBegan(harness.ToolCall{OpenCall: call, At: e.At})
 	case "session.task_complete":
-		h.Reply = cmp.Or(harness.FirstLine(e.Data.Summary), h.Reply)
-		h.final = true
+		if e.Data.Success == nil || *e.Data.Success {
+			h.Reply = cmp.Or(harness.FirstLine(e.Data.Summary), h.Reply)
+			h.final = true
+			h.piloting = false
+		}
 	case "assistant.turn_end":
 		h.endStep(e)
 	case "session.error":
@@ -97,6 +121,39 @@ func (h *history) takeTurn(e event) {
 		h.Touched = touched
 		clear(h.halfCleared)
 		clear(h.subagents)
+	}
+}
+
+// takeMessage begins a turn, unless the message only carries on what the person has asked for.
+func (h *history) takeMessage(e event) {
+	if e.Data.Continues || harness.StartsWith(e.Data.Source, "skill-", "agent-", "system") {
+		h.Began = cmp.Or(h.Began, e.At)
+		return
+	}
+	carriesOn := e.Data.Delivery == "steering" || h.fired(e.Data.Source)
+	h.Prompted(e.At, e.Data.Content)
+	if !carriesOn || h.Began.IsZero() {
+		h.TurnBegan(e.At)
+	}
+}
+
+// takeDecision adds to the turns what the person said to a prompt, if that was more than a yes.
+func (h *history) takeDecision(e event) {
+	at := slices.IndexFunc(h.Waits, func(w harness.Wait) bool { return w.Wait == cmp.Or(e.Data.RequestID, e.Data.CallID) })
+	if at < 0 {
+		return
+	}
+	asked := h.Waits[at]
+	said := e.Data.Result
+	switch {
+	case e.Type == "permission.completed" && said.Kind == "denied-interactively-by-user":
+		h.Remarked(e.At, strings.TrimSpace("Refused: "+asked.Detail+"\n\n"+said.Feedback))
+	case e.Type == "human_response.recorded" && asked.Need == agent.NeedPlan && !e.Data.Response.Approved:
+		h.Remarked(e.At, strings.TrimSpace("Refused: the plan\n\n"+e.Data.Response.Feedback))
+	case e.Type == "tool.execution_complete" && asked.Need == agent.NeedQuestion:
+		if answer, answered := strings.CutPrefix(said.Content, "User responded:"); answered {
+			h.Remarked(e.At, asked.Detail+" "+strings.TrimSpace(answer))
+		}
 	}
 }
 
@@ -121,7 +178,9 @@ func (h *history) takeWait(e event) {
 	switch e.Type {
 	case "permission.requested":
 		w := e.approval()
-		h.Asked(w)
+		if !e.Data.ByHook {
+			h.Asked(w)
+		}
 		delete(h.halfCleared, w.Call.ID)
 	case "tool.execution_start":
 		if w, asks := e.question(); asks {
@@ -141,14 +200,18 @@ func (h *history) takeWait(e event) {
 		h.subagents[e.Data.CallID] = e.Subagent
 	case "subagent.completed", "subagent.failed":
 		delete(h.subagents, e.Data.CallID)
+		h.Waits = harness.Without(h.Waits, func(w harness.Wait) bool { return w.Subagent != "" && w.Subagent == e.Subagent })
 	}
 }
 
 // Judge implements harness.Decoder.
 func (h *history) Judge(p *harness.Pass) harness.Verdict {
+	pending, goesOn := h.pending(p)
 	switch {
 	case len(h.Waits) > 0:
 		return h.asking(h.Fold.Judge(p))
+	case goesOn:
+		return pending
 	case h.Stage == harness.MidTurn && h.betweenSteps && !p.Within(stepGrace, h.Touched):
 		return harness.Verdict{State: agent.Unknown, Detail: "Its turn has stopped with no reply", Since: h.Touched}
 	case h.Stage != harness.MidTurn && h.resumed.After(h.Touched):

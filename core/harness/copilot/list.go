@@ -131,6 +131,10 @@ func (l list) view() harness.View {
 	prompt := l.approval()
 	_, question, _ := harness.CutLast(l.block, harness.IsBlank)
 	switch refuses := l.options[len(l.options)-1].stops; {
+	case !refuses && strings.HasPrefix(harness.Plain(l.block[0]), "session in use"):
+		prompt.Need = agent.NeedDialog
+		prompt.Summary = "Its session is in use elsewhere. Resume anyway?"
+		return harness.View{Shows: harness.ShowsDialog, Prompt: prompt}
 	case !refuses && strings.Contains(harness.Plain(question...), "trust the files"):
 		prompt.Need = agent.NeedDialog
 		prompt.Summary = harness.JoinWrapped(question)

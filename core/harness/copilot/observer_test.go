@@ -33,7 +33,7 @@ func newScene(t *testing.T) *scene {
 		t.Fatal(err)
 	}
 	s.events = slices.Collect(strings.Lines(string(raw)))
-	s.log("Registering foreground session: one")
+	s.log("Registering foreground session: one\nlater [INFO] [rust:lsp::session_service] Resolved LSP telemetry consent")
 	return s
 }
 

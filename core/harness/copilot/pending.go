@@ -1,0 +1,194 @@
+package copilot
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+)
+
+const (
+	// wakeGrace is how long the turn that follows a task's end may take to begin.
+	wakeGrace = 5 * time.Second
+	// restGrace is how long the list of open sessions must say that it rests. It may do so for a moment before such a turn.
+	restGrace = time.Second
+	// errorGrace is how long a request that will not be made again takes to end its turn.
+	errorGrace = 2 * time.Second
+)
+
+var (
+	// backgroundShell is the result of a command that runs on. A detached one is for a server, and is left out.
+	backgroundShell = regexp.MustCompile(`<command (?:started in background with shellId: ([^\s>]+)|with shellId: (\S+) (?:moved to background|is still running))`)
+	endedShell      = regexp.MustCompile(`shellId: (\S+) (?:completed|exited|stopped)`)
+	endless         = regexp.MustCompile(
+		`(?:^|[\s:])(?:dev|serve|server|runserver|watch|nodemon|uvicorn|http\.server)(?:$|[\s:;&])|` +
+			`--watch\b|\b(?:npm|yarn|pnpm|bun) (?:run )?start\b|\btail -[fF]\b|\b(?:compose up|vite)\s*$|\bserver\.(?:js|py)\b`)
+)
+
+// isEndless knows a server or a watch by its words, since the records do not tell one from a build. What gh watches has an end.
+func isEndless(command string) bool {
+	return endless.MatchString(command) && !strings.HasPrefix(command, "gh ")
+}
+
+// later is all that will start a turn with no word from the person.
+type later struct {
+	// tasks are subagents and commands that are at work, and timers the prompts that will be sent once.
+	tasks, timers []task
+	// commands holds the arguments of the open calls, by id.
+	commands map[string]arguments
+	// piloting is set until autopilot has completed its task or given up.
+	piloting bool
+	// wokenAt is when a task last ended, which the agent is then told of.
+	wokenAt time.Time
+}
+
+type task struct {
+	id, detail string
+	until      time.Time
+}
+
+func without(tasks []task, id string) []task {
+	return slices.DeleteFunc(tasks, func(t task) bool { return t.id == id })
+}
+
+func timerID(e event) string { return "schedule-" + strconv.Itoa(e.Data.Timer) }
+
+// fired reports whether a message's source is a timer that was waited for, and forgets that.
+func (l *later) fired(source string) bool {
+	before := len(l.timers)
+	l.timers = without(l.timers, source)
+	return len(l.timers) < before
+}
+
+func (h *history) takeLater(e event) {
+	switch e.Type {
+	case "subagent.started":
+		h.tasks = append(h.tasks, task{id: e.Data.CallID, detail: harness.Summary("Subagent", e.Data.Description)})
+	case "subagent.completed", "subagent.failed":
+		h.tasks = without(h.tasks, e.Data.CallID)
+		if !e.Data.Cancelled {
+			h.wokenAt = e.At
+		}
+	case "session.schedule_created", "session.schedule_rearmed":
+		h.takeTimer(e)
+	case "session.schedule_cancelled":
+		h.timers = without(h.timers, timerID(e))
+	}
+	if e.Subagent != "" {
+		return
+	}
+	switch e.Type {
+	case "tool.execution_start":
+		h.commands[e.Data.CallID] = e.Data.Arguments
+	case "tool.execution_complete":
+		h.takeShell(e)
+	case "system.notification":
+		h.tasks = without(h.tasks, e.Data.Notice.Shell)
+		if harness.StartsWith(e.Data.Notice.Type, "shell_", "agent_", "workflow_") {
+			h.wokenAt = e.At
+		}
+	case "user.message":
+		h.piloting = e.Data.Mode == "autopilot"
+	case "session.mode_changed":
+		h.piloting = h.piloting && e.Data.NewMode == "autopilot"
+	case "abort", "session.error":
+		h.piloting = false
+		h.wokenAt = time.Time{}
+		clear(h.commands)
+	case "session.resume", "session.shutdown":
+		h.piloting = false
+		h.tasks = nil
+	}
+}
+
+func (h *history) takeShell(e event) {
+	called := h.commands[e.Data.CallID]
+	delete(h.commands, e.Data.CallID)
+	if ended := endedShell.FindStringSubmatch(e.Data.Result.Content); ended != nil {
+		h.tasks = without(h.tasks, ended[1])
+	}
+	started := backgroundShell.FindStringSubmatch(e.Data.Result.Content)
+	if started != nil && called.Command != "" && !isEndless(called.Command) {
+		h.tasks = append(h.tasks, task{id: started[1] + started[2], detail: harness.Summary("In the background", called.Command)})
+	}
+}
+
+// takeTimer leaves out one that repeats for ever, each of whose turns is finished.
+func (h *history) takeTimer(e event) {
+	s := e.Data.schedule
+	if s.Recurring {
+		return
+	}
+	due := cmp.Or(s.NextRun.Time(), s.Due.Time())
+	if due.IsZero() && s.Interval > 0 {
+		due = e.At.Add(time.Duration(s.Interval) * time.Millisecond)
+	}
+	h.timers = append(without(h.timers, timerID(e)), task{id: timerID(e), detail: harness.Summary("Scheduled", s.Text), until: due})
+	// The person can set one with a command, which is no turn.
+	if h.Stage != harness.MidTurn {
+		h.Began = e.At
+		h.Touched = e.At
+	}
+}
+
+// pending gives the verdict on a session that will go on by itself.
+func (h *history) pending(p *harness.Pass) (v harness.Verdict, goesOn bool) {
+	if h.Stage == harness.MidTurn {
+		return h.retrying(p)
+	}
+	next, found := h.nextTask(p)
+	if !found || h.EndedIn(agent.Failed) {
+		return v, false
+	}
+	return harness.GoesOn(agent.Pending{On: agent.OnTask, Until: next.until}, next.detail, h.Began), true
+}
+
+func (h *history) nextTask(p *harness.Pass) (next task, found bool) {
+	switch {
+	case len(h.tasks) > 0 && !h.rests(p):
+		return h.tasks[0], true
+	case h.wokenAt.After(h.stepBegan) && p.Within(wakeGrace, h.wokenAt):
+		return task{detail: "A task has ended"}, true
+	case h.piloting && p.Within(stepGrace, h.Touched) && !h.rests(p):
+		return task{detail: "Autopilot"}, true
+	case len(h.timers) > 0:
+		return slices.MinFunc(h.timers, func(a, b task) int { return a.until.Compare(b.until) }), true
+	}
+	return next, false
+}
+
+// rests asks the list of open sessions, since the events do not tell of a command that the person has stopped, or that autopilot has.
+func (h *history) rests(p *harness.Pass) bool {
+	if h.openSessions == "" {
+		return false
+	}
+	if p.Watch(h.openSessions) || !h.listingAt.Equal(h.Touched) {
+		h.listing = h.listed()
+		h.listingAt = h.Touched
+	}
+	ended := !h.listing.Working && h.listing.RefreshedAt.After(h.Began)
+	if !ended || p.Within(restGrace, h.listing.RefreshedAt) {
+		return false
+	}
+	h.tasks = nil
+	h.piloting = false
+	return true
+}
+
+// retrying goes by the process's log, since neither the events nor the screen tell of a request that is made again.
+func (h *history) retrying(p *harness.Pass) (v harness.Verdict, retries bool) {
+	if h.process == nil || len(h.Calls) > 0 || len(h.subagents) > 0 {
+		return v, false
+	}
+	failures := harness.Without(h.process.failures, func(at time.Time) bool { return at.Before(h.Touched) })
+	if len(failures) == 0 || p.Within(errorGrace, failures[0]) {
+		return v, false
+	}
+	return harness.GoesOn(agent.Pending{On: agent.OnRetry}, fmt.Sprintf("Retrying, attempt %d", len(failures)+1), h.Began), true
+}
