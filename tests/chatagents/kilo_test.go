@@ -38,5 +38,15 @@ func TestKilo(t *testing.T) {
 
 		s.outlastASubagent()
 		s.interruptARetry()
+
+		pane.Type(`/goal do:tool read {"filePath":"notes.txt"}`)
+		w.AwaitScreen(pane, "notes.txt")
+		from := len(list.History())
+		pane.Type(rig.Enter)
+		w.AwaitHeard("session goal")
+		s.await(pendingOn(agent.OnTask), rig.Detail("Goal: do:tool read"))
+		if list.EverSince(from, rig.ID(s.id), rig.State(agent.Done)) {
+			t.Error("it finished before its goal")
+		}
 	})
 }

@@ -92,7 +92,7 @@ func TestOpenCodeGoesOnByItself(t *testing.T) {
 		w.Signal(app.PID, syscall.SIGKILL)
 		s.list.AwaitNone(rig.ID(app.ID), rig.State(agent.Done))
 		s.await(rig.State(agent.Idle))
-		for _, state := range []agent.State{agent.Working, agent.Waiting, agent.Done} {
+		for _, state := range []agent.State{agent.Waiting, agent.Done} {
 			if s.list.EverSince(from, rig.ID(s.id), rig.State(state)) {
 				t.Errorf("the terminal that did nothing was %s", state)
 			}

@@ -2,7 +2,7 @@ package opencode
 
 import "perch/core/harness"
 
-var kilo = variant{name: "kilo", title: "Kilo", major: "7.", clientVariable: "KILO_CLIENT", hasGoals: true}
+var kilo = variant{name: "kilo", title: "Kilo", major: "7.", clientVariable: "KILO_CLIENT", hasGoals: true, asksAfterPlan: true}
 
 var kiloSpec = harness.Spec{
 	Name: kilo.name, Title: kilo.title,

@@ -30,8 +30,6 @@ type run struct {
 	// sessions are those that it has worked in, the latest last.
 	sessions []*activity
 	asks     []ask
-	// question is the latest that has had no answer.
-	question ask
 }
 
 // understood is false of lines that have an id and nothing else that perch knows.
@@ -118,10 +116,6 @@ func (l *logFile) take(raw []byte) {
 			a := r.touch(fields.get("session.id"))
 			a.retries = retries{count: a.retries.count + 1, last: at, reason: errorText(fields)}
 		}
-	case "replied", "rejected":
-		if r.question.id == fields.get("requestID") {
-			r.question = ask{}
-		}
 	case "exiting loop":
 		r.touch(fields.get("session.id")).exited = at
 	case "cancel":
@@ -129,7 +123,6 @@ func (l *logFile) take(raw []byte) {
 	case "asking":
 		a := ask{id: fields.get("id"), permission: fields.get("permission"), at: at}
 		if a.permission == "" {
-			r.question = a
 			return
 		}
 		_ = json.Unmarshal([]byte(fields.get("patterns")), &a.patterns) // with none, it goes by its permission

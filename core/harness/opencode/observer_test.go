@@ -288,7 +288,7 @@ func TestIdenticalCommandsAreSeparateWaits(t *testing.T) {
 func TestARepeatedCallWaitsWhileItRuns(t *testing.T) {
 	s, _ := waitingOn(t, [4]string{"bash", `{"command":"make"}`, repeatedCall, "bash"})
 	s.begin("prt_z0")
-	if row := s.sightWith(clock("08:52:40"), shown(t, "repeated")); row.State != agent.Waiting || row.Detail != "Repeated call · bash: make" || row.Local.Call.Command {
+	if row := s.sightWith(clock("08:52:44"), shown(t, "repeated")); row.State != agent.Waiting || row.Detail != "Repeated call · bash: make" || row.Local.Call.Command {
 		t.Errorf("got %+v", row)
 	}
 }

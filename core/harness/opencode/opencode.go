@@ -19,6 +19,8 @@ type variant struct {
 	clientVariable string
 	// hasGoals is set when a session can go on from turn to turn by itself.
 	hasGoals bool
+	// asksAfterPlan is set when the call that ends a plan returns at once, and the question about the plan follows it.
+	asksAfterPlan bool
 }
 
 var openCode = variant{name: "opencode", title: "OpenCode", major: "1.", clientVariable: "OPENCODE_CLIENT"}

@@ -204,3 +204,24 @@ func TestReadGivesDecisionsAndLeavesOutWhatWasUndone(t *testing.T) {
 		t.Errorf("got %q", all)
 	}
 }
+
+func TestKiloAsksAboutAPlanUntilItsTurnEndsOrGoesOn(t *testing.T) {
+	s := newScene(t)
+	s.rewind(clock("08:53:00"), "")
+	s.turn(capturedSession, capturedRun, "09:00:00", text("Plan"), `{"type":"tool","tool":"plan_exit","state":{"status":"completed"}}`)
+	s.exec(`UPDATE message SET data = json_set(data, '$.time.completed', ?) WHERE id = 'msg_z09:00:00r'`, clock("09:00:02").UnixMilli())
+	// The captured files are OpenCode's.
+	asKilo, v := spec, openCode
+	v.asksAfterPlan = true
+	asKilo.Watch = func(dir string) harness.Home { return newHome(v, dir) }
+	need := func() agent.Need {
+		return asKilo.Observer(&s.table, s.user).Observe(harness.News{Now: clock("09:10:00"), Started: s.processes}).Sightings[0].Need
+	}
+	if got := need(); got != agent.NeedPlan {
+		t.Errorf("it needs %q", got)
+	}
+	s.log("09:05:00", capturedRun, `message="exiting loop" session.id=`+capturedSession)
+	if got := need(); got != "" {
+		t.Errorf("once dismissed, it needs %q", got)
+	}
+}

@@ -128,7 +128,7 @@ func (pr *process) judge(p *harness.Pass, h *home) (harness.Verdict, *session) {
 		v := pr.judgeOwn(p, h, s)
 		s.resting = v.State != agent.Working
 		if !s.resting {
-			open = append(open, s.openCalls(pr.run.asks)...)
+			open = append(open, s.openCalls(pr.run.asks, h.variant)...)
 		}
 		if !s.subagent && urgency(v) >= urgency(verdict) {
 			verdict = v
@@ -164,8 +164,10 @@ func (pr *process) judgeOwn(p *harness.Pass, h *home, s *session) harness.Verdic
 	if unclaimed && s.rest.State != "" && h.hasNeighbour(pr, s) {
 		return rest
 	}
-	if v, asks := pr.planFollowUp(s); asks {
-		return v
+	if h.asksAfterPlan && !pr.Args.Has("run acp") {
+		if v, asks := s.planFollowUp(p); asks {
+			return v
+		}
 	}
 	v := s.judge(p, h.variant)
 	ended := v.State == agent.Done || v.State == agent.Failed

@@ -31,9 +31,9 @@ type call struct {
 	asks []ask
 }
 
-func (s *session) openCalls(asks []ask) (open []call) {
+func (s *session) openCalls(asks []ask, v variant) (open []call) {
 	for _, p := range s.calls {
-		if !p.running() || p.suggests() {
+		if !p.running() || p.suggests() || v.asksAfterPlan && p.Tool == "plan_exit" {
 			continue
 		}
 		c := call{part: p, session: s}
@@ -201,10 +201,17 @@ func (pr *process) standingOf(p *harness.Pass, c call, alone bool) standing {
 	if pr.mayAnswerItself() {
 		grace = scriptGrace
 	}
+	// Only the terminal tells of such a call's answer, and a busy one is slow to.
+	if c.silent() {
+		grace = max(grace, logLag)
+	}
 	switch {
 	case len(c.asks) == 0:
 		shown := !pr.Headless && pr.showsAsking(p, c) && alone
-		return askingIf(shown && hasLasted(p, c, pr.firstShown(p, c), grace))
+		if !shown || !hasLasted(p, c, pr.firstShown(p, c), grace) {
+			return notAsking
+		}
+		return askingIf(!c.silent() || pr.look(p, eagerPause, pr.shownAt.Add(grace)))
 	case !hasLasted(p, c, c.lastAsk().at, grace):
 		return notAsking
 	case !c.silent():
@@ -255,11 +262,7 @@ func (pr *process) standingByTerminal(p *harness.Pass, c call) standing {
 	asked := c.lastAsk().at
 	drawn := asked.Add(logLag)
 	if !pr.Headless && !servesEditor(pr.Args) {
-		pace := patientPause
-		if p.Within(logLag, asked) || pr.Screen.At.Before(drawn) {
-			pace = eagerPause
-		}
-		if !pr.look(p, pace, asked) {
+		if !pr.look(p, patientPause, drawn) {
 			return notAsking
 		}
 		if pr.Screen.Readable {
@@ -282,14 +285,19 @@ func (pr *process) standingByTerminal(p *harness.Pass, c call) standing {
 	return mayBeAsking
 }
 
-// planFollowUp is the question that Kilo 7.7 asks once a plan is written. It belongs to no call.
-func (pr *process) planFollowUp(s *session) (v harness.Verdict, asks bool) {
-	q := pr.run.question
+// planFollowUp is the question that Kilo 7.7 asks once a plan is written. It is neither logged nor stored,
+// and shows only in that the turn neither goes on nor ends.
+func (s *session) planFollowUp(p *harness.Pass) (v harness.Verdict, asks bool) {
+	completed := s.step.Time.Completed.Time()
 	planned := slices.ContainsFunc(s.calls, func(c part) bool { return c.Tool == "plan_exit" && c.State.Status == "completed" })
-	if !planned || !q.at.After(s.step.Time.Created.Time()) || s.cancelled.After(q.at) || s.exited.After(q.at) || s.queued.id != "" {
+	if !planned || !completed.After(s.born) || s.cancelled.After(completed) || s.exited.After(completed) || s.queued.id != "" {
 		return v, false
 	}
-	return harness.Verdict{State: agent.Waiting, Need: agent.NeedPlan, Detail: "Ready to implement?", Since: q.at, Wait: q.id}, true
+	if p.Within(logLag, completed) {
+		p.Unsettled = true
+		return v, false
+	}
+	return harness.Verdict{State: agent.Waiting, Need: agent.NeedPlan, Detail: "Ready to implement?", Since: completed, Wait: s.step.id}, true
 }
 
 // showsAsking goes by the screen for a call whose request may not have reached the log yet.
