@@ -249,9 +249,12 @@ func hasLasted(p *harness.Pass, c call, since time.Time, grace time.Duration) bo
 	}
 	// A read from before the clock was set back is as good as any.
 	if c.session.readAt.Before(since.Add(grace)) && since.Before(p.Now) {
+		// One that is stale already has its read on the way.
+		if !c.session.stale {
+			p.AgainBy(p.Now)
+		}
 		c.session.stale = true
 		p.Unsettled = true
-		p.AgainBy(p.Now)
 		return false
 	}
 	return true
