@@ -12,11 +12,11 @@ import (
 )
 
 // asNixWraps returns a command that runs a program as Nix packages it: a script of its name, and the real one beside that.
-func asNixWraps(w *rig.World, c rig.Cmd, real string) rig.Cmd {
+func asNixWraps(w *rig.World, c rig.Cmd, program string) rig.Cmd {
 	w.T.Helper()
 	script, moved := rig.Home+"/nix/bin/"+c.Argv[0], rig.Home+"/nix/bin/."+c.Argv[0]+"-wrapped"
 	w.WriteFile(script, fmt.Sprintf("#!/bin/bash\nexec -a \"$0\" %s \"$@\"\n", moved))
-	w.Check(os.Symlink(real, moved))
+	w.Check(os.Symlink(program, moved))
 	c.Argv = []string{script}
 	return c
 }
