@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/sys/doctor"
 	"perch/core/sys/files"
 	"perch/core/sys/proc"
 	"perch/core/sys/proc/proctest"
@@ -152,6 +153,12 @@ func TestAProgramWithALogGetsItsStatesFromTheKit(t *testing.T) {
 		started := []proc.Process{s.run(7, "a", "--model", "login"), s.run(8, "a", "login")}
 		s.until(wren.Observer(&s.table, s.home), News{Started: started}, want)
 	}
+}
+
+func TestDoctorsProbeIsNoRowWhateverItMakesOfItsArguments(t *testing.T) {
+	s := newScene(t)
+	probe := s.table.Add(proctest.Entry{Process: s.run(7, "a"), Args: []string{"wren"}, Env: map[string]string{doctor.ProbeVariable: "1"}})
+	s.until(wren.Observer(&s.table, s.home), News{Started: []proc.Process{probe}}, "")
 }
 
 func TestTheFoldCarriesTurnsAReceiptAndUsage(t *testing.T) {
