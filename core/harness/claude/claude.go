@@ -24,12 +24,15 @@ var (
 		Name: programName, Title: "Claude Code",
 		Processes: []string{programName},
 		OwnArgs:   ownArgs,
-		Args:      harness.Syntax{NoSession: "-h --help -v --version --desktop", Headless: "-p --print --bg --background"},
-		Home:      configFolder,
-		Launch:    launch,
-		Driver:    driver{},
-		Decode:    func(string) harness.Decoder { return &conversation{} },
-		Account:   accountName,
+		Args: harness.Syntax{
+			Valued:    "--agent-name --team-name --parent-session-id --permission-prompt-tool",
+			NoSession: "-h --help -v --version --desktop", Headless: "-p --print --bg --background",
+		},
+		Home:    configFolder,
+		Launch:  launch,
+		Driver:  driver{},
+		Decode:  func(string) harness.Decoder { return &conversation{} },
+		Account: accountName,
 	}
 )
 

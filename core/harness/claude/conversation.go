@@ -17,6 +17,8 @@ import (
 // record is one line of a transcript.
 type record struct {
 	Type      string    `json:"type"`
+	UUID      string    `json:"uuid"`
+	Parent    string    `json:"parentUuid"`
 	Subtype   string    `json:"subtype"`
 	Operation string    `json:"operation"`
 	Timestamp timestamp `json:"timestamp"`
@@ -32,12 +34,24 @@ type record struct {
 			CacheRead    int `json:"cache_read_input_tokens"`
 		} `json:"usage"`
 	} `json:"message"`
-	Origin struct {
-		Kind string `json:"kind"`
-	} `json:"origin"`
+	Origin origin `json:"origin"`
+	// TurnOrigin is set on the record that begins a turn.
+	TurnOrigin string `json:"turnOrigin"`
+	// Content is the text of a queued message or of a note of the program's.
+	Content    string     `json:"content"`
+	Attachment attachment `json:"attachment"`
+	Quota      struct {
+		ResetsAt int64 `json:"resetsAt"`
+	} `json:"quotaLimits"`
+	Decision struct {
+		Source string `json:"source"`
+	} `json:"permissionDecision"`
 	Result struct {
-		FilePath string `json:"filePath"`
-		Patch    []struct {
+		taskResult
+		Questions []question        `json:"questions"`
+		Answers   map[string]string `json:"answers"`
+		FilePath  string            `json:"filePath"`
+		Patch     []struct {
 			Lines []string `json:"lines"`
 		} `json:"structuredPatch"`
 		// Type is "create" for a new file, which has Content and an empty Patch.
@@ -45,6 +59,10 @@ type record struct {
 		Content string `json:"content"`
 	} `json:"toolUseResult"`
 	Denial           string  `json:"toolDenialKind"`
+	Feedback         string  `json:"userFeedback"`
+	TaskID           string  `json:"taskId"`
+	PendingAgents    int     `json:"pendingBackgroundAgentCount"`
+	PendingWorkflows int     `json:"pendingWorkflowCount"`
 	IsMeta           bool    `json:"isMeta"`
 	IsSidechain      bool    `json:"isSidechain"`
 	IsCompactSummary bool    `json:"isCompactSummary"`
@@ -53,6 +71,23 @@ type record struct {
 	CustomTitle      string  `json:"customTitle"`
 	AITitle          string  `json:"aiTitle"`
 	CostUSD          float64 `json:"totalCostUSD"`
+}
+
+type origin struct {
+	Kind string `json:"kind"`
+}
+
+type question struct {
+	Question string `json:"question"`
+}
+
+// attachment is a message that joined a turn under way, or the state of a goal.
+type attachment struct {
+	Type      string `json:"type"`
+	Prompt    blocks `json:"prompt"`
+	Origin    origin `json:"origin"`
+	Met       bool   `json:"met"`
+	Condition string `json:"condition"`
 }
 
 // block is one part of a message.
@@ -65,20 +100,24 @@ type block struct {
 	IsError   bool   `json:"is_error"`
 	// Input holds the arguments that say what a call does, across the built-in tools.
 	Input struct {
-		Command      string `json:"command"`
-		FilePath     string `json:"file_path"`
-		NotebookPath string `json:"notebook_path"`
-		URL          string `json:"url"`
-		Query        string `json:"query"`
-		Pattern      string `json:"pattern"`
-		Path         string `json:"path"`
-		Skill        string `json:"skill"`
-		Description  string `json:"description"`
-		Plan         string `json:"plan"`
-		Unsandboxed  bool   `json:"dangerouslyDisableSandbox"`
-		Questions    []struct {
-			Question string `json:"question"`
-		} `json:"questions"`
+		Command      string     `json:"command"`
+		FilePath     string     `json:"file_path"`
+		NotebookPath string     `json:"notebook_path"`
+		URL          string     `json:"url"`
+		Query        string     `json:"query"`
+		Pattern      string     `json:"pattern"`
+		Path         string     `json:"path"`
+		Skill        string     `json:"skill"`
+		Description  string     `json:"description"`
+		Plan         string     `json:"plan"`
+		Unsandboxed  bool       `json:"dangerouslyDisableSandbox"`
+		Questions    []question `json:"questions"`
+		// The rest are of the tools that start and end tasks.
+		Reason     string `json:"reason"`
+		Prompt     string `json:"prompt"`
+		Persistent bool   `json:"persistent"`
+		ID         string `json:"id"`
+		TaskID     string `json:"task_id"`
 	} `json:"input"`
 }
 
@@ -104,8 +143,10 @@ func (t *timestamp) UnmarshalJSON(raw []byte) error {
 // isBulk tells the copies of requests and files that are most of a transcript's bytes, and need no parsing.
 // An attachment names its type late, but its own field comes early.
 func isBulk(line []byte) bool {
-	return bytes.HasPrefix(line, []byte(`{"type":"api-request`)) || bytes.HasPrefix(line, []byte(`{"type":"file-history`)) ||
-		bytes.Contains(line[:min(len(line), 160)], []byte(`,"attachment":{`))
+	if _, kind, found := bytes.Cut(line[:min(len(line), 320)], []byte(`,"attachment":{`)); found {
+		return !bytes.HasPrefix(kind, []byte(`"type":"queued_command"`)) && !bytes.HasPrefix(kind, []byte(`"type":"goal_status"`))
+	}
+	return bytes.HasPrefix(line, []byte(`{"type":"api-request`)) || bytes.HasPrefix(line, []byte(`{"type":"file-history`))
 }
 
 // conversation decodes a transcript.
@@ -117,19 +158,32 @@ type conversation struct {
 	customTitle, aiTitle, firstWords string
 	branch, messageID                string
 	// wroteAt is the time of the latest call or result.
-	wroteAt time.Time
-	// queued counts the prompts that wait for the turn to end.
-	queued     int
+	wroteAt    time.Time
+	queue      []queuedMessage
 	dequeuedAt time.Time
+	forks      []fork
+
+	tasks tasks
+	// workBegan is when the latest turn did, or the first of the turns that it carries on.
+	workBegan time.Time
+	// hookDecides is set once a hook has answered a prompt.
+	hookDecides bool
+	// prompted is set once a message of the person's has been read, and taken counts the bytes.
+	prompted bool
+	taken    int
 }
 
 var _ harness.LineStarter = (*conversation)(nil)
 
-// Enough implements harness.Decoder. The registry tells when a turn began.
-func (c *conversation) Enough() bool { return c.Stage != harness.NoTurn }
+// Enough implements harness.Decoder. The registry tells when a turn began, but only the records since the person's message
+// tell of its tasks, which are worth one longer read.
+func (c *conversation) Enough() bool {
+	return c.Stage != harness.NoTurn && (c.prompted || c.taken > harness.FirstWindow)
+}
 
 // Take implements harness.Decoder.
 func (c *conversation) Take(line []byte) {
+	c.taken += len(line)
 	var r record
 	if isBulk(line) || harness.Decode(bytes.TrimPrefix(line, byteOrderMark), &r) != nil || r.IsSidechain && !c.sidechain {
 		return
@@ -143,10 +197,15 @@ func (c *conversation) Take(line []byte) {
 		c.Used(harness.Usage{CostUSD: r.CostUSD})
 	case r.Type == "queue-operation":
 		c.takeQueue(r)
-	case r.Type == "system" && r.Subtype == "turn_duration":
-		c.Outcome.Worked = time.Duration(r.DurationMS) * time.Millisecond
+	case r.Type == "system":
+		c.takeSystem(r)
+	case r.Type == "attachment":
+		c.takeAttachment(r)
 	case r.Type == "user" && !r.IsMeta && !r.IsCompactSummary:
 		c.takeUser(r)
+	// A timer's prompt is kept from view.
+	case r.Type == "user" && r.TurnOrigin != "":
+		c.beginTurn(r.Timestamp.Time, false)
 	// A resume closes an unfinished turn with a message of its own making.
 	case r.Type == "assistant" && (r.Message.Model != "<synthetic>" || r.IsAPIError):
 		c.takeAssistant(r)
@@ -163,17 +222,45 @@ func (c *conversation) TakeStart(start []byte) {
 	c.Calls = slices.DeleteFunc(c.Calls, func(call harness.ToolCall) bool { return bytes.Contains(start, []byte(`"tool_use_id":"`+call.ID+`"`)) })
 }
 
-func (c *conversation) takeQueue(r record) {
-	switch r.Operation {
-	case "enqueue":
-		c.queued++
-	case "dequeue":
-		c.dequeuedAt = r.Timestamp.Time
-		fallthrough
-	case "remove":
-		c.queued = max(c.queued-1, 0)
-	default:
-		c.queued = 0
+func (c *conversation) takeSystem(r record) {
+	c.tasks.takeSystem(r)
+	if r.Subtype == "turn_duration" {
+		c.Outcome.Worked = time.Duration(r.DurationMS) * time.Millisecond
+		c.countEarlierTurns()
+	}
+}
+
+func (c *conversation) takeAttachment(r record) {
+	if r.Attachment.Type == "goal_status" {
+		c.tasks.takeGoal(r.Timestamp.Time, r.Attachment)
+	}
+	r.Origin = r.Attachment.Origin
+	for _, b := range r.Attachment.Prompt {
+		if message := r.said(b.Text); message != "" {
+			c.takeMessage(r, message)
+		} else {
+			c.tasks.takeNotice(b.Text)
+		}
+	}
+}
+
+func (c *conversation) beginTurn(at time.Time, byPerson bool) {
+	if byPerson {
+		c.prompted = true
+		c.tasks.takePrompt(at)
+	}
+	if byPerson || !c.tasks.awaited || c.workBegan.IsZero() {
+		c.workBegan = at
+	}
+	c.tasks.awaited = false
+	c.TurnBegan(at)
+	c.Calls = nil
+}
+
+// countEarlierTurns has the outcome of a turn that carried on earlier ones count their time too.
+func (c *conversation) countEarlierTurns() {
+	if c.workBegan.Before(c.Began) && !c.Outcome.Finished.IsZero() {
+		c.Outcome.Worked = max(c.Outcome.Worked, c.Outcome.Finished.Sub(c.workBegan))
 	}
 }
 
@@ -183,7 +270,7 @@ func (c *conversation) goesOn(rest time.Time) (due time.Time, ok bool) {
 		return c.Began, c.Began.After(rest)
 	}
 	// A prompt's leaving the queue can be written before the reply that it waited for.
-	return rest, c.queued > 0 || c.Stage == harness.TurnEnded && c.dequeuedAt.After(c.Outcome.Since)
+	return rest, len(c.queue) > 0 || c.Stage == harness.TurnEnded && c.dequeuedAt.After(c.Outcome.Since)
 }
 
 func (c *conversation) takeUser(r record) {
@@ -194,44 +281,49 @@ func (c *conversation) takeUser(r record) {
 			c.takeResult(r, b)
 		case "text":
 			c.takeText(r, b.Text)
-			// Text that the program adds is in tags.
-			if r.Origin.Kind == "human" || r.Origin.Kind == "" && !strings.HasPrefix(b.Text, "<") {
-				said = append(said, b.Text)
+			if message := r.said(b.Text); message != "" {
+				said = append(said, message)
 			}
 		}
 	}
-	switch {
-	case len(said) == 0:
-	case c.Stage == harness.TurnEnded:
-		c.Remarked(r.Timestamp.Time, strings.Join(said, "\n"))
-	default:
-		c.Prompted(r.Timestamp.Time, strings.Join(said, "\n"))
+	if len(said) > 0 {
+		c.takeMessage(r, strings.Join(said, "\n"))
 	}
 }
 
 func (c *conversation) takeText(r record, words string) {
-	// A refusal is noted as an interrupt is. The other is a command that the program ran itself.
-	if strings.HasPrefix(words, "[Request interrupted by user") || strings.HasPrefix(words, "<local-command-") {
+	c.rewind(r)
+	// A refusal is noted as an interrupt is. The other is a command that the program ran itself, unless that begins a turn, as /goal does.
+	if strings.HasPrefix(words, "[Request interrupted by user") || strings.HasPrefix(words, "<local-command-") && r.TurnOrigin == "" {
 		c.Dropped(r.Timestamp.Time)
 		return
 	}
+	byPerson := r.isPersons(words)
+	if !byPerson {
+		c.tasks.takeNotice(words)
+	}
 	if c.Stage != harness.MidTurn || r.Origin.Kind != "" {
-		c.TurnBegan(r.Timestamp.Time)
-		c.Calls = nil
+		c.beginTurn(r.Timestamp.Time, byPerson || r.said(words) != "")
 	}
 	c.Reply = ""
-	if c.firstWords == "" && (r.Origin.Kind == "human" || r.Origin.Kind == "") && !strings.HasPrefix(words, "<") {
+	if c.firstWords == "" && byPerson && isPlain(words) {
 		c.firstWords = harness.FirstLine(words)
 	}
 }
 
 func (c *conversation) takeResult(r record, b block) {
-	isCommand := func(call harness.ToolCall) bool {
-		return call.ID == b.ToolUseID && strings.HasPrefix(call.Detail, "Bash:")
+	var call harness.ToolCall
+	if i := slices.IndexFunc(c.Calls, func(open harness.ToolCall) bool { return open.ID == b.ToolUseID }); i >= 0 {
+		call = c.Calls[i]
 	}
-	if b.IsError && r.Denial == "" && slices.ContainsFunc(c.Calls, isCommand) {
+	if b.IsError && r.Denial == "" && strings.HasPrefix(call.Detail, "Bash:") {
 		c.CommandFailed()
 	}
+	if decision := r.decision(call, b); decision != "" {
+		c.Remarked(r.Timestamp.Time, decision)
+	}
+	c.hookDecides = c.hookDecides || r.Decision.Source == "hook"
+	c.tasks.takeResult(r.Timestamp.Time, b, r.Result.taskResult)
 	if edit := r.Result; edit.Type == "create" {
 		c.FileChanged(edit.FilePath, len(slices.Collect(strings.Lines(edit.Content))), 0)
 	}
@@ -253,6 +345,7 @@ func (c *conversation) takeAssistant(r record) {
 		c.Calls = nil
 	}
 	c.TurnWentOn(at)
+	c.tasks.end(limitID)
 	var said []string
 	for _, b := range m.Content {
 		switch b.Type {
@@ -260,12 +353,14 @@ func (c *conversation) takeAssistant(r record) {
 			said = append(said, b.Text)
 		case "tool_use":
 			c.CallBegan(b.call(at))
+			c.tasks.takeCall(b)
 			c.wroteAt = at
 		}
 	}
 	words := strings.Join(said, "\n\n")
 	if r.IsAPIError {
 		c.Failed(at, words)
+		c.tasks.resetsAt = harness.Millis(r.Quota.ResetsAt * 1000).Time()
 		return
 	}
 	c.Used(harness.Usage{Model: m.Model, ContextTokens: m.Usage.Input + m.Usage.CacheWritten + m.Usage.CacheRead})
@@ -273,6 +368,8 @@ func (c *conversation) takeAssistant(r record) {
 	c.Reply = cmp.Or(c.Reply, harness.FirstLine(words))
 	if len(c.Calls) == 0 && m.StopReason != "tool_use" && (m.StopReason != "" || c.Reply != "") {
 		c.Finished(at)
+		c.countEarlierTurns()
+		c.tasks.awaited = c.tasks.awaited || len(c.tasks.open) > 0
 	}
 }
 

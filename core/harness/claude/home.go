@@ -61,7 +61,9 @@ func (h *home) Observe(p *harness.Pass) (keep bool) {
 		s.refresh(p, h.sessions.listed[name] == s.missing || h.sessions.unreadable)
 		return s.missing && !s.alive && !h.sessions.listed[name]
 	})
+	h.observeTeams(p)
 	h.observeProcesses(p)
+	h.findTwins()
 	for _, s := range h.sessions.items {
 		if row, shown := s.sight(p); shown && !h.isContested(s.Ref) {
 			h.listing.add(p, row, s.trouble(p))
@@ -85,13 +87,11 @@ func (h *home) observeProcesses(p *harness.Pass) {
 			p.Sightings = append(p.Sightings, row)
 		case s != nil && s.alive && s.Ref == pr.Ref:
 			pr.registered = true
+			s.asksHost = pr.Args.Value("--permission-prompt-tool") == "stdio"
 			s.maybeHelper = pr.Args.Has(base.Args.Headless) || subcommand(pr.Args.All) != ""
 		case s != nil && s.unread():
 		case pr.judge(p):
-			row := pr.Row()
-			row.Why = "it has no registry entry, so its screen and its use of the processor tell"
-			pr.Verdict.ApplyTo(&row)
-			h.listing.add(p, row, pr.trouble)
+			h.listing.add(p, pr.row(), pr.trouble)
 		}
 	}
 }
@@ -112,6 +112,19 @@ func (h *home) sharesEntry(table proc.Table, pr *process, s *session) bool {
 
 func (h *home) isContested(ref proc.Ref) bool {
 	return slices.ContainsFunc(h.processes, func(pr *process) bool { return pr.Ref == ref && pr.contested })
+}
+
+// findTwins marks the sessions whose conversation is open in another process too.
+func (h *home) findTwins() {
+	open := map[string]int{}
+	for _, s := range h.sessions.items {
+		if s.alive && s.file.ParkedJobID == "" {
+			open[s.file.SessionID]++
+		}
+	}
+	for _, s := range h.sessions.items {
+		s.hasTwin = open[s.file.SessionID] > 1
+	}
 }
 
 func (h *home) observeJobs(p *harness.Pass) {

@@ -44,6 +44,10 @@ type process struct {
 	contested bool
 	// child is set when it was told to keep no registry entry.
 	child bool
+	// teammate is set when it is one.
+	teammate *teammate
+	// pastStart is set once it has shown its input box or a prompt of a turn. Any dialog after that may be a menu.
+	pastStart bool
 	// quiet is set when it used next to no processor time up to measuredAt.
 	quiet      bool
 	measuredAt time.Time
@@ -52,11 +56,26 @@ type process struct {
 
 func newProcess(table proc.Table, pr harness.Process) *process {
 	env, _ := table.Env(pr.PID, "CLAUDE_CODE_CHILD_SESSION")
-	return &process{Process: pr, child: len(env) > 0}
+	return &process{Process: pr, child: len(env) > 0, teammate: teammateOf(pr.Args)}
+}
+
+// row is for one that has a Verdict.
+func (pr *process) row() harness.Sighting {
+	row := pr.Row()
+	row.Why = "it has no registry entry, so its screen and its use of the processor tell"
+	if pr.teammate != nil {
+		pr.teammate.describe(&row)
+	}
+	pr.Verdict.ApplyTo(&row)
+	return row
 }
 
 // judge decides the Verdict on a session with no entry, and reports whether there is one.
 func (pr *process) judge(p *harness.Pass) bool {
+	if pr.teammate != nil && pr.teammate.transcript != nil {
+		pr.Verdict = pr.Settle(p, pr.teammate.judge(p))
+		return true
+	}
 	if pr.registered || pr.Headless || subcommand(pr.Args.All) != "" || p.Within(registerGrace, pr.Started) {
 		return false
 	}
@@ -111,20 +130,23 @@ func (pr *process) measure(p *harness.Pass, pace time.Duration) {
 func (pr *process) readScreen(p *harness.Pass) {
 	atBox := strings.Contains(pr.Screen.Text, "\n"+boxMark)
 	question := harness.FindDialog(pr.Screen.Text, startupDialogs)
+	pr.pastStart = pr.pastStart || atBox || question == "" && interpret(pr.Screen.Display()).Shows == harness.ShowsPrompt
 	pr.trouble = ""
 	switch age := p.Now.Sub(pr.Started); {
 	case pr.Suspended:
 		pr.Verdict = harness.Unknown("Suspended before it had started")
-	case question != "" && !atBox:
+	case question != "" && !pr.pastStart:
 		pr.Verdict = pr.AtDialog(question)
 	case pr.Contained:
 		pr.Verdict = harness.Unknown(harness.Contained)
+	case pr.teammate != nil:
+		pr.Verdict = harness.Starting()
 	case pr.child:
 		pr.Verdict = harness.Unknown("It was started from another session, so it reports no status")
-	case atBox && age >= silenceGrace:
+	case pr.pastStart && age >= silenceGrace:
 		pr.Verdict = harness.Verdict{State: agent.Unknown}
 		pr.trouble = fmt.Sprintf("process %d keeps no file in %s", pr.PID, filepath.Join(pr.Home, "sessions"))
-	case atBox:
+	case pr.pastStart:
 	case pr.quiet && (!pr.Screen.Readable || !harness.IsBlank(pr.Screen.Text)):
 		pr.Verdict = pr.AtDialog(harness.SomeDialog)
 	case pr.Verdict.State == "" && age >= restartGrace:

@@ -80,16 +80,6 @@ func (e entry) describes(p proc.Process, written time.Time) bool {
 	return p.Started.Before(cmp.Or(e.StartedAt.Time(), written).Add(startSlack))
 }
 
-func (e entry) place() agent.PlaceKind {
-	switch {
-	case strings.HasPrefix(e.Entrypoint, "sdk-"), e.Entrypoint == "mcp":
-		return agent.PlaceHeadless
-	case strings.HasPrefix(e.Entrypoint, "claude-"):
-		return agent.PlaceApp
-	}
-	return agent.PlaceTerminal
-}
-
 // session is a registry entry, and the process that it describes. It outlasts the entry while that process lives.
 type session struct {
 	document[entry]
@@ -107,6 +97,12 @@ type registrant struct {
 	// maybeHelper is set when its arguments are those of a worker or a spare. It counts only when the entry cannot tell.
 	maybeHelper bool
 
+	// asksHost is set when the program that started it answers its prompts.
+	asksHost bool
+	// hasTwin is set while another process has its conversation open too.
+	hasTwin   bool
+	teammates []*teammate
+
 	transcript *transcript
 	// before is the last status that was not a wait.
 	before status
@@ -114,6 +110,12 @@ type registrant struct {
 	busySince time.Time
 	// restedAt is when it was last seen to come to rest. What ended before staleBefore is not the latest turn's.
 	restedAt, staleBefore time.Time
+	// idledAt is when it last began to idle for a while, and so had nothing running.
+	idledAt time.Time
+	// rested is the verdict on its own last turn. othersTurn is when one ended that another process has had in the same conversation since.
+	rested     harness.Verdict
+	othersTurn time.Time
+	hookSeenAt time.Time
 	// asked is the call that the latest wait was about, and askedIn that wait.
 	asked, askedIn string
 	clues          clues
@@ -127,6 +129,23 @@ func newSession(path string) *session { return &session{document: document[entry
 
 // since is when the status last changed.
 func (s *session) since() time.Time { return s.file.StatusUpdatedAt.Time() }
+
+func (s *session) isWorker() bool { return s.file.Kind == "bg" || s.file.JobID != "" }
+
+// isDriven reports whether a program drives it as the SDK does. That may be an editor or a script.
+func (s *session) isDriven() bool {
+	return s.asksHost && s.file.Entrypoint == "sdk-cli" || strings.HasPrefix(s.file.Entrypoint, "sdk-") && s.file.Entrypoint != "sdk-cli"
+}
+
+func (s *session) place() agent.PlaceKind {
+	switch {
+	case s.isDriven(), strings.HasPrefix(s.file.Entrypoint, "claude-"):
+		return agent.PlaceApp
+	case s.file.Entrypoint == "sdk-cli", s.file.Entrypoint == "mcp":
+		return agent.PlaceHeadless
+	}
+	return agent.PlaceTerminal
+}
 
 func (s *session) refresh(p *harness.Pass, inDoubt bool) {
 	// The entry of a sandboxed session can be read before its process is known.
@@ -208,8 +227,13 @@ func launcherOf(table proc.Table, p proc.Process) int {
 }
 
 func (s *session) noteStatus() {
+	if s.before == statusIdle && s.since().Sub(s.restedAt) >= turnGrace {
+		s.idledAt = s.restedAt
+	}
 	if s.file.Status == statusBusy && s.before != statusBusy {
 		s.busySince = s.since()
+		s.othersTurn = time.Time{}
+		s.rested = harness.Verdict{}
 		// Busy can be stamped after a quick reply, so it is the rest before it that parts the turns.
 		s.staleBefore = cmp.Or(s.restedAt, s.busySince.Add(-turnGrace))
 	}
@@ -228,7 +252,7 @@ func (s *session) noteStatus() {
 // sight returns the session's row, or else says how that has left the list. A worker's is that of its job.
 func (s *session) sight(p *harness.Pass) (row harness.Sighting, shown bool) {
 	switch {
-	case s.file.Kind == "bg" || s.file.JobID != "":
+	case s.isWorker():
 	case !s.alive:
 		writer, _ := s.file.writer()
 		if !s.missing {
@@ -253,6 +277,10 @@ func (s *session) sight(p *harness.Pass) (row harness.Sighting, shown bool) {
 }
 
 func (s *session) row(p *harness.Pass) harness.Sighting {
+	s.Hear(p)
+	if s.transcript != nil && s.transcript.sessionID != s.file.SessionID {
+		s.rested = harness.Verdict{}
+	}
 	s.transcript = s.transcript.follow(p, s.Home, s.file.Cwd, s.file.SessionID, s.stirring(p))
 	s.Cwd = s.file.Cwd
 	s.Version = s.file.Version
@@ -263,7 +291,7 @@ func (s *session) row(p *harness.Pass) harness.Sighting {
 	row.Name = cmp.Or(s.file.Name, row.Name)
 	row.Named = s.file.NameSource == "user"
 	row.SessionID = s.file.SessionID
-	row.Place.Kind = s.file.place()
+	row.Place.Kind = s.place()
 	row.Launcher = s.launcher
 	row.Title = s.transcript.title()
 	row.Branch = s.transcript.Records.branch

@@ -50,6 +50,10 @@ func TestTheStateOfASession(t *testing.T) {
 		t.Run(c.want, func(t *testing.T) {
 			b := newScene(t)
 			b.register(270, c.entry)
+			// The captured entry is older than the later turns, which would make them another terminal's.
+			if c.entry == "idle" && c.lines > afterReply {
+				b.register(270, c.entry, fields{"statusUpdatedAt": fmt.Sprint(b.news.Now.Add(-time.Minute).UnixMilli())})
+			}
 			if c.lines > 0 {
 				b.transcribe(c.lines, c.more...)
 			}

@@ -91,7 +91,11 @@ func usualTranscript(homeDir, cwd, sessionID string) string {
 	if !sessionIDForm.MatchString(sessionID) {
 		return ""
 	}
-	return filepath.Join(homeDir, "projects", notAlphanumeric.ReplaceAllString(cwd, "-"), sessionID+".jsonl")
+	return filepath.Join(projectDir(homeDir, cwd), sessionID+".jsonl")
+}
+
+func projectDir(homeDir, cwd string) string {
+	return filepath.Join(homeDir, "projects", notAlphanumeric.ReplaceAllString(cwd, "-"))
 }
 
 // findTranscript tries every project's folder after the usual one: long paths are hashed, and a session can move.
@@ -117,5 +121,13 @@ func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, er
 	if job := a.Local.Job; job != nil {
 		a.Local.Transcript = findTranscript(job.Home, a.Cwd, a.SessionID)
 	}
-	return harness.LogReader(base.Decode).Turns(ctx, a, n)
+	c := &conversation{}
+	turns, err := harness.LogReader(func(string) harness.Decoder {
+		c = &conversation{}
+		return c
+	}).Turns(ctx, a, n)
+	if a.State == agent.Working || a.State == agent.Waiting {
+		turns = append(turns, c.unheard()...)
+	}
+	return turns[max(len(turns)-n, 0):], err
 }

@@ -29,6 +29,8 @@ const (
 	askLead = time.Second
 )
 
+const menuOpen = "A menu is open"
+
 // judge gives a live session's state. Turns that ended before newsSince count as idle.
 func (s *session) judge(p *harness.Pass, t *transcript, newsSince time.Time) harness.Verdict {
 	working := harness.Verdict{State: agent.Working, Since: s.since()}
@@ -62,20 +64,27 @@ func (s *session) wait() string {
 // read is unsure when the transcript has not caught up with the registry.
 func (s *session) read(p *harness.Pass, t *transcript, newsSince time.Time) (v harness.Verdict, sure bool) {
 	c := t.Records
-	if due, ok := c.goesOn(s.since()); ok && s.file.Status.resting() && p.Within(turnGrace, due) {
+	if due, ok := c.goesOn(s.since()); ok && s.file.Status.resting() && !s.isOthers(p, c) && p.Within(turnGrace, due) {
 		return harness.Verdict{State: agent.Working, Since: due}, true
 	}
 	switch s.file.Status {
 	case statusBusy:
-		return s.atWork(c), true
+		return s.atBusy(p, c, newsSince)
 	case statusWaiting:
 		return s.atWait(p, t, newsSince)
 	case statusIdle:
-		return s.atRest(c, newsSince)
+		return s.atRest(p, c, newsSince)
 	case statusShell:
-		v, sure = s.atRest(c, newsSince)
-		return v.Noting("A background shell is still running"), sure
+		v, sure = s.atRest(p, c, newsSince)
+		if v.State != agent.Working {
+			v = v.Noting("A background shell is still running")
+		}
+		return v, sure
 	case "":
+		// Some editors' sessions have none. An open call may then be running or asking.
+		if c.Touched.After(newsSince) && len(c.Calls) == 0 {
+			return c.Judge(p), true
+		}
 		if p.Within(silenceGrace, s.file.StartedAt.Time()) {
 			return harness.Starting(), true
 		}
@@ -85,13 +94,73 @@ func (s *session) read(p *harness.Pass, t *transcript, newsSince time.Time) (v h
 	return harness.Verdict{State: agent.Unknown, Since: s.since(), Detail: detail}, true
 }
 
+// atBusy is for a status that also covers a rest while a subagent or a teammate lives.
+func (s *session) atBusy(p *harness.Pass, c *conversation, newsSince time.Time) (v harness.Verdict, sure bool) {
+	ended := c.Stage == harness.TurnEnded && (s.restedAt.IsZero() || !c.Outcome.Since.Before(s.staleBefore))
+	if ended && s.leadsPanes() {
+		if due, ok := c.goesOn(c.Outcome.Since); !ok || !p.Within(turnGrace, due) {
+			return s.atRest(p, c, newsSince)
+		}
+	} else if ended {
+		if v, ok := s.pending(p, c, c.tasks.open); ok {
+			return v, true
+		}
+	}
+	if v, ok := s.retrying(p, c); ok {
+		return v, true
+	}
+	return s.atWork(c), true
+}
+
 func (s *session) atWork(c *conversation) harness.Verdict {
 	v := c.Working()
 	v.Since = s.since()
 	return v
 }
 
-func (s *session) atRest(c *conversation, newsSince time.Time) (v harness.Verdict, sure bool) {
+func (s *session) atRest(p *harness.Pass, c *conversation, newsSince time.Time) (v harness.Verdict, sure bool) {
+	if s.isOthers(p, c) {
+		own := harness.Without(c.tasks.open, func(t task) bool { return t.began.After(s.since()) })
+		if v, ok := s.pending(p, c, own); ok {
+			return v, true
+		}
+		return cmp.Or(s.rested, harness.Verdict{State: agent.Idle, Since: s.since()}), true
+	}
+	v, sure = s.outcome(c, newsSince)
+	if sure {
+		s.rested = v
+	}
+	if v, ok := s.pending(p, c, c.tasks.open); ok {
+		return v, true
+	}
+	// A script may be about to end the session, and the note that a limit will be waited out follows its error.
+	mayEnd := v.State == agent.Done && s.isDriven()
+	mayWait := v.State == agent.Failed && !c.tasks.resetsAt.IsZero()
+	if mayEnd && p.Within(scriptGrace, v.Since) || mayWait && p.Within(2*flushGrace, v.Since) {
+		return s.atWork(c), true
+	}
+	return v, sure
+}
+
+// isOthers reports whether the latest turn is that of another process with the same conversation: it went on while this one was at rest.
+func (s *session) isOthers(p *harness.Pass, c *conversation) bool {
+	if !s.othersTurn.IsZero() && s.othersTurn.Equal(c.Touched) {
+		return true
+	}
+	// A prompt can be on disk before the registry says busy, and a local command leaves the registry as it is.
+	mayBeOwn := !s.hasTwin && (c.Stage == harness.MidTurn || c.EndedIn(agent.Idle))
+	if mayBeOwn || !s.before.resting() || c.Touched.Sub(s.since()) <= replyLead {
+		return false
+	}
+	// The registry may be about to say that the turn was its own after all.
+	if !p.Within(turnGrace, c.Touched) {
+		s.othersTurn = c.Touched
+	}
+	return true
+}
+
+// outcome is how the session's latest turn ended.
+func (s *session) outcome(c *conversation, newsSince time.Time) (v harness.Verdict, sure bool) {
 	idle := harness.Verdict{State: agent.Idle, Since: s.since()}
 	ended := c.Outcome.Since
 	if c.Stage == harness.MidTurn || ended.Before(s.staleBefore) {
@@ -109,6 +178,9 @@ func (s *session) waiting(need agent.Need, detail string) harness.Verdict {
 }
 
 func (s *session) atWait(p *harness.Pass, t *transcript, newsSince time.Time) (v harness.Verdict, sure bool) {
+	if (s.file.WaitingFor == forPermission || s.file.WaitingFor == forInput) && s.maySettle(p, t.Records) {
+		return s.atWork(t.Records), true
+	}
 	s.clues.follow(p, s, t.found())
 	switch {
 	case s.clues.task.Overdue(p):
@@ -140,16 +212,19 @@ func (s *session) atDialog(p *harness.Pass, c *conversation, newsSince time.Time
 	case midTurn:
 		return s.atWork(c), true
 	}
-	if v, _ := s.atRest(c, newsSince); v.State == agent.Failed {
-		return v, true
+	// A turn can end behind a menu.
+	if v, sure := s.atRest(p, c, newsSince); v.State != agent.Idle {
+		return v.Noting(menuOpen), sure
 	}
-	return harness.Verdict{State: agent.Idle, Since: opened, Detail: "A menu is open"}, true
+	return harness.Verdict{State: agent.Idle, Since: opened, Detail: menuOpen}, true
 }
 
 // atPrompt names the call that asks only when no other could. Nothing on disk tells a call that runs from one that waits.
 func (s *session) atPrompt(c *conversation, need agent.Need) (v harness.Verdict, sure bool) {
 	v = s.waiting(need, "")
-	delegated, subagents := s.clues.found.delegated, len(s.clues.found.subagents)
+	delegated, subagents := s.teamCalls()
+	delegated = append(delegated, s.clues.found.delegated...)
+	subagents += len(s.clues.found.subagents)
 	open := slices.Concat(c.Calls, delegated)
 	// A subagent at work has been allowed to start.
 	if own := harness.Without(open, func(call harness.ToolCall) bool { return call.Delegates }); subagents > 0 || len(own) > 0 {

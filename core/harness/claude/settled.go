@@ -1,0 +1,50 @@
+package claude
+
+import (
+	"slices"
+	"time"
+
+	"perch/core/harness"
+	"perch/core/sys/proc"
+)
+
+const (
+	// hookGrace is how long a running hook may hold a prompt back. One that takes longer is most likely asking the person itself.
+	hookGrace = 5 * time.Second
+	// hookLag is how long the registry may go on saying waiting once a hook has answered.
+	hookLag = time.Second
+	// hookLead is how long before the registry says waiting a hook may seem to have started.
+	hookLead = time.Second + harness.ClockSlack
+	hookPace = 100 * time.Millisecond
+	// scriptGrace is how long a program that drives a session takes to answer a prompt by itself, or to end the session after its turn.
+	scriptGrace = 2 * time.Second
+)
+
+// maySettle reports whether a hook or a script may be about to answer the prompt. The registry says waiting while they decide.
+func (s *session) maySettle(p *harness.Pass, c *conversation) bool {
+	if s.Verdict.Wait == s.wait() {
+		return false
+	}
+	if s.isDriven() && p.Within(scriptGrace, s.since()) {
+		return true
+	}
+	if p.Now.Sub(s.since()).Abs() >= hookGrace {
+		return false
+	}
+	if slices.ContainsFunc(proc.Children(p.Table, s.PID), func(child proc.Process) bool { return s.isHook(p.Table, child) }) {
+		s.hookSeenAt = p.Now
+		p.AgainBy(p.Now.Add(hookPace))
+		return true
+	}
+	// A hook that has decided before may have ended already, or be one that runs no process.
+	return s.hookSeenAt.After(s.since()) && p.Within(hookLag, s.hookSeenAt) || c.hookDecides && p.Within(hookLag, s.since())
+}
+
+// isHook tells a new hook from the commands of tools, which are not told the project's folder, and from MCP servers, which are old.
+func (s *session) isHook(table proc.Table, child proc.Process) bool {
+	if child.Session != child.PID || s.since().Sub(child.Started) > hookLead {
+		return false
+	}
+	env, _ := table.Env(child.PID, "CLAUDE_PROJECT_DIR")
+	return len(env) > 0
+}
