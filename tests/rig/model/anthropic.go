@@ -1,19 +1,25 @@
 package model
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
+// GoalCheck begins the prompt by which Claude Code asks whether a goal is met. The answer is yes, and is held until Release.
+const GoalCheck = "Is the goal met?"
+
 type messagesRequest struct {
-	Model    string            `json:"model"`
-	Stream   bool              `json:"stream"`
-	Tools    []json.RawMessage `json:"tools"`
-	Messages []struct {
+	Model        string            `json:"model"`
+	Stream       bool              `json:"stream"`
+	Tools        []json.RawMessage `json:"tools"`
+	OutputConfig json.RawMessage   `json:"output_config"`
+	Messages     []struct {
 		Role    string  `json:"role"`
 		Content content `json:"content"`
 	} `json:"messages"`
@@ -64,6 +70,8 @@ func (s *Server) messages(w http.ResponseWriter, req *http.Request) {
 	}
 	var r reply
 	switch prompt, toolRan := request.lastTurn(); {
+	case bytes.Contains(request.OutputConfig, []byte(`"ok"`)):
+		r = s.answer(req.Context(), GoalCheck+` do:slow do:say {"ok":true,"reason":"It is met"}`)
 	case len(request.Tools) == 0 || strings.Contains(prompt, "SUGGESTION MODE"):
 		// The agent wants a title, a verdict or a suggestion for itself, and copes with getting none.
 		r.text = " "
@@ -71,6 +79,9 @@ func (s *Server) messages(w http.ResponseWriter, req *http.Request) {
 		r.text = AfterTool
 	default:
 		r = s.answer(req.Context(), prompt)
+	}
+	if r.limited {
+		setLimit(w.Header())
 	}
 	if r.status != 0 {
 		writeJSON(w, r.status, object{"type": "error", "error": object{"type": "api_error", "message": ErrorMessage}})
@@ -88,6 +99,19 @@ func (s *Server) messages(w http.ResponseWriter, req *http.Request) {
 	}
 	message["content"], message["stop_reason"] = blocks, stop
 	writeJSON(w, http.StatusOK, message)
+}
+
+// setLimit tells a subscriber that the five-hour limit is reached, for two hours more.
+func setLimit(h http.Header) {
+	reset := fmt.Sprint(time.Now().Add(2 * time.Hour).Unix())
+	for name, value := range map[string]string{
+		"status": "rejected", "reset": reset, "representative-claim": "five_hour",
+		"5h-status": "rejected", "5h-reset": reset, "5h-utilization": "1.0",
+		"overage-status": "rejected", "overage-disabled-reason": "org_level_disabled",
+	} {
+		h.Set("anthropic-ratelimit-unified-"+name, value)
+	}
+	h.Set("Retry-After", "7200")
 }
 
 func (r reply) blocks() (blocks content, stopReason string) {

@@ -10,6 +10,7 @@
 //	do:plan            offer a plan; the agent must be in plan mode
 //	do:tool NAME JSON  call any tool
 //	do:err [STATUS]    fail with ErrorMessage and that HTTP status, by default 400
+//	do:limit           refuse a subscriber of Claude Code for two hours
 //	do:slow ...        hold the reply until Release; a further do:word on the line picks it
 //
 // A tool's result is answered with AfterTool.

@@ -23,6 +23,8 @@ type reply struct {
 	calls  []call
 	status int // an HTTP error, when not zero
 	slow   bool
+	// limited makes the error that of a usage limit.
+	limited bool
 }
 
 // call uses Claude Code's tool names; another agent's API translates them.
@@ -64,6 +66,8 @@ func script(prompt string) reply {
 	case "err":
 		status, _ := strconv.Atoi(arg)
 		return reply{status: cmp.Or(status, http.StatusBadRequest)}
+	case "limit":
+		return reply{status: http.StatusTooManyRequests, limited: true}
 	case "slow":
 		r := script(arg)
 		r.slow = true
