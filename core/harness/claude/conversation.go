@@ -81,13 +81,18 @@ type question struct {
 	Question string `json:"question"`
 }
 
-// attachment is a message that joined a turn under way, or the state of a goal.
+// attachment is a message that joined a turn under way, the state of a goal, or the timers that are left after one was cancelled.
 type attachment struct {
-	Type      string `json:"type"`
-	Prompt    blocks `json:"prompt"`
-	Origin    origin `json:"origin"`
-	Met       bool   `json:"met"`
-	Condition string `json:"condition"`
+	Type      string  `json:"type"`
+	Prompt    blocks  `json:"prompt"`
+	Origin    origin  `json:"origin"`
+	Met       bool    `json:"met"`
+	Condition string  `json:"condition"`
+	Timers    []timer `json:"tasks"`
+}
+
+type timer struct {
+	ID string `json:"id"`
 }
 
 // block is one part of a message.
@@ -144,7 +149,7 @@ func (t *timestamp) UnmarshalJSON(raw []byte) error {
 // An attachment names its type late, but its own field comes early.
 func isBulk(line []byte) bool {
 	if _, kind, found := bytes.Cut(line[:min(len(line), 320)], []byte(`,"attachment":{`)); found {
-		return !bytes.HasPrefix(kind, []byte(`"type":"queued_command"`)) && !bytes.HasPrefix(kind, []byte(`"type":"goal_status"`))
+		return !harness.StartsWith(string(kind), `"type":"queued_command"`, `"type":"goal_status"`, `"type":"session_cron_carry"`)
 	}
 	return bytes.HasPrefix(line, []byte(`{"type":"api-request`)) || bytes.HasPrefix(line, []byte(`{"type":"file-history`))
 }
@@ -166,6 +171,8 @@ type conversation struct {
 	tasks tasks
 	// workBegan is when the latest turn did, or the first of the turns that it carries on.
 	workBegan time.Time
+	// byPerson is set when the person began the latest turn, and byCommand while that is only a command that the program may run itself.
+	byPerson, byCommand bool
 	// hookDecides is set once a hook has answered a prompt.
 	hookDecides bool
 	// prompted is set once a message of the person's has been read, and taken counts the bytes.
@@ -224,6 +231,10 @@ func (c *conversation) TakeStart(start []byte) {
 
 func (c *conversation) takeSystem(r record) {
 	c.tasks.takeSystem(r)
+	if r.Subtype == "local_command" && c.byCommand {
+		c.byCommand = false
+		c.Dropped(r.Timestamp.Time)
+	}
 	if r.Subtype == "turn_duration" {
 		c.Outcome.Worked = time.Duration(r.DurationMS) * time.Millisecond
 		c.countEarlierTurns()
@@ -231,9 +242,7 @@ func (c *conversation) takeSystem(r record) {
 }
 
 func (c *conversation) takeAttachment(r record) {
-	if r.Attachment.Type == "goal_status" {
-		c.tasks.takeGoal(r.Timestamp.Time, r.Attachment)
-	}
+	c.tasks.takeAttachment(r.Timestamp.Time, r.Attachment)
 	r.Origin = r.Attachment.Origin
 	for _, b := range r.Attachment.Prompt {
 		if message := r.said(b.Text); message != "" {
@@ -253,6 +262,7 @@ func (c *conversation) beginTurn(at time.Time, byPerson bool) {
 		c.workBegan = at
 	}
 	c.tasks.awaited = false
+	c.byPerson = byPerson
 	c.TurnBegan(at)
 	c.Calls = nil
 }
@@ -305,6 +315,7 @@ func (c *conversation) takeText(r record, words string) {
 	if c.Stage != harness.MidTurn || r.Origin.Kind != "" {
 		c.beginTurn(r.Timestamp.Time, byPerson || r.said(words) != "")
 	}
+	c.byCommand = strings.HasPrefix(words, "<command-name>") && r.TurnOrigin == "" && c.Began.Equal(r.Timestamp.Time)
 	c.Reply = ""
 	if c.firstWords == "" && byPerson && isPlain(words) {
 		c.firstWords = harness.FirstLine(words)
@@ -345,6 +356,7 @@ func (c *conversation) takeAssistant(r record) {
 		c.Calls = nil
 	}
 	c.TurnWentOn(at)
+	c.byCommand = false
 	c.tasks.end(limitID)
 	var said []string
 	for _, b := range m.Content {

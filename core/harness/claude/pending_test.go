@@ -182,3 +182,17 @@ func TestReadDropsWhatWasRewound(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestATurnThatNeverShowedAsBusyIsStillItsOwn(t *testing.T) {
+	b := newTalk(t)
+	idleAt := b.news.Now.Add(-time.Second).UnixMilli()
+	b.register(270, "idle", fields{"statusUpdatedAt": fmt.Sprint(idleAt), "promptedAt": fmt.Sprint(b.news.Now.UnixMilli())})
+	b.add(typed("Quick"), reply("1", "Right."))
+	b.expect("done: Right.")
+}
+
+func TestClearIsNoTurn(t *testing.T) {
+	b := newTalk(t)
+	b.add(`{"type":"user","message":{"content":"<command-name>/clear</command-name>"}}`, `{"type":"system","subtype":"local_command"}`)
+	b.expect("idle")
+}

@@ -56,6 +56,7 @@ type entry struct {
 	Status          status         `json:"status"`
 	WaitingFor      waitingFor     `json:"waitingFor"`
 	StatusUpdatedAt harness.Millis `json:"statusUpdatedAt"`
+	PromptedAt      harness.Millis `json:"promptedAt"`
 	JobID           string         `json:"jobId"`
 	ParkedJobID     string         `json:"parkedJobId"`
 }

@@ -173,10 +173,14 @@ func (ts *tasks) takeSystem(r record) {
 	}
 }
 
-func (ts *tasks) takeGoal(at time.Time, a attachment) {
-	if a.Met {
+func (ts *tasks) takeAttachment(at time.Time, a attachment) {
+	switch {
+	case a.Type == "session_cron_carry":
+		ts.endAll(func(t task) bool { return t.kind == timerTask && !slices.Contains(a.Timers, timer{ID: t.id}) })
+	case a.Type != "goal_status":
+	case a.Met:
 		ts.end(goalID)
-	} else {
+	default:
 		ts.begin(task{kind: goalTask, id: goalID, name: a.Condition, began: at})
 	}
 }

@@ -147,9 +147,16 @@ func (s *session) isOthers(p *harness.Pass, c *conversation) bool {
 	if !s.othersTurn.IsZero() && s.othersTurn.Equal(c.Touched) {
 		return true
 	}
-	// A prompt can be on disk before the registry says busy, and a local command leaves the registry as it is.
-	mayBeOwn := !s.hasTwin && (c.Stage == harness.MidTurn || c.EndedIn(agent.Idle))
-	if mayBeOwn || !s.before.resting() || c.Touched.Sub(s.since()) <= replyLead {
+	if !s.before.resting() || c.Touched.Sub(s.since()) <= replyLead {
+		return false
+	}
+	// A quick turn may never show as busy (2.1.358), though the registry notes its prompt.
+	prompted := s.file.PromptedAt.Time()
+	if prompted.After(s.since()) && c.Began.Sub(prompted).Abs() < turnGrace {
+		return false
+	}
+	// With no twin in sight, only a message that was seen through to its end must have come from one.
+	if !s.hasTwin && (!c.byPerson || c.Stage == harness.MidTurn || c.EndedIn(agent.Idle)) {
 		return false
 	}
 	// The registry may be about to say that the turn was its own after all.
