@@ -19,6 +19,7 @@ var kiloSpec = harness.Spec{
 		Markers:    []string{"KILO", "KILO_PID", "KILO_RUN_ID", "KILO_PROCESS_ROLE", "AGENT=1"},
 		ResumeArgs: spec.Launch.ResumeArgs,
 		Replaces:   spec.Launch.Replaces,
+		Flags:      launchFlags,
 		Access:     []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "KILO_API_KEY", "KILO_CONFIG"},
 	},
 	Driver: driver{kilo},
