@@ -48,6 +48,18 @@ type Tracker interface {
 	Showing(ctx context.Context, c Client) (pid int, err error)
 }
 
+// Movable is a pane whose Place can change. No multiplexer tells of that, so its server is asked again once it has been active.
+type Movable interface {
+	// Activity is that of the server, as far as it can have moved or renamed anything. It asks the server nothing.
+	Activity() Activity
+}
+
+// Activity is two counts that grow as a server works.
+type Activity struct {
+	// Input grows with keys and with what panes print. Requests grows with commands, perch's own among them.
+	Input, Requests uint64
+}
+
 // LateFocuser is a pane that cannot be focused until a client is attached. With none,
 // its Attach command shows the session, and a Focus has to follow.
 type LateFocuser interface {

@@ -51,6 +51,14 @@ func (s Server) Holds(inside proc.Ref, place agent.Place) error {
 	return nil
 }
 
+// Activity is zero where the system does not tell.
+func (s Server) Activity() proc.Activity {
+	if meter, ok := s.Table.(proc.Meter); ok {
+		return meter.Activity(s.PID)
+	}
+	return proc.Activity{}
+}
+
 // Program returns the server's own binary, since a client of another version may not be able to talk to it.
 func (s Server) Program() string {
 	if exe, err := s.Table.Exe(s.PID); err == nil && exe != "" {

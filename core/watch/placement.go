@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/mux"
-	"perch/core/sys/git"
 	"perch/core/sys/proc"
 )
 
@@ -20,15 +21,19 @@ const (
 	retryPause  = 10 * time.Second
 	// terminalCheckEvery is the number of ticks between looks at whether an agent still has its terminal.
 	terminalCheckEvery = 3
+	// relocateGap spaces the requests to a server that is active all the time.
+	relocateGap = 5 * time.Second
 )
 
 // placement is where an agent is: its lineage, its repository and its pane.
 type placement struct {
-	process    proc.Process
-	lineage    []proc.Process
-	cwd        string
-	repo       git.Info
-	repoReader reader
+	process proc.Process
+	lineage []proc.Process
+
+	folder         folder
+	folderReader   reader
+	folderStale    bool
+	checkingFolder atomic.Bool
 
 	// place is empty until the first answer.
 	place agent.Place
@@ -36,6 +41,7 @@ type placement struct {
 	err   *mux.Error
 	// typable is set when the pane takes input, and listening while the agent has its keyboard.
 	typable, listening bool
+	suspended          bool
 	listenedAt         time.Time
 	asking             bool
 	askedAt            time.Time
@@ -62,18 +68,7 @@ func (w *Watcher) placementOf(s harness.Sighting) *placement {
 			pl.lineage = proc.Ancestors(w.Table, p)
 		}
 	}
-	if pl.cwd != s.Cwd {
-		pl.cwd = s.Cwd
-		pl.repo = git.Info{}
-		w.read(&pl.repoReader, s.Cwd, func() func() {
-			repo := w.FindRepo(s.Cwd)
-			return func() {
-				if pl.cwd == s.Cwd {
-					pl.repo = repo
-				}
-			}
-		})
-	}
+	w.followFolder(s, pl)
 	return pl
 }
 
@@ -91,8 +86,7 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 			pl.latest = latest
 			pl.listenedAt = time.Time{}
 		}
-		s.Repo = pl.repo.Name
-		s.Branch = cmp.Or(s.Branch, pl.repo.Branch)
+		pl.folder.describe(&s)
 		if s.Place.Kind == agent.PlaceTerminal {
 			w.locate(ctx, now, s.Agent, pl)
 			if pl.place.Kind == "" {
@@ -110,10 +104,23 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 			pl.stale = false
 		}
 		s.AcceptsInput = w.acceptsInput(s.Agent, pl)
+		if pl.suspended {
+			noteSuspended(&s)
+		}
 		placed = append(placed, s)
 	}
 	w.placements = current
 	return placed
+}
+
+// noteSuspended leaves the state alone, since the turn or the prompt is still there after `fg`.
+func noteSuspended(s *harness.Sighting) {
+	const note = "Suspended"
+	s.Pending = agent.Pending{}
+	// An alert knows a failure by its words.
+	if s.State != agent.Failed && !strings.HasPrefix(s.Detail, note) {
+		s.Detail = harness.Verdict{Detail: s.Detail}.Noting(note).Detail
+	}
 }
 
 func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *placement) {
@@ -136,7 +143,10 @@ func (w *Watcher) locate(ctx context.Context, now time.Time, a agent.Agent, pl *
 		if err == nil {
 			pane, err = w.Muxes.Locate(ctx, subject)
 		}
-		w.post(func() { pl.settle(pane, err) })
+		w.post(func() {
+			pl.settle(pane, err)
+			w.discountOwnRequest(pane)
+		})
 	}(a)
 }
 
@@ -160,27 +170,98 @@ func (pl *placement) settle(pane mux.Pane, err error) {
 // checkPlacements marks those that failed, or whose state or terminal has changed, and reports whether there are any.
 func (w *Watcher) checkPlacements() (stale bool) {
 	w.recheckOpaque()
+	w.recheckMovable(time.Now())
 	for _, pl := range w.placements {
-		if pl.place.Kind == "" || pl.asking {
+		if pl.asking {
 			continue
 		}
 		pl.ticks++
-		// This keeps a renamed session's target fresh. Left to the tick, many changes share one listing.
+		if pl.ticks%folderCheckEvery == 0 {
+			w.checkFolder(pl)
+		}
+		stale = w.checkProcess(pl) || stale
+		if pl.place.Kind == "" {
+			continue
+		}
+		// Not every multiplexer shows that a pane may have moved. Left to the tick, many changes share one listing.
 		pl.stale = pl.stale || pl.latest != pl.askedFor && pl.latest.state != agent.Working
 		if pl.err != nil {
 			pl.stale = pl.stale || pl.place.Target == "" && pl.ticks <= terminalCheckEvery || time.Since(pl.askedAt) >= retryPause
-		} else if pl.place.Kind != agent.PlaceTerminal && pl.ticks%terminalCheckEvery == 0 {
-			if p, err := proc.Find(w.Table, pl.process.Ref); err == nil && p.TTY != pl.process.TTY {
-				pl.process = p
-				pl.stale = true
-			} else if err == nil && pl.typable && p.InForeground() != pl.listening {
-				stale = true
-				pl.listenedAt = time.Time{}
-			}
 		}
 		stale = stale || pl.stale
 	}
 	return stale
+}
+
+// checkProcess reports whether an agent has been suspended or continued, or has lost or regained its keyboard. None of that gives an event.
+func (w *Watcher) checkProcess(pl *placement) (changed bool) {
+	due := pl.suspended || pl.latest.state == agent.Working || pl.ticks%terminalCheckEvery == 0
+	if !due || pl.process.PID == 0 {
+		return false
+	}
+	p, err := proc.Find(w.Table, pl.process.Ref)
+	if err != nil {
+		return false
+	}
+	if p.TTY != pl.process.TTY && pl.pane != nil {
+		pl.process = p
+		pl.stale = true
+	}
+	changed = p.Suspended != pl.suspended || pl.typable && p.InForeground() != pl.listening
+	if changed {
+		pl.listenedAt = time.Time{}
+	}
+	return changed
+}
+
+// server is what is known of a multiplexer's server whose panes can move.
+type server struct {
+	// activity is what it had done when its panes were last located, which was asked for at askedAt.
+	activity mux.Activity
+	askedAt  time.Time
+	// asking is set until the tick after that.
+	asking bool
+}
+
+// recheckMovable marks the agents in the panes of each server that has been active. One that is still is asked nothing.
+func (w *Watcher) recheckMovable(now time.Time) {
+	servers := map[string]*server{}
+	for _, pl := range w.placements {
+		pane, movable := pl.pane.(mux.Movable)
+		if !movable {
+			continue
+		}
+		key := pl.pane.Server()
+		if servers[key] == nil {
+			servers[key] = cmp.Or(w.servers[key], &server{})
+			servers[key].check(now, pane)
+		}
+		pl.stale = pl.stale || servers[key].asking
+	}
+	w.servers = servers
+}
+
+func (s *server) check(now time.Time, pane mux.Movable) {
+	s.asking = false
+	if now.Sub(s.askedAt) < relocateGap {
+		return
+	}
+	activity := pane.Activity()
+	// The end of perch's own request may have added one. A command adds at least two.
+	s.asking = activity.Input != s.activity.Input || activity.Requests > s.activity.Requests+1
+	s.activity = activity
+	if s.asking {
+		s.askedAt = now
+	}
+}
+
+// discountOwnRequest keeps a server's answer from passing for a reason to ask it again.
+func (w *Watcher) discountOwnRequest(pane mux.Pane) {
+	if movable, ok := pane.(mux.Movable); ok {
+		if s := w.servers[pane.Server()]; s != nil && s.asking {
+			s.activity.Requests = movable.Activity().Requests
+		}
+	}
 }
 
 // recheckOpaque marks the agents that may have entered or left a multiplexer's panes with no sign in the process table.
@@ -245,10 +326,11 @@ func (w *Watcher) isWrappedBy(p proc.Process, agentPID int) bool {
 
 // acceptsInput says whether a write could reach the agent. Suspending it gives no event, so this can be a few seconds old.
 func (w *Watcher) acceptsInput(a agent.Agent, pl *placement) bool {
-	// The tick checks those in a pane.
+	// The tick checks them too.
 	if !pl.listening || pl.listenedAt.IsZero() || a.Local.Job != nil && time.Since(pl.listenedAt) >= tick {
 		p, err := proc.Find(w.Table, pl.process.Ref)
 		pl.listening = err == nil && p.InForeground()
+		pl.suspended = err == nil && p.Suspended
 		pl.listenedAt = time.Now()
 	}
 	reachable := a.Local.Job != nil || pl.typable && a.Place.Kind == pl.place.Kind

@@ -79,6 +79,8 @@ type Watcher struct {
 	sources    []*source
 	exits      map[proc.Ref]context.CancelFunc
 	placements map[agent.ID]*placement
+	// servers holds those whose panes can move, by Pane.Server.
+	servers map[string]*server
 	// opaque asks the multiplexers whether their panes are in the process table.
 	opaque    reader
 	reporters map[proc.Ref]*reporter

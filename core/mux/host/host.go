@@ -26,6 +26,7 @@ var (
 	_ doctor.Dependent = Mux{}
 	_ doctor.Examiner  = Mux{}
 	_ mux.Capturer     = (*pane)(nil)
+	_ mux.Movable      = (*pane)(nil)
 	_ mux.Tracker      = (*pane)(nil)
 	_ mux.Titled       = (*pane)(nil)
 	_ mux.Viewer       = (*pane)(nil)

@@ -29,6 +29,9 @@ func (p *pane) Place() agent.Place { return agent.Place{Kind: kind, Target: p.se
 
 func (p *pane) Server() string { return p.server.Key() }
 
+// Activity goes by what the host reads, which includes every command.
+func (p *pane) Activity() mux.Activity { return mux.Activity{Requests: p.server.Activity().Read} }
+
 func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 	out, err := p.ask(ctx, "display-message", "-p", "-t", p.id, "#{session_id}", ";", "list-clients", "-F",
 		"#{client_name} #{client_pid} #{client_activity_ms} #{client_solo} #{client_focused} #{session_id} #{pane_id} #{pane_in_mode}")

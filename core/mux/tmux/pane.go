@@ -28,6 +28,16 @@ func (p *pane) Place() agent.Place {
 
 func (p *pane) Server() string { return p.server.process.Key() }
 
+// Activity goes by what the server reads, which is every key and all that panes print. A script's command may be neither, and shows
+// only as a run. Runs do not count while a client is attached, since its status line is redrawn on a timer.
+func (p *pane) Activity() mux.Activity {
+	done := p.server.process.Activity()
+	if !p.server.surelyDetached() {
+		return mux.Activity{Input: done.Read}
+	}
+	return mux.Activity{Input: done.Read, Requests: done.Runs}
+}
+
 // find returns the server's listing, and this pane's links in it.
 func (p *pane) find(ctx context.Context) (listing, []link, error) {
 	all, err := p.server.list(ctx)

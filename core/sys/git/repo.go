@@ -14,6 +14,10 @@ type Info struct {
 	// Name is the main repository's, also in a worktree.
 	Name   string
 	Branch string
+	// Detached is set when a commit is checked out, and no branch.
+	Detached bool
+	// Head is the file that says which.
+	Head string
 }
 
 // Find looks in dir and above it. It takes as long as that folder takes to answer.
@@ -45,8 +49,11 @@ func describe(top, gitDir string, isDir bool) Info {
 			info.Name = strings.TrimSuffix(filepath.Base(main), ".git")
 		}
 	}
+	info.Head = filepath.Join(gitDir, "HEAD")
+	head := firstLine(info.Head)
+	info.Detached = head != "" && !strings.HasPrefix(head, "ref:")
 	// A reftable repository keeps the placeholder ".invalid" here.
-	if branch, ok := strings.CutPrefix(firstLine(filepath.Join(gitDir, "HEAD")), "ref: refs/heads/"); ok && branch != ".invalid" {
+	if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok && branch != ".invalid" {
 		info.Branch = branch
 	}
 	return info

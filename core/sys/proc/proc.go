@@ -102,6 +102,17 @@ type Socket struct {
 	Peer string
 }
 
+// Meter is a table that can tell whether a process has done anything. Only Linux's can.
+type Meter interface {
+	Activity(pid int) Activity
+}
+
+// Activity is what a process has done since it started.
+type Activity struct {
+	// Read is the bytes that it has read, and Runs the times that it has been given a processor.
+	Read, Runs uint64
+}
+
 // Ports is a table that can tell where sockets listen. Only Linux's can.
 type Ports interface {
 	// Listening returns the port of each IPv4 TCP socket that listens, by the name that Files.Open gives it.

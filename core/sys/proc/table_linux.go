@@ -22,6 +22,7 @@ var (
 	_ Table       = System{}
 	_ Files       = System{}
 	_ Sandboxes   = System{}
+	_ Meter       = System{}
 	_ Ports       = System{}
 	_ Appends     = System{}
 	_ Connections = System{}
