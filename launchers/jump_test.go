@@ -185,3 +185,26 @@ func TestTheLogHasEachDoorsOutcomeAndNoText(t *testing.T) {
 	_, _, _ = m.Jump(t.Context(), a, nil)
 	logged(`error="the agent has ended"`)
 }
+
+func TestAnEditorThatWasStartedInAPaneIsRaisedForItsAgent(t *testing.T) {
+	m := newMachine(t)
+	editor := m.child(m.shell(m.daemon("tmux")), "unheard-of")
+	m.screen.Add(desktop.Window{ID: "api", PID: editor.PID, Title: "api – main.go"})
+	m.screen.Add(desktop.Window{ID: "web", PID: editor.PID, Title: "web – api.go"})
+	a := m.agentIn(m.child(editor, "node"))
+	a.Place.Kind, a.Cwd = agent.PlaceApp, "/src/api/cmd"
+
+	m.mustJump(a)
+	m.wantActive("api")
+}
+
+func TestAnAgentOfAnEditorInATerminalLeadsToThatTerminal(t *testing.T) {
+	m := newMachine(t)
+	terminal := m.xterm()
+	m.browser()
+	a := m.agentIn(m.child(terminal, "nvim"))
+	a.Place.Kind = agent.PlaceApp
+
+	m.mustJump(a)
+	m.wantActive(windowOf(terminal))
+}
