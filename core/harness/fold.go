@@ -44,6 +44,8 @@ type Fold struct {
 	Outcome Verdict
 	// FirstPrompt and Reply are first lines: of the conversation, and of the agent's latest message.
 	FirstPrompt, Reply string
+	// Name is one that the person gave the conversation.
+	Name string
 	// Calls have no result yet, and Waits no answer.
 	Calls []ToolCall
 	Waits []Wait
