@@ -1,0 +1,208 @@
+package qwen
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+)
+
+// record is a line of a chat file.
+type record struct {
+	UUID, ParentUUID, Type, Subtype string
+	Timestamp                       time.Time
+	Message                         struct{ Parts []part }
+	ToolCallResult                  struct {
+		CallID, Status, ExecutionStatus string
+		ResultDisplay                   struct {
+			Answers []struct{ Question, Answer string }
+		}
+	}
+	SystemPayload struct {
+		DisplayText, CustomTitle, TitleSource, Cause string
+		Snapshot                                     struct {
+			Goal struct{ Status, Objective string }
+		}
+		UIEvent struct {
+			Name     string `json:"event.name"`
+			Prompt   string `json:"prompt_id"`
+			Subagent string `json:"subagent_name"`
+			Error    string `json:"error_message"`
+		}
+	}
+}
+
+type part struct {
+	Text         string
+	Thought      bool
+	FunctionCall *struct {
+		ID, Name string
+		Args     struct {
+			harness.ToolInput
+			Questions []struct{ Question string }
+		}
+	}
+	FunctionResponse struct{ Response struct{ Output string } }
+}
+
+func (r record) words() string {
+	var words []string
+	for _, p := range r.Message.Parts {
+		if !p.Thought {
+			words = append(words, p.Text)
+		}
+	}
+	return strings.TrimSpace(strings.Join(words, ""))
+}
+
+var (
+	taskLaunched = regexp.MustCompile(`^(?:Background agent launched successfully|Monitor started)\.\n(?:task_)?id: (\S+)`)
+	taskReported = regexp.MustCompile(`(?s)<task-id>(.*?)</task-id>.*?<status>(\w+)</status>`)
+)
+
+// chat implements harness.Decoder.
+type chat struct {
+	harness.Fold
+	tree harness.Tree
+	// errors counts the requests in a row that have failed.
+	errors    int
+	lastError string
+	// tasks holds the calls that began a subagent or a monitor, under its id. Its end will begin a turn, and so will a goal.
+	tasks   []harness.ToolCall
+	hasGoal bool
+}
+
+func newChat(string) *chat { return &chat{} }
+
+// Take implements harness.Decoder.
+func (c *chat) Take(line []byte) {
+	var r record
+	c.UnknownFormat = harness.Decode(line, &r) != nil || r.Type == ""
+	c.tree.Place(&c.Fold, r.UUID, r.ParentUUID)
+	switch r.Type {
+	case "user":
+		c.takeMessage(r)
+	case "assistant":
+		c.takeReply(r)
+	case "tool_result":
+		c.takeResult(r)
+	case "system":
+		c.takeNote(r)
+	}
+}
+
+func (c *chat) takeMessage(r record) {
+	c.errors = 0
+	c.Calls = nil
+	if r.Subtype == "" || r.Subtype == "mid_turn_user_message" {
+		c.Prompted(r.Timestamp, cmp.Or(r.SystemPayload.DisplayText, r.words()))
+	}
+	// A turn that it begins by itself is part of the work that the person asked for.
+	if r.Subtype == "" || r.Subtype == "cron" || c.Began.IsZero() {
+		c.TurnBegan(r.Timestamp)
+	}
+	c.TurnWentOn(r.Timestamp)
+	for _, task := range taskReported.FindAllStringSubmatch(r.words(), -1) {
+		c.tasks = slices.DeleteFunc(c.tasks, func(call harness.ToolCall) bool { return call.ID == task[1] && task[2] != "running" })
+	}
+}
+
+func (c *chat) takeReply(r record) {
+	c.errors = 0
+	c.Calls = nil
+	c.TurnWentOn(r.Timestamp)
+	if words := r.words(); words != "" {
+		c.Replied(r.Timestamp, words)
+	}
+	for _, p := range r.Message.Parts {
+		f := p.FunctionCall
+		if f == nil {
+			continue
+		}
+		call := f.Args.Call(r.Timestamp, f.ID, f.Name)
+		if f.Name == "exit_plan_mode" {
+			call.Need = agent.NeedPlan
+		} else if len(f.Args.Questions) > 0 {
+			call.Need = agent.NeedQuestion
+			call.Detail = harness.Summary("", f.Args.Questions[0].Question)
+		}
+		c.CallBegan(call)
+	}
+	if len(c.Calls) == 0 {
+		c.Finished(r.Timestamp)
+	}
+}
+
+func (c *chat) takeResult(r record) {
+	result := r.ToolCallResult
+	call := c.Call(result.CallID)
+	c.CallEnded(result.CallID)
+	c.TurnWentOn(r.Timestamp)
+	for _, a := range result.ResultDisplay.Answers {
+		c.Remarked(r.Timestamp, a.Question+" → "+a.Answer)
+	}
+	if result.Status == "cancelled" && result.ExecutionStatus == "not_started" {
+		c.Remarked(r.Timestamp, "Refused: "+call.Detail)
+	} else if result.Status == "cancelled" {
+		c.Remarked(r.Timestamp, "Interrupted")
+	}
+	for _, p := range r.Message.Parts {
+		if task := taskLaunched.FindStringSubmatch(p.FunctionResponse.Response.Output); task != nil {
+			call.ID = task[1]
+			call.At = r.Timestamp
+			c.tasks = append(c.tasks, call)
+		}
+	}
+}
+
+func (c *chat) takeNote(r record) {
+	switch note, event := r.SystemPayload, r.SystemPayload.UIEvent; {
+	case r.Subtype == "custom_title" && note.TitleSource == "manual":
+		c.Name = harness.FirstLine(note.CustomTitle)
+	case r.Subtype == "goal_state":
+		c.hasGoal = note.Snapshot.Goal.Status == "active"
+		if note.Cause == "create" {
+			c.Prompted(r.Timestamp, "/goal "+note.Snapshot.Goal.Objective)
+			c.TurnBegan(r.Timestamp)
+		}
+	case r.Subtype == "rewind":
+		c.Dropped(r.Timestamp)
+	// Only the turn's own requests have an id of this form. Others fetch such things as a title or a suggestion.
+	case event.Name == "qwen-code.api_error" && event.Subagent == "" && strings.Contains(event.Prompt, "########"):
+		c.errors++
+		c.lastError = harness.FirstLine(event.Error)
+		c.TurnWentOn(r.Timestamp)
+	}
+}
+
+// underWay is the verdict while its terminal shows work.
+func (c *chat) underWay() harness.Verdict {
+	if c.errors > 0 {
+		return c.Retrying(c.errors, c.lastError)
+	}
+	return c.Working()
+}
+
+// failed is the verdict once it has given up after an error.
+func (c *chat) failed() harness.Verdict {
+	return harness.Verdict{State: agent.Failed, Detail: c.lastError, Since: c.Touched, Finished: c.Touched, Worked: c.Touched.Sub(cmp.Or(c.Began, c.Touched))}
+}
+
+// Judge implements harness.Decoder.
+func (c *chat) Judge(p *harness.Pass) harness.Verdict {
+	switch {
+	case !c.EndedIn(agent.Done):
+	case len(c.tasks) > 0:
+		return harness.GoesOn(agent.Pending{On: agent.OnTask}, c.tasks[0].Detail, c.Began)
+	case c.hasGoal:
+		return harness.GoesOn(agent.Pending{On: agent.OnTask}, "It goes on toward its goal", c.Began)
+	case p.Within(harness.FollowGrace, c.Touched):
+		p.Unsettled = true
+		return c.Working()
+	}
+	return c.Fold.Judge(p)
+}

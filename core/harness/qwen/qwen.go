@@ -1,0 +1,174 @@
+// Package qwen watches Qwen Code. Its chat files say when a turn begins and what came of it.
+// Only its title, or else its screen, tells a prompt from a running tool, and a retry from a failure.
+package qwen
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+	"perch/core/sys/proc"
+)
+
+const (
+	title      = "Qwen Code"
+	screenPace = 2 * time.Second
+	// drawDelay is how far the title and the screen may trail the records.
+	drawDelay = time.Second
+)
+
+var spec = harness.Spec{
+	Name: "qwen", Title: title,
+	Processes: append([]string{"qwen"}, harness.NodeNames()...),
+	OwnArgs:   harness.Script("qwen", "/qwen-code/"),
+	Args: harness.Syntax{
+		Valued:    "-p --prompt -i --prompt-interactive -m --model -r --resume",
+		NoSession: "auth board channel extensions hooks mcp review sandbox serve sessions update --acp --experimental-acp -v --version -h --help",
+		Headless:  "-p --prompt",
+	},
+	Home:   harness.Folder{Variable: "QWEN_HOME", Default: ".qwen"},
+	Decode: func(path string) harness.Decoder { return newChat(path) },
+	Watch:  func(string) harness.Home { return &home{} },
+}
+
+// Program returns all that perch can do with Qwen Code.
+func Program(k harness.Kit) harness.Program { return spec.Program(k) }
+
+// sign is what its terminal shows of its state.
+type sign string
+
+const (
+	asks    sign = "asks"
+	busy    sign = "works"
+	rests   sign = "rests"
+	nothing sign = "says nothing"
+)
+
+var (
+	askingLine = regexp.MustCompile(`(?m)^\s*⠏ Waiting for user confirmation`)
+	busyLine   = regexp.MustCompile(`esc to cancel\)`)
+)
+
+// sign returns what the terminal showed, and when. A setting can take the state out of the title, so a plain one is believed only once it has had a mark.
+func (s *session) sign(p *harness.Pass) (sign, time.Time) {
+	if !p.StaysSilent(s.TTY, s.Title.At) {
+		s.FollowTitle(p)
+	}
+	switch {
+	case s.Title.At.IsZero():
+		return "", time.Time{}
+	case strings.Contains(s.Title.Text, "✳\ufe0e"):
+		s.marksTitle = true
+		return asks, s.Title.At
+	case strings.Contains(s.Title.Text, "◐\ufe0e"):
+		s.marksTitle = true
+		return busy, s.Title.At
+	case s.marksTitle && s.Title.Readable:
+		return rests, s.Title.At
+	case !s.Look(p, screenPace, time.Time{}):
+		return "", time.Time{}
+	case askingLine.MatchString(s.Screen.Text):
+		return asks, s.Screen.At
+	case busyLine.MatchString(s.Screen.Text):
+		return busy, s.Screen.At
+	case s.Screen.Readable:
+		return rests, s.Screen.At
+	// While it works, it counts the seconds on its screen.
+	case s.Title.Readable && len(s.log.Records.Calls) == 0 && proc.SilentSince(s.TTY, p.Now):
+		return rests, p.Now
+	}
+	return nothing, p.Now
+}
+
+func (s *session) judge(p *harness.Pass) harness.Verdict {
+	if s.Headless {
+		return harness.Verdict{State: agent.Working, Since: s.Began()}
+	}
+	if v, troubled := s.log.Trouble(p, title); troubled {
+		return v
+	}
+	c := s.log.Records
+	// Whatever is older than the process is no news, and nor is a turn in another terminal that has the same session.
+	if c.Touched.Before(s.Started) || proc.SilentSince(s.TTY, c.Began) {
+		c = &chat{}
+	}
+	c.tasks = slices.DeleteFunc(c.tasks, func(task harness.ToolCall) bool { return task.At.Before(s.Started) })
+	// The prompt of a subagent in the background is only a mark in the footer.
+	if len(c.tasks) > 0 && s.Look(p, screenPace, time.Time{}) && strings.Contains(s.Screen.Text, "⚠ needs approval") {
+		return s.SeenWaiting(p, agent.NeedApproval, "A subagent needs approval", "subagent")
+	}
+	shown, at := s.sign(p)
+	s.shown = shown
+	if shown == busy {
+		s.lastBusy = at
+	}
+	switch {
+	case shown == "":
+		return harness.Undecided()
+	case shown == asks && at.After(c.Touched), shown == nothing && len(c.Calls) > 0 && c.Calls[0].Need != "":
+		return s.waiting(p, c)
+	case shown == asks, shown == busy:
+		return c.underWay()
+	case c.Stage == harness.NoTurn:
+		return s.beforeATurn(p)
+	case c.Stage == harness.TurnEnded:
+		return c.Judge(p)
+	case shown == nothing:
+		return s.unseen(p, c)
+	case at.Before(c.Touched.Add(drawDelay)):
+		p.AgainBy(p.Now.Add(drawDelay))
+		return c.Working()
+	// It gives up at once after an error. A later rest is an interrupt, which leaves no record.
+	case c.errors > 0 && s.lastBusy.Before(c.Touched.Add(2*drawDelay)):
+		return c.failed()
+	}
+	return harness.Verdict{State: agent.Idle, Since: c.Touched}
+}
+
+func (s *session) beforeATurn(p *harness.Pass) harness.Verdict {
+	switch {
+	case !s.marksTitle && s.log.Records.Stage == harness.NoTurn && startupDialog(s.Screen.Text) != "":
+		return s.AtDialog(startupDialog(s.Screen.Text))
+	case s.status.SessionID != "", s.marksTitle:
+		return harness.Verdict{State: agent.Idle, Since: s.Began()}
+	case s.Contained:
+		return harness.Unknown(harness.Contained)
+	case p.Within(harness.StartGrace, s.Started):
+		return harness.Starting()
+	}
+	return harness.Unknown("It keeps no session that perch can find")
+}
+
+func startupDialog(screen string) string {
+	return harness.FindDialog(screen, []harness.Dialog{
+		{Phrase: "Do you trust this folder?", Question: "Do you trust this folder?"},
+		{Phrase: "Connect a Provider", Question: "It needs a provider to sign in to"},
+	})
+}
+
+// unseen judges a turn under way by the records alone.
+func (s *session) unseen(p *harness.Pass, c *chat) harness.Verdict {
+	if p.StaysSilent(s.TTY, p.Now) {
+		if c.errors > 0 {
+			return c.failed()
+		}
+		return harness.Unknown("It has gone quiet in a turn, and perch can read neither a state in its title nor its screen")
+	}
+	p.AgainBy(p.Now.Add(screenPace))
+	if len(c.Calls) > 0 {
+		return harness.Unknown("Only its title or its screen would say whether it asks or runs " + c.Calls[0].Detail)
+	}
+	return c.Working()
+}
+
+func (s *session) waiting(p *harness.Pass, c *chat) harness.Verdict {
+	need := agent.NeedApproval
+	if len(c.Calls) == 1 {
+		need = cmp.Or(c.Calls[0].Need, need)
+	}
+	return s.SeenWaiting(p, need, c.SomeCall(), c.Touched.String())
+}
