@@ -1,0 +1,130 @@
+package pi
+
+import (
+	"cmp"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/harness"
+)
+
+// record is a line of a session file, as docs/session-format.md in Pi's package describes it.
+type record struct {
+	Type, ID, ParentID, TargetID, Name string
+	Timestamp                          time.Time
+	Message                            message
+}
+
+type message struct {
+	Role, StopReason, ErrorMessage, ToolCallID, Command, Model string
+	Content                                                    harness.Blocks[block]
+	Usage                                                      struct{ TotalTokens int }
+}
+
+type block struct {
+	Type, Text, ID, Name string
+	Arguments            harness.ToolInput
+}
+
+func (m message) words() string {
+	return m.Content.Words(func(b block) string { return b.Text })
+}
+
+// conversation implements harness.Decoder.
+type conversation struct {
+	harness.Fold
+	tree    harness.Tree
+	id      string
+	created time.Time
+	// lastWords is the latest thing that the screen was given to show.
+	lastWords string
+	// failure is the record of the latest error, and retries counts those in a row that Pi tries again after.
+	failure string
+	retries int
+}
+
+func newConversation(string) *conversation { return &conversation{} }
+
+// Take implements harness.Decoder.
+func (c *conversation) Take(line []byte) {
+	var r record
+	c.UnknownFormat = harness.Decode(line, &r) != nil || r.Type == ""
+	if r.Type == "session" {
+		c.id = r.ID
+		c.created = r.Timestamp
+		return
+	}
+	c.tree.Place(&c.Fold, r.ID, r.ParentID)
+	switch r.Type {
+	case "session_info":
+		c.Name = harness.FirstLine(r.Name)
+	case "message":
+		c.takeMessage(r)
+	case "context_edit":
+		// Before it tries again, Pi takes the error out of what the model sees.
+		if r.TargetID == c.failure && c.EndedIn(agent.Failed) {
+			c.retries++
+			c.TurnWentOn(r.Timestamp)
+		}
+	}
+}
+
+func (c *conversation) takeMessage(r record) {
+	switch m, at := r.Message, r.Timestamp; m.Role {
+	case "user":
+		c.Prompted(at, cmp.Or(m.words(), "[an image]"))
+		c.lastWords = ending(m.words())
+		if c.Stage != harness.MidTurn || c.retries > 0 || len(c.Calls) > 0 || c.Began.IsZero() {
+			c.Calls = nil
+			c.TurnBegan(at)
+		}
+		c.TurnWentOn(at)
+		c.retries = 0
+	case "bashExecution":
+		c.Remarked(at, "!"+m.Command)
+	case "toolResult":
+		c.CallEnded(m.ToolCallID)
+		c.TurnWentOn(at)
+	case "assistant":
+		c.takeReply(r)
+	}
+}
+
+func (c *conversation) takeReply(r record) {
+	m, at := r.Message, r.Timestamp
+	c.TurnWentOn(at)
+	c.Used(harness.Usage{Model: m.Model, ContextTokens: m.Usage.TotalTokens})
+	if words := m.words(); words != "" {
+		c.Replied(at, words)
+		c.lastWords = ending(words)
+	}
+	for _, b := range m.Content.List {
+		if b.Type == "toolCall" {
+			c.CallBegan(b.Arguments.Call(at, b.ID, b.Name))
+			c.lastWords = cmp.Or(ending(b.Arguments.Command), c.lastWords)
+		}
+	}
+	if m.StopReason != "error" {
+		c.retries = 0
+	}
+	switch m.StopReason {
+	case "stop", "length":
+		c.Finished(at)
+	case "aborted":
+		c.Dropped(at)
+		c.Remarked(at, "Interrupted")
+	case "error":
+		c.failure = r.ID
+		c.Failed(at, cmp.Or(m.ErrorMessage, "The request failed"))
+	}
+}
+
+func (c *conversation) isRetrying() bool { return c.retries > 0 && c.Stage == harness.MidTurn }
+
+// Judge implements harness.Decoder.
+func (c *conversation) Judge(p *harness.Pass) harness.Verdict {
+	if c.isRetrying() {
+		return c.Retrying(c.retries, c.Outcome.Detail)
+	}
+	return c.Fold.Judge(p)
+}
