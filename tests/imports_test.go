@@ -173,7 +173,7 @@ var mayName = map[string]string{
 }
 
 // spelling is how to find the adapters whose names are everyday words. The rest go by their folder's name.
-var spelling = map[string]string{"screen": `\bSTY\b|SCREENDIR|GNU screen`, "host": `PERCH_(HOST|PANE)`, "other": ``}
+var spelling = map[string]string{"screen": `\bSTY\b|SCREENDIR|GNU screen`, "host": `PERCH_(HOST|PANE)`, "other": ``, "pi": `(?i)\bpi(\b|_)`}
 
 func TestOnlyItsOwnPackageNamesAProgramOrAMultiplexer(t *testing.T) {
 	files := productFiles(t)

@@ -6,11 +6,14 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/harness/claude"
+	"perch/core/harness/cline"
 	"perch/core/harness/codex"
 	"perch/core/harness/copilot"
 	"perch/core/harness/gemini"
 	"perch/core/harness/opencode"
 	"perch/core/harness/other"
+	"perch/core/harness/pi"
+	"perch/core/harness/qwen"
 	hostclient "perch/core/host/client"
 	"perch/core/mux"
 	hostmux "perch/core/mux/host"
@@ -32,6 +35,9 @@ func (a *app) newPrograms() []harness.Program {
 		opencode.Program(kit),
 		opencode.Kilo(kit),
 		copilot.Program(kit),
+		other.Replaceable(kit, qwen.Program(kit)),
+		other.Replaceable(kit, pi.Program(kit)),
+		other.Replaceable(kit, cline.Program(kit)),
 		other.Program(kit),
 	}
 }
@@ -100,7 +106,9 @@ func (a *app) settingNames() config.Names {
 		if p.TakesFolders {
 			names.WithFolders = append(names.WithFolders, observer.Name())
 		}
-		if observer.Name() != other.Name {
+		if other.IsReplaceable(observer) {
+			names.Described = append(names.Described, observer.Name())
+		} else if observer.Name() != other.Name {
 			names.Programs = append(names.Programs, observer.Name())
 		}
 		if _, connects := observer.(harness.Listener); connects {

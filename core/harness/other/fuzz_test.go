@@ -13,7 +13,6 @@ import (
 
 func FuzzSigns(f *testing.F) {
 	fuzztest.Seed(f, fuzztest.Files(f, "testdata/*.txt")...)
-	fuzztest.Seed(f, "◐ Qwen - api", "✳ Qwen")
 	var sessions []*session
 	for _, program := range shipped() {
 		sessions = append(sessions, newSession(proc.Process{}, program, "/a"))

@@ -28,12 +28,11 @@ func TestShippedProgramsAreKnownByTheirCommandLines(t *testing.T) {
 		"agent /home/user/cursor-agent/1/index.js": "cursor",
 		"goose session --resume":                   "goose",
 		`C:\bin\Crush.exe`:                         "crush",
-		"node /usr/bin/qwen":                       "qwen",
 		"agent --serve":                            "",
 		"goose postgres up":                        "",
 		"vim aider":                                "",
 		"sh -c aider":                              "",
-		"node build.js qwen":                       "",
+		"node build.js amp":                        "",
 	} {
 		table := &proctest.Table{}
 		if got, _ := match(table, shipped(), start(table, 1, 0, "x", command)); got.Name != want {
@@ -47,17 +46,10 @@ func TestShippedPatternsReadTheRealScreensAndTitles(t *testing.T) {
 		program, screen, title string
 		want                   agent.State
 	}{
-		{"pi", "pi-idle", "", agent.Idle},
-		{"pi", "pi-working", "", agent.Working},
-		{"pi", "", "", agent.Unknown},
 		{"crush", "crush-idle", "", agent.Idle},
 		{"crush", "crush-working", "", agent.Working},
 		{"crush", "crush-run", "", agent.Waiting},
-		{"qwen", "", "Qwen - api", agent.Idle},
-		{"qwen", "", "◐\ufe0e Qwen - api", agent.Working},
-		{"qwen", "", "✳\ufe0e Qwen - api", agent.Waiting},
-		{"qwen", "", "", agent.Unknown},
-		{"aider", "pi-idle", "aider", agent.Unknown},
+		{"aider", "crush-idle", "aider", agent.Unknown},
 	} {
 		table, now := &proctest.Table{}, time.Now()
 		p, o := start(table, 1, 0, c.program, c.program), newObserver(table, none)

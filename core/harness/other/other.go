@@ -119,7 +119,11 @@ func (o *observer) Examine(context.Context) []doctor.Finding {
 
 // Program watches the programs that are shipped as descriptions, and those that the settings describe.
 func Program(k harness.Kit) harness.Program {
-	return harness.Program{Observer: newObserver(k.Table, func() []config.Program { return k.Settings.Current().Programs })}
+	return harness.Program{Observer: newObserver(k.Table, entriesIn(k.Settings))}
+}
+
+func entriesIn(settings *config.File) func() []config.Program {
+	return func() []config.Program { return settings.Current().Programs }
 }
 
 // match returns the first of the programs that a process runs. With no terminal, it is taken for a server.
@@ -158,8 +162,6 @@ func shipped() []config.Program {
 		{Name: "cursor", Processes: []string{"cursor-agent", "agent"}, Command: `cursor-agent`},
 		// A tool for database migrations has the same name.
 		{Name: "goose", Processes: []string{"goose"}, Command: `goose(\.exe)?($| (session|s|run|projects?|ps?)( |$))`},
-		{Name: "pi", Processes: []string{"pi"}, Working: config.Signs{Screen: `^── \S Working`}},
-		{Name: "qwen", Processes: []string{"qwen"}, Working: config.Signs{Title: `◐\S* Qwen`}, Waiting: config.Signs{Title: `✳\S* Qwen`}},
 	}
 }
 
