@@ -1,0 +1,167 @@
+//go:build linux
+
+package programs_test
+
+import (
+	"strings"
+	"testing"
+
+	"perch/core/agent"
+	"perch/tests/rig"
+	"perch/tests/rig/model"
+)
+
+// session is a real agent that perch watches but does not type into.
+type session struct {
+	*rig.Pane
+	w    *rig.World
+	list *rig.Watcher
+	id   agent.ID
+}
+
+// start types a command into a new pane, in the folder api. Ready is what the screen shows once it takes a message.
+func start(w *rig.World, list *rig.Watcher, name, command, ready string) *session {
+	w.T.Helper()
+	w.WriteFile(rig.Home+"/api/notes.txt", "")
+	s := &session{Pane: w.Tmux().NewSession(name), w: w, list: list}
+	s.Type("cd api; " + command + rig.Enter)
+	w.AwaitScreen(s, ready)
+	here := rig.Match{Words: "in pane " + s.ID, Holds: func(a agent.Agent) bool { return strings.HasSuffix(a.Place.Target, ":"+s.ID) }}
+	s.id = list.Await(here, rig.State(agent.Idle)).ID
+	return s
+}
+
+// say presses Enter only once the text has been drawn, since one that comes with it is taken for a new line.
+func (s *session) say(text string) {
+	s.w.T.Helper()
+	unwrapped := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	s.Type(text)
+	s.w.Eventually(text+" in the input box", func() bool { return strings.Contains(unwrapped(s.Screen()), unwrapped(text)) })
+	s.Type(rig.Enter)
+}
+
+func (s *session) await(conditions ...rig.Match) agent.Agent {
+	s.w.T.Helper()
+	return s.list.Await(append(conditions, rig.ID(s.id))...)
+}
+
+func (s *session) read(parts ...string) {
+	s.w.T.Helper()
+	s.w.WantIn(s.w.MustPerch("read", string(s.id), "-n", "50"), parts...)
+}
+
+func (s *session) wantRows(count int) {
+	s.w.T.Helper()
+	if all := s.w.Ls("--all"); len(all.Agents) != count || len(all.Problems) > 0 {
+		s.w.T.Errorf("want %d rows and no problem, got %+v", count, all)
+	}
+}
+
+func pending(on agent.PendingOn) rig.Match {
+	return rig.Match{Words: "pending on " + string(on), Holds: func(a agent.Agent) bool { return a.Pending.On == on }}
+}
+
+func TestQwenCodeThroughItsStates(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UseQwen()
+		w.Daemon()
+		s := start(w, w.Watch("--all"), "work", "qwen", "Type your message")
+
+		s.say(`do:tool run_shell_command {"command":"touch a.txt"}`)
+		s.await(rig.Harness("qwen"), rig.Need(agent.NeedApproval), rig.Detail("touch a.txt"))
+		s.wantRows(1)
+		w.AwaitScreen(s, "Yes, allow once")
+		s.Type(rig.Esc)
+		s.await(rig.State(agent.Idle))
+
+		s.say(`do:tool ask_user_question {"questions":[{"question":"Which?","header":"C","options":[{"label":"Green","description":"g"},{"label":"Blue","description":"b"}]}]}`)
+		s.await(rig.Need(agent.NeedQuestion), rig.Detail("Which?"))
+		w.AwaitScreen(s, "1. Green")
+		s.Type(rig.Enter)
+		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
+		s.read("Refused: run_shell_command: touch a.txt", "Which? → Green", model.AfterTool)
+
+		s.say("do:err 400 at once")
+		s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
+
+		seen := len(s.list.History())
+		s.say("do:err 503")
+		s.await(pending(agent.OnRetry), rig.Detail("503"))
+		if s.list.EverSince(seen, rig.State(agent.Failed), rig.Detail("503")) {
+			t.Error("an error that it retries was shown as a failure")
+		}
+	})
+}
+
+func TestPiThroughItsStates(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UsePi()
+		w.WriteFile(rig.Home+"/.pi/agent/extensions/ask.js",
+			`export default (pi) => pi.on("tool_call", async (call, ctx) => { await ctx.ui.confirm("Run it?", call.toolName) })`)
+		w.Daemon()
+		list := w.Watch("--all")
+		// It takes keys before it takes messages. This warning comes last.
+		const ready = "extended-keys is off"
+		s, second := start(w, list, "one", "pi", ready), start(w, list, "two", "pi", ready)
+
+		s.say("do:bash touch a.txt")
+		s.await(rig.Harness("pi"), rig.Need(agent.NeedApproval), rig.Detail("Run it? · bash: touch a.txt"))
+		second.say("do:slow do:say The second has finished")
+		second.await(rig.State(agent.Working), rig.Title("do:slow do:say The second has finished"))
+		s.Type(rig.Enter)
+		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
+		w.Release("The second")
+		second.await(rig.State(agent.Done), rig.Detail("The second has finished"))
+		s.read("do:bash touch a.txt", model.AfterTool)
+		s.wantRows(2)
+
+		s.say("do:err 503")
+		s.await(pending(agent.OnRetry), rig.Detail("Retry 1"))
+		w.AwaitScreen(s, "Retrying")
+		s.Type(rig.Esc)
+		second.say("do:err")
+		second.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
+		s.await(rig.State(agent.Idle))
+
+		// An entry from before perch knew Pi stays in force, and each agent still has one row.
+		w.WriteFile(settings, "[[program]]\nname = 'pi'\nwaiting_screen = '(?P<detail>Retry cancelled)'\n[[mute]]\nprogram = ['pi', 'qwen', 'cline']\n")
+		if row := s.await(rig.Need(agent.NeedApproval), rig.Detail("Retry cancelled")); !row.Muted {
+			t.Errorf("the rule does not match %+v", row)
+		}
+		s.wantRows(2)
+	})
+}
+
+func TestClineThroughItsStates(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UseCline()
+		w.Daemon()
+		list := w.Watch("--all")
+		const command, ready = "cline --auto-approve false", "Act (Tab)"
+		s := start(w, list, "one", command, ready)
+
+		s.say(`do:tool run_commands {"commands":["touch a.txt"]}`)
+		s.await(rig.Harness("cline"), rig.Need(agent.NeedApproval), rig.Detail("run_commands: touch a.txt"))
+
+		// The first has started a hub, which runs the second's session under its own pid.
+		w.Eventually("the hub", func() bool { return rig.Exists(rig.Home, ".cline/data/locks/hub/production.json") })
+		second := start(w, list, "two", command, ready)
+		second.say(`do:tool ask_question {"question":"Which?","options":["Green","Blue"]}`)
+		second.await(rig.Need(agent.NeedQuestion), rig.Detail("Which?"))
+		s.wantRows(2)
+
+		w.AwaitScreen(s, "[n] Deny")
+		s.Type("n")
+		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
+		s.read("Refused: run_commands: touch a.txt")
+		w.AwaitScreen(second, "Type a response")
+		second.Type(rig.Enter)
+		second.await(rig.State(agent.Done))
+		second.read("Which? → Green")
+
+		s.say("do:slow do:err")
+		s.await(rig.State(agent.Working))
+		w.Release("do:err")
+		s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
+	})
+}
