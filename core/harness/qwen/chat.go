@@ -2,6 +2,7 @@ package qwen
 
 import (
 	"cmp"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,6 +33,7 @@ type record struct {
 			Prompt   string `json:"prompt_id"`
 			Subagent string `json:"subagent_name"`
 			Error    string `json:"error_message"`
+			Status   int    `json:"status_code"`
 		}
 	}
 }
@@ -71,6 +73,8 @@ type chat struct {
 	// errors counts the requests in a row that have failed.
 	errors    int
 	lastError string
+	// final is set when the last is of a kind that it does not try again after.
+	final bool
 	// tasks holds the calls that began a subagent or a monitor, under its id. Its end will begin a turn, and so will a goal.
 	tasks   []harness.ToolCall
 	hasGoal bool
@@ -174,6 +178,7 @@ func (c *chat) takeNote(r record) {
 	// Only the turn's own requests have an id of this form. Others fetch such things as a title or a suggestion.
 	case event.Name == "qwen-code.api_error" && event.Subagent == "" && strings.Contains(event.Prompt, "########"):
 		c.errors++
+		c.final = event.Status/100 == 4 && event.Status != http.StatusTooManyRequests && event.Status != http.StatusRequestTimeout
 		c.lastError = harness.FirstLine(event.Error)
 		c.TurnWentOn(r.Timestamp)
 	}
@@ -181,7 +186,7 @@ func (c *chat) takeNote(r record) {
 
 // underWay is the verdict while its terminal shows work.
 func (c *chat) underWay() harness.Verdict {
-	if c.errors > 0 {
+	if c.errors > 0 && !c.final {
 		return c.Retrying(c.errors, c.lastError)
 	}
 	return c.Working()

@@ -123,7 +123,7 @@ func (s *session) judge(p *harness.Pass) harness.Verdict {
 		p.AgainBy(p.Now.Add(drawDelay))
 		return c.Working()
 	// It gives up at once after an error. A later rest is an interrupt, which leaves no record.
-	case c.errors > 0 && s.lastBusy.Before(c.Touched.Add(2*drawDelay)):
+	case c.errors > 0 && (c.final || s.lastBusy.Before(c.Touched.Add(3*drawDelay))):
 		return c.failed()
 	}
 	return harness.Verdict{State: agent.Idle, Since: c.Touched}

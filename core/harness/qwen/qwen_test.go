@@ -48,6 +48,7 @@ func TestTheRecordsAndTheTerminalGiveTheState(t *testing.T) {
 		{`"name":"ask_user_question"`, "", "", "waiting question Which colour?"},
 		{"do:slow", plain, ">", "idle"},
 		{"400 the model", plain, ">", "failed 400 the model"},
+		{"400 the model", working, "", "working"},
 		{"503 the model", working, "", "working retry Retry 1 · 503"},
 	} {
 		s := newScene(t, harnesstest.LinesThrough(t, capture, c.through, 1), now)
