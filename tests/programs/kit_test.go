@@ -81,7 +81,7 @@ func TestQwenCodeThroughItsStates(t *testing.T) {
 		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
 		s.read("Refused: run_shell_command: touch a.txt", "Which? → Green", model.AfterTool)
 
-		s.say("do:err 400 at once")
+		s.say("do:err")
 		s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
 
 		seen := len(s.list.History())
@@ -97,11 +97,13 @@ func TestPiThroughItsStates(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		w.UsePi()
 		w.WriteFile(rig.Home+"/.pi/agent/extensions/ask.js",
-			`export default (pi) => pi.on("tool_call", async (call, ctx) => { await ctx.ui.confirm("Run it?", call.toolName) })`)
+			`export default (pi) => {
+				pi.on("session_start", (_, ctx) => ctx.ui.notify("It takes messages"))
+				pi.on("tool_call", async (call, ctx) => { await ctx.ui.confirm("Run it?", call.toolName) })
+			}`)
 		w.Daemon()
 		list := w.Watch("--all")
-		// It takes keys before it takes messages. This warning comes last.
-		const ready = "extended-keys is off"
+		const ready = "It takes messages"
 		s, second := start(w, list, "one", "pi", ready), start(w, list, "two", "pi", ready)
 
 		s.say("do:bash touch a.txt")
