@@ -33,7 +33,7 @@ func (a *app) newPrograms() []harness.Program {
 		gemini.Program(kit),
 		codex.Program(kit),
 		opencode.Program(kit),
-		opencode.Kilo(kit),
+		other.Replaceable(kit, opencode.Kilo(kit)),
 		copilot.Program(kit),
 		other.Replaceable(kit, qwen.Program(kit)),
 		other.Replaceable(kit, pi.Program(kit)),

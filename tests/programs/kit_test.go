@@ -126,7 +126,7 @@ func TestPiThroughItsStates(t *testing.T) {
 		s.await(rig.State(agent.Idle))
 
 		// An entry from before perch knew Pi stays in force, and each agent still has one row.
-		w.WriteFile(settings, "[[program]]\nname = 'pi'\nwaiting_screen = '(?P<detail>Retry cancelled)'\n[[mute]]\nprogram = ['pi', 'qwen', 'cline']\n")
+		w.WriteFile(settings, "[[program]]\nname = 'pi'\nwaiting_screen = '(?P<detail>Retry cancelled)'\n[[mute]]\nprogram = ['pi', 'qwen', 'cline', 'kilo']\n")
 		if row := s.await(rig.Need(agent.NeedApproval), rig.Detail("Retry cancelled")); !row.Muted {
 			t.Errorf("the rule does not match %+v", row)
 		}
