@@ -181,6 +181,9 @@ func (c *chat) takeNote(r record) {
 		c.final = event.Status/100 == 4 && event.Status != http.StatusTooManyRequests && event.Status != http.StatusRequestTimeout
 		c.lastError = harness.FirstLine(event.Error)
 		c.TurnWentOn(r.Timestamp)
+		if c.errors == 1 {
+			c.AddToTurn(r.Timestamp, event.Error)
+		}
 	}
 }
 
