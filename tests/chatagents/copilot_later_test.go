@@ -32,7 +32,7 @@ func TestCopilotGoesOnByItselfBesideASecondTerminal(t *testing.T) {
 		list.Await(rig.PID(untrusted.PID), rig.State(agent.Unknown), rig.Detail("start-up dialog"))
 		untrusted.Close()
 		second := w.OnPty(rig.Cmd{Argv: []string{"copilot", "--resume", first.SessionID}, Dir: command.Dir})
-		list.Await(rig.PID(second.PID), rig.State(agent.Idle))
+		list.Await(rig.PID(second.PID), rig.Match{Words: "the same session", Holds: func(row agent.Agent) bool { return row.SessionID == first.SessionID }})
 
 		w.WriteFile(filepath.Join(a.Dir, "build.sh"), "until [ -e built ]; do sleep 0.1; done")
 		a.Perch("send", `do:tool bash {"command":"sh build.sh","description":"Build","mode":"async"}`)

@@ -92,6 +92,7 @@ type arguments struct {
 	Message     string `json:"message"`
 	Question    string `json:"question"`
 	Summary     string `json:"summary"`
+	Shell       string `json:"shellId"`
 	Form        struct {
 		// Pages has an entry for each question.
 		Pages map[string]struct{} `json:"properties"`

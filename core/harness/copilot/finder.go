@@ -50,6 +50,8 @@ type finder struct {
 	// failures holds the times of the latest requests to the model that failed.
 	failures []time.Time
 	ready    bool
+	// joined is set when it has opened a session that is in use. It asks whether to go on, and does not log the answer.
+	joined bool
 	// loads holds the times at which it has begun or resumed a session.
 	loads []time.Time
 }
@@ -110,8 +112,10 @@ func (f *finder) Find(p *harness.Pass) harness.FoundLog {
 	}
 	if changed {
 		describe(&f.found, described)
+		held, shared := f.locks(id)
+		f.joined = shared && !held
 	}
-	f.found.Unready = !f.ready
+	f.found.Unready = !f.ready || f.joined
 	return f.found
 }
 

@@ -139,7 +139,7 @@ func (h *history) takeMessage(e event) {
 
 // takeDecision adds to the turns what the person said to a prompt, if that was more than a yes.
 func (h *history) takeDecision(e event) {
-	at := slices.IndexFunc(h.Waits, func(w harness.Wait) bool { return w.Wait == cmp.Or(e.Data.RequestID, e.Data.CallID) })
+	at := slices.IndexFunc(h.Waits, func(w harness.Wait) bool { return w.Wait == e.Data.RequestID || w.Wait == e.Data.CallID })
 	if at < 0 {
 		return
 	}

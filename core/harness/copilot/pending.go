@@ -86,6 +86,9 @@ func (h *history) takeLater(e event) {
 	switch e.Type {
 	case "tool.execution_start":
 		h.commands[e.Data.CallID] = e.Data.Arguments
+		if strings.HasPrefix(e.Data.Tool, "stop_") {
+			h.tasks = without(h.tasks, e.Data.Arguments.Shell)
+		}
 	case "tool.execution_complete":
 		h.takeShell(e)
 	case "system.notification":

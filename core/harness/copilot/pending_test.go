@@ -101,7 +101,10 @@ func TestReadHasWhatThePersonDecided(t *testing.T) {
 }
 
 func TestEachTerminalHasItsOwnTurnsOfASession(t *testing.T) {
-	for loaded, want := range map[string]string{"04:14:18.481": "done  from A", "04:14:32.727": "done  again B", "04:14:25.000": "idle"} {
+	for loaded, want := range map[string]string{
+		"04:14:18.481": "done  from A", "04:14:32.727": "done  again B",
+		"04:14:25.000": "unknown  It may be at a start-up dialog, and perch cannot read its screen",
+	} {
 		s := newScene(t)
 		s.replay("two-terminals.jsonl")
 		s.write("session-state/one/inuse.8.lock")
@@ -136,5 +139,15 @@ func TestASessionInUseIsADialog(t *testing.T) {
 	screen, err := os.ReadFile("testdata/inuse.ansi")
 	if view := (driver{}).View(harness.Display{Grid: grid.FromCapture(string(screen))}); err != nil || view.Shows != harness.ShowsDialog {
 		t.Errorf("got %+v, %v", view, err)
+	}
+}
+
+func TestReadHasWhyAPlanWasRefused(t *testing.T) {
+	h := newHistory("")
+	h.KeepTurns()
+	h.Take([]byte(begins("p", "exit_plan_mode", `"summary":"Split it"`)))
+	h.Take([]byte(record("human_response.recorded", `"requestId":"r","toolCallId":"p","response":{"approved":false,"feedback":"smaller"}`)))
+	if last := h.LastTurns(1)[0]; last.Text != "Refused: the plan\n\nsmaller" {
+		t.Errorf("got %+v", last)
 	}
 }
