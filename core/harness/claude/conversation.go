@@ -81,14 +81,15 @@ type question struct {
 	Question string `json:"question"`
 }
 
-// attachment is a message that joined a turn under way, the state of a goal, or the timers that are left after one was cancelled.
+// attachment is a message that joined a turn under way, the state of a goal, or the timers that are left after Esc or a compaction.
 type attachment struct {
-	Type      string  `json:"type"`
-	Prompt    blocks  `json:"prompt"`
-	Origin    origin  `json:"origin"`
-	Met       bool    `json:"met"`
-	Condition string  `json:"condition"`
-	Timers    []timer `json:"tasks"`
+	Type      string    `json:"type"`
+	Prompt    blocks    `json:"prompt"`
+	Origin    origin    `json:"origin"`
+	Met       bool      `json:"met"`
+	Condition string    `json:"condition"`
+	Timers    []timer   `json:"tasks"`
+	WakeUp    *struct{} `json:"wakeup"`
 }
 
 type timer struct {

@@ -28,8 +28,8 @@ func newTalk(t *testing.T) *talk {
 	return b
 }
 
-func (b *talk) status(sample string, more ...fields) {
-	b.register(270, sample, append(more, fields{"statusUpdatedAt": fmt.Sprint(b.news.Now.UnixMilli())})...)
+func (b *talk) status(sample string) {
+	b.register(270, sample, fields{"statusUpdatedAt": fmt.Sprint(b.news.Now.UnixMilli())})
 }
 
 func (b *talk) add(records ...string) {
@@ -134,6 +134,15 @@ func TestATimersTurnEndsTheWait(t *testing.T) {
 	if s := b.expect("done: Right."); s.Local.Worked != 61*time.Second {
 		t.Errorf("it worked for %v", s.Local.Worked)
 	}
+}
+
+func TestAWakeUpOutlastsACompactionButNotEsc(t *testing.T) {
+	b := newTalk(t)
+	b.turn("idle", typed("Wait"), called("ScheduleWakeup", `{"reason":"CI"}`, fmt.Sprintf(`{"scheduledFor":%d}`, b.news.Now.Add(time.Hour).UnixMilli()))...)
+	b.add(`{"type":"attachment","attachment":{"type":"session_cron_carry","tasks":[],"wakeup":{"reason":"CI"}}}`)
+	b.expect("working: Timer: CI")
+	b.add(`{"type":"attachment","attachment":{"type":"session_cron_carry","tasks":[]}}`)
+	b.expect("done: Right.")
 }
 
 func TestAHookHoldsAPromptBackOnlyForAWhile(t *testing.T) {

@@ -176,6 +176,9 @@ func (ts *tasks) takeSystem(r record) {
 func (ts *tasks) takeAttachment(at time.Time, a attachment) {
 	switch {
 	case a.Type == "session_cron_carry":
+		if a.WakeUp != nil {
+			a.Timers = append(a.Timers, timer{ID: wakeUpID})
+		}
 		ts.endAll(func(t task) bool { return t.kind == timerTask && !slices.Contains(a.Timers, timer{ID: t.id}) })
 	case a.Type != "goal_status":
 	case a.Met:
