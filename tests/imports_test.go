@@ -173,7 +173,8 @@ var mayName = map[string]string{
 }
 
 // spelling is how to find the adapters whose names are everyday words. The rest go by their folder's name.
-var spelling = map[string]string{"screen": `\bSTY\b|SCREENDIR|GNU screen`, "host": `PERCH_(HOST|PANE)`, "other": ``, "pi": `(?i)\bpi(\b|_)`}
+// Claude Code has a flag --tmux of its own.
+var spelling = map[string]string{"tmux": `(?i)(^|[^-a-z])tmux`, "screen": `\bSTY\b|SCREENDIR|GNU screen`, "host": `PERCH_(HOST|PANE)`, "other": ``, "pi": `(?i)\bpi(\b|_)`}
 
 func TestOnlyItsOwnPackageNamesAProgramOrAMultiplexer(t *testing.T) {
 	files := productFiles(t)
