@@ -9,7 +9,6 @@ import (
 
 	"perch/core/agent"
 	"perch/tests/rig"
-	"perch/tests/rig/model"
 )
 
 func pendingOn(on agent.PendingOn) rig.Match {
@@ -112,13 +111,13 @@ func TestCodexInAnEditor(t *testing.T) {
 		dir := w.Project("api")
 		w.UseCodex(dir)
 		list := w.Watch()
-		w.Start(rig.Cmd{Argv: []string{"bash", "-c", fmt.Sprintf(editor, "do:slow do:bash touch notes")}, Dir: dir})
-		row := list.Await(rig.Place(agent.PlaceApp), rig.State(agent.Working))
-		w.Release("touch notes")
-		list.Await(rig.ID(row.ID), rig.Need(agent.NeedApproval), rig.Detail("touch notes"))
+		w.Start(rig.Cmd{Argv: []string{"bash", "-c", fmt.Sprintf(editor, "do:bash touch notes")}, Dir: dir})
+		list.Await(rig.Place(agent.PlaceApp), rig.Need(agent.NeedApproval), rig.Detail("touch notes"))
 
-		w.Start(rig.Cmd{Argv: []string{"bash", "-c", fmt.Sprintf(editor, "hello")}, Dir: dir})
-		list.Await(rig.Place(agent.PlaceApp), rig.State(agent.Done), rig.Detail(model.Greeting))
+		w.Start(rig.Cmd{Argv: []string{"bash", "-c", fmt.Sprintf(editor, "do:slow do:say Edited")}, Dir: dir})
+		row := list.Await(rig.Place(agent.PlaceApp), rig.State(agent.Working), rig.Title("do:slow do:say Edited"))
+		w.Release("Edited")
+		list.Await(rig.ID(row.ID), rig.State(agent.Done), rig.Detail("Edited"))
 		wantAlive(w, 2)
 	})
 }
