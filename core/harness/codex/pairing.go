@@ -105,6 +105,10 @@ func (pr *process) eliminate(h *home) {
 		return
 	}
 	left := harness.Without(c.open, h.shows)
+	if len(left) == 0 && slices.Contains(c.open, pr.took) {
+		// Another terminal has joined it.
+		left = []*thread{pr.took}
+	}
 	c.blank = !slices.ContainsFunc(left, func(t *thread) bool { return !t.isBlank() })
 	if len(left) == 1 && len(c.open) > 1 {
 		pr.show(left[0])
@@ -207,8 +211,11 @@ func (c *choice) consult(p *harness.Pass, pr *process, candidates []*thread) {
 	}
 	changed := candidates[len(candidates)-1].opened
 	if c.among != among {
-		// What it said before holds until one more is opened.
-		kept := harness.Without(c.matches, func(t *thread) bool { return changed.After(c.changed) || !slices.Contains(candidates, t) })
+		// What it said before holds until one more is opened that no terminal was showing.
+		movedOn := slices.ContainsFunc(candidates, func(t *thread) bool {
+			return t.opened.After(c.changed) && !t.home.has(func(other *process) bool { return other.took == t })
+		})
+		kept := harness.Without(c.matches, func(t *thread) bool { return movedOn || !slices.Contains(candidates, t) })
 		*c = choice{among: among, changed: changed, awaited: len(kept) == 0, matches: kept}
 	}
 	if p.Within(titleLag, changed) || !pr.hasTitleSince(p, changed.Add(titleLag)) {

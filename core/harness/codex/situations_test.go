@@ -130,6 +130,13 @@ func TestTerminalsThatStartTogetherArePairedWithNoConnection(t *testing.T) {
 	if rows := s.report.Sightings; rows[0].SessionID != first || rows[1].SessionID != second {
 		t.Fatalf("got %+v", rows)
 	}
+
+	// The message has scrolled away by the time that the other's thread is opened again.
+	s.texts[1] = "much output"
+	s.observe()
+	s.start(3, "resume", second)
+	s.show(second)
+	s.expect("1 same working", "2 same idle", "3 same idle")
 }
 
 func TestATerminalGoesOnInItsFork(t *testing.T) {
