@@ -283,3 +283,13 @@ func (f *Fold) KeepTurns() { f.keepTurns = true }
 
 // LastTurns returns up to n of the Turns.
 func (f *Fold) LastTurns(n int) []agent.Turn { return f.Turns[max(len(f.Turns)-n, 0):] }
+
+const refusedMark = "Refused: "
+
+// Refused is the person's turn for a call that they refused. The reason may be empty.
+func Refused(call, reason string) string {
+	return strings.TrimSpace(refusedMark + call + "\n\n" + reason)
+}
+
+// IsRefusal tells such a turn from a message.
+func IsRefusal(turn agent.Turn) bool { return strings.HasPrefix(turn.Text, refusedMark) }

@@ -166,7 +166,7 @@ func (w *writer) awaitRest(ctx context.Context, pressedOn harness.View, firstTry
 
 // promptedSince reports whether a queued message has been taken up. The note of a refusal, which cancelling a prompt leaves, is none.
 func (w *writer) promptedSince(ctx context.Context, then time.Time) bool {
-	return slices.ContainsFunc(w.messagesSince(ctx, then), func(turn agent.Turn) bool { return !strings.HasPrefix(turn.Text, "Refused: ") })
+	return slices.ContainsFunc(w.messagesSince(ctx, then), func(turn agent.Turn) bool { return !harness.IsRefusal(turn) })
 }
 
 // withdraw erases only text that was on the screen before the interrupt, and so is nobody's new draft.

@@ -41,7 +41,7 @@ func (r record) said(words string) string {
 // decision words what the person answered to the prompt about a call. A plain approval is left out: the call's line stands for it.
 func (r record) decision(call harness.ToolCall, result block) string {
 	if r.Denial == "user-rejected" {
-		return strings.TrimSpace(harness.Summary("Refused", call.Detail) + "\n" + r.Feedback)
+		return harness.Refused(call.Detail, r.Feedback)
 	}
 	if call.Need == agent.NeedPlan && !result.IsError {
 		return "Approved the plan"

@@ -162,7 +162,7 @@ func takeResult(fold *harness.Fold, at time.Time, result block) {
 	fold.TurnWentOn(at)
 	switch {
 	case strings.Contains(result.Content, "was rejected by the user"):
-		fold.Remarked(at, "Refused: "+call.Detail)
+		fold.Remarked(at, harness.Refused(call.Detail, ""))
 	case call.Need == agent.NeedQuestion:
 		fold.Remarked(at, call.Detail+" → "+result.Content)
 	// This tool ends a run that has no person.

@@ -346,7 +346,7 @@ func (r *rollout) takeEvent(rec record) {
 		r.takeChanges(item)
 	}
 	if item.Status == "declined" && !r.reviewed {
-		r.Remarked(rec.At, "Refused: "+item.summary())
+		r.Remarked(rec.At, harness.Refused(item.summary(), ""))
 	}
 	for i, q := range item.Questions {
 		r.questions = append(r.questions, question{Title: q.Title, Options: q.Options, callID: item.ID, index: i, at: rec.At})

@@ -147,9 +147,9 @@ func (h *history) takeDecision(e event) {
 	said := e.Data.Result
 	switch {
 	case e.Type == "permission.completed" && said.Kind == "denied-interactively-by-user":
-		h.Remarked(e.At, strings.TrimSpace("Refused: "+asked.Detail+"\n\n"+said.Feedback))
+		h.Remarked(e.At, harness.Refused(asked.Detail, said.Feedback))
 	case e.Type == "human_response.recorded" && asked.Need == agent.NeedPlan && !e.Data.Response.Approved:
-		h.Remarked(e.At, strings.TrimSpace("Refused: the plan\n\n"+e.Data.Response.Feedback))
+		h.Remarked(e.At, harness.Refused("the plan", e.Data.Response.Feedback))
 	case e.Type == "tool.execution_complete" && asked.Need == agent.NeedQuestion:
 		if answer, answered := strings.CutPrefix(said.Content, "User responded:"); answered {
 			h.Remarked(e.At, asked.Detail+" "+strings.TrimSpace(answer))

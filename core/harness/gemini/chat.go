@@ -52,12 +52,12 @@ func (c toolCall) decision() string {
 	}
 	response := c.Result[0].Call.Response
 	if harness.ContainsAny(response.Error, "User denied execution", "was canceled by the user") {
-		return "Refused: " + c.summary()
+		return harness.Refused(c.summary(), "")
 	}
 	if reason, refused := strings.CutPrefix(response.Output, "Plan rejected."); refused && c.Name == offersPlan {
 		_, reason, _ = strings.Cut(reason, "User feedback: ")
 		reason, _, _ = strings.Cut(reason, "\n\nThe plan is stored")
-		return strings.TrimSpace("Refused: " + c.summary() + "\n\n" + reason)
+		return harness.Refused(c.summary(), reason)
 	}
 	if c.Name != asksUser {
 		return ""

@@ -122,10 +122,10 @@ const (
 func (p part) decision() string {
 	if reason, refused := strings.CutPrefix(p.State.Error, rejected); refused {
 		_, reason, _ = strings.Cut(reason, "feedback: ")
-		return strings.TrimSpace("Refused: " + p.summary() + "\n\n" + reason)
+		return harness.Refused(p.summary(), reason)
 	}
 	if p.State.Error == dismissed {
-		return "Refused: " + p.summary()
+		return harness.Refused(p.summary(), "")
 	}
 	if p.Tool != "question" || p.State.Metadata == nil {
 		return ""

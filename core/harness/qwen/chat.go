@@ -150,7 +150,7 @@ func (c *chat) takeResult(r record) {
 		c.Remarked(r.Timestamp, a.Question+" → "+a.Answer)
 	}
 	if result.Status == "cancelled" && result.ExecutionStatus == "not_started" {
-		c.Remarked(r.Timestamp, "Refused: "+call.Detail)
+		c.Remarked(r.Timestamp, harness.Refused(call.Detail, ""))
 	} else if result.Status == "cancelled" {
 		c.Remarked(r.Timestamp, "Interrupted")
 	}
