@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"perch/core/agent"
@@ -203,8 +204,8 @@ func (w *writer) requireForeground() error {
 		return ToOpen(w.agent, "it has handed its terminal to "+guest.Name)
 	}
 	for _, wrapper := range w.wrappers {
-		now, err := proc.Find(w.Table, wrapper.Ref)
-		if _, handedOver := proc.Guest(w.Table, now); err != nil || !now.InForeground() || handedOver {
+		stillWraps := slices.ContainsFunc(proc.Wrappers(w.Table, p), func(now proc.Process) bool { return now.Ref == wrapper.Ref })
+		if _, handedOver := proc.Guest(w.Table, wrapper); !stillWraps || handedOver {
 			return ToOpen(w.agent, wrapper.Name+", which it runs in, no longer has the pane's keyboard")
 		}
 	}

@@ -47,13 +47,20 @@ func Wrappers(t Table, p Process) (wrappers []Process) {
 	terminals, ok := t.(relayTable)
 	for ok && len(wrappers) < maxDepth {
 		holder, held := Holder(t, p)
-		if !held || holder.TTY == p.TTY || !holder.InForeground() || !terminals.relays(holder.TTY, p.TTY) {
+		if !held || holder.TTY == p.TTY || !holder.InForeground() || !terminals.relays(holder.TTY, p.TTY) || holdsOthers(t, holder, p.TTY) {
 			break
 		}
 		wrappers = append(wrappers, holder)
 		p = holder
 	}
 	return wrappers
+}
+
+// holdsOthers reports whether a holder has a terminal besides that one, as a session manager does. Nothing then says which it shows.
+func holdsOthers(t Table, holder Process, tty string) bool {
+	return slices.ContainsFunc(Children(t, holder.PID), func(child Process) bool {
+		return child.TTY != "" && child.TTY != holder.TTY && child.TTY != tty
+	})
 }
 
 // childTable is a table that can list a process's children without reading every process.
