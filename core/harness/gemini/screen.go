@@ -86,7 +86,8 @@ func linesOf(screen *grid.Grid) []line {
 type frame struct {
 	inside []line
 	// whole is set when its top shows.
-	whole bool
+	whole  bool
+	indent int
 	// below is the rest of the screen.
 	below []line
 }
@@ -102,6 +103,7 @@ func lastFrame(lines []line) frame {
 	}
 	f := frame{below: lines[bottom+1:]}
 	indent, _, _ := strings.Cut(lines[bottom].text, "╰")
+	f.indent = len(indent)
 	for _, l := range slices.Backward(lines[:bottom]) {
 		content, framed := strings.CutPrefix(l.text, indent+"│")
 		if !framed {
@@ -138,7 +140,8 @@ func readFramed(lines []line, boxAt int) (r reading, found bool) {
 	}
 	if slices.ContainsFunc(f.below, func(l line) bool { return hasWords(l.text) }) {
 		// The output of a command is framed too, but under another heading.
-		if boxAt < 0 || slices.ContainsFunc(f.below, isReply) || f.whole && !promptHeading.MatchString(inside[0].text) {
+		// A reply can draw a frame, but only further in than the box's mark.
+		if boxAt < 0 || f.indent > harness.Indent(lines[boxAt].text) || slices.ContainsFunc(f.below, isReply) || f.whole && !promptHeading.MatchString(inside[0].text) {
 			return r, false
 		}
 	}

@@ -172,3 +172,24 @@ func TestACommandsLinesPassForNothingElse(t *testing.T) {
 		t.Errorf("got %+v", p)
 	}
 }
+
+func TestAFrameThatAReplyDrawsIsNoPrompt(t *testing.T) {
+	frame := []string{
+		"╭──────────────────────────────╮",
+		"│ ? Shell  ls                  │",
+		"│ ╭──────────────────────────╮ │",
+		"│ │ ls                       │ │",
+		"│ ╰──────────────────────────╯ │",
+		"│ Allow execution of [Shell]?  │",
+		"│                              │",
+		"│ ● 1. Allow once              │",
+		"│   2. No, suggest changes     │",
+		"╰──────────────────────────────╯",
+	}
+	for indent, want := range map[string]harness.Shows{"": harness.ShowsPrompt, "  ": harness.ShowsBox} {
+		screen := "✦ Here it is:\n" + indent + strings.Join(frame, "\n"+indent) + "\n\n\n >   Type your message or @path/to/file\n"
+		if got := view(screen).Shows; got != want {
+			t.Errorf("indented by %q, it shows %v", indent, got)
+		}
+	}
+}
