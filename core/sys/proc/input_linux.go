@@ -20,6 +20,10 @@ func (System) WantsInput(p Process) Input {
 	if err != nil {
 		return InputUnknown
 	}
+	// This succeeds only on perch's own terminal, where a read from the background would stop it.
+	if _, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP); err == nil {
+		return InputUnknown
+	}
 	// A terminal has one reader at a time, so even a read of no bytes is turned away while another waits.
 	_, err = unix.Read(fd, nil)
 	switch {
