@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -32,13 +33,18 @@ func (l Local) SendFirstPrompt(ctx context.Context, id agent.ID) (err error) {
 		return err
 	}
 	submitted := false
+	var typedAt time.Time
 	failure := whenReady(ctx, l.Feed(ctx), id, func(a agent.Agent) (again bool, err error) {
-		err = l.Gate.SendFirst(ctx, a, prompt, func() {
+		tried := time.Now()
+		err = l.Gate.SendFirst(ctx, a, prompt, typedAt, func() {
 			submitted = true
 			if err := l.State.DropPrompt(id); err != nil {
 				slog.Warn("cannot remove a first prompt's file", "error", err)
 			}
 		})
+		if !agent.Refused(err) {
+			typedAt = cmp.Or(typedAt, tried)
+		}
 		return err != nil && !submitted, err
 	})
 	outcome := state.Delivery{Sent: time.Now().UTC()}

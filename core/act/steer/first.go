@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
@@ -14,8 +15,9 @@ const firstPromptWaits obstacle = "its first prompt has to go in before it"
 
 // SendFirst is Send for the prompt that an agent was launched with, which is never refused for its wording.
 // It calls submitting before each key that may submit the text. Until then, it is safe to try again.
-func (g Gate) SendFirst(ctx context.Context, a agent.Agent, prompt string, submitting func()) error {
-	d := delivery{writer: g.writerFor(a), first: true, submitting: submitting}
+// TypedAt is when an earlier try typed something, if one did: the person may have submitted that since.
+func (g Gate) SendFirst(ctx context.Context, a agent.Agent, prompt string, typedAt time.Time, submitting func()) error {
+	d := delivery{writer: g.writerFor(a), first: true, pastedAt: typedAt, submitting: submitting}
 	defer d.close()
 	var err error
 	d.text, err = applyRules(asText(strings.TrimSpace(prompt), d.keys), d.keys, false)

@@ -1,6 +1,8 @@
 package steer
 
 import (
+	"context"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -180,5 +182,19 @@ func TestNothingIsTypedWhileItsRecordsAreUnread(t *testing.T) {
 		s.agent.State = agent.Unknown
 		s.agent.Detail = harness.SlowFiles
 		s.came(s.sendHello(), "slow to read")
+	})
+}
+
+type recordedTurns []agent.Turn
+
+func (r recordedTurns) Turns(context.Context, agent.Agent, int) ([]agent.Turn, error) {
+	return slices.Clone(r), nil
+}
+
+func TestAFirstPromptThatThePersonSubmittedIsNotSentAgain(t *testing.T) {
+	stage(t, func(s *scene) {
+		typedAt := time.Now()
+		s.gate.Programs["made-up"] = harness.Steering{Driver: s, Reader: recordedTurns{{Role: agent.User, Text: "hello", At: typedAt}}}
+		s.came(s.gate.SendFirst(s.t.Context(), s.agent, "hello", typedAt, func() {}), "")
 	})
 }
