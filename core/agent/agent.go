@@ -83,6 +83,8 @@ type Local struct {
 	MayBeReplaced bool `json:"exposed,omitempty"`
 	// AsksInWords is set for a wait that a message answers, with no prompt on the screen.
 	AsksInWords bool `json:"asks_in_words,omitempty"`
+	// Server is set when its process may hold other conversations, which have no rows.
+	Server bool `json:"server,omitempty"`
 	// FirstPrompt is set until the prompt that perch launched it with has gone in.
 	FirstPrompt FirstPrompt `json:"first_prompt,omitempty"`
 	// Behind names the program, such as ssh or docker, whose screen is all that is known of the agent. The pid is that program's.

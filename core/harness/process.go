@@ -114,6 +114,7 @@ func (pr *Process) Row() Sighting {
 	}
 	if pr.App {
 		s.Place.Kind = agent.PlaceApp
+		s.Local.Server = true
 	}
 	return s
 }

@@ -275,3 +275,12 @@ func TestAnInterruptThatIsDroppedIsTriedOnceMore(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEditorsServerIsNotStopped(t *testing.T) {
+	stage(t, func(s *scene) {
+		s.agent.Place.Kind = agent.PlaceApp
+		s.agent.Local.Server = true
+		_, err := s.gate.Stop(s.t.Context(), s.agent, DefaultGrace)
+		s.came(err, "stop it there")
+	})
+}

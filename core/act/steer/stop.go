@@ -69,8 +69,8 @@ func (w *writer) requireOwnProcess(ctx context.Context) error {
 	shares := func(other agent.Agent) bool {
 		return other.ID != w.agent.ID && other.PID == w.agent.PID && !other.State.Ended()
 	}
-	if slices.ContainsFunc(list.Agents, shares) {
-		return agent.Refuse("its editor runs other conversations in the same process; stop it there")
+	if w.agent.Local.Server || slices.ContainsFunc(list.Agents, shares) {
+		return agent.Refuse("its editor may run other conversations in the same process; stop it there")
 	}
 	return err
 }

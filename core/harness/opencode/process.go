@@ -70,6 +70,7 @@ func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 	}
 	if servesEditor(pr.Args) {
 		row.Place.Kind = agent.PlaceApp
+		row.Local.Server = true
 	}
 	v := harness.Unknown(pr.doubt(p, h))
 	var shown *session
