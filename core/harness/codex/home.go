@@ -76,7 +76,7 @@ func (h *home) Observe(p *harness.Pass) (keep bool) {
 	locksChanged := len(h.processes) > 0 && p.Watch(filepath.Join(h.dir, locksFolder))
 	h.changed = h.changed || locksChanged || slices.ContainsFunc(h.loaded(), func(t *thread) bool { return p.Changed[t.stamp] })
 	// The adapter takes no lock, so nothing tells of a thread that it opens.
-	if h.has(func(pr *process) bool { return isAdapter(pr.Process) }) && !p.Within(adapterPace, h.soughtAt) {
+	if h.has(func(pr *process) bool { return pr.inspected && isAdapter(pr.Process) }) && !p.Within(adapterPace, h.soughtAt) {
 		h.changed = true
 		p.AgainBy(p.Now.Add(adapterPace))
 	}
@@ -243,7 +243,7 @@ func (h *home) usesServer(pr *process) bool {
 			return pr.port != 0 && t.holder == h.server
 		}
 		rival := func(other *process) bool {
-			return other.alone && t.openedSince(other.Started) && !other.Started.Before(pr.Started)
+			return other.alone && !other.App && t.openedSince(other.Started) && !other.Started.Before(pr.Started)
 		}
 		return t.shown && t.openedSince(pr.Started) && t.openedSince(h.server.Started) && !h.has(rival)
 	})
@@ -255,7 +255,7 @@ func (h *home) sightBackground(p *harness.Pass) {
 	unsure := h.awaited || h.has(func(pr *process) bool { return pr.shares() && (pr.inDoubt || pr.choice.awaited) })
 	for id, t := range h.threads {
 		row := agent.NewID(spec.Name, h.dir, id)
-		shared := t.holder == h.server || t.holder == nil && !h.has(func(pr *process) bool { return pr.alone })
+		shared := t.holder == h.server || t.holder == nil && !h.has(func(pr *process) bool { return pr.alone && !pr.App })
 		switch {
 		case t.loaded && h.editorOf(t) != nil:
 			continue

@@ -66,6 +66,7 @@ func (h *home) pair(p *harness.Pass) {
 	free := harness.Without(threads, h.shows)
 	rivals := map[*process][]*thread{}
 	for _, pr := range sessions {
+		pr.ruleOutNewThreads(threads)
 		rivals[pr] = harness.Without(threads, func(t *thread) bool {
 			passed := pr.thread != nil && !t.opened.After(pr.thread.opened)
 			elsewhere := t != pr.took && (t.abandoned || slices.Contains(t.unmoved, pr))
@@ -77,6 +78,18 @@ func (h *home) pair(p *harness.Pass) {
 	}
 	for _, pr := range sessions {
 		pr.eliminate(h)
+	}
+}
+
+// ruleOutNewThreads stands in for a title that cannot be read: Codex 0.177 takes no /new in the middle of a turn.
+func (pr *process) ruleOutNewThreads(threads []*thread) {
+	if pr.Title.Readable || pr.took == nil || pr.took.log.Records.Stage != harness.MidTurn {
+		return
+	}
+	for _, t := range threads {
+		if t != pr.took && !t.reopened() && t.opened.After(pr.took.log.Records.Began) && !slices.Contains(t.unmoved, pr) {
+			t.unmoved = append(t.unmoved, pr)
+		}
 	}
 }
 
@@ -110,7 +123,7 @@ func (pr *process) eliminate(h *home) {
 		left = []*thread{pr.took}
 	}
 	c.blank = !slices.ContainsFunc(left, func(t *thread) bool { return !t.isBlank() })
-	if len(left) == 1 && len(c.open) > 1 {
+	if len(left) == 1 && (len(c.open) > 1 || left[0] == pr.took) {
 		pr.show(left[0])
 	}
 }

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -255,4 +256,51 @@ func TestNotesAreNotTheInputBox(t *testing.T) {
 	if got := view(strings.Join(rows[lastOption+1:], "\n")); lastOption < 0 || got.Shows != harness.ShowsOther {
 		t.Fatalf("got %s", outline(got))
 	}
+}
+
+// blind is a shared server that perch leaves alone, with terminals whose titles and screens cannot be read.
+func blind(t *testing.T, story func(s *scene)) {
+	onEverySystem(t, func(s *scene) {
+		s.news.Connections = nil
+		s.startServer()
+		story(s)
+	})
+}
+
+func TestAnApprovalIsAWaitWithNoTitle(t *testing.T) {
+	blind(t, func(s *scene) {
+		s.record(s.begin(1, "one"), escalates)
+		s.expect("1 one waiting/approval: Shell: make")
+	})
+}
+
+func TestATerminalAtWorkKeepsItsThreadWhenAnotherOpensOne(t *testing.T) {
+	blind(t, func(s *scene) {
+		first := s.begin(1, "one")
+		s.record(first, turnEnds)
+		s.expect("1 one done")
+		second := s.begin(2, "two")
+		s.expect("1 one done", "2 two working")
+		s.load(serverPID, 1, "new")
+		s.expect("1 new idle", "2 two working")
+		s.record(second, turnEnds)
+		s.expect("1 new idle", "2 two done")
+
+		// The server unloads the thread that nobody shows.
+		if err := os.Remove(filepath.Join(s.dir, locksFolder, first+lockSuffix)); err != nil {
+			s.t.Fatal(err)
+		}
+		s.table.open[serverPID] = harness.Without(s.table.open[serverPID], func(path string) bool { return strings.Contains(path, first) })
+		s.expect("1 new idle", "2 two done")
+	})
+}
+
+func TestAnEditorsServerHidesNoBackgroundThread(t *testing.T) {
+	blind(t, func(s *scene) {
+		s.start(5, "app-server")
+		s.begin(1, "one")
+		s.expect("1 one working")
+		s.end(1)
+		s.expect("9 one working")
+	})
 }

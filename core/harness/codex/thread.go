@@ -34,7 +34,7 @@ type thread struct {
 	made, locked, loadedAt, opened time.Time
 	loaded                         bool
 	holder                         *process
-	// unmoved holds the terminals that were silent as it was opened, and so did not open it.
+	// unmoved holds the terminals that were silent or at work as it was opened, and so did not open it.
 	unmoved []*process
 	// abandoned is set when a terminal that showed it has ended since it was opened.
 	abandoned bool

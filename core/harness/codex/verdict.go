@@ -218,11 +218,12 @@ func (t *thread) byCall(p *harness.Pass, viewer *process) harness.Verdict {
 		case noSign:
 		}
 	}
-	if steps := stepsOf(first); len(steps) == 1 && t.holder != nil {
+	runner := t.runner(viewer)
+	if steps := stepsOf(first); len(steps) == 1 && runner != nil {
 		p.AgainBy(p.Now.Add(answerPace))
 		// An editor, or a script in its place, may answer at once by itself.
-		mayBeSettled := t.holder.App && p.Within(harness.AppGrace, latest)
-		switch runs, unexplained := t.startedSince(p, first.At); {
+		mayBeSettled := runner.App && p.Within(harness.AppGrace, latest)
+		switch runs, unexplained := t.startedSince(p, runner, first.At); {
 		case runs:
 			return r.atWork()
 		case !unexplained && steps[0].Escalates && !r.reviewed && !mayBeSettled:
@@ -236,14 +237,25 @@ func (t *thread) byCall(p *harness.Pass, viewer *process) harness.Verdict {
 	return harness.Unknown("Running or waiting for approval: " + why + " · " + first.Detail)
 }
 
-// startedSince tells what its holder has started since then: a command of this thread's, or something that may be one, or a hook.
-func (t *thread) startedSince(p *harness.Pass, since time.Time) (runs, unexplained bool) {
-	for _, child := range proc.Children(p.Table, t.holder.PID) {
+// runner returns the process that starts its commands. Where the system does not tell who holds it, that follows from its terminal.
+func (t *thread) runner(viewer *process) *process {
+	switch {
+	case t.holder != nil:
+		return t.holder
+	case viewer != nil && viewer.alone:
+		return viewer
+	}
+	return t.home.server
+}
+
+// startedSince tells what its runner has started since then: a command of this thread's, or something that may be one, or a hook.
+func (t *thread) startedSince(p *harness.Pass, runner *process, since time.Time) (runs, unexplained bool) {
+	for _, child := range proc.Children(p.Table, runner.PID) {
 		if child.Started.Before(since.Add(-startSlack)) || strings.HasPrefix(child.Name, "codex-code-mode") {
 			continue
 		}
 		env, _ := p.Table.Env(child.PID, threadVariable)
-		runs = runs || env[threadVariable] == t.id || !t.holder.server && !t.holder.App
+		runs = runs || env[threadVariable] == t.id || !runner.server && !runner.App
 		unexplained = unexplained || env[threadVariable] == ""
 	}
 	return runs, unexplained
