@@ -20,6 +20,10 @@ const (
 	restGrace = time.Second
 	// errorGrace is how long a request that will not be made again takes to end its turn.
 	errorGrace = 2 * time.Second
+	// longestShell is how long a command in the background counts. After that it is taken for a server.
+	longestShell = 10 * time.Minute
+	// timerGrace is how late a timer may fire, and nearTimer how far off one may be to outlast the person's next message.
+	timerGrace, nearTimer = time.Minute, time.Hour
 )
 
 var (
@@ -51,6 +55,8 @@ type later struct {
 type task struct {
 	id, detail string
 	until      time.Time
+	// expires is when it stops counting, if it ever does.
+	expires time.Time
 }
 
 func without(tasks []task, id string) []task {
@@ -98,6 +104,10 @@ func (h *history) takeLater(e event) {
 		}
 	case "user.message":
 		h.piloting = e.Data.Mode == "autopilot"
+		if e.Data.Source == "" {
+			// A timer that is far off must not hide the end of the turn that the person has asked for.
+			h.timers = slices.DeleteFunc(h.timers, func(t task) bool { return t.until.Sub(e.At) > nearTimer })
+		}
 	case "session.mode_changed":
 		h.piloting = h.piloting && e.Data.NewMode == "autopilot"
 	case "abort", "session.error":
@@ -118,7 +128,8 @@ func (h *history) takeShell(e event) {
 	}
 	started := backgroundShell.FindStringSubmatch(e.Data.Result.Content)
 	if started != nil && called.Command != "" && !isEndless(called.Command) {
-		h.tasks = append(h.tasks, task{id: started[1] + started[2], detail: harness.Summary("In the background", called.Command)})
+		detail := harness.Summary("In the background", called.Command)
+		h.tasks = append(h.tasks, task{id: started[1] + started[2], detail: detail, expires: e.At.Add(longestShell)})
 	}
 }
 
@@ -132,7 +143,8 @@ func (h *history) takeTimer(e event) {
 	if due.IsZero() && s.Interval > 0 {
 		due = e.At.Add(time.Duration(s.Interval) * time.Millisecond)
 	}
-	h.timers = append(without(h.timers, timerID(e)), task{id: timerID(e), detail: harness.Summary("Scheduled", s.Text), until: due})
+	timer := task{id: timerID(e), detail: harness.Summary("Scheduled", s.Text), until: due, expires: cmp.Or(due, e.At).Add(timerGrace)}
+	h.timers = append(without(h.timers, timer.id), timer)
 	// The person can set one with a command, which is no turn.
 	if h.Stage != harness.MidTurn {
 		h.Began = e.At
@@ -153,6 +165,14 @@ func (h *history) pending(p *harness.Pass) (v harness.Verdict, goesOn bool) {
 }
 
 func (h *history) nextTask(p *harness.Pass) (next task, found bool) {
+	expired := func(t task) bool {
+		if t.expires.After(p.Now) {
+			p.AgainBy(t.expires)
+		}
+		return !t.expires.IsZero() && !t.expires.After(p.Now)
+	}
+	h.tasks = slices.DeleteFunc(h.tasks, expired)
+	h.timers = slices.DeleteFunc(h.timers, expired)
 	switch {
 	case len(h.tasks) > 0 && !h.rests(p):
 		return h.tasks[0], true

@@ -151,3 +151,29 @@ func TestReadHasWhyAPlanWasRefused(t *testing.T) {
 		t.Errorf("got %+v", last)
 	}
 }
+
+func TestWhatNeverEndsHidesNoFinishForLong(t *testing.T) {
+	server := []string{
+		begins("c", "bash", `"command":"flask run"`),
+		record("tool.execution_complete", `"toolCallId":"c","result":{"content":"<command started in background with shellId: 1>"}`),
+	}
+	timer := []string{record("session.schedule_created", `"id":1,"intervalMs":28800000,"prompt":"later"`)}
+	message := record("user.message", `"content":"go"`)
+	reply := []string{record("assistant.message", `"content":"Done."`), record("assistant.turn_end", "")}
+	stateAfter := func(d time.Duration, lines ...[]string) agent.State {
+		h := newHistory("")
+		for _, line := range slices.Concat(lines...) {
+			h.Take([]byte(line))
+		}
+		return h.Judge(&harness.Pass{News: harness.News{Now: h.Folded().Touched.Add(d)}}).State
+	}
+	for _, endless := range [][]string{server, timer} {
+		turn := slices.Concat([]string{message}, endless, reply)
+		if soon, late := stateAfter(time.Minute, turn), stateAfter(9*time.Hour, turn); soon != agent.Working || late != agent.Done {
+			t.Errorf("%s: got %s, then %s", endless[0], soon, late)
+		}
+	}
+	if got := stateAfter(time.Minute, timer, []string{message}, reply); got != agent.Done {
+		t.Errorf("after a message, a far timer leaves it %s", got)
+	}
+}
