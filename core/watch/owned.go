@@ -102,7 +102,9 @@ func (w *Watcher) showFirstPrompt(now time.Time, s *harness.Sighting, run *state
 	switch {
 	case d.Held:
 		s.Local.FirstPrompt = agent.FirstPromptHeld
-		if s.State == agent.Idle || s.State == agent.Done || s.State == agent.Failed {
+		// Where the records will never tell, as for two sessions that start together, the gate goes by the screen.
+		untold := s.State == agent.Unknown && s.Detail != starting && s.Detail != harness.SlowFiles
+		if untold || s.State == agent.Idle || s.State == agent.Done || s.State == agent.Failed {
 			s.Local.FirstPrompt = agent.FirstPromptDue
 		}
 		if unused {

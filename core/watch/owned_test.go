@@ -89,6 +89,12 @@ func TestAFirstPromptIsAwaitedForAsLongAsItsSenderLives(t *testing.T) {
 	if a, _ := l.await("mine", func(a agent.Agent) bool { return a.Local.FirstPrompt == agent.FirstPromptDue }); a.State != agent.Unknown {
 		t.Errorf("got %+v", a)
 	}
+	for detail, want := range map[string]agent.FirstPrompt{starting: agent.FirstPromptHeld, "Its chat cannot be told": agent.FirstPromptDue} {
+		untold := s
+		harness.Unknown(detail).ApplyTo(&untold)
+		l.sight(untold)
+		l.await("mine", func(a agent.Agent) bool { return a.Detail == detail && a.Local.FirstPrompt == want })
+	}
 	l.table.Remove(sender.PID)
 	l.sight(s)
 	if a, list := l.await("mine", in(agent.Failed)); !strings.Contains(a.Detail, "prompt-mine.txt") || len(list.Problems) != 1 {
