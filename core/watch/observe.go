@@ -135,8 +135,11 @@ func (w *Watcher) fetch(ctx context.Context, s *source) {
 	for _, ref := range s.report.Screens {
 		known := w.knownPane(ref)
 		go func() {
-			screen := w.readScreen(ctx, ref, known)
+			screen, pane := w.readScreen(ctx, ref, known)
 			w.post(func() {
+				if r := w.relays.all[ref]; r != nil {
+					r.pane = pane
+				}
 				s.news.Screens = with(s.news.Screens, ref, screen)
 				s.due = true
 			})
@@ -203,19 +206,22 @@ func (w *Watcher) knownPane(ref proc.Ref) mux.Pane {
 			return pl.pane
 		}
 	}
+	if r := w.relays.all[ref]; r != nil {
+		return r.pane
+	}
 	return nil
 }
 
-func (w *Watcher) readScreen(ctx context.Context, ref proc.Ref, known mux.Pane) harness.Screen {
+func (w *Watcher) readScreen(ctx context.Context, ref proc.Ref, known mux.Pane) (harness.Screen, mux.Pane) {
 	p, err := proc.Find(w.Table, ref)
 	if err != nil {
-		return harness.Screen{}
+		return harness.Screen{}, nil
 	}
 	if screen := capture(ctx, known); screen.Readable {
-		return screen
+		return screen, known
 	}
 	pane, _ := w.Muxes.Locate(ctx, mux.SubjectFor(w.Table, p))
-	return capture(ctx, pane)
+	return capture(ctx, pane), pane
 }
 
 func capture(ctx context.Context, pane mux.Pane) harness.Screen {

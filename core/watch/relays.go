@@ -10,6 +10,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/mux"
 	"perch/core/remote"
 	"perch/core/store/config"
 	"perch/core/sys/proc"
@@ -17,6 +18,9 @@ import (
 
 // leaveGrace is how long a relay's screen may show no agent before that has left the list.
 const leaveGrace = 5 * time.Second
+
+// unreadablePace is for a relay outside a multiplexer, or in one that failed to answer.
+const unreadablePace = time.Minute
 
 var (
 	containerClients = []string{"docker", "podman", "podman-remote", "docker-compose", "nerdctl", "container", "kubectl", "lxc", "incus"}
@@ -41,6 +45,8 @@ type relay struct {
 	argv   []string
 	reader reader
 	look   harness.Look
+	// pane is where its screen was last read.
+	pane mux.Pane
 	// program is the harness that its screen has shown, if any. That screen has been strange since leftAt.
 	program string
 	leftAt  time.Time
@@ -82,7 +88,11 @@ func (w *Watcher) followRelays(ctx context.Context, now time.Time, found *findin
 			w.recognise(r)
 		}
 		pass.Unsettled = pass.Unsettled || r.look.At.IsZero()
-		r.look.Follow(pass, r.Process, seldomPace, time.Time{})
+		pace := seldomPace
+		if !r.look.At.IsZero() && !r.look.Readable {
+			pace = unreadablePace
+		}
+		r.look.Follow(pass, r.Process, pace, time.Time{})
 		if !r.leftAt.IsZero() && !pass.Within(leaveGrace, r.leftAt) {
 			r.program = ""
 		}
@@ -136,7 +146,12 @@ func (r *relay) leadsTo(machine config.Remote) bool {
 	return host == linkHost && (user == linkUser || user == "" || linkUser == "")
 }
 
-// recognise takes only a prompt or a busy box for an agent, since a box at rest can look like another program's, or like a shell.
+// isPlainlyAnAgent takes only a prompt or a busy, empty box for one. Any other box can be another program's, a shell or a log.
+func isPlainlyAnAgent(view harness.View) bool {
+	return view.Shows == harness.ShowsPrompt || view.Box.Busy && view.Box.Draft == ""
+}
+
+// recognise notes which program the relay's screen shows, if any.
 func (w *Watcher) recognise(r *relay) {
 	if r.program != "" && w.viewOf(r.Ref, &r.look, w.Drivers[r.program]).Shows != harness.ShowsOther {
 		r.leftAt = time.Time{}
@@ -148,7 +163,7 @@ func (w *Watcher) recognise(r *relay) {
 		if driver == nil {
 			continue
 		}
-		if view := w.viewOf(r.Ref, &r.look, driver); view.Shows == harness.ShowsPrompt || view.Box.Busy {
+		if isPlainlyAnAgent(w.viewOf(r.Ref, &r.look, driver)) {
 			r.program = s.observer.Name()
 			r.leftAt = time.Time{}
 			return

@@ -57,3 +57,12 @@ func TestARelayToARemoteIsLeftToThat(t *testing.T) {
 		}
 	}
 }
+
+func TestALogUnderASpinnerIsNoAgent(t *testing.T) {
+	for draft, want := range map[string]bool{"": true, "Serving Flask app": false} {
+		view := harness.View{Shows: harness.ShowsBox, Box: harness.Box{Busy: true, Field: harness.Field{Draft: draft}}}
+		if isPlainlyAnAgent(view) != want {
+			t.Errorf("with %q: want %t", draft, want)
+		}
+	}
+}
