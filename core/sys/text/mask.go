@@ -2,6 +2,7 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -57,7 +58,7 @@ var secretShapes = sync.OnceValue(func() []secretShape {
 		shape(isArgument, `(?i)(?:^|\s)-[\w-]*`+secretName+`\s+`+anyValue),
 		shape(looksRandom, `(?i)(?:^|\s)-[\w-]*`+vagueName+`\s+`+anyValue),
 		shape(isLiteral, `\bcurl`+sameCommand+`(?:-[a-zA-Z]*u\s*|--user[\s=])["']?[^\s:"']*:([^\s"']+)`),
-		shape(isLiteral, `\b(?:mysql\w*|mariadb)`+sameCommand+`-p`+anyValue),
+		shape(isPassword, `\b(?:mysql\w*|mariadb)`+sameCommand+`-p`+anyValue),
 		shape(isArgument, `(?:\bsshpass\s+|\b(?:(?:docker|podman|az|registry) login|mongosh)`+sameCommand+`)-p\s*`+anyValue),
 		shape(isArgument, `\bredis-cli`+sameCommand+`-a\s+`+anyValue),
 	}
@@ -78,7 +79,7 @@ func (shape secretShape) mask(s string) string {
 	for _, at := range shape.pattern.FindAllStringSubmatchIndex(s, -1) {
 		quoted := s[at[2]:at[3]]
 		value := strings.Trim(quoted, `\"'`)
-		if value == "" || !shape.holds(value) {
+		if value == "" || !shape.holds(value) || closesQuote(s, at[2]) || isSwitch(s[at[0]:at[2]]) {
 			continue
 		}
 		start := at[2] + strings.Index(quoted, value)
@@ -86,6 +87,20 @@ func (shape secretShape) mask(s string) string {
 		done = start + len(value)
 	}
 	return out.String() + s[done:]
+}
+
+// closesQuote reports whether a quote at that place ends a word, as in `grep "password=" src`, and so opens no value.
+func closesQuote(s string, at int) bool {
+	before := s[:at]
+	quote := s[at : at+1]
+	endsWord := at+1 == len(s) || s[at+1] == ' '
+	return (quote == `"` || quote == `'`) && endsWord && strings.Count(before, quote)%2 == 1
+}
+
+// isSwitch is true of a flag that names a secret and takes no value, such as --no-password.
+func isSwitch(flag string) bool {
+	flag = strings.TrimSpace(flag)
+	return (strings.HasPrefix(flag, "--no-") || strings.HasPrefix(flag, "--ask-")) && !strings.Contains(flag, " ")
 }
 
 // isLiteral rules out what only says where a secret is, or whether there is one: a variable, a path, a placeholder or a switch.
@@ -102,6 +117,13 @@ func isLiteral(value string) bool {
 	// Base64 may begin with a slash too.
 	isPath := value[0] == '/' && (strings.Contains(value, ".") || value == strings.ToLower(value))
 	return !isPath
+}
+
+var portPair = regexp.MustCompile(`^\d+:\d+$`)
+
+// isPassword spares what else follows -p near the word mysql: find's -print and -path, and docker's ports.
+func isPassword(value string) bool {
+	return isLiteral(value) && !slices.Contains([]string{"rint", "rint0", "ath", "rune"}, value) && !portPair.MatchString(value)
 }
 
 func isArgument(value string) bool { return value[0] != '-' && isLiteral(value) }

@@ -69,6 +69,8 @@ func TestOrdinaryTextIsNotMasked(t *testing.T) {
 		"git clone ssh://git@example.com:22/a.git", "http://localhost:3000/@me", "npm_config_registry_mirror=x", "pip install sk-learn-contrib-lightning",
 		"GOOGLE_APPLICATION_CREDENTIALS=/etc/app/key.json", "kill 3f2b8c1e-9d4a-4f6b-8a7c-1e2d3c4b5a69", "cat src/auth/token.go:120", "if token == nil",
 		"Bash: cat ~/.ssh/id_ed25519.pub", "ssh -i key.pem box", "token := next()", "use secrets::token::parse_header_value",
+		`grep -rn "password=" src`, `grep -rn "access_token:" src && ls`, "psql --no-password shop", "ansible-playbook --ask-become-pass site.yml",
+		"find ./mysql -name '*.sql' -print", "docker run --name mysql -p3306:3306 mysql",
 	}
 	for range 50 {
 		for _, form := range []string{"git checkout %s", "docker pull app@sha256:%s", "/nix/store/%s-go/bin/go", "call toolu_%s", "--session-id=%s", "commit: %s"} {
