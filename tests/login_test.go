@@ -89,7 +89,7 @@ func TestTheFirstStartWelcomesOnceAndItsMenuSetsPerchUp(t *testing.T) {
 
 func TestANewerPerchTakesOverAndRepeatsNoAlert(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
-		running := strings.TrimPrefix(w.Must("perch", "version"), "perch ")
+		running := w.Version()
 		newer := copyOfPerch(w, rig.Home+"/new/perch", func(program []byte) []byte {
 			return bytes.ReplaceAll(program, []byte(running), []byte("9"+running[1:]))
 		})

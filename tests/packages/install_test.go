@@ -66,7 +66,7 @@ func TestGoInstallFromAClone(t *testing.T) {
 
 func TestThePackages(t *testing.T) {
 	rig.RunPrepared(t, func(source, dir string) { build(t, dir, source+"/packaging/build", ".") }, func(w *rig.World) {
-		version := strings.TrimPrefix(w.Must("perch", "version"), "perch ")
+		version := w.Version()
 		sums := w.Must("env", "-C", rig.Prepared, "sha256sum", "--check", "SHA256SUMS")
 		if all, _ := os.ReadDir(rig.Prepared); strings.Count(sums, ": OK") != 7 || len(all) != 8 {
 			w.T.Errorf("%d files, of which these are summed:\n%s", len(all), sums)

@@ -57,7 +57,7 @@ func TestTheMacInstaller(t *testing.T) {
 		w.WantIn(w.Must("cat", calls), "codesign --force --sign - ", "open "+app)
 		plist := w.Must("cat", app+"/Contents/Info.plist")
 		w.Check(xml.Unmarshal([]byte(plist), new(struct{})))
-		version, _, _ := strings.Cut(strings.TrimPrefix(w.Must("perch", "version"), "perch "), "-")
+		version, _, _ := strings.Cut(w.Version(), "-")
 		w.WantIn(plist, "<key>CFBundleVersion</key><string>"+version+"<", "<key>LSUIElement</key><true/>", "NSAppleEventsUsageDescription")
 
 		standIn("codesign", "exit 1")

@@ -161,3 +161,9 @@ func (r *Watcher) EverSince(first int, conditions ...Match) bool {
 	r.w.T.Helper()
 	return slices.ContainsFunc(r.History()[first:], func(s agent.Snapshot) bool { return len(Rows(s, conditions...)) > 0 })
 }
+
+// Version is perch's own, without the commit that a build from a clone adds to it.
+func (w *World) Version() string {
+	version, _, _ := strings.Cut(strings.TrimPrefix(w.Must("perch", "version"), "perch "), "+")
+	return version
+}
