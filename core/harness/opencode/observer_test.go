@@ -358,3 +358,21 @@ func TestAnApprovalThatLeavesNoRecordIsSeenOnTheScreen(t *testing.T) {
 		}
 	}
 }
+
+func TestATurnThatIsLoggedBeforeItIsReadStillEnds(t *testing.T) {
+	pr := &process{run: &run{}}
+	h := &home{}
+	p := &harness.Pass{News: harness.News{Now: clock("09:00:10")}}
+	s := &session{}
+	s.looped = clock("09:00:03")
+	endsIn := func(prompted, errorName string) agent.State {
+		s.prompted = clock(prompted)
+		s.step.Time.Created = harness.Millis(s.prompted.UnixMilli())
+		s.step.Time.Completed = s.step.Time.Created + 500
+		s.step.Error.Name = errorName
+		return pr.judgeOwn(p, h, s).State
+	}
+	if before, after := endsIn("09:00:01", "MessageAbortedError"), endsIn("09:00:02.9", "APIError"); before != agent.Idle || after != agent.Failed {
+		t.Errorf("got %s, then %s", before, after)
+	}
+}

@@ -177,7 +177,7 @@ func (pr *process) judgeOwn(p *harness.Pass, h *home, s *session) harness.Verdic
 		p.Unsettled = p.Unsettled || p.Within(logLag, s.prompted)
 		return harness.Verdict{State: agent.Working, Since: s.began}
 	// After /undo, the next message uncovers an older reply for a moment.
-	case ended && (unclaimed || s.rest.State == agent.Idle && s.restLoop.Equal(s.looped)):
+	case ended && (unclaimed || s.rest.State == agent.Idle && s.restLoop.Equal(s.looped) && !s.prompted.After(s.restPrompt)):
 		return rest
 	case v.State == agent.Done, v.State == agent.Idle:
 		v = cmp.Or(pr.awaitsItself(p, s), v)
@@ -187,6 +187,7 @@ func (pr *process) judgeOwn(p *harness.Pass, h *home, s *session) harness.Verdic
 		if v.State != agent.Working && v.State != agent.Waiting {
 			s.rest = v
 			s.restLoop = s.looped
+			s.restPrompt = s.prompted
 		}
 	}
 	return v

@@ -23,9 +23,9 @@ type session struct {
 	loaded, stale bool
 	// resting is set while nothing but a new message can change its state.
 	resting bool
-	// rest is how this process left it, and zero during one of its turns. restLoop is what looped was then.
-	rest     harness.Verdict
-	restLoop time.Time
+	// rest is how this process left it, and zero during one of its turns. restLoop and restPrompt are what looped and prompted were then.
+	rest                 harness.Verdict
+	restLoop, restPrompt time.Time
 
 	header
 	// step is the agent's newest message, and queued the person's if that is newer still.
@@ -45,7 +45,7 @@ type content struct {
 }
 
 func (s *session) load(db store, v variant, now time.Time) (err error) {
-	next := session{activity: s.activity, born: s.born, readAt: now, loaded: true, rest: s.rest, restLoop: s.restLoop}
+	next := session{activity: s.activity, born: s.born, readAt: now, loaded: true, rest: s.rest, restLoop: s.restLoop, restPrompt: s.restPrompt}
 	next.header, err = db.header(s.session)
 	if err == nil && v.hasGoals {
 		next.goal, err = db.goal(s.session)
