@@ -225,7 +225,10 @@ func (w *writer) capture(ctx context.Context) (mux.Screen, error) {
 	}
 }
 
-func (w *writer) ended() bool { return errors.Is(w.requireForeground(), agent.ErrEnded) }
+func (w *writer) ended() bool {
+	_, err := proc.Find(w.Table, w.ref())
+	return err != nil
+}
 
 func (w *writer) look(ctx context.Context) (harness.View, error) {
 	screen, err := w.capture(ctx)
