@@ -54,8 +54,11 @@ type OpenCall struct {
 // Contained is why the state of a process in a container is unknown.
 const Contained = "It runs in a container, where perch cannot read its files"
 
-// Starting is the verdict on a process that has yet to show its state.
-func Starting() Verdict { return Unknown("Starting") }
+// StillStarting is why the state of a process that has yet to show one is unknown.
+const StillStarting = "Starting"
+
+// Starting is the verdict on such a process.
+func Starting() Verdict { return Unknown(StillStarting) }
 
 // Undecided is the verdict while the evidence is moments away. The one before it stands: see Process.Settle.
 func Undecided() Verdict { return Verdict{} }

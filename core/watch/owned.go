@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	starting = "Starting"
 	// jobGrace is how long a job that was just launched may go unsighted.
 	jobGrace = 10 * time.Second
 	// promptGrace is how long a new agent may be idle before it takes its first instruction.
@@ -103,7 +102,7 @@ func (w *Watcher) showFirstPrompt(now time.Time, s *harness.Sighting, run *state
 	case d.Held:
 		s.Local.FirstPrompt = agent.FirstPromptHeld
 		// Where the records will never tell, as for two sessions that start together, the gate goes by the screen.
-		untold := s.State == agent.Unknown && s.Detail != starting && s.Detail != harness.SlowFiles
+		untold := s.State == agent.Unknown && s.Detail != harness.StillStarting && s.Detail != harness.SlowFiles
 		if untold || s.State == agent.Idle || s.State == agent.Done || s.State == agent.Failed {
 			s.Local.FirstPrompt = agent.FirstPromptDue
 		}
@@ -133,7 +132,7 @@ func (w *Watcher) showFirstPrompt(now time.Time, s *harness.Sighting, run *state
 // showStarting is for an idle moment that whoever waits for the outcome would take for it.
 func showStarting(s *harness.Sighting) {
 	s.State = agent.Unknown
-	s.Detail = starting
+	s.Detail = harness.StillStarting
 	s.Why = "perch launched it with an instruction that it has yet to take"
 }
 
@@ -209,7 +208,7 @@ func standIn(id agent.ID, record state.Owned, sightedBefore bool) harness.Sighti
 		return harness.Sighting{Agent: a, Started: run.Began, Why: "perch launched it, and its run is over"}
 	}
 	a.State = agent.Unknown
-	a.Detail = starting
+	a.Detail = harness.StillStarting
 	if sightedBefore {
 		a.Detail = "It has stopped reporting its state"
 	}

@@ -25,7 +25,7 @@ func TestAnOwnedAgentKeepsItsIDInANewProcess(t *testing.T) {
 	before.Name = "renamed"
 	before.SessionID = "cleared"
 	l.launch(before, false)
-	l.await("mine", func(a agent.Agent) bool { return a.Detail == starting && !a.Hidden })
+	l.await("mine", func(a agent.Agent) bool { return a.Detail == harness.StillStarting && !a.Hidden })
 	l.sight(before)
 	l.await("mine", in(agent.Working))
 
@@ -89,7 +89,7 @@ func TestAFirstPromptIsAwaitedForAsLongAsItsSenderLives(t *testing.T) {
 	if a, _ := l.await("mine", func(a agent.Agent) bool { return a.Local.FirstPrompt == agent.FirstPromptDue }); a.State != agent.Unknown {
 		t.Errorf("got %+v", a)
 	}
-	for detail, want := range map[string]agent.FirstPrompt{starting: agent.FirstPromptHeld, "Its chat cannot be told": agent.FirstPromptDue} {
+	for detail, want := range map[string]agent.FirstPrompt{harness.StillStarting: agent.FirstPromptHeld, "Its chat cannot be told": agent.FirstPromptDue} {
 		untold := s
 		harness.Unknown(detail).ApplyTo(&untold)
 		l.sight(untold)

@@ -99,7 +99,7 @@ func (w *Watcher) followScreens(ctx context.Context, now time.Time, found *findi
 func leavesRoom(p *harness.Pass, s *harness.Sighting) bool {
 	switch s.State {
 	case agent.Unknown:
-		return s.Detail != harness.Starting().Detail || !p.Within(startingGrace, s.Started)
+		return s.Detail != harness.StillStarting || !p.Within(startingGrace, s.Started)
 	case agent.Working:
 		return s.Pending != agent.Pending{}
 	}

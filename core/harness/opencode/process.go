@@ -105,7 +105,7 @@ func (pr *process) doubt(p *harness.Pass, h *home) string {
 	case pr.run == nil && pr.ambiguous:
 		return "Another " + h.title + " started in this folder at the same time, and their records cannot be told apart"
 	case !pr.run.understood() && !logsNothing(pr.Args) && p.Within(harness.StartGrace, pr.Started):
-		return harness.Starting().Detail
+		return harness.StillStarting
 	case !pr.run.understood():
 		p.Problem("process %d writes nothing that perch knows to %s; check its version and --log-level", pr.PID, h.log.Path)
 		return "It keeps no log that perch can read"
