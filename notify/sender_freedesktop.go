@@ -36,9 +36,10 @@ var errNoService = errors.New("no notification service is running; start your de
 // Calls have no deadline. A service that hangs shows the alert when it wakes, and only
 // its answer holds the id to withdraw that by; one that dies is answered for by the bus.
 type freedesktop struct {
-	iconFile string
-	open     func(agent.ID)
-	decide   func(agent.Ask, bool)
+	iconFile  string
+	open      func(agent.ID)
+	decide    func(agent.Ask, bool)
+	keepToken func(string)
 
 	mu sync.Mutex
 	// conn is nil while there is no bus.
@@ -62,6 +63,8 @@ type notification struct {
 	// closed is set once it is off the screen. The service may still hold it in a history.
 	closed  bool
 	clicked bool
+	// token is the activation token of the click that is about to be reported.
+	token string
 	// unanswered is set if perch quit while it waited for the id.
 	unanswered bool
 }
@@ -72,7 +75,7 @@ var (
 )
 
 func newSender(ctx context.Context, options Options) sender {
-	f := &freedesktop{open: options.Open, decide: options.Decide, iconFile: options.IconFile, live: map[tag]*notification{}}
+	f := &freedesktop{open: options.Open, decide: options.Decide, keepToken: options.KeepToken, iconFile: options.IconFile, live: map[tag]*notification{}}
 	// The first alert should find a bus that is there. The tray reports one that is not.
 	var signals <-chan *dbus.Signal
 	if conn, err := bus.Connect(); err == nil {
@@ -217,8 +220,11 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 		case id == 0 || n.id != id:
 		case signal.Name == service+".NotificationClosed":
 			n.closed = true
+		case signal.Name == service+".ActivationToken":
+			n.token, _ = signal.Body[1].(string)
 		case signal.Name != service+".ActionInvoked":
 		case action == defaultAction && n.opens != "":
+			f.keepToken(n.token)
 			n.click(f.open)
 			fallthrough
 		case n.press(action, f.decide):

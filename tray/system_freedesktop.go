@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"time"
 
 	"fyne.io/systray"
@@ -63,8 +64,24 @@ type busTray struct {
 // drawn publishes after the first picture, which spares the panel an empty icon and a menu that grows item by item.
 func (b *busTray) drawn() {
 	if !b.published {
-		b.published = true
-		b.publish()
+		b.publishIcon()
+	}
+}
+
+func (b *busTray) publishIcon() {
+	b.published = true
+	b.publish()
+	// X11 needs no token, and GNOME shows a busy pointer for one that is taken and not used.
+	if os.Getenv("XDG_SESSION_TYPE") == "x11" {
+		return
+	}
+	// systray 1.12.2 lacks this method. The ones of its own that this replaces all answer "unknown method".
+	methods := map[string]any{"ProvideXdgActivationToken": func(token string) *dbus.Error {
+		b.actions.KeepToken(token)
+		return nil
+	}}
+	if err := b.shared.ExportMethodTable(methods, "/StatusNotifierItem", "org.kde.StatusNotifierItem"); err != nil {
+		slog.Warn("cannot take activation tokens", "error", err)
 	}
 }
 
@@ -84,8 +101,7 @@ func (b *busTray) reconnect() {
 	b.actions.Report(nil)
 	if shared := awaitTray(b.ctx, conn, b.actions); shared != nil {
 		b.shared = shared
-		b.published = true
-		b.publish()
+		b.publishIcon()
 	}
 }
 
@@ -96,7 +112,7 @@ func awaitTray(ctx context.Context, conn *dbus.Conn, actions Actions) *dbus.Conn
 		if conn == nil || !awaitPanel(ctx, conn, actions) {
 			continue
 		}
-		if shared, err := dbus.SessionBus(); err == nil { //nolint:forbidigo // only to learn when it closes; nothing is sent or subscribed to
+		if shared, err := dbus.SessionBus(); err == nil { //nolint:forbidigo // to learn when it closes and to add a method; nothing is subscribed to
 			return shared
 		}
 	}

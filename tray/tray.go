@@ -13,6 +13,8 @@ import (
 // Each may block: none is called on the goroutine that owns the menu.
 type Actions struct {
 	Open func(agent.ID)
+	// KeepToken is given the activation token that a Wayland panel sends ahead of a click. It must not block.
+	KeepToken func(token string)
 	// Prompt reads what a waiting agent asks, and Answer chooses one of its options.
 	Prompt      func(agent.Agent) (agent.Prompt, error)
 	Answer      func(id agent.ID, fingerprint string, option int)

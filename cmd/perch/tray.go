@@ -31,7 +31,7 @@ func runTray(a *app, _ []string) error {
 	return a.reside(true, func(watcher *watch.Watcher) error {
 		d := &desk{app: a, watcher: watcher}
 		d.notifier = notify.New(notify.Options{
-			Open: d.open, Decide: d.decide, Say: a.say, Runner: a.runner, Settings: a.settings,
+			Open: d.open, Decide: d.decide, KeepToken: a.jumper.Desktop.KeepToken, Say: a.say, Runner: a.runner, Settings: a.settings,
 			Told: a.inherited, Ledger: a.address.Socket + ".alerts", IconFile: a.address.Socket + ".png",
 		})
 		a.running.Go(func() { d.notifier.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
@@ -41,6 +41,7 @@ func runTray(a *app, _ []string) error {
 		}
 		return tray.Run(a.ctx, watcher.Subscribe(a.ctx), tray.Actions{
 			Open:        d.open,
+			KeepToken:   a.jumper.Desktop.KeepToken,
 			Prompt:      d.prompt,
 			Answer:      d.answer,
 			New:         d.newAgent,

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"perch/core/sys/doctor"
@@ -62,6 +63,8 @@ type Desktop struct {
 	Own Session
 	// SystemOf picks the backends for a session.
 	SystemOf func(Session) System
+
+	token atomic.Pointer[activationToken]
 }
 
 // New returns this machine's desktop. It connects to nothing yet.

@@ -32,6 +32,8 @@ type EmulatorSpec struct {
 	tab func(tabFacts) tab
 	// tabAdvice says what would let perch choose a tab.
 	tabAdvice string
+	// gtk is set for one that raises its own window on Wayland, given an activation token.
+	gtk *gtkApp
 }
 
 // MacApp is an emulator as macOS knows it.
@@ -98,7 +100,7 @@ var emulators = []EmulatorSpec{
 		// Ghostty takes no script before 1.3.
 		Mac:       &Launch{Way: ByScript, Script: ghosttyWindowScript, Args: []string{"--quit-after-last-window-closed=true", "-e"}},
 		App:       MacApp{"Ghostty", "com.mitchellh.ghostty", "Ghostty.app/Contents/MacOS/ghostty"},
-		variables: []string{"GHOSTTY_*"}, tab: tabsByScriptOrTitle(ghosttyTabsScript),
+		variables: []string{"GHOSTTY_*"}, tab: tabsByScriptOrTitle(ghosttyTabsScript), gtk: ghosttyApp,
 	},
 	{
 		Name: "iterm2", processes: []string{"iterm2"}, helper: "iTermServer",
@@ -126,11 +128,11 @@ var emulators = []EmulatorSpec{
 		variables: []string{"ALACRITTY_*"},
 	},
 	{Name: "foot", processes: []string{"foot"}, Linux: args("--"), Desktops: []string{"sway"}, WaylandOnly: true},
-	{Name: "ptyxis", processes: []string{"ptyxis"}, Linux: args("--new-window", "--"), Desktops: []string{"GNOME"}},
+	{Name: "ptyxis", processes: []string{"ptyxis"}, Linux: args("--new-window", "--"), Desktops: []string{"GNOME"}, gtk: ptyxisApp},
 	{
 		Name: "gnome-terminal", processes: []string{"gnome-terminal-"}, Linux: args("--window", "--"),
 		Desktops:  []string{"GNOME", "X-Cinnamon", "Unity", "Budgie"},
-		variables: []string{"GNOME_TERMINAL_*"}, markers: []string{"GNOME_TERMINAL_SCREEN"},
+		variables: []string{"GNOME_TERMINAL_*"}, markers: []string{"GNOME_TERMINAL_SCREEN"}, gtk: gnomeTerminalApp,
 	},
 	{Name: "kgx", processes: []string{"kgx"}, Linux: args("--"), Desktops: []string{"GNOME"}},
 	{

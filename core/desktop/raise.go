@@ -30,7 +30,9 @@ func (s *Survey) Raise(ctx context.Context, e Emulator) (Raised, error) {
 	if e.Reach == Windowless {
 		e = e.throughFallback(ctx)
 	}
-	exact := s.alone(e)
+	var tokenErr error
+	raised.TabChosen, tokenErr = s.raiseByToken(ctx, e)
+	exact := raised.TabChosen || s.alone(e)
 	var refusal error
 	if tab := s.tabOf(e); tab != nil && !exact {
 		refusal = tab.choose(ctx)
@@ -41,7 +43,7 @@ func (s *Survey) Raise(ctx context.Context, e Emulator) (Raised, error) {
 		}
 	}
 	if e.Reach != Windowed {
-		return raised, e.unreachable()
+		return e.withoutBackend(raised, exact, tokenErr)
 	}
 	window, certain := s.window(e)
 	if certain && !exact && !e.screen.AppsOnly {

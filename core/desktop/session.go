@@ -131,11 +131,15 @@ type bus struct{ *dbus.Conn }
 
 // withBus connects for the length of one exchange.
 func withBus(ctx context.Context, s Session, exchange func(context.Context, bus) error) error {
+	return withBusFor(ctx, s, callTimeout, exchange)
+}
+
+func withBusFor(ctx context.Context, s Session, limit time.Duration, exchange func(context.Context, bus) error) error {
 	address := cmp.Or(s["DBUS_SESSION_BUS_ADDRESS"], "unix:path="+s.runtimeDir()+"/bus")
 	if !strings.HasPrefix(address, "unix:") {
 		return fmt.Errorf("the session bus at %s is not a local socket", address)
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	conn, err := dbus.Connect(address, dbus.WithContext(ctx))
 	if err != nil {
