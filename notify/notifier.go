@@ -30,6 +30,10 @@ type Options struct {
 	Decide func(ask agent.Ask, allow bool)
 	// Say is told, once, that notifications cannot be shown.
 	Say func(message string)
+	// Report is told why macOS shows no notifications, and nil when that is over.
+	Report func(error)
+	// Responded is told of each click or dismissal on macOS.
+	Responded func()
 	// Runner starts terminal-notifier on macOS.
 	Runner run.Runner
 	// Settings is asked at each snapshot. Nil is the defaults.
@@ -48,8 +52,9 @@ type Notifier struct {
 	notes   chan alert
 }
 
-// New returns a Notifier that does nothing until it is served.
+// New returns a Notifier that does nothing until it is served. Call it before the tray runs.
 func New(options Options) *Notifier {
+	listenForClicks()
 	return &Notifier{options: options, notes: make(chan alert, 16)}
 }
 

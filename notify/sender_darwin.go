@@ -3,6 +3,8 @@ package notify
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"sync"
@@ -15,23 +17,45 @@ import (
 
 	"perch/assets"
 	"perch/core/agent"
+	"perch/core/sys/doctor"
 	"perch/core/sys/macos"
+	"perch/core/sys/run"
 )
 
 var (
-	_ sender = (*centre)(nil)
-	_ sender = banner{}
+	_ centreCalls = systemCentre{}
+	_ sender      = banner{}
 )
 
-func newSender(_ context.Context, options Options) sender {
-	var senders []sender
-	if c, ok := openCentre(options); ok {
-		senders = append(senders, c)
+const installCure = "Run packaging/macos/install, which builds perch.app."
+
+func newSender(ctx context.Context, options Options) sender {
+	system, err := openCentre()
+	if err == nil {
+		return startCentre(ctx, system, responses, options)
 	}
-	if self, err := os.Executable(); err == nil {
-		senders = append(senders, terminalNotifier{runner: options.Runner, self: self})
+	slog.Warn("no notification centre", "reason", err)
+	self, _ := os.Executable()
+	if _, missing := options.Runner.Look("terminal-notifier"); missing != nil {
+		options.Say(fmt.Sprintf("Notifications may not show, and a click on one is lost: %v. %s", err, installCure))
 	}
-	return newChain(append(senders, banner{})...)
+	return newChain(terminalNotifier{runner: options.Runner, self: self}, banner{})
+}
+
+// Examine reads perch's page in System Settings, and asks the person nothing.
+func Examine(ctx context.Context, runner run.Runner) doctor.Finding {
+	system, err := openCentre()
+	if err != nil {
+		if _, missing := runner.Look("terminal-notifier"); missing == nil {
+			return finding(doctor.OK, "terminal-notifier: a click opens the agent", "")
+		}
+		return finding(doctor.Problem, "plain banners, which may not show and report no click: "+err.Error(), installCure)
+	}
+	settings, err := system.settings(ctx)
+	if err != nil {
+		return finding(doctor.Problem, err.Error(), "Log out and in again.")
+	}
+	return settings.finding()
 }
 
 // banner is the last resort: it reports no click, and can be neither replaced nor withdrawn.
@@ -56,135 +80,189 @@ const (
 	presentSoundListBanner   uint = 1<<1 | 1<<3 | 1<<4
 	presentList              uint = 1 << 3
 	interruptionLevelPassive uint = 0
-
-	defaultActionIdentifier = "com.apple.UNNotificationDefaultActionIdentifier"
+	needsUnlockedScreen      uint = 1 << 0
+	reportsDismissal         uint = 1 << 0
 )
 
-var errNotAllowed = errors.New("notifications are not allowed; turn them on for perch in System Settings")
+// The system wants each set of buttons declared ahead, under fixed names. So the wait that they answer is sent beside them.
+const (
+	plainCategory       = "plain"
+	denyCategory        = "deny"
+	allowOrDenyCategory = "allow-or-deny"
 
-// centre is UNUserNotificationCenter.
-type centre struct {
-	id     objc.ID
-	open   func(agent.ID)
-	decide func(agent.Ask, bool)
+	tokenKey = "token"
+	opensKey = "opens"
+)
 
-	mu   sync.Mutex
-	live map[tag]post
-}
+// systemCentre is UNUserNotificationCenter.
+type systemCentre struct{ id objc.ID }
 
 // openCentre fails outside an app bundle, where asking for the centre would end the process.
-func openCentre(options Options) (*centre, bool) {
-	const framework = "/System/Library/Frameworks/UserNotifications.framework/UserNotifications"
-	if _, err := purego.Dlopen(framework, purego.RTLD_GLOBAL|purego.RTLD_LAZY); err != nil {
-		return nil, false
+var openCentre = sync.OnceValues(func() (systemCentre, error) {
+	if err := macos.Load("UserNotifications"); err != nil {
+		return systemCentre{}, err
 	}
 	defer macos.Pool()()
 	if macos.Send(macos.Send(macos.Class("NSBundle"), "mainBundle"), "bundleIdentifier") == 0 {
-		return nil, false
+		return systemCentre{}, errors.New("this perch runs outside perch.app")
 	}
-	c := &centre{open: options.Open, decide: options.Decide, live: map[tag]post{}}
+	return systemCentre{macos.Send(macos.Class("UNUserNotificationCenter"), "currentNotificationCenter")}, nil
+})
+
+// responses has room to spare, since the main thread fills it and may not wait.
+var responses = make(chan response, 64)
+
+// listenForClicks must come before the event loop starts, or macOS drops the click that started perch.
+func listenForClicks() {
+	system, err := openCentre()
+	if err != nil {
+		return
+	}
+	defer macos.Pool()()
 	delegate, err := objc.RegisterClass("PerchNotificationDelegate", objc.GetClass("NSObject"), nil, nil, []objc.MethodDef{
-		{Cmd: objc.RegisterName("userNotificationCenter:didReceiveNotificationResponse:withCompletionHandler:"), Fn: c.didReceive},
-		{Cmd: objc.RegisterName("userNotificationCenter:willPresentNotification:withCompletionHandler:"), Fn: c.willPresent},
+		{Cmd: objc.RegisterName("userNotificationCenter:didReceiveNotificationResponse:withCompletionHandler:"), Fn: didReceive},
+		{Cmd: objc.RegisterName("userNotificationCenter:willPresentNotification:withCompletionHandler:"), Fn: willPresent},
 	})
 	if err != nil {
-		return nil, false
+		slog.Error("clicks on notifications will be lost", "error", err)
+		return
 	}
-	c.id = macos.Send(macos.Class("UNUserNotificationCenter"), "currentNotificationCenter")
 	// The centre holds its delegate weakly, so this one is never released.
-	macos.Send(c.id, "setDelegate:", macos.Send(objc.ID(delegate), "new"))
-	declareButtons(c.id)
+	macos.Send(system.id, "setDelegate:", macos.Send(objc.ID(delegate), "new"))
+	system.declareCategories()
 	// Whatever a crashed perch left behind is out of date.
-	macos.Send(c.id, "removeAllDeliveredNotifications")
-	c.allowed()
-	return c, true
+	macos.Send(system.id, "removeAllDeliveredNotifications")
 }
 
-// allowed asks the person the first time, and afterwards reports their setting at once.
-func (c *centre) allowed() bool {
-	answer := make(chan bool, 1)
-	block := objc.NewBlock(func(_ objc.Block, granted bool, _ objc.ID) { answer <- granted })
-	defer block.Release()
-	macos.Send(c.id, "requestAuthorizationWithOptions:completionHandler:", authorizeSoundAndAlert, block)
-	select {
-	case granted := <-answer:
-		return granted
-	case <-time.After(time.Second):
-		return false
+func (s systemCentre) declareCategories() {
+	action := func(name, title string) objc.ID {
+		return macos.Send(macos.Class("UNNotificationAction"), "actionWithIdentifier:title:options:", macos.String(name), macos.String(title), needsUnlockedScreen)
 	}
+	category := func(name string, actions ...objc.ID) objc.ID {
+		return macos.Send(macos.Class("UNNotificationCategory"), "categoryWithIdentifier:actions:intentIdentifiers:options:",
+			macos.String(name), array(actions...), array(), reportsDismissal)
+	}
+	later, deny, allow := action(laterAction, "Later"), action("deny", "Deny"), action("allow", "Allow once")
+	categories := array(category(plainCategory), category(denyCategory, later, deny), category(allowOrDenyCategory, later, deny, allow))
+	macos.Send(s.id, "setNotificationCategories:", macos.Send(macos.Class("NSSet"), "setWithArray:", categories))
 }
 
-func (c *centre) show(_ context.Context, p post) error {
+// ask waits for the event loop: on macOS 26, apps that ask before they have finished launching are reported to crash.
+func (s systemCentre) ask() <-chan error {
+	answer := make(chan error, 1)
+	macos.OnMainThread(func() {
+		block := objc.NewBlock(func(_ objc.Block, _ bool, failure objc.ID) { answer <- errorOf(failure) })
+		defer block.Release()
+		macos.Send(s.id, "requestAuthorizationWithOptions:completionHandler:", authorizeSoundAndAlert, block)
+	})
+	return answer
+}
+
+func (s systemCentre) settings(ctx context.Context) (centreSettings, error) {
+	read := func(settings objc.ID) centreSettings {
+		return centreSettings{consent(macos.Send(settings, "authorizationStatus")), alertStyle(macos.Send(settings, "alertStyle"))}
+	}
+	return await(ctx, read, s.id, "getNotificationSettingsWithCompletionHandler:")
+}
+
+func (s systemCentre) add(ctx context.Context, p post, quiet bool) error {
 	defer macos.Pool()()
-	if !c.allowed() {
-		return errNotAllowed
-	}
-	c.mu.Lock()
-	_, showing := c.live[p.tag]
-	if showing || p.news {
-		c.live[p.tag] = p
-	}
-	c.mu.Unlock()
-	if !showing && !p.news {
-		return nil
-	}
-
 	content := macos.Send(macos.Send(macos.Class("UNMutableNotificationContent"), "new"), "autorelease")
-	macos.Send(content, "setTitle:", nsString(p.title))
-	macos.Send(content, "setBody:", nsString(p.body))
-	addButtons(content, p.alert)
+	macos.Send(content, "setTitle:", macos.String(p.title))
+	macos.Send(content, "setBody:", macos.String(p.body))
+	macos.Send(content, "setCategoryIdentifier:", macos.String(categoryOf(p.alert)))
+	macos.Send(content, "setUserInfo:", macos.Send(macos.Class("NSDictionary"), "dictionaryWithObjects:forKeys:",
+		array(macos.String(p.token()), macos.String(string(p.opens))), array(macos.String(tokenKey), macos.String(opensKey))))
 	if p.sound {
 		macos.Send(content, "setSound:", macos.Send(macos.Class("UNNotificationSound"), "defaultSound"))
 	}
-	if !p.news && objc.Send[bool](content, objc.RegisterName("respondsToSelector:"), objc.RegisterName("setInterruptionLevel:")) {
+	if quiet {
 		macos.Send(content, "setInterruptionLevel:", interruptionLevelPassive)
 	}
-	request := macos.Send(macos.Class("UNNotificationRequest"), "requestWithIdentifier:content:trigger:", nsString(string(p.tag)), content, objc.ID(0))
-	macos.Send(c.id, "addNotificationRequest:withCompletionHandler:", request, objc.ID(0))
-	return nil
+	request := macos.Send(macos.Class("UNNotificationRequest"), "requestWithIdentifier:content:trigger:", macos.String(string(p.tag)), content, objc.ID(0))
+	failure, err := await(ctx, errorOf, s.id, "addNotificationRequest:withCompletionHandler:", request)
+	return errors.Join(failure, err)
 }
 
-func (c *centre) withdraw(_ context.Context, t tag) error {
-	defer macos.Pool()()
-	c.take(t)
-	identifiers := macos.Send(macos.Class("NSArray"), "arrayWithObject:", nsString(string(t)))
-	macos.Send(c.id, "removePendingNotificationRequestsWithIdentifiers:", identifiers)
-	macos.Send(c.id, "removeDeliveredNotificationsWithIdentifiers:", identifiers)
-	return nil
-}
-
-func (c *centre) take(t tag) post {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	p := c.live[t]
-	delete(c.live, t)
-	return p
-}
-
-func (c *centre) didReceive(_ objc.ID, _ objc.SEL, _, response objc.ID, done unsafe.Pointer) {
-	p := c.take(tagOf(macos.Send(response, "notification")))
-	if p.opens != "" && goString(macos.Send(response, "actionIdentifier")) == defaultActionIdentifier {
-		p.click(c.open)
+func categoryOf(a alert) string {
+	switch {
+	case a.asks == (agent.Ask{}):
+		return plainCategory
+	case slices.ContainsFunc(a.buttons(), func(b button) bool { return b.allows }):
+		return allowOrDenyCategory
+	default:
+		return denyCategory
 	}
-	p.press(actionOf(response), c.decide)
+}
+
+func (s systemCentre) remove(ctx context.Context, t tag) error {
+	defer macos.Pool()()
+	identifiers := array(macos.String(string(t)))
+	macos.Send(s.id, "removePendingNotificationRequestsWithIdentifiers:", identifiers)
+	macos.Send(s.id, "removeDeliveredNotificationsWithIdentifiers:", identifiers)
+	// Those return before they are sent. An answer to a later call shows that a quit will not cut them off.
+	_, err := s.delivered(ctx, t)
+	return err
+}
+
+func (s systemCentre) delivered(ctx context.Context, t tag) (bool, error) {
+	lists := func(notifications objc.ID) bool {
+		for i := range uint(macos.Send(notifications, "count")) {
+			if tagOf(macos.Send(notifications, "objectAtIndex:", i)) == t {
+				return true
+			}
+		}
+		return false
+	}
+	return await(ctx, lists, s.id, "getDeliveredNotificationsWithCompletionHandler:")
+}
+
+// await sends a message whose last argument is a handler of one object, and returns what read makes of that object.
+func await[T any](ctx context.Context, read func(objc.ID) T, to objc.ID, selector string, args ...any) (result T, err error) {
+	defer macos.Pool()()
+	answer := make(chan T, 1)
+	block := objc.NewBlock(func(_ objc.Block, object objc.ID) { answer <- read(object) })
+	defer block.Release()
+	macos.Send(to, selector, append(args, block)...)
+	select {
+	case result = <-answer:
+		return result, nil
+	case <-ctx.Done():
+		return result, ctx.Err()
+	case <-time.After(5 * time.Second):
+		return result, errors.New("the notification centre does not answer")
+	}
+}
+
+func didReceive(_ objc.ID, _ objc.SEL, _, given objc.ID, done unsafe.Pointer) {
+	notification := macos.Send(given, "notification")
+	value := func(key string) string {
+		return macos.GoString(macos.Send(macos.Send(requestContent(notification), "userInfo"), "objectForKey:", macos.String(key)))
+	}
+	action := macos.GoString(macos.Send(given, "actionIdentifier"))
+	select {
+	case responses <- response{tag: tagOf(notification), action: action, opens: agent.ID(value(opensKey)), token: value(tokenKey)}:
+	default:
+		slog.Warn("a click on a notification was dropped", "reason", "the queue is full")
+	}
 	callBlock(done, 0)
 }
 
 // willPresent lets a banner show while perch is the active app, which a click on an earlier one makes it.
-func (c *centre) willPresent(_ objc.ID, _ objc.SEL, _, notification objc.ID, done unsafe.Pointer) {
-	t := tagOf(notification)
-	c.mu.Lock()
-	news := c.live[t].news
-	c.mu.Unlock()
-	if news {
-		callBlock(done, presentSoundListBanner)
-	} else {
+func willPresent(_ objc.ID, _ objc.SEL, _, notification objc.ID, done unsafe.Pointer) {
+	if uint(macos.Send(requestContent(notification), "interruptionLevel")) == interruptionLevelPassive {
 		callBlock(done, presentList)
+	} else {
+		callBlock(done, presentSoundListBanner)
 	}
 }
 
+func requestContent(notification objc.ID) objc.ID {
+	return macos.Send(macos.Send(notification, "request"), "content")
+}
+
 func tagOf(notification objc.ID) tag {
-	return tag(goString(macos.Send(macos.Send(notification, "request"), "identifier")))
+	return tag(macos.GoString(macos.Send(macos.Send(notification, "request"), "identifier")))
 }
 
 // callBlock calls a block of the system's, which the Invoke of purego 0.10 cannot: it knows only blocks made in Go.
@@ -197,59 +275,18 @@ func callBlock(block unsafe.Pointer, argument uint) {
 	purego.SyscallN((*layout)(block).invoke, uintptr(block), uintptr(argument))
 }
 
-func nsString(s string) objc.ID {
-	return macos.Send(macos.Class("NSString"), "stringWithUTF8String:", s)
+func array(objects ...objc.ID) objc.ID {
+	all := macos.Send(macos.Class("NSArray"), "array")
+	for _, object := range objects {
+		all = macos.Send(all, "arrayByAddingObject:", object)
+	}
+	return all
 }
 
-func goString(s objc.ID) string { return objc.Send[string](s, objc.RegisterName("UTF8String")) }
-
-// The system wants each set of buttons declared ahead, under fixed names. So the wait that they answer is sent beside them.
-const (
-	allowOrDenyCategory = "allow-or-deny"
-	denyCategory        = "deny"
-	tokenKey            = "token"
-
-	needsUnlockedScreen uint = 1 << 0
-)
-
-func declareButtons(centre objc.ID) {
-	action := func(name, title string) objc.ID {
-		return macos.Send(macos.Class("UNNotificationAction"), "actionWithIdentifier:title:options:", nsString(name), nsString(title), needsUnlockedScreen)
+// errorOf takes an NSError, or nil.
+func errorOf(failure objc.ID) error {
+	if failure == 0 {
+		return nil
 	}
-	category := func(name string, actions objc.ID) objc.ID {
-		return macos.Send(macos.Class("UNNotificationCategory"), "categoryWithIdentifier:actions:intentIdentifiers:options:",
-			nsString(name), actions, macos.Send(macos.Class("NSArray"), "array"), uint(0))
-	}
-	array := func(actions ...objc.ID) objc.ID {
-		all := macos.Send(macos.Class("NSArray"), "array")
-		for _, a := range actions {
-			all = macos.Send(all, "arrayByAddingObject:", a)
-		}
-		return all
-	}
-	later, deny, allow := action(laterAction, "Later"), action("deny", "Deny"), action("allow", "Allow once")
-	categories := array(category(denyCategory, array(later, deny)), category(allowOrDenyCategory, array(later, deny, allow)))
-	macos.Send(centre, "setNotificationCategories:", macos.Send(macos.Class("NSSet"), "setWithArray:", categories))
-}
-
-func addButtons(content objc.ID, a alert) {
-	if a.asks == (agent.Ask{}) {
-		return
-	}
-	category := denyCategory
-	if slices.ContainsFunc(a.buttons(), func(b button) bool { return b.allows }) {
-		category = allowOrDenyCategory
-	}
-	macos.Send(content, "setCategoryIdentifier:", nsString(category))
-	macos.Send(content, "setUserInfo:", macos.Send(macos.Class("NSDictionary"), "dictionaryWithObject:forKey:", nsString(a.token()), nsString(tokenKey)))
-}
-
-// actionOf returns a response's action as a button names it.
-func actionOf(response objc.ID) string {
-	content := macos.Send(macos.Send(macos.Send(response, "notification"), "request"), "content")
-	token := macos.Send(macos.Send(content, "userInfo"), "objectForKey:", nsString(tokenKey))
-	if token == 0 {
-		return ""
-	}
-	return goString(macos.Send(response, "actionIdentifier")) + "-" + goString(token)
+	return errors.New(macos.GoString(macos.Send(failure, "localizedDescription")))
 }

@@ -13,7 +13,9 @@ import (
 	"golang.org/x/sys/windows/registry"
 
 	"perch/assets"
+	"perch/core/sys/doctor"
 	"perch/core/sys/files"
+	"perch/core/sys/run"
 )
 
 // toasts shows Windows toasts. go-toast 1.1.2 gives them no tag, so none is replaced or withdrawn.
@@ -71,4 +73,9 @@ func setValue(path, name, value string) error {
 		return fmt.Errorf(`create HKCU\%s: %w`, path, err)
 	}
 	return errors.Join(k.SetStringValue(name, value), k.Close())
+}
+
+// Examine has nothing to ask: the system always takes toasts.
+func Examine(context.Context, run.Runner) doctor.Finding {
+	return finding(doctor.OK, "toasts: a click opens the agent", "")
 }

@@ -4,14 +4,50 @@ package tray
 
 import (
 	"context"
+	"log/slog"
+	"time"
 
 	"github.com/ebitengine/purego/objc"
+	"golang.org/x/sys/unix"
+
+	"perch/core/sys/macos"
 )
 
 // show has nothing to wait for. It keeps perch out of the Dock and the app switcher, bundled or not.
-func show(_ context.Context, _ Actions, serve func(surface)) {
+func show(_ context.Context, actions Actions, serve func(surface)) {
 	const activationPolicyAccessory = 1
-	app := objc.ID(objc.GetClass("NSApplication")).Send(objc.RegisterName("sharedApplication"))
-	app.Send(objc.RegisterName("setActivationPolicy:"), activationPolicyAccessory)
+	macos.Send(macos.Send(macos.Class("NSApplication"), "sharedApplication"), "setActivationPolicy:", activationPolicyAccessory)
+	onReopen(actions.Reopened)
 	runEventLoop(serve)
+}
+
+// onReopen adds a method to the app's delegate, which belongs to systray 1.12.2 and has none for a second opening.
+func onReopen(reopened func() (showMenu bool)) {
+	method := objc.NewIMP(func(delegate objc.ID, _ objc.SEL, _ objc.ID, _ bool) bool {
+		if !sentByTheSystem() {
+			go func() {
+				if reopened() {
+					defer macos.Pool()()
+					macos.Send(delegate, "performSelectorOnMainThread:withObject:waitUntilDone:", objc.RegisterName("show_menu"), objc.ID(0), false)
+				}
+			}()
+		}
+		return false
+	})
+	class := objc.GetClass("SystrayAppDelegate")
+	if class == 0 || !class.AddMethod(objc.RegisterName("applicationShouldHandleReopen:hasVisibleWindows:"), method, "B@:@B") {
+		slog.Warn("a second opening of perch.app will show nothing")
+	}
+}
+
+// sentByTheSystem knows the openings that macOS 26 sends by itself: some seconds after waking, and from the Dock with "frnt" false.
+// See https://github.com/swiftbar/SwiftBar/issues/548.
+func sentByTheSystem() bool {
+	const keyFront uint32 = 'f'<<24 | 'r'<<16 | 'n'<<8 | 't'
+	if woke, err := unix.SysctlTimeval("kern.waketime"); err == nil && time.Since(time.Unix(woke.Unix())) < 20*time.Second {
+		return true
+	}
+	event := macos.Send(macos.Send(macos.Class("NSAppleEventManager"), "sharedAppleEventManager"), "currentAppleEvent")
+	front := macos.Send(event, "paramDescriptorForKeyword:", keyFront)
+	return front != 0 && !objc.Send[bool](front, objc.RegisterName("booleanValue"))
 }

@@ -27,6 +27,8 @@ type Actions struct {
 	Settings func()
 	About    func()
 	Quit     func()
+	// Reopened is told that perch.app was opened while it runs, and returns whether to show the menu.
+	Reopened func() bool
 	// Say prints a message, such as that there is no tray to show an icon in.
 	Say func(message string)
 	// Tell shows a message as a notification.

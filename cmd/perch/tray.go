@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"perch/core/act"
@@ -25,6 +26,8 @@ type desk struct {
 	*app
 	watcher  *watch.Watcher
 	notifier *notify.Notifier
+	// respondedAt is when the person last clicked or closed a notification, in Unix milliseconds.
+	respondedAt atomic.Int64
 }
 
 func runTray(a *app, _ []string) error {
@@ -33,6 +36,7 @@ func runTray(a *app, _ []string) error {
 		d.notifier = notify.New(notify.Options{
 			Open: d.open, Decide: d.decide, KeepToken: a.jumper.Desktop.KeepToken, Say: a.say, Runner: a.runner, Settings: a.settings,
 			Told: a.inherited, Ledger: a.address.Socket + ".alerts", IconFile: a.address.Socket + ".png",
+			Report: func(err error) { watcher.SetProblem(notificationsSource, err) }, Responded: d.noteResponse,
 		})
 		a.running.Go(func() { d.notifier.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
 		go d.welcome()
@@ -51,6 +55,7 @@ func runTray(a *app, _ []string) error {
 			SetLogin:    d.launchAtLogin,
 			Settings:    d.editSettings,
 			About:       d.about,
+			Reopened:    d.reopened,
 			Quit:        a.cancel,
 			Say:         a.say,
 			Tell:        d.notifier.Tell,

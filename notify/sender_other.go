@@ -1,0 +1,6 @@
+//go:build !darwin
+
+package notify
+
+// listenForClicks has work only on macOS.
+func listenForClicks() {}
