@@ -279,7 +279,8 @@ func hostCommand() *cobra.Command {
 			if err := client.Available(); err != nil {
 				return err
 			}
-			// Under a name of its own, `pkill perch` meant for the tray ends no pane. Only Linux allows it.
+			// Under a name of its own, `pkill perch` meant for the tray ends no pane.
+			// Linux goes by this file, and macOS by the first argument, which client.Start sets.
 			_ = os.WriteFile("/proc/self/comm", []byte(client.ServerCommand), 0)
 			return host.Serve(a.ctx, host.Config{
 				Address: socket.Address{Socket: args[0], Landmark: args[0]}, Table: a.table, Version: version(),

@@ -8,6 +8,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	hostclient "perch/core/host/client"
 	"perch/core/host/layout"
 	"perch/core/host/options"
 	"perch/core/sys/proc"
@@ -30,8 +32,12 @@ import (
 	"perch/core/term/grid"
 )
 
-// firstClientWait is how long a new host waits for the client that started it.
-const firstClientWait = 10 * time.Second
+const (
+	// firstClientWait is how long a new host waits for the client that started it.
+	firstClientWait = 10 * time.Second
+	// olderHostWait is how long it waits for one that has lost its socket.
+	olderHostWait = 5 * time.Second
+)
 
 // Config is what a host needs.
 type Config struct {
@@ -83,6 +89,7 @@ type host struct {
 // Serve is the host until it is empty or ctx ends. If there is one already, it returns at once.
 func Serve(ctx context.Context, config Config) error {
 	h := newHost(config)
+	h.awaitOlderHost()
 	if err := h.listen(); errors.Is(err, socket.ErrTaken) {
 		return nil
 	} else if err != nil {
@@ -107,28 +114,39 @@ func newHost(config Config) *host {
 
 func (h *host) serve(ctx context.Context) error {
 	defer h.after(firstClientWait, h.exitIfEmpty).Stop()
-	relisten := relistenSignals()
-	for {
-		select {
-		case <-h.emptied:
-			return nil
-		case <-ctx.Done():
-			h.locked("the shutdown", func() {
-				h.killAll()
-				h.exitIfEmpty()
-			})
-			select {
-			case <-h.emptied:
-			case <-time.After(time.Second):
+	select {
+	case <-h.emptied:
+		return nil
+	case <-ctx.Done():
+	}
+	h.locked("the shutdown", func() {
+		h.killAll()
+		h.exitIfEmpty()
+	})
+	select {
+	case <-h.emptied:
+	case <-time.After(time.Second):
+	}
+	return nil
+}
+
+// awaitOlderHost gives a host whose socket has just been deleted the time to make it again.
+func (h *host) awaitOlderHost() {
+	self, _ := h.Table.Get(os.Getpid())
+	all, _ := h.Table.List()
+	for _, p := range all {
+		if p.Name != self.Name || cmp.Or(cmp.Compare(p.Start, self.Start), cmp.Compare(p.PID, self.PID)) >= 0 {
+			continue
+		}
+		args, _ := h.Table.Args(p.PID)
+		if served, _ := hostclient.Serves(args); served != h.Address.Socket {
+			continue
+		}
+		for began := time.Now(); time.Since(began) < olderHostWait; time.Sleep(10 * time.Millisecond) {
+			_, missing := os.Lstat(h.Address.Socket)
+			if _, gone := proc.Find(h.Table, p.Ref); missing == nil || gone != nil {
+				break
 			}
-			return nil
-		case <-relisten:
-			h.locked("the socket", func() {
-				if h.listener != nil {
-					h.listener.Close()
-					h.logIf(h.listen())
-				}
-			})
 		}
 	}
 }

@@ -5,7 +5,6 @@ package host
 import (
 	"os"
 	"os/exec"
-	"os/signal"
 	"syscall"
 
 	"github.com/creack/pty"
@@ -62,10 +61,4 @@ func setSize(master *os.File, size layout.Pair) {
 func writeNow(master *os.File, input []byte) (n int) {
 	withDescriptor(master, func(fd int) { n, _ = unix.Write(fd, input) })
 	return max(n, 0)
-}
-
-func relistenSignals() <-chan os.Signal {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGUSR1)
-	return signals
 }

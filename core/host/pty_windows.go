@@ -17,5 +17,3 @@ func startOnPty(*exec.Cmd, layout.Pair) (*os.File, string, error) {
 func setSize(*os.File, layout.Pair) {}
 
 func writeNow(*os.File, []byte) int { return 0 }
-
-func relistenSignals() <-chan os.Signal { return nil }

@@ -37,11 +37,11 @@ func TestTheHostStartsOnceStallsForNobodyAndExitsWhenEmpty(t *testing.T) {
 		if report := w.Perch("doctor").Stdout; !strings.Contains(report, "running as process "+strconv.Itoa(host)) {
 			t.Errorf("the doctor says %s", report)
 		}
-		if name := w.Must("ps", "-o", "comm=", "-p", strconv.Itoa(host)); strings.Contains(name, "perch") {
+		if name := w.Must("ps", "-o", "comm=,args=", "-p", strconv.Itoa(host)); strings.Contains(strings.TrimSuffix(name, socket), "perch") {
 			t.Errorf("`pkill perch` would end the host, which is called %s", name)
 		}
 
-		// Remote more is drawn than the stopped client's socket holds.
+		// Far more is drawn than the stopped client's socket holds.
 		stuck, live := attach(w, "a"), attach(w, "a")
 		w.Signal(stuck.PID, syscall.SIGSTOP)
 		live.Type("for i in $(seq 90); do head -c 4000 /dev/urandom | base64 -w0; sleep 0.01; done; seq 30000; echo fin$((1+1))" + rig.Enter)
@@ -63,9 +63,14 @@ func TestTheHostStartsOnceStallsForNobodyAndExitsWhenEmpty(t *testing.T) {
 		mux(w, "kill-session", "-a", "-t", "a")
 		w.Eventually("its program to be hung up on", func() bool { return !rig.Alive(sleeper) })
 
-		w.Check(os.Remove(socket))
-		w.Signal(host, syscall.SIGUSR1)
-		w.Eventually("the socket to be back", func() bool { return w.Exec(muxCommand("has-session")).Code == 0 })
+		// Nor does a deleted folder let a second host in.
+		w.Check(os.Rename(filepath.Dir(socket), "/tmp/deleted"))
+		w.Check(os.RemoveAll("/tmp/deleted"))
+		mux(w, "new-session", "-d", "-s", "later", "/bin/sh")
+		if now := pid(w, "later", "#{pid}"); now != host {
+			t.Fatalf("the host %d took the place of %d", now, host)
+		}
+		mux(w, "kill-session", "-t", "later")
 
 		live.Type("perch mux attach" + rig.Enter)
 		w.AwaitScreen(live, "is a pane of the host")

@@ -49,6 +49,14 @@ func Available() error {
 // AddressBeside returns the host's address, given that of the control socket.
 func AddressBeside(a socket.Address) socket.Address { return a.Beside("host") }
 
+// Serves returns the socket of a process with these arguments, if it is a host.
+func Serves(args []string) (socket string, ok bool) {
+	if len(args) != 3 || args[1] != ServerCommand {
+		return "", false
+	}
+	return args[2], true
+}
+
 // Conn is a connection to the host. It serves one request.
 type Conn struct {
 	Host wire.Greeting
@@ -98,7 +106,7 @@ func Start(ctx context.Context, address socket.Address, runner run.Runner, self 
 			if err != nil {
 				return nil, fmt.Errorf("cannot start the host: %w", err)
 			}
-			server := run.Command{Argv: []string{self, ServerCommand, address.Socket}, Dir: "/", Outlives: true}
+			server := run.Command{Argv: []string{self, ServerCommand, address.Socket}, Name: ServerCommand, Dir: "/", Outlives: true}
 			go func() { started <- runner.Start(server.WithOnly(env)) }()
 		case <-ctx.Done():
 			return nil, fmt.Errorf("the host did not start: %w", ctx.Err())

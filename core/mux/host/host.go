@@ -53,10 +53,11 @@ func (m Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 		return nil, mux.ErrOutside
 	}
 	args, _ := m.Table.Args(holder.PID)
-	if len(args) != 3 || args[1] != client.ServerCommand {
+	served, ok := client.Serves(args)
+	if !ok {
 		return nil, mux.ErrOutside
 	}
-	p := &pane{Mux: m, server: mux.Server{Process: holder, Kind: kind, Table: m.Table}, socket: args[2]}
+	p := &pane{Mux: m, server: mux.Server{Process: holder, Kind: kind, Table: m.Table}, socket: served}
 	out, err := p.ask(ctx, "list-panes", "-a", "-f", "#{==:#{pane_pid},"+strconv.Itoa(s.Process.Session)+"}", "-F", "#{pane_id} #{session_name}")
 	if err != nil {
 		return nil, err
@@ -102,7 +103,7 @@ func (p *pane) dial(ctx context.Context) (*client.Conn, error) {
 	case !errors.Is(err, client.ErrNotRunning):
 		return nil, err
 	}
-	return nil, fmt.Errorf("the host has lost its socket %s; `kill -USR1 %d` makes it listen again", p.socket, p.server.PID)
+	return nil, fmt.Errorf("the host has lost its socket %s. It listens again by itself; one from perch 0.1 needs `kill -USR1 %d`", p.socket, p.server.PID)
 }
 
 // Programs implements doctor.Dependent. The host is perch itself.

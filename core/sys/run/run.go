@@ -31,7 +31,9 @@ type Command struct {
 	Argv []string
 	// Fallback is a path to run if that name is not found.
 	Fallback string
-	Dir      string
+	// Name, if set, is what the program is told that it is called.
+	Name string
+	Dir  string
 	// Env holds NAME=value entries that go on top of perch's own environment.
 	Env []string
 	// Unset names variables that the program must not inherit.
@@ -118,6 +120,9 @@ func (s System) Prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 		argv = s.scoped(ctx, argv)
 	}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	if argv[0] == path {
+		cmd.Args[0] = cmp.Or(c.Name, cmd.Args[0])
+	}
 	if err := adapt(cmd); err != nil {
 		return nil, err
 	}

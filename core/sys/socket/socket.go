@@ -6,16 +6,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
-
-	"perch/core/sys/files"
 )
 
 // longestSocketPath is the smallest limit among the systems.
@@ -79,83 +73,4 @@ func Dial(path string) (*net.UnixConn, error) {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil
-}
-
-// ErrTaken means that another perch holds the socket.
-var ErrTaken = errors.New("perch is already running")
-
-// Listener is a claimed socket.
-type Listener struct {
-	address  Address
-	lock     *flock.Flock
-	listener *net.UnixListener
-	uid      int
-}
-
-// Listen claims the socket, or fails with ErrTaken. The claim is a lock that
-// the kernel drops when the process dies, so a crash never blocks the next start.
-func Listen(address Address) (*Listener, error) {
-	if err := privateFolder(filepath.Dir(address.Socket)); err != nil {
-		return nil, err
-	}
-	s := &Listener{address: address, lock: files.Lock(address.Socket + ".lock"), uid: os.Geteuid()}
-	if locked, err := s.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", s.lock.Path(), err)
-	} else if !locked {
-		return nil, ErrTaken
-	}
-	// One that started with another XDG_RUNTIME_DIR holds another lock, so starts take turns at the landmark's.
-	linked := address.Landmark != address.Socket && privateFolder(filepath.Dir(address.Landmark)) == nil
-	if linked {
-		turn := files.Lock(address.Landmark + ".lock")
-		defer turn.Close()
-		if ours, err := turn.TryLock(); err == nil && !ours {
-			return nil, errors.Join(ErrTaken, s.lock.Close())
-		}
-	}
-	if other, err := Dial(address.Landmark); err == nil {
-		return nil, errors.Join(ErrTaken, other.Close(), s.lock.Close())
-	}
-	_ = os.Remove(address.Socket)
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: address.Socket, Net: "unix"})
-	if err != nil {
-		return nil, errors.Join(err, s.lock.Close())
-	}
-	s.listener = listener
-	_ = os.Chmod(address.Socket, 0o600)
-	if linked {
-		_ = os.Remove(address.Landmark)
-		if err := os.Symlink(address.Socket, address.Landmark); err != nil {
-			slog.Warn("commands with another XDG_RUNTIME_DIR will not find this perch", "error", err)
-		}
-	}
-	return s, nil
-}
-
-// Close gives up the socket.
-func (s *Listener) Close() {
-	_ = s.listener.Close()
-	if target, _ := os.Readlink(s.address.Landmark); target == s.address.Socket {
-		_ = os.Remove(s.address.Landmark)
-	}
-	_ = s.lock.Close()
-}
-
-// Accept returns the next connection from a process of this user. It fails only after Close.
-func (s *Listener) Accept() (*net.UnixConn, error) {
-	for {
-		conn, err := s.listener.AcceptUnix()
-		switch {
-		case errors.Is(err, net.ErrClosed):
-			return nil, err
-		case err != nil:
-			// Out of descriptors, most likely; they come back.
-			time.Sleep(100 * time.Millisecond)
-		case checkPeer(conn, s.uid) == nil:
-			return conn, nil
-		default:
-			slog.Warn("refused a connection that is not known to be this user's", "socket", s.address.Socket)
-			_ = conn.Close()
-		}
-	}
 }

@@ -3,11 +3,13 @@
 package socket
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // A socket's path is limited, and the usual temporary folder of a test can be too long.
@@ -70,5 +72,39 @@ func TestALinkInPlaceOfTheFolderIsRefused(t *testing.T) {
 	}
 	if _, err := Listen(address); err == nil {
 		t.Error("it listened")
+	}
+}
+
+func TestADeletedSocketComesBackAndLetsNoOtherIn(t *testing.T) {
+	address := testAddress(t)
+	listener, err := Listen(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	for _, deleted := range []string{filepath.Dir(address.Socket), filepath.Dir(address.Landmark), address.Socket} {
+		if err := os.Rename(deleted, deleted+".old"); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.RemoveAll(deleted + ".old"); err != nil {
+			t.Fatal(err)
+		}
+		for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+			if conn, err := Dial(address.Landmark); err == nil {
+				defer conn.Close()
+				break
+			}
+			if time.Since(began) > time.Minute {
+				t.Fatalf("no socket after %s was deleted", deleted)
+			}
+		}
+		conn, err := listener.Accept()
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = conn.Close()
+		if _, err := Listen(address); !errors.Is(err, ErrTaken) {
+			t.Fatalf("a second start after %s was deleted: %v", deleted, err)
+		}
 	}
 }
