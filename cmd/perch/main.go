@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/agent"
+	"perch/core/remote"
 	"perch/core/sys/text"
 )
 
@@ -29,6 +30,10 @@ type usageError struct{ error }
 func main() { os.Exit(execute()) }
 
 func execute() int {
+	if remote.IsAskpass(os.Args[1:]) {
+		remote.Askpass(os.Args[1], os.Stderr)
+		return exitFailure
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A second signal ends the process at once.

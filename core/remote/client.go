@@ -119,9 +119,7 @@ func (m machine) exchange(ctx context.Context, runner Runner, r Request) (reply 
 	cmd.Stdin = bytes.NewReader(request)
 	cmd.Stdout = stdout
 	ended := cmd.Run()
-	// A shell's start-up files may have printed something first.
-	output := bytes.TrimSpace(stdout.kept)
-	switch err := json.Unmarshal(output[bytes.LastIndexByte(output, '\n')+1:], &reply); {
+	switch err := json.NewDecoder(bytes.NewReader(withoutPreamble(stdout.kept))).Decode(&reply); {
 	case stdout.over:
 		return Reply{}, errTooMuch
 	case err == nil && reply.Version > 0:

@@ -45,7 +45,10 @@ type link struct {
 func NewLinks(runner Runner) *Links {
 	return &Links{
 		runner: runner, changed: make(chan struct{}, 1),
-		timing: timing{first: 3 * time.Second, silence: Heartbeat * 5 / 2, least: time.Second, most: time.Minute},
+		timing: timing{
+			first: 3 * time.Second, silence: Heartbeat * 5 / 2, least: time.Second, most: time.Minute,
+			leastRefused: 30 * time.Second, mostRefused: 15 * time.Minute,
+		},
 	}
 }
 
@@ -123,7 +126,7 @@ func (ls *Links) open(ctx context.Context, l *link) *link {
 func (ls *Links) keep(ctx context.Context, l *link) {
 	show := func(v view) {
 		l.mu.Lock()
-		l.view = v
+		l.view = v.after(l.view)
 		l.heard = true
 		l.mu.Unlock()
 		select {
@@ -131,7 +134,8 @@ func (ls *Links) keep(ctx context.Context, l *link) {
 		default:
 		}
 	}
-	for wait := ls.timing.least; ; wait = min(2*wait, ls.timing.most) {
+	var wait time.Duration
+	for {
 		began, m := time.Now(), machine{Remote: l.remote}
 		err := m.connect(ctx, ls.runner, ls.timing.silence, show)
 		if errors.Is(err, errMissing) && m.SSH == "" {
@@ -143,7 +147,11 @@ func (ls *Links) keep(ctx context.Context, l *link) {
 		}
 		// Only a link that lasted starts over, so that one which fails after its first word is not hammered.
 		if time.Since(began) > ls.timing.most {
-			wait = ls.timing.least
+			wait = 0
+		}
+		wait = ls.timing.nextWait(wait, err)
+		if errors.Is(err, errLogin) {
+			err = fmt.Errorf("%w. perch tries again at %s", err, time.Now().Add(wait).Format("15:04"))
 		}
 		last, _ := l.current()
 		show(last.cutOff(m.Name, err, time.Now()))
@@ -173,6 +181,16 @@ type timing struct {
 	silence time.Duration
 	// The wait before another try doubles from least to most.
 	least, most time.Duration
+	// After a refused login it grows fourfold between these, since servers ban whoever fails five times in ten minutes.
+	leastRefused, mostRefused time.Duration
+}
+
+// nextWait is the wait before another try, given the last wait and how that try ended.
+func (t timing) nextWait(last time.Duration, err error) time.Duration {
+	if errors.Is(err, errLogin) {
+		return min(max(4*last, t.leastRefused), t.mostRefused)
+	}
+	return min(max(2*last, t.least), t.most)
 }
 
 // cost is what a line of that size counts as, so that ten a second are the most.
@@ -221,8 +239,12 @@ func (m machine) read(ctx context.Context, in io.Reader, alive func(), each func
 		if limiter.WaitN(ctx, cost(len(lines.Bytes()))) != nil {
 			return nil
 		}
+		data := bytes.TrimSpace(lines.Bytes())
 		// Until the first snapshot, a shell's start-up files may print anything.
-		if data := bytes.TrimSpace(lines.Bytes()); bytes.HasPrefix(data, []byte("{")) || begun && len(data) > 0 {
+		if !begun {
+			data = withoutPreamble(data)
+		}
+		if bytes.HasPrefix(data, []byte("{")) || begun && len(data) > 0 {
 			v, err := m.parse(data)
 			if err != nil {
 				return err

@@ -163,3 +163,24 @@ func TestAScreenKeepsItsColoursAndNoOtherSequence(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEscapeWithNoLineEndBeforePerchsOutputIsPassedOver(t *testing.T) {
+	const title = `printf "\033]0;box\007"; `
+	await(t, follow(t, title+sayWorking+"sleep 600", patient), agent.Working, "")
+	result, err := call(t, title+`echo "{\"version\":1,\"text\":\"hi\"}"; printf bye`, action.Request{Op: action.Read})
+	if err != nil || result.Text != "hi" {
+		t.Errorf("%+v: %v", result, err)
+	}
+}
+
+func TestARefusedLoginIsTriedTooSeldomForABan(t *testing.T) {
+	times := NewLinks(nil).timing
+	tries := 0
+	for wait, spent := time.Duration(0), time.Duration(0); spent < 10*time.Minute; spent += wait {
+		tries++
+		wait = times.nextWait(wait, errLogin)
+	}
+	if tries != 3 {
+		t.Errorf("%d tries in ten minutes", tries)
+	}
+}

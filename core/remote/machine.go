@@ -4,6 +4,7 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -37,8 +38,8 @@ type machine struct {
 // argv runs perch there. No argument may need quoting.
 func (m machine) argv(terminal bool, args ...string) []string {
 	if m.SSH != "" {
-		// As a master, a link would take the person's own sessions down with it. Their forwarded ports stay theirs too.
-		options := []string{"-T", "-x", "-o", "ControlMaster=no", "-o", "ClearAllForwardings=yes"}
+		// As a master, a link would take the person's own sessions down with it. Their ports, display, keys and tickets stay theirs too.
+		options := []string{"-T", "-x", "-a", "-k", "-o", "ControlMaster=no", "-o", "ClearAllForwardings=yes"}
 		if terminal {
 			options = []string{"-t"}
 		}
@@ -58,14 +59,18 @@ func (m machine) argv(terminal bool, args ...string) []string {
 // prepare returns perch there, unstarted, and what will hold its complaints.
 func (m machine) prepare(ctx context.Context, runner Runner, args ...string) (*exec.Cmd, *capped, error) {
 	argv := m.argv(false, args...)
-	cmd, err := runner.Prepare(ctx, run.Command{Argv: argv})
+	command := run.Command{Argv: argv}
+	if m.SSH != "" {
+		command.Env = askpassVariables()
+	}
+	cmd, err := runner.Prepare(ctx, command)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, nil, fmt.Errorf("%s is not installed here; install it, or give its path under [paths] in the settings", argv[0])
 	} else if err != nil {
 		return nil, nil, err
 	}
 	stderr := &capped{limit: 64 << 10}
-	cmd.Stderr = stderr
+	cmd.Stderr = &askWatch{stderr, cmd}
 	cmd.WaitDelay = 500 * time.Millisecond
 	isolate(cmd)
 	return cmd, stderr, nil
@@ -74,6 +79,7 @@ func (m machine) prepare(ctx context.Context, runner Runner, args ...string) (*e
 var (
 	errMissing = errors.New("perch was not found there; install it on that machine, on its PATH or in ~/.local/bin")
 	errOlder   = errors.New("the perch there is too old for this one; upgrade it")
+	errLogin   = errors.New("ssh cannot log in without asking")
 	errTooMuch = errors.New("it sent more than perch accepts")
 )
 
@@ -95,8 +101,10 @@ func (m machine) explain(ended error, stderr string) error {
 		return errOlder
 	case m.SSH != "" && said("Host key verification failed"):
 		return fmt.Errorf("ssh does not trust its host key; run `ssh %s` once in a terminal, and check the key", m.SSH)
-	case m.SSH != "" && said("Permission denied ("):
-		return fmt.Errorf("ssh cannot log in without asking; add a key with `ssh-copy-id %s`, or unlock yours with `ssh-add`", m.SSH)
+	case m.SSH != "" && said(askedMark):
+		return fmt.Errorf("%w on a jump host; run `ssh %s` in a terminal to see what it asks, and add or unlock a key for that host", errLogin, m.SSH)
+	case m.SSH != "" && said("Permission denied (", "Too many authentication failures"):
+		return fmt.Errorf("%w; add a key with `ssh-copy-id %s`, or unlock yours with `ssh-add`", errLogin, m.SSH)
 	case last == "" && code > 0:
 		return fmt.Errorf("the link closed with exit status %d", code)
 	}
@@ -117,4 +125,9 @@ func (c *capped) Write(p []byte) (int, error) {
 	}
 	c.kept = append(c.kept, p...)
 	return len(p), nil
+}
+
+// withoutPreamble drops what a shell's start-up files printed before perch's reply or list, with or without a line end.
+func withoutPreamble(output []byte) []byte {
+	return output[max(bytes.LastIndex(output, []byte(`{"version":`)), 0):]
 }

@@ -66,6 +66,29 @@ func PublicCall(c agent.Call) agent.Call {
 type view struct {
 	rows     []agent.Agent
 	problems []agent.Problem
+	// waits holds the waiting rows as they were last heard of, also while the link is down.
+	waits []agent.Agent
+}
+
+// after keeps a wait's alert key over a reconnect. A new perch there gives a wait that it knows only
+// by a pattern a new id and no start, so one that wants the same as before is taken for the same.
+func (v view) after(last view) view {
+	if v.waits != nil {
+		return v
+	}
+	for i := range v.rows {
+		a := &v.rows[i]
+		if a.State != agent.Waiting {
+			continue
+		}
+		for _, old := range last.waits {
+			if old.ID == a.ID && a.Since.IsZero() && old.Need == a.Need && old.Detail == a.Detail {
+				a.Local.AlertKey = cmp.Or(old.Local.AlertKey, old.WaitID)
+			}
+		}
+		v.waits = append(v.waits, *a)
+	}
+	return v
 }
 
 var errGarbled = errors.New("it sent something that is not perch's list; check what the remote runs")
@@ -176,7 +199,7 @@ func (v view) cutOff(name string, why error, now time.Time) view {
 			a.Local.Remote.Stale = true
 		}
 	}
-	return view{rows: rows, problems: []agent.Problem{{Source: Source(name), Message: line(why.Error(), detailWidth), Machine: name}}}
+	return view{rows: rows, waits: v.waits, problems: []agent.Problem{{Source: Source(name), Message: line(why.Error(), detailWidth), Machine: name}}}
 }
 
 // Source is that of the problem which says that a machine's link is down.

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"reflect"
@@ -115,5 +116,28 @@ func TestPendingAndTheAlertKeyCrossTheLink(t *testing.T) {
 	}
 	if stale := v.cutOff("box", errors.New("down"), time.Now()).rows[0]; stale.Pending.On != "" {
 		t.Errorf("got %+v", stale)
+	}
+}
+
+func TestAWaitKnownByAPatternIsNoNewsAfterAReconnect(t *testing.T) {
+	var last view
+	hear := func(row string) string {
+		t.Helper()
+		v, err := box.parse([]byte(listing(`{"id":"k3f9x2md","state":"waiting",` + row + `}`)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		last = v.after(last)
+		return cmp.Or(last.rows[0].Local.AlertKey, last.rows[0].WaitID)
+	}
+	first := hear(`"wait_id":"seen","detail":"Go on?","since":"2026-01-02T03:04:05Z"`)
+	last = last.cutOff("box", errGarbled, time.Now()).after(last)
+	for range 2 {
+		if again := hear(`"wait_id":"found","detail":"Go on?"`); again != first {
+			t.Errorf("the same wait has the keys %q and %q", first, again)
+		}
+	}
+	if next := hear(`"wait_id":"next","detail":"Go on?","since":"2026-01-02T03:05:05Z"`); next == first {
+		t.Error("the next wait is no news")
 	}
 }

@@ -18,13 +18,14 @@ import (
 const (
 	settings = rig.Home + "/.config/perch/config.toml"
 	// wire is where the near world hands over each connection that its port takes.
-	wire = rig.Between + "/wire"
+	wire    = rig.Between + "/wire"
+	sshdLog = rig.Between + "/sshd.log"
 
 	sshdConfig = `HostKey ` + rig.Between + `/host_key
 AuthorizedKeysFile ` + rig.Between + `/key.pub
 StrictModes no
 UsePAM no
-PasswordAuthentication no
+PasswordAuthentication yes
 KbdInteractiveAuthentication no
 `
 	sshConfig = `HostName 127.0.0.1
@@ -33,6 +34,10 @@ Host box stranger
   IdentityFile ` + rig.Between + `/key
 Host stranger
   HostKeyAlias stranger
+Host behind
+  ProxyJump keyless
+Host box
+  ForwardAgent yes
 `
 )
 
@@ -44,6 +49,7 @@ func farMachine(w *rig.World) {
 		w.Must("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", rig.Between+key)
 	}
 	w.WriteFile("/tmp/sshd_config", sshdConfig)
+	w.WriteFile(rig.Home+"/.ssh/rc", "test -z \"$SSH_AUTH_SOCK\" || test -n \"$SSH_TTY\" || touch ~/forwarded\n")
 	w.Claude("api")
 	w.Tmux().NewSession("other")
 	handed, err := net.ListenUnixgram("unixgram", &net.UnixAddr{Name: wire})
@@ -57,7 +63,7 @@ func farMachine(w *rig.World) {
 			messages, _ := syscall.ParseSocketControlMessage(rights[:n])
 			fds, _ := syscall.ParseUnixRights(&messages[0])
 			conn := os.NewFile(uintptr(fds[0]), "connection")
-			sshd := exec.Command("/usr/sbin/sshd", "-i", "-f", "/tmp/sshd_config")
+			sshd := exec.Command("/usr/sbin/sshd", "-i", "-f", "/tmp/sshd_config", "-E", sshdLog)
 			sshd.Stdin = conn
 			sshd.Stdout = conn
 			if sshd.Start() == nil {
@@ -95,7 +101,7 @@ func reachFar(w *rig.World) {
 
 func onFar(w *rig.World, line string) string {
 	w.T.Helper()
-	return w.Must("ssh", "box", line)
+	return w.Must("ssh", "-a", "box", line)
 }
 
 func existsOnFar(w *rig.World, name string) bool {

@@ -20,6 +20,8 @@ const allowingDunst = "[global]\ndmenu = /usr/bin/grep Allow\n"
 func TestAnAgentOverSSH(t *testing.T) {
 	rig.RunPair(t, farMachine, func(w *rig.World) {
 		reachFar(w)
+		w.Start(rig.Command("ssh-agent", "-D", "-a", "/tmp/keys"))
+		w.Setenv("SSH_AUTH_SOCK", "/tmp/keys")
 		w.WriteFile(settings, "terminal = 'xterm'\n[[remote]]\nname = 'box'\nssh = 'box'\n")
 		d := w.Desktop()
 		d.StopNotifier()
@@ -47,13 +49,13 @@ func TestAnAgentOverSSH(t *testing.T) {
 
 		t.Log("a dropped link shows, and its return repeats no alert")
 		alerts := len(d.Sent())
-		w.Must("mv", rig.Between+"/key", rig.Between+"/away")
+		w.Must("mv", wire, rig.Between+"/away")
 		link, err := strconv.Atoi(w.Must("pgrep", "-P", strconv.Itoa(tray.PID), "-f", "heartbeat"))
 		w.Check(err)
 		w.Signal(link, syscall.SIGKILL)
 		list.Await(rig.State(agent.Unknown), rig.Detail("no link to box"))
 		d.AwaitNoNotification()
-		w.Must("mv", rig.Between+"/away", rig.Between+"/key")
+		w.Must("mv", rig.Between+"/away", wire)
 		list.Await(rig.ID(api.ID), rig.Need(agent.NeedApproval))
 
 		t.Log("the gate there judges an answer")
@@ -115,9 +117,17 @@ func TestAnAgentOverSSH(t *testing.T) {
 		expect(w, 0, "Interrupted", "interrupt", id)
 
 		t.Log("what ssh refuses has a cure, and nothing prompts")
-		w.WriteFile(settings, "[[remote]]\nname = 'box'\nssh = 'box'\n[[remote]]\nname = 'new'\nssh = 'stranger'\n[[remote]]\nname = 'locked'\nssh = 'keyless'\n")
+		w.WriteFile(settings, "[[remote]]\nname = 'box'\nssh = 'box'\n[[remote]]\nname = 'new'\nssh = 'stranger'\n[[remote]]\nname = 'locked'\nssh = 'keyless'\n"+
+			"[[remote]]\nname = 'hop'\nssh = 'behind'\n")
 		awaitProblem(w, list, "new", "run `ssh stranger` once")
 		awaitProblem(w, list, "locked", "ssh-copy-id keyless")
+		awaitProblem(w, list, "hop", "on a jump host")
+		if log := w.Must("cat", sshdLog); strings.Contains(log, "Failed password") || strings.Contains(log, "Failed none") {
+			t.Errorf("a password was sent: %s", log)
+		}
+		if existsOnFar(w, "forwarded") {
+			t.Error("the link took the person's keys there")
+		}
 		expect(w, 0, "Stopped", "stop", id)
 		list.Await(rig.ID(api.ID), rig.Group(agent.GroupEarlier))
 		if existsOnFar(w, "injected") || existsOnFar(w, "looped") {

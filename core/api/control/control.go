@@ -145,6 +145,8 @@ const (
 	redial = 2 * time.Second
 	// redialSilent is longer, since each try takes a place in the queue of a suspended perch.
 	redialSilent = time.Minute
+	// checkEvery is how often Follow makes sure that the perch it follows still answers.
+	checkEvery = 10 * time.Second
 )
 
 // Follow passes on snapshots, one at a time, until ctx ends. They are the running perch's whenever there is one,
@@ -156,11 +158,13 @@ func Follow(ctx context.Context, address socket.Address, own func(context.Contex
 		pause := redial
 		client, err := Dial(address)
 		if err == nil {
+			answering, stop := whileAnswering(ctx, address, checkEvery)
 			// Only a snapshot shows that it works, and so only then does the spare stop.
-			err = client.Watch(ctx, func(s agent.Snapshot) {
+			err = client.Watch(answering, func(s agent.Snapshot) {
 				spare.stop()
 				each(s)
 			})
+			stop()
 			client.Close()
 		}
 		if ctx.Err() != nil {
@@ -177,6 +181,27 @@ func Follow(ctx context.Context, address socket.Address, own func(context.Contex
 		case <-time.After(pause):
 		}
 	}
+}
+
+// whileAnswering returns a context that ends when the running perch falls silent. One that is suspended closes no connection.
+func whileAnswering(ctx context.Context, address socket.Address, every time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		for ticks := time.Tick(every); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+			}
+			client, err := Dial(address)
+			if err == nil {
+				client.Close()
+			} else if errors.Is(err, os.ErrDeadlineExceeded) {
+				cancel()
+			}
+		}
+	}()
+	return ctx, cancel
 }
 
 // standby passes on a feed from start to stop. Either does nothing the second time.

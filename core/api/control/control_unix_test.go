@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"testing"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/sys/socket"
@@ -126,5 +127,21 @@ func TestAFollowerJoinsAPerchThatStartsLaterAndOutlivesIt(t *testing.T) {
 	quit()
 	if got := <-lists; !got.Paused {
 		t.Errorf("after that perch quit, got %+v", got)
+	}
+}
+
+func TestAFollowerNoticesAPerchThatStopsAnswering(t *testing.T) {
+	address := testAddress(t)
+	suspended, err := socket.Listen(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer suspended.Close()
+	answering, stop := whileAnswering(t.Context(), address, time.Millisecond)
+	defer stop()
+	select {
+	case <-answering.Done():
+	case <-time.After(time.Minute):
+		t.Error("it is still followed")
 	}
 }
