@@ -1,14 +1,10 @@
 package mcp
 
 import (
-	"context"
 	"encoding/json"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"perch/core/act"
-	"perch/core/agent"
 )
 
 // With no agent to act on, each tool that takes one refuses in words, whatever its arguments are.
@@ -23,20 +19,7 @@ func FuzzArguments(f *testing.F) {
 	for _, odd := range []string{"7", "null", "[]", `{"turns":1e999}`} {
 		f.Add(uint8(1), odd)
 	}
-	service := Service{ReadOnly: func() bool { return false }, Actor: act.Actor{Feed: func(context.Context) <-chan agent.Snapshot {
-		latest := make(chan agent.Snapshot, 1)
-		latest <- agent.Snapshot{}
-		return latest
-	}}}
-	near, far := sdk.NewInMemoryTransports()
-	if _, err := service.server(f.Context()).Connect(f.Context(), far, nil); err != nil {
-		f.Fatal(err)
-	}
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(f.Context(), near, nil)
-	if err != nil {
-		f.Fatal(err)
-	}
-	f.Cleanup(func() { _ = session.Close() })
+	session := connect(f)
 	f.Fuzz(func(t *testing.T, tool uint8, arguments string) {
 		if !json.Valid([]byte(arguments)) {
 			return

@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"perch/core/act"
@@ -71,7 +73,7 @@ func add[In any, Out interface{ sentence() string }](r registry, t tool, handle 
 	if t.effect != reads && r.readOnly() {
 		return
 	}
-	definition := &sdk.Tool{Name: t.name, Title: t.title, Description: t.description, Annotations: &sdk.ToolAnnotations{
+	definition := &sdk.Tool{Name: t.name, Title: t.title, Description: t.description, InputSchema: inputSchema[In](), Annotations: &sdk.ToolAnnotations{
 		Title: t.title, ReadOnlyHint: t.effect == reads, DestructiveHint: new(t.effect == drives), OpenWorldHint: new(false),
 	}}
 	sdk.AddTool(r.server, definition, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
@@ -98,6 +100,33 @@ func add[In any, Out interface{ sentence() string }](r registry, t tool, handle 
 		data, err := json.Marshal(out)
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: out.sentence()}, &sdk.TextContent{Text: string(data)}}}, out, err
 	})
+}
+
+// inputSchema gives each parameter one type. A list would also be "null", and Gemini's API refuses a request with such a tool.
+func inputSchema[In any]() *jsonschema.Schema {
+	schema, err := jsonschema.For[In](nil)
+	if err != nil {
+		panic(err) // a parameter's type is fixed in this package
+	}
+	for _, parameter := range schema.Properties {
+		if len(parameter.Types) > 0 {
+			parameter.Type = parameter.Types[len(parameter.Types)-1]
+			parameter.Types = nil
+		}
+	}
+	return schema
+}
+
+// dropNulls leaves out the parameters that a client gives as null, which the schemas do not allow.
+func dropNulls(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		var given map[string]json.RawMessage
+		if call, ok := request.(*sdk.CallToolRequest); ok && json.Unmarshal(call.Params.Arguments, &given) == nil && given != nil {
+			maps.DeleteFunc(given, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+			call.Params.Arguments, _ = json.Marshal(given)
+		}
+		return next(ctx, method, request)
+	}
 }
 
 // target is the parameter that names an agent.
@@ -131,6 +160,7 @@ func (s Service) server(serving context.Context) *sdk.Server {
 		// The tools never change, so no client needs to hold a stream open to hear of it.
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
+	server.AddReceivingMiddleware(dropNulls)
 	r := registry{server: server, readOnly: s.ReadOnly, serving: serving}
 
 	add(r, tool{"smoke_test_tmux", "Check the connection",
