@@ -7,8 +7,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
 )
 
 const (
@@ -17,6 +21,9 @@ const (
 	artifactsVar = "PERCH_RIG_ARTIFACTS"
 	// optionPrefix starts the variables that change a run, and so reach every world.
 	optionPrefix = "PERCH_TEST_"
+	// turnsVar names a folder through which packages that run side by side keep to worldsAtOnce.
+	turnsVar     = "PERCH_RIG_TURNS"
+	worldsAtOnce = 4
 
 	// Bin comes first on the world's PATH, and holds perch and claude.
 	Bin = Home + "/.local/bin"
@@ -33,6 +40,7 @@ func runInSandbox(t *testing.T, companions ...func(*exec.Cmd) (stop func())) {
 	t.Helper()
 	skipUnlessWanted(t)
 	t.Parallel()
+	defer awaitTurn(t)()
 	cmd, err := sandboxCommand(t)
 	if err != nil {
 		t.Fatal(err)
@@ -56,6 +64,28 @@ func runInSandbox(t *testing.T, companions ...func(*exec.Cmd) (stop func())) {
 		t.SkipNow()
 	case !strings.Contains(string(out), "--- PASS: "+t.Name()+" "):
 		t.Fatal("the test did not run in the sandbox")
+	}
+}
+
+// awaitTurn waits until fewer than worldsAtOnce run in all the packages that share a folder of turns.
+func awaitTurn(t *testing.T) (done func()) {
+	dir := os.Getenv(turnsVar)
+	if dir == "" {
+		return func() {}
+	}
+	// Whoever holds the queue is next, so that nobody is passed over.
+	queue := flock.New(filepath.Join(dir, "queue"))
+	if err := queue.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	defer queue.Close()
+	for ; ; time.Sleep(20 * time.Millisecond) {
+		for i := range worldsAtOnce {
+			turn := flock.New(filepath.Join(dir, strconv.Itoa(i)))
+			if ours, _ := turn.TryLock(); ours {
+				return func() { _ = turn.Close() }
+			}
+		}
 	}
 }
 
