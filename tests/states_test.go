@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"reflect"
 	"testing"
 	"time"
 
@@ -51,7 +52,7 @@ func TestATurnGoesFromApprovalThroughWorkToDone(t *testing.T) {
 		want.Account = ""
 		want.Title = prompt
 		want.Place.Target = "api:" + api.Pane.ID
-		if asking != want || asking.WaitID == "" {
+		if !reflect.DeepEqual(asking, want) || asking.WaitID == "" {
 			t.Errorf("the waiting row is\n%+v, want a wait id and\n%+v", asking, want)
 		}
 

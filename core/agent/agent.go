@@ -32,6 +32,16 @@ type Agent struct {
 	Group Group     `json:"group"`
 	// Pending is set while a working agent only waits, and will go on by itself.
 	Pending Pending `json:"pending,omitzero"`
+	// Asks is the question that ends a finished reply.
+	Asks string `json:"asks,omitempty"`
+	// Stalled says why nothing moves, where the state does not.
+	Stalled Stall `json:"stalled,omitempty"`
+	// HeldMessage is the start of the text that waits for the turn to finish.
+	HeldMessage string `json:"held_message,omitempty"`
+
+	Receipt  Receipt   `json:"receipt,omitzero"`
+	Overlaps []Overlap `json:"overlaps,omitempty"`
+	Usage    Usage     `json:"usage,omitzero"`
 
 	PID       int    `json:"pid,omitempty"`
 	SessionID string `json:"session_id,omitempty"`
@@ -56,6 +66,10 @@ type Agent struct {
 	Hidden bool `json:"hidden,omitempty"`
 	// Muted rows are listed, but never alert, and `next` skips them.
 	Muted bool `json:"muted,omitempty"`
+	// SnoozedUntil is set while the person has put the row off.
+	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
+	// Kept is set while the person has marked the row to stay until it is dismissed.
+	Kept bool `json:"kept,omitempty"`
 
 	Local Local `json:"-"`
 }

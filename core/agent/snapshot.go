@@ -13,6 +13,7 @@ type Snapshot struct {
 	Version  int       `json:"version"`
 	Agents   []Agent   `json:"agents"`
 	Problems []Problem `json:"problems"`
+	Quotas   []Quota   `json:"quotas,omitempty"`
 	// Paused is set while notifications are paused; a snapshot follows when the pause runs out.
 	Paused bool `json:"paused,omitempty"`
 	// PausedUntil is zero for a pause that lasts until it is lifted.

@@ -96,3 +96,15 @@ func (p Pending) Describe(now time.Time) string {
 	}
 	return what + ", goes on " + until.Format("Jan 2 at 15:04")
 }
+
+// Stall is why an agent has come to a halt without saying so. It is no state.
+type Stall string
+
+const (
+	// StallRefused was refused through perch, and awaits an instruction.
+	StallRefused Stall = "refused"
+	// StallDraft has a message in its box that was never sent.
+	StallDraft Stall = "draft"
+	// StallSilent is a turn that has been silent unusually long.
+	StallSilent Stall = "silent"
+)

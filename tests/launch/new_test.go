@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"syscall"
 	"testing"
@@ -92,7 +93,7 @@ func TestALaunchedAgentHasItsDeclaredEnvironmentAndStaysUntilForgotten(t *testin
 		}
 		w.Daemon()
 		w.Must("perch", "dismiss", "api")
-		if again := listed(w, id); again != lost {
+		if again := listed(w, id); !reflect.DeepEqual(again, lost) {
 			t.Errorf("the row changed from %+v to %+v", lost, again)
 		}
 		w.Must("perch", "forget", "api", string(second.ID))

@@ -1,0 +1,44 @@
+package agent
+
+import "time"
+
+// Receipt is what an agent has done since the person's last message, by its own records.
+type Receipt struct {
+	// Files counts those that it changed, and Added and Removed their lines.
+	Files          int `json:"files"`
+	Added          int `json:"added"`
+	Removed        int `json:"removed"`
+	FailedCommands int `json:"failed_commands"`
+	// PullRequest is the address of one that it opened or, where the records have only that, its number.
+	PullRequest string `json:"pull_request,omitempty"`
+	// Partial is set when there may be more than this: some records were not read, or an edit could not be counted.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Overlap is another live agent that has changed some of the same files.
+type Overlap struct {
+	Agent ID       `json:"agent"`
+	Files []string `json:"files"`
+}
+
+// Usage is what a conversation takes. A field is zero while its program does not say.
+type Usage struct {
+	Model         string `json:"model,omitempty"`
+	ContextTokens int    `json:"context_tokens,omitempty"`
+	ContextWindow int    `json:"context_window,omitempty"`
+	// CacheExpires is when a large prompt cache goes cold.
+	CacheExpires time.Time `json:"cache_expires,omitzero"`
+	CostUSD      float64   `json:"cost_usd,omitempty"`
+}
+
+// Quota is one reading of one of an account's usage limits.
+type Quota struct {
+	Harness string `json:"harness"`
+	// Account and Machine are as in a row.
+	Account       string    `json:"account,omitempty"`
+	Machine       string    `json:"machine,omitempty"`
+	WindowMinutes int       `json:"window_minutes,omitempty"`
+	UsedPercent   float64   `json:"used_percent"`
+	ResetsAt      time.Time `json:"resets_at,omitzero"`
+	AsOf          time.Time `json:"as_of"`
+}
