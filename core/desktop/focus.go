@@ -102,7 +102,7 @@ type Title struct {
 }
 
 // Titles takes one look for processes that are in no pane. It changes nothing, so it has an answer
-// only where a window provably holds that one terminal: only the front tab names a window.
+// only where a window provably holds that one terminal: only the front tab names a window. On macOS it asks the app.
 func (d *Desktop) Titles(ctx context.Context, processes []proc.Process) map[proc.Ref]Title {
 	s := d.Survey()
 	titles := make(map[proc.Ref]Title, len(processes))
@@ -119,6 +119,9 @@ func (s *Survey) title(ctx context.Context, p proc.Process) Title {
 		return Title{Err: fmt.Errorf("it runs inside %s", wrapper.Name)}
 	case e.Reach != Windowed:
 		return Title{Err: e.unreachable()}
+	}
+	if _, onMac := e.screen.Backend.(*mac); onMac {
+		return s.macTitle(ctx, e)
 	}
 	if window, certain := s.window(e); certain && s.alone(e) {
 		return Title{Text: window.Title}

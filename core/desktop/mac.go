@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,14 +40,23 @@ type mac struct {
 	runner run.Runner
 
 	mu sync.Mutex
-	// fronts has an entry for each app that has obeyed a script.
-	fronts map[proc.Ref]frontAnswer
+	// obeying has the apps that have obeyed a jump's script. Only they are asked anything,
+	// so that merely watching never brings up the question of consent.
+	obeying map[proc.Ref]*answers
+}
+
+// answers is what an app has said. Each is kept until it can have changed.
+type answers struct {
+	front  frontAnswer
+	titles titlesAnswer
+	// ids has the app's own name for each tty that a jump has shown.
+	ids map[string]string
 }
 
 var _ Backend = (*mac)(nil)
 
 func macSystem(q quartz, procs proc.Table, runner run.Runner) System {
-	m := &mac{quartz: q, procs: procs, runner: runner, fronts: map[proc.Ref]frontAnswer{}}
+	m := &mac{quartz: q, procs: procs, runner: runner, obeying: map[proc.Ref]*answers{}}
 	return System{Backend: m, AppsOnly: true, Away: func(context.Context) bool { return q.away() }}
 }
 
@@ -138,14 +148,29 @@ func (t scriptedTab) show(ctx context.Context, terminal string) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.fronts[t.app] = frontAnswer{}
+	if t.obeying[t.app] == nil {
+		t.obeying[t.app] = &answers{ids: map[string]string{}}
+	}
+	t.obeying[t.app].front = frontAnswer{}
+	t.obeying[t.app].ids[t.tty] = terminal
 	return nil
+}
+
+// ask needs the lock. It forgets an app that refuses, whose consent may have been taken back.
+func (t scriptedTab) ask(ctx context.Context, verb string) (string, error) {
+	answer, err := t.script.Run(ctx, t.runner, callTimeout, verb)
+	if errors.Is(err, macos.ErrDenied) {
+		delete(t.obeying, t.app)
+	}
+	return answer, err
 }
 
 // frontAnswer is an app's word on its front tab. That stands until something happens that can change tabs.
 type frontAnswer struct {
 	tty  string
 	when frontState
+	// refused is set for an app that cannot say, as Ghostty up to 1.3.1. It is asked again only after the next jump.
+	refused bool
 }
 
 type frontState struct {
@@ -154,21 +179,89 @@ type frontState struct {
 	tabs     int
 }
 
-// front asks only an app that has obeyed a jump's script, so that merely watching never brings up the question of consent.
 func (t scriptedTab) front(ctx context.Context) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	now := frontState{window: t.mac.front(), gestures: t.quartz.gestures(), tabs: t.siblings}
-	last, obeys := t.fronts[t.app]
-	if !obeys || last.when == now {
-		return last.tty, nil
+	said := t.obeying[t.app]
+	if said == nil {
+		return "", nil
 	}
-	tty, err := t.script.Run(ctx, t.runner, callTimeout, "front")
-	t.fronts[t.app] = frontAnswer{tty: tty, when: now}
-	if err != nil && !errors.Is(err, run.ErrTimeout) {
-		delete(t.fronts, t.app)
+	if said.front.refused || said.front.when == now {
+		return said.front.tty, nil
 	}
+	tty, err := t.ask(ctx, "front")
+	said.front = frontAnswer{tty: tty, when: now, refused: err != nil && !errors.Is(err, run.ErrTimeout)}
 	return tty, err
+}
+
+// titledTab is a tab whose app can be asked for its title.
+type titledTab interface {
+	title(ctx context.Context, look *screen) (string, error)
+}
+
+var (
+	_ titledTab = scriptedTab{}
+	_ titledTab = ghosttyTab{}
+)
+
+func (s *Survey) macTitle(ctx context.Context, e Emulator) Title {
+	titled, ok := s.tabOf(e).(titledTab)
+	if !ok {
+		return Title{Err: fmt.Errorf("macOS does not tell the titles of %s", e.appName())}
+	}
+	text, err := titled.title(ctx, e.screen)
+	return Title{Text: text, Err: err}
+}
+
+// titlesAnswer is an app's word on its terminals' titles. That stands for one until something is written to it.
+type titlesAnswer struct {
+	terminals []Window
+	err       error
+	at        time.Time
+	// look is the survey's, so that one script serves all its terminals.
+	look *screen
+}
+
+// titlesRetry spaces the scripts to an app that has failed to answer.
+const titlesRetry = 30 * time.Second
+
+func (a titlesAnswer) stands(look *screen, tty string) bool {
+	if a.err != nil {
+		return time.Since(a.at) < titlesRetry
+	}
+	return a.look == look || proc.SilentSince(tty, a.at)
+}
+
+func (t scriptedTab) title(ctx context.Context, look *screen) (string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	said := t.obeying[t.app]
+	if said == nil {
+		return "", fmt.Errorf("perch reads the titles of %s only after a click has opened one of its tabs", t.script.App)
+	}
+	if !said.titles.stands(look, t.tty) {
+		began := time.Now()
+		listing, err := t.ask(ctx, "titles")
+		said.titles = titlesAnswer{terminals: parseTitles(listing), err: err, at: began, look: look}
+	}
+	for _, terminal := range said.titles.terminals {
+		// An app that is set to ignore a program's title has none.
+		if terminal.Title != "" && (terminal.ID == t.tty || terminal.ID == said.ids[t.tty]) {
+			return terminal.Title, nil
+		}
+	}
+	return "", cmp.Or(said.titles.err, fmt.Errorf("%s tells no title for it", t.script.App))
+}
+
+// parseTitles reads a line for each terminal: its tty or its id, a space and its title.
+func parseTitles(listing string) []Window {
+	var terminals []Window
+	for line := range strings.SplitSeq(listing, "\n") {
+		id, title, _ := strings.Cut(line, " ")
+		terminals = append(terminals, Window{ID: id, Title: title})
+	}
+	return terminals
 }
 
 // ghosttyTab falls back on the title, since Ghostty tells no tty up to 1.3.1.
@@ -196,12 +289,7 @@ func (t ghosttyTab) choose(ctx context.Context) error {
 
 func (t ghosttyTab) titles(ctx context.Context) []Window {
 	listing, _ := t.script.Run(ctx, t.runner, callTimeout, "titles")
-	var terminals []Window
-	for line := range strings.SplitSeq(listing, "\n") {
-		id, title, _ := strings.Cut(line, " ")
-		terminals = append(terminals, Window{ID: id, Title: title})
-	}
-	return terminals
+	return parseTitles(listing)
 }
 
 // warpTab is a Warp session, which comes forward when its address is opened.

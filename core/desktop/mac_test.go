@@ -2,13 +2,16 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"perch/core/sys/proc"
 	"perch/core/sys/proc/proctest"
@@ -117,6 +120,59 @@ func TestAMacTabIsRaisedAndItsFocusIsAskedOnlyAfterAGesture(t *testing.T) {
 	m.expectFocus(web, Unknown)
 }
 
+func (m *fakeMac) expectTitles(terminals []proc.Process, want ...string) {
+	m.t.Helper()
+	titles := m.Titles(m.t.Context(), terminals)
+	for i, p := range terminals {
+		if got := titles[p.Ref]; got.Text != want[i] || (got.Err != nil) != (want[i] == "") {
+			m.t.Errorf("the title of terminal %d is %+v, want %q", i, got, want[i])
+		}
+	}
+}
+
+// writtenAt makes a file that stands for a terminal.
+func writtenAt(t *testing.T, path string, at time.Time) string {
+	t.Helper()
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Chtimes(path, at, at)); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAMacTitleIsAskedOnlyWithConsentAndAfterAWrite(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not tell when a terminal was written to")
+	}
+	t.Chdir(t.TempDir())
+	m := newMac(t, "iTerm2")
+	earlier := time.Now().Add(-time.Hour)
+	api := m.tab(macApp, writtenAt(t, "api", earlier), nil)
+	m.expectTitles([]proc.Process{api}, "")
+
+	both := []proc.Process{api, m.tab(macApp, writtenAt(t, "web", earlier), nil)}
+	m.runner.Expect("osascript", "-", "show", "api").Prints("shown\n")
+	m.raise(api)
+	m.runner.Expect("osascript", "-", "titles").Prints("api ◇ Ready\nweb \n\n")
+	for range 3 {
+		m.expectTitles(both, "◇ Ready", "")
+	}
+
+	writtenAt(t, "api", time.Now())
+	writtenAt(t, "web", time.Now())
+	m.runner.Expect("osascript", "-", "titles").Prints("api ✋ Action Required\nweb ✦ Working\n\n")
+	m.expectTitles(both, "✋ Action Required", "✦ Working")
+
+	m.runner.Expect("osascript", "-", "titles").Fails(run.ErrTimeout)
+	for range 2 {
+		m.expectTitles(both, "", "")
+	}
+}
+
+func TestAMacAppWithNoScriptHasNoReadableTitle(t *testing.T) {
+	m := newMac(t, "alacritty")
+	m.expectTitles([]proc.Process{m.tab(macApp, "/dev/ttys001", nil)}, "")
+}
+
 var denial = &run.ExitError{Program: "osascript", Code: 1, Message: "301:308: execution error: Not authorized to send Apple events to iTerm. (-1743)"}
 
 func TestWithNoConsentTheAppIsRaisedAndTheCureIsNamed(t *testing.T) {
@@ -182,8 +238,9 @@ func TestAGhosttyWithNoTTYsIsSearchedByTitle(t *testing.T) {
 		t.Fatal(err)
 	}
 	m.use(ghostty)
-	m.tab(macApp, "/dev/ttys001", nil)
-	note := m.raise(m.tab(macApp, ghostty.tty, nil))
+	other, shown := m.tab(macApp, "/dev/ttys001", nil), m.tab(macApp, ghostty.tty, nil)
+	note := m.raise(shown)
+	m.expectTitles([]proc.Process{other, shown}, "", "same title")
 	if titles := ghostty.titlesWritten(); note != "" || ghostty.shown != "B" || titles[len(titles)-1] != "same title" {
 		t.Errorf("note %q, showed %q, wrote the titles %q", note, ghostty.shown, titles)
 	}
