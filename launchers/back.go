@@ -1,6 +1,7 @@
 package launchers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,26 @@ func (op *operation) position(ctx context.Context, d door, pids []int) state.Pos
 		at.Tab = state.Process(tab.Ref)
 	}
 	for _, h := range d.hops {
-		at.Views = append(at.Views, op.view(h.client.PID, op.shownBy(ctx, h))...)
+		at.Views = append(at.Views, op.viewOf(ctx, h)...)
 	}
 	return at
+}
+
+// viewOf returns what a hop's client shows now, or nothing if that is unknown.
+func (op *operation) viewOf(ctx context.Context, h hop) []state.View {
+	pid := op.shownBy(ctx, h)
+	tracker, ok := h.pane.(mux.IDTracker)
+	// A process with no PATH to show hides its environment, so it cannot lead back to its pane.
+	if env, _ := op.Procs.Env(pid, "PATH"); !ok || len(env) > 0 {
+		return op.view(h.client.PID, pid)
+	}
+	id, _ := tracker.ShowingID(ctx, h.client)
+	views := op.view(h.client.PID, cmp.Or(pid, h.inside.Session))
+	if id == "" || len(views) == 0 {
+		return nil
+	}
+	views[0].PaneID = id
+	return views
 }
 
 // shownBy returns the first process of the pane that a hop's client is on now, or zero.
@@ -89,7 +107,7 @@ func (op *operation) restore(ctx context.Context, view state.View) error {
 	if err != nil {
 		return errors.New("the pane has closed")
 	}
-	pane, err := op.Muxes.Locate(ctx, mux.Subject{Process: first})
+	pane, err := op.Muxes.Locate(ctx, mux.Subject{Process: first, PaneID: view.PaneID})
 	if err != nil {
 		return err
 	}

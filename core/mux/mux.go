@@ -38,6 +38,8 @@ type Subject struct {
 	// Harness and SessionID are set for an agent, since a multiplexer may keep a record of its own.
 	Harness   string
 	SessionID string
+	// PaneID, from an IDTracker, asks for that pane of the server that holds the process.
+	PaneID string
 }
 
 // Error is a multiplexer that holds a process and does not answer.

@@ -48,6 +48,12 @@ type Tracker interface {
 	Showing(ctx context.Context, c Client) (pid int, err error)
 }
 
+// IDTracker is a Tracker that knows a pane's process only by its environment, which macOS hides for its own shells.
+type IDTracker interface {
+	// ShowingID returns the multiplexer's id for the pane that has the client's keyboard, as Subject.PaneID takes it.
+	ShowingID(ctx context.Context, c Client) (string, error)
+}
+
 // Movable is a pane whose Place can change. No multiplexer tells of that, so its server is asked again once it has been active.
 type Movable interface {
 	// Activity is that of the server, as far as it can have moved or renamed anything. It asks the server nothing.

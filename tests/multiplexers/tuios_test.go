@@ -40,6 +40,10 @@ func TestOpenSwitchesATuiosClient(t *testing.T) {
 		elsewhere := attachTuios(w, "mail")
 		perch(w, "open", id)
 		w.AwaitScreen(elsewhere, rig.InputBox)
+		perch(w, "back")
+		w.Eventually("the client to be back", func() bool { return attachedInTuios(w, "mail") })
+		perch(w, "open", id)
+		w.AwaitScreen(elsewhere, rig.InputBox)
 
 		// Typed in a pane, it moves the person's own client, of three.
 		w.Must("tuios", "new", "notes", "--detach")

@@ -103,7 +103,8 @@ func TestAnAgentInZellij(t *testing.T) {
 		perch(w, "open", id)
 		w.AwaitScreen(z.term, rig.InputBox)
 
-		z.open("2", zellijTabs, "2")
+		perch(w, "back")
+		w.AwaitScreen(z.term, "pane-2>")
 		client := panePID(w, z.term)
 		w.Tmux().Run("kill-session", "-t", "desk")
 		w.Eventually("the client to end", func() bool { return !rig.Alive(client) })

@@ -115,17 +115,23 @@ func (p *pane) viewers() []mux.Client {
 
 // Showing implements mux.Tracker.
 func (p *pane) Showing(ctx context.Context, c mux.Client) (int, error) {
-	rows, err := p.clientRows(ctx)
+	id, err := p.ShowingID(ctx, c)
 	if err != nil {
 		return 0, err
+	}
+	return p.process().FirstProcess(paneVariable, id)
+}
+
+// ShowingID implements mux.IDTracker.
+func (p *pane) ShowingID(ctx context.Context, c mux.Client) (string, error) {
+	rows, err := p.clientRows(ctx)
+	if err != nil {
+		return "", err
 	}
 	i := slices.IndexFunc(rows, func(row clientRow) bool { return row.ID == c.ID })
 	if i < 0 {
-		return 0, errors.New("the tuios client shows no session")
+		return "", errors.New("the tuios client shows no session")
 	}
 	list, err := call[windowList](ctx, p.daemon.socket, "list-windows", params{Session: rows[i].Session})
-	if err != nil {
-		return 0, err
-	}
-	return p.process().FirstProcess(paneVariable, list.Focused)
+	return list.Focused, err
 }

@@ -170,7 +170,12 @@ const socketFile = "tuios.sock"
 
 // findSocket returns the socket of the one daemon that could hold a process, or "" when there is none.
 func findSocket(t proc.Table, inside proc.Process) string {
-	return socketIn(mux.PaneEnv(t, inside, "TUIOS_SOCKET", "XDG_RUNTIME_DIR"))
+	env := mux.PaneEnv(t, inside, "TUIOS_SOCKET", "XDG_RUNTIME_DIR")
+	// macOS hides the environment of its own shells, and not the daemon's.
+	if server, held := mux.ServerOf(t, kind, inside); held && len(env) == 0 {
+		env, _ = t.Env(server.PID, "XDG_RUNTIME_DIR")
+	}
+	return socketIn(env)
 }
 
 func socketIn(env map[string]string) string {

@@ -3,6 +3,7 @@
 package tuios
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -26,6 +27,7 @@ var (
 	_ mux.Recorder     = (*Mux)(nil)
 	_ mux.Capturer     = (*pane)(nil)
 	_ mux.Tracker      = (*pane)(nil)
+	_ mux.IDTracker    = (*pane)(nil)
 	_ mux.Titled       = (*pane)(nil)
 	_ mux.Viewer       = (*pane)(nil)
 	_ mux.Typist       = (*pane)(nil)
@@ -144,12 +146,12 @@ func (m *Mux) ask(ctx context.Context, socket string, s mux.Subject, holder proc
 	}
 	var given string // the id that the daemon gave to the process's pane
 	if holder.PID == d.pid && d.pid != 0 {
-		given = mux.PaneEnv(m.table, s.Process, paneVariable)[paneVariable]
+		given = cmp.Or(s.PaneID, mux.PaneEnv(m.table, s.Process, paneVariable)[paneVariable])
 	}
 	at, err := d.byRecord(ctx, s)
 	// A record outlasts its agent, so it can name the pane where a resumed session used to run.
 	if errors.Is(err, mux.ErrOutside) || err == nil && given != "" && at.Window != given {
-		if d.verbs["resolve-pane"] {
+		if d.verbs["resolve-pane"] && s.PaneID == "" {
 			at, err = m.byProcess(ctx, d, s.Process)
 		} else {
 			at, err = d.byWindow(ctx, given)

@@ -100,12 +100,22 @@ func (p *pane) Attach(ctx context.Context) (run.Command, error) {
 func (*pane) FocusFollowsAttach() {}
 
 // Showing implements mux.Tracker.
-func (p *pane) Showing(ctx context.Context, _ mux.Client) (int, error) {
-	at, err := p.current(ctx)
+func (p *pane) Showing(ctx context.Context, c mux.Client) (int, error) {
+	id, err := p.ShowingID(ctx, c)
 	if err != nil {
 		return 0, err
 	}
-	return p.server.FirstProcess(paneVariable, strings.TrimPrefix(at, terminalPrefix))
+	return p.server.FirstProcess(paneVariable, id)
+}
+
+// ShowingID implements mux.IDTracker.
+func (p *pane) ShowingID(ctx context.Context, _ mux.Client) (string, error) {
+	at, err := p.current(ctx)
+	id, isTerminal := strings.CutPrefix(at, terminalPrefix)
+	if !isTerminal {
+		return "", cmp.Or(err, errors.New("a plugin's pane has the keyboard"))
+	}
+	return id, nil
 }
 
 // readablePane is a pane of a zellij that can dump a pane other than the focused one.

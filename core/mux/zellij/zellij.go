@@ -27,6 +27,7 @@ var (
 	_ mux.Mux          = (*Mux)(nil)
 	_ mux.HasVariables = (*Mux)(nil)
 	_ mux.Tracker      = (*pane)(nil)
+	_ mux.IDTracker    = (*pane)(nil)
 	_ mux.LateFocuser  = (*pane)(nil)
 	_ mux.Capturer     = readablePane{}
 )
@@ -62,7 +63,7 @@ func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 	if first == "" {
 		return nil, mux.ErrOutside
 	}
-	id := mux.PaneEnv(m.table, s.Process, paneVariable)[paneVariable]
+	id := cmp.Or(s.PaneID, mux.PaneEnv(m.table, s.Process, paneVariable)[paneVariable])
 	if id == "" {
 		return nil, errors.New("its zellij pane cannot be told, because " + paneVariable + " was taken out of its environment")
 	}

@@ -22,6 +22,8 @@ type Position struct {
 type View struct {
 	Client Process `json:"client"`
 	Pane   Process `json:"pane"`
+	// PaneID is the multiplexer's id for the pane, where no process tells it. Pane then only leads to the server.
+	PaneID string `json:"pane_id,omitempty"`
 }
 
 // Process is a proc.Ref as it is stored.
