@@ -36,7 +36,9 @@ func (f *Terminals) Of(server Server) (clients []proc.Process, exact bool) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if before := f.known[server.Ref]; slices.Equal(before.peers, peers) {
+	// On macOS a new connection can get the name of one that has closed.
+	before := f.known[server.Ref]
+	if slices.Equal(before.peers, peers) && !slices.ContainsFunc(before.callers, func(p proc.Process) bool { return ended(server.Table, p.Ref) }) {
 		return slices.Clone(before.callers), true
 	}
 	clients = slices.DeleteFunc(server.possibleClients(), func(p proc.Process) bool {

@@ -61,7 +61,7 @@ func newProcess(pr harness.Process) *process {
 func readOpenFiles(table proc.Table, processes []*process) {
 	files, tellsFiles := table.(proc.Files)
 	ports, tellsPorts := table.(proc.Ports)
-	var listening map[string]int
+	var portOf func(name string) int
 	for _, pr := range processes {
 		if !tellsFiles || pr.Contained {
 			continue
@@ -74,11 +74,11 @@ func readOpenFiles(table proc.Table, processes []*process) {
 		if !tellsPorts || pr.Headless || pr.alone || pr.port != 0 {
 			continue
 		}
-		if listening == nil {
-			listening = ports.Listening()
+		if portOf == nil {
+			portOf = ports.Listening()
 		}
 		for _, name := range open {
-			pr.port = cmp.Or(pr.port, listening[name])
+			pr.port = cmp.Or(pr.port, portOf(name))
 		}
 	}
 }

@@ -27,12 +27,12 @@ func (o openTable) Open(pid int) ([]string, error) { return o.open[pid], nil }
 func (openTable) Socket(string) (proc.Socket, bool) { return proc.Socket{}, false }
 
 // Listening gives each terminal its pid for a port.
-func (o openTable) Listening() map[string]int {
+func (o openTable) Listening() func(string) int {
 	ports := map[string]int{}
 	for pid := range o.open {
 		ports[fmt.Sprint("socket", pid)] = pid
 	}
-	return ports
+	return func(name string) int { return ports[name] }
 }
 
 const serverPID = 9

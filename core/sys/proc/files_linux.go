@@ -164,7 +164,12 @@ func kernelForm(end netip.AddrPort) string {
 }
 
 // Listening implements Ports.
-func (System) Listening() map[string]int {
+func (System) Listening() func(name string) int {
+	ports := listeningPorts()
+	return func(name string) int { return ports[name] }
+}
+
+func listeningPorts() map[string]int {
 	const local, state, inode, listening = 1, 3, 9, "0A"
 	file, err := os.Open("/proc/net/tcp")
 	if err != nil {

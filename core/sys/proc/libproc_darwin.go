@@ -11,26 +11,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// From sys/proc_info.h.
-const (
-	listByUser   = 4
-	listByParent = 6
-
-	taskInfo     = 4
-	taskInfoSize = 96
-	taskUserAt   = 16
-	taskSystemAt = 24
-
-	folderInfo     = 9
-	folderInfoSize = 2352
-	folderPathAt   = 152
-
-	pathSize = 4096
-)
-
 type libproc struct {
 	listPIDs func(kind, of uint32, into *int32, size int32) int32
 	pidInfo  func(pid, flavour int32, arg uint64, into *byte, size int32) int32
+	fdInfo   func(pid, fd, flavour int32, into *byte, size int32) int32
 	pidPath  func(pid int32, into *byte, size uint32) int32
 	// tick is the unit of processor times, as a fraction of a nanosecond.
 	tick [2]uint32
@@ -42,6 +26,7 @@ var lib = sync.OnceValue(func() *libproc {
 	var timebase func(*[2]uint32) int32
 	purego.RegisterLibFunc(&l.listPIDs, purego.RTLD_DEFAULT, "proc_listpids")
 	purego.RegisterLibFunc(&l.pidInfo, purego.RTLD_DEFAULT, "proc_pidinfo")
+	purego.RegisterLibFunc(&l.fdInfo, purego.RTLD_DEFAULT, "proc_pidfdinfo")
 	purego.RegisterLibFunc(&l.pidPath, purego.RTLD_DEFAULT, "proc_pidpath")
 	purego.RegisterLibFunc(&timebase, purego.RTLD_DEFAULT, "mach_timebase_info")
 	timebase(&l.tick)

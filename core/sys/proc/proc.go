@@ -78,7 +78,7 @@ func Find(t Table, ref Ref) (Process, error) {
 	return p, nil
 }
 
-// Files is a table that can also tell what a process holds open. Only Linux's can.
+// Files is a table that can also tell what a process holds open. That of Windows cannot.
 type Files interface {
 	// Open returns what the process's descriptors lead to: paths, and names such as "socket:[25435]".
 	Open(pid int) ([]string, error)
@@ -96,7 +96,7 @@ type Sandboxes interface {
 
 // Socket is one end of a Unix socket.
 type Socket struct {
-	// Path is set for a listening socket. It follows a renaming within the folder.
+	// Path is set for a listening socket. On Linux it follows a renaming within the folder.
 	Path string
 	// Peer is set for a connection that was accepted on a path. It names the caller's end as Open does.
 	Peer string
@@ -113,19 +113,19 @@ type Activity struct {
 	Read, Runs uint64
 }
 
-// Ports is a table that can tell where sockets listen. Only Linux's can.
+// Ports is a table that can tell where sockets listen. That of Windows cannot.
 type Ports interface {
-	// Listening returns the port of each IPv4 TCP socket that listens, by the name that Files.Open gives it.
-	Listening() map[string]int
+	// Listening takes one look. Its result gives the port of an IPv4 TCP socket that listens, by the name from Files.Open, or zero.
+	Listening() (portOf func(name string) int)
 }
 
-// Appends is a table that can tell which of the processes that share a log wrote a line. Only Linux's can.
+// Appends is a table that can tell which of the processes that share a log wrote a line. That of Windows cannot.
 type Appends interface {
 	// LastAppend returns where the process's last write to a file that it holds open ended, or zero.
 	LastAppend(pid int, path string) int64
 }
 
-// Connections is a table that can tell which socket is one end of a TCP connection. Only Linux's can.
+// Connections is a table that can tell which socket is one end of a TCP connection. That of Windows cannot.
 type Connections interface {
 	// Connection returns the name that Files.Open gives the socket at from, or "".
 	Connection(from, to netip.AddrPort) string

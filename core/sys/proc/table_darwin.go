@@ -12,13 +12,6 @@ import (
 	"perch/core/sys/macos"
 )
 
-// From sys/proc.h.
-const (
-	stateStopped = 4
-	stateZombie  = 5
-	flagExiting  = 0x2000
-)
-
 // Get implements Table.
 func (System) Get(pid int) (Process, error) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)

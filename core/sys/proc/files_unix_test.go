@@ -1,9 +1,12 @@
+//go:build unix
+
 package proc
 
 import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 )
@@ -25,7 +28,11 @@ func TestSocketsTellTheirPathAndTheirPeer(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer accepted.Close()
-	if err := os.Rename("first", "second"); err != nil {
+	path := "first"
+	if runtime.GOOS == "linux" {
+		path = "second"
+	}
+	if err := os.Rename("first", path); err != nil {
 		t.Fatal(err)
 	}
 
@@ -33,7 +40,7 @@ func TestSocketsTellTheirPathAndTheirPeer(t *testing.T) {
 	var listens, connected bool
 	for _, name := range open {
 		socket, _ := System{}.Socket(name)
-		listens = listens || socket.Path == "second"
+		listens = listens || socket.Path == path
 		connected = connected || socket.Peer != name && slices.Contains(open, socket.Peer)
 	}
 	if err != nil || !listens || !connected {
@@ -59,5 +66,28 @@ func TestLastAppendIsOwnWriteAndNotTheFilesEnd(t *testing.T) {
 	write("after\n").Close()
 	if end := (System{}).LastAppend(os.Getpid(), path); end != int64(len("before\nown\n")) {
 		t.Errorf("got %d", end)
+	}
+}
+
+func TestTCPSocketsTellTheirPortAndTheirEnds(t *testing.T) {
+	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	address := listener.Addr().(*net.TCPAddr)
+	caller, err := net.DialTCP("tcp4", nil, address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer caller.Close()
+
+	open, err := System{}.Open(os.Getpid())
+	portOf := System{}.Listening()
+	if !slices.ContainsFunc(open, func(name string) bool { return portOf(name) == address.Port }) {
+		t.Errorf("none of %q listens on %d: %v", open, address.Port, err)
+	}
+	if name := (System{}).Connection(caller.LocalAddr().(*net.TCPAddr).AddrPort(), address.AddrPort()); !slices.Contains(open, name) {
+		t.Errorf("the connection %q is none of %q", name, open)
 	}
 }
