@@ -48,7 +48,7 @@ type app struct {
 	// environ is what agents are launched from.
 	environ  func() []string
 	address  socket.Address
-	table    proc.System
+	table    proc.Local
 	runner   run.System
 	shell    run.LoginShell
 	settings *config.File

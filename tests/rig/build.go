@@ -20,6 +20,9 @@ var moduleRoot = sync.OnceValues(func() (string, error) {
 	return filepath.Dir(strings.TrimSpace(string(out))), nil
 })
 
+// macLike reports whether the stories run on a perch whose process table and file watcher behave as those of macOS do.
+func macLike() bool { return os.Getenv(optionPrefix+"MACLIKE") != "" }
+
 // perchBinary builds perch once. Each checkout keeps its binary, so an unchanged one is not linked again.
 var perchBinary = sync.OnceValues(func() (string, error) {
 	if other := os.Getenv("PERCH_TEST_BINARY"); other != "" {
@@ -33,7 +36,12 @@ var perchBinary = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	binary := filepath.Join(cacheDir(), "perch-tests", fmt.Sprintf("%.4x", sha256.Sum256([]byte(root))), "perch")
-	build := exec.Command("go", "build", "-o", binary, "./cmd/perch")
+	var tags string
+	if macLike() {
+		tags = "maclike"
+		binary += "-maclike"
+	}
+	build := exec.Command("go", "build", "-tags", tags, "-o", binary, "./cmd/perch")
 	build.Dir = root
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {

@@ -9,9 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// NewScanner returns a scanner of the system's table.
-func NewScanner() *Scanner { return &Scanner{table: System{}, lastPID: lastPID} }
-
 func lastPID() (int, bool) {
 	var buf [128]byte
 	load, _, err := readSmall("/proc/loadavg", buf[:])

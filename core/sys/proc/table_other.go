@@ -5,6 +5,9 @@ package proc
 // System is this machine's process table.
 type System struct{}
 
+// Local is the table that perch works with.
+type Local = System
+
 var (
 	_ Table      = System{}
 	_ childTable = System{}
