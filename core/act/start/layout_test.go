@@ -13,7 +13,7 @@ import (
 )
 
 func TestVersionOneOfALayoutReadsWhole(t *testing.T) {
-	home := t.TempDir()
+	home, _ := filepath.EvalSymlinks(t.TempDir())
 	api, web := filepath.Join(home, "api"), filepath.Join(home, "api", "web")
 	if err := os.MkdirAll(web, 0o700); err != nil {
 		t.Fatal(err)

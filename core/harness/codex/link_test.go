@@ -31,12 +31,9 @@ func TestTheLinkOnlyAsks(t *testing.T) {
 			`{"method":"thread/status/changed","params":{"threadId":"` + id + `","status":{"type":"active","activeFlags":["waitingOnApproval"]}}}`,
 		},
 	}
-	// A test's own folder can be too long for a socket.
-	home, err := os.MkdirTemp("", "codex")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer os.RemoveAll(home)
+	// The whole path of a test's folder is too long for a socket.
+	const home = "."
+	t.Chdir(t.TempDir())
 	_ = os.Mkdir(filepath.Join(home, "app-server-control"), 0o700)
 	listener, err := net.Listen("unix", filepath.Join(home, "app-server-control", "app-server-control.sock"))
 	if err != nil {

@@ -29,7 +29,7 @@ type scene struct {
 }
 
 func newScene(t *testing.T) *scene {
-	home := t.TempDir()
+	home, _ := filepath.EvalSymlinks(t.TempDir())
 	s := &scene{
 		T: t, table: &proctest.Table{}, dir: filepath.Join(home, ".gemini", "tmp", "api"), now: time.Now().Add(-time.Hour),
 		titles: map[int]string{}, screens: map[int]string{},
