@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -31,6 +32,9 @@ type desk struct {
 }
 
 func runTray(a *app, _ []string) error {
+	if a.log.TakeStandardError() {
+		a.errOut = io.Discard // a remark may hold an agent's text
+	}
 	return a.reside(true, func(watcher *watch.Watcher) error {
 		d := &desk{app: a, watcher: watcher}
 		d.notifier = notify.New(notify.Options{

@@ -41,6 +41,8 @@ type File struct {
 	// takesCrashes is set in the log that this process's crash goes to, and crashFile is the file that the runtime holds for that.
 	takesCrashes bool
 	crashFile    os.FileInfo
+	// isStandardError is set once the log has taken the place of descriptor 2.
+	isStandardError bool
 }
 
 var _ io.Writer = (*File)(nil)
@@ -58,6 +60,29 @@ func (f *File) MakeDefault(level slog.Level, attrs ...any) {
 	defer f.mu.Unlock()
 	f.takesCrashes = true
 	f.flushLocked()
+}
+
+// TakeStandardError has the log take descriptor 2 if that leads nowhere, as under launchd, and reports whether it did.
+// Only there does Objective-C say why it ends a process. The caller must then write no agent's text to it, and become no other program.
+func (f *File) TakeStandardError() bool {
+	current, _ := os.Stderr.Stat()
+	nowhere, _ := os.Stat(os.DevNull)
+	if !os.SameFile(current, nowhere) {
+		return false
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.isStandardError = true
+	f.crashFile = nil
+	f.flushLocked()
+	return true
+}
+
+func (f *File) sendCrashesTo(file *os.File) error {
+	if f.isStandardError {
+		return becomeStandardError(file)
+	}
+	return debug.SetCrashOutput(file, debug.CrashOptions{})
 }
 
 // maskSecrets is the last defence: no entry is meant to hold one, but an error may quote a URL or a command.
@@ -118,7 +143,7 @@ func (f *File) appendLocked(entries []byte) error {
 	if !info.Mode().IsRegular() {
 		return errors.New("the log is not a regular file")
 	}
-	if f.takesCrashes && !os.SameFile(info, f.crashFile) && debug.SetCrashOutput(file, debug.CrashOptions{}) == nil {
+	if f.takesCrashes && !os.SameFile(info, f.crashFile) && f.sendCrashesTo(file) == nil {
 		f.crashFile = info
 	}
 	entries = append(closeTail(file, info), entries...)
