@@ -120,10 +120,22 @@ func (op *operation) launch(ctx context.Context, dest destination, all []agent.A
 	}
 	op.chosen = "a new " + filepath.Base(t.program)
 	return op.start(ctx, t, run.Command{
-		Argv:  []string{op.Self, "attach", string(dest.agent.ID)},
+		Argv:  t.attachArgv(runtime.GOOS, run.Surviving(op.Runner, op.Self), dest.agent.ID),
 		Env:   session.Environ(),
 		Unset: op.inherited(),
 	})
+}
+
+// LoginShellFlag has `perch attach` take the login shell's environment.
+const LoginShellFlag = "login-shell"
+
+// attachArgv is what a new window runs. On a Mac that gets launchd's bare PATH, unless a shell of the person's starts it.
+func (t terminal) attachArgv(goos, self string, id agent.ID) []string {
+	argv := []string{self, "attach", string(id)}
+	if goos == "darwin" && t.Way != desktop.ByFile {
+		argv = append(argv, "--"+LoginShellFlag)
+	}
+	return argv
 }
 
 // emulatorsInUse returns what shows the caller, the person's agents and their multiplexer clients now, newest first.

@@ -44,7 +44,7 @@ func TestAJobOpensAgainAsSoonAsItsTerminalHasClosed(t *testing.T) {
 	m.mustJump(job())
 	m.viewers = nil
 	m.mustJump(job())
-	if want := []string{"xterm", "-e", "/opt/perch", "attach", "job"}; len(m.started) != 2 || !slices.Equal(m.started[1].Argv, want) {
+	if want := []string{"xterm", "-e", "/opt/perch", "attach", "job"}; len(m.started) != 2 || !slices.Equal(m.started[1].Argv[:len(want)], want) {
 		t.Fatalf("started %v", m.started)
 	}
 	if c := m.started[0]; !slices.Contains(c.Env, "DISPLAY=:0") || !slices.Contains(c.Unset, "TMUX") {
@@ -85,4 +85,14 @@ func TestATerminalThatNeverAttachesIsReported(t *testing.T) {
 			t.Errorf("note %q, error %v", note, err)
 		}
 	})
+}
+
+func TestAMacsWindowThatRunsNoShellAsksForTheLoginShellsEnvironment(t *testing.T) {
+	want := map[string]bool{"iterm2": true, "ghostty": true, "kitty": true, "terminal": false}
+	for _, known := range terminalsOn("darwin") {
+		asks := slices.Contains(known.attachArgv("darwin", "perch", "id"), "--login-shell")
+		if wanted, listed := want[known.Name]; listed && asks != wanted {
+			t.Errorf("%s: %v", known.Name, asks)
+		}
+	}
 }

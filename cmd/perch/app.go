@@ -161,7 +161,7 @@ func (a *app) launcher() start.Launcher {
 	return start.Launcher{
 		Starters: partsOf(a.programs, func(p harness.Program) harness.Starter { return p.Starter }),
 		Openers:  openersIn(a.muxes), MuxVariables: a.muxes.Variables(),
-		Table: a.table, Runner: a.runner, State: a.state, Self: a.self, Home: a.home, Environ: a.environ(), Warn: a.say,
+		Table: a.table, Runner: a.runner, State: a.state, Self: run.Surviving(a.runner, a.self), Home: a.home, Environ: a.environ(), Warn: a.say,
 	}
 }
 

@@ -112,9 +112,13 @@ func backCommand() *cobra.Command {
 
 func attachCommand() *cobra.Command {
 	var door string
+	var loginShell bool
 	cmd := agentCommand("attach", "Show an agent in this terminal", func(a *app, _ agent.Snapshot, target agent.Agent) error {
 		if !term.IsTerminal(int(os.Stdin.Fd())) {
 			return errors.New("attach needs a terminal; `perch open` finds or opens one")
+		}
+		if loginShell {
+			_ = a.shell.Adopt() // a failure is logged, and the agent shows all the same
 		}
 		command, err := a.actor.Attach(a.ctx, target)
 		if err != nil {
@@ -129,6 +133,8 @@ func attachCommand() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&door, remote.DoorFlag, "", "the `TOKEN` by which another machine knows this terminal")
 	_ = cmd.Flags().MarkHidden(remote.DoorFlag)
+	cmd.Flags().BoolVar(&loginShell, launchers.LoginShellFlag, false, "take the login shell's environment")
+	_ = cmd.Flags().MarkHidden(launchers.LoginShellFlag)
 	return cmd
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -32,6 +33,9 @@ func (s System) look(name string) (path, searched string, err error) {
 	if path, err := exec.LookPath(name); err == nil {
 		return path, "", nil
 	}
+	if name == ownProgram && filepath.IsAbs(name) {
+		return s.successor()
+	}
 	if filepath.Base(name) == name {
 		if path := lookIn(usualFolders(), name); path != "" {
 			return path, "", nil
@@ -43,6 +47,53 @@ func (s System) look(name string) (path, searched string, err error) {
 	}
 	return "", "", fmt.Errorf("%s: %w", name, exec.ErrNotFound)
 }
+
+// ownProgram is where perch was when it started.
+var ownProgram, _ = os.Executable()
+
+// successor finds a perch to run once an upgrade has removed this one's file: by the link that started it, by its name,
+// or on Linux in the running process.
+func (s System) successor() (path, searched string, err error) {
+	if path, err := exec.LookPath(os.Args[0]); err == nil && filepath.IsAbs(path) {
+		return path, "", nil
+	}
+	if path, searched, err := s.look(filepath.Base(ownProgram)); err == nil {
+		return path, searched, nil
+	}
+	path, err = exec.LookPath(fmt.Sprintf("/proc/%d/exe", os.Getpid()))
+	if err != nil {
+		return "", "", fmt.Errorf("%s is gone; start perch again: %w", ownProgram, exec.ErrNotFound)
+	}
+	return path, "", nil
+}
+
+// Surviving returns the path of perch's own program, or what has taken its place, for another program to run.
+func Surviving(r Runner, self string) string {
+	found, _ := r.Look(self)
+	return cmp.Or(found, self)
+}
+
+// interpreterPath returns the PATH for a script whose first line has env find a program that perch's own PATH lacks, and otherwise nothing.
+func (s System) interpreterPath(script string) string {
+	file, err := os.Open(script)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	start := make([]byte, 128)
+	n, _ := file.Read(start)
+	line := envLine.FindSubmatch(start[:n])
+	if line == nil {
+		return ""
+	}
+	if _, err := exec.LookPath(string(line[1])); err == nil {
+		return ""
+	}
+	folders := slices.Concat(filepath.SplitList(cmp.Or(s.Shell.path(), os.Getenv("PATH"))), usualFolders())
+	return strings.Join(folders, string(filepath.ListSeparator))
+}
+
+var envLine = regexp.MustCompile(`^#! ?/usr/bin/env +(?:-S +)?(\S+)`)
 
 func lookIn(folders []string, name string) string {
 	for _, dir := range folders {
@@ -104,6 +155,16 @@ func (l *LoginShell) Environ() ([]string, error) {
 		return os.Environ(), l.err
 	}
 	return slices.Clone(l.environ), nil
+}
+
+// Adopt makes the shell's environment this process's own.
+func (l *LoginShell) Adopt() error {
+	environ, err := l.Environ()
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		_ = os.Setenv(name, value) // only a nameless entry fails
+	}
+	return err
 }
 
 func (l *LoginShell) askLocked() {

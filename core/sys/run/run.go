@@ -128,8 +128,11 @@ func (s System) Prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 	}
 	cmd.Dir = c.Dir
 	environ := os.Environ()
+	// A script needs its interpreter too, as programs installed by npm do.
+	if searched == "" {
+		searched = s.interpreterPath(path)
+	}
 	if searched != "" {
-		// A script there needs its interpreter from there, as programs installed by npm do.
 		environ = append(environ, "PATH="+searched)
 	}
 	cmd.Env = append(slices.DeleteFunc(environ, func(entry string) bool {
