@@ -63,6 +63,9 @@ func terminalFrom(value string, isProgram func(string) bool) (terminal, bool) {
 	case t.Way != desktop.ByArguments:
 	case slices.Contains([]string{"-e", "-x", "--"}, words[len(words)-1]):
 		t.Args = words[1:]
+	case known && len(t.Args) > 0 && slices.Contains(words[1:], t.Args[0]):
+		// It has the subcommand already, as `wezterm start` does.
+		t.Args = slices.Concat(words[1:], t.Args[1:])
 	case known:
 		t.Args = slices.Concat(words[1:], t.Args)
 	default:

@@ -14,6 +14,7 @@ func TestTheChoiceOfTerminal(t *testing.T) {
 		{"$TERMINAL", many + ",xdg-terminal-exec", "", "gnome-terminal", "KDE", "gnome-terminal --window --"},
 		{"$TERMINAL with arguments", many, "", "kitty --single-instance", "", "kitty --single-instance --"},
 		{"$TERMINAL with its own -e", many, "", "xterm -fs 12 -e", "", "xterm -fs 12 -e"},
+		{"$TERMINAL with its subcommand", "wezterm", "", "wezterm start --always-new-process", "", "wezterm start --always-new-process --"},
 		{"$TERMINAL with a space in its path", many, "", "/my terms/odd", "", "/my terms/odd -e"},
 		{"$TERMINAL that is missing", "xterm", "", "alacritty", "", "xterm -e"},
 		{"the system's", many + ",xdg-terminal-exec", "", "", "KDE", "xdg-terminal-exec"},
