@@ -48,7 +48,7 @@ type need struct {
 	// summarised marks a wait that has no alert of its own.
 	summarised bool
 	reminded   bool
-	// inherited marks a wait that has been announced already, by an earlier perch or before its row turned unknown. Only its reminder shows.
+	// inherited marks a wait that was announced before its row turned unknown. Only its reminder shows.
 	inherited bool
 	// row is the agent as it last had the need, and unknownAt when its state turned unknown, if it has.
 	row       agent.Agent
@@ -356,16 +356,27 @@ func (r *rules) setAlarm(now time.Time) {
 	}
 }
 
-// inherit takes over the waits that the perch before this one has told of, so that none is told twice.
+// inherit brings back, with no sound, the alerts that the perch before this one withdrew as it made way.
 func (r *rules) inherit(now time.Time) {
+	var waits []*need
 	for _, row := range r.fromHandover.Agents {
 		key, alerts := alertKeyOf(row)
-		if n := r.needs[row.ID]; n != nil && alerts && n.alertKey == key && key.kind == kindWait && row.Local.Focus == agent.FocusAway {
+		n := r.needs[row.ID]
+		if n == nil || !alerts || n.alertKey != key || row.Local.Focus != agent.FocusAway {
+			continue
+		}
+		switch {
+		case key.kind == kindWait:
 			n.announced = now
-			n.inherited = true
 			due := row.Since.Add(r.settings.Remind)
 			n.reminded = r.settings.Remind > 0 && due.Before(now)
+			waits = append(waits, n)
+		case key.kind == kindFailure && row.PID != 0:
+			n.announced = now
 		}
+	}
+	for _, n := range waits {
+		n.summarised = len(waits) > burstSize
 	}
 	r.fromHandover = agent.Snapshot{}
 }

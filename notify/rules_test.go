@@ -294,7 +294,7 @@ func TestAWaitGetsOneReminderWhenThePersonIsAway(t *testing.T) {
 	s.posted(s.after(time.Hour, api))
 }
 
-func TestATakeoverRepeatsNoWaitAndMissesNone(t *testing.T) {
+func TestATakeoverBringsAlertsBackSilentlyAndMissesNone(t *testing.T) {
 	told, answered := waiting("api", "make"), waiting("web", "make")
 	told.Since = morning
 	s := newScreen(t)
@@ -302,7 +302,7 @@ func TestATakeoverRepeatsNoWaitAndMissesNone(t *testing.T) {
 	s.rules.settings.Remind = 10 * time.Minute
 	answered.WaitID = "second"
 	posts := s.after(0, told, answered)
-	if len(posts) != 1 || posts[0].opens != answered.ID {
+	if len(posts) != 2 || posts[0].opens != told.ID || posts[0].sound || posts[1].opens != answered.ID || !posts[1].sound {
 		t.Fatalf("posted %+v", posts)
 	}
 	s.posted(s.see(told))

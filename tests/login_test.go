@@ -87,7 +87,7 @@ func TestTheFirstStartWelcomesOnceAndItsMenuSetsPerchUp(t *testing.T) {
 	})
 }
 
-func TestANewerPerchTakesOverAndRepeatsNoAlert(t *testing.T) {
+func TestANewerPerchTakesOverAndBringsAlertsBackSilently(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		running := w.Version()
 		newer := copyOfPerch(w, rig.Home+"/new/perch", func(program []byte) []byte {
@@ -110,7 +110,12 @@ func TestANewerPerchTakesOverAndRepeatsNoAlert(t *testing.T) {
 		}
 		tray.Await("bot", "muted")
 		tray.Await("2 need you")
-		staysSilent(w, d, sent)
+		w.Eventually("the alert to come back", func() bool { return len(d.Sent()) > sent })
+		for _, n := range d.Sent()[sent:] {
+			if !strings.Contains(n.Body, "touch one.txt") || n.Hints["suppress-sound"].Value() != true {
+				t.Errorf("after the takeover came %v", n)
+			}
+		}
 		w.Exits(rig.PerchCommand(), 0, "already running")
 
 		list := w.Watch()
