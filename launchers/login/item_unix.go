@@ -1,16 +1,10 @@
-//go:build unix
+//go:build unix && !darwin
 
 package login
 
-import (
-	"path/filepath"
-	"runtime"
-)
+import "path/filepath"
 
 // New returns the item for a home folder and the folder that holds programs' settings.
-func New(home, configHome string) Item {
-	if runtime.GOOS == "darwin" {
-		return fileItem{filepath.Join(home, "Library", "LaunchAgents", label+".plist"), launchAgent{}}
-	}
+func New(_, configHome string) Item {
 	return fileItem{filepath.Join(configHome, "autostart", "perch.desktop"), desktopEntry{}}
 }

@@ -80,6 +80,30 @@ func (f fileItem) TurnOff() error {
 	return nil
 }
 
+// switchedItem also has a switch in macOS's Login Items, which only the person can turn.
+type switchedItem struct {
+	fileItem
+	switchedOff func(path string) bool
+}
+
+var _ Item = switchedItem{}
+
+func (s switchedItem) Program() (string, error) {
+	program, err := s.fileItem.Program()
+	if program != "" && s.switchedOff(s.path) {
+		return "", nil
+	}
+	return program, err
+}
+
+func (s switchedItem) TurnOn(program string) error {
+	err := s.fileItem.TurnOn(program)
+	if err == nil && s.switchedOff(s.path) {
+		return errors.New("perch is switched off in System Settings > General > Login Items; switch it on there")
+	}
+	return err
+}
+
 // unwritable reports a path that neither a property list nor a desktop entry can hold.
 func unwritable(program string) bool {
 	return strings.ContainsFunc(program, func(r rune) bool {
@@ -96,12 +120,12 @@ func StablePath(self string, aliases ...string) (string, error) {
 	slashed := filepath.ToSlash(self)
 	switch {
 	case regexp.MustCompile(`/go-build\d*/|/[0-9a-f]{64}-d/`).MatchString(slashed):
-		return "", errors.New("this perch is a temporary build of `go run`; install it with `go install ./cmd/perch`, and try again from that one")
+		return "", errors.New("this perch is a temporary build of `go run`; install it with `go install ./cmd/perch`, or on a Mac with `packaging/macos/install`, and try again from that one")
 	case strings.Contains(slashed, "/AppTranslocation/"):
 		return "", errors.New("macOS runs this perch from a temporary copy; move perch.app to Applications, and try again from there")
 	case strings.Contains(slashed, ".app/Contents/MacOS/"):
-		// Started through a link, it would not know its bundle, which notifications need.
-		return self, nil
+		// Started through a link, it would not know its bundle, which notifications need. Homebrew's opt is a link above the bundle.
+		return regexp.MustCompile(`/Cellar/([^/]+)/[^/]+/`).ReplaceAllString(self, "/opt/$1/"), nil
 	}
 	running, err := os.Stat(self)
 	if err != nil {

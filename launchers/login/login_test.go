@@ -73,10 +73,27 @@ func TestStablePath(t *testing.T) {
 	if got, err := StablePath(versioned, "", other, alias); got != alias {
 		t.Errorf("got %q, %v", got, err)
 	}
+	const inBundle = "/perch.app/Contents/MacOS/perch"
+	if got, err := StablePath("/opt/homebrew/Cellar/perch/HEAD-1a2b" + inBundle); got != "/opt/homebrew/opt/perch"+inBundle {
+		t.Errorf("in Homebrew: %q, %v", got, err)
+	}
 	for _, temporary := range []string{"/tmp/go-build123/b001/exe/perch", "/cache/4f/" + strings.Repeat("4f", 32) + "-d/perch"} {
 		if _, err := StablePath(temporary); err == nil || !strings.Contains(err.Error(), "go install") {
 			t.Errorf("%s: %v", temporary, err)
 		}
+	}
+}
+
+func TestAnItemThatIsSwitchedOffInLoginItemsIsOff(t *testing.T) {
+	off := true
+	item := switchedItem{fileItem{filepath.Join(t.TempDir(), "item"), launchAgent{}}, func(string) bool { return off }}
+	err := item.TurnOn("/bin/perch")
+	if program, _ := item.Program(); program != "" || err == nil || !strings.Contains(err.Error(), "Login Items") {
+		t.Errorf("switched off: %q, %v", program, err)
+	}
+	off = false
+	if program, err := item.Program(); program != "/bin/perch" {
+		t.Errorf("switched on: %q, %v", program, err)
 	}
 }
 
