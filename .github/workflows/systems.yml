@@ -28,8 +28,18 @@ jobs:
       - run: go vet ./...
       - run: go test -short ./...
       - run: go run ./cmd/perch ls --json
-      - name: Build, sign and install perch.app
+      - name: Build, sign, install and start perch.app
         if: runner.os == 'macOS'
         run: |
-          PERCH_BIN="$RUNNER_TEMP/bin" packaging/macos/install --no-start
+          PERCH_BIN="$RUNNER_TEMP/bin" packaging/macos/install
           "$RUNNER_TEMP/bin/perch" ls
+      # Nobody is there to allow notifications, so that one line may fail.
+      - name: Try each ability in the running app
+        if: runner.os == 'macOS'
+        run: |
+          "$RUNNER_TEMP/bin/perch" doctor --live --json >live.json || true
+          jq . live.json
+          jq -e '[.findings[] | select(.status == "failed" and .name != "notification")] == []' live.json
+      - name: Show the log
+        if: runner.os == 'macOS' && failure()
+        run: cat ~/.local/state/perch/perch.log

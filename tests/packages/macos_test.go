@@ -28,11 +28,13 @@ func TestTheMacInstaller(t *testing.T) {
 		standIn("go", `[ "$CGO_ENABLED" = 1 ] && [ -d "${@: -1}" ] && cp `+rig.Bin+`/perch "${@: -2:1}"`)
 		standIn("sips", `cp "$4" "$6"`)
 		standIn("codesign", `cd "${@: -1}/Contents" && ls Info.plist MacOS/perch Resources/perch.icns`)
-		standIn("open", "")
+		const launch = `"$2/Contents/MacOS/perch" </dev/null >/dev/null 2>&1 &`
+		standIn("open", launch)
 		script, err := filepath.Abs("../../packaging/macos/install")
 		w.Check(err)
+		wait := "PERCH_WAIT="
 		install := func() rig.Result {
-			return w.Exec(rig.Command("env", "PATH="+tools+":"+bin+":/usr/bin:/bin", "PERCH_APPS="+apps, "PERCH_BIN="+bin, script))
+			return w.Exec(rig.Command("env", "PATH="+tools+":"+bin+":/usr/bin:/bin", "PERCH_APPS="+apps, "PERCH_BIN="+bin, wait, script))
 		}
 		works := func() {
 			w.T.Helper()
@@ -54,11 +56,22 @@ func TestTheMacInstaller(t *testing.T) {
 			}
 			works()
 		}
-		w.WantIn(w.Must("cat", calls), "codesign --force --sign - ", "open "+app)
+		w.WantIn(w.Must("cat", calls), "codesign --force --sign - ", "open -n "+app)
+		w.WantIn(w.MustPerch("quit"), "perch has quit")
 		plist := w.Must("cat", app+"/Contents/Info.plist")
 		w.Check(xml.Unmarshal([]byte(plist), new(struct{})))
 		version, _, _ := strings.Cut(w.Version(), "-")
-		w.WantIn(plist, "<key>CFBundleVersion</key><string>"+version+"<", "<key>LSUIElement</key><true/>", "NSAppleEventsUsageDescription")
+		w.WantIn(plist, "<key>CFBundleVersion</key><string>"+version+"<", "<key>LSUIElement</key><true/>", "NSAppleEventsUsageDescription",
+			"NSDocumentsFolderUsageDescription", "<key>NSUserNotificationAlertStyle</key><string>alert<")
+
+		// The app ends as it starts.
+		standIn("open", `echo 'uncaught exception' >>"$HOME/.local/state/perch/perch.log"`)
+		wait = "PERCH_WAIT=1ms"
+		failed := install()
+		w.WantIn(failed.Stderr, "does not answer", "uncaught exception", "is not running")
+		if failed.Code == 0 || strings.Contains(failed.Stdout, "in the menu bar") {
+			w.T.Errorf("%+v", failed)
+		}
 
 		standIn("codesign", "exit 1")
 		if install().Code == 0 {
