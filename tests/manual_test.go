@@ -42,9 +42,9 @@ func declaredTests(t *testing.T) map[string]bool {
 
 func TestEveryMainStoryExists(t *testing.T) {
 	declared := declaredTests(t)
-	for _, name := range rig.MainStories() {
+	for _, name := range append(rig.MainStories(), rig.MacLikeStories()...) {
 		if !declared[name] {
-			t.Errorf("rig.MainStories names %s, which is no test", name)
+			t.Errorf("the rig names %s, which is no test", name)
 		}
 	}
 }

@@ -20,9 +20,6 @@ var moduleRoot = sync.OnceValues(func() (string, error) {
 	return filepath.Dir(strings.TrimSpace(string(out))), nil
 })
 
-// macLike reports whether the stories run on a perch whose process table and file watcher behave as those of macOS do.
-func macLike() bool { return os.Getenv(optionPrefix+"MACLIKE") != "" }
-
 // perchBinary builds perch once. Each checkout keeps its binary, so an unchanged one is not linked again.
 var perchBinary = sync.OnceValues(func() (string, error) {
 	if other := os.Getenv("PERCH_TEST_BINARY"); other != "" {

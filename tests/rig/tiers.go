@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// storiesVar switches the stories on: "main" or "all". They need installed programs, which a plain `go test ./...` must not.
+// storiesVar switches the stories on: "main", "all" or "maclike". They need installed programs, which a plain `go test ./...` must not.
 const storiesVar = optionPrefix + "STORIES"
 
 // MainStories names what a plain tests/run runs: each main feature once.
@@ -53,8 +53,8 @@ func skipUnlessWanted(t *testing.T) {
 	t.Helper()
 	story, _, _ := strings.Cut(t.Name(), "/")
 	switch stories := os.Getenv(storiesVar); {
-	case !slices.Contains([]string{"", "main", "all"}, stories):
-		t.Fatalf("%s is %q: want main or all", storiesVar, stories)
+	case !slices.Contains([]string{"", "main", "all", "maclike"}, stories):
+		t.Fatalf("%s is %q: want main, all or maclike", storiesVar, stories)
 	case runtime.GOOS != "linux":
 		t.Skip("whole-program stories need Linux")
 	case testing.Short():
@@ -62,6 +62,7 @@ func skipUnlessWanted(t *testing.T) {
 	case flag.Lookup("test.run").Value.String() != "":
 	case stories == "all":
 	case stories == "main" && slices.Contains(MainStories(), story):
+	case macLike() && slices.Contains(MacLikeStories(), story):
 	default:
 		t.Skipf("a whole-program story: run it with tests/run --all, or name it with -run, or set %s=all", storiesVar)
 	}
