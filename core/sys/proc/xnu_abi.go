@@ -1,6 +1,8 @@
 package proc
 
 // The numbers of macOS's C interfaces. .ci/macos checks each against the expression beside it, in Apple's headers.
+//
+//nolint:unused // some serve only the files for darwin
 const (
 	stateStopped = 4      // SSTOP
 	stateZombie  = 5      // SZOMB
