@@ -6,9 +6,11 @@ import (
 	"context"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"perch/core/agent"
 	"perch/core/sys/run"
@@ -115,7 +117,21 @@ func toastXML(p post) string {
 		doc.WriteString(`<audio silent="true"/>`)
 	}
 	doc.WriteString(`</toast>`)
-	return doc.String()
+	return inASCII(doc.String())
+}
+
+// inASCII writes every other character as a reference. go-ole 1.3.0 counts runes where Windows
+// wants UTF-16 units, so an emoji would cut the document short.
+func inASCII(doc string) string {
+	var ascii strings.Builder
+	for _, r := range doc {
+		if r > unicode.MaxASCII {
+			fmt.Fprintf(&ascii, "&#%d;", r)
+		} else {
+			ascii.WriteRune(r)
+		}
+	}
+	return ascii.String()
 }
 
 const linkPrefix = "perch://open/"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"perch/core/agent"
 	"perch/core/sys/fuzztest"
@@ -14,7 +15,7 @@ import (
 )
 
 func TestAToastKeepsTextAsText(t *testing.T) {
-	p := post{alert: alert{title: `<b>"a" & ]]>`, body: "$(date) `id`\n</text></toast>", opens: agent.NewID("api")}}
+	p := post{alert: alert{title: `<b>"a" & ]]>`, body: "🎉 é $(date) `id`\n</text></toast>", opens: agent.NewID("api")}}
 	var toast struct {
 		Activation string   `xml:"activationType,attr"`
 		Launch     string   `xml:"launch,attr"`
@@ -28,6 +29,9 @@ func TestAToastKeepsTextAsText(t *testing.T) {
 	}
 	if !slices.Equal(toast.Texts, []string{p.title, p.body}) || !toast.Audio.Silent || toast.Activation != "protocol" {
 		t.Errorf("read back %+v", toast)
+	}
+	if doc := []rune(toastXML(p)); len(utf16.Encode(doc)) != len(doc) {
+		t.Errorf("go-ole would cut %q short", string(doc))
 	}
 	if id, ok := ParseLink(toast.Launch); !ok || id != p.opens {
 		t.Errorf("%q opens %q, want %q", toast.Launch, id, p.opens)
