@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -27,6 +28,11 @@ const (
 	stackHint = "x-dunst-stack-tag"
 	// A note that found no service is not worth showing to one that starts later than this.
 	noteShelfLife = time.Minute
+
+	gnomeShell = "gnome-shell"
+	swayNC     = "SwayNotificationCenter"
+	// gnomeKeeps is how many notifications of one app GNOME Shell 46 lists. One more pushes the oldest out.
+	gnomeKeeps = 3
 )
 
 var errNoService = errors.New("no notification service is running; start your desktop's, or one such as dunst or mako")
@@ -45,8 +51,10 @@ type freedesktop struct {
 	// conn is nil while there is no bus.
 	conn *dbus.Conn
 	// owner is the service's unique name, since ids mean nothing to its successor.
-	owner   string
-	busID   string
+	owner string
+	busID string
+	// product is what the service calls itself.
+	product string
 	markup  bool
 	buttons bool
 	// stacks is set if the service replaces a notification by its stackHint.
@@ -63,6 +71,8 @@ type notification struct {
 	// closed is set once it is off the screen. The service may still hold it in a history.
 	closed  bool
 	clicked bool
+	// pushedOut is set while GNOME Shell has no room for it, which is not the person's doing.
+	pushedOut bool
 	// token is the activation token of the click that is about to be reported.
 	token string
 	// unanswered is set if perch quit while it waited for the id.
@@ -132,20 +142,22 @@ func (f *freedesktop) show(ctx context.Context, p post) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	n := f.live[p.tag]
-	if n != nil && n.closed {
-		// A shared alert comes back for the next agent once a click has dealt with the first.
-		if next := n.clicked && p.opens != n.opens; !p.news && !next {
-			return nil
-		}
-		_ = f.closeLocked(ctx, n) // It may be in no history.
-		n = nil
-	}
-	if n == nil {
-		n = &notification{}
+	// A shared alert comes back for the next agent once a click has dealt with the first.
+	if n == nil || p.news || n.clicked && p.opens != n.opens {
+		// News is never a replacement: Plasma 6.4 lets a banner expire with no signal, and then shows none for what replaces it.
+		_ = f.closeLocked(ctx, n) // It may have gone already.
+		n = &notification{post: p, posted: time.Now()}
 		f.live[p.tag] = n
+		return f.sendLocked(ctx, n)
+	}
+	if n.closed {
+		return nil
 	}
 	n.post = p
-	n.posted = time.Now()
+	// SwayNotificationCenter 0.7 hides a banner with no signal, and would show it again for a new wording.
+	if n.pushedOut || f.product == swayNC && n.id != 0 && !n.lasting() {
+		return nil
+	}
 	return f.sendLocked(ctx, n)
 }
 
@@ -157,7 +169,29 @@ func (f *freedesktop) withdraw(ctx context.Context, t tag) error {
 		return ctx.Err() // it stays live, and so goes into the ledger
 	}
 	delete(f.live, t)
+	f.refillLocked(ctx)
 	return err
+}
+
+// refillLocked puts back what GNOME Shell pushed out, oldest first, as far as there is room.
+func (f *freedesktop) refillLocked(ctx context.Context) {
+	room := gnomeKeeps
+	var waiting []*notification
+	for _, n := range f.live {
+		if n.pushedOut {
+			waiting = append(waiting, n)
+		} else if n.id != 0 && !n.closed {
+			room--
+		}
+	}
+	slices.SortFunc(waiting, func(a, b *notification) int { return a.posted.Compare(b.posted) })
+	for _, n := range waiting[:min(max(room, 0), len(waiting))] {
+		if err := f.sendLocked(ctx, n); err != nil {
+			n.log().Warn("notification failed", "error", err)
+		} else {
+			n.log().Info("notification put back")
+		}
+	}
 }
 
 func (f *freedesktop) sendLocked(ctx context.Context, n *notification) error {
@@ -170,11 +204,12 @@ func (f *freedesktop) sendLocked(ctx context.Context, n *notification) error {
 			return err
 		}
 	}
-	if err := f.call(ctx, f.owner, "Notify", notifyArguments(n.post, n.id, iconAt(f.iconFile), f.markup, f.buttons)...).Store(&n.id); err != nil {
+	if err := f.call(ctx, f.owner, "Notify", f.notifyArguments(n)...).Store(&n.id); err != nil {
 		n.unanswered = ctx.Err() != nil
 		return err
 	}
 	n.sound = false
+	n.pushedOut = false
 	return nil
 }
 
@@ -193,6 +228,9 @@ func (f *freedesktop) findServiceLocked(ctx context.Context) error {
 		return errNoService
 	}
 	_ = f.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetId", 0).Store(&f.busID)
+	var vendor, version, specification string
+	f.product = ""
+	_ = f.call(ctx, service, "GetServerInformation").Store(&f.product, &vendor, &version, &specification) // it can go unnamed
 	f.markup = slices.Contains(abilities, "body-markup")
 	f.buttons = slices.Contains(abilities, "actions")
 	f.stacks = slices.Contains(abilities, stackHint)
@@ -219,10 +257,11 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 		switch {
 		case id == 0 || n.id != id:
 		case signal.Name == service+".NotificationClosed":
-			n.closed = true
+			f.noteClosedLocked(ctx, n, signal.Body[1] == closedByExpiry)
 		case signal.Name == service+".ActivationToken":
 			n.token, _ = signal.Body[1].(string)
 		case signal.Name != service+".ActionInvoked":
+		case n.clicked: // GNOME Shell 43 reports a click once for each wording that the alert has had.
 		case action == defaultAction && n.opens != "":
 			f.keepToken(n.token)
 			n.click(f.open)
@@ -234,6 +273,18 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 			_ = f.closeLocked(ctx, n)
 		}
 	}
+}
+
+func (f *freedesktop) noteClosedLocked(ctx context.Context, n *notification, expired bool) {
+	// GNOME Shell lets nothing expire, except to make room.
+	if expired && f.product == gnomeShell && n.kind != kindNote {
+		n.log().Info("notification pushed out")
+		n.id = 0
+		n.pushedOut = true
+	} else {
+		n.closed = true
+	}
+	f.refillLocked(ctx)
 }
 
 func (f *freedesktop) handOverLocked(ctx context.Context, from, to string) {
@@ -249,6 +300,7 @@ func (f *freedesktop) forgetServiceLocked() {
 	f.owner = ""
 	for _, n := range f.live {
 		n.id = 0
+		n.pushedOut = false
 	}
 }
 
@@ -320,45 +372,53 @@ const (
 
 	expireNever     int32 = 0
 	expireByDefault int32 = -1
+
+	closedByExpiry uint32 = 1
 )
 
-// notifyArguments is the body of a Notify call. Urgency is never critical, which would override do-not-disturb.
-func notifyArguments(p post, replaces uint32, icon string, markup, buttons bool) []any {
-	body := p.body
-	if markup {
+// notifyArguments is the body of a Notify call. Urgency is normal: critical would override do-not-disturb,
+// and low gets no banner on GNOME and no place in Plasma's history.
+func (f *freedesktop) notifyArguments(n *notification) []any {
+	body := n.body
+	if f.markup {
 		body = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(body)
 	}
 	var actions []string
-	if buttons {
-		for _, b := range p.buttons() {
+	if f.buttons {
+		for _, b := range n.buttons() {
 			actions = append(actions, b.action, b.label)
 		}
 	}
 	// Some services draw the default action as a button too, and it must not be the first.
-	if p.opens != "" {
+	// On GNOME Shell 43, a click on a notification that has none closes all of perch's, as if each had been dismissed.
+	if n.opens != "" || f.product == gnomeShell {
 		actions = slices.Insert(actions, min(len(actions), 2), defaultAction, "Open")
 	}
 	hints := map[string]dbus.Variant{
 		"desktop-entry": dbus.MakeVariant("perch"),
 		"urgency":       dbus.MakeVariant(urgencyNormal),
-		stackHint:       dbus.MakeVariant(groupOf(p.tag)),
+		stackHint:       dbus.MakeVariant(groupOf(n.tag)),
 	}
-	if p.kind == kindFinish {
+	// GNOME Shell shows a banner again for each new wording, unless the urgency is low.
+	if f.product == gnomeShell && (n.id != 0 || n.pushedOut) {
 		hints["urgency"] = dbus.MakeVariant(urgencyLow)
 	}
-	if p.sound {
+	if n.sound {
 		hints["sound-name"] = dbus.MakeVariant("message-new-instant")
 	} else {
 		hints["suppress-sound"] = dbus.MakeVariant(true)
 	}
-	if icon != "" {
+	if icon := iconAt(f.iconFile); icon != "" {
 		hints["image-path"] = dbus.MakeVariant(icon)
 	}
 	expiry := expireByDefault
-	if p.lasting() {
+	switch {
+	case n.lasting() && f.product == swayNC:
+		expiry = math.MaxInt32 // 24 days; version 0.7 takes "never" for its default of ten seconds
+	case n.lasting():
 		expiry = expireNever
 	}
-	return []any{"perch", replaces, "", p.title, body, actions, hints, expiry}
+	return []any{"perch", n.id, "", n.title, body, actions, hints, expiry}
 }
 
 // iconAt returns the path once the icon is there, and else nothing. perch may be installed in no icon theme,

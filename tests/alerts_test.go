@@ -167,6 +167,9 @@ func TestALongTurnGetsAQuietBannerAndADoorThatFailsSaysWhy(t *testing.T) {
 		if banner.Hints["suppress-sound"].Value() != true || banner.Timeout == 0 {
 			t.Errorf("%v is not quiet", banner)
 		}
+		if urgency := banner.Hints["urgency"].Value(); urgency != byte(1) {
+			t.Errorf("with urgency %v, GNOME shows no banner and Plasma keeps none", urgency)
+		}
 
 		d.ClickNotification()
 		d.AwaitNotification("Cannot open", "left arrow")
