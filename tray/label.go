@@ -127,6 +127,14 @@ func folderEntries(folders []string) []entry {
 	return entries
 }
 
+// escapeForGNOME is escape for the AppIndicator extension, which drops only the first underscore that has another character after it.
+func escapeForGNOME(label string) string {
+	if !strings.Contains(strings.TrimRight(label, "_"), "_") {
+		return label
+	}
+	return strings.Replace(label, "_", "__", 1)
+}
+
 // escape keeps a system from reading part of a label as the mark of a shortcut key.
 func escape(goos, label string) string {
 	switch goos {

@@ -46,7 +46,7 @@ func show(ctx context.Context, actions Actions, serve func(surface)) {
 		// The title at start-up is the id that panels remember the icon's position by.
 		systray.SetTitle("perch")
 		publish, _ := systray.RunWithExternalLoop(nil, nil)
-		serve(&busTray{ctx: ctx, actions: actions, shared: shared, publish: publish})
+		serve(&busTray{system: system{onGNOME: panelIsGNOME(ctx, shared)}, ctx: ctx, actions: actions, shared: shared, publish: publish})
 	}()
 }
 
@@ -112,7 +112,7 @@ func awaitTray(ctx context.Context, conn *dbus.Conn, actions Actions) *dbus.Conn
 		if conn == nil || !awaitPanel(ctx, conn, actions) {
 			continue
 		}
-		if shared, err := dbus.SessionBus(); err == nil { //nolint:forbidigo // to learn when it closes and to add a method; nothing is subscribed to
+		if shared, err := dbus.SessionBus(); err == nil { //nolint:forbidigo // nothing is subscribed to on it
 			return shared
 		}
 	}
@@ -147,6 +147,15 @@ func awaitPanel(ctx context.Context, conn *dbus.Conn, actions Actions) bool {
 func hasPanel(ctx context.Context, conn *dbus.Conn) (present bool, err error) {
 	err = conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.NameHasOwner", 0, watcher).Store(&present)
 	return present, err
+}
+
+func panelIsGNOME(ctx context.Context, conn *dbus.Conn) bool {
+	ownerOf := func(name string) (owner string) {
+		_ = conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetNameOwner", 0, name).Store(&owner) // it may have none
+		return owner
+	}
+	shell := ownerOf("org.gnome.Shell")
+	return shell != "" && shell == ownerOf(watcher)
 }
 
 // Examine says whether there is a tray to show an icon in.

@@ -24,7 +24,10 @@ func withoutBusPanic(call func()) {
 	call()
 }
 
-type system struct{}
+type system struct {
+	// onGNOME is set where GNOME Shell draws the menu.
+	onGNOME bool
+}
 
 func (system) setIcon(icon assets.Icon) {
 	switch runtime.GOOS {
@@ -53,21 +56,22 @@ func (system) disconnected() <-chan struct{} { return nil }
 
 func (system) reconnect() {}
 
-func (system) add(parent item) item {
+func (s system) add(parent item) item {
 	if p, ok := parent.(*systemItem); ok {
-		return &systemItem{native: p.native.AddSubMenuItem("", "")}
+		return &systemItem{native: p.native.AddSubMenuItem("", ""), onGNOME: s.onGNOME}
 	}
-	return &systemItem{native: systray.AddMenuItem("", "")}
+	return &systemItem{native: systray.AddMenuItem("", ""), onGNOME: s.onGNOME}
 }
 
-func (system) addTickable() item {
-	return &systemItem{native: systray.AddMenuItemCheckbox("", "", false)}
+func (s system) addTickable() item {
+	return &systemItem{native: systray.AddMenuItemCheckbox("", "", false), onGNOME: s.onGNOME}
 }
 
 type systemItem struct {
-	native *systray.MenuItem
-	label  string
-	mark   agent.State
+	native  *systray.MenuItem
+	label   string
+	mark    agent.State
+	onGNOME bool
 }
 
 func (i *systemItem) setText(label string, mark agent.State) {
@@ -76,7 +80,11 @@ func (i *systemItem) setText(label string, mark agent.State) {
 	} else if mark != i.mark {
 		i.native.SetIcon(assets.Mark(mark))
 	}
-	if label != i.label {
+	switch {
+	case label == i.label:
+	case i.onGNOME:
+		i.native.SetTitle(escapeForGNOME(label))
+	default:
 		i.native.SetTitle(escape(runtime.GOOS, label))
 	}
 	i.label = label
