@@ -10,12 +10,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 )
 
 //go:embed kwin.js
 var kwinScript string
+
+// kwinAnswerTime is ample for a script that has been started.
+const kwinAnswerTime = 100 * time.Millisecond
 
 // kwin has no call for windows, so it is given a script, which calls back.
 type kwin struct{ session Session }
@@ -67,11 +71,18 @@ func (k kwin) run(ctx context.Context, raise string) ([]Window, error) {
 		if err := startKWinScript(ctx, b, script); err != nil {
 			return err
 		}
-		select {
-		case list := <-answers:
-			return json.Unmarshal([]byte(list), &windows)
-		case <-ctx.Done():
-			return errors.New("its script did not answer")
+		overdue := time.After(kwinAnswerTime)
+		for {
+			select {
+			case list := <-answers:
+				return json.Unmarshal([]byte(list), &windows)
+			case <-overdue:
+				// Once a script was unloaded, KWin 5.27 gives out the number of one that lives, and that one got the call.
+				// This starts all that are loaded. It comes second, since it also has KWin read its settings again.
+				b.call(ctx, "org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting.start")
+			case <-ctx.Done():
+				return errors.New("its script did not answer")
+			}
 		}
 	})
 	if err != nil {
@@ -99,8 +110,9 @@ func startKWinScript(ctx context.Context, b bus, script string) error {
 		return err
 	}
 	number := strconv.Itoa(int(id))
-	if b.call(ctx, "org.kde.KWin", "/Scripting/Script"+number, "org.kde.kwin.Script.run").Err == nil {
-		return nil
+	if b.call(ctx, "org.kde.KWin", "/Scripting/Script"+number, "org.kde.kwin.Script.run").Err != nil {
+		// Its path in Plasma 5. If that fails too, the script is overdue and gets started the other way.
+		b.call(ctx, "org.kde.KWin", "/"+number, "org.kde.kwin.Script.run")
 	}
-	return b.call(ctx, "org.kde.KWin", "/"+number, "org.kde.kwin.Script.run").Err // its path in Plasma 5
+	return nil
 }

@@ -64,6 +64,14 @@ func TestKWinWithKonsoleTabs(t *testing.T) {
 		other := w.Start(rig.Command("konsole", "--separate"))
 		w.Eventually("the other window", isActive(other))
 
+		// With the first of two scripts gone, KWin gives the next the number of the second.
+		scripting := bus.Object("org.kde.KWin", "/Scripting")
+		for _, name := range []string{"first", "second"} {
+			w.WriteFile(rig.Home+"/"+name+".js", "")
+			w.Check(scripting.Call("org.kde.kwin.Scripting.loadScript", 0, rig.Home+"/"+name+".js", name).Err)
+		}
+		w.Check(scripting.Call("org.kde.kwin.Scripting.unloadScript", 0, "first").Err)
+
 		exactly(w, open(row))
 		w.Eventually("the agent's window", isActive(konsole))
 		w.Eventually("the agent's tab", func() bool { return front() == agentTab })
