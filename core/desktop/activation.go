@@ -63,6 +63,10 @@ func showInGNOMETerminal(ctx context.Context, app gtkRemote, screen string) (boo
 	}
 	id := strings.ReplaceAll(path.Base(screen), "_", "-")
 	err := app.call(ctx, app.service, app.path+"/SearchProvider", "org.gnome.Shell.SearchProvider2.ActivateResult", id, []string{}, uint32(0)).Err
+	if refusal, _ := errors.AsType[dbus.Error](err); refusal.Name == "org.freedesktop.DBus.Error.UnknownMethod" {
+		// Only version 3.46 comes with it off.
+		return false, errors.New("its shell integration is off; run `gsettings set org.gnome.Terminal.Legacy.Settings shell-integration-enabled true`, and log in again")
+	}
 	return true, err
 }
 

@@ -56,3 +56,16 @@ func TestATokenIsHandedToTheEmulatorOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestABrokenWindowCallsIsNamedUnlessTheWindowCameUp(t *testing.T) {
+	gnome := systemOf(fakeService(t, "org.gnome.Shell", "/org/gnome/Shell/Extensions/Windows", "org.gnome.Shell.Extensions.Windows", map[string]any{
+		"List": func() (string, *dbus.Error) { return `[{"id":1,"focus":true},{"id":2}]`, nil },
+		"Activate": func(uint32) *dbus.Error {
+			return dbus.NewError("org.gnome.gjs.JSError.ReferenceError", []any{"w is not defined"})
+		},
+	})).Backend
+	must(t, gnome.Raise(t.Context(), Window{ID: "1"}))
+	if err := gnome.Raise(t.Context(), Window{ID: "2"}); err == nil || !strings.Contains(err.Error(), "this version of the Window Calls") {
+		t.Error(err)
+	}
+}

@@ -5,13 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/godbus/dbus/v5"
 )
 
 // windowCalls is the GNOME Shell extension of that name. Without an extension, GNOME on Wayland
-// lets no program list or raise another's windows.
+// lets no program list another's windows, or raise one without an activation token.
 type windowCalls struct{ session Session }
 
 var (
@@ -23,7 +24,8 @@ var (
 func (windowCalls) String() string { return "GNOME's Window Calls extension" }
 
 func (windowCalls) cure() string {
-	return "Install and turn on the Window Calls extension, from extensions.gnome.org."
+	return "A click can still raise GNOME Terminal, Ptyxis and Ghostty. For other terminals and for `perch open`, " +
+		"install and turn on the Window Calls extension, from extensions.gnome.org."
 }
 
 func (g windowCalls) call(ctx context.Context, method string, args ...any) (reply []any, err error) {
@@ -73,8 +75,20 @@ func (g windowCalls) Windows(ctx context.Context) ([]Window, error) {
 
 func (g windowCalls) Raise(ctx context.Context, w Window) error {
 	id, err := strconv.ParseUint(w.ID, 10, 32)
-	if err == nil {
-		_, err = g.call(ctx, "Activate", uint32(id))
+	if err != nil {
+		return err
 	}
-	return err
+	_, err = g.call(ctx, "Activate", uint32(id))
+	refusal, _ := errors.AsType[dbus.Error](err)
+	if refusal.Name != "org.gnome.gjs.JSError.ReferenceError" {
+		return err
+	}
+	// Its commit c2da096 broke every method but List. The click's activation token may have raised the window all the same.
+	if await(ctx, callTimeout, func() bool {
+		windows, _ := g.Windows(ctx)
+		return slices.ContainsFunc(windows, func(now Window) bool { return now.ID == w.ID && now.Active })
+	}) {
+		return nil
+	}
+	return errors.New("this version of the Window Calls extension cannot raise windows; install the one from extensions.gnome.org")
 }
