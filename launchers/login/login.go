@@ -2,6 +2,7 @@
 package login
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -145,9 +146,17 @@ func Advice(getenv func(string) string, program string) string {
 		program = run.ShellLine(program)
 	}
 	desktops := strings.Split(strings.ToLower(getenv("XDG_CURRENT_DESKTOP")), ":")
-	for _, c := range []struct{ name, socket, file, line string }{
+	type compositor struct{ name, socket, file, line string }
+	hyprland := compositor{"Hyprland", "HYPRLAND_INSTANCE_SIGNATURE", "hypr/hyprland.conf", "exec-once = %s"}
+	// Hyprland 0.55 and later read this file in place of the other.
+	config := cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(getenv("HOME"), ".config"))
+	if _, err := os.Stat(filepath.Join(config, "hypr/hyprland.lua")); err == nil {
+		hyprland.file = "hypr/hyprland.lua"
+		hyprland.line = `hl.on("hyprland.start", function() hl.exec_cmd(%q) end)`
+	}
+	for _, c := range []compositor{
 		{"sway", "SWAYSOCK", "sway/config", "exec %s"},
-		{"Hyprland", "HYPRLAND_INSTANCE_SIGNATURE", "hypr/hyprland.conf", "exec-once = %s"},
+		hyprland,
 		{"i3", "I3SOCK", "i3/config", "exec --no-startup-id %s"},
 		{"river", "", "river/init", "%s &"},
 		{"labwc", "", "labwc/autostart", "%s &"},

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"unicode/utf8"
 
 	"perch/core/host/script"
@@ -155,4 +156,15 @@ func FuzzAdvice(f *testing.F) {
 			t.Errorf("%s is read as %q, %v", line, words, err)
 		}
 	})
+}
+
+func TestAdviceForAHyprlandThatReadsLua(t *testing.T) {
+	env := map[string]string{"XDG_CURRENT_DESKTOP": "Hyprland", "XDG_CONFIG_HOME": t.TempDir()}
+	if err := os.CopyFS(env["XDG_CONFIG_HOME"], fstest.MapFS{"hypr/hyprland.lua": {}}); err != nil {
+		t.Fatal(err)
+	}
+	advice := Advice(func(name string) string { return env[name] }, "/a b/perch")
+	if !strings.HasSuffix(advice, "hyprland.lua:\n"+`hl.on("hyprland.start", function() hl.exec_cmd("'/a b/perch'") end)`) {
+		t.Error(advice)
+	}
 }
