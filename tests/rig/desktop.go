@@ -48,23 +48,6 @@ func (w *World) DesktopWithOpenGL() *Desktop {
 	return w.startDesktop("+extension")
 }
 
-// GNOMEOnX11 starts GNOME Shell where a test can move the pointer and type. It shows the notifications itself.
-func (w *World) GNOMEOnX11() *Desktop {
-	w.T.Helper()
-	d := w.startScreen("+extension")
-	w.Setenv("XDG_CURRENT_DESKTOP", "GNOME")
-	// Otherwise its own banner, about a missing lock screen, stands in front of all others.
-	w.WriteFile(Home+"/.local/share/gnome-shell/lock-warning-shown", "")
-	shell := w.Start(Cmd{
-		Argv: []string{"gnome-shell", "--x11", "--sm-disable"},
-		Env:  []string{"DBUS_SYSTEM_BUS_ADDRESS=" + os.Getenv("DBUS_SESSION_BUS_ADDRESS")},
-	})
-	w.Eventually("GNOME Shell to finish starting", func() bool { return strings.Contains(shell.Stderr(), "GNOME Shell started") })
-	w.Start(Command("gjs", "/usr/share/gnome-shell/org.gnome.Shell.Notifications"))
-	w.awaitObject(shell, d.Bus, "org.freedesktop.Notifications", "/org/freedesktop/Notifications")
-	return d
-}
-
 func (w *World) startScreen(glxFlag string) *Desktop {
 	w.T.Helper()
 	x := w.Start(Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", glxFlag, "GLX"))
