@@ -24,7 +24,7 @@ const (
 type Options struct {
 	// Open goes to an agent. Each click calls it on a goroutine of its own.
 	Open func(agent.ID)
-	// KeepToken is given the activation token of a click just before Open, or "" if it had none. Only Linux has them.
+	// KeepToken is given the activation token of a click just before Open, or "" if it had none. It may be nil.
 	KeepToken func(token string)
 	// Decide allows once or denies. Each click on a button calls it on a goroutine of its own.
 	Decide func(ask agent.Ask, allow bool)

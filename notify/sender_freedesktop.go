@@ -263,7 +263,9 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 		case signal.Name != service+".ActionInvoked":
 		case n.clicked: // GNOME Shell 43 reports a click once for each wording that the alert has had.
 		case action == defaultAction && n.opens != "":
-			f.keepToken(n.token)
+			if f.keepToken != nil {
+				f.keepToken(n.token)
+			}
 			n.click(f.open)
 			fallthrough
 		case n.press(action, f.decide):
