@@ -50,12 +50,23 @@ type Options struct {
 type Notifier struct {
 	options Options
 	notes   chan alert
+	// errands are run by Serve, which alone may use the sender.
+	errands chan func(context.Context, *outbox)
+	// stopped is closed when Serve returns.
+	stopped chan struct{}
+	// trialClicks hears of a click on the self-test's notification.
+	trialClicks chan struct{}
 }
 
 // New returns a Notifier that does nothing until it is served. Call it before the tray runs.
 func New(options Options) *Notifier {
 	listenForClicks()
-	return &Notifier{options: options, notes: make(chan alert, 16)}
+	n := &Notifier{
+		options: options, notes: make(chan alert, 16),
+		errands: make(chan func(context.Context, *outbox)), stopped: make(chan struct{}), trialClicks: make(chan struct{}, 1),
+	}
+	n.interceptTrialClicks()
+	return n
 }
 
 // Tell shows a one-off message, paused or not. It replaces an earlier one of the same title.
@@ -71,6 +82,7 @@ func (n *Notifier) Tell(title, body string) {
 
 // Serve alerts until ctx ends, and then withdraws all that it shows. Wait for it before exiting.
 func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
+	defer close(n.stopped)
 	// Sending outlasts ctx: an alert that is cut off on its way could never be withdrawn.
 	sending, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
@@ -119,6 +131,8 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 			step()
 		case note := <-n.notes:
 			out.show(sending, post{alert: note, news: true})
+		case errand := <-n.errands:
+			errand(sending, out)
 		case <-ctx.Done():
 			out.withdraw(sending, slices.Collect(maps.Keys(out.showing))...)
 			ledger.record(nil) // what a hung service kept is for the next start to withdraw

@@ -55,7 +55,7 @@ func TestTheMenuSortsAgentsAndAClickOpensOne(t *testing.T) {
 			"Answer", "api asks:", "touch a_b.txt", "Yes", "No", "Open it to answer…",
 			"New agent", "api ·", "docs ·", "web ·",
 			"Mark all seen", "Pause notifications", "For an hour", "Until resumed",
-			"Launch at login", "Settings…", "About perch", "Quit (agents keep running)")
+			"Launch at login", "Settings…", "Run a self-test", "About perch", "Quit (agents keep running)")
 		if row := tray.Await("fix_login · api"); len(row.Icon) == 0 {
 			t.Error("a row has no state mark")
 		}

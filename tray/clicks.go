@@ -33,6 +33,7 @@ const (
 	verbLoginOn     verb = "login on"
 	verbLoginOff    verb = "login off"
 	verbSettings    verb = "settings"
+	verbSelfTest    verb = "self-test"
 	verbAbout       verb = "about"
 	verbQuit        verb = "quit"
 	verbTell        verb = "tell"
@@ -58,6 +59,8 @@ func (a Actions) perform(c command) {
 		a.SetLogin(c.verb == verbLoginOn)
 	case verbSettings:
 		a.Settings()
+	case verbSelfTest:
+		a.SelfTest()
 	case verbAbout:
 		a.About()
 	case verbQuit:

@@ -98,7 +98,11 @@ func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) pic
 		{room: 1, entries: resume},
 		{separator: true},
 		{room: 1, tickable: true, entries: []entry{loginEntry(s.AtLogin)}},
-		{room: 2, entries: []entry{{label: "Settings…", does: command{verb: verbSettings}}, {label: "About perch", does: command{verb: verbAbout}}}},
+		{room: 3, entries: []entry{
+			{label: "Settings…", does: command{verb: verbSettings}},
+			{label: "Run a self-test", does: command{verb: verbSelfTest}},
+			{label: "About perch", does: command{verb: verbAbout}},
+		}},
 		{room: 1, entries: []entry{{label: "Quit (agents keep running)", does: command{verb: verbQuit}}}},
 	}}
 }

@@ -78,7 +78,7 @@ func TestTheMenuListsAgentsUnderTheirHeadings(t *testing.T) {
 		"  For an hour",
 		"  Until resumed",
 		"---",
-		"Launch at login", "Settings…", "About perch",
+		"Launch at login", "Settings…", "Run a self-test", "About perch",
 		"Quit (agents keep running)",
 	)
 }
@@ -92,7 +92,7 @@ func TestAnEmptyPausedMenuSaysWhatItLooksFor(t *testing.T) {
 		"(Mark all seen)",
 		"Resume notifications (paused until 13:00)",
 		"---",
-		"Launch at login", "Settings…", "About perch",
+		"Launch at login", "Settings…", "Run a self-test", "About perch",
 		"Quit (agents keep running)",
 	)
 }

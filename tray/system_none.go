@@ -19,3 +19,9 @@ func Examine(context.Context) []doctor.Finding {
 		Cure: "Run `xcode-select --install`, and build perch again.",
 	}}
 }
+
+// TryIcon fails for the same reason.
+func TryIcon(ctx context.Context) doctor.Finding {
+	lack := Examine(ctx)[0]
+	return doctor.Fail("icon", lack.Detail, lack.Cure, nil)
+}

@@ -25,6 +25,7 @@ type Actions struct {
 	Resume   func()
 	SetLogin func(on bool)
 	Settings func()
+	SelfTest func()
 	About    func()
 	Quit     func()
 	// Reopened is told that perch.app was opened while it runs, and returns whether to show the menu.

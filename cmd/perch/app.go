@@ -62,6 +62,7 @@ type app struct {
 	crashNews string
 	// inherited is the last list of the tray that this perch took over from.
 	inherited agent.Snapshot
+	selfTests selfTests
 }
 
 func newApp(cmd *cobra.Command) (*app, error) {
@@ -80,7 +81,8 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	a := &app{
 		log: openLog(cmd, stateDir), out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr(),
 		self: files.WithConsole(self), environ: os.Environ, state: state.Store{Dir: stateDir},
-		home: home, address: socket.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),
+		selfTests: selfTests{ready: make(chan struct{})},
+		home:      home, address: socket.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),
 	}
 	a.ctx, a.cancel = context.WithCancel(cmd.Context())
 	if err := a.openSettings(stateDir); err != nil {

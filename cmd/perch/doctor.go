@@ -26,10 +26,13 @@ import (
 )
 
 func doctorCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, live bool
 	cmd := &cobra.Command{
 		Use: "doctor", Short: "Say what perch found and what is missing; safe to paste into a bug report", Args: takes(),
 		RunE: withApp(func(a *app, _ []string) error {
+			if live {
+				return a.doctorLive(asJSON)
+			}
 			// A single look sets no file watches, and so would not find their limit used up.
 			list, err := a.feed(scope{}).Now(a.ctx)
 			if err != nil {
@@ -37,16 +40,20 @@ func doctorCommand() *cobra.Command {
 			}
 			// With no perch running, the config folders that the list found are still being saved.
 			a.running.Wait()
-			report := doctor.Run(a.ctx, a.redactor(), a.sections(list)...)
-			if !asJSON {
-				_, err = fmt.Fprint(a.out, report)
-				return err
-			}
-			return printJSON(a.out, report)
+			return a.printReport(doctor.Run(a.ctx, a.redactor(), a.sections(list)...), asJSON)
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&live, "live", false, "have the running tray try each ability for real; exit 1 if one fails")
 	return cmd
+}
+
+func (a *app) printReport(report doctor.Report, asJSON bool) error {
+	if asJSON {
+		return printJSON(a.out, report)
+	}
+	_, err := fmt.Fprint(a.out, report)
+	return err
 }
 
 func (a *app) sections(all agent.Snapshot) []doctor.Section {
@@ -119,10 +126,12 @@ func (a *app) examineInstance(context.Context) []doctor.Finding {
 	return running(doctor.OK, detail, "")
 }
 
+// recentCrash is how long a crash is reported.
+const recentCrash = 7 * 24 * time.Hour
+
 func (a *app) examineLog(context.Context) []doctor.Finding {
-	const recent = 7 * 24 * time.Hour
 	crash, found := a.log.LastCrash()
-	if !found || time.Since(crash.At) > recent {
+	if !found || time.Since(crash.At) > recentCrash {
 		return finding("log", doctor.OK, a.log.Path(), "")
 	}
 	return finding("log", doctor.Problem, "perch crashed "+describeCrash(crash, a.log), "Please report it, with the trace. This line goes after a week.")

@@ -67,7 +67,7 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 		}
 		return watcher.Subscribe(ctx)
 	}
-	go control.Serve(a.ctx, server, control.Service{Version: version(), Tray: withTray, Subscribe: subscribe, Quit: a.cancel})
+	go control.Serve(a.ctx, server, control.Service{Version: version(), Tray: withTray, Subscribe: subscribe, Quit: a.cancel, SelfTest: a.selfTests.run})
 
 	list, err := act.Feed(watcher.Subscribe).Now(a.ctx)
 	if err != nil {

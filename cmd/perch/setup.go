@@ -26,6 +26,7 @@ const setupTitle = "Set up and run perch"
 func setupCommands() commandGroup {
 	return commandGroup{setupTitle, []*cobra.Command{
 		doctorCommand(), configCommand(), loginCommand(), daemonCommand(), quitCommand(), versionCommand(), awaitTrayCommand(),
+		selfTestChildCommand(), selfTestFindCommand(),
 	}}
 }
 

@@ -44,6 +44,8 @@ func runTray(a *app, _ []string) error {
 		})
 		a.running.Go(func() { d.notifier.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
 		go d.welcome()
+		a.selfTests.open(d)
+		defer a.selfTests.close()
 		if a.crashNews != "" {
 			d.notifier.Tell("perch has crashed since its last start", a.crashNews)
 		}
@@ -58,6 +60,7 @@ func runTray(a *app, _ []string) error {
 			Resume:      func() { d.logAndReport("Cannot resume notifications", a.actor.Unpause()) },
 			SetLogin:    d.launchAtLogin,
 			Settings:    d.editSettings,
+			SelfTest:    d.selfTestFromMenu,
 			About:       d.about,
 			Reopened:    d.reopened,
 			Quit:        a.cancel,

@@ -34,6 +34,10 @@ type EmulatorSpec struct {
 	tabAdvice string
 	// gtk is set for one that raises its own window on Wayland, given an activation token.
 	gtk *gtkApp
+	// scripted is set if it is driven by AppleScript, which needs the person's consent.
+	scripted bool
+	// closeScript closes its terminals that have a title, if it keeps them open after their command.
+	closeScript string
 }
 
 // MacApp is an emulator as macOS knows it.
@@ -88,6 +92,10 @@ var (
 	itermTabsScript string
 	//go:embed scripts/terminal_tabs.applescript
 	terminalTabsScript string
+	//go:embed scripts/ghostty_close.applescript
+	ghosttyCloseScript string
+	//go:embed scripts/terminal_close.applescript
+	terminalCloseScript string
 )
 
 // emulators has one row for each terminal emulator, in order of preference: those that a person installs on purpose come first.
@@ -101,12 +109,13 @@ var emulators = []EmulatorSpec{
 		Mac:       &Launch{Way: ByScript, Script: ghosttyWindowScript, Args: []string{"--quit-after-last-window-closed=true", "-e"}},
 		App:       MacApp{"Ghostty", "com.mitchellh.ghostty", "Ghostty.app/Contents/MacOS/ghostty"},
 		variables: []string{"GHOSTTY_*"}, tab: tabsByScriptOrTitle(ghosttyTabsScript), gtk: ghosttyApp,
+		scripted: true, closeScript: ghosttyCloseScript,
 	},
 	{
 		Name: "iterm2", processes: []string{"iterm2"}, helper: "iTermServer",
 		Mac:       &Launch{Way: ByScript, Script: itermWindowScript},
 		App:       MacApp{"iTerm2", "com.googlecode.iterm2", "iTerm.app/Contents/MacOS/iTerm2"},
-		variables: []string{"ITERM_*", "LC_TERMINAL*"}, tab: tabsByScript(itermTabsScript),
+		variables: []string{"ITERM_*", "LC_TERMINAL*"}, tab: tabsByScript(itermTabsScript), scripted: true,
 	},
 	{
 		Name: "kitty", processes: []string{"kitty"}, Linux: args("--"), Desktops: []string{"Hyprland"},
@@ -155,7 +164,7 @@ var emulators = []EmulatorSpec{
 	{
 		Name: "terminal", processes: []string{"terminal"}, Mac: by(ByFile),
 		App: MacApp{"Terminal", "com.apple.Terminal", "Terminal.app/Contents/MacOS/Terminal"},
-		tab: tabsByScript(terminalTabsScript),
+		tab: tabsByScript(terminalTabsScript), scripted: true, closeScript: terminalCloseScript,
 	},
 	{Name: "cmd", Windows: by(ByConsole, "/d", "/c", "start", "")},
 	{processes: []string{"yakuake"}},

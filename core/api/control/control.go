@@ -41,12 +41,15 @@ func (i Instance) OlderThan(version string) bool {
 type operation string
 
 const (
-	opWatch operation = "watch"
-	opQuit  operation = "quit"
+	opWatch    operation = "watch"
+	opQuit     operation = "quit"
+	opSelfTest operation = "self-test"
 )
 
 type request struct {
 	Op operation `json:"op"`
+	// Attended lets a self-test ask things of the person.
+	Attended bool `json:"attended,omitempty"`
 }
 
 // frame is a snapshot with the part of each row that is not published.
@@ -250,6 +253,7 @@ type Service struct {
 	Tray      bool
 	Subscribe func(context.Context) <-chan agent.Snapshot
 	Quit      func()
+	SelfTest  SelfTest
 }
 
 // Serve answers clients until the listener is closed.
@@ -277,14 +281,24 @@ func answer(ctx context.Context, conn *net.UnixConn, service Service) {
 	case opQuit:
 		service.Quit()
 	case opWatch:
-		ctx, cancel := context.WithCancel(ctx)
+		ctx, cancel := whileConnected(ctx, conn)
 		defer cancel()
-		go func() {
-			_, _ = io.CopyN(io.Discard, conn, requestLimit)
-			cancel()
-		}()
 		stream(ctx, conn, service.Subscribe(ctx))
+	case opSelfTest:
+		ctx, cancel := whileConnected(ctx, conn)
+		defer cancel()
+		service.SelfTest.serve(ctx, conn, asked.Attended)
 	}
+}
+
+// whileConnected returns a context that ends when the client leaves, or sends garbage.
+func whileConnected(ctx context.Context, conn net.Conn) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		_, _ = io.CopyN(io.Discard, conn, requestLimit)
+		cancel()
+	}()
+	return ctx, cancel
 }
 
 func stream(ctx context.Context, conn net.Conn, snapshots <-chan agent.Snapshot) {

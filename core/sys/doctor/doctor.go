@@ -78,26 +78,27 @@ func Run(ctx context.Context, redactor Redactor, sections ...Section) Report {
 
 func (r Report) String() string {
 	var out strings.Builder
-	width, problems := 0, 0
+	statusWidth, nameWidth := len(Problem), 0
 	for _, f := range r.Findings {
-		width = max(width, len(f.Name))
+		statusWidth = max(statusWidth, len(f.Status))
+		nameWidth = max(nameWidth, len(f.Name))
 	}
 	for i, f := range r.Findings {
 		if i == 0 || f.Section != r.Findings[i-1].Section {
 			fmt.Fprintln(&out, f.Section)
 		}
-		fmt.Fprintf(&out, "  %-7s  %-*s  %s\n", f.Status, width, f.Name, f.Detail)
+		fmt.Fprintf(&out, "  %-*s  %-*s  %s\n", statusWidth, strings.ReplaceAll(string(f.Status), "_", " "), nameWidth, f.Name, f.Detail)
 		if f.Cure != "" {
-			fmt.Fprintf(&out, "  %-7s  %-*s  → %s\n", "", width, "", f.Cure)
-		}
-		if f.Status == Problem {
-			problems++
+			fmt.Fprintf(&out, "  %*s  %*s  → %s\n", statusWidth, "", nameWidth, "", f.Cure)
 		}
 	}
-	if problems == 0 {
-		return out.String() + "\nNo problems found.\n"
+	switch problems := r.Count(Problem); {
+	case r.Count(Passed)+r.Count(Failed)+r.Count(NotTried) > 0:
+		return out.String() + "\n" + r.Tally() + ".\n"
+	case problems > 0:
+		return out.String() + "\nFound " + text.Count(problems, "problem") + ".\n"
 	}
-	return out.String() + "\nFound " + text.Count(problems, "problem") + ".\n"
+	return out.String() + "\nNo problems found.\n"
 }
 
 // versionWait allows for a program that starts node on a busy machine.
@@ -117,6 +118,14 @@ type Program struct {
 // Dependent is an agent program's or a multiplexer's part that does not need just the program of its own name.
 type Dependent interface{ Programs() []Program }
 
+// ProgramsOf returns the programs that a part of that name works with.
+func ProgramsOf[T any](name string, part T) []Program {
+	if dependent, ok := any(part).(Dependent); ok {
+		return dependent.Programs()
+	}
+	return []Program{{Name: name}}
+}
+
 // Examiner is a part that has lines of its own to add.
 type Examiner interface {
 	Examine(context.Context) []Finding
@@ -125,11 +134,7 @@ type Examiner interface {
 // Part checks an agent program's observer or a multiplexer's adapter. InUse counts the agents that depend on it now.
 func Part[T any](runner run.Runner, name string, part T, inUse int) Check {
 	return func(ctx context.Context) (findings []Finding) {
-		programs := []Program{{Name: name}}
-		if dependent, ok := any(part).(Dependent); ok {
-			programs = dependent.Programs()
-		}
-		for _, p := range programs {
+		for _, p := range ProgramsOf(name, part) {
 			findings = append(findings, p.examine(ctx, runner, inUse))
 		}
 		if examiner, ok := any(part).(Examiner); ok {

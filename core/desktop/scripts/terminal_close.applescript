@@ -1,0 +1,13 @@
+-- Closes each window of one tab whose name holds the text.
+on run argv
+	set wanted to item 1 of argv
+	tell application id "com.apple.Terminal"
+		repeat with aWindow in (get windows)
+			-- A window of settings has no tabs.
+			try
+				if name of aWindow contains wanted and (count of tabs of aWindow) is 1 then close aWindow
+			end try
+		end repeat
+	end tell
+	return ""
+end run

@@ -1,0 +1,6 @@
+package selftest
+
+import "os/exec"
+
+// startOnTerminal has nothing to add: the runner gives every program a console with no window.
+func startOnTerminal(cmd *exec.Cmd) (hangUp func(), err error) { return func() {}, cmd.Start() }
