@@ -42,6 +42,8 @@ type Jumper struct {
 	// Caller is the pid of a command that the person typed, whose own multiplexer client is the one to move.
 	// It is zero in the tray, which says nothing of where they are even if a pane started it.
 	Caller int
+	// Shell is set in the tray, whose own PATH is too bare for a new terminal.
+	Shell *run.LoginShell
 	// Settings may be nil, for the defaults.
 	Settings *config.File
 	// Terminal is the value of $TERMINAL.

@@ -114,6 +114,7 @@ func (j *Jumper) has(t terminal) bool {
 
 // start opens a window on a command.
 func (j *Jumper) start(ctx context.Context, t terminal, c run.Command) error {
+	c.Env = slices.Concat(c.Env, j.Shell.PathEntry())
 	switch t.Way {
 	case desktop.ByNewRun:
 		return j.startNewRun(t, c)

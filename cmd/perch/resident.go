@@ -49,6 +49,7 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	// The pane or the agent that happened to start perch says nothing of who clicks later.
 	a.jumper.Caller = 0
 	a.actor.Caller = 0
+	a.jumper.Shell = &a.shell
 	a.environ = a.loginEnviron
 	parts := a.watchConfig(scope{focus: true})
 	parts.Resident = true

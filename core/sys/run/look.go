@@ -195,6 +195,20 @@ func (l *LoginShell) path() string {
 	return ""
 }
 
+// PathEntry returns a PATH=value entry with the shell's folders and then perch's own, or none if the shell does not tell.
+func (l *LoginShell) PathEntry() []string {
+	folders := filepath.SplitList(l.path())
+	if len(folders) == 0 {
+		return nil
+	}
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if !slices.Contains(folders, dir) {
+			folders = append(folders, dir)
+		}
+	}
+	return []string{"PATH=" + strings.Join(folders, string(filepath.ListSeparator))}
+}
+
 func askShell() ([]string, error) {
 	if runtime.GOOS == "windows" || os.Getenv(askingVariable) != "" {
 		return nil, nil
