@@ -60,7 +60,7 @@ func TestTheFirstStartWelcomesOnceAndItsMenuSetsPerchUp(t *testing.T) {
 		w.WriteFile(rig.Home+"/editor", "#!/bin/sh\necho \"$SCOPED $*\" >~/editing\nexec sleep 600\n")
 		w.WriteFile(rig.Bin+"/xdg-terminal-exec", "#!/bin/sh\nexec xterm -e \"$@\"\n")
 		tray := d.TrayOf(w.Serve(rig.Cmd{Argv: []string{rig.Bin + "/perch"}, Env: []string{"INVOCATION_ID=1"}}))
-		d.AwaitNotification("watching 1 agent", "Launch at login")
+		d.AwaitNotification("watching 1 agent", "Its icon is in the panel", "found claude", "Launch at login")
 
 		tray.Click(tray.Await("Launch at login"))
 		w.Eventually("the tick", func() bool { return tray.Await("Launch at login").Checked })
@@ -104,6 +104,7 @@ func TestANewerPerchTakesOverAndBringsAlertsBackSilently(t *testing.T) {
 		w.Exits(rig.PerchCommand(), 0, "already running")
 
 		sent := len(d.Sent())
+		w.Check(os.Remove(rig.Welcomed)) // an upgrade is no first start
 		tray := d.TrayOf(w.Serve(rig.Cmd{Argv: []string{newer}, Bare: true}))
 		if ended := old.Wait(); ended.Code != 0 {
 			t.Errorf("the older perch: %v", ended)

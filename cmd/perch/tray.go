@@ -6,8 +6,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
-	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -177,32 +175,4 @@ func (d *desk) editSettings() {
 
 func (d *desk) about() {
 	d.notifier.Tell("perch "+build(), "See which coding agent needs you, and go to it. If something does not work, run “perch doctor” in a terminal.")
-}
-
-// welcome sends one banner, at the first start that can show it.
-func (d *desk) welcome() {
-	marker := filepath.Join(d.state.Dir, "welcomed")
-	if _, err := os.Stat(marker); !errors.Is(err, os.ErrNotExist) || !notify.Available(d.ctx) {
-		return
-	}
-	list, err := d.list()
-	if err != nil || os.WriteFile(marker, nil, 0o600) != nil {
-		return
-	}
-	title := "perch is watching for coding agents"
-	body := "None is running yet. "
-	if count := len(list.Agents) - list.Count(agent.GroupEarlier); count > 0 {
-		title = "perch is watching " + text.Count(count, "agent")
-		body = ""
-	}
-	place := "tray"
-	if runtime.GOOS == "darwin" {
-		place = "menu bar"
-	}
-	if list.AtLogin {
-		body += "It starts at each login; to change that, untick Launch at login in its " + place + " menu."
-	} else {
-		body += "To have it start by itself, tick Launch at login in its " + place + " menu."
-	}
-	d.notifier.Tell(title, body)
 }
