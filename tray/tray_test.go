@@ -85,7 +85,7 @@ func TestAClickNeverGoesToWhatJustSlidUnderThePointer(t *testing.T) {
 		time.Sleep(reactionTime)
 		d.click(web, "open docs")
 
-		d.show(list(idlers(9)...))
+		d.show(list(idlers(12)...))
 		time.Sleep(reactionTime)
 		d.show(list(idlers(1)...))
 		d.click(d.find("Quit"), menuChanged)
