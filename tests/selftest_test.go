@@ -61,7 +61,7 @@ func TestTheSelfTestPassesOnADesktopAndFailsForEachThingBroken(t *testing.T) {
 		w.WriteFile(settingsPath, "terminal = 'xterm'\n")
 		w.Must("perch", "login", "on")
 		program := copyOfPerch(w, rig.Home+"/copy/perch", func(program []byte) []byte { return program })
-		tray := d.TrayOf(w.Serve(rig.Cmd{Argv: []string{program}, Bare: true}))
+		tray := d.TrayOf(w.Serve(rig.Cmd{Argv: []string{program}, Bare: true, Env: []string{"PATH=" + rig.Bin + ":/usr/bin:/bin"}}))
 		w.Eventually("the icon in the panel", tray.InPanel)
 		leftNothing := func() {
 			w.Eventually("the test's windows to close", func() bool { return len(d.Windows()) == 2 })
@@ -99,5 +99,27 @@ func TestTheSelfTestPassesOnADesktopAndFailsForEachThingBroken(t *testing.T) {
 		w.WriteFile(rig.Home+"/.config/autostart/perch.desktop", "Exec=/bin/false\n")
 		w.WriteFile(stateFolder+"/perch.log", "panic: secret\n\tmain.go:1\n")
 		selfTestFinds(w, 1, "failed tray", "failed process", "not_tried exit", "failed login item: /bin/false does not run", "failed terminal", "not_tried window")
+	})
+}
+
+// These desktops run no panel and no notification service, which is why the self-test exits 1.
+func TestTheSelfTestRaisesWindowsOnWayland(t *testing.T) {
+	t.Parallel()
+	t.Run("sway", func(t *testing.T) {
+		rig.Run(t, func(w *rig.World) {
+			sway := w.Sway()
+			mine := sway.Open("1", rig.Command("foot", "sleep", "600"))
+			w.Serve(rig.PerchCommand())
+			selfTestFinds(w, 1, "passed terminal: foot", "passed PATH", "passed window", "passed focus")
+			w.Eventually("the focus to be back", func() bool { return sway.ActiveWindow().ID == mine.ID })
+		})
+	})
+	t.Run("KWin", func(t *testing.T) {
+		rig.Run(t, func(w *rig.World) {
+			w.KWin()
+			w.Setenv("QT_QPA_PLATFORM", "wayland")
+			w.Serve(rig.PerchCommand())
+			selfTestFinds(w, 1, "passed terminal: konsole", "passed window", "passed tab: konsole selected one")
+		})
 	})
 }

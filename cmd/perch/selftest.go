@@ -223,13 +223,20 @@ func (d *desk) selfTestFromMenu() {
 	if err == nil {
 		err = d.jumper.Edit(d.ctx, path, d.shell.Environ)
 	}
-	body := "The report is in " + path + "."
-	if err != nil {
-		body = text.Sentence(err.Error()) + "."
+	var body strings.Builder
+	for _, f := range report.Findings {
+		if f.Status == doctor.Failed {
+			body.WriteString(text.Sentence(f.Name) + " failed. ")
+		}
+	}
+	if err == nil {
+		body.WriteString("The report is in " + path + ".")
+	} else {
+		body.WriteString(text.Sentence(err.Error()) + ".")
 		err = fmt.Errorf("%s; %w", report.Tally(), err)
 	}
 	d.watcher.SetProblem("self-test", err)
-	d.notifier.Tell("Self-test: "+report.Tally(), body)
+	d.notifier.Tell("Self-test: "+report.Tally(), body.String())
 }
 
 func selfTestChildCommand() *cobra.Command {
