@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -86,9 +85,7 @@ func TestTheSelfTestPassesOnADesktopAndFailsForEachThingBroken(t *testing.T) {
 
 		d.StopPanel()
 		d.StopNotifier()
-		windowManager, _ := strconv.Atoi(w.Must("pgrep", "-x", "openbox"))
-		w.Signal(windowManager, syscall.SIGTERM)
-		w.Eventually("the window manager to end", func() bool { return !rig.Alive(windowManager) })
+		w.Must("xprop", "-root", "-remove", "_NET_SUPPORTING_WM_CHECK") // as with no window manager
 		// The tray has the shell's PATH from its start, and the next login will not.
 		w.WriteFile(rig.Home+"/.bash_profile", "")
 		w.WriteFile(settingsPath, "terminal = ['xterm', '-e', 'env', 'PATH=/bin']\n")
