@@ -129,9 +129,13 @@ func (op *operation) launch(ctx context.Context, dest destination, all []agent.A
 // LoginShellFlag has `perch attach` take the login shell's environment.
 const LoginShellFlag = "login-shell"
 
-// attachArgv is what a new window runs. On a Mac that gets launchd's bare PATH, unless a shell of the person's starts it.
+// attachArgv is what a new window runs.
 func (t terminal) attachArgv(goos, self string, id agent.ID) []string {
-	argv := []string{self, "attach", string(id)}
+	return t.withLoginShell(goos, []string{self, "attach", string(id)})
+}
+
+// withLoginShell adds the flag on a Mac, where a window gets launchd's bare PATH unless a shell of the person's starts its command.
+func (t terminal) withLoginShell(goos string, argv []string) []string {
 	if goos == "darwin" && t.Way != desktop.ByFile {
 		argv = append(argv, "--"+LoginShellFlag)
 	}

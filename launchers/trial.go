@@ -77,7 +77,8 @@ type openedChild struct {
 
 func (w WindowTrial) open(ctx context.Context, t terminal) (child openedChild, err error) {
 	child.Child = selftest.NewChild(w.Scratch)
-	if err := w.start(ctx, t, run.Command{Argv: child.Argv(w.Self), Env: w.Desktop.Own.Environ(), Unset: w.inherited()}); err != nil {
+	argv := t.withLoginShell(runtime.GOOS, child.Argv(run.Surviving(w.Runner, w.Self)))
+	if err := w.start(ctx, t, run.Command{Argv: argv, Env: w.Desktop.Own.Environ(), Unset: w.inherited()}); err != nil {
 		return child, err
 	}
 	if greeting, started := child.Await(ctx); started {

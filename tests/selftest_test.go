@@ -92,6 +92,7 @@ func TestTheSelfTestPassesOnADesktopAndFailsForEachThingBroken(t *testing.T) {
 		selfTestFinds(w, 1, "failed icon", "failed login item: at login, perch would not find zellij", "passed terminal", "failed PATH", "failed window", "failed notification")
 
 		w.Check(os.Remove(program))
+		w.WriteFile(program, "#!/no/such/interpreter\n")
 		w.WriteFile(settingsPath, "terminal = 'ptyxis'\n")
 		w.WriteFile(rig.Home+"/.config/autostart/perch.desktop", "Exec=/bin/false\n")
 		w.WriteFile(stateFolder+"/perch.log", "panic: secret\n\tmain.go:1\n")

@@ -133,7 +133,7 @@ func (d *desk) trials(scratch string, attended bool) []doctor.Trial {
 		)
 	}
 	return append(trials, []doctor.Trial{
-		{Name: "process", Limit: short, Try: func(ctx context.Context) []doctor.Finding { return processes.Try(ctx, d.runner, d.self, scratch) }},
+		{Name: "process", Limit: short, Try: func(ctx context.Context) []doctor.Finding { return processes.Try(ctx, d.runner, run.Surviving(d.runner, d.self), scratch) }},
 		{Name: "file events", Limit: short, Try: one(func(ctx context.Context) doctor.Finding { return selftest.TryFileEvents(ctx, scratch) })},
 		{Name: "icon", Limit: short, Try: one(tray.TryIcon)},
 		{Name: "login item", Limit: short, Try: one(d.tryLogin)},
@@ -240,10 +240,18 @@ func (d *desk) selfTestFromMenu() {
 }
 
 func selfTestChildCommand() *cobra.Command {
-	return &cobra.Command{
+	var loginShell bool
+	cmd := &cobra.Command{
 		Use: selftest.ChildCommand + " FILE", Hidden: true, Args: takes("FILE"),
-		RunE: withApp(func(a *app, args []string) error { return selftest.RunChild(a.ctx, args[0], a.out) }),
+		RunE: withApp(func(a *app, args []string) error {
+			if loginShell {
+				_ = a.shell.Adopt() // a failure shows in the PATH that it reports
+			}
+			return selftest.RunChild(a.ctx, args[0], a.out)
+		}),
 	}
+	cmd.Flags().BoolVar(&loginShell, launchers.LoginShellFlag, false, "take the login shell's environment, as attach does")
+	return cmd
 }
 
 const findCommand = "self-test-find"
