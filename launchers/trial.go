@@ -14,8 +14,8 @@ import (
 	"perch/core/sys/macos"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
-	"perch/core/sys/selftest"
 	"perch/core/sys/text"
+	"perch/core/sys/trial"
 )
 
 // WindowTrial is the self-test of new terminals, and of raising them.
@@ -70,13 +70,13 @@ func (w WindowTrial) Try(ctx context.Context) []doctor.Finding {
 
 // openedChild is a child in a terminal of its own. It has no process if it did not start.
 type openedChild struct {
-	selftest.Child
+	trial.Child
 	process proc.Process
 	path    string
 }
 
 func (w WindowTrial) open(ctx context.Context, t terminal) (child openedChild, err error) {
-	child.Child = selftest.NewChild(w.Scratch)
+	child.Child = trial.NewChild(w.Scratch)
 	argv := t.withLoginShell(runtime.GOOS, child.Argv(run.Surviving(w.Runner, w.Self)))
 	if err := w.start(ctx, t, run.Command{Argv: argv, Env: w.Desktop.Own.Environ(), Unset: w.inherited()}); err != nil {
 		return child, err
@@ -98,7 +98,7 @@ func (w WindowTrial) comparePath(path string) doctor.Finding {
 	if err != nil {
 		return doctor.Fail(name, "the login shell does not give its PATH", "Set SHELL, and see that the shell starts within five seconds.", err)
 	}
-	if missing := selftest.MissingFolders(path, environ); missing > 0 {
+	if missing := trial.MissingFolders(path, environ); missing > 0 {
 		return doctor.Fail(name, "a new terminal lacks "+text.Count(missing, "folder")+" of the login shell's PATH",
 			"If you have changed PATH since perch started, start perch again. Otherwise name another terminal in the settings.", nil)
 	}

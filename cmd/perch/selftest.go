@@ -25,8 +25,8 @@ import (
 	"perch/core/sys/macos"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
-	"perch/core/sys/selftest"
 	"perch/core/sys/text"
+	"perch/core/sys/trial"
 	"perch/launchers"
 	"perch/launchers/login"
 	"perch/tray"
@@ -85,7 +85,7 @@ func (s *selfTests) run(ctx context.Context, attended bool) (doctor.Report, erro
 	select {
 	case <-s.ready:
 	case <-ctx.Done():
-	case <-time.After(selftest.StartWait):
+	case <-time.After(trial.StartWait):
 		return doctor.Report{}, errors.New("the tray has not finished starting; `perch doctor` may say why")
 	}
 	if ctx.Err() != nil {
@@ -119,13 +119,13 @@ func (d *desk) trials(scratch string, attended bool) []doctor.Trial {
 	one := func(try func(context.Context) doctor.Finding) doctor.Check {
 		return func(ctx context.Context) []doctor.Finding { return []doctor.Finding{try(ctx)} }
 	}
-	processes := selftest.Processes{Table: d.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit}
+	processes := trial.Processes{Table: d.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit}
 	windows := launchers.WindowTrial{Jumper: d.jumper, Scratch: scratch, Agents: d.watcher.Latest().Here().Agents, ShellEnviron: d.shell.Environ, Attended: attended}
 	trials := []doctor.Trial{{Name: "tray", Limit: short, Try: one(d.tryCrashes)}}
 	if runtime.GOOS == "darwin" {
 		trials = append(trials,
 			doctor.Trial{Name: "bundle", Limit: short, Try: func(ctx context.Context) []doctor.Finding {
-				return selftest.TryBundle(ctx, d.runner, files.Resolve(d.self))
+				return trial.TryBundle(ctx, d.runner, files.Resolve(d.self))
 			}},
 			doctor.Trial{Name: "automation", Limit: long, Try: func(context.Context) []doctor.Finding {
 				return desktop.TryAutomation(macos.ConsentFor, attended)
@@ -133,8 +133,10 @@ func (d *desk) trials(scratch string, attended bool) []doctor.Trial {
 		)
 	}
 	return append(trials, []doctor.Trial{
-		{Name: "process", Limit: short, Try: func(ctx context.Context) []doctor.Finding { return processes.Try(ctx, d.runner, run.Surviving(d.runner, d.self), scratch) }},
-		{Name: "file events", Limit: short, Try: one(func(ctx context.Context) doctor.Finding { return selftest.TryFileEvents(ctx, scratch) })},
+		{Name: "process", Limit: short, Try: func(ctx context.Context) []doctor.Finding {
+			return processes.Try(ctx, d.runner, run.Surviving(d.runner, d.self), scratch)
+		}},
+		{Name: "file events", Limit: short, Try: one(func(ctx context.Context) doctor.Finding { return trial.TryFileEvents(ctx, scratch) })},
 		{Name: "icon", Limit: short, Try: one(tray.TryIcon)},
 		{Name: "login item", Limit: short, Try: one(d.tryLogin)},
 		{Name: "terminal", Limit: long, Try: windows.Try},
@@ -149,7 +151,7 @@ func (d *desk) tryCrashes(context.Context) doctor.Finding {
 	if crash, found := d.log.LastCrash(); found && time.Since(crash.At) < recentCrash {
 		return doctor.Fail(name, self+"; perch crashed "+describeCrash(crash, d.log), cure, nil)
 	}
-	if report, at := selftest.LastCrashReport(d.home); time.Since(at) < recentCrash {
+	if report, at := trial.LastCrashReport(d.home); time.Since(at) < recentCrash {
 		return doctor.Fail(name, self+"; macOS has a report of a crash in "+report, cure, nil)
 	}
 	return doctor.Pass(name, self+", with no crash in the last week")
@@ -165,7 +167,7 @@ func (d *desk) tryLogin(ctx context.Context) doctor.Finding {
 	case program == "":
 		return doctor.Finding{Name: name, Status: doctor.NotTried, Detail: "launch at login is off", Cure: "Run `perch login on`."}
 	}
-	find := run.Command{Argv: []string{files.WithConsole(program), findCommand}, Timeout: selftest.StartWait}
+	find := run.Command{Argv: []string{files.WithConsole(program), findCommand}, Timeout: trial.StartWait}
 	if runtime.GOOS != "windows" {
 		find = find.WithOnly(loginVariables())
 	}
@@ -242,12 +244,12 @@ func (d *desk) selfTestFromMenu() {
 func selfTestChildCommand() *cobra.Command {
 	var loginShell bool
 	cmd := &cobra.Command{
-		Use: selftest.ChildCommand + " FILE", Hidden: true, Args: takes("FILE"),
+		Use: trial.ChildCommand + " FILE", Hidden: true, Args: takes("FILE"),
 		RunE: withApp(func(a *app, args []string) error {
 			if loginShell {
 				_ = a.shell.Adopt() // a failure shows in the PATH that it reports
 			}
-			return selftest.RunChild(a.ctx, args[0], a.out)
+			return trial.RunChild(a.ctx, args[0], a.out)
 		}),
 	}
 	cmd.Flags().BoolVar(&loginShell, launchers.LoginShellFlag, false, "take the login shell's environment, as attach does")

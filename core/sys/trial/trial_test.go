@@ -1,6 +1,6 @@
 //go:build unix
 
-package selftest
+package trial
 
 import (
 	"context"

@@ -1,5 +1,5 @@
-// Package selftest has the trials of `perch doctor --live` that need no desktop, and the child process that stands in for an agent.
-package selftest
+// Package trial has the trials of `perch doctor --live` that need no desktop, and the child process that stands in for an agent.
+package trial
 
 import (
 	"context"
