@@ -33,7 +33,7 @@ import (
 
 func launchCommands() commandGroup {
 	return commandGroup{"Start agents", []*cobra.Command{
-		newCommand(), resumeCommand(), adoptCommand(), layoutCommand(), muxCommand(), paneCommand(), senderCommand(), hostCommand(),
+		newCommand(), resumeCommand(), adoptCommand(), layoutCommand(), muxCommand(), paneCommand(), senderCommand(), editorCommand(), hostCommand(),
 	}}
 }
 
@@ -117,6 +117,13 @@ func senderCommand() *cobra.Command {
 			_ = os.WriteFile("/proc/self/comm", []byte("perch-prompt"), 0)
 			return a.actor.Local.SendFirstPrompt(a.ctx, agent.ID(args[0]))
 		}),
+	}
+}
+
+func editorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: start.EditorCommand + " OFFER EDITOR... FILE", Hidden: true, Args: cobra.MinimumNArgs(3), DisableFlagParsing: true,
+		RunE: func(_ *cobra.Command, args []string) error { return start.Edit(args[0], args[1:], run.System{}.Become) },
 	}
 }
 

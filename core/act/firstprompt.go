@@ -8,8 +8,11 @@ import (
 	"os"
 	"time"
 
+	"perch/core/act/start"
+	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/agent/action"
+	"perch/core/harness"
 	"perch/core/store/state"
 )
 
@@ -33,17 +36,22 @@ func (l Local) SendFirstPrompt(ctx context.Context, id agent.ID) (err error) {
 		return err
 	}
 	submitted := false
-	var typedAt time.Time
+	first := steer.FirstPrompt{Text: prompt, Submitting: func() {
+		submitted = true
+		if err := l.State.DropPrompt(id); err != nil {
+			slog.Warn("cannot remove a first prompt's file", "error", err)
+		}
+	}}
 	failure := whenReady(ctx, l.Feed(ctx), id, func(a agent.Agent) (again bool, err error) {
 		tried := time.Now()
-		err = l.Gate.SendFirst(ctx, a, prompt, typedAt, func() {
-			submitted = true
-			if err := l.State.DropPrompt(id); err != nil {
-				slog.Warn("cannot remove a first prompt's file", "error", err)
-			}
-		})
+		first.Offer = ""
+		// An editor that has failed once, as where its key is bound to something else, gives way to a paste.
+		if first.TypedAt.IsZero() && l.standsInAsEditor(a) {
+			first.Offer = l.State.OfferPath(id)
+		}
+		err = l.Gate.SendFirst(ctx, a, first)
 		if !agent.Refused(err) {
-			typedAt = cmp.Or(typedAt, tried)
+			first.TypedAt = cmp.Or(first.TypedAt, tried)
 		}
 		return err != nil && !submitted, err
 	})
@@ -63,6 +71,17 @@ func (l Local) SendFirstPrompt(ctx context.Context, id agent.ID) (err error) {
 	// A running perch reads the outcome now, and so does not take the end of this process for a crash.
 	_, _ = l.Feed.Now(ctx)
 	return errors.Join(failure, fileErr, err)
+}
+
+// standsInAsEditor asks the agent's own process, since a wrapper may have given it another editor, or other files.
+func (l Local) standsInAsEditor(a agent.Agent) bool {
+	driver := l.Gate.Programs[a.Harness].Driver
+	if driver == nil {
+		return false
+	}
+	variable := driver.Keys().Editor.Variable
+	env, _ := l.Gate.Table.Env(a.PID, variable)
+	return start.StandsIn(env[variable], l.State.OfferPath(a.ID)) && a.Detail != harness.Contained
 }
 
 // becomeSender lets only one process ever take a prompt on.

@@ -15,6 +15,7 @@ const (
 	Enter     Key = "\r"
 	Escape    Key = "\x1b"
 	Tab       Key = "\t"
+	CtrlG     Key = "\x07"
 	Backspace Key = "\x7f"
 	Up        Key = "\x1b[A"
 	Down      Key = "\x1b[B"
@@ -56,9 +57,26 @@ type Keys struct {
 	Displaces bool
 	// PasteRunes and PasteLines, if set, bound a paste that the program treats as typed; longer text goes in several.
 	PasteRunes, PasteLines int
+	// Editor is set for a program that changes a paste.
+	Editor Editor
 
 	// Rules are applied in order to the text of a message, which is trimmed and has no control character but newline and tab.
 	Rules []TextRule
+}
+
+// Editor is how a program lets an external editor fill its box. A first prompt goes that way if a paste would change it.
+type Editor struct {
+	Key Key
+	// Variable names the editor, ahead of any other.
+	Variable string
+	// LongestPaste, in bytes, and MostLines, if set, bound the text that arrives as it was pasted, if it has no tab.
+	LongestPaste, MostLines int
+}
+
+// Needed reports whether text arrives whole only by the editor.
+func (e Editor) Needed(text string) bool {
+	tall := e.MostLines > 0 && strings.Count(text, "\n") >= e.MostLines
+	return e.Key != "" && (tall || len(text) > e.LongestPaste || strings.Contains(text, "\t"))
 }
 
 // TextRule is a kind of text that the program would not take as plain text.

@@ -34,6 +34,7 @@ type Plan struct {
 	SessionID string
 	// TakesPrompt is set when perch can type a first prompt into it.
 	TakesPrompt bool
+	Editor      Editor
 }
 
 // Starter is a program that perch can launch.
@@ -88,7 +89,11 @@ func (l Launcher) Plan(s Session) Plan {
 	if l.spec.Launch.TakesID {
 		s.ID = uuid.NewString()
 	}
-	plan := Plan{Argv: []string{s.Program}, Home: l.spec.Home.For(s, l.userHome), SessionID: s.ID, TakesPrompt: l.spec.Driver != nil}
+	plan := Plan{Argv: []string{s.Program}, Home: l.spec.Home.For(s, l.userHome), SessionID: s.ID}
+	if l.spec.Driver != nil {
+		plan.TakesPrompt = true
+		plan.Editor = l.spec.Driver.Keys().Editor
+	}
 	if l.spec.Launch.Args != nil {
 		plan.Argv = append(plan.Argv, l.spec.Launch.Args(s)...)
 	}

@@ -88,8 +88,8 @@ func (h *handover) argv(self string) []string {
 	return []string{self, PaneCommand, h.listener.Addr().String()}
 }
 
-// serve waits for the pane, tells arrived its pid before anything runs, and returns once the program does.
-func (h *handover) serve(ctx context.Context, p program, arrived func(pid int) error) error {
+// serve waits for the pane, asks arrived what that process is to become, and returns once the program runs.
+func (h *handover) serve(ctx context.Context, arrived func(pid int) (program, error)) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, handoverLimit, errors.New("the new pane did not start; its multiplexer may be unable to run perch"))
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = h.listener.Close() })
@@ -104,7 +104,8 @@ func (h *handover) serve(ctx context.Context, p program, arrived func(pid int) e
 	if err := from.Decode(&pid); err != nil {
 		return fmt.Errorf("the new pane closed at once: %w", err)
 	}
-	if err := arrived(pid); err != nil {
+	p, err := arrived(pid)
+	if err != nil {
 		return err
 	}
 	if err := json.NewEncoder(conn).Encode(p); err != nil {

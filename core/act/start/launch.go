@@ -152,6 +152,9 @@ func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Pl
 		if err := l.own(record); err != nil || prompt == "" {
 			return err
 		}
+		if plan.Editor.Needed(prompt) {
+			l.standInAsEditor(env, plan.Editor, l.State.OfferPath(id))
+		}
 		return l.State.KeepPrompt(id, prompt)
 	})
 	if err != nil && id != "" {
@@ -176,7 +179,7 @@ func (l Launcher) startSender(id agent.ID) {
 	}
 }
 
-// openPane runs an agent in a new window. It calls ready once the pane is there, and only then starts the program.
+// openPane runs an agent in a new window. It calls ready once the pane is there, which may add to env, and only then starts the program.
 func (l Launcher) openPane(ctx context.Context, opener mux.Opener, record state.Owned, argv []string, env map[string]string, ready func(state.Run) error) error {
 	h, err := newHandover()
 	if err != nil {
@@ -186,12 +189,13 @@ func (l Launcher) openPane(ctx context.Context, opener mux.Opener, record state.
 	if err := opener.Open(ctx, l.serverEnv(opener, record.CleanEnv), record.Name, h.argv(l.Self)); err != nil {
 		return err
 	}
-	return h.serve(ctx, programOf(record.Dir, argv, env, opener.PaneVariables()), func(pid int) error {
+	return h.serve(ctx, func(pid int) (program, error) {
 		p, err := l.Table.Get(pid)
 		if err != nil {
-			return fmt.Errorf("the new pane: %w", err)
+			return program{}, fmt.Errorf("the new pane: %w", err)
 		}
-		return ready(state.Run{Row: harness.ProcessID(p.Ref), Place: opener.Kind(), PID: pid, Start: p.Start})
+		err = ready(state.Run{Row: harness.ProcessID(p.Ref), Place: opener.Kind(), PID: pid, Start: p.Start})
+		return programOf(record.Dir, argv, env, opener.PaneVariables()), err
 	})
 }
 

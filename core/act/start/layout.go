@@ -60,7 +60,7 @@ func (l Launcher) OpenLayout(ctx context.Context, file string) (agent.Place, err
 		err = fmt.Errorf("%s: %w", file, plan.noRoom())
 	}
 	for i := 0; err == nil && i < len(programs); i++ {
-		err = handovers[i].serve(ctx, programs[i], func(int) error { return nil })
+		err = handovers[i].serve(ctx, func(int) (program, error) { return programs[i], nil })
 	}
 	if err != nil {
 		_ = tiler.CloseTagged(context.WithoutCancel(ctx), l.BaseEnv(), tab.Tag)

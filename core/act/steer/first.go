@@ -2,25 +2,36 @@ package steer
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 // firstPromptWaits keeps a later message from overtaking the first.
 const firstPromptWaits obstacle = "its first prompt has to go in before it"
 
-// SendFirst is Send for the prompt that an agent was launched with, which is never refused for its wording.
-// It calls submitting before each key that may submit the text. Until then, it is safe to try again.
-// TypedAt is when an earlier try typed something, if one did: the person may have submitted that since.
-func (g Gate) SendFirst(ctx context.Context, a agent.Agent, prompt string, typedAt time.Time, submitting func()) error {
-	d := delivery{writer: g.writerFor(a), first: true, pastedAt: typedAt, submitting: submitting}
+// FirstPrompt is the prompt that an agent was launched with.
+type FirstPrompt struct {
+	Text string
+	// TypedAt is when an earlier try typed something, if one did: the person may have submitted that since.
+	TypedAt time.Time
+	// Submitting is called before each key that may submit the text. Until then, it is safe to try again.
+	Submitting func()
+	// Offer, if set, is the file from which the agent's editor takes the text. It is then not pasted.
+	Offer string
+}
+
+// SendFirst is Send for a first prompt, which is never refused for its wording.
+func (g Gate) SendFirst(ctx context.Context, a agent.Agent, prompt FirstPrompt) error {
+	d := delivery{writer: g.writerFor(a), first: true, pastedAt: prompt.TypedAt, submitting: prompt.Submitting, offer: prompt.Offer}
 	defer d.close()
 	var err error
-	d.text, err = applyRules(asText(strings.TrimSpace(prompt), d.keys), d.keys, false)
+	d.text, err = applyRules(asText(strings.TrimSpace(prompt.Text), d.keys), d.keys, false)
 	if err == nil {
 		err = d.complete(ctx, 0)
 	}
@@ -28,6 +39,18 @@ func (g Gate) SendFirst(ctx context.Context, a agent.Agent, prompt string, typed
 		d.awaitRecord(ctx)
 	}
 	return d.asRefusal(ctx, err)
+}
+
+// enter presses the keys that put the text in the box. An offer stands until withdraw.
+func (d *delivery) enter(ctx context.Context) (withdraw func(), err error) {
+	if d.offer == "" {
+		return func() {}, d.press(ctx, paste(d.text, d.keys))
+	}
+	withdraw = func() { _ = os.Remove(d.offer) } // one that stays goes with the prompt's own file
+	if err := files.Replace(d.offer, []byte(d.text), 0o600); err != nil {
+		return withdraw, err
+	}
+	return withdraw, d.press(ctx, d.keys.Editor.Key)
 }
 
 // asText changes what a program would run just enough: `exit` becomes `exit.`, and `/init` becomes `\/init`.

@@ -55,9 +55,10 @@ type delivery struct {
 	text string
 	// command is set when the program will run the text, which may then end it or put anything in the box's place.
 	command bool
-	// first is set for the prompt that the agent was launched with, and submitting is as in SendFirst.
+	// first is set for the prompt that the agent was launched with, and submitting and offer are as in a FirstPrompt.
 	first      bool
 	submitting func()
+	offer      string
 	// begun is set once the agent has been found fit for a message. A prompt is then waited for, and no longer a reason to refuse.
 	begun bool
 	// pastedAt is when the text was first pasted, and before is the screen just then. Littered is as of its box.
@@ -228,7 +229,9 @@ func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, e
 	}
 	d.pastedAt = cmp.Or(d.pastedAt, time.Now())
 	d.progress = leftInBox
-	if err := d.press(ctx, paste(d.text, d.keys)); err != nil {
+	withdraw, err := d.enter(ctx)
+	defer withdraw()
+	if err != nil {
 		return empty, err
 	}
 	drawn := func(v harness.View) bool { return d.inBox(v) || asking(v) || d.ended() }

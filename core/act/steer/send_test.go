@@ -195,6 +195,6 @@ func TestAFirstPromptThatThePersonSubmittedIsNotSentAgain(t *testing.T) {
 	stage(t, func(s *scene) {
 		typedAt := time.Now()
 		s.gate.Programs["made-up"] = harness.Steering{Driver: s, Reader: recordedTurns{{Role: agent.User, Text: "hello", At: typedAt}}}
-		s.came(s.gate.SendFirst(s.t.Context(), s.agent, "hello", typedAt, func() {}), "")
+		s.came(s.gate.SendFirst(s.t.Context(), s.agent, FirstPrompt{Text: "hello", TypedAt: typedAt, Submitting: func() {}}), "")
 	})
 }

@@ -42,6 +42,8 @@ func (driver) Keys() harness.Keys {
 		Settle: 700 * time.Millisecond,
 		// Past 800 UTF-16 units or three lines, a paste reaches the model as quoted material.
 		PasteRunes: 400, PasteLines: 3,
+		// A longer text would take more pastes than the gate makes.
+		Editor: harness.Editor{Key: harness.CtrlG, Variable: "VISUAL", LongestPaste: 8000, MostLines: 100},
 		Rules: []harness.TextRule{
 			{Command: true, Matches: harness.IsSlashCommand, Refusal: "Claude Code would run text that starts with /word as a command"},
 			{Command: true, Matches: harness.IsExitWord, Refusal: "Claude Code would exit on that word"},

@@ -66,6 +66,8 @@ func (driver) Keys() harness.Keys {
 		Submit: harness.Enter, Cancel: harness.Escape,
 		Interrupt: []harness.Key{interruptKey},
 		Settle:    300 * time.Millisecond, Recovery: 3 * time.Second, Displaces: true,
+		// 1.0.102 gives the model a paste of over 20 KB as a file.
+		Editor: harness.Editor{Key: harness.CtrlG, Variable: "COPILOT_EDITOR", LongestPaste: 20000},
 		Rules: []harness.TextRule{
 			{Command: true, Matches: harness.IsSlashCommand, Refusal: "Copilot CLI would run text that starts with /word as a command"},
 			{Command: true, Matches: harness.IsExitWord, Refusal: "Copilot CLI would exit on that word"},

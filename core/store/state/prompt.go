@@ -48,10 +48,15 @@ func (s Store) Prompt(id agent.ID) (string, error) {
 	return string(content), err
 }
 
-// DropPrompt removes it, if it is there.
+// OfferPath returns the file that has it as it is to arrive, for the moment in which the agent's editor fetches it.
+func (s Store) OfferPath(id agent.ID) string { return s.PromptPath(id) + ".offer" }
+
+// DropPrompt removes both, if they are there.
 func (s Store) DropPrompt(id agent.ID) error {
-	if err := os.Remove(s.PromptPath(id)); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	for _, path := range []string{s.OfferPath(id), s.PromptPath(id)} {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 	}
 	return nil
 }

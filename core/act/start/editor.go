@@ -1,0 +1,64 @@
+package start
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+
+	"perch/core/harness"
+	"perch/core/sys/run"
+)
+
+// Some programs change a paste, and take what their external editor wrote as it is. For a first prompt that would be changed,
+// perch stands in as that editor: once to put the text in the box, and from then on only to run the person's own.
+
+// EditorCommand is the hidden command that does so. Its arguments are those of Edit.
+const EditorCommand = "first-prompt-editor"
+
+// plainPath needs no quoting, which programs do not read in an editor's command.
+var plainPath = regexp.MustCompile(`^[\w./+@-]+$`)
+
+// waitingEditors gives the editors that return at once the flag that Claude Code 2.1 would add.
+var waitingEditors = map[string]string{"code": "code --wait", "subl": "subl --wait"}
+
+// standInAsEditor makes perch the editor in env, for the text that will be offered in a file.
+func (l Launcher) standInAsEditor(env map[string]string, editor harness.Editor, offer string) {
+	if !plainPath.MatchString(l.Self) {
+		l.warn("The prompt is pasted, which may change its tabs or mark it as pasted, since perch's own path has a space or the like in it.")
+		return
+	}
+	own := cmp.Or(env[editor.Variable], env["VISUAL"], env["EDITOR"], "vi")
+	env[editor.Variable] = strings.Join([]string{l.Self, EditorCommand, url.QueryEscape(offer), cmp.Or(waitingEditors[own], own)}, " ")
+}
+
+// StandsIn reports whether an editor's command is perch, looking for that offer.
+func StandsIn(command, offer string) bool {
+	return strings.Contains(command, " "+EditorCommand+" "+url.QueryEscape(offer)+" ")
+}
+
+// Edit moves the text on offer, if there is any, into the file that ends the editor's arguments. Otherwise it becomes that editor.
+func Edit(escapedOffer string, editor []string, become func(run.Command) error) error {
+	offer, err := url.QueryUnescape(escapedOffer)
+	if err != nil {
+		return err
+	}
+	text, err := os.ReadFile(offer)
+	if errors.Is(err, fs.ErrNotExist) {
+		return become(run.Command{Argv: editor})
+	} else if err != nil {
+		return err
+	}
+	file := editor[len(editor)-1]
+	if draft, _ := os.ReadFile(file); strings.TrimSpace(string(draft)) != "" {
+		return errors.New("it has text of its own, which the first prompt does not replace")
+	}
+	// The program has made the file, perhaps for every user to read.
+	if err := os.Chmod(file, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.WriteFile(file, text, 0o600)
+}
