@@ -14,6 +14,7 @@ import (
 	"perch/core/remote"
 	"perch/core/store/config"
 	"perch/core/sys/proc"
+	"perch/core/sys/run"
 )
 
 // leaveGrace is how long a relay's screen may show no agent before that has left the list.
@@ -28,6 +29,7 @@ var (
 	// containerKeepers hold the terminal of a container's first process.
 	containerKeepers = []string{"conmon", "containerd-shim"}
 	sshSyntax        = harness.Syntax{Valued: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"}
+	moshSyntax       = harness.Syntax{Valued: "-p --port --client --server --predict --family --bind-server --experimental-remote-ip"}
 )
 
 // relays follows the programs that show a terminal of another machine or of a container. An agent there is known by its screen alone.
@@ -45,6 +47,8 @@ type relay struct {
 	argv   []string
 	reader reader
 	look   harness.Look
+	// routes holds where ssh would go for it and for each remote, by the words that ssh was asked about. One on its way is nil.
+	routes map[string]*route
 	// pane is where its screen was last read.
 	pane mux.Pane
 	// program is the harness that its screen has shown, if any. That screen has been strange since leftAt.
@@ -60,7 +64,7 @@ func (w *Watcher) noticeRelay(p proc.Process) bool {
 	if !isClient || w.relays.all[p.Ref] != nil || !proc.ReadsTerminal(w.Table, p) {
 		return false
 	}
-	r := &relay{Process: p}
+	r := &relay{Process: p, routes: map[string]*route{}}
 	r.starters = harness.Without(proc.Ancestors(w.Table, p), func(ancestor proc.Process) bool { return ancestor.TTY != p.TTY })
 	w.relays.all[p.Ref] = r
 	w.read(&r.reader, name, func() func() {
@@ -72,7 +76,7 @@ func (w *Watcher) noticeRelay(p proc.Process) bool {
 
 // followRelays adds a sighting for each relay that shows an agent. Its state is left to followScreens.
 func (w *Watcher) followRelays(ctx context.Context, now time.Time, found *findings) {
-	pass := &harness.Pass{News: harness.News{Now: now, Screens: w.relays.news.Screens}}
+	pass := &harness.Pass{News: harness.News{Now: now, Screens: w.relays.news.Screens, Outputs: w.relays.news.Outputs}}
 	maps.DeleteFunc(w.relays.all, func(ref proc.Ref, _ *relay) bool {
 		_, err := proc.Find(w.Table, ref)
 		return err != nil
@@ -80,7 +84,7 @@ func (w *Watcher) followRelays(ctx context.Context, now time.Time, found *findin
 	for _, r := range w.relays.all {
 		found.processes = append(found.processes, r.Ref)
 		heard := r.look.Hear(pass, r.Ref)
-		if len(r.argv) == 0 || w.isListedOtherwise(r, found.sightings) {
+		if len(r.argv) == 0 || w.isListedOtherwise(r, found.sightings) || r.hasRouteOf(pass, w.settings.Remotes) {
 			found.endings[harness.ProcessID(r.Ref)] = harness.Withdrawn
 			continue
 		}
@@ -119,10 +123,23 @@ func (w *Watcher) isListedOtherwise(r *relay, sightings []harness.Sighting) bool
 	})
 }
 
-// destination is where ssh leads, as it was typed. It is empty for any other relay.
+// sshArgs returns what was typed after ssh, or what mosh gave that. It is empty for any other relay.
+func (r *relay) sshArgs() harness.Args {
+	switch name := proc.BareName(r.Name); {
+	case name == "ssh":
+		return sshSyntax.Parse(r.argv[1:])
+	// mosh 1.4 gives its client its own arguments for `ps` to show, as "-# ARGUMENTS |". The quoting of an --ssh command is lost there.
+	case name == "mosh-client" && len(r.argv) > 1 && !strings.Contains(r.argv[1], "--ssh"):
+		typed := moshSyntax.Parse(strings.Fields(strings.Trim(r.argv[1], "-#|")))
+		return harness.Args{Words: typed.Words}
+	}
+	return harness.Args{}
+}
+
+// destination is where ssh or mosh leads, as it was typed. It is empty for any other relay.
 func (r *relay) destination() (user, host string) {
-	args := sshSyntax.Parse(r.argv[1:])
-	if proc.BareName(r.Name) != "ssh" || len(args.Words) == 0 {
+	args := r.sshArgs()
+	if len(args.Words) == 0 {
 		return "", ""
 	}
 	user, host = splitDestination(args.Words[0])
@@ -144,6 +161,58 @@ func (r *relay) leadsTo(machine config.Remote) bool {
 	user, host := r.destination()
 	linkUser, linkHost := splitDestination(machine.SSH)
 	return host == linkHost && (user == linkUser || user == "" || linkUser == "")
+}
+
+// route is where ssh's own settings say that a destination is. It is zero if ssh would not say.
+type route struct{ user, host, port, proxy string }
+
+// hasRouteOf reports whether the relay goes to a remote under another name, or may turn out to.
+func (r *relay) hasRouteOf(p *harness.Pass, remotes []config.Remote) bool {
+	args := r.sshArgs()
+	if len(args.Words) == 0 || args.Has("-F -o") { // those may say anything
+		return false
+	}
+	var typed []string
+	for _, flag := range []string{"-l", "-p", "-J"} {
+		if value := args.Value(flag); value != "" {
+			typed = append(typed, flag, value)
+		}
+	}
+	return slices.ContainsFunc(remotes, func(machine config.Remote) bool {
+		if machine.SSH == "" {
+			return false
+		}
+		own := r.routeOf(p, append(typed, "--", args.Words[0]))
+		linked := r.routeOf(p, []string{"--", machine.SSH})
+		return own == nil || linked == nil || *own == *linked && own.host != ""
+	})
+}
+
+// routeOf asks ssh once, which connects to nothing. It returns nil until the answer is there.
+func (r *relay) routeOf(p *harness.Pass, words []string) *route {
+	key := strings.Join(words, " ")
+	if output, answered := p.News.Outputs[key]; answered {
+		r.routes[key] = parseRoute(string(output.Stdout))
+	}
+	known, asked := r.routes[key]
+	if !asked {
+		r.routes[key] = nil
+		if p.Report.Commands == nil {
+			p.Report.Commands = map[string]run.Command{}
+		}
+		p.Report.Commands[key] = run.Command{Argv: append([]string{"ssh", "-G"}, words...)}
+	}
+	p.Unsettled = p.Unsettled || known == nil
+	return known
+}
+
+func parseRoute(settings string) *route {
+	values := map[string]string{}
+	for line := range strings.Lines(settings) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		values[name] = value
+	}
+	return &route{user: values["user"], host: values["hostname"], port: values["port"], proxy: values["proxyjump"] + values["proxycommand"]}
 }
 
 // isPlainlyAnAgent takes only a prompt or a busy, empty box for one. Any other box can be another program's, a shell or a log.

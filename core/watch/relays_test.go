@@ -58,6 +58,15 @@ func TestARelayToARemoteIsLeftToThat(t *testing.T) {
 	}
 }
 
+func TestMoshLeadsWhereItWasToldTo(t *testing.T) {
+	for typed, want := range map[string]bool{"-p 60001 me@box -- tmux attach": true, "other": false, "--ssh=ssh -J box other": false} {
+		r := &relay{Process: proc.Process{Name: "mosh-client"}, argv: []string{"mosh-client", "-# " + typed + " |", "192.0.2.1", "60001"}}
+		if got := r.leadsTo(config.Remote{SSH: "box"}); got != want {
+			t.Errorf("%q gave %v", typed, got)
+		}
+	}
+}
+
 func TestALogUnderASpinnerIsNoAgent(t *testing.T) {
 	for draft, want := range map[string]bool{"": true, "Serving Flask app": false} {
 		view := harness.View{Shows: harness.ShowsBox, Box: harness.Box{Busy: true, Field: harness.Field{Draft: draft}}}

@@ -30,7 +30,7 @@ KbdInteractiveAuthentication no
 `
 	sshConfig = `HostName 127.0.0.1
 Port 2222
-Host box stranger
+Host box stranger nickname
   IdentityFile ` + rig.Between + `/key
 Host stranger
   HostKeyAlias stranger
