@@ -116,7 +116,7 @@ func (a *app) thisMachine() act.Local {
 		Gate: steer.Gate{
 			Table: a.table, Muxes: a.muxes, Runner: a.runner,
 			Programs: partsByName(a.programs, func(p harness.Program) harness.Steering { return p.Steering }),
-			List:     a.feed(scope{local: true, once: true, fresh: true}).Now, LockFolder: a.address.SharedFolder, Notice: a.say,
+			List:     a.freshList, LockFolder: a.address.SharedFolder, Notice: a.say,
 		},
 		State: a.state, Feed: a.feed(scope{local: true}), Launcher: a.launcher, Terminals: a.jumper,
 		Replayers: partsByName(a.programs, func(p harness.Program) harness.Replayer { return p.Replayer }),

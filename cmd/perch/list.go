@@ -21,6 +21,8 @@ type scope struct {
 	fresh bool
 	// focus also follows which agent the person is looking at.
 	focus bool
+	// subject is as in a watch.Config.
+	subject int
 }
 
 // feed is how every command gets the list: from the running perch if there is one, and otherwise by looking for itself.
@@ -53,6 +55,11 @@ func (a *app) localList() (agent.Snapshot, error) {
 	return a.feed(scope{once: true, local: true}).Now(a.ctx)
 }
 
+// freshList is the gate's.
+func (a *app) freshList(ctx context.Context, subject int) (agent.Snapshot, error) {
+	return a.feed(scope{local: true, once: true, fresh: true, subject: subject}).Now(ctx)
+}
+
 // resolve returns the agent that a query means, and the list that it is in.
 func (a *app) resolve(query string, resolve act.Resolver) (agent.Snapshot, agent.Agent, error) {
 	// The id of an agent here is not worth a wait for other machines.
@@ -77,7 +84,7 @@ func (a *app) watchConfig(s scope) watch.Config {
 		Observers: partsOf(programs, func(p harness.Program) harness.Observer { return p.Observer }),
 		Drivers:   partsByName(programs, func(p harness.Program) harness.Driver { return p.Driver }),
 		Muxes:     a.muxes, Table: a.table, Scan: proc.NewScanner().Scan, AwaitExit: proc.AwaitExit,
-		Runner: a.runner, State: a.state, Settings: a.settings, WindowTitles: a.jumper.Desktop.Titles, Once: s.once,
+		Runner: a.runner, State: a.state, Settings: a.settings, WindowTitles: a.jumper.Desktop.Titles, Once: s.once, Subject: s.subject,
 	}
 	if !s.local {
 		config.Remotes = a.runner

@@ -146,7 +146,7 @@ func (d *desk) answer(id agent.ID, fingerprint string, option int) {
 // prompt goes by the tray's own list, as a fresh one reads every agent's files. If that is behind, so is the fingerprint, and no answer passes.
 func (d *desk) prompt(target agent.Agent) (agent.Prompt, error) {
 	reader := d.actor
-	reader.Local.Gate.List = func(context.Context) (agent.Snapshot, error) {
+	reader.Local.Gate.List = func(context.Context, int) (agent.Snapshot, error) {
 		list := d.watcher.Latest()
 		if now, _ := list.Find(target.ID); now.WaitID != target.WaitID {
 			return list, errors.New("the menu shows an earlier wait")

@@ -59,8 +59,13 @@ func (x Actor) machineOf(a agent.Agent) action.Machine {
 // Steer is Do, and then waits a moment for the list to show the change, so that a script's next command sees it.
 func (x Actor) Steer(ctx context.Context, list agent.Snapshot, a agent.Agent, r action.Request) (action.Result, error) {
 	result, err := x.Do(ctx, list, a, r)
+	switch {
 	// After a queued message, or between two questions of a set, the row stays as it is.
-	if err == nil && !result.Queued && result.Prompt == nil {
+	case err != nil, result.Queued, result.Prompt != nil:
+	case r.Op == action.Stop:
+		// A launcher, such as Gemini CLI's first process, holds the row for a moment after the agent has gone.
+		x.Feed.until(ctx, steer.DefaultGrace, a, func(a agent.Agent) bool { return a.PID == 0 && (!a.Remote() || a.Local.Remote.Dormant) })
+	default:
 		x.Feed.catchUp(ctx, a)
 	}
 	return result, err

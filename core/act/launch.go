@@ -67,7 +67,7 @@ func (x Actor) trust(ctx context.Context, a agent.Agent) (err error) {
 }
 
 // returnLimit is how long a resume waits to see that the program stays up.
-const returnLimit = 20 * time.Second
+const returnLimit = time.Minute
 
 // Resumable reports whether a click resumes an agent. A stopped job's own door does that.
 func Resumable(a agent.Agent) bool {
@@ -120,6 +120,8 @@ func (l Local) awaitReturn(ctx context.Context, before agent.Agent) (a agent.Age
 		}
 		switch {
 		case a.PID != 0 && a.PID != before.PID && a.State != agent.Unknown && (a.Local.Job != nil || a.Place.Target != ""):
+			// OpenCode 1.19 logs its start seconds before it draws anything.
+			l.Gate.AwaitDrawn(limited, a)
 			return a, nil
 		case Resumable(a) && a.Since.After(began):
 			// A list that has yet to hear of the new run can still be reporting the end of the old one.

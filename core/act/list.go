@@ -47,7 +47,7 @@ func (f Feed) until(ctx context.Context, limit time.Duration, a agent.Agent, hol
 		list, err := NextSnapshot(ctx, snapshots)
 		now, listed := list.Find(a.ID)
 		switch {
-		case err != nil, !listed && a.PID != 0: // the time is up, or it has left
+		case err != nil, !listed && (a.PID != 0 || a.Remote()): // the time is up, or it has left
 			return a
 		case listed && (holds(now) || now.State.Ended()):
 			return now

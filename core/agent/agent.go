@@ -99,6 +99,8 @@ type Local struct {
 	AsksInWords bool `json:"asks_in_words,omitempty"`
 	// Server is set when its process may hold other conversations, which have no rows.
 	Server bool `json:"server,omitempty"`
+	// Delay is set on an unknown state that is about to be known.
+	Delay Delay `json:"delay,omitempty"`
 	// FirstPrompt is set until the prompt that perch launched it with has gone in.
 	FirstPrompt FirstPrompt `json:"first_prompt,omitempty"`
 	// Behind names the program, such as ssh or docker, whose screen is all that is known of the agent. The pid is that program's.
@@ -132,6 +134,16 @@ type Job struct {
 	// Viewers are the pids that were attached to it when last seen.
 	Viewers []int `json:"viewers,omitempty"`
 }
+
+// Delay says what a state waits for.
+type Delay string
+
+const (
+	// DelayStarting waits for a new process to show one.
+	DelayStarting Delay = "starting"
+	// DelaySlowFiles waits for a read.
+	DelaySlowFiles Delay = "slow_files"
+)
 
 // FirstPrompt says what a first prompt waits for.
 type FirstPrompt string

@@ -53,6 +53,8 @@ type Keys struct {
 	Pause time.Duration
 	// Recovery is how long after an interrupt or a refusal the program may drop Submit.
 	Recovery time.Duration
+	// DropsAtStart is set when the box of a new process may lose a paste, as while an earlier conversation loads.
+	DropsAtStart bool
 	// Displaces is set when an approval can take the place of a prompt that is not about a command. See Verdict.MayBeReplaced.
 	Displaces bool
 	// PasteRunes and PasteLines, if set, bound a paste that the program treats as typed; longer text goes in several.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"runtime/debug"
 	"time"
+
+	"perch/core/agent"
 )
 
 const (
@@ -140,5 +142,5 @@ func (r *Reread[T]) Run(p *Pass, changed bool, work func() T) (result T, finishe
 // Slow is the verdict on a row that has waited too long for that path.
 func Slow(p *Pass, path string) Verdict {
 	p.Problem("%s is slow to answer", path)
-	return Unknown(SlowFiles)
+	return Verdict{State: agent.Unknown, Detail: SlowFiles, Delay: agent.DelaySlowFiles}
 }

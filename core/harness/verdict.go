@@ -19,6 +19,8 @@ type Verdict struct {
 	Since  time.Time
 	// Pending goes only with Working.
 	Pending agent.Pending
+	// Delay goes only with Unknown.
+	Delay agent.Delay
 	// Wait tells this wait from the agent's others.
 	Wait string
 	Call agent.Call
@@ -58,7 +60,9 @@ const Contained = "It runs in a container, where perch cannot read its files"
 const StillStarting = "Starting"
 
 // Starting is the verdict on such a process.
-func Starting() Verdict { return Unknown(StillStarting) }
+func Starting() Verdict {
+	return Verdict{State: agent.Unknown, Detail: StillStarting, Delay: agent.DelayStarting}
+}
 
 // Undecided is the verdict while the evidence is moments away. The one before it stands: see Process.Settle.
 func Undecided() Verdict { return Verdict{} }
@@ -79,6 +83,7 @@ func (v Verdict) ApplyTo(s *Sighting) {
 	s.Since = v.Since
 	s.Pending = v.Pending
 	s.WaitID = ""
+	s.Local.Delay = v.Delay
 	s.Local.Finished = v.Finished
 	s.Local.Worked = v.Worked
 	s.Local.Call = v.Call

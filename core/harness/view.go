@@ -19,6 +19,14 @@ type Driver interface {
 	Keys() Keys
 }
 
+// Titled is a Driver whose program shows its state in its terminal's title.
+type Titled interface {
+	TitleMarks() TitleMarks
+}
+
+// TitleMarks holds the characters by which a title tells of a prompt, and of a turn. Either may be empty.
+type TitleMarks struct{ Asks, Works string }
+
 // Display is an agent's screen, with its styles.
 type Display struct {
 	*grid.Grid

@@ -102,7 +102,7 @@ func (w *Watcher) showFirstPrompt(now time.Time, s *harness.Sighting, run *state
 	case d.Held:
 		s.Local.FirstPrompt = agent.FirstPromptHeld
 		// Where the records will never tell, as for two sessions that start together, the gate goes by the screen.
-		untold := s.State == agent.Unknown && s.Detail != harness.StillStarting && s.Detail != harness.SlowFiles
+		untold := s.State == agent.Unknown && s.Local.Delay == ""
 		if untold || s.State == agent.Idle || s.State == agent.Done || s.State == agent.Failed {
 			s.Local.FirstPrompt = agent.FirstPromptDue
 		}
@@ -133,6 +133,7 @@ func (w *Watcher) showFirstPrompt(now time.Time, s *harness.Sighting, run *state
 func showStarting(s *harness.Sighting) {
 	s.State = agent.Unknown
 	s.Detail = harness.StillStarting
+	s.Local.Delay = agent.DelayStarting
 	s.Why = "perch launched it with an instruction that it has yet to take"
 }
 
@@ -209,8 +210,10 @@ func standIn(id agent.ID, record state.Owned, sightedBefore bool) harness.Sighti
 	}
 	a.State = agent.Unknown
 	a.Detail = harness.StillStarting
+	a.Local.Delay = agent.DelayStarting
 	if sightedBefore {
 		a.Detail = "It has stopped reporting its state"
+		a.Local.Delay = ""
 	}
 	a.PID = run.PID
 	a.Local.Start = run.Start

@@ -89,11 +89,11 @@ func TestAFirstPromptIsAwaitedForAsLongAsItsSenderLives(t *testing.T) {
 	if a, _ := l.await("mine", func(a agent.Agent) bool { return a.Local.FirstPrompt == agent.FirstPromptDue }); a.State != agent.Unknown {
 		t.Errorf("got %+v", a)
 	}
-	for detail, want := range map[string]agent.FirstPrompt{harness.StillStarting: agent.FirstPromptHeld, "Its chat cannot be told": agent.FirstPromptDue} {
+	for v, want := range map[harness.Verdict]agent.FirstPrompt{harness.Starting(): agent.FirstPromptHeld, harness.Unknown("Its chat cannot be told"): agent.FirstPromptDue} {
 		untold := s
-		harness.Unknown(detail).ApplyTo(&untold)
+		v.ApplyTo(&untold)
 		l.sight(untold)
-		l.await("mine", func(a agent.Agent) bool { return a.Detail == detail && a.Local.FirstPrompt == want })
+		l.await("mine", func(a agent.Agent) bool { return a.Detail == v.Detail && a.Local.FirstPrompt == want })
 	}
 	l.table.Remove(sender.PID)
 	l.sight(s)

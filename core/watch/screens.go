@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -27,7 +28,7 @@ const (
 
 // screens follows the screens of agents whose records say nothing, or say that they rest. A prompt that a person could see there is a wait.
 type screens struct {
-	// source holds the screens that are asked for and their answers. It has no observer.
+	// source holds the screens and titles that are asked for and their answers. It has no observer.
 	source
 	rows map[agent.ID]*rowScreen
 }
@@ -59,11 +60,14 @@ type sighted struct {
 	counted bool
 	// inherited is the alert key of the wait that the records told of before they went dark.
 	inherited string
+	// title is read where the screen cannot be. It has told of a prompt since titleAsked, unless that is zero.
+	title      harness.Title
+	titleAsked time.Time
 }
 
 // followScreens gives the state that its screen shows to each sighting whose records leave room for that.
 func (w *Watcher) followScreens(ctx context.Context, now time.Time, found *findings) {
-	pass := &harness.Pass{News: harness.News{Now: now, Screens: w.screens.news.Screens}}
+	pass := &harness.Pass{News: harness.News{Now: now, Screens: w.screens.news.Screens, Titles: w.screens.news.Titles}}
 	rows := make(map[agent.ID]*rowScreen, len(found.sightings))
 	crowded := agent.IsCrowd(len(found.sightings))
 	for i := range found.sightings {
@@ -83,9 +87,9 @@ func (w *Watcher) followScreens(ctx context.Context, now time.Time, found *findi
 		room := leavesRoom(pass, s)
 		row.takeVerdict(s, room)
 		// A single listing of a crowd cannot afford a call for each agent that merely rests.
-		spared := crowded && w.Once && s.State != agent.Unknown && s.State != agent.Working
-		if room && !spared && !w.isOutsidePanes(s.ID) {
-			w.followScreen(pass, row, s, crowded)
+		spared := crowded && w.Once && s.PID != w.Subject && s.State != agent.Unknown && s.State != agent.Working
+		if room && !spared {
+			w.followTerminal(pass, row, s, crowded)
 		}
 		row.alertKey = cmp.Or(s.Local.AlertKey, s.WaitID)
 	}
@@ -99,16 +103,60 @@ func (w *Watcher) followScreens(ctx context.Context, now time.Time, found *findi
 func leavesRoom(p *harness.Pass, s *harness.Sighting) bool {
 	switch s.State {
 	case agent.Unknown:
-		return s.Detail != harness.StillStarting || !p.Within(startingGrace, s.Started)
+		return s.Local.Delay != agent.DelayStarting || !p.Within(startingGrace, s.Started)
 	case agent.Working:
 		return s.Pending != agent.Pending{}
 	}
 	return s.State == agent.Idle || s.State == agent.Done || s.State == agent.Failed
 }
 
-func (w *Watcher) isOutsidePanes(id agent.ID) bool {
-	pl := w.placements[id]
-	return pl != nil && pl.place.Kind == agent.PlaceTerminal
+// followTerminal goes by the screen or, where that cannot be read, by the title.
+func (w *Watcher) followTerminal(p *harness.Pass, r *rowScreen, s *harness.Sighting, crowded bool) {
+	pl := w.placements[s.ID]
+	outsidePanes := pl != nil && pl.place.Kind == agent.PlaceTerminal
+	if !outsidePanes {
+		w.followScreen(p, r, s, crowded)
+	}
+	titled, tells := w.Drivers[s.Harness].(harness.Titled)
+	if tells && (outsidePanes || !r.look.At.IsZero() && !r.look.Readable) {
+		r.followTitle(p, s, titled.TitleMarks())
+	}
+}
+
+// followTitle lets a title tell of a prompt, and of a turn of which the records say nothing. It cannot say what is asked.
+func (r *rowScreen) followTitle(p *harness.Pass, s *harness.Sighting, marks harness.TitleMarks) {
+	if marks.Asks == "" && s.State != agent.Unknown {
+		return
+	}
+	r.title = cmp.Or(p.News.Titles[r.process.Ref], r.title)
+	asks := strings.ContainsAny(r.title.Text, marks.Asks)
+	works := strings.ContainsAny(r.title.Text, marks.Works)
+	r.titleAsked = sinceWhile(asks, r.titleAsked, r.title.At)
+	r.busySince = sinceWhile(works, r.busySince, r.title.At)
+	still := !r.title.At.IsZero() && p.StaysSilent(r.process.TTY, r.title.At)
+	if !still {
+		p.Report.Titles = append(p.Report.Titles, r.process.Ref)
+	}
+	switch {
+	case asks && (still || r.title.At.Sub(r.titleAsked) >= standGrace):
+		harness.Verdict{
+			State: agent.Waiting, Need: agent.NeedApproval, Detail: "Its title says that it needs you", Since: r.titleAsked, Wait: r.titleAsked.String(),
+		}.ApplyTo(s)
+		s.Why = "its records tell of no prompt, and its title does"
+	case asks, r.title.At.IsZero():
+		p.Unsettled = true
+	case works && s.State == agent.Unknown:
+		harness.Verdict{State: agent.Working, Since: r.busySince}.ApplyTo(s)
+		s.Why = "its records do not tell, and its title shows a turn under way"
+	}
+}
+
+// sinceWhile returns when something began to hold, and zero if it does not.
+func sinceWhile(holds bool, since, now time.Time) time.Time {
+	if !holds {
+		return time.Time{}
+	}
+	return cmp.Or(since, now)
 }
 
 // takeVerdict forgets the screen when the records change, and keeps one alert for a wait that passes between the two.
@@ -132,7 +180,9 @@ func (r *rowScreen) takeVerdict(s *harness.Sighting, room bool) {
 
 func (w *Watcher) followScreen(p *harness.Pass, r *rowScreen, s *harness.Sighting, crowded bool) {
 	driver := w.Drivers[s.Harness]
-	if r.look.Hear(p, r.process.Ref) {
+	// A screen that still cannot be read says nothing against the title.
+	wasBlind := !r.look.Readable
+	if r.look.Hear(p, r.process.Ref) && (r.look.Readable || !wasBlind) {
 		r.take(w.viewOf(r.process.Ref, &r.look, driver))
 	}
 	if r.prompt != nil && !r.stands {
@@ -156,7 +206,7 @@ func (w *Watcher) followScreen(p *harness.Pass, r *rowScreen, s *harness.Sightin
 	switch {
 	case r.stands:
 		r.wait(s, driver.Keys())
-	case s.State == agent.Unknown && !r.busySince.IsZero():
+	case s.State == agent.Unknown && !r.busySince.IsZero() && r.look.Readable:
 		harness.Verdict{State: agent.Working, Since: r.busySince}.ApplyTo(s)
 		s.Why = "its records do not tell, and its screen shows a turn under way"
 	}

@@ -6,6 +6,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/proc"
 )
 
 func recordedAs(s harness.Sighting, v harness.Verdict) harness.Sighting {
@@ -59,6 +60,29 @@ func TestOnlyWhatAsksOrWorksCountsOnAScreen(t *testing.T) {
 		s.take(c.view)
 		if (s.prompt != nil) != c.asks || s.busySince.IsZero() == c.works {
 			t.Errorf("%s gave %+v", name, s)
+		}
+	}
+}
+
+func TestOutsideAPaneATitleTellsOfAPromptThatStandsAndOfATurn(t *testing.T) {
+	began := time.Now()
+	row := &rowScreen{}
+	for i, c := range []struct {
+		title          string
+		recorded, want agent.State
+	}{
+		{"? api", agent.Done, agent.Done},
+		{"? api", agent.Done, agent.Waiting},
+		{"* api", agent.Done, agent.Done},
+		{"* api", agent.Unknown, agent.Working},
+		{"api", agent.Unknown, agent.Unknown},
+	} {
+		now := began.Add(time.Duration(i) * titleEvery)
+		p := &harness.Pass{News: harness.News{Now: now, Titles: map[proc.Ref]harness.Title{{}: {Readable: true, Text: c.title, At: now}}}}
+		s := recordedAs(harness.Sighting{}, harness.Verdict{State: c.recorded})
+		row.followTitle(p, &s, harness.TitleMarks{Asks: "?", Works: "*"})
+		if s.State != c.want {
+			t.Errorf("step %d gave %s", i, s.State)
 		}
 	}
 }

@@ -53,12 +53,14 @@ func (t *title) mayHaveChanged(now time.Time) bool {
 	return !t.last.Readable || now.Sub(t.last.At) >= titleAnyway || !proc.SilentSince(t.tty, t.last.At)
 }
 
+func (w *Watcher) titleReaders() []*source { return append(slices.Clip(w.sources), &w.screens.source) }
+
 // followTitles starts the reads that are due, and returns when the next are.
 func (w *Watcher) followTitles(ctx context.Context, now time.Time) time.Time {
 	all := &w.titles
 	onBeat := !now.Before(all.beat)
 	wanted := map[proc.Ref]*title{}
-	for _, s := range w.sources {
+	for _, s := range w.titleReaders() {
 		for _, ref := range s.report.Titles {
 			wanted[ref] = all.followed[ref]
 			if wanted[ref] == nil {
@@ -136,7 +138,7 @@ func (w *Watcher) tellTitle(ref proc.Ref, answer harness.Title) {
 			t.notBefore = time.Now().Add(titleRetry)
 		}
 	}
-	for _, s := range w.sources {
+	for _, s := range w.titleReaders() {
 		if slices.Contains(s.report.Titles, ref) {
 			s.news.Titles = with(s.news.Titles, ref, answer)
 			s.due = true

@@ -60,6 +60,8 @@ type Config struct {
 	Resident bool
 	// Once is set when only the first snapshot is wanted.
 	Once bool
+	// Subject, if set, is the pid of the agent that this snapshot is wanted for.
+	Subject int
 	// Log takes what the loop has to say. Nil is the default logger.
 	Log *slog.Logger
 }

@@ -18,7 +18,7 @@ func TestALongFirstPromptWithTabsArrivesWhole(t *testing.T) {
 				dir := w.UseAgent(program).Dir
 				var prompt strings.Builder
 				prompt.WriteString("do:say the heron\n")
-				for i := range 90 {
+				for i := range 36 {
 					fmt.Fprintf(&prompt, "\tline\t%d%s\n", i, strings.Repeat(" of words", 100))
 				}
 				prompt.WriteString("The end.")

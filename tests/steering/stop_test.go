@@ -98,7 +98,9 @@ func TestWhatWillNotEndIsKilledAfterItsGrace(t *testing.T) {
 		a := agent.Agent{ID: "stubborn", State: agent.Idle, PID: process.PID, Local: agent.Local{Start: process.Start}}
 		gate := steer.Gate{
 			Table: proc.System{}, LockFolder: func() (string, error) { return "/tmp", nil },
-			List: func(context.Context) (agent.Snapshot, error) { return agent.Snapshot{Agents: []agent.Agent{a}}, nil },
+			List: func(context.Context, int) (agent.Snapshot, error) {
+				return agent.Snapshot{Agents: []agent.Agent{a}}, nil
+			},
 		}
 		w.Signal(a.PID, syscall.SIGSTOP)
 		forced, err := gate.Stop(w.T.Context(), a, 3*time.Second)

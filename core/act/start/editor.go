@@ -60,5 +60,9 @@ func Edit(escapedOffer string, editor []string, become func(run.Command) error) 
 	if err := os.Chmod(file, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.WriteFile(file, text, 0o600)
+	if err := os.WriteFile(file, text, 0o600); err != nil {
+		return err
+	}
+	// This tells the gate that the box has the text.
+	return os.Remove(offer)
 }

@@ -2,6 +2,8 @@ package steer
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -22,7 +24,7 @@ type FirstPrompt struct {
 	TypedAt time.Time
 	// Submitting is called before each key that may submit the text. Until then, it is safe to try again.
 	Submitting func()
-	// Offer, if set, is the file from which the agent's editor takes the text. It is then not pasted.
+	// Offer, if set, is the file from which the agent's editor takes the text. It is then pasted only where the terminal cannot be reserved.
 	Offer string
 }
 
@@ -41,9 +43,21 @@ func (g Gate) SendFirst(ctx context.Context, a agent.Agent, prompt FirstPrompt) 
 	return d.asRefusal(ctx, err)
 }
 
+// byEditor needs the terminal to be reserved, since the screen cannot vouch for such a text: Claude Code 2.1 draws only parts of it.
+func (d *delivery) byEditor() bool { return d.offer != "" && d.release != nil }
+
+// editorFilled reports whether the editor has taken the offer, and the box has text. Nobody else can have typed since that was empty.
+func (d *delivery) editorFilled(v harness.View) bool {
+	if !d.byEditor() || v.Shows != harness.ShowsBox || v.Box.Draft == "" {
+		return false
+	}
+	_, err := os.Lstat(d.offer)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // enter presses the keys that put the text in the box. An offer stands until withdraw.
 func (d *delivery) enter(ctx context.Context) (withdraw func(), err error) {
-	if d.offer == "" {
+	if !d.byEditor() {
 		return func() {}, d.press(ctx, paste(d.text, d.keys))
 	}
 	withdraw = func() { _ = os.Remove(d.offer) } // one that stays goes with the prompt's own file

@@ -27,7 +27,8 @@ type Gate struct {
 	// Programs holds the abilities of each agent program, by harness name.
 	Programs map[string]harness.Steering
 	// List reads the agents' own records afresh. For a write, it must not answer from an earlier snapshot.
-	List func(ctx context.Context) (agent.Snapshot, error)
+	// Subject is the pid of the agent that it is wanted for, whose screen is read even in a crowd.
+	List func(ctx context.Context, subject int) (agent.Snapshot, error)
 	// LockFolder returns a private folder that is the same for every perch process of the user.
 	LockFolder func() (string, error)
 	// Notice, if set, is told why a write is taking long.

@@ -56,7 +56,7 @@ func (w *writer) awaitRecords(ctx context.Context) error {
 	listedAsWaiting := w.agent.State == agent.Waiting
 	err := w.refresh(ctx)
 	// On a busy machine a fresh look can give up before it has seen the screen, and so miss a wait.
-	for tries := 2; err == nil && listedAsWaiting && w.agent.State == agent.Working && tries > 0; tries-- {
+	for tries := 2; err == nil && listedAsWaiting && w.agent.State != agent.Waiting && tries > 0; tries-- {
 		err = errors.Join(sleep(ctx, recordLag), w.refresh(ctx))
 	}
 	if young := recordLag - time.Since(w.agent.Since); err == nil && w.agent.State == agent.Waiting && young > 0 {

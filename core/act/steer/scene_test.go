@@ -26,6 +26,8 @@ type scene struct {
 	view  harness.View
 	keys  harness.Keys
 	typed []string
+	// screen is the text beside the view.
+	screen string
 	// onLook and onType change the scene behind the gate's back.
 	onLook func(looks int)
 	onType func(input string)
@@ -43,7 +45,7 @@ func stage(t *testing.T, story func(s *scene)) {
 		s.agent = agent.Agent{ID: "abcdefgh", Harness: "made-up", State: agent.Idle, PID: 7, AcceptsInput: true, Local: agent.Local{Start: 7}}
 		s.gate = Gate{
 			Table: &s.table, Muxes: mux.Set{s}, Programs: map[string]harness.Steering{"made-up": {Driver: s}},
-			List: func(context.Context) (agent.Snapshot, error) {
+			List: func(context.Context, int) (agent.Snapshot, error) {
 				return agent.Snapshot{Agents: []agent.Agent{s.agent}}, nil
 			},
 			LockFolder: func() (string, error) { return locks, nil },
@@ -62,7 +64,7 @@ func (s *scene) Keys() harness.Keys                                    { return 
 func (s *scene) Look(context.Context) (mux.Screen, error) {
 	s.looks++
 	s.onLook(s.looks)
-	return mux.Screen{}, nil
+	return mux.Screen{Capture: s.screen}, nil
 }
 
 func (s *scene) Type(_ context.Context, input string) error {

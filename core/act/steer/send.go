@@ -13,6 +13,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/proc"
 	"perch/core/sys/text"
 )
 
@@ -68,7 +69,9 @@ type delivery struct {
 	// shownAs is the box's draft once it has been seen to be the text.
 	shownAs string
 	submits int
-	queued  bool
+	// repasted is set once a paste has been lost.
+	repasted bool
+	queued   bool
 }
 
 // Send submits a message, and returns once the agent has taken it. Queued says that a turn was under way.
@@ -198,6 +201,9 @@ func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
 
 // inBox judges the box just after a paste, while nobody else can have typed.
 func (d *delivery) inBox(v harness.View) bool {
+	if d.editorFilled(v) {
+		return true
+	}
 	if v.Box.Folded && foldMarks(v.Box.Draft) > foldMarks(d.text)+strings.Count(string(paste(d.text, d.keys)), pasteBegin) {
 		return false
 	}
@@ -257,10 +263,22 @@ func (d *delivery) paste(ctx context.Context, empty harness.Box) (harness.Box, e
 		return empty, err
 	case asking(view):
 		return empty, promptOpened
+	case d.lostAtStart(view):
+		d.repasted = true
+		// What it has drawn since is its earlier conversation, which may have the same words.
+		d.before = ""
+		return empty, obstacle("it was still starting, and lost the text")
 	case !d.inBox(view):
 		return empty, ToOpen(d.agent, "its box does not show the text alone, as it was pasted")
 	}
 	return view.Box, nil
+}
+
+// lostAtStart reports whether a new process has gone on drawing, and so reading, and has nothing of the paste in its box.
+func (d *delivery) lostAtStart(v harness.View) bool {
+	p, _ := proc.Find(d.Table, d.ref()) // one that has ended is not new
+	isNew := time.Since(p.Started) < harness.StartGrace
+	return d.keys.DropsAtStart && isNew && !d.repasted && v.Shows == harness.ShowsBox && v.Box.Draft == "" && d.screen != d.before
 }
 
 // eraseFromField takes the text back out of a question that opened under the paste, and took it for the start of a free answer.
@@ -344,7 +362,7 @@ func (d *delivery) hasLeft(v harness.View) bool {
 		return d.command && v.Shows != harness.ShowsPrompt
 	}
 	_, there := without(skeleton(v.Box.Draft), skeleton(d.text))
-	return v.Box.Draft == "" || !there && !v.Box.Folded && !d.inBox(v) && !strings.HasSuffix(v.Box.Draft, "\n")
+	return v.Box.Draft == "" || !there && !v.Box.Folded && !d.inBox(v) && !d.stillInBox(v) && !strings.HasSuffix(v.Box.Draft, "\n")
 }
 
 // behindPrompt is for a prompt that hides the box. The message may be what brought it up, and its record trails.

@@ -2,6 +2,8 @@ package steer
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +11,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/proc"
 )
 
 const hello = "\x1b[200~hello\x1b[201~"
@@ -180,8 +183,17 @@ func TestADraftThatGoesByItselfHoldsUpNoMessage(t *testing.T) {
 func TestNothingIsTypedWhileItsRecordsAreUnread(t *testing.T) {
 	stage(t, func(s *scene) {
 		s.agent.State = agent.Unknown
-		s.agent.Detail = harness.SlowFiles
+		s.agent.Local.Delay = agent.DelaySlowFiles
 		s.came(s.sendHello(), "slow to read")
+	})
+}
+
+func TestAPasteThatANewProcessLosesIsMadeOnceMore(t *testing.T) {
+	stage(t, func(s *scene) {
+		s.keys.DropsAtStart = true
+		s.run(proc.Process{Ref: proc.Ref{PID: 7, Start: 7}, TTY: "/dev/pts/1", Group: 7, Foreground: 7, Started: time.Now()})
+		s.onType = func(string) { s.screen += "an earlier message\n" }
+		s.came(s.sendHello(), "does not show the text", hello, hello)
 	})
 }
 
@@ -197,4 +209,27 @@ func TestAFirstPromptThatThePersonSubmittedIsNotSentAgain(t *testing.T) {
 		s.gate.Programs["made-up"] = harness.Steering{Driver: s, Reader: recordedTurns{{Role: agent.User, Text: "hello", At: typedAt}}}
 		s.came(s.gate.SendFirst(s.t.Context(), s.agent, FirstPrompt{Text: "hello", TypedAt: typedAt, Submitting: func() {}}), "")
 	})
+}
+
+func TestABoxCountsAsFilledByTheEditorOnlyOnceThatHasTakenTheOffer(t *testing.T) {
+	for _, taken := range []bool{true, false} {
+		offer := filepath.Join(t.TempDir(), "offer")
+		stage(t, func(s *scene) {
+			s.keys.Editor.Key = harness.CtrlG
+			s.onType = func(input string) {
+				s.view = box("some of it")
+				if input == submit {
+					s.view = box("")
+				} else if taken {
+					_ = os.Remove(offer)
+				}
+			}
+			err := s.gate.SendFirst(s.t.Context(), s.agent, FirstPrompt{Text: "hello", Submitting: func() {}, Offer: offer})
+			if taken {
+				s.came(err, "", string(harness.CtrlG), submit)
+			} else {
+				s.came(err, "does not show the text", string(harness.CtrlG))
+			}
+		})
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/harness"
 	"perch/core/sys/proc"
 )
 
@@ -65,7 +66,7 @@ func (w *writer) requireOwnProcess(ctx context.Context) error {
 	if w.agent.Place.Kind != agent.PlaceApp {
 		return nil
 	}
-	list, err := w.List(ctx)
+	list, err := w.List(ctx, w.agent.PID)
 	shares := func(other agent.Agent) bool {
 		return other.ID != w.agent.ID && other.PID == w.agent.PID && !other.State.Ended()
 	}
@@ -160,6 +161,15 @@ func (g Gate) SeesBox(ctx context.Context, a agent.Agent) bool {
 	w := g.writerFor(a)
 	defer w.close()
 	return w.findTerminal(ctx) == nil
+}
+
+// AwaitDrawn returns once a new process shows its box or a prompt, or when that cannot be seen. It types nothing.
+func (g Gate) AwaitDrawn(ctx context.Context, a agent.Agent) {
+	w := g.writerFor(a)
+	defer w.close()
+	if a.Local.Job == nil && w.findTerminal(ctx) == nil {
+		_, _, _ = w.await(ctx, harness.StartGrace, known) // a write looks for itself
+	}
 }
 
 // StopAtRest is Stop for an agent whose conversation is to continue elsewhere: it refuses where work or a draft would be lost.

@@ -106,14 +106,14 @@ func (w *writer) ref() proc.Ref { return proc.Ref{PID: w.agent.PID, Start: w.age
 
 // refresh learns the agent's present state.
 func (w *writer) refresh(ctx context.Context) error {
-	list, err := w.List(ctx)
+	list, err := w.List(ctx, w.agent.PID)
 	now, listed := list.Find(w.agent.ID)
 	// A busy machine can be too slow for one listing.
 	for began := time.Now(); err == nil && isUnread(now) && time.Since(began) < effectWait; {
 		if err := sleep(ctx, pollEvery); err != nil {
 			return err
 		}
-		list, err = w.List(ctx)
+		list, err = w.List(ctx, w.agent.PID)
 		now, listed = list.Find(w.agent.ID)
 	}
 	switch {
@@ -130,7 +130,9 @@ func (w *writer) refresh(ctx context.Context) error {
 	return nil
 }
 
-func isUnread(a agent.Agent) bool { return a.State == agent.Unknown && a.Detail == harness.SlowFiles }
+func isUnread(a agent.Agent) bool {
+	return a.State == agent.Unknown && a.Local.Delay == agent.DelaySlowFiles
+}
 
 // begin refreshes, and finds the keyboard.
 func (w *writer) begin(ctx context.Context) error {

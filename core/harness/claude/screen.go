@@ -53,6 +53,11 @@ func (driver) Keys() harness.Keys {
 	}
 }
 
+var _ harness.Titled = driver{}
+
+// TitleMarks implements harness.Titled. In 2.1 the title is the same at a prompt as at rest.
+func (driver) TitleMarks() harness.TitleMarks { return harness.TitleMarks{Works: "◐◑"} }
+
 // screen is read from the bottom up, since the conversation above can hold any text. That text is
 // always indented, so it cannot pass for the rules that the program draws from the left edge.
 type screen struct {

@@ -133,12 +133,21 @@ func (driver) Keys() harness.Keys {
 		Submit: harness.Enter, Interrupt: []harness.Key{altEscape}, Cancel: altEscape,
 		// An Enter that comes right after a paste is taken for a new line.
 		Settle: 200 * time.Millisecond, Pause: 500 * time.Millisecond,
+		// 0.72 draws its box, and then takes it away while it loads the conversation to resume.
+		DropsAtStart: true,
 		Rules: []harness.TextRule{
 			{Command: true, Matches: harness.IsSlashCommand, Refusal: "Gemini CLI would run text that starts with /word as a command"},
 			{Matches: capturesEnter, After: " "},
 			{Matches: isDigit, After: " "},
 		},
 	}
+}
+
+var _ harness.Titled = driver{}
+
+// TitleMarks implements harness.Titled.
+func (driver) TitleMarks() harness.TitleMarks {
+	return harness.TitleMarks{Asks: "✋", Works: "✦⏲"}
 }
 
 // capturesEnter is an ending that makes Enter a new line, or has a list of completions open.

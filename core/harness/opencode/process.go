@@ -74,7 +74,10 @@ func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 	}
 	v := harness.Unknown(pr.doubt(p, h))
 	var shown *session
-	if v.Detail == "" {
+	switch v.Detail {
+	case harness.StillStarting:
+		v = harness.Starting()
+	case "":
 		v, shown = pr.judge(p, h)
 	}
 	if pr.run != nil {
