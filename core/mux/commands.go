@@ -56,7 +56,17 @@ type Windows struct {
 
 // Open returns the id of the new window's pane.
 func (w Windows) Open(ctx context.Context, title string, argv []string) (string, error) {
-	window := append([]string{"-n", literal(strings.ReplaceAll(title, "#", "##"))}, paneArgs(argv)...)
+	name := literal(strings.ReplaceAll(title, "#", "##"))
+	pane, err := w.open(ctx, name, argv)
+	// tmux 3.7 refuses a name that could be read as a target.
+	if w.Refused(err) && strings.Contains(err.Error(), "invalid window name") {
+		return w.open(ctx, strings.NewReplacer(".", "_", ":", "_", "#", "_").Replace(literal(title)), argv)
+	}
+	return pane, err
+}
+
+func (w Windows) open(ctx context.Context, name string, argv []string) (string, error) {
+	window := append([]string{"-n", name}, paneArgs(argv)...)
 	add := append([]string{"new-window", "-t", "=" + ownSession + ":"}, window...)
 	create := slices.Concat([]string{"new-session", "-s", ownSession, "-x", ownColumns, "-y", ownRows}, window)
 	if w.SessionOption != nil {

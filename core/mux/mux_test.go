@@ -75,3 +75,20 @@ func TestARequestThatKeepsFailingIsLoggedOnce(t *testing.T) {
 		t.Errorf("two spells of failure gave %d entries:\n%s", got, &log)
 	}
 }
+
+func TestAWindowNameThatTmuxRefusesIsChanged(t *testing.T) {
+	var name string
+	w := Windows{
+		Refused: func(err error) bool { return err != nil },
+		Run: func(_ context.Context, args ...string) (string, error) {
+			name = args[slices.Index(args, "-n")+1]
+			if strings.ContainsAny(name, ".:") {
+				return "", errors.New("tmux: invalid window name: " + name)
+			}
+			return "made %1\n", nil
+		},
+	}
+	if pane, err := w.Open(t.Context(), "example.com", nil); pane != "%1" || name != "example_com" || err != nil {
+		t.Errorf("made %q called %q, error %v", pane, name, err)
+	}
+}
