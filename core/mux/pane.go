@@ -34,6 +34,11 @@ type Client struct {
 	LastInput time.Time
 	// WindowFocused is set when the multiplexer has proof that the client's window has the focus.
 	WindowFocused bool
+	// Remote is set for one that the multiplexer itself serves to another machine. PID is then that of the server.
+	Remote bool
+	// Control is set for a client in tmux's control mode, and is the id of the pane. Such a client draws nothing,
+	// so it shows the pane only in an emulator that makes tabs of tmux's panes.
+	Control string
 }
 
 // Capturer is a pane whose screen can be read exactly, with no effect on it.
@@ -66,10 +71,10 @@ type Activity struct {
 	Input, Requests uint64
 }
 
-// LateFocuser is a pane that cannot be focused until a client is attached. With none,
-// its Attach command shows the session, and a Focus has to follow.
+// LateFocuser is a pane that may not come to the front until a client is attached.
 type LateFocuser interface {
-	FocusFollowsAttach()
+	// FocusFollowsAttach reports whether, with no client, the Attach command only shows the session, and a Focus has to follow.
+	FocusFollowsAttach() bool
 }
 
 // ErrNoView means that this version of a multiplexer cannot show a pane alone.
@@ -94,7 +99,7 @@ type Typist interface {
 	// Look returns the screen as it is now, never a shared or an earlier answer.
 	Look(ctx context.Context) (Screen, error)
 	// Type hands exactly these bytes to the program in this pane and in no other, whatever its clients show.
-	// A Look always comes first. If it fails, or ctx ends first, they may yet arrive.
+	// A Look always comes first. If it fails, or ctx ends first, they may yet arrive, unless the error is an agent.Refusal.
 	Type(ctx context.Context, input string) error
 }
 

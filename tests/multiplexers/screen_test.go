@@ -6,6 +6,7 @@ import (
 	"os"
 	"testing"
 
+	"perch/core/mux"
 	"perch/tests/rig"
 )
 
@@ -41,6 +42,14 @@ func TestScreenMovesTheClientThatIsNamed(t *testing.T) {
 		equal(w, "the other client's shell", shellOf(w, other), second)
 
 		other.Close()
+		w.Eventually("one client", func() bool { return len(clientsOf(w, pane)) == 1 })
+		term.Type("\x01:number 1" + rig.Enter + "\x010") // the two windows swap their numbers
+		w.AwaitScreen(term, "window-1>")
+		client := awaitClient(w, pane, term.PID)
+		w.Check(pane.Focus(t.Context(), client))
+		w.Check(mux.Confirm(t.Context(), pane, client))
+		w.AwaitScreen(term, "window-0>")
+
 		term.Type("exit" + rig.Enter)
 		wantClosed(w, pane, first)
 		term.Close()

@@ -165,7 +165,7 @@ func TestTmuxClientsStayInTheirOwnMemberOfAGroup(t *testing.T) {
 
 		pane := locate(w, panePID(w, second))
 		equal(w, "the target", pane.Place().Target, "work:"+second.ID)
-		equal(w, "clients that are terminals", len(clientsOf(w, pane)), 2)
+		equal(w, "clients", len(clientsOf(w, pane)), 3)
 		client := awaitClient(w, pane, view.PID)
 		showing, err := pane.(mux.Tracker).Showing(w.T.Context(), client)
 		w.Check(err)
@@ -174,6 +174,14 @@ func TestTmuxClientsStayInTheirOwnMemberOfAGroup(t *testing.T) {
 		w.Check(pane.Focus(w.T.Context(), client))
 		equal(w, "the view's pane", server.Clients()[view.PID], second.ID)
 		equal(w, "the original's pane", server.Clients()[original.PID], first.ID)
+
+		far := server.NewSession("far")
+		pane = locate(w, panePID(w, far))
+		client = awaitClient(w, pane, control.PID)
+		equal(w, "the pane of the control client's tab", client.Control, far.ID)
+		w.Check(pane.Focus(w.T.Context(), client))
+		w.Check(mux.Confirm(w.T.Context(), pane, client))
+		w.AwaitScreen(control, "%session-changed $2 far")
 	})
 }
 

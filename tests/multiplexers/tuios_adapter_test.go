@@ -202,6 +202,7 @@ func TestTuiosContractShowingAndClosing(t *testing.T) {
 		equal(w, "styled", strings.Contains(screen, "mred1"), true)
 
 		term := attachedTo(w, pane)
+		w.Check(pane.Focus(w.T.Context(), awaitClient(w, pane, term.PID))) // as a jump does; the older one needs it
 		w.AwaitScreen(term, "red1")
 		equal(w, "on the pane", awaitClient(w, pane, term.PID).OnPane, true)
 

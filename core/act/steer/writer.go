@@ -268,6 +268,7 @@ func (w *writer) press(ctx context.Context, key harness.Key) error {
 	if err := errors.Join(ctx.Err(), w.requireForeground(), w.inputOff); err != nil {
 		return err
 	}
+	typedBefore := w.typed
 	w.typed = true
 	ctx, cancel := context.WithTimeoutCause(ctx, stallWait, errors.New("its terminal does not answer"))
 	defer cancel()
@@ -278,6 +279,9 @@ func (w *writer) press(ctx context.Context, key harness.Key) error {
 		case <-slow:
 			w.noticeStall()
 		case err := <-result:
+			if agent.Refused(err) {
+				w.typed = typedBefore
+			}
 			if err != nil {
 				return cmp.Or(context.Cause(ctx), err)
 			}

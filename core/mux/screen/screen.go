@@ -22,6 +22,7 @@ const kind agent.PlaceKind = "screen"
 var (
 	_ mux.Mux          = (*Mux)(nil)
 	_ mux.HasVariables = (*Mux)(nil)
+	_ mux.Confirmer    = (*window)(nil)
 )
 
 // Mux implements mux.Mux.
@@ -49,7 +50,7 @@ func (m *Mux) Locate(_ context.Context, s mux.Subject) (mux.Pane, error) {
 		return nil, mux.ErrOutside
 	}
 	env := mux.PaneEnv(m.table, s.Process, "STY", "WINDOW", "SCREENDIR")
-	w := &window{Mux: m, server: server, inside: s.Process.Ref, number: env["WINDOW"], folder: env["SCREENDIR"]}
+	w := &window{Mux: m, server: server, inside: s.Process.Ref, tty: s.Process.TTY, number: env["WINDOW"], folder: env["SCREENDIR"]}
 	name, ours := strings.CutPrefix(env["STY"], w.address())
 	if !ours || w.number == "" {
 		return nil, errors.New("its screen window cannot be told, because STY and WINDOW were taken out of its environment")
@@ -64,9 +65,14 @@ func (m *Mux) Locate(_ context.Context, s mux.Subject) (mux.Pane, error) {
 
 type window struct {
 	*Mux
-	server       mux.Server
-	inside       proc.Ref
+	server mux.Server
+	inside proc.Ref
+	tty    string
+	// number is the one that the window started with.
 	name, number string
+	// selected is the number that Focus went to, and doubt why that may not be the window's.
+	selected string
+	doubt    error
 	// folder is the session's SCREENDIR, if it has one. socket is empty where the system does not tell it.
 	folder, socket string
 }
@@ -92,7 +98,7 @@ func (w *window) command(args ...string) run.Command {
 	return c
 }
 
-// Clients never sets OnPane: asking screen 4.9 for its current window flashes the answer at the person.
+// Clients never sets OnPane: only a mark in its status proves which window this is, and watching changes nothing.
 func (w *window) Clients(ctx context.Context) ([]mux.Client, error) {
 	if err := w.check(); err != nil {
 		return nil, err
@@ -139,14 +145,19 @@ func (w *window) Focus(ctx context.Context, c mux.Client) error {
 	if err := w.check(); err != nil {
 		return err
 	}
+	w.selected, w.doubt = w.currentNumber(ctx)
 	args := []string{"-S", w.address(), "-X"}
 	if c.ID != "" {
 		args = append(args, "at", c.ID+"%")
 	}
-	_, err := w.runner.Output(ctx, w.command(append(args, "select", w.number)...))
+	_, err := w.runner.Output(ctx, w.command(append(args, "select", w.selected)...))
 	return err
 }
 
-func (w *window) Attach(context.Context) (run.Command, error) {
-	return w.command("-x", w.address(), "-p", w.number), w.check()
+func (w *window) Attach(ctx context.Context) (run.Command, error) {
+	if err := w.check(); err != nil {
+		return run.Command{}, err
+	}
+	number, _ := w.currentNumber(ctx) // in doubt it is the first number, and a jump goes on to tell of that
+	return w.command("-x", w.address(), "-p", number), nil
 }

@@ -38,9 +38,11 @@ type client struct {
 	pid                  int
 	activity             time.Time
 	focusEvents, focused bool
+	// control is set for a client in control mode, such as iTerm2's `tmux -CC`.
+	control bool
 }
 
-// listing is a server's panes, oldest session first, and the clients that are terminals.
+// listing is a server's panes, oldest session first, and its clients.
 type listing struct {
 	serverPID int
 	links     []link
@@ -59,10 +61,10 @@ func parseListing(out string) (listing, error) {
 				session: f[2], window: f[3], pane: f[4], pid: number(f[5]),
 				zoomed: f[6] == "1", inMode: number(f[7]) > 0, sessionName: f[8],
 			})
-		case f[0] == "client" && f[5] != "1":
+		case f[0] == "client":
 			all.clients = append(all.clients, client{
 				pid: number(f[1]), session: f[2], pane: f[3], activity: time.Unix(int64(number(f[4])), 0),
-				focusEvents: f[6] == "1", focused: slices.Contains(strings.Split(f[7], ","), "focused"), name: f[8],
+				control: f[5] == "1", focusEvents: f[6] == "1", focused: slices.Contains(strings.Split(f[7], ","), "focused"), name: f[8],
 			})
 		}
 	}

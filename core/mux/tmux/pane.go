@@ -61,14 +61,38 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 	}
 	var clients []mux.Client
 	for _, c := range all.clients {
-		clients = append(clients, mux.Client{
-			ID: c.name, PID: c.pid, LastInput: c.activity,
-			OnSession:     inSession(links, c.session) >= 0,
-			OnPane:        c.pane == p.home.pane && !links[0].inMode,
-			WindowFocused: p.server.provablyFocused(c),
-		})
+		listed := mux.Client{ID: c.name, PID: c.pid, OnSession: inSession(links, c.session) >= 0, OnPane: p.shownBy(all, links[0], c) == nil}
+		// The activity and the focus of a control client are not the person's.
+		if c.control {
+			listed.Control = p.home.pane
+		} else {
+			listed.LastInput = c.activity
+			listed.WindowFocused = p.server.provablyFocused(c)
+		}
+		clients = append(clients, listed)
 	}
 	return clients, nil
+}
+
+// Confirm implements mux.Confirmer.
+func (p *pane) Confirm(ctx context.Context, c mux.Client) error {
+	all, links, err := p.find(ctx)
+	if err != nil {
+		return err
+	}
+	now, err := all.client(c.ID)
+	if err != nil {
+		return agent.Miss(err.Error())
+	}
+	return p.shownBy(all, links[0], now)
+}
+
+// shownBy answers as mux.Confirm does.
+func (p *pane) shownBy(all listing, l link, c client) error {
+	if c.pane != l.pane || l.inMode {
+		return mux.Elsewhere(kind)
+	}
+	return p.server.popupOver(all, c)
 }
 
 func (p *pane) alive() bool {
@@ -105,7 +129,8 @@ func (p *pane) Focus(ctx context.Context, c mux.Client) error {
 		return err
 	}
 	to := links[max(inSession(links, moved.session), 0)]
-	_, err = p.server.run(ctx, append(uncover(to), "switch-client", "-E", "-c", moved.name, "-t", to.target())...)
+	move := []string{"switch-client", "-E", "-c", moved.name, "-t", to.target()}
+	_, err = p.server.run(ctx, slices.Concat(p.server.closePopup(all, moved), uncover(to), move)...)
 	return err
 }
 

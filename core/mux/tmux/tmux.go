@@ -22,6 +22,7 @@ var (
 	_ mux.Tiler        = (*Mux)(nil)
 	_ doctor.Dependent = (*Mux)(nil)
 	_ mux.Capturer     = (*pane)(nil)
+	_ mux.Confirmer    = (*pane)(nil)
 	_ mux.Movable      = (*pane)(nil)
 	_ mux.Tracker      = (*pane)(nil)
 	_ mux.Titled       = (*pane)(nil)

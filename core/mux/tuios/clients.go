@@ -5,20 +5,17 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
+	"perch/core/agent"
 	"perch/core/mux"
 	"perch/core/sys/proc"
 )
 
-type windowRow struct {
-	ID        string `json:"window_id"`
-	Minimized bool   `json:"minimized"`
-}
+// viewerPrefix begins the id of a terminal on `pane-view`.
+const viewerPrefix = "view-"
 
-type windowList struct {
-	Focused string      `json:"focused_window_id"`
-	Windows []windowRow `json:"windows"`
-}
+func isViewer(c mux.Client) bool { return strings.HasPrefix(c.ID, viewerPrefix) }
 
 type clientRow struct {
 	ID      string `json:"client_id"`
@@ -33,11 +30,11 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(list.Windows, func(w windowRow) bool { return w.ID == p.Window })
-	if i < 0 {
+	own, open := list.find(p.Window)
+	if !open {
 		return nil, mux.Closed(p.Place())
 	}
-	inFront := list.Focused == p.Window && !list.Windows[i].Minimized
+	inFront := list.Focused == p.Window && !own.Minimized && !list.covered(own)
 	rows, err := p.clientRows(ctx)
 	if err != nil {
 		return nil, err
@@ -51,11 +48,35 @@ func (p *pane) Clients(ctx context.Context) ([]mux.Client, error) {
 		}
 		process, _ := p.table.Get(row.PID)
 		clients = append(clients, mux.Client{
-			ID: row.ID, PID: row.PID, LastInput: proc.LastInput(process.TTY),
+			ID: row.ID, PID: row.PID, LastInput: proc.LastInput(process.TTY), Remote: p.servesOthers(process),
 			OnSession: onSession, OnPane: onSession && inFront && !row.guessed, WindowFocused: onSession && hostFocused,
 		})
 	}
 	return clients, nil
+}
+
+// servesOthers reports whether a client's process is tuios's web or SSH server, whose pid list-clients gives for each of its visitors.
+func (p *pane) servesOthers(process proc.Process) bool {
+	args, _ := p.table.Args(process.PID)
+	return mux.Named(process, "tuios-web") || len(args) > 1 && (args[1] == "ssh" || args[1] == "web")
+}
+
+// Confirm implements mux.Confirmer.
+func (p *pane) Confirm(ctx context.Context, c mux.Client) error {
+	err := mux.ConfirmListed(ctx, p, c)
+	if !agent.Missed(err) {
+		return err
+	}
+	list, _ := callOn[windowList](ctx, p, "list-windows", params{})
+	own, _ := list.find(p.Window)
+	rows, _ := p.clientRows(ctx)
+	switch {
+	case list.covered(own):
+		return agent.Miss("a floating window of tuios covers it")
+	case list.Focused == p.Window && slices.ContainsFunc(rows, func(row clientRow) bool { return row.ID == c.ID && row.guessed }):
+		return errors.New("this tuios does not say which session each client shows; 0.12 and later do")
+	}
+	return err
 }
 
 func (p *pane) hostFocused(ctx context.Context) bool {
@@ -106,7 +127,7 @@ func (p *pane) viewers() []mux.Client {
 	for _, t := range terminals {
 		if args, _ := p.table.Args(t.PID); slices.Contains(args, "pane-view") && slices.Contains(args, p.Window) {
 			viewers = append(viewers, mux.Client{
-				ID: "view-" + strconv.Itoa(t.PID), PID: t.PID, OnSession: true, OnPane: true, LastInput: proc.LastInput(t.TTY),
+				ID: viewerPrefix + strconv.Itoa(t.PID), PID: t.PID, OnSession: true, OnPane: true, LastInput: proc.LastInput(t.TTY),
 			})
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"perch/core/agent"
 	"perch/core/mux"
 	"perch/core/sys/files"
 	"perch/core/sys/proc"
@@ -23,7 +24,7 @@ import (
 // maxAnswer is far above the largest answer, the list of verbs.
 const maxAnswer = 16 << 20
 
-// params holds every parameter that perch sends. A daemon refuses one that the verb does not take, so none is sent empty.
+// params holds the parameters of most verbs. A daemon refuses one that the verb does not take, so none is sent empty.
 type params struct {
 	Session     string   `json:"session,omitempty"`
 	Window      string   `json:"window,omitempty"`
@@ -43,10 +44,27 @@ type params struct {
 type refusal struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	Hint    struct{ Detail string }
 }
 
 func (r *refusal) Error() string {
-	return "tuios: " + text.Fit(cmp.Or(r.Message, r.Code), 300)
+	reason := "tuios: " + text.Fit(cmp.Or(r.Message, r.Code), 300)
+	if r.lacksGrant() && r.Hint.Detail != "" {
+		return strings.TrimSuffix(reason, ".") + ". " + text.Fit(r.Hint.Detail, 600)
+	}
+	return reason
+}
+
+// lacksGrant reports whether the caller is in a pane that tuios (from 0.8.1) does not allow this. The rule keeps one agent
+// from approving for another, so perch reports it and looks for no other way.
+func (r *refusal) lacksGrant() bool { return r.Code == "forbidden" || r.Code == "agent_blocked" }
+
+// Unwrap makes the want of a grant a refusal like the gate's: nothing was done.
+func (r *refusal) Unwrap() error {
+	if r.lacksGrant() {
+		return &agent.Refusal{Reason: r.Error()}
+	}
+	return nil
 }
 
 // notFound reports whether the daemon said that there is no such pane.
@@ -56,7 +74,7 @@ func notFound(err error) bool {
 }
 
 // call sends one verb over the socket. The command line would cost a hundred times as much, and can start a daemon.
-func call[Result any](ctx context.Context, socket, verb string, with params) (Result, error) {
+func call[Result any](ctx context.Context, socket, verb string, with any) (Result, error) {
 	result, err := exchange[Result](ctx, socket, verb, with)
 	switch r, refused := errors.AsType[*refusal](err); {
 	case notFound(err), refused && verb == "hello":
@@ -70,7 +88,7 @@ func call[Result any](ctx context.Context, socket, verb string, with params) (Re
 	return result, err
 }
 
-func exchange[Result any](ctx context.Context, socket, verb string, with params) (Result, error) {
+func exchange[Result any](ctx context.Context, socket, verb string, with any) (Result, error) {
 	var result Result
 	ctx, cancel := context.WithTimeout(ctx, run.DefaultTimeout)
 	defer cancel()
@@ -83,7 +101,7 @@ func exchange[Result any](ctx context.Context, socket, verb string, with params)
 	request := struct {
 		ID     int    `json:"id"`
 		Verb   string `json:"verb"`
-		Params params `json:"params"`
+		Params any    `json:"params"`
 	}{1, verb, with}
 	err = json.NewEncoder(conn).Encode(request)
 	if err == nil {
@@ -153,7 +171,7 @@ func (m *Mux) describe(ctx context.Context, socket string) (daemon, error) {
 type sessionRow struct {
 	Name     string
 	Attached bool
-	Windows  []struct{ ID, Title string }
+	Windows  []struct{ ID string }
 }
 
 func (d daemon) sessions(ctx context.Context) ([]sessionRow, error) {

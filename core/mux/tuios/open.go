@@ -8,10 +8,7 @@ import (
 
 // PaneVariables implements mux.Opener.
 func (*Mux) PaneVariables() []string {
-	return []string{
-		"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION",
-		"TUIOS_ENV", "TUIOS_SOCKET", "TUIOS_SERVER", "TUIOS_SESSION", "TUIOS_PANE_ID", paneVariable,
-	}
+	return append([]string{"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TUIOS_SERVER"}, markers...)
 }
 
 // Ready implements mux.Opener.
@@ -43,7 +40,7 @@ func sessionFor(ctx context.Context, env map[string]string) (socket, session str
 		return "", "", errors.New("tuios has no session; make one with `tuios new`")
 	}
 	at := slices.IndexFunc(sessions, func(s sessionRow) bool {
-		return slices.ContainsFunc(s.Windows, func(w struct{ ID, Title string }) bool { return w.ID == env[paneVariable] })
+		return slices.ContainsFunc(s.Windows, func(w struct{ ID string }) bool { return w.ID == env[paneVariable] })
 	})
 	if at < 0 {
 		at = slices.IndexFunc(sessions, func(s sessionRow) bool { return s.Attached })

@@ -59,8 +59,11 @@ func (p *pane) bringForward(ctx context.Context) error {
 }
 
 func (p *pane) Focus(ctx context.Context, c mux.Client) error {
-	if err := p.bringForward(ctx); err != nil || c.OnSession {
+	if err := p.bringForward(ctx); err != nil || isViewer(c) {
 		return err
+	}
+	if c.OnSession {
+		return p.raise(ctx)
 	}
 	if !p.daemon.verbs["switch-session"] {
 		return errors.New("this tuios cannot move a client to another session; 0.12 and later can")
@@ -76,6 +79,9 @@ func (p *pane) Attach(ctx context.Context) (run.Command, error) {
 	}
 	if view, err := p.View(ctx); err == nil {
 		return view, nil
+	}
+	if rows, _ := p.clientRows(ctx); len(rows) > 0 {
+		_ = p.raise(ctx) // the session shows in any case
 	}
 	if strings.HasPrefix(p.Session, "-") {
 		return p.command("attach", "--", p.Session), nil
@@ -110,12 +116,16 @@ func (p *pane) Capture(ctx context.Context) (string, error) {
 // TitleKey implements mux.Titled.
 func (p *pane) TitleKey() string { return p.Place().Target }
 
-// Titles implements mux.Titled.
+// Titles implements mux.Titled. list-sessions has titles too, but gives a window's custom name in place of its program's.
 func (p *pane) Titles(ctx context.Context) (map[string]string, error) {
 	sessions, err := p.daemon.sessions(ctx)
 	titles := map[string]string{}
 	for _, s := range sessions {
-		for _, w := range s.Windows {
+		list, err := call[windowList](ctx, p.daemon.socket, "list-windows", params{Session: s.Name})
+		if err != nil && !notFound(err) {
+			return nil, err
+		}
+		for _, w := range list.Windows {
 			titles[s.Name+":"+w.ID] = w.Title
 		}
 	}

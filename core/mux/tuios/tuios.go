@@ -20,12 +20,21 @@ const kind agent.PlaceKind = "tuios"
 // paneVariable holds the id of a pane in its environment.
 const paneVariable = "TUIOS_WINDOW_ID"
 
+// markers describe a pane. From 0.8, tuios also sets those of herdr, whose hooks it serves.
+var markers = []string{
+	"TUIOS_ENV", "TUIOS_SOCKET", "TUIOS_SESSION", "TUIOS_PANE_ID", paneVariable,
+	"TUIOS_PANE_TOKEN", "TUIOS_PANE_GRANTS", "TUIOS_PANE_TTY", "TUIOS_HOST", "TUIOS_WINDOW_NAME",
+	"HERDR_ENV", "HERDR_SESSION", "HERDR_SOCKET_PATH", "HERDR_BIN_PATH", "HERDR_PANE_ID", "HERDR_TAB_ID", "HERDR_WORKSPACE_ID",
+}
+
 var (
 	_ mux.Mux          = (*Mux)(nil)
 	_ mux.HasVariables = (*Mux)(nil)
 	_ mux.Opener       = (*Mux)(nil)
 	_ mux.Recorder     = (*Mux)(nil)
 	_ mux.Capturer     = (*pane)(nil)
+	_ mux.Confirmer    = (*pane)(nil)
+	_ mux.LateFocuser  = (*pane)(nil)
 	_ mux.Tracker      = (*pane)(nil)
 	_ mux.IDTracker    = (*pane)(nil)
 	_ mux.Titled       = (*pane)(nil)
@@ -59,10 +68,7 @@ func (*Mux) Kind() agent.PlaceKind { return kind }
 
 // Variables implements mux.HasVariables.
 func (*Mux) Variables() mux.Variables {
-	return mux.Variables{
-		Markers:  []string{"TUIOS_ENV", "TUIOS_SOCKET", "TUIOS_SESSION", "TUIOS_PANE_ID", paneVariable},
-		Prefixes: []string{"TUIOS_"},
-	}
+	return mux.Variables{Markers: slices.Clone(markers), Prefixes: []string{"TUIOS_", "HERDR_"}}
 }
 
 // address is a pane. A window's id means something only within its session.

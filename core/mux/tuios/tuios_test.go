@@ -154,6 +154,26 @@ func TestHostFocusCountsForTheSessionsClientsOnly(t *testing.T) {
 	}
 }
 
+func TestAFloatingWindowCoversATiledOneAndAVisitorIsRemote(t *testing.T) {
+	r := newReplay(t)
+	m, table, s := world(r, daemonPID, "tuios")
+	r.later("s1")
+	table.Add(proctest.Entry{Process: proc.Process{Ref: proc.Ref{PID: 50}, Name: "tuios"}, Args: []string{"tuios", "ssh"}})
+	r.gives("list-clients", `{"clients":[{"client_id":"a","pid":50,"session":"work"}]}`)
+	pane := mustLocate(t, m, s)
+	for float, covers := range map[string]bool{`"x":20,"y":5`: true, `"x":70,"y":0`: false, `"x":20,"y":5,"workspace":2`: false} {
+		r.gives("list-windows", `{"focused_window_id":"`+window+`","windows":[{"window_id":"`+window+`","width":80,"height":24},
+			{"window_id":"b","floating":true,"width":40,"height":12,`+float+`}]}`)
+		clients, err := pane.Clients(t.Context())
+		if err != nil || len(clients) != 1 || clients[0].OnPane == covers || !clients[0].Remote {
+			t.Fatalf("%s: got %+v, %v", float, clients, err)
+		}
+		if err := mux.Confirm(t.Context(), pane, clients[0]); agent.Missed(err) != covers {
+			t.Errorf("%s: %v", float, err)
+		}
+	}
+}
+
 func TestAPaneWhoseProcessHasEndedIsClosedThoughItsIDIsBack(t *testing.T) {
 	m, table, s := world(newReplay(t), daemonPID, "tuios")
 	pane := mustLocate(t, m, s)

@@ -23,7 +23,7 @@ func (p *pane) listedIn(ctx context.Context) (all layout, err error) {
 	return all, err
 }
 
-// step walks the focus from one pane to this one, for zellij before 0.44, which takes no pane id.
+// step walks the focus from one pane to this one, for where a pane's id is of no use.
 func (p *pane) step(ctx context.Context, at string) error {
 	w := walk{pane: p, at: at}
 	for try := 0; try < crossings && !w.over(); try++ {
@@ -34,7 +34,7 @@ func (p *pane) step(ctx context.Context, at string) error {
 		w.cross(ctx, all)
 	}
 	if !w.over() {
-		return fmt.Errorf("this zellij cannot focus pane %s, which is hidden behind another; 0.44 and later can", p.id)
+		return fmt.Errorf("this zellij cannot focus pane %s, which is hidden behind another", p.id)
 	}
 	return w.err
 }

@@ -26,6 +26,7 @@ const paneVariable = "ZELLIJ_PANE_ID"
 var (
 	_ mux.Mux          = (*Mux)(nil)
 	_ mux.HasVariables = (*Mux)(nil)
+	_ mux.Confirmer    = (*pane)(nil)
 	_ mux.Tracker      = (*pane)(nil)
 	_ mux.IDTracker    = (*pane)(nil)
 	_ mux.LateFocuser  = (*pane)(nil)
@@ -156,7 +157,7 @@ func (s session) takesIDs(ctx context.Context) bool {
 	return true
 }
 
-// focused returns each client's pane, such as "terminal_3". The first is of the client that actions move.
+// focused returns each client's pane, such as "terminal_3".
 func (s session) focused(ctx context.Context) ([]string, error) {
 	out, err := s.action(ctx, "list-clients")
 	var panes []string

@@ -3,8 +3,12 @@
 package zellij
 
 import (
+	"errors"
+	"fmt"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -49,6 +53,9 @@ func TestLaterVersionsTakePaneIDs(t *testing.T) {
 	for _, outcome := range []error{nil, &run.ExitError{Code: 1, Message: "Pane Terminal(3) is already focused"}} {
 		expect(runner, "list-clients").Prints(header + "1 plugin_3 N/A\n")
 		expect(runner, "focus-pane-id", "terminal_3").Fails(outcome)
+		if outcome == nil {
+			expect(runner, "list-clients").Prints(header + "1 terminal_3 N/A\n")
+		}
 		if err := pane.Focus(t.Context(), mux.Client{}); err != nil {
 			t.Error(err)
 		}
@@ -59,6 +66,35 @@ func TestLaterVersionsTakePaneIDs(t *testing.T) {
 	}
 	if env := runner.Ran()[1].Env; !slices.Equal(env, []string{"ZELLIJ_SOCKET_DIR=/sockets"}) {
 		t.Errorf("ran with %q", env)
+	}
+}
+
+func TestWhenAnIDMovesNobodyTheTabIsTriedAndTheLandingIsChecked(t *testing.T) {
+	runner := runtest.New(t)
+	runner.Expect("/z", "action", "focus-pane-id", "--help")
+	pane := locate(t, runner, "contract_version_1", "work")
+	t.Chdir(t.TempDir()) // the server has no HOME
+	for _, cache := range []string{".cache/zellij", "Library/Caches/org.Zellij-Contributors.Zellij"} {
+		folder := cache + "/contract_version_1/session_info/work"
+		layout := []byte("pane {\nid 3\nis_plugin false\ntab_position 1\n}\n")
+		if err := errors.Join(os.MkdirAll(folder, 0o700), os.WriteFile(folder+"/session-metadata.kdl", layout, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const there, elsewhere = "1 terminal_3 N/A\n", "2 terminal_0 N/A\n"
+	expect(runner, "list-clients").Prints(header + elsewhere)
+	expect(runner, "focus-pane-id", "terminal_3")
+	expect(runner, "list-clients").Prints(header + elsewhere)
+	expect(runner, "go-to-tab", "2")
+	expect(runner, "list-clients").Prints(header + there)
+	if err := pane.Focus(t.Context(), mux.Client{}); err != nil {
+		t.Error(err)
+	}
+	for clients, want := range map[string]string{there: "<nil>", elsewhere: "not on its pane", there + elsewhere: "does not say which"} {
+		expect(runner, "list-clients").Prints(header + clients)
+		if err := mux.Confirm(t.Context(), pane, mux.Client{}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("with %q: %v", clients, err)
+		}
 	}
 }
 

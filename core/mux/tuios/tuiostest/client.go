@@ -17,6 +17,7 @@ type Params map[string]any
 type Error struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	Hint    Params `json:"hint,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Code + ": " + e.Message }

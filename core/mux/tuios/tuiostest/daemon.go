@@ -40,6 +40,20 @@ type client struct {
 
 func (c *client) id() string { return "client-" + strconv.Itoa(c.pid) }
 
+// shown is the window that hides the others, since all have the same place and size.
+func (c *client) shown() *window {
+	if c.only != nil {
+		return c.only
+	}
+	for _, w := range c.session.windows {
+		if !w.minimized {
+			return w
+		}
+	}
+	return nil
+}
+
+// window is the one that takes its keys.
 func (c *client) window() *window {
 	if c.only != nil {
 		return c.only
@@ -74,7 +88,7 @@ func (d *daemon) converse(conn net.Conn) {
 		if err != nil {
 			return
 		}
-		r, result, refusal := d.answer(line)
+		r, result, refusal := d.answer(line, peerOf(conn))
 		if refusal != nil {
 			_ = json.NewEncoder(conn).Encode(Params{"id": 1, "error": refusal})
 			continue
@@ -115,7 +129,7 @@ func (d *daemon) draw(c *client, screen io.Writer) {
 		frame := ""
 		d.locked(func() {
 			attached = slices.Contains(d.clients, c)
-			if w := c.window(); w != nil && !w.minimized {
+			if w := c.shown(); w != nil {
 				frame = w.screen.Styled()
 			}
 		})

@@ -7,6 +7,8 @@ func laterVerbs() map[string]verb {
 		"set-agent-state": {"session! window! state harness agent_session_id", setAgentState},
 		"list-agents":     {"all_sessions", listAgents},
 		"resolve-pane":    {"sid pids", resolvePane},
+		"pane-grants":     {"", paneGrants},
+		"set-pane-grants": {"session! window! grants", setPaneGrants},
 		"list-clients":    {"", listClients},
 		"switch-session":  {"name client", switchSession},
 	}
@@ -14,7 +16,7 @@ func laterVerbs() map[string]verb {
 
 func listAgents(d *daemon, r request) (Params, *Error) {
 	if !r.Params.AllSessions {
-		return nil, &Error{"invalid_params", "the stand-in lists all sessions only"}
+		return nil, &Error{Code: "invalid_params", Message: "the stand-in lists all sessions only"}
 	}
 	list := []Params{}
 	for _, s := range d.sessions {
@@ -38,7 +40,7 @@ func resolvePane(d *daemon, r request) (Params, *Error) {
 			}
 		}
 	}
-	return nil, &Error{"window_not_found", "no pane runs that process"}
+	return nil, &Error{Code: "window_not_found", Message: "no pane runs that process"}
 }
 
 // listClients lists the caller's own connection too, which has no session.
@@ -55,10 +57,10 @@ func switchSession(d *daemon, r request) (Params, *Error) {
 	if r.Params.Client != "" {
 		clients = slices.DeleteFunc(clients, func(c *client) bool { return c.id() != r.Params.Client })
 	} else if len(clients) == 0 {
-		return nil, &Error{"needs_client", "no client is attached"}
+		return nil, &Error{Code: "needs_client", Message: "no client is attached"}
 	}
 	if len(clients) != 1 {
-		return nil, &Error{"invalid_params", "name one attached client"}
+		return nil, &Error{Code: "invalid_params", Message: "name one attached client"}
 	}
 	target, refusal := d.findSession(r.Params.Name)
 	if refusal != nil {

@@ -11,14 +11,17 @@ type request struct {
 	Verb   string
 	Params struct {
 		Session, Window, Name, Client, Text, State, Harness string
-		AgentSessionID                                      string `json:"agent_session_id"`
-		AllSessions                                         bool   `json:"all_sessions"`
-		Command                                             []string
+		AgentSessionID                                      string          `json:"agent_session_id"`
+		AllSessions                                         bool            `json:"all_sessions"`
+		Command                                             json.RawMessage // a list for new-window, a word for run-command
+		Args, Grants                                        []string
 		Styled                                              bool
 		Focus, Minimized                                    *bool
 		PID, SID                                            int
 		PIDs                                                []int
 	}
+	// caller is the pid at the far end of the socket.
+	caller  int
 	session *session
 	window  *window
 }
@@ -30,19 +33,20 @@ type verb struct {
 	do     func(*daemon, request) (Params, *Error)
 }
 
-func (d *daemon) answer(line []byte) (r request, result Params, refusal *Error) {
+func (d *daemon) answer(line []byte, caller int) (r request, result Params, refusal *Error) {
 	var sent struct{ Params map[string]json.RawMessage }
 	if json.Unmarshal(line, &r) != nil || json.Unmarshal(line, &sent) != nil {
-		return r, nil, &Error{"invalid_request", "not a request"}
+		return r, nil, &Error{Code: "invalid_request", Message: "not a request"}
 	}
+	r.caller = caller
 	v, known := verbs(d.generation)[r.Verb]
 	if !known {
-		return r, nil, &Error{"unknown_verb", "unknown verb " + r.Verb}
+		return r, nil, &Error{Code: "unknown_verb", Message: "unknown verb " + r.Verb}
 	}
 	taken := strings.Fields(v.params)
 	for name := range sent.Params {
 		if !slices.Contains(taken, name) && !slices.Contains(taken, name+"!") {
-			return r, nil, &Error{"invalid_params", "verb " + r.Verb + " has no parameter " + name}
+			return r, nil, &Error{Code: "invalid_params", Message: "verb " + r.Verb + " has no parameter " + name}
 		}
 	}
 	d.mu.Lock()
@@ -56,7 +60,7 @@ func (d *daemon) answer(line []byte) (r request, result Params, refusal *Error) 
 	if r.Params.Window != "" || slices.Contains(taken, "window!") {
 		i := slices.IndexFunc(r.session.windows, func(w *window) bool { return w.id == r.Params.Window })
 		if i < 0 {
-			return r, nil, &Error{"window_not_found", "no window found matching " + r.Params.Window}
+			return r, nil, &Error{Code: "window_not_found", Message: "no window found matching " + r.Params.Window}
 		}
 		r.window = r.session.windows[i]
 	}
@@ -68,5 +72,5 @@ func (d *daemon) findSession(name string) (*session, *Error) {
 	if i := slices.IndexFunc(d.sessions, func(s *session) bool { return s.name == name }); i >= 0 {
 		return d.sessions[i], nil
 	}
-	return nil, &Error{"session_not_found", "session " + name + " not found"}
+	return nil, &Error{Code: "session_not_found", Message: "session " + name + " not found"}
 }

@@ -1,8 +1,11 @@
 package tuiostest
 
 import (
+	"cmp"
+	"encoding/json"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"time"
 )
@@ -19,6 +22,7 @@ func verbs(g Generation) map[string]verb {
 		"new-window":      {"session! name focus command", newWindow},
 		"close-window":    {"session! window!", closeWindow},
 		"focus-window":    {"session! window!", focusWindow},
+		"run-command":     {"session! command args", runCommand},
 		"set-window":      {"session! window! minimized", setWindow},
 		"capture-pane":    {"session! window! styled", capturePane},
 		"send-text":       {"session! window! text", sendText},
@@ -33,7 +37,7 @@ func verbs(g Generation) map[string]verb {
 func newSession(d *daemon, r request) (Params, *Error) {
 	s := &session{name: r.Params.Name}
 	d.sessions = append(d.sessions, s)
-	_, refusal := d.openWindow(s, nil, true)
+	_, refusal := d.openWindow(s, "", nil, true)
 	return Params{}, refusal
 }
 
@@ -56,7 +60,7 @@ func listSessions(d *daemon, _ request) (Params, *Error) {
 	for _, s := range d.sessions {
 		windows := []Params{}
 		for _, w := range s.windows {
-			windows = append(windows, Params{"id": w.id, "workspace": 1})
+			windows = append(windows, Params{"id": w.id, "title": cmp.Or(w.name, w.screen.Title()), "workspace": 1})
 		}
 		list = append(list, Params{"name": s.name, "attached": len(d.clientsOf(s)) > 0, "windows": windows})
 	}
@@ -90,7 +94,9 @@ func sessionInfo(d *daemon, r request) (Params, *Error) {
 }
 
 func newWindow(d *daemon, r request) (Params, *Error) {
-	w, refusal := d.openWindow(r.session, r.Params.Command, r.Params.Focus == nil || *r.Params.Focus)
+	var argv []string
+	_ = json.Unmarshal(r.Params.Command, &argv) // with none it is a shell
+	w, refusal := d.openWindow(r.session, r.Params.Name, argv, r.Params.Focus == nil || *r.Params.Focus)
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -102,10 +108,26 @@ func closeWindow(_ *daemon, r request) (Params, *Error) {
 	return Params{"type": "ok"}, nil
 }
 
-// focusWindow succeeds with no client, and leaves a minimized window hidden.
-func focusWindow(_ *daemon, r request) (Params, *Error) {
+// focusWindow succeeds with no client, and leaves a minimized window hidden. The older one leaves a covered window covered.
+func focusWindow(d *daemon, r request) (Params, *Error) {
 	r.session.focused = r.window
+	if d.generation != Older {
+		r.session.raise(r.window)
+	}
 	return Params{"focused_window_id": r.window.id, "window": r.session.row(r.window)}, nil
+}
+
+// runCommand knows FocusWindow, which a client carries out, and which does nothing for the window that has the focus.
+func runCommand(d *daemon, r request) (Params, *Error) {
+	i := slices.IndexFunc(r.session.windows, func(w *window) bool { return slices.Equal(r.Params.Args, []string{w.id}) })
+	if string(r.Params.Command) != `"FocusWindow"` || i < 0 || len(d.clientsOf(r.session)) == 0 {
+		return nil, &Error{Code: "command_failed", Message: "the stand-in only focuses a window, with a client attached"}
+	}
+	if w := r.session.windows[i]; w != r.session.focused {
+		r.session.focused = w
+		r.session.raise(w)
+	}
+	return Params{"routed": true}, nil
 }
 
 func setWindow(_ *daemon, r request) (Params, *Error) {
@@ -123,9 +145,12 @@ func capturePane(_ *daemon, r request) (Params, *Error) {
 	return Params{"type": "pane_content", "content": content, "source": "visible", "styled": r.Params.Styled}, nil
 }
 
-func sendText(_ *daemon, r request) (Params, *Error) {
+func sendText(d *daemon, r request) (Params, *Error) {
+	if refusal := d.refuseTyping(r); refusal != nil {
+		return nil, refusal
+	}
 	if _, err := r.window.pty.WriteString(r.Params.Text); err != nil {
-		return nil, &Error{"pty_not_found", err.Error()}
+		return nil, &Error{Code: "pty_not_found", Message: err.Error()}
 	}
 	return Params{"type": "ok"}, nil
 }

@@ -16,13 +16,15 @@ import (
 const columns, rows = 120, 40
 
 type session struct {
-	name    string
+	name string
+	// windows are stacked, with the first on top.
 	windows []*window
 	focused *window
 }
 
 type window struct {
-	id        string
+	id, name  string
+	grants    []string
 	process   *os.Process
 	pty       *os.File
 	screen    *grid.Grid
@@ -31,7 +33,7 @@ type window struct {
 	record Params
 }
 
-func (d *daemon) openWindow(s *session, argv []string, focus bool) (*window, *Error) {
+func (d *daemon) openWindow(s *session, name string, argv []string, focus bool) (*window, *Error) {
 	if len(argv) == 0 {
 		argv = []string{"bash", "--norc", "--noprofile"}
 	}
@@ -41,15 +43,22 @@ func (d *daemon) openWindow(s *session, argv []string, focus bool) (*window, *Er
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Env = append(os.Environ(), "TERM=xterm-256color", "TERM_PROGRAM=TUIOS", "TUIOS_ENV=1",
 		"TUIOS_SOCKET="+Socket(), "TUIOS_SESSION="+s.name, "TUIOS_PANE_ID="+w.id, "TUIOS_WINDOW_ID="+w.id)
+	w.name = name
+	if d.generation != Older {
+		w.grants = []string{"admin"}
+		cmd.Env = append(cmd.Env, "TUIOS_PANE_TOKEN=token-"+w.id, "TUIOS_PANE_GRANTS=admin", "TUIOS_PANE_TTY=tty-"+w.id,
+			"TUIOS_HOST=here", "TUIOS_WINDOW_NAME="+name, "HERDR_ENV=1", "HERDR_PANE_ID="+w.id)
+	}
 	var err error
 	w.pty, err = pty.StartWithSize(cmd, &pty.Winsize{Cols: columns, Rows: rows})
 	if err != nil {
-		return nil, &Error{"command_failed", err.Error()}
+		return nil, &Error{Code: "command_failed", Message: err.Error()}
 	}
 	w.process = cmd.Process
 	s.windows = append(s.windows, w)
 	if focus {
 		s.focused = w
+		s.raise(w)
 	}
 	go func() {
 		for buf := make([]byte, 1<<15); ; {
@@ -67,6 +76,10 @@ func (d *daemon) openWindow(s *session, argv []string, focus bool) (*window, *Er
 	return w, nil
 }
 
+func (s *session) raise(w *window) {
+	s.windows = slices.Insert(slices.DeleteFunc(s.windows, func(other *window) bool { return other == w }), 0, w)
+}
+
 func (s *session) close(w *window) {
 	_ = w.process.Signal(syscall.SIGHUP)
 	_ = w.pty.Close()
@@ -80,5 +93,8 @@ func (s *session) close(w *window) {
 }
 
 func (s *session) row(w *window) Params {
-	return Params{"window_id": w.id, "focused": s.focused == w, "minimized": w.minimized, "workspace": 1, "width": columns, "height": rows}
+	return Params{
+		"window_id": w.id, "title": w.screen.Title(), "focused": s.focused == w, "minimized": w.minimized,
+		"workspace": 1, "width": columns, "height": rows,
+	}
 }
