@@ -13,6 +13,7 @@ import (
 	"perch/core/desktop"
 	"perch/core/harness"
 	"perch/core/mux"
+	"perch/core/mux/neovim"
 	"perch/core/store/config"
 	"perch/core/sys/proc"
 )
@@ -25,8 +26,22 @@ type door struct {
 	// hops are the multiplexers on the way, innermost first.
 	hops     []hop
 	emulator desktop.Emulator
-	// maybeHidden is set when it passes through a program that may be showing something else, such as an editor.
-	maybeHidden bool
+	wrappers []wrapper
+}
+
+// wrapper is a program on the way that may be showing something else, such as an editor.
+type wrapper struct {
+	name string
+	// buffer is set for Neovim, the only one that can be asked.
+	buffer *neovim.Buffer
+}
+
+// show has the wrapper show the agent, and answers as mux.Confirm does.
+func (w wrapper) show(ctx context.Context) error {
+	if w.buffer == nil {
+		return fmt.Errorf("it runs inside %s, which may be showing something else", w.name)
+	}
+	return w.buffer.Select(ctx)
 }
 
 // String names the programs on the way, from the agent out to the screen.
@@ -42,8 +57,8 @@ func (d door) String() string {
 type location struct {
 	pane mux.Pane
 	// process is the outermost wrapper that has a terminal of its own, or else the process itself.
-	process     proc.Process
-	maybeHidden bool
+	process  proc.Process
+	wrappers []wrapper
 }
 
 // hop is a pane, and a client that can show it.
@@ -57,25 +72,34 @@ type hop struct {
 func (op *operation) locate(ctx context.Context, s mux.Subject) (location, error) {
 	at := location{process: s.Process}
 	for range maxWrappers {
+		// A buffer can have the size of the whole terminal, and yet be hidden.
+		if slices.ContainsFunc(s.Wrappers, neovim.Is) {
+			s.Wrappers = nil
+		}
 		pane, err := op.Muxes.Locate(ctx, s)
 		if !errors.Is(err, mux.ErrOutside) {
 			at.pane = pane
 			return at, err
 		}
-		_, wrapper := op.survey.Trace(ctx, at.process)
-		if wrapper == nil {
+		_, outer := op.survey.Trace(ctx, at.process)
+		if buffer := neovim.BufferOf(op.Procs, at.process); buffer != nil {
+			at.wrappers = append(at.wrappers, wrapper{buffer: buffer})
+		} else if outer != nil && !op.transparent(*outer, at.process) {
+			at.wrappers = append(at.wrappers, wrapper{name: outer.Name})
+		}
+		if outer == nil {
 			break
 		}
-		at.process = *wrapper
-		at.maybeHidden = at.maybeHidden || !transparent(wrapper.Name)
-		s = mux.Subject{Process: *wrapper}
+		at.process = *outer
+		s = mux.Subject{Process: *outer}
 	}
 	return at, nil
 }
 
-// transparent reports whether a wrapper always shows the terminal that it wraps.
-func transparent(name string) bool {
-	return slices.Contains([]string{"script", "sudo", "su", "asciinema", "rlwrap"}, name)
+// transparent reports whether a wrapper always shows the terminal of the process inside it.
+func (op *operation) transparent(outer, inside proc.Process) bool {
+	return slices.Contains([]string{"script", "sudo", "su", "asciinema", "rlwrap"}, outer.Name) ||
+		!neovim.Is(outer) && len(proc.Wrappers(op.Procs, inside)) > 0
 }
 
 // doorsTo returns every door to a destination. There is none to a pane or a job that no terminal is attached to.
@@ -116,7 +140,7 @@ func (op *operation) doorsFrom(ctx context.Context, p proc.Process, inner door) 
 
 // doorsOut returns each door that carries on from a location, after the inner part that led to it.
 func (op *operation) doorsOut(ctx context.Context, at location, inner door) ([]door, error) {
-	inner.maybeHidden = inner.maybeHidden || at.maybeHidden
+	inner.wrappers = slices.Concat(inner.wrappers, at.wrappers)
 	if at.pane == nil {
 		inner.emulator, _ = op.survey.Trace(ctx, at.process)
 		return []door{inner}, nil
@@ -129,14 +153,38 @@ func (op *operation) doorsOut(ctx context.Context, at location, inner door) ([]d
 	for _, client := range clients {
 		d := inner
 		d.hops = append(slices.Clone(d.hops), hop{pane: at.pane, client: client, inside: at.process})
-		if process, err := op.Procs.Get(client.PID); err == nil {
-			doors = append(doors, op.doorsFrom(ctx, process, d)...)
-		} else if client.PID == 0 {
-			d.emulator = desktop.UnknownEmulator()
-			doors = append(doors, d)
-		}
+		doors = append(doors, op.doorsThrough(ctx, client, d)...)
 	}
 	return doors, err
+}
+
+// doorsThrough returns each door that carries on from the client of the last hop.
+func (op *operation) doorsThrough(ctx context.Context, client mux.Client, d door) []door {
+	process, err := op.Procs.Get(client.PID)
+	switch {
+	case client.PID == 0:
+		d.emulator = desktop.UnknownEmulator()
+	case err != nil:
+		return nil
+	case client.Remote:
+		d.emulator = desktop.RemoteEmulator(process)
+	case client.Control != "":
+		emulator, _ := op.survey.Trace(ctx, process)
+		tab, shows := emulator.WithTmuxPane(client.Control)
+		if !shows || !op.drivesEmulator(process) {
+			return nil
+		}
+		d.emulator = tab
+	default:
+		return op.doorsFrom(ctx, process, d)
+	}
+	return []door{d}
+}
+
+// drivesEmulator reports whether a control client has -C twice, which is what makes it announce itself to its terminal.
+func (op *operation) drivesEmulator(client proc.Process) bool {
+	args, _ := op.Procs.Args(client.PID)
+	return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && strings.Contains(arg, "CC") })
 }
 
 // showing reports whether every multiplexer on the way is on its pane already.

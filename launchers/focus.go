@@ -153,8 +153,9 @@ func (c *focusCheck) proven(ctx context.Context, d door) bool {
 		return false
 	}
 	focus := c.survey.Focus(ctx, d.emulator)
-	inFront := focus == desktop.Here && !d.maybeHidden || focus != desktop.Elsewhere && d.vouchedFor()
-	return inFront && !c.survey.Away(ctx, d.emulator)
+	inFront := focus == desktop.Here || focus != desktop.Elsewhere && d.vouchedFor()
+	mayHide := func(w wrapper) bool { return w.buffer == nil || !w.buffer.Shown(ctx) }
+	return inFront && !slices.ContainsFunc(d.wrappers, mayHide) && !c.survey.Away(ctx, d.emulator)
 }
 
 // vouchedFor reports whether a multiplexer on the way has proof of its own that the person is there.
@@ -162,5 +163,5 @@ func (d door) vouchedFor() bool {
 	if len(d.hops) == 0 {
 		return false
 	}
-	return d.hops[len(d.hops)-1].client.WindowFocused && !d.maybeHidden || time.Since(d.hops[0].client.LastInput) < recentKey
+	return d.hops[len(d.hops)-1].client.WindowFocused || time.Since(d.hops[0].client.LastInput) < recentKey
 }

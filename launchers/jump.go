@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -54,7 +55,8 @@ type Jumper struct {
 }
 
 // Jump takes the person to an agent, and returns what Return needs to undo that. The note is empty if they
-// are in its very pane, and otherwise says what happened instead. All is the list, which shows what terminal the person uses.
+// are in its very pane, and otherwise says what could not be done or checked. A known miss is an agent.Miss.
+// All is the list, which shows what terminal the person uses.
 func (j *Jumper) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (jump state.Jump, note string, err error) {
 	op := j.operation()
 	began := time.Now()
@@ -102,8 +104,15 @@ func (op *operation) jump(ctx context.Context, a agent.Agent, all []agent.Agent)
 		return jump, "", err
 	}
 	jump.To = result.at
+	doubt, err := op.land(ctx, best, result)
+	if err != nil {
+		return jump, "", err
+	}
 	note, err = op.explain(ctx, dest, best, result)
-	return jump, note, err
+	if err != nil {
+		return state.Jump{}, "", err
+	}
+	return jump, strings.TrimSpace(note + " " + doubt), nil
 }
 
 // Attach returns the command that shows the agent in the caller's own terminal.
@@ -190,8 +199,8 @@ func (op *operation) enter(ctx context.Context, d door) (result outcome, err err
 // explain says how an outcome fell short. It is an error only if nothing at all was done.
 func (op *operation) explain(ctx context.Context, dest destination, d door, result outcome) (note string, err error) {
 	switch {
-	case len(d.hops) > 0 && op.isOwn(ctx, d):
-		return "", nil // the person has just typed in that terminal
+	case op.typedThere(ctx, d):
+		return "", nil
 	case result.raiseErr == nil:
 		return result.Note, nil
 	case len(d.hops) > 0:

@@ -161,6 +161,8 @@ type fakeClient struct {
 	on          proc.Process
 	lastInput   time.Time
 	hostFocused bool
+	// stuck makes it ignore a Focus.
+	stuck, control, remote bool
 }
 
 func (m *machine) attach(terminal, pane proc.Process) *fakeClient {
@@ -208,7 +210,11 @@ func (p fakePane) Clients(context.Context) ([]mux.Client, error) {
 	var clients []mux.Client
 	for i, c := range p.m.clients {
 		if on := c.on.PID == p.first.PID; c.on.Parent == p.first.Parent {
-			clients = append(clients, mux.Client{ID: strconv.Itoa(i), PID: c.pid, OnPane: on, OnSession: on, LastInput: c.lastInput, WindowFocused: c.hostFocused})
+			client := mux.Client{ID: strconv.Itoa(i), PID: c.pid, OnPane: on, OnSession: on, LastInput: c.lastInput, WindowFocused: c.hostFocused, Remote: c.remote}
+			if c.control {
+				client.Control = "%1"
+			}
+			clients = append(clients, client)
 		}
 	}
 	return clients, nil
@@ -221,7 +227,9 @@ func (p fakePane) client(c mux.Client) *fakeClient {
 
 func (p fakePane) Focus(_ context.Context, c mux.Client) error {
 	defer p.m.call()()
-	p.client(c).on = p.first
+	if !p.client(c).stuck {
+		p.client(c).on = p.first
+	}
 	return nil
 }
 

@@ -52,7 +52,10 @@ func (op *operation) openTerminal(ctx context.Context, dest destination, all []a
 			release()
 			// A new window comes to the front by itself, so it is no news that perch cannot raise it.
 			result, err := fresh.enter(ctx, d)
-			return result.at, "", err
+			if err == nil {
+				note, err = fresh.land(ctx, d, result)
+			}
+			return result.at, note, err
 		}
 		select {
 		case <-ctx.Done():
@@ -73,7 +76,7 @@ func (dest destination) startingClaim() string {
 // followAttach leaves a `perch open` behind for a pane that can be focused only once the caller has become
 // its client. The claim makes that one wait for this terminal; a jump that holds the claim does the same itself.
 func (op *operation) followAttach(ctx context.Context, dest destination) {
-	if _, late := dest.pane.(mux.LateFocuser); !late {
+	if late, ok := dest.pane.(mux.LateFocuser); !ok || !late.FocusFollowsAttach() {
 		return
 	}
 	if clients, _ := dest.pane.Clients(ctx); len(clients) == 0 && op.claim(dest.startingClaim()) {

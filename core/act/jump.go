@@ -49,7 +49,7 @@ func advance(round *state.Round, calling []agent.Agent, now time.Time) agent.Age
 
 // Jumper gets the person to an agent. It logs each jump, since only it knows the door.
 type Jumper interface {
-	// Jump returns a note when it could not land on the very pane.
+	// Jump returns a note when it is not sure to have landed on the very pane, and an agent.Miss when it is sure not to have.
 	Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (made state.Jump, note string, err error)
 	Return(ctx context.Context, made state.Jump) (note string, err error)
 	Attach(ctx context.Context, a agent.Agent) (run.Command, error)
@@ -67,15 +67,21 @@ func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, rec
 		return "", err
 	}
 	made, note, err := x.Jumper.Jump(ctx, a, list.Agents)
-	if err != nil {
+	if err != nil && !agent.Missed(err) {
 		return "", err
 	}
+	// After a miss the agent is still unseen, but there may be a way back.
 	x.remember(func(s *state.State) {
-		markSeen(s, clicked, a)
+		if err == nil {
+			markSeen(s, clicked, a)
+		}
 		if made.Moved() {
 			record(made, s)
 		}
 	})
+	if err != nil {
+		return "", err
+	}
 	if a.Remote() && a.WantsAttention() {
 		if err := x.Dismiss(a); err != nil {
 			note = strings.TrimSpace(note + " It was not marked as seen: " + err.Error())

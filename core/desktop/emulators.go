@@ -32,6 +32,10 @@ type EmulatorSpec struct {
 	tab func(tabFacts) tab
 	// tabAdvice says what would let perch choose a tab.
 	tabAdvice string
+	// missAdvice ends the sentence that says that it shows another tab than the one chosen.
+	missAdvice string
+	// showsTmuxPanes is set if it makes tabs of the panes of a tmux client in control mode. Its tab then goes by the pane's id.
+	showsTmuxPanes bool
 	// gtk is set for one that raises its own window on Wayland, given an activation token.
 	gtk *gtkApp
 	// scripted is set if it is driven by AppleScript, which needs the person's consent.
@@ -115,7 +119,7 @@ var emulators = []EmulatorSpec{
 		Name: "iterm2", processes: []string{"iterm2"}, helper: "iTermServer",
 		Mac:       &Launch{Way: ByScript, Script: itermWindowScript},
 		App:       MacApp{"iTerm2", "com.googlecode.iterm2", "iTerm.app/Contents/MacOS/iTerm2"},
-		variables: []string{"ITERM_*", "LC_TERMINAL*"}, tab: tabsByScript(itermTabsScript), scripted: true,
+		variables: []string{"ITERM_*", "LC_TERMINAL*"}, tab: tabsByScript(itermTabsScript), scripted: true, showsTmuxPanes: true,
 	},
 	{
 		Name: "kitty", processes: []string{"kitty"}, Linux: args("--"), Desktops: []string{"Hyprland"},
@@ -129,6 +133,7 @@ var emulators = []EmulatorSpec{
 		Mac:       by(ByNewRun, "start", "--"),
 		App:       MacApp{"WezTerm", "com.github.wez.wezterm", "WezTerm.app/Contents/MacOS/wezterm-gui"},
 		variables: []string{"WEZTERM_*"}, markers: []string{"WEZTERM_UNIX_SOCKET", "WEZTERM_PANE"}, tab: newWeztermTab,
+		missAdvice: "; the agent's is in another of its workspaces or windows, which only you can switch to",
 	},
 	{
 		Name: "alacritty", processes: []string{"alacritty"}, Linux: args("-e"), Windows: args("-e"),

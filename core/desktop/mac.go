@@ -113,9 +113,12 @@ func (s *Survey) appOfHelper(sc *screen, helper proc.Process) (proc.Process, boo
 	return proc.Process{}, false
 }
 
+// tmuxTabWait is how long iTerm2 gets to open the tabs of a tmux session.
+const tmuxTabWait = 3 * time.Second
+
 var errNoSuchTab = errors.New("the emulator lists no such tab")
 
-// scriptedTab is a terminal that AppleScript finds by its tty.
+// scriptedTab is a terminal that AppleScript finds by its tty, or by the id of its tmux pane.
 type scriptedTab struct {
 	*mac
 	script   macos.Script
@@ -130,13 +133,23 @@ func tabsByScript(source string) func(tabFacts) tab {
 		if !onMac {
 			return nil
 		}
-		return scriptedTab{mac: m, script: macos.Script{App: f.title, Source: source}, app: f.App.Ref, tty: f.Tab.TTY, siblings: f.siblings}
+		return scriptedTab{mac: m, script: macos.Script{App: f.title, Source: source}, app: f.App.Ref, tty: cmp.Or(f.tmuxPane, f.Tab.TTY), siblings: f.siblings}
 	}
 }
 
 func (t scriptedTab) identity() tabIdentity { return tabIdentity{id: t.tty, group: t.script.App} }
 
-func (t scriptedTab) choose(ctx context.Context) error { return t.show(ctx, t.tty) }
+func (t scriptedTab) choose(ctx context.Context) error {
+	err := t.show(ctx, t.tty)
+	// A control client that has just changed session has yet to make its tabs.
+	if errors.Is(err, errNoSuchTab) && strings.HasPrefix(t.tty, "%") {
+		await(ctx, tmuxTabWait, func() bool {
+			err = t.show(ctx, t.tty)
+			return !errors.Is(err, errNoSuchTab)
+		})
+	}
+	return err
+}
 
 func (t scriptedTab) show(ctx context.Context, terminal string) error {
 	result, err := t.script.Run(ctx, t.runner, macos.ConsentWait, "show", terminal)

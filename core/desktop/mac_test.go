@@ -173,6 +173,25 @@ func TestAMacAppWithNoScriptHasNoReadableTitle(t *testing.T) {
 	m.expectTitles([]proc.Process{m.tab(macApp, "/dev/ttys001", nil)}, "")
 }
 
+func TestITerm2ShowsTheTabOfATmuxPaneOnceItHasMadeIt(t *testing.T) {
+	m := newMac(t, "iTerm2")
+	s := m.Survey()
+	gateway, _ := s.Trace(t.Context(), m.tab(macApp, "/dev/ttys001", nil))
+	e, _ := gateway.WithTmuxPane("%3")
+	m.runner.Expect("osascript", "-", "show", "%3").Prints("\n")
+	m.runner.Expect("osascript", "-", "show", "%3").Prints("shown\n")
+	raised, err := s.Raise(t.Context(), e)
+	if err != nil || raised.Note != "" {
+		t.Fatalf("%+v, %v", raised, err)
+	}
+	for _, front := range []string{"%4", "%3"} {
+		m.runner.Expect("osascript", "-", "front").Prints(front + "\n")
+		if err := s.Confirm(t.Context(), e, raised); (err == nil) != (front == "%3") {
+			t.Errorf("with %s in front: %v", front, err)
+		}
+	}
+}
+
 var denial = &run.ExitError{Program: "osascript", Code: 1, Message: "301:308: execution error: Not authorized to send Apple events to iTerm. (-1743)"}
 
 func TestWithNoConsentTheAppIsRaisedAndTheCureIsNamed(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"perch/core/agent"
 	"perch/core/desktop"
 	"perch/core/desktop/desktoptest"
 	"perch/core/sys/proc"
@@ -128,6 +129,28 @@ func TestWezTermPanes(t *testing.T) {
 		if got := a.focus(pane); got != want {
 			t.Errorf("focus of %d is %v", pane.PID, got)
 		}
+	}
+}
+
+func TestAWezTermPaneInAnotherWorkspaceIsAMiss(t *testing.T) {
+	a := newApp(t, "wezterm-gui", "")
+	a.tab(appPID, "", nil)
+	s := a.Survey()
+	e, _ := s.Trace(t.Context(), a.tab(appPID, "", map[string]string{"WEZTERM_PANE": "3", "WEZTERM_UNIX_SOCKET": "/run/gui-sock-10"}))
+	a.runner.Expect("wezterm", "cli", "--no-auto-start", "activate-pane", "--pane-id", "3")
+	raised, _ := s.Raise(t.Context(), e)
+	confirm := func(clients string) error {
+		a.runner.Expect("wezterm", "cli", "--no-auto-start", "list-clients", "--format", "json").Prints(clients)
+		return s.Confirm(t.Context(), e, raised)
+	}
+	if err := confirm(`[{"focused_pane_id": 0}]`); !agent.Missed(err) || !strings.Contains(err.Error(), "workspaces") {
+		t.Errorf("with another pane in front: %v", err)
+	}
+	if err := confirm(`[]`); err == nil || agent.Missed(err) {
+		t.Errorf("with no answer: %v", err)
+	}
+	if err := confirm(`[{"focused_pane_id": 3}]`); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -36,6 +36,19 @@ type Emulator struct {
 	screen  *screen
 	// folder is set for an agent that an app runs with no terminal, and is where that agent works.
 	folder string
+	// tmuxPane is set when the terminal is a control client's, and is the id of the pane whose own tab is meant.
+	tmuxPane string
+}
+
+// WithTmuxPane returns the tab that the emulator of a tmux client in control mode has made for a pane, if it makes such tabs.
+func (e Emulator) WithTmuxPane(id string) (Emulator, bool) {
+	e.tmuxPane = id
+	return e, specOf(e.App.Name).showsTmuxPanes
+}
+
+// RemoteEmulator is the emulator of a terminal that a server shows on another machine.
+func RemoteEmulator(server proc.Process) Emulator {
+	return Emulator{App: server, Reach: Remote, screen: &screen{err: errNoDisplay}}
 }
 
 // UnknownEmulator is the emulator of a terminal whose process is not known.
@@ -184,7 +197,7 @@ func (s *Survey) window(e Emulator) (Window, bool) {
 
 // alone reports whether the process's terminal is provably all that its window holds.
 func (s *Survey) alone(e Emulator) bool {
-	if e.Tab.PID == 0 || kindOf(e.App.Name) == editorApp {
+	if e.Tab.PID == 0 || e.tmuxPane != "" || kindOf(e.App.Name) == editorApp {
 		return false
 	}
 	if window, ok := s.consoleWindow(e); ok {

@@ -16,6 +16,8 @@ type Screen struct {
 	// Lack makes it a desktop whose windows cannot be reached.
 	Lack   error
 	Locked bool
+	// Stuck makes it ignore a raise without a word.
+	Stuck bool
 
 	mu      sync.Mutex
 	windows []desktop.Window
@@ -90,6 +92,8 @@ func (s *Screen) Windows(context.Context) ([]desktop.Window, error) {
 
 // Raise implements desktop.Backend.
 func (s *Screen) Raise(_ context.Context, w desktop.Window) error {
-	s.Activate(w.ID)
+	if !s.Stuck {
+		s.Activate(w.ID)
+	}
 	return nil
 }

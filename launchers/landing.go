@@ -1,0 +1,61 @@
+package launchers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"perch/core/agent"
+	"perch/core/mux"
+)
+
+// How long a miss has to last to be believed. A window may have to be drawn, or slide in from another workspace.
+const (
+	paneWait   = 2 * time.Second
+	windowWait = 4 * time.Second
+	landPoll   = 50 * time.Millisecond
+)
+
+// land checks each layer of a door that has been entered. The error is a known miss; the note says what could not be checked.
+func (op *operation) land(ctx context.Context, d door, result outcome) (note string, err error) {
+	var answers []error
+	for _, w := range d.wrappers {
+		answers = append(answers, settle(ctx, paneWait, func() error { return w.show(ctx) }))
+	}
+	for _, h := range d.hops {
+		answers = append(answers, settle(ctx, paneWait, func() error { return mux.Confirm(ctx, h.pane, h.client) }))
+	}
+	if !op.typedThere(ctx, d) {
+		answers = append(answers, settle(ctx, windowWait, func() error { return op.survey.Confirm(ctx, d.emulator, result.Raised) }))
+	}
+	for _, answer := range answers {
+		if agent.Missed(answer) {
+			return "", answer
+		}
+	}
+	if doubt := cmp.Or(answers...); doubt != nil {
+		return fmt.Sprintf("It may not be on the screen: %v.", doubt), nil
+	}
+	return "", nil
+}
+
+// typedThere reports whether a door only switches panes in the terminal that the person has just typed in.
+func (op *operation) typedThere(ctx context.Context, d door) bool {
+	return len(d.hops) > 0 && op.isOwn(ctx, d)
+}
+
+// settle repeats a check for as long as it misses, up to a limit.
+func settle(ctx context.Context, limit time.Duration, check func() error) error {
+	for deadline := time.Now().Add(limit); ; {
+		err := check()
+		if !agent.Missed(err) || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(landPoll):
+		}
+	}
+}
