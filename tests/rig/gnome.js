@@ -5,6 +5,8 @@ const pointer = seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVIC
 const keyboard = seat.create_virtual_device(Clutter.InputDeviceType.KEYBOARD_DEVICE);
 const now = () => GLib.get_monotonic_time();
 const below = actor => [actor, ...actor.get_children().filter(child => child.mapped).flatMap(below)];
+// A menu takes no click while it slides in.
+const moving = actor => actor && (['opacity', 'y', 'translation-y'].some(name => actor.get_transition(name)) || moving(actor.get_parent()));
 const labels = () => below(Main.uiGroup).filter(actor => actor instanceof imports.gi.St.Label);
 
 // As from version 46, a token goes ahead of each click. The shell takes the service's name, since its proxy passes no token on.
@@ -32,7 +34,7 @@ globalThis.rig = {
     listed: () => Main.messageTray.getSources().flatMap(source => source.notifications).map(n => n.title),
     // pointAt reports whether the pointer has arrived on an actor.
     pointAt(actor) {
-        if (!actor?.mapped || !actor.has_allocation())
+        if (!actor?.mapped || !actor.has_allocation() || moving(actor))
             return false;
         const [x, y] = actor.get_transformed_position().map((start, i) => start + actor.get_transformed_size()[i] / 2);
         pointer.notify_absolute_motion(now(), x, y);
