@@ -192,6 +192,9 @@ func judge(a agent.Agent, now time.Time, stored *state.State) (shown agent.State
 		// With no door, there is nothing that the person could do for it.
 		group = agent.GroupIdle
 		rules = append(rules, "with no terminal of its own it needs nobody")
+	case a.Parent != "" && !a.Owned && (shown == agent.Done || shown == agent.Failed):
+		group = agent.GroupIdle
+		rules = append(rules, "its outcome goes to the agent that runs it")
 	case shown == agent.Waiting, shown == agent.Failed && !seen && (a.Owned || a.Place.Kind != agent.PlaceBackground):
 		group = agent.GroupNeedsYou
 	case shown == agent.Done, shown == agent.Failed && !seen:
