@@ -119,6 +119,12 @@ type Ports interface {
 	Listening() (portOf func(name string) int)
 }
 
+// Requests is a table that can tell when a process waits for a server. Only Linux's can.
+type Requests interface {
+	// Unanswered returns when each TCP connection of the process was last written to, if nothing has come back since.
+	Unanswered(pid int) []time.Time
+}
+
 // Appends is a table that can tell which of the processes that share a log wrote a line. That of Windows cannot.
 type Appends interface {
 	// LastAppend returns where the process's last write to a file that it holds open ended, or zero.
