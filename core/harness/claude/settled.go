@@ -16,6 +16,8 @@ const (
 	// hookLead is how long before the registry says waiting a hook may seem to have started.
 	hookLead = time.Second + harness.ClockSlack
 	hookPace = 100 * time.Millisecond
+	// requestLead is how long before the registry says waiting an HTTP hook may have been called.
+	requestLead = 250 * time.Millisecond
 	// scriptGrace is how long a program that drives a session takes to answer a prompt by itself, or to end the session after its turn.
 	scriptGrace = 2 * time.Second
 )
@@ -31,12 +33,12 @@ func (s *session) maySettle(p *harness.Pass, c *conversation) bool {
 	if p.Now.Sub(s.since()).Abs() >= hookGrace {
 		return false
 	}
-	if slices.ContainsFunc(proc.Children(p.Table, s.PID), func(child proc.Process) bool { return s.isHook(p.Table, child) }) {
+	if slices.ContainsFunc(proc.Children(p.Table, s.PID), func(child proc.Process) bool { return s.isHook(p.Table, child) }) || s.awaitsHTTPHook(p) {
 		s.hookSeenAt = p.Now
 		p.AgainBy(p.Now.Add(hookPace))
 		return true
 	}
-	// A hook that has decided before may have ended already, or be one that runs no process.
+	// A hook that has decided before may have ended already, or be one that cannot be seen.
 	return s.hookSeenAt.After(s.since()) && p.Within(hookLag, s.hookSeenAt) || c.hookDecides && p.Within(hookLag, s.since())
 }
 
@@ -47,4 +49,12 @@ func (s *session) isHook(table proc.Table, child proc.Process) bool {
 	}
 	env, _ := table.Env(child.PID, "CLAUDE_PROJECT_DIR")
 	return len(env) > 0
+}
+
+// awaitsHTTPHook reports whether a request that went out with the prompt has had no answer yet.
+func (s *session) awaitsHTTPHook(p *harness.Pass) bool {
+	table, tells := p.Table.(proc.Requests)
+	return tells && slices.ContainsFunc(table.Unanswered(s.PID), func(sent time.Time) bool {
+		return sent.After(s.since().Add(-requestLead)) && sent.Before(s.since().Add(hookLag))
+	})
 }
