@@ -163,6 +163,8 @@ type conversation struct {
 	// firstWords is the first line that the person wrote, which a prompt may have after text in tags.
 	customTitle, aiTitle, firstWords string
 	branch, messageID                string
+	// unanswered is the first line of the person's last message, until the model's next record.
+	unanswered string
 	// wroteAt is the time of the latest call or result.
 	wroteAt    time.Time
 	queue      []queuedMessage
@@ -264,6 +266,7 @@ func (c *conversation) beginTurn(at time.Time, byPerson bool) {
 	}
 	c.tasks.awaited = false
 	c.byPerson = byPerson
+	c.unanswered = ""
 	c.TurnBegan(at)
 	c.Calls = nil
 }
@@ -358,6 +361,7 @@ func (c *conversation) takeAssistant(r record) {
 	}
 	c.TurnWentOn(at)
 	c.byCommand = false
+	c.unanswered = ""
 	c.tasks.end(limitID)
 	var said []string
 	for _, b := range m.Content {

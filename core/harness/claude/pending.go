@@ -73,23 +73,24 @@ func (s *session) awaits(p *harness.Pass, t task) bool {
 	return runs(busy)
 }
 
-// retrying gives the verdict on a request that is being made again. Only the screen tells of that (2.1.358).
-func (s *session) retrying(p *harness.Pass, c *conversation) (v harness.Verdict, ok bool) {
+// byScreen gives the verdict on a silent turn, if only the screen tells it: a request is being made again, or a lead was interrupted (2.1.358).
+func (s *session) byScreen(p *harness.Pass, c *conversation) (v harness.Verdict, ok bool) {
 	silentSince := s.since()
 	if c.Touched.After(silentSince) {
 		silentSince = c.Touched
 	}
 	blind := s.Screen.At.After(silentSince) && !s.Screen.Readable
-	if len(c.Calls) > 0 || blind || s.TTY == "" || s.isWorker() || p.Within(retryPace, silentSince) {
+	if len(c.Calls) > 0 || s.TTY == "" || s.isWorker() || p.Within(retryPace, silentSince) {
 		return v, false
 	}
-	if !s.Look(p, retryPace, silentSince) {
+	if !blind && !s.Look(p, retryPace, silentSince) {
 		p.Unsettled = true
 		return v, false
 	}
-	match := retryLine.FindStringSubmatch(newScreen(s.Screen.Display()).activity())
+	shown := newScreen(s.Screen.Display())
+	match := retryLine.FindStringSubmatch(shown.activity())
 	if match == nil {
-		return v, false
+		return s.takenBack(p, c, shown)
 	}
 	v = harness.GoesOn(agent.Pending{On: agent.OnRetry}, harness.Truncate(match[1]), s.since())
 	return v.Noting("Attempt " + match[2]), true

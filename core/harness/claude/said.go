@@ -76,6 +76,7 @@ func (c *conversation) takeMessage(r record, message string) {
 		c.Remarked(r.Timestamp.Time, message)
 	} else {
 		c.Prompted(r.Timestamp.Time, message)
+		c.unanswered = harness.FirstLine(message)
 	}
 	// Only a reader keeps turns, and so needs forks.
 	if len(c.Turns) > before && r.UUID != "" {

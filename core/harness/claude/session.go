@@ -116,7 +116,9 @@ type registrant struct {
 	// rested is the verdict on its own last turn. othersTurn is when one ended that another process has had in the same conversation since.
 	rested     harness.Verdict
 	othersTurn time.Time
-	hookSeenAt time.Time
+	// droppedTurn is when a turn began that only the screen told the end of.
+	droppedTurn time.Time
+	hookSeenAt  time.Time
 	// asked is the call that the latest wait was about, and askedIn that wait.
 	asked, askedIn string
 	clues          clues

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
@@ -17,7 +19,12 @@ const (
 	// spawnGrace is how long a teammate may take to start, and mailGrace how long a message between it and its lead may take.
 	spawnGrace = 30 * time.Second
 	mailGrace  = 10 * time.Second
+	// replyGrace is how long a lead that shows no sign of work may take over its first reply.
+	replyGrace = 2 * time.Minute
 )
+
+// spinnerLine is what a session draws while it awaits the model: "✢ Enchanting…".
+var spinnerLine = regexp.MustCompile(`^[·✢✳✶✻✽*] [^…]*…`)
 
 // teammate is a member of an agent team that has a pane of its own. It keeps no registry entry, so its transcript tells its state.
 // Its prompts show in the pane of its lead, and are the lead's waits (2.1.358).
@@ -147,6 +154,29 @@ func (h *home) observeTeams(p *harness.Pass) {
 // leadsPanes reports whether the session has had teammates in panes. The registry calls it busy while any of them lives, even at rest (2.1.358).
 func (s *session) leadsPanes() bool {
 	return len(s.teammates) > 0 || s.transcript != nil && s.transcript.Records.tasks.hadPanes
+}
+
+// takenBack gives the verdict on a lead whose turn Esc may have ended before any reply. That leaves no record and the status busy,
+// but it puts the message back in the box.
+func (s *session) takenBack(p *harness.Pass, c *conversation, shown screen) (v harness.Verdict, ok bool) {
+	if !s.leadsPanes() || c.Stage != harness.MidTurn || c.unanswered == "" {
+		return v, false
+	}
+	box, _ := shown.box()
+	if box.Busy || spinnerLine.MatchString(shown.activity()) {
+		return v, false
+	}
+	hintsAtRest := strings.Contains(harness.Plain(s.Screen.Text), "· ? for short")
+	if hintsAtRest || strings.HasPrefix(harness.Unwrapped(box.Draft), harness.Unwrapped(c.unanswered)) {
+		s.droppedTurn = c.Began
+	}
+	if !s.droppedTurn.Equal(c.Began) {
+		return harness.Unknown("It has not replied, and may have been interrupted"), !p.Within(replyGrace, c.Touched)
+	}
+	if v, ok := s.pending(p, c, c.tasks.open); ok {
+		return v, true
+	}
+	return harness.Verdict{State: agent.Idle, Since: c.Began}, true
 }
 
 // awaitsTeammate reports whether one in a pane, which has been sent work, may yet answer.

@@ -106,7 +106,7 @@ func (s *session) atBusy(p *harness.Pass, c *conversation, newsSince time.Time) 
 			return v, true
 		}
 	}
-	if v, ok := s.retrying(p, c); ok {
+	if v, ok := s.byScreen(p, c); ok {
 		return v, true
 	}
 	return s.atWork(c), true
