@@ -101,6 +101,8 @@ type Local struct {
 	Server bool `json:"server,omitempty"`
 	// Delay is set on an unknown state that is about to be known.
 	Delay Delay `json:"delay,omitempty"`
+	// WorkOutlives is set when the work that it has under way would go on in a server, were its process to end.
+	WorkOutlives bool `json:"work_outlives,omitempty"`
 	// FirstPrompt is set until the prompt that perch launched it with has gone in.
 	FirstPrompt FirstPrompt `json:"first_prompt,omitempty"`
 	// Behind names the program, such as ssh or docker, whose screen is all that is known of the agent. The pid is that program's.

@@ -44,6 +44,9 @@ func (g Gate) stop(ctx context.Context, a agent.Agent, grace time.Duration, chec
 		} else {
 			w.endTurns(ctx)
 			if grace > 0 {
+				if err := w.requireNoWorkLeft(ctx); err != nil {
+					return err
+				}
 				w.askToEnd(ctx)
 			}
 		}
@@ -88,7 +91,7 @@ func (w *writer) stopJob(ctx context.Context) error {
 	return err
 }
 
-// endTurns interrupts a turn that would outlive its program, and those that queued messages then begin. Where that fails, the stop goes ahead.
+// endTurns interrupts a turn that would outlive its program, and those that queued messages then begin.
 func (w *writer) endTurns(ctx context.Context) {
 	const mostTurns = 5
 	if !w.keys.TurnOutlives || !w.midTurn() || w.findTerminal(ctx) != nil {
@@ -100,6 +103,20 @@ func (w *writer) endTurns(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// requireNoWorkLeft refuses an agent whose work would go on without it. The list trails the end of a turn, so that gets a moment.
+func (w *writer) requireNoWorkLeft(ctx context.Context) error {
+	for began := time.Now(); w.agent.Local.WorkOutlives && w.midTurn(); {
+		if time.Since(began) > drawWait {
+			return agent.Refuse("its work would go on in its background server, and perch cannot interrupt it; "+
+				"end it there with `perch open %s`, or close only its terminal with --force", w.agent.ID)
+		}
+		if err := errors.Join(sleep(ctx, 4*pollEvery), w.refresh(ctx)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *writer) askToEnd(ctx context.Context) {
