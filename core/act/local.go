@@ -94,7 +94,26 @@ func (l Local) read(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, er
 		return nil, fmt.Errorf("perch cannot read the conversations of %s; `perch peek %s` shows its screen", a.Harness, a.ID)
 	}
 	turns, err := reader.Turns(ctx, a, n)
-	return remote.CleanTurns(turns), err
+	if err == nil {
+		turns = append(turns, l.queued(ctx, a)...)
+	}
+	return remote.CleanTurns(turns[max(len(turns)-n, 0):]), err
+}
+
+// queued returns the messages that only an agent's screen tells of, if that can be read.
+func (l Local) queued(ctx context.Context, a agent.Agent) (turns []agent.Turn) {
+	driver, shows := l.Gate.Programs[a.Harness].Driver.(harness.QueueShower)
+	if !shows || a.Local.Job != nil || a.State != agent.Working && a.State != agent.Waiting {
+		return nil
+	}
+	screen, err := l.peek(ctx, a)
+	if err != nil {
+		return nil
+	}
+	for _, message := range driver.Queued(harness.Display{Grid: screen}) {
+		turns = append(turns, agent.Turn{Role: agent.User, Text: message})
+	}
+	return turns
 }
 
 // peek attaches to nothing, resizes nothing, and does not count as seeing.

@@ -44,6 +44,8 @@ type Keys struct {
 	Quit string
 	// TurnOutlives is set when a turn may go on after the program has ended, so that it has to be interrupted first.
 	TurnOutlives bool
+	// Blinks is set when the program goes on writing to its terminal while a prompt only stands there.
+	Blinks bool
 
 	// Settle is how long a prompt must have been on show before it takes keys.
 	Settle time.Duration

@@ -23,6 +23,9 @@ const (
 	startupPace = 500 * time.Millisecond
 	// lookAnyway covers a system that does not stamp a terminal's writes.
 	lookAnyway = 5 * time.Minute
+	// inputPace is how often a terminal is checked for input. answeredElsewhere covers a prompt that another terminal shows too.
+	inputPace         = 1500 * time.Millisecond
+	answeredElsewhere = time.Minute
 )
 
 // Process is one of a program's processes, with what can be seen of it from outside.
@@ -203,6 +206,18 @@ func (p *Pass) StaysSilent(tty string, since time.Time) bool {
 		p.Silent = map[string]time.Time{}
 	}
 	p.Silent[tty] = since
+	return true
+}
+
+// StaysUnanswered is StaysSilent for a program that Blinks. A prompt that has stood since then still does, if no key has come since it was seen.
+func (p *Pass) StaysUnanswered(tty string, since, seen time.Time) bool {
+	// Linux stamps only the first input in each span of eight seconds.
+	const span = 9 * time.Second
+	typed := proc.LastInput(tty)
+	if typed.IsZero() || seen.Sub(typed) <= span || seen.Sub(since) <= span || !p.Within(answeredElsewhere, seen) {
+		return false
+	}
+	p.AgainBy(p.Now.Truncate(inputPace).Add(inputPace))
 	return true
 }
 

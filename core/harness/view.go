@@ -27,6 +27,12 @@ type Titled interface {
 // TitleMarks holds the characters by which a title tells of a prompt, and of a turn. Either may be empty.
 type TitleMarks struct{ Asks, Works string }
 
+// QueueShower is a Driver whose program records a message only once it has left the queue.
+type QueueShower interface {
+	// Queued returns the messages that a screen shows as waiting their turn, as far as it shows them.
+	Queued(d Display) []string
+}
+
 // Display is an agent's screen, with its styles.
 type Display struct {
 	*grid.Grid

@@ -71,7 +71,7 @@ func (w *Watcher) followPrompts(ctx context.Context, now time.Time, found *findi
 			screen.hear(pass, driver)
 		}
 		waits[s.ID] = screen
-		screen.follow(pass, s)
+		screen.follow(pass, s, driver.Keys())
 		if screen.unreadable(pass) {
 			found.problems = append(found.problems, agent.Problem{Source: s.Harness, Message: "An agent is waiting, and " + harness.CannotRead(s.Agent)})
 		}
@@ -118,7 +118,7 @@ func (ws *waitScreen) unreadable(p *harness.Pass) bool {
 }
 
 // follow asks for the screen when a look is due, and has the sighting say what it shows.
-func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
+func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting, keys harness.Keys) {
 	unread := ws.look.At.IsZero()
 	pace := seldomPace
 	// The prompt that was named may have given way to one that perch cannot read.
@@ -148,7 +148,9 @@ func (ws *waitScreen) follow(p *harness.Pass, s *harness.Sighting) {
 	case ws.look.Readable:
 		pace = promptPace
 	}
-	ws.look.Follow(p, ws.process, pace, time.Time{})
+	if !keys.Blinks || !p.StaysUnanswered(ws.process.TTY, ws.began, ws.look.At) {
+		ws.look.Follow(p, ws.process, pace, time.Time{})
+	}
 }
 
 // nameByScreen gives a waiting agent the prompt that its screen shows. Its ids are the same for any perch that reads that screen.

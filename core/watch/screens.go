@@ -202,7 +202,9 @@ func (w *Watcher) followScreen(p *harness.Pass, r *rowScreen, s *harness.Sightin
 	case s.State == agent.Unknown:
 		pace = unknownPace
 	}
-	r.look.Follow(p, r.process, pace, time.Time{})
+	if !r.stands || !driver.Keys().Blinks || !p.StaysUnanswered(r.process.TTY, r.promptSince, r.look.At) {
+		r.look.Follow(p, r.process, pace, time.Time{})
+	}
 	switch {
 	case r.stands:
 		r.wait(s, driver.Keys())
