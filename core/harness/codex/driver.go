@@ -17,7 +17,10 @@ const guard harness.Key = "\x01\x05"
 // driver implements harness.Driver.
 type driver struct{}
 
-var _ harness.Driver = driver{}
+var (
+	_ harness.Driver      = driver{}
+	_ harness.QueueShower = driver{}
+)
 
 // View implements harness.Driver.
 func (driver) View(d harness.Display) harness.View { return readScreen(d).view().Coherent() }
@@ -66,10 +69,35 @@ func (s screen) choice(l list) harness.View {
 	return s.dialog(heading, l)
 }
 
+// Queued implements harness.QueueShower. Each is faint and begins with an arrow, in a list that has one of two headings.
+func (driver) Queued(d harness.Display) (messages []string) {
+	var listed, begun bool
+	for _, r := range readScreen(d).rows {
+		first, begins := strings.CutPrefix(strings.TrimSpace(r.text), "↳ ")
+		switch {
+		case r.blank():
+			listed = false
+			begun = false
+		case harness.StartsWith(r.words(), "• queued follow-up", "• messages to be submitted"):
+			listed = true
+		case !r.faint():
+			begun = false
+		case listed && begins:
+			messages = append(messages, first)
+			begun = true
+		case begun:
+			messages[len(messages)-1] += "\n" + strings.TrimSpace(r.text)
+		}
+	}
+	return messages
+}
+
 // Keys implements harness.Driver.
 func (driver) Keys() harness.Keys {
 	return harness.Keys{
 		Submit: guard + harness.Enter, Interrupt: []harness.Key{harness.Escape}, Cancel: harness.Escape, Quit: "/quit", TurnOutlives: true,
+		// Codex 0.177 rewrites its title every second of a wait.
+		Blinks: true,
 		Settle: 300 * time.Millisecond,
 		Rules: []harness.TextRule{
 			{Command: true, Matches: isSlashCommand, Before: " "},

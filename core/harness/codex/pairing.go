@@ -234,7 +234,9 @@ func (c *choice) consult(p *harness.Pass, pr *process, candidates []*thread) {
 	if p.Within(titleLag, changed) || !pr.hasTitleSince(p, changed.Add(titleLag)) {
 		return
 	}
-	candidates = c.narrow(candidates, func(t *thread) bool { return pr.Title.Readable && titleNames(pr.Title.Text, t.name) })
+	candidates = c.narrow(candidates, func(t *thread) bool {
+		return pr.Title.Readable && slices.ContainsFunc(t.withSides(), func(front *thread) bool { return titleNames(pr.Title.Text, front.name) })
+	})
 	if len(candidates) > 1 && slices.ContainsFunc(candidates, func(t *thread) bool { return !t.isBlank() }) {
 		asked := slices.MaxFunc(candidates, func(a, b *thread) int { return a.log.Records.asked.Compare(b.log.Records.asked) }).log.Records.asked
 		if !pr.glance(p, answerPace, slices.MaxFunc([]time.Time{changed, asked}, time.Time.Compare)) {
@@ -260,7 +262,10 @@ func (pr *process) lowestOnScreen(threads []*thread) (lowest []*thread) {
 	screen := harness.Unwrapped(pr.Screen.Text)
 	farthest := 0
 	for _, t := range threads {
-		at := t.lastPromptIn(screen)
+		at := -1
+		for _, front := range t.withSides() {
+			at = max(at, front.lastPromptIn(screen))
+		}
 		// A fork shows its parent's messages too.
 		if parent := t.home.threads[t.log.Opening.forkedFrom]; parent != nil && (t == pr.took || t.log.Records.lastPrompt == "") {
 			at = max(at, parent.lastPromptIn(screen))
@@ -273,6 +278,10 @@ func (pr *process) lowestOnScreen(threads []*thread) (lowest []*thread) {
 		default:
 			lowest = append(lowest, t)
 		}
+	}
+	// A side conversation may repeat another thread's message, and opening one leaves a terminal where it was.
+	if slices.Contains(lowest, pr.took) && len(pr.took.withSides()) > 1 {
+		return []*thread{pr.took}
 	}
 	// A terminal that forks a thread goes on in the fork, which looks the same at first.
 	return harness.Without(lowest, func(t *thread) bool {

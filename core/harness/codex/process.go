@@ -127,6 +127,7 @@ func (pr *process) end(p *harness.Pass) {
 func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 	s := pr.Row()
 	s.Why = "no thread is known to be its own"
+	s.Local.WorkOutlives = pr.shares() && h.server != nil && (pr.thread == nil || pr.thread.goesOn() || pr.thread.log.Records.goal)
 	if pr.thread != nil {
 		pr.thread.describe(&s)
 		s.Name = harness.Nameless(spec.Name, s.Cwd, pr.PID)
@@ -223,6 +224,6 @@ func (pr *process) atPlan(p *harness.Pass, t *thread) harness.Verdict {
 	if pr.view().Prompt.Need != agent.NeedPlan {
 		return t.judge(p, pr)
 	}
-	pr.Look(p, answerPace, ready)
+	pr.glance(p, answerPace, ready)
 	return harness.Verdict{State: agent.Waiting, Need: agent.NeedPlan, Detail: r.plan, Since: ended, Wait: ended.String()}
 }

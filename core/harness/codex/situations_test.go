@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -185,6 +186,8 @@ func TestOnlyTheTerminalThatAskedChanges(t *testing.T) {
 	s.expect("1 task done", "2 task working")
 	s.record(id, turnEnds+`,"error":{"message":"no"}`)
 	s.expect("1 task done", "2 task failed")
+	s.end(2)
+	s.expect("1 task done")
 }
 
 // expectTurns wants the texts of the first row's conversation.
@@ -303,4 +306,57 @@ func TestAnEditorsServerHidesNoBackgroundThread(t *testing.T) {
 		s.end(1)
 		s.expect("9 one working")
 	})
+}
+
+func TestASideConversationLeavesATerminalWhereItWas(t *testing.T) {
+	for _, name := range []string{"old", "new"} {
+		s := unconnected(t)
+		old := s.begin(1, "old")
+		s.record(old, personSays("Fix it"))
+		s.record(old, turnEnds)
+		s.titles[1] = "old | proj"
+		s.expect("1 old done")
+		main := s.load(serverPID, 1, name)
+		s.record(main, turnBegins)
+		s.record(main, personSays("Test it"))
+		s.titles[1] = name + " | proj"
+		s.texts = map[int]string{1: "› Test it"}
+		s.expect("1 " + name + " working")
+
+		side := s.load(serverPID, 1, "old")
+		s.opens(side, fmt.Sprintf(`"thread_source":"tui_side_chat","forked_from_id":%q`, main))
+		s.record(side, turnBegins)
+		s.record(side, personSays("Fix it"))
+		s.titles[1] = "old | proj"
+		s.texts[1] += "\n› Fix it"
+		s.expect("1 " + name + " working")
+	}
+}
+
+func TestAPromptThatOnlyBlinksIsNotReadAgainUntilAKeyComes(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not stamp a terminal's input")
+	}
+	for _, titled := range []bool{true, false} {
+		s := unconnected(t)
+		s.typeInto(1)
+		typed := s.news.Now
+		s.record(s.begin(1, "task"), escalates)
+		s.screen = capture(t, "0.177.3/approval")
+		if titled {
+			s.titles[1] = "[ ! ] Action Required | task | proj"
+		}
+		for second := range 40 {
+			_ = os.Chtimes(s.tty(1), typed, s.news.Now)
+			s.step()
+			if second > 20 && len(s.report.Screens)+len(s.report.Titles) > 0 {
+				t.Fatalf("after %d s it asks for %v and %v", second, s.report.Screens, s.report.Titles)
+			}
+		}
+		s.expect("1 task waiting/approval")
+		s.typeInto(1)
+		s.screen = capture(t, "0.177.3/working")
+		s.titles[1] = "⠹ task | proj"
+		s.expect("1 task working")
+	}
 }

@@ -57,9 +57,14 @@ func (pr *process) screenSign() sign {
 	return noSign
 }
 
+// stillWaits reports whether what was seen of a wait, since then, holds without another look.
+func (pr *process) stillWaits(p *harness.Pass, since, seen time.Time) bool {
+	return pr.Verdict.State == agent.Waiting && seen.Sub(since) > titleSilence && p.StaysUnanswered(pr.TTY, pr.Verdict.Since, seen)
+}
+
 // hasTitleSince has the title followed unless the terminal is still, and reports whether it is no older than that, or needs no reading again.
 func (pr *process) hasTitleSince(p *harness.Pass, since time.Time) bool {
-	if !pr.Title.At.IsZero() && p.StaysSilent(pr.TTY, pr.Title.At) {
+	if !pr.Title.At.IsZero() && p.StaysSilent(pr.TTY, pr.Title.At) || pr.stillWaits(p, since, pr.Title.At) {
 		return true
 	}
 	pr.FollowTitle(p)
@@ -68,6 +73,9 @@ func (pr *process) hasTitleSince(p *harness.Pass, since time.Time) bool {
 
 // glance has the screen followed, and seldom where it cannot be read. It reports whether there is one from since then.
 func (pr *process) glance(p *harness.Pass, pace time.Duration, since time.Time) bool {
+	if pr.stillWaits(p, since, pr.Screen.At) {
+		return true
+	}
 	if !pr.Screen.At.IsZero() && !pr.Screen.Readable {
 		pr.Look(p, lookSeldom, time.Time{})
 		return true
@@ -163,7 +171,11 @@ func (pr *process) standsBy(h *home) bool {
 		t.runners = lastTypedInto(harness.Without(viewers, func(viewer *process) bool { return viewer.Started.After(asked) }))
 	}
 	runnerStays := slices.ContainsFunc(t.runners, func(runner *process) bool { return slices.Contains(viewers, runner) })
-	return runnerStays && !slices.Contains(t.runners, pr)
+	// Work that its own terminal has left unfinished is that of whoever still shows it.
+	if !runnerStays && t.goesOn() {
+		t.runners = nil
+	}
+	return len(t.runners) > 0 && !slices.Contains(t.runners, pr)
 }
 
 // lastTypedInto returns several where it cannot tell: Linux stamps only the first input in each span of eight seconds.

@@ -130,6 +130,11 @@ func (t *thread) children() []*thread {
 	return harness.Without(t.home.childThreads, func(child *thread) bool { return !child.descendsFrom(t) })
 }
 
+// withSides returns it and its side conversations, any of which its terminal may have in front.
+func (t *thread) withSides() []*thread {
+	return append(harness.Without(t.children(), func(child *thread) bool { return !child.log.Opening.side }), t)
+}
+
 // goesOn reports whether it, or any of its children, is in a turn.
 func (t *thread) goesOn() bool { return t.busy() || slices.ContainsFunc(t.children(), (*thread).busy) }
 

@@ -80,6 +80,10 @@ func (t *thread) beyondItsTurn(p *harness.Pass, own harness.Verdict) harness.Ver
 			t.helpedUntil = records.Outcome.Since
 		}
 	}
+	// The pause between a goal's turns is too short to be seen, so the start of each counts too.
+	if own.State == agent.Working && r.goal && len(r.Calls) == 0 && p.Within(goalGrace, r.Began) {
+		return r.pursuing()
+	}
 	if own.State != agent.Done && own.State != agent.Idle {
 		return own
 	}
@@ -94,12 +98,16 @@ func (t *thread) beyondItsTurn(p *harness.Pass, own harness.Verdict) harness.Ver
 	case working == 1, finished && (p.Within(handOverGrace, r.delegatedAt) || p.Within(handOverGrace, t.helpedUntil)):
 		return harness.GoesOn(agent.Pending{On: agent.OnTask}, "A subagent is at work", r.workBegan())
 	case finished && r.goal && p.Within(goalGrace, own.Finished):
-		return harness.GoesOn(agent.Pending{On: agent.OnTask}, "Pursuing its goal", r.workBegan())
+		return r.pursuing()
 	case finished && p.Within(queueGrace, own.Finished):
 		p.Unsettled = true
 		return harness.Verdict{State: agent.Working, Since: r.workBegan()}
 	}
 	return own
+}
+
+func (r *rollout) pursuing() harness.Verdict {
+	return harness.GoesOn(agent.Pending{On: agent.OnTask}, "Pursuing its goal", r.workBegan())
 }
 
 // besides is the verdict on a terminal that has this side conversation: that of the later turn, once the main one rests.
