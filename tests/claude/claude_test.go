@@ -34,6 +34,12 @@ type story struct {
 func begin(w *rig.World, l rig.Launch) story {
 	w.T.Helper()
 	w.Daemon()
+	return beginWatched(w, l)
+}
+
+// beginWatched is begin for a perch that runs already.
+func beginWatched(w *rig.World, l rig.Launch) story {
+	w.T.Helper()
 	l.Dir = w.Project("api")
 	s := story{World: w, list: w.Watch(), claude: w.ClaudeIn(w.Tmux().NewSession("api"), l)}
 	s.claude.Say("do:ask")
@@ -66,20 +72,25 @@ func (s story) goesOn(from int, detail string) agent.Agent {
 func TestClaudeCallsNobodyWhileItWillGoOnByItself(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		subscriber := []string{"ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=made-up-token-for-the-rig"}
-		s := begin(w, rig.Launch{Args: []string{"--allowedTools", "Monitor,Bash"}, Env: subscriber})
+		d := w.Desktop()
+		d.Tray()
+		s := beginWatched(w, rig.Launch{Args: []string{"--allowedTools", "Monitor,Bash"}, Env: subscriber})
 
 		from := s.mark()
 		s.claude.Say(`do:tool Monitor {"command":"until [ -e /tmp/built ]; do sleep 0.1; done","description":"the build","timeout_ms":600000}`)
 		monitoring := s.goesOn(from, "Monitor: the build")
+		d.AwaitFinishes(0)
 		w.WriteFile("/tmp/built", "")
 		done := s.list.Await(s.row, rig.State(agent.Done), rig.Detail(model.Greeting))
 		if whole := done.Local.Finished.Sub(monitoring.Since); done.Local.Worked < whole {
 			t.Errorf("it worked for %v of the %v since the message", done.Local.Worked, whole)
 		}
+		d.AwaitFinishes(1)
 
 		from = s.mark()
 		s.claude.Say(`do:tool Agent {"description":"explore","prompt":"do:slow Look around","run_in_background":true}`)
 		s.goesOn(from, "Subagent: explore")
+		d.AwaitFinishes(1)
 		w.Release("Look around")
 		s.list.Await(s.row, rig.State(agent.Done), rig.Detail(model.Greeting))
 
@@ -97,6 +108,13 @@ func TestClaudeCallsNobodyWhileItWillGoOnByItself(t *testing.T) {
 		w.Release(model.GoalCheck)
 		s.list.Await(s.row, rig.State(agent.Done))
 
+		s.mark()
+		s.claude.Say(`do:tool CronCreate {"cron":"0 0 1 7 *","prompt":"Check","recurring":true}`)
+		s.list.Await(s.row, rig.State(agent.Done))
+		s.mark()
+		s.claude.Say(`do:tool Monitor {"command":"sleep 600","description":"the log","persistent":true,"timeout_ms":600000}`)
+		s.list.Await(s.row, rig.State(agent.Done), rig.Detail("A background shell"))
+
 		from = s.mark()
 		s.claude.Say("do:limit")
 		if limited := s.list.Await(s.row, pendingOn(agent.OnLimit)); time.Until(limited.Pending.Until) < time.Hour {
@@ -108,9 +126,6 @@ func TestClaudeCallsNobodyWhileItWillGoOnByItself(t *testing.T) {
 		}
 		s.claude.Type(rig.Esc)
 		s.list.Await(s.row, rig.State(agent.Failed), rig.Detail("limit"))
-
-		s.claude.Say("do:err 500")
-		s.list.Await(s.row, pendingOn(agent.OnRetry), rig.Detail("Attempt "), rig.Detail(model.ErrorMessage))
 	})
 }
 
@@ -200,10 +215,15 @@ func TestClaudesTeammatesStandUnderTheirLead(t *testing.T) {
 		s.list.Await(s.row, rig.Need(agent.NeedApproval), rig.Detail("touch mate.txt"))
 		w.MustPerch("answer", s.id, "1", "--fingerprint", w.AwaitPrompt(s.id, "touch mate.txt").Fingerprint)
 		s.list.Await(s.row, rig.State(agent.Done), rig.Detail(model.Greeting))
-		w.AwaitRow(ada, rig.State(agent.Done), rig.Detail(model.AfterTool))
+		w.AwaitRow(ada, rig.State(agent.Done), rig.Detail(model.AfterTool), rig.Group(agent.GroupIdle))
 		if problems := w.Ls().Problems; len(problems) > 0 {
 			t.Errorf("a team is a problem: %v", problems)
 		}
+
+		s.claude.Say("do:slow do:say Never")
+		s.list.Await(s.row, rig.State(agent.Working))
+		s.claude.Type(rig.Esc)
+		s.list.Await(s.row, rig.State(agent.Idle))
 	})
 }
 

@@ -7,8 +7,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"perch/core/agent"
+	"perch/core/sys/proc"
 	"perch/tests/rig"
 	"perch/tests/rig/model"
 )
@@ -45,6 +47,7 @@ func TestCodexWithItsSharedServer(t *testing.T) {
 		wantAlive(w, 1)
 
 		launch(w, list)
+		twin(one, dir)
 		optIn(one)
 	})
 }
@@ -79,6 +82,14 @@ func walk(s *session, dir string) {
 	s.await(rig.State(agent.Working))
 	w.MustPerch("interrupt", s.id)
 	s.await(rig.State(agent.Idle))
+
+	s.send("do:slow do:say At length")
+	w.AwaitHeard("At length")
+	s.await(rig.State(agent.Working))
+	s.send("do:say Mind the Tests")
+	w.Eventually("read to have the queued message", func() bool { return strings.Contains(w.MustPerch("read", s.id), "Mind the Tests") })
+	w.Release("At length")
+	s.await(rig.State(agent.Done), rig.Detail("Mind the Tests"))
 
 	s.send("do:err")
 	s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
@@ -123,6 +134,29 @@ func launch(w *rig.World, list *rig.Watcher) {
 	if list.Ever(thread(row.SessionID), rig.Place(agent.PlaceBackground)) {
 		w.T.Fatal("the turn outlived the stop")
 	}
+}
+
+// twin opens a terminal's conversation in a second one, and sets a subagent to work there.
+func twin(first *session, dir string) {
+	w := first.w
+	failed := first.await(rig.State(agent.Failed))
+	second := start(w, first.list, "twin", dir, "resume", failed.SessionID)
+	second.await(thread(failed.SessionID), rig.State(agent.Idle))
+	w.AwaitScreen(second.pane, "Ask Codex")
+	typed := proc.LastInput(first.pane.Format("#{pane_tty}"))
+	w.Eventually("a new span of input stamps", func() bool { return time.Since(typed.Truncate(8*time.Second)) > 9*time.Second })
+
+	from := len(first.list.History())
+	second.send(`do:tool collaboration.spawn_agent {"task_name":"kid","fork_turns":"none","message":"do:slow do:say Helped"}`)
+	second.await(pendingOn(agent.OnTask), rig.Detail("A subagent"))
+	w.Eventually("the turn to leave the screen", func() bool { return !strings.Contains(second.pane.Screen(), "esc to interrupt") })
+	w.Refuses("would go on in its background server", "stop", second.id)
+	w.Release("Helped")
+	second.await(rig.State(agent.Done))
+	w.MustPerch("stop", second.id)
+	first.list.AwaitNone(rig.ID(agent.ID(second.id)), alive())
+	first.neverSince(from, agent.Working)
+	first.neverSince(from, agent.Done)
 }
 
 // optIn turns the connection on.

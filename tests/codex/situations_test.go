@@ -35,7 +35,8 @@ func TestCodexGoesOnByItself(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		dir := w.Project("api")
 		w.UseCodex(dir)
-		w.Daemon()
+		d := w.Desktop()
+		d.Tray()
 		s := start(w, w.Watch(), "busy", dir, "-c", "model_reasoning_effort=high")
 		s.await(rig.State(agent.Idle))
 
@@ -46,6 +47,7 @@ func TestCodexGoesOnByItself(t *testing.T) {
 		s.neverSince(0, agent.Done)
 		s.answer("$ touch kid", "1")
 		s.await(rig.State(agent.Done))
+		d.AwaitFinishes(1)
 
 		s.command("/goal do:slow do:say A step")
 		s.await(rig.State(agent.Working))
@@ -56,8 +58,10 @@ func TestCodexGoesOnByItself(t *testing.T) {
 		s.command("/goal pause")
 		w.AwaitScreen(s.pane, "Goal paused")
 		s.neverSince(first, agent.Done)
+		d.AwaitFinishes(1)
 		w.Release("A step")
 		s.await(rig.State(agent.Done), rig.Detail("A step"))
+		d.AwaitFinishes(2)
 
 		s.send("do:bash touch never")
 		s.await(rig.Need(agent.NeedApproval))
