@@ -1,6 +1,11 @@
 package agent
 
-import "time"
+import (
+	"fmt"
+	"path"
+	"strings"
+	"time"
+)
 
 // Receipt is what an agent has done since the person's last message, by its own records.
 type Receipt struct {
@@ -15,11 +20,41 @@ type Receipt struct {
 	Partial bool `json:"partial,omitempty"`
 }
 
+// String words it: "4 files  +120 −30 · 1 failed command · PR 42". It is empty when there is nothing to say.
+func (r Receipt) String() string {
+	counted := func(n int, noun string) string {
+		if n != 1 {
+			noun += "s"
+		}
+		return fmt.Sprint(n, " ", noun)
+	}
+	var parts []string
+	if r.Added+r.Removed > 0 {
+		parts = append(parts, fmt.Sprintf("%s  +%d −%d", counted(r.Files, "file"), r.Added, r.Removed))
+	} else if r.Files > 0 {
+		parts = append(parts, counted(r.Files, "file"))
+	}
+	if r.FailedCommands > 0 {
+		parts = append(parts, counted(r.FailedCommands, "failed command"))
+	}
+	if r.PullRequest != "" {
+		parts = append(parts, "PR "+path.Base(r.PullRequest))
+	}
+	if r.Partial && len(parts) > 0 {
+		parts = append(parts, "partial")
+	}
+	return strings.Join(parts, " · ")
+}
+
 // Overlap is another live agent that has changed some of the same files.
 type Overlap struct {
-	Agent ID       `json:"agent"`
+	Agent ID `json:"agent"`
+	// Files are absolute paths with their links followed, in order.
 	Files []string `json:"files"`
 }
+
+// MostOverlaps bounds those of a row, and the files of each.
+const MostOverlaps = 20
 
 // Usage is what a conversation takes. A field is zero while its program does not say.
 type Usage struct {

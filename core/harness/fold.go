@@ -50,9 +50,11 @@ type Fold struct {
 	Calls []ToolCall
 	Waits []Wait
 
-	Receipt Receipt
-	Usage   Usage
+	work  work
+	Usage Usage
 
+	// IsSubagent is set for a subagent's own records, in which no message is the person's.
+	IsSubagent bool
 	// StartsMidFile is set when the records begin past the start of their file.
 	StartsMidFile bool
 	// UnknownFormat is set while they are not in a form that perch knows.
@@ -90,13 +92,6 @@ type Wait struct {
 	Subagent string
 }
 
-// Receipt is what the agent has done since the person's last message.
-type Receipt struct {
-	Files          []string
-	Added, Removed int
-	FailedCommands int
-}
-
 // Usage is what the agent's last reply took. A field is zero while the records do not say.
 type Usage struct {
 	Model                        string
@@ -109,7 +104,7 @@ func (f *Fold) Prompted(at time.Time, message string) {
 	if f.FirstPrompt == "" {
 		f.FirstPrompt = FirstLine(message)
 	}
-	f.Receipt = Receipt{}
+	f.beginWork(at)
 	f.Remarked(at, message)
 }
 
@@ -179,18 +174,6 @@ func (f *Fold) Asked(w Wait) {
 func (f *Fold) Answered(wait string) {
 	f.Waits = slices.DeleteFunc(f.Waits, func(w Wait) bool { return w.Wait == wait })
 }
-
-// FileChanged is an edit, with its lines.
-func (f *Fold) FileChanged(path string, added, removed int) {
-	if !slices.Contains(f.Receipt.Files, path) {
-		f.Receipt.Files = append(f.Receipt.Files, path)
-	}
-	f.Receipt.Added += added
-	f.Receipt.Removed += removed
-}
-
-// CommandFailed is a command that ended in an error.
-func (f *Fold) CommandFailed() { f.Receipt.FailedCommands++ }
 
 // Used is a record of usage. What it leaves out stays as it was.
 func (f *Fold) Used(u Usage) {

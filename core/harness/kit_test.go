@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -62,10 +61,10 @@ func (d *wrenDecoder) Take(line []byte) {
 	case "result":
 		d.CallEnded(r.ID)
 	case "failure":
-		d.CommandFailed()
+		d.CommandRan(r.At, "", true)
 		d.CallEnded(r.ID)
 	case "edit":
-		d.FileChanged(r.Text, r.Lines, 1)
+		d.FileEdited(Edit{Path: r.Text, Old: "old\n", New: strings.Repeat("new\n", r.Lines)})
 	case "reply":
 		d.Replied(r.At, r.Text)
 		d.Used(Usage{ContextTokens: r.Tokens})
@@ -168,8 +167,8 @@ func TestTheFoldCarriesTurnsAReceiptAndUsage(t *testing.T) {
 	log := NewLog(path, wren.Decode)
 	log.Follow(&Pass{})
 	fold := log.Records.Folded()
-	if want := (Receipt{Files: []string{"a.go"}, Added: 10, Removed: 2, FailedCommands: 1}); !reflect.DeepEqual(fold.Receipt, want) {
-		t.Errorf("the receipt is %+v", fold.Receipt)
+	if want := (agent.Receipt{Files: 1, Added: 10, Removed: 2, FailedCommands: 1}); fold.Receipt() != want {
+		t.Errorf("the receipt is %+v", fold.Receipt())
 	}
 	if fold.Usage.ContextTokens != 900 || fold.Turns != nil {
 		t.Errorf("got %+v", fold)

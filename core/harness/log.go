@@ -64,9 +64,17 @@ func EachAtStart(path string, window int64, each func(line []byte)) {
 	}
 }
 
-// LineStarter is a Decoder that can use the start of a line that is too long to parse.
+// LineStarter is a Decoder that can use the start of a line that is too long to parse. It decides whether that is a RecordLost.
 type LineStarter interface {
 	TakeStart(start []byte)
+}
+
+func takeStart(records Decoder, start []byte) {
+	if starter, takesStarts := records.(LineStarter); takesStarts {
+		starter.TakeStart(start)
+	} else {
+		records.Folded().RecordLost()
+	}
 }
 
 // Log follows a conversation's file from its end, at a cost that does not depend on its size.
@@ -85,6 +93,7 @@ type Log[D Decoder] struct {
 	// window is how far back the next read may reach, or zero when none is due.
 	window      int64
 	behindSince time.Time
+	subagents   subagentLogs[D]
 }
 
 // batch is what one read found.
@@ -137,6 +146,7 @@ func (l *Log[D]) Follow(p *Pass) {
 		l.take(read)
 	}
 	l.behindSince = time.Time{}
+	l.subagents.follow(p, l)
 }
 
 func readBatch(tail *files.Tail, window int64) (b batch) {
@@ -162,12 +172,11 @@ func (l *Log[D]) take(b batch) {
 		l.Records.Folded().StartsMidFile = b.midway
 		l.Opening = l.Records
 	}
-	starter, takesStarts := Decoder(l.Records).(LineStarter)
 	for _, line := range b.lines {
 		if line.whole {
 			l.Records.Take(line.text)
-		} else if takesStarts {
-			starter.TakeStart(line.text)
+		} else {
+			takeStart(l.Records, line.text)
 		}
 	}
 	if !b.midway {

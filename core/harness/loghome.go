@@ -109,6 +109,7 @@ func (h *logHome) sight(p *Pass, s *logSession) Sighting {
 		row.Title = cmp.Or(s.found.Title, s.log.FirstPrompt())
 	}
 	row.Why = s.log.Records.Folded().Why()
+	s.log.Records.Folded().Report(&row)
 	s.Settle(p, h.judge(p, s)).ApplyTo(&row)
 	return row
 }

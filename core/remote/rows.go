@@ -146,6 +146,11 @@ func (m machine) admit(r Row) agent.Agent {
 			Remote: agent.Remote{ID: r.ID, Dormant: r.Place.Kind == agent.PlaceBackground && r.PID == 0, OffPath: m.offPath},
 		},
 	}
+	a.Receipt = agent.Receipt{
+		Files: max(r.Receipt.Files, 0), Added: max(r.Receipt.Added, 0), Removed: max(r.Receipt.Removed, 0),
+		FailedCommands: max(r.Receipt.FailedCommands, 0), PullRequest: line(r.Receipt.PullRequest, nameWidth), Partial: r.Receipt.Partial,
+	}
+	a.Overlaps = m.admitOverlaps(r.Overlaps)
 	if isWord(string(r.Parent)) {
 		a.Parent = m.qualify(r.Parent)
 	}
@@ -172,6 +177,20 @@ func (m machine) admit(r Row) agent.Agent {
 	return a
 }
 
+func (m machine) admitOverlaps(sent []agent.Overlap) (overlaps []agent.Overlap) {
+	for _, o := range sent[:min(len(sent), agent.MostOverlaps)] {
+		if !isWord(string(o.Agent)) {
+			continue
+		}
+		admitted := agent.Overlap{Agent: m.qualify(o.Agent), Files: []string{}}
+		for _, file := range o.Files[:min(len(o.Files), agent.MostOverlaps)] {
+			admitted.Files = append(admitted.Files, line(file, 1024))
+		}
+		overlaps = append(overlaps, admitted)
+	}
+	return overlaps
+}
+
 func usualGroup(s agent.State) agent.Group {
 	return cmp.Or(map[agent.State]agent.Group{
 		agent.Waiting: agent.GroupNeedsYou, agent.Failed: agent.GroupNeedsYou, agent.Done: agent.GroupFinished,
@@ -193,6 +212,7 @@ func (v view) cutOff(name string, why error, now time.Time) view {
 			a.WaitID = ""
 			a.Pending = agent.Pending{}
 			a.AcceptsInput = false
+			a.Overlaps = nil
 			a.Detail = "no link to " + name
 			a.Since = utc(now)
 			a.Local.Call = agent.Call{}

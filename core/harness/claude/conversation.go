@@ -48,18 +48,14 @@ type record struct {
 	} `json:"permissionDecision"`
 	Result struct {
 		taskResult
-		Questions []question        `json:"questions"`
-		Answers   map[string]string `json:"answers"`
-		FilePath  string            `json:"filePath"`
-		Patch     []struct {
-			Lines []string `json:"lines"`
-		} `json:"structuredPatch"`
-		// Type is "create" for a new file, which has Content and an empty Patch.
-		Type    string `json:"type"`
-		Content string `json:"content"`
+		Questions    []question        `json:"questions"`
+		Answers      map[string]string `json:"answers"`
+		FilePath     string            `json:"filePath"`
+		NotebookPath string            `json:"notebook_path"`
 	} `json:"toolUseResult"`
 	Denial           string  `json:"toolDenialKind"`
 	Feedback         string  `json:"userFeedback"`
+	PullRequest      string  `json:"prUrl"`
 	TaskID           string  `json:"taskId"`
 	PendingAgents    int     `json:"pendingBackgroundAgentCount"`
 	PendingWorkflows int     `json:"pendingWorkflowCount"`
@@ -158,8 +154,9 @@ func isBulk(line []byte) bool {
 // conversation decodes a transcript.
 type conversation struct {
 	harness.Fold
-	// sidechain is set for a subagent's own file.
-	sidechain bool
+	// path is that of its file, where the work is wanted.
+	path  string
+	notes workNotes
 	// firstWords is the first line that the person wrote, which a prompt may have after text in tags.
 	customTitle, aiTitle, firstWords string
 	branch, messageID                string
@@ -195,9 +192,20 @@ func (c *conversation) Enough() bool {
 func (c *conversation) Take(line []byte) {
 	c.taken += len(line)
 	var r record
-	if isBulk(line) || harness.Decode(bytes.TrimPrefix(line, byteOrderMark), &r) != nil || r.IsSidechain && !c.sidechain {
+	line = bytes.TrimPrefix(line, byteOrderMark)
+	if isBulk(line) {
 		return
 	}
+	if harness.Decode(line, &r) != nil {
+		if bytes.Contains(line, []byte(`"tool_result"`)) {
+			c.RecordLost()
+		}
+		return
+	}
+	if r.IsSidechain && !c.IsSubagent {
+		return
+	}
+	c.takeWork(r, line)
 	switch {
 	case r.Type == "custom-title":
 		c.customTitle = r.CustomTitle
@@ -229,7 +237,17 @@ func (c *conversation) Take(line []byte) {
 
 // TakeStart implements harness.LineStarter. A result names its call before its content.
 func (c *conversation) TakeStart(start []byte) {
-	c.Calls = slices.DeleteFunc(c.Calls, func(call harness.ToolCall) bool { return bytes.Contains(start, []byte(`"tool_use_id":"`+call.ID+`"`)) })
+	c.Calls = slices.DeleteFunc(c.Calls, func(call harness.ToolCall) bool {
+		ended := bytes.Contains(start, []byte(`"tool_use_id":"`+call.ID+`"`))
+		if ended && harness.StartsWith(call.Detail, "edit:", "write:", "notebookedit:", "bash:") {
+			c.RecordLost()
+		}
+		return ended
+	})
+	// The call itself is as long as what it writes.
+	if bytes.Contains(start, []byte(`"type":"tool_use"`)) {
+		c.RecordLost()
+	}
 }
 
 func (c *conversation) takeSystem(r record) {
@@ -331,21 +349,11 @@ func (c *conversation) takeResult(r record, b block) {
 	if i := slices.IndexFunc(c.Calls, func(open harness.ToolCall) bool { return open.ID == b.ToolUseID }); i >= 0 {
 		call = c.Calls[i]
 	}
-	if b.IsError && r.Denial == "" && strings.HasPrefix(call.Detail, "Bash:") {
-		c.CommandFailed()
-	}
 	if decision := r.decision(call, b); decision != "" {
 		c.Remarked(r.Timestamp.Time, decision)
 	}
 	c.hookDecides = c.hookDecides || r.Decision.Source == "hook"
 	c.tasks.takeResult(r.Timestamp.Time, b, r.Result.taskResult)
-	if edit := r.Result; edit.Type == "create" {
-		c.FileChanged(edit.FilePath, len(slices.Collect(strings.Lines(edit.Content))), 0)
-	}
-	for _, hunk := range r.Result.Patch {
-		lines := "\n" + strings.Join(hunk.Lines, "\n")
-		c.FileChanged(r.Result.FilePath, strings.Count(lines, "\n+"), strings.Count(lines, "\n-"))
-	}
 	c.wroteAt = r.Timestamp.Time
 	c.TurnWentOn(c.wroteAt)
 	c.CallEnded(b.ToolUseID)

@@ -174,6 +174,7 @@ func (j *job) sight(p *harness.Pass, homeDir string) harness.Sighting {
 	j.transcript = j.transcript.follow(p, homeDir, row.Cwd, followed, p.Changed[j.path] || w != nil && w.stirring(p))
 	row.Title = cmp.Or(j.transcript.title(), j.file.Name, text.FirstLine(j.file.Intent))
 	row.Branch = j.transcript.Records.branch
+	j.transcript.Records.Report(&row)
 	row.Why = fmt.Sprintf("its job's file has the state %.20q and the tempo %.20q", j.file.State, j.file.Tempo)
 	if w != nil {
 		row.Why += "; " + w.why(j.transcript)

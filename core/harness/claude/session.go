@@ -298,6 +298,7 @@ func (s *session) row(p *harness.Pass) harness.Sighting {
 	row.Launcher = s.launcher
 	row.Title = s.transcript.title()
 	row.Branch = s.transcript.Records.branch
+	s.transcript.Records.Report(&row)
 	row.Local.Transcript = s.transcript.found()
 	row.Why = s.why(s.transcript)
 	// A resumed conversation's last turn is no news.

@@ -109,6 +109,7 @@ func (m *teammate) describe(row *harness.Sighting) {
 	row.Named = true
 	row.Launcher = m.lead
 	if t := m.transcript; t != nil {
+		t.Records.Report(row)
 		row.SessionID = t.sessionID
 		row.Title = t.title()
 		row.Branch = t.Records.branch

@@ -31,7 +31,7 @@ type transcript struct {
 }
 
 func newLog(path string) *harness.Log[*conversation] {
-	return harness.NewLog(path, func(string) *conversation { return &conversation{} })
+	return harness.NewLog(path, func(path string) *conversation { return &conversation{path: path} })
 }
 
 // follow returns the transcript of that session, read up to now. The receiver may be nil or another session's.
@@ -117,15 +117,25 @@ func findTranscript(homeDir, cwd, sessionID string) string {
 // reader implements harness.Reader. A job's row names no transcript, since that of an old one is not followed.
 type reader struct{}
 
-func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
+var _ harness.WorkReader = reader{}
+
+func withTranscript(a agent.Agent) agent.Agent {
 	if job := a.Local.Job; job != nil {
 		a.Local.Transcript = findTranscript(job.Home, a.Cwd, a.SessionID)
 	}
+	return a
+}
+
+func (reader) Work(ctx context.Context, a agent.Agent, all bool) (*harness.Fold, error) {
+	return harness.LogReader(func(path string) harness.Decoder { return &conversation{path: path} }).Work(ctx, withTranscript(a), all)
+}
+
+func (reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
 	c := &conversation{}
 	turns, err := harness.LogReader(func(string) harness.Decoder {
 		c = &conversation{}
 		return c
-	}).Turns(ctx, a, n)
+	}).Turns(ctx, withTranscript(a), n)
 	if a.State == agent.Working || a.State == agent.Waiting {
 		turns = append(turns, c.unheard()...)
 	}

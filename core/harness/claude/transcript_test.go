@@ -3,10 +3,10 @@ package claude
 import (
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
@@ -58,7 +58,7 @@ func TestATranscriptGivesAReceiptAndUsage(t *testing.T) {
 	for _, line := range []string{
 		result("t0", "", `"toolUseResult":{"filePath":"old.go","structuredPatch":[{"lines":["+x"]}]},`),
 		`{"type":"user","origin":{"kind":"human"},"message":{"content":"Fix it"}}`,
-		result("t1", "", `"toolUseResult":{"filePath":"a.go","structuredPatch":[{"lines":[" a","-b","+c","+-d"]},{"lines":["-e"]}]},`),
+		result("t1", "", `"toolUseResult":{"filePath":"a.go","structuredPatch":[{"oldLines":2,"newLines":3,"lines":[" a","-b","+c","+-d"]},{"oldLines":1,"newStart":9,"lines":["-e"]}]},`),
 		result("t2", "", `"toolUseResult":{"type":"create","filePath":"b.go","content":"one\ntwo\n","structuredPatch":[]},`),
 		toolUse("m", "t3", "Bash", `{"command":"false"}`), toolUse("m", "t4", "Bash", `{"command":"rm x"}`), toolUse("m", "t5", "Read", `{"file_path":"none"}`),
 		result("t3", `"is_error":true,`, `"toolUseResult":"Error: Exit code 1",`),
@@ -71,8 +71,8 @@ func TestATranscriptGivesAReceiptAndUsage(t *testing.T) {
 	} {
 		c.Take([]byte(line))
 	}
-	if want := (harness.Receipt{Files: []string{"a.go", "b.go"}, Added: 4, Removed: 2, FailedCommands: 1}); !reflect.DeepEqual(c.Receipt, want) {
-		t.Errorf("the receipt is %+v", c.Receipt)
+	if want := (agent.Receipt{Files: 2, Added: 4, Removed: 2, FailedCommands: 1}); c.Receipt() != want {
+		t.Errorf("the receipt is %+v", c.Receipt())
 	}
 	if c.Usage != (harness.Usage{Model: "sonnet", ContextTokens: 321, CostUSD: 0.5}) {
 		t.Errorf("the usage is %+v", c.Usage)

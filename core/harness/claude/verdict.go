@@ -335,7 +335,7 @@ func readSubagents(transcriptPath string, sessionStart time.Time) (found clue) {
 	}
 	newest := slices.SortedFunc(maps.Keys(written), func(a, b string) int { return written[b].Compare(written[a]) })
 	for _, path := range newest[:min(len(newest), most)] {
-		sub := conversation{sidechain: true}
+		sub := conversation{Fold: harness.Fold{IsSubagent: true}}
 		_ = (&files.Tail{Path: path}).Read(harness.FirstWindow, func() {}, sub.Take)
 		// An earlier run of a resumed conversation may have left a subagent unfinished.
 		abandoned := !sub.wroteAt.IsZero() && sub.wroteAt.Before(sessionStart)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -228,8 +227,8 @@ func TestARolloutGivesAReceiptAndUsage(t *testing.T) {
 	s.record(id, `"type":"item_completed","item":{"type":"FileChange","status":"completed","changes":{"/a":{"type":"update","unified_diff":"@@ -1 +1 @@\n-x\n+z\n"}}}`)
 	s.expect("1 task working")
 	r := s.home.threads[id].log.Records
-	if want := (harness.Receipt{Files: []string{"/a"}, Added: 3, Removed: 1, FailedCommands: 1}); !reflect.DeepEqual(r.Receipt, want) {
-		t.Errorf("the receipt is %+v", r.Receipt)
+	if want := (agent.Receipt{Files: 1, Added: 2, FailedCommands: 1}); r.Receipt() != want {
+		t.Errorf("the receipt is %+v", r.Receipt())
 	}
 	if r.Usage != (harness.Usage{Model: "gpt", ContextTokens: 900, ContextWindow: 4000}) {
 		t.Errorf("the usage is %+v", r.Usage)

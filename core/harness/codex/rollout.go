@@ -388,8 +388,8 @@ func (r *rollout) takePrompt(at time.Time, message string) {
 // takeCommand reads the end of one, which may be a script's.
 func (r *rollout) takeCommand(at time.Time, ended item) {
 	r.batch.ended++
-	if ended.ExitCode != 0 && ended.Status != "declined" {
-		r.CommandFailed()
+	if ended.Status != "declined" {
+		r.CommandRan(r.Touched, ended.ID, ended.ExitCode != 0)
 	}
 	if !strings.HasPrefix(ended.ID, scriptTool+"-") || len(ended.Command) == 0 {
 		return
@@ -414,10 +414,14 @@ func (r *rollout) takeChanges(edit item) {
 		return
 	}
 	for path, change := range edit.Changes {
-		// A diff has no file header. A file that is added or deleted comes whole.
-		lines := map[string]int{"add": strings.Count(change.Diff, "\n+"), "delete": strings.Count(change.Diff, "\n-")}
-		lines[change.Type] += strings.Count(change.Content, "\n")
-		r.FileChanged(path, lines["add"], lines["delete"])
+		// A file that is added or deleted comes whole.
+		e := harness.Edit{At: r.Touched, Path: path, Patch: change.Diff, Created: change.Type == "add", Deleted: change.Type == "delete"}
+		if e.Created {
+			e.After = change.Content
+		} else {
+			e.Before = change.Content
+		}
+		r.FileEdited(e)
 	}
 }
 

@@ -156,6 +156,7 @@ func clean(a agent.Agent) agent.Agent {
 	a.Name = cmp.Or(a.Name, string(a.ID))
 	a.Detail = text.Fit(a.Detail, detailWidth)
 	a.Cwd = text.Inert(a.Cwd)
+	a.Receipt.PullRequest = text.Fit(a.Receipt.PullRequest, nameWidth)
 	// UTC also drops the monotonic reading, so that equal rows compare equal.
 	a.Since = a.Since.UTC().Truncate(time.Millisecond)
 	a.Local.Finished = a.Local.Finished.UTC()

@@ -63,6 +63,12 @@ func script(prompt string) reply {
 	case "tool":
 		name, input, _ := strings.Cut(arg, " ")
 		return calling(call{name, json.RawMessage(input)})
+	case "tools":
+		var calls []call
+		for one := range strings.SplitSeq(arg, " &&& ") {
+			calls = append(calls, script("do:tool "+one).calls...)
+		}
+		return calling(calls...)
 	case "err":
 		status, _ := strconv.Atoi(arg)
 		return reply{status: cmp.Or(status, http.StatusBadRequest)}
