@@ -45,7 +45,8 @@ type Fold struct {
 	// FirstPrompt and Reply are first lines: of the conversation, and of the agent's latest message.
 	FirstPrompt, Reply string
 	// Name is one that the person gave the conversation.
-	Name string
+	Name   string
+	Header Header
 	// Calls have no result yet, and Waits no answer.
 	Calls []ToolCall
 	Waits []Wait
@@ -63,6 +64,14 @@ type Fold struct {
 	// Turns is kept only for a Reader, since it grows without bound.
 	Turns     []agent.Turn
 	keepTurns bool
+	// lastWords holds the letters that Drew was last given.
+	lastWords string
+}
+
+// Header is what a log says of its conversation, as far as it does.
+type Header struct {
+	ID, Title, Cwd string
+	Created        time.Time
 }
 
 // ToolCall is a call of the agent's. Its Detail is also its line in a turn.

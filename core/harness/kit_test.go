@@ -36,8 +36,6 @@ func (f wrenFinder) Find(*Pass) FoundLog {
 	return FoundLog{Path: filepath.Join(f.Home, fmt.Sprint(f.PID, ".jsonl"))}
 }
 
-func (wrenFinder) Crashed() bool { return false }
-
 type wrenDecoder struct{ Fold }
 
 type wrenRecord struct {

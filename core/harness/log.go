@@ -77,6 +77,15 @@ func takeStart(records Decoder, start []byte) {
 	}
 }
 
+// Document is a Decoder of files that the program writes anew at each change. A new one reads them whole each time.
+type Document interface {
+	Decoder
+	// Beside returns the files that it reads besides the one at its path.
+	Beside() []string
+	// Load sets UnknownFormat if a file cannot be parsed, as when it is caught half written.
+	Load() error
+}
+
 // Log follows a conversation's file from its end, at a cost that does not depend on its size.
 type Log[D Decoder] struct {
 	// Path is empty while there is no file to follow.
@@ -94,6 +103,8 @@ type Log[D Decoder] struct {
 	window      int64
 	behindSince time.Time
 	subagents   subagentLogs[D]
+	// loaded is set once a Document has been parsed.
+	loaded bool
 }
 
 // batch is what one read found.
@@ -103,6 +114,8 @@ type batch struct {
 	opening           [][]byte
 	window            int64
 	err               error
+	// document takes the place of the lines.
+	document Document
 }
 
 // piece is a line, or the start of one that is too long.
@@ -133,12 +146,15 @@ func (l *Log[D]) Follow(p *Pass) {
 	if p.Watch(l.Path) || l.Unreadable() {
 		l.Touch()
 	}
+	if document, is := Decoder(l.Records).(Document); is && p.Watch(document.Beside()...) {
+		l.Touch()
+	}
 	for l.window > 0 || l.task.Busy() {
-		tail, window := l.tail, l.window
+		work := l.reader()
 		if !l.task.Busy() {
 			l.window = 0
 		}
-		read, finished := l.task.Run(p, func() batch { return readBatch(tail, window) })
+		read, finished := l.task.Run(p, work)
 		if !finished {
 			l.behindSince = cmp.Or(l.behindSince, p.Now)
 			return
@@ -147,6 +163,16 @@ func (l *Log[D]) Follow(p *Pass) {
 	}
 	l.behindSince = time.Time{}
 	l.subagents.follow(p, l)
+}
+
+// reader returns the work of the next read.
+func (l *Log[D]) reader() func() batch {
+	tail, window := l.tail, l.window
+	if _, is := Decoder(l.Records).(Document); !is {
+		return func() batch { return readBatch(tail, window) }
+	}
+	document, _ := Decoder(l.decode(l.Path)).(Document)
+	return func() batch { return batch{document: document, err: document.Load()} }
 }
 
 func readBatch(tail *files.Tail, window int64) (b batch) {
@@ -167,6 +193,11 @@ func readBatch(tail *files.Tail, window int64) (b batch) {
 
 func (l *Log[D]) take(b batch) {
 	l.Err = b.err
+	if records, is := Decoder(b.document).(D); is && b.err == nil && (!l.loaded || !records.Folded().UnknownFormat) {
+		l.loaded = !records.Folded().UnknownFormat
+		l.Records = records
+		l.Opening = records
+	}
 	if b.restarted {
 		l.Records = l.decode(l.Path)
 		l.Records.Folded().StartsMidFile = b.midway
@@ -246,7 +277,12 @@ func (decode LogReader) Turns(ctx context.Context, a agent.Agent, n int) ([]agen
 		fold := records.Folded()
 		fold.KeepTurns()
 		file := files.Tail{Path: path, Longest: longestTurn}
-		err := file.Read(window, func() {}, records.Take)
+		var err error
+		if document, is := records.(Document); is {
+			err = loadWhole(document)
+		} else {
+			err = file.Read(window, func() {}, records.Take)
+		}
 		if errors.Is(err, fs.ErrNotExist) {
 			break
 		}
@@ -259,4 +295,12 @@ func (decode LogReader) Turns(ctx context.Context, a agent.Agent, n int) ([]agen
 		}
 	}
 	return nil, nil
+}
+
+func loadWhole(document Document) error {
+	err := document.Load()
+	if err == nil && document.Folded().UnknownFormat {
+		return errors.New("it is not in a form that perch knows")
+	}
+	return err
 }

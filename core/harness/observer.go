@@ -239,6 +239,9 @@ func (s Spec) identify(table proc.Table, p proc.Process, userHome string) identi
 		pr.Contained = !sandboxes.Shares(p.PID, home)
 	}
 	pr.Cwd, _ = table.Cwd(p.PID) // a row can do without
+	if len(s.Variables) > 0 {
+		pr.Env, _ = table.Env(p.PID, s.Variables...) // the same failure has left it no home
+	}
 	if s.Inspect != nil && !s.Inspect(table, &pr) {
 		return identity{readable: true}
 	}

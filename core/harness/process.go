@@ -35,6 +35,8 @@ type Process struct {
 	Harness string
 	Argv    []string
 	Args    Args
+	// Env holds those of Spec.Variables that it has.
+	Env map[string]string
 	// Home is its config folder.
 	Home, Cwd, Version string
 	// Contained is set when its config folder is not the one that perch finds at that path. A sandbox that shares the folder is no container.
@@ -147,6 +149,9 @@ func (pr *Process) FollowTitle(p *Pass) {
 	}
 }
 
+// Unprompted is the verdict on a process that has had no message yet.
+func (pr *Process) Unprompted() Verdict { return Verdict{State: agent.Idle, Since: pr.Began()} }
+
 // AtDialog is the verdict on a process at a start-up dialog.
 func (pr *Process) AtDialog(question string) Verdict {
 	return Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: question, Since: pr.Began(), Wait: question}
@@ -219,6 +224,16 @@ func (p *Pass) StaysUnanswered(tty string, since, seen time.Time) bool {
 	}
 	p.AgainBy(p.Now.Truncate(inputPace).Add(inputPace))
 	return true
+}
+
+// IsStill reports whether nothing has been drawn on its terminal for some seconds, and has that asked again.
+func (pr *Process) IsStill(p *Pass) bool {
+	const pace = 2 * time.Second
+	if p.StaysSilent(pr.TTY, p.Now) {
+		return true
+	}
+	p.AgainBy(p.Now.Add(pace))
+	return false
 }
 
 // Look follows a screen, and reads it again only when its terminal may have been written to.

@@ -107,19 +107,6 @@ func (f *Fold) Retrying(failures int, reason string) Verdict {
 	return GoesOn(agent.Pending{On: agent.OnRetry}, fmt.Sprintf("Retry %d · %s", failures, reason), f.Began)
 }
 
-// Describe gives a row the log's path, its receipt, and the name that the person chose or else the first prompt.
-func (l *Log[D]) Describe(row *Sighting) {
-	row.Local.Transcript = l.Path
-	row.Why = l.Records.Folded().Why()
-	l.Records.Folded().Report(row)
-	if name := cmp.Or(l.Records.Folded().Name, l.Opening.Folded().Name); name != "" {
-		row.Name = name
-		row.Named = true
-	} else {
-		row.Title = l.FirstPrompt()
-	}
-}
-
 // SeenWaiting is the verdict on a prompt that only its terminal shows. It is the same wait for as long as it has the same key.
 func (pr *Process) SeenWaiting(p *Pass, need agent.Need, detail, key string) Verdict {
 	v := Verdict{State: agent.Waiting, Need: need, Detail: detail, Since: p.Now}

@@ -22,6 +22,10 @@ type Spec struct {
 	// OwnArgs returns the arguments after the program, if it is this one. With none, the first must be one of Processes.
 	OwnArgs func(argv []string) (args []string, ours bool)
 	Args    Syntax
+	// Variables names those that Process.Env holds.
+	Variables []string
+	// Relaunches is set for a program with FindLog that starts itself again as its own child. Those processes have one row.
+	Relaunches bool
 	// Inspect may add to what is known of a new process, or turn it down. It may block.
 	Inspect func(table proc.Table, pr *Process) (ours bool)
 	Home    Folder

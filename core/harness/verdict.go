@@ -56,6 +56,9 @@ type OpenCall struct {
 // Contained is why the state of a process in a container is unknown.
 const Contained = "It runs in a container, where perch cannot read its files"
 
+// NoSession is why the state of a process that has left no record is unknown.
+const NoSession = "It keeps no session that perch can find"
+
 // StillStarting is why the state of a process that has yet to show one is unknown.
 const StillStarting = "Starting"
 

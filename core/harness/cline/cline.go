@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	title      = "Cline"
-	screenPace = 2 * time.Second
+	title        = "Cline"
+	dataVariable = "CLINE_DATA_DIR"
+	screenPace   = 2 * time.Second
 	// approvalGrace is how long an automatic approval may take. The status is `pending` for those too.
 	approvalGrace = 600 * time.Millisecond
 )
@@ -31,23 +32,19 @@ var spec = harness.Spec{
 			"--cline-hub-daemon -z --zen --kanban --update -V --version -h --help",
 		Headless: "--json --acp",
 	},
-	Inspect: inspect,
-	Home:    harness.Folder{Variable: "CLINE_DIR", Default: ".cline", Inside: "data"},
-	Watch:   newHome,
+	Inspect:   inspect,
+	Home:      harness.Folder{Variable: "CLINE_DIR", Default: ".cline", Inside: "data"},
+	Variables: []string{dataVariable},
+	Decode:    func(path string) harness.Decoder { return &conversation{dir: filepath.Dir(path)} },
+	FindLog:   newSession,
 }
 
 // Program returns all that perch can do with Cline.
-func Program(k harness.Kit) harness.Program {
-	program := spec.Program(k)
-	program.Reader = reader{}
-	return program
-}
+func Program(k harness.Kit) harness.Program { return spec.Program(k) }
 
 // inspect follows the other ways to name its folder.
 func inspect(table proc.Table, pr *harness.Process) (ours bool) {
-	const variable = "CLINE_DATA_DIR"
-	env, _ := table.Env(pr.PID, variable) // the kit drops a process that hides its environment
-	dir := cmp.Or(pr.Args.Value("--data-dir"), env[variable])
+	dir := cmp.Or(pr.Args.Value("--data-dir"), pr.Env[dataVariable])
 	if config := pr.Args.Value("--config"); dir == "" && config != "" {
 		dir = filepath.Join(config, "data")
 	}
@@ -57,9 +54,11 @@ func inspect(table proc.Table, pr *harness.Process) (ours bool) {
 	return harness.NoChildOf(pr.Name)(table, pr)
 }
 
-func (s *session) judge(p *harness.Pass) harness.Verdict {
+// Judge implements harness.JudgingFinder.
+func (s *session) Judge(p *harness.Pass, records harness.Decoder) harness.Verdict {
+	c, _ := records.(*conversation)
 	// A subagent's prompt and the first sign-in are in no file.
-	if !s.Headless && (s.manifest.Status == "" || s.manifest.isUnderWay()) {
+	if !s.Headless && (c.manifest.Status == "" || c.manifest.isUnderWay()) {
 		if !s.Look(p, screenPace, time.Time{}) {
 			return harness.Undecided()
 		}
@@ -68,48 +67,36 @@ func (s *session) judge(p *harness.Pass) harness.Verdict {
 		}
 	}
 	switch {
-	case s.Contained:
-		return harness.Unknown(harness.Contained)
-	case s.doubt:
-		return harness.Unknown("Several run in its folder, and with its telemetry off no file says whose session is whose")
-	case s.reading.Overdue(p):
-		return harness.Slow(p, s.dir)
-	case s.reading.Busy():
-		return harness.Undecided()
-	case s.err != nil:
-		p.Problem("cannot read a session's records: %v", s.err)
-		return harness.Unknown("Its records cannot be read")
 	// Nothing is written before the first message, and whatever is older than the process is no news.
-	case s.manifest.Status == "", s.manifest.written.Before(s.Started):
-		return harness.Verdict{State: agent.Idle, Since: s.Began()}
-	case s.manifest.isUnderWay():
-		return s.underWay(p)
-	case !slices.Contains([]string{"idle", "completed", "failed", "cancelled"}, s.manifest.Status):
-		return harness.UnknownFormat(p, title, s.dir)
-	case s.fold.Stage != harness.TurnEnded || s.fold.Touched.Before(s.Started):
-		return harness.Verdict{State: agent.Idle, Since: s.fold.Touched}
+	case c.manifest.Status == "", c.manifest.written.Before(s.Started):
+		return s.Unprompted()
+	case c.manifest.isUnderWay():
+		return s.underWay(p, c)
+	case !slices.Contains([]string{"idle", "completed", "failed", "cancelled"}, c.manifest.Status):
+		return harness.UnknownFormat(p, title, c.dir)
+	case c.Touched.Before(s.Started):
+		return harness.Verdict{State: agent.Idle, Since: c.Touched}
 	// A queued message may follow.
-	case p.Within(harness.FollowGrace, s.manifest.written):
+	case p.Within(harness.FollowGrace, c.manifest.written):
 		return harness.Undecided()
 	}
-	return s.fold.Outcome
+	return c.Outcome
 }
 
-func (s *session) underWay(p *harness.Pass) harness.Verdict {
-	fold, since := s.fold, s.manifest.written
-	// A new message is written only with the first reply to it.
-	if fold.Stage != harness.MidTurn || fold.Began.Before(s.Started) {
-		fold = harness.Fold{Began: since}
+func (s *session) underWay(p *harness.Pass, c *conversation) harness.Verdict {
+	fold := c.Fold
+	// The messages may end in the middle of an earlier process's turn.
+	if fold.Began.Before(s.Started) {
+		fold = harness.Fold{Began: c.manifest.written}
 	}
-	changed := slices.MaxFunc([]time.Time{since, fold.Touched}, time.Time.Compare)
 	onScreen := func(words string) bool {
-		return s.Screen.At.After(changed.Add(screenPace)) && strings.Contains(s.Screen.Text, "\n "+words)
+		return s.Screen.At.After(c.Touched.Add(screenPace)) && strings.Contains(s.Screen.Text, "\n "+words)
 	}
-	v := harness.Verdict{State: agent.Waiting, Need: agent.NeedApproval, Detail: fold.SomeCall(), Since: changed, Wait: changed.String()}
+	v := harness.Verdict{State: agent.Waiting, Need: agent.NeedApproval, Detail: fold.SomeCall(), Since: c.Touched, Wait: c.Touched.String()}
 	switch {
-	case s.manifest.Status == "pending" && p.Within(approvalGrace, since):
+	case c.manifest.Status == "pending" && p.Within(approvalGrace, c.manifest.written):
 		p.Unsettled = true
-	case s.manifest.Status == "pending", onScreen("Cline needs permission"):
+	case c.manifest.Status == "pending", onScreen("Cline needs permission"):
 		return v
 	case len(fold.Calls) == 1 && fold.Calls[0].Need != "", onScreen("Cline is asking a question"):
 		v.Need = agent.NeedQuestion

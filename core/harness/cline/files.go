@@ -2,9 +2,8 @@ package cline
 
 import (
 	"cmp"
-	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,8 +22,6 @@ const (
 	largestFile    = 128 << 20
 )
 
-var errUnparsed = errors.New("is not in a form that perch knows")
-
 func fileIn(dir, suffix string) string { return filepath.Join(dir, filepath.Base(dir)+suffix) }
 
 type manifest struct {
@@ -34,7 +31,6 @@ type manifest struct {
 	StartedAt   time.Time `json:"started_at"`
 	Metadata    struct{ Title string }
 
-	dir     string
 	written time.Time
 }
 
@@ -42,7 +38,6 @@ type manifest struct {
 func readManifest(dir string) manifest {
 	path := fileIn(dir, manifestSuffix)
 	m := harness.ReadJSON[manifest](path)
-	m.dir = dir
 	if info, err := os.Stat(path); err == nil {
 		m.written = info.ModTime()
 	}
@@ -51,21 +46,45 @@ func readManifest(dir string) manifest {
 
 func (m manifest) isUnderWay() bool { return m.Status == "running" || m.Status == "pending" }
 
-// contents is a session as its files have it.
-type contents struct {
+// conversation is a session as its two files have it.
+type conversation struct {
+	harness.Fold
+	dir      string
 	manifest manifest
-	fold     harness.Fold
-	err      error
 }
 
-// readContents begins with the manifest, which is written last.
-func readContents(dir string) (c contents) {
-	c.manifest = readManifest(dir)
-	c.err = readMessages(fileIn(dir, messagesSuffix), &c.fold)
-	if c.manifest.Status == "" && !c.manifest.written.IsZero() {
-		c.err = fmt.Errorf("%s %w", fileIn(dir, manifestSuffix), errUnparsed)
+var _ harness.Document = (*conversation)(nil)
+
+// Beside implements harness.Document.
+func (c *conversation) Beside() []string { return []string{c.dir, fileIn(c.dir, manifestSuffix)} }
+
+// Load implements harness.Document. It begins with the manifest, which is written last.
+func (c *conversation) Load() error {
+	m := readManifest(c.dir)
+	c.manifest = m
+	c.Header = harness.Header{ID: filepath.Base(c.dir), Title: harness.FirstLine(m.Metadata.Title), Cwd: m.Cwd, Created: m.StartedAt}
+	c.UnknownFormat = m.Status == "" && !m.written.IsZero()
+	raw, err := files.Read(fileIn(c.dir, messagesSuffix), largestFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return c
+	var file struct{ Messages []json.RawMessage }
+	if err == nil && harness.Decode(raw, &file) != nil {
+		c.UnknownFormat = true
+	}
+	for _, m := range file.Messages {
+		c.Take(m)
+	}
+	switch {
+	// A new message is written only with the first reply to it.
+	case m.isUnderWay() && c.Stage != harness.MidTurn:
+		c.TurnBegan(m.written)
+	case m.isUnderWay() && m.written.After(c.Touched):
+		c.TurnWentOn(m.written)
+	case !m.isUnderWay() && c.Stage == harness.MidTurn:
+		c.Dropped(c.Touched)
+	}
+	return nil
 }
 
 type message struct {
@@ -90,50 +109,36 @@ type block struct {
 // wrapping is what Cline puts around the person's words.
 var wrapping = regexp.MustCompile(`(?s)<mode_notice>.*?</mode_notice>|</?user_(input|command)\b[^>]*>`)
 
-func readMessages(path string, fold *harness.Fold) error {
-	raw, err := files.Read(path, largestFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	var file struct{ Messages []message }
-	if harness.Decode(raw, &file) != nil {
-		return fmt.Errorf("%s %w", path, errUnparsed)
-	}
-	for _, m := range file.Messages {
-		take(fold, m)
-	}
-	return nil
-}
-
-func take(fold *harness.Fold, m message) {
+// Take implements harness.Decoder.
+func (c *conversation) Take(raw []byte) {
+	var m message
+	_ = harness.Decode(raw, &m) // the whole file has been parsed
 	at, words := m.TS.Time(), m.Content.Words(func(b block) string { return b.Text })
 	switch {
 	case m.Metadata.DisplayRole == "error":
-		fold.Failed(at, words)
+		c.Failed(at, words)
 	case m.Metadata.DisplayRole != "":
 	case m.Role == "assistant":
-		takeReply(fold, m, words)
+		c.takeReply(m, words)
 	case words != "":
-		fold.Calls = nil
-		fold.Prompted(at, strings.TrimSpace(wrapping.ReplaceAllString(words, "")))
-		fold.TurnBegan(at)
+		c.Calls = nil
+		c.Prompted(at, strings.TrimSpace(wrapping.ReplaceAllString(words, "")))
+		c.TurnBegan(at)
 	}
 	for _, b := range m.Content.List {
 		if b.Type == "tool_result" {
-			takeResult(fold, at, b)
+			c.takeResult(at, b)
 		}
 	}
 }
 
-func takeReply(fold *harness.Fold, m message, words string) {
+func (c *conversation) takeReply(m message, words string) {
 	at := m.TS.Time()
-	fold.Calls = nil
-	fold.TurnWentOn(at)
+	c.Calls = nil
+	c.TurnWentOn(at)
 	if words != "" {
-		fold.Replied(at, words)
+		c.Replied(at, words)
+		c.Drew(words)
 	}
 	for _, b := range m.Content.List {
 		if b.Type != "tool_use" {
@@ -149,42 +154,25 @@ func takeReply(fold *harness.Fold, m message, words string) {
 			call.Need = agent.NeedQuestion
 			call.Detail = harness.Summary("", in.Question)
 		}
-		fold.CallBegan(call)
+		c.CallBegan(call)
+		c.Drew(cmp.Or(in.Command, in.Question))
 	}
-	if len(fold.Calls) == 0 {
-		fold.Finished(at)
+	if len(c.Calls) == 0 {
+		c.Finished(at)
 	}
 }
 
-func takeResult(fold *harness.Fold, at time.Time, result block) {
-	call := fold.Call(result.ToolUseID)
-	fold.CallEnded(result.ToolUseID)
-	fold.TurnWentOn(at)
+func (c *conversation) takeResult(at time.Time, result block) {
+	call := c.Call(result.ToolUseID)
+	c.CallEnded(result.ToolUseID)
+	c.TurnWentOn(at)
 	switch {
 	case strings.Contains(result.Content, "was rejected by the user"):
-		fold.Remarked(at, harness.Refused(call.Detail, ""))
+		c.Remarked(at, harness.Refused(call.Detail, ""))
 	case call.Need == agent.NeedQuestion:
-		fold.Remarked(at, call.Detail+" → "+result.Content)
+		c.Remarked(at, call.Detail+" → "+result.Content)
 	// This tool ends a run that has no person.
 	case result.Name == "submit_and_exit":
-		fold.Finished(at)
+		c.Finished(at)
 	}
-}
-
-// reader implements harness.Reader.
-type reader struct{}
-
-var _ harness.Reader = reader{}
-
-// Turns implements harness.Reader.
-func (reader) Turns(_ context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
-	if a.Local.Transcript == "" {
-		return nil, nil
-	}
-	var fold harness.Fold
-	fold.KeepTurns()
-	if err := readMessages(a.Local.Transcript, &fold); err != nil {
-		return nil, fmt.Errorf("cannot read its transcript: %w", err)
-	}
-	return fold.LastTurns(n), nil
 }

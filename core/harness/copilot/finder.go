@@ -56,7 +56,10 @@ type finder struct {
 	loads []time.Time
 }
 
-var _ harness.DecodingFinder = (*finder)(nil)
+var (
+	_ harness.DecodingFinder = (*finder)(nil)
+	_ harness.CrashFinder    = (*finder)(nil)
+)
 
 // Decode implements harness.DecodingFinder.
 func (f *finder) Decode(path string) harness.Decoder {
@@ -203,7 +206,7 @@ func (f *finder) readLog() {
 	})
 }
 
-// Crashed implements harness.LogFinder.
+// Crashed implements harness.CrashFinder.
 func (f *finder) Crashed() bool {
 	// An editor may kill a server that it has done with.
 	if f.App && f.Verdict.State != agent.Working && f.Verdict.State != agent.Waiting {

@@ -33,25 +33,18 @@ func (m message) words() string {
 // conversation implements harness.Decoder.
 type conversation struct {
 	harness.Fold
-	tree    harness.Tree
-	id      string
-	created time.Time
-	// lastWords is the latest thing that the screen was given to show.
-	lastWords string
+	tree harness.Tree
 	// failure is the record of the latest error, and retries counts those in a row that Pi tries again after.
 	failure string
 	retries int
 }
-
-func newConversation(string) *conversation { return &conversation{} }
 
 // Take implements harness.Decoder.
 func (c *conversation) Take(line []byte) {
 	var r record
 	c.UnknownFormat = harness.Decode(line, &r) != nil || r.Type == ""
 	if r.Type == "session" {
-		c.id = r.ID
-		c.created = r.Timestamp
+		c.Header = harness.Header{ID: r.ID, Created: r.Timestamp}
 		return
 	}
 	c.tree.Place(&c.Fold, r.ID, r.ParentID)
@@ -73,7 +66,7 @@ func (c *conversation) takeMessage(r record) {
 	switch m, at := r.Message, r.Timestamp; m.Role {
 	case "user":
 		c.Prompted(at, cmp.Or(m.words(), "[an image]"))
-		c.lastWords = ending(m.words())
+		c.Drew(m.words())
 		if c.Stage != harness.MidTurn || c.retries > 0 || len(c.Calls) > 0 || c.Began.IsZero() {
 			c.Calls = nil
 			c.TurnBegan(at)
@@ -96,12 +89,12 @@ func (c *conversation) takeReply(r record) {
 	c.Used(harness.Usage{Model: m.Model, ContextTokens: m.Usage.TotalTokens})
 	if words := m.words(); words != "" {
 		c.Replied(at, words)
-		c.lastWords = ending(words)
+		c.Drew(words)
 	}
 	for _, b := range m.Content.List {
 		if b.Type == "toolCall" {
 			c.CallBegan(b.Arguments.Call(at, b.ID, b.Name))
-			c.lastWords = cmp.Or(ending(b.Arguments.Command), c.lastWords)
+			c.Drew(b.Arguments.Command)
 		}
 	}
 	if m.StopReason != "error" {

@@ -2,7 +2,10 @@
 package pi
 
 import (
+	"cmp"
+	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -10,22 +13,25 @@ import (
 )
 
 const (
-	title      = "Pi"
 	screenPace = time.Second
 	// drawDelay is how far the screen may trail the records.
 	drawDelay = 2 * time.Second
+	// resumable is how many sessions from before its start its screen is searched for.
+	resumable      = 8
+	folderVariable = "PI_CODING_AGENT_SESSION_DIR"
 )
 
 var spec = harness.Spec{
-	Name: "pi", Title: title,
+	Name: "pi", Title: "Pi",
 	// It takes the name pi a moment after its start, and that erases its arguments.
 	Processes: append([]string{"pi"}, harness.NodeNames()...),
 	OwnArgs:   harness.Script("pi", "/pi-coding-agent/"),
 	Args:      harness.Syntax{NoSession: "install remove uninstall update list config auth mcp -h --help -v --version --export --list-models"},
 	Inspect:   harness.NoChildOf("pi"),
 	Home:      harness.Folder{Variable: "PI_CODING_AGENT_DIR", Default: ".pi/agent"},
-	Decode:    func(path string) harness.Decoder { return newConversation(path) },
-	Watch:     newHome,
+	Variables: []string{folderVariable},
+	Decode:    func(string) harness.Decoder { return &conversation{} },
+	FindLog:   newSession,
 }
 
 // Program returns all that perch can do with Pi.
@@ -33,25 +39,49 @@ func Program(k harness.Kit) harness.Program { return spec.Program(k) }
 
 var (
 	// spinner is in the top rule of the input box. Before 1.0 it had a line above that.
-	spinner    = regexp.MustCompile(`(?m)^(──)? [⠀-⣿] \pL`)
-	newSession = regexp.MustCompile(`✓ New session started\s+─`)
+	spinner = regexp.MustCompile(`(?m)^(──)? [⠀-⣿] \pL`)
+	cleared = regexp.MustCompile(`✓ New session started\s+─`)
 	// dialog is a choice or a field that Pi or an extension has put in the place of the input box. Its first line asks.
 	dialog = regexp.MustCompile(`(?m)^─+\n\s*([^─\s].*)\n(?:[^─\n].*\n|\n)*? (?:↑↓ navigate  enter select|enter submit)  (?s:[^─]*)^─+\n?(?s:[^─]*)\z`)
 )
 
-func (s *session) judge(p *harness.Pass) harness.Verdict {
-	if s.Contained {
-		return harness.Unknown(harness.Contained)
+// session is a process, which no file names.
+type session struct {
+	*harness.Process
+	// folder holds its session files.
+	folder string
+	found  harness.FoundLog
+}
+
+var _ harness.JudgingFinder = (*session)(nil)
+
+func newSession(pr *harness.Process) harness.LogFinder {
+	name := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimPrefix(pr.Cwd, "/"))
+	folder := cmp.Or(pr.Args.Value("--session-dir"), pr.Env[folderVariable], filepath.Join(pr.Home, "sessions", "--"+name+"--"))
+	// With no terminal and no session, it may be another program of that name.
+	return &session{Process: pr, folder: pr.Abs(folder), found: harness.FoundLog{Unconfirmed: pr.Headless}}
+}
+
+// Find implements harness.LogFinder.
+func (s *session) Find(p *harness.Pass) harness.FoundLog {
+	if p.Watch(s.folder) || s.found.Among == nil {
+		s.found.Among = harness.RecentFiles(s.folder, "*.jsonl", s.Started, resumable)
 	}
-	if v, troubled := s.log.Trouble(p, title); troubled {
-		return v
+	// /new writes nothing before the next message.
+	if cleared.MatchString(s.Screen.Text) {
+		s.found.Cleared = s.Screen.At.Add(-drawDelay)
 	}
-	if !s.Headless && s.Screen.At.IsZero() {
+	return s.found
+}
+
+// Judge implements harness.JudgingFinder.
+func (s *session) Judge(p *harness.Pass, records harness.Decoder) harness.Verdict {
+	c, _ := records.(*conversation)
+	if !s.Headless && !s.Look(p, screenPace, time.Time{}) {
 		return harness.Undecided()
 	}
-	c := s.log.Records
 	if asks := dialog.FindStringSubmatch(s.Screen.Text); asks != nil && s.Screen.At.After(c.Touched) {
-		return s.waiting(p, harness.FirstLine(asks[1]))
+		return s.waiting(p, c, harness.FirstLine(asks[1]))
 	}
 	// Whatever is older than the process is no news.
 	ran := c.Touched.After(s.Started)
@@ -61,34 +91,19 @@ func (s *session) judge(p *harness.Pass) harness.Verdict {
 	switch {
 	case drawn && busy && (!ran || v.State != agent.Working):
 		return harness.Verdict{State: agent.Working}
-	case !ran && s.doubt && !s.Screen.Readable:
-		return harness.Unknown("Several run in its folder, and only in a multiplexer can perch tell whose session is whose")
 	case !ran:
-		return harness.Verdict{State: agent.Idle, Since: s.Began()}
+		return s.Unprompted()
 	// A cancelled retry leaves no record. While one is awaited, the spinner turns.
 	case c.isRetrying() && drawn && !busy:
 		return harness.Verdict{State: agent.Idle, Since: c.Touched}
-	case c.isRetrying() && !s.Screen.Readable && !s.Headless && s.isStill(p):
+	case c.isRetrying() && !s.Screen.Readable && !s.Headless && s.IsStill(p):
 		return harness.Unknown("It no longer shows a retry, and has recorded no outcome")
-	// A queued message follows a reply at once, and the note of a retry follows an error.
-	case !v.Finished.IsZero() && p.Within(harness.FollowGrace, v.Since):
-		p.Unsettled = true
-		return c.Working()
 	}
 	return v
 }
 
-// isStill reports whether nothing has been drawn for some seconds, and has that asked again.
-func (s *session) isStill(p *harness.Pass) bool {
-	if p.StaysSilent(s.TTY, p.Now) {
-		return true
-	}
-	p.AgainBy(p.Now.Add(drawDelay))
-	return false
-}
-
-func (s *session) waiting(p *harness.Pass, question string) harness.Verdict {
-	if calls := s.log.Records.Calls; len(calls) > 0 && calls[0].At.After(s.Started) {
+func (s *session) waiting(p *harness.Pass, c *conversation, question string) harness.Verdict {
+	if calls := c.Calls; len(calls) > 0 && calls[0].At.After(s.Started) {
 		return s.SeenWaiting(p, agent.NeedApproval, question+" · "+calls[0].Detail, question+calls[0].ID)
 	}
 	return s.SeenWaiting(p, agent.NeedDialog, question, question)

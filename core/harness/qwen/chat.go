@@ -15,6 +15,7 @@ import (
 // record is a line of a chat file.
 type record struct {
 	UUID, ParentUUID, Type, Subtype string
+	SessionID                       string
 	Timestamp                       time.Time
 	Message                         struct{ Parts []part }
 	ToolCallResult                  struct {
@@ -80,12 +81,11 @@ type chat struct {
 	hasGoal bool
 }
 
-func newChat(string) *chat { return &chat{} }
-
 // Take implements harness.Decoder.
 func (c *chat) Take(line []byte) {
 	var r record
 	c.UnknownFormat = harness.Decode(line, &r) != nil || r.Type == ""
+	c.Header = cmp.Or(c.Header, harness.Header{ID: r.SessionID, Created: r.Timestamp})
 	c.tree.Place(&c.Fold, r.UUID, r.ParentUUID)
 	switch r.Type {
 	case "user":
@@ -208,9 +208,6 @@ func (c *chat) Judge(p *harness.Pass) harness.Verdict {
 		return harness.GoesOn(agent.Pending{On: agent.OnTask}, c.tasks[0].Detail, c.Began)
 	case c.hasGoal:
 		return harness.GoesOn(agent.Pending{On: agent.OnTask}, "It goes on toward its goal", c.Began)
-	case p.Within(harness.FollowGrace, c.Touched):
-		p.Unsettled = true
-		return c.Working()
 	}
 	return c.Fold.Judge(p)
 }

@@ -15,14 +15,13 @@ import (
 )
 
 const (
-	title      = "Qwen Code"
 	screenPace = 2 * time.Second
 	// drawDelay is how far the title and the screen may trail the records.
 	drawDelay = time.Second
 )
 
 var spec = harness.Spec{
-	Name: "qwen", Title: title,
+	Name: "qwen", Title: "Qwen Code",
 	Processes: append([]string{"qwen"}, harness.NodeNames()...),
 	OwnArgs:   harness.Script("qwen", "/qwen-code/"),
 	Args: harness.Syntax{
@@ -30,9 +29,11 @@ var spec = harness.Spec{
 		NoSession: "auth board channel extensions hooks mcp review sandbox serve sessions update --acp --experimental-acp -v --version -h --help",
 		Headless:  "-p --prompt",
 	},
-	Home:   harness.Folder{Variable: "QWEN_HOME", Default: ".qwen"},
-	Decode: func(path string) harness.Decoder { return newChat(path) },
-	Watch:  func(string) harness.Home { return &home{} },
+	Home:       harness.Folder{Variable: "QWEN_HOME", Default: ".qwen"},
+	Variables:  []string{folderVariable},
+	Relaunches: true,
+	Decode:     func(string) harness.Decoder { return &chat{} },
+	FindLog:    func(pr *harness.Process) harness.LogFinder { return &session{Process: pr} },
 }
 
 // Program returns all that perch can do with Qwen Code.
@@ -54,7 +55,7 @@ var (
 )
 
 // sign returns what the terminal showed, and when. A setting can take the state out of the title, so a plain one is believed only once it has had a mark.
-func (s *session) sign(p *harness.Pass) (sign, time.Time) {
+func (s *session) sign(p *harness.Pass, c *chat) (sign, time.Time) {
 	if !p.StaysSilent(s.TTY, s.Title.At) {
 		s.FollowTitle(p)
 	}
@@ -78,20 +79,19 @@ func (s *session) sign(p *harness.Pass) (sign, time.Time) {
 	case s.Screen.Readable:
 		return rests, s.Screen.At
 	// While it works, it counts the seconds on its screen.
-	case s.Title.Readable && len(s.log.Records.Calls) == 0 && proc.SilentSince(s.TTY, p.Now):
+	case s.Title.Readable && len(c.Calls) == 0 && proc.SilentSince(s.TTY, p.Now):
 		return rests, p.Now
 	}
 	return nothing, p.Now
 }
 
-func (s *session) judge(p *harness.Pass) harness.Verdict {
+// Judge implements harness.JudgingFinder.
+func (s *session) Judge(p *harness.Pass, records harness.Decoder) harness.Verdict {
+	c, _ := records.(*chat)
 	if s.Headless {
 		return harness.Verdict{State: agent.Working, Since: s.Began()}
 	}
-	if v, troubled := s.log.Trouble(p, title); troubled {
-		return v
-	}
-	c := s.log.Records
+	hasTurns := c.Stage != harness.NoTurn
 	// Whatever is older than the process is no news, and nor is a turn in another terminal that has the same session.
 	if c.Touched.Before(s.Started) || proc.SilentSince(s.TTY, c.Began) {
 		c = &chat{}
@@ -101,8 +101,7 @@ func (s *session) judge(p *harness.Pass) harness.Verdict {
 	if len(c.tasks) > 0 && s.Look(p, screenPace, time.Time{}) && strings.Contains(s.Screen.Text, "⚠ needs approval") {
 		return s.SeenWaiting(p, agent.NeedApproval, "A subagent needs approval", "subagent")
 	}
-	shown, at := s.sign(p)
-	s.shown = shown
+	shown, at := s.sign(p, c)
 	if shown == busy {
 		s.lastBusy = at
 	}
@@ -114,7 +113,7 @@ func (s *session) judge(p *harness.Pass) harness.Verdict {
 	case shown == asks, shown == busy:
 		return c.underWay()
 	case c.Stage == harness.NoTurn:
-		return s.beforeATurn(p)
+		return s.beforeATurn(p, hasTurns)
 	case c.Stage == harness.TurnEnded:
 		return c.Judge(p)
 	case shown == nothing:
@@ -129,18 +128,16 @@ func (s *session) judge(p *harness.Pass) harness.Verdict {
 	return harness.Verdict{State: agent.Idle, Since: c.Touched}
 }
 
-func (s *session) beforeATurn(p *harness.Pass) harness.Verdict {
+func (s *session) beforeATurn(p *harness.Pass, hasTurns bool) harness.Verdict {
 	switch {
-	case !s.marksTitle && s.log.Records.Stage == harness.NoTurn && startupDialog(s.Screen.Text) != "":
+	case !s.marksTitle && !hasTurns && startupDialog(s.Screen.Text) != "":
 		return s.AtDialog(startupDialog(s.Screen.Text))
-	case s.status.SessionID != "", s.marksTitle:
-		return harness.Verdict{State: agent.Idle, Since: s.Began()}
-	case s.Contained:
-		return harness.Unknown(harness.Contained)
+	case s.found.Path != "", s.marksTitle:
+		return s.Unprompted()
 	case p.Within(harness.StartGrace, s.Started):
 		return harness.Starting()
 	}
-	return harness.Unknown("It keeps no session that perch can find")
+	return harness.Unknown(harness.NoSession)
 }
 
 func startupDialog(screen string) string {
@@ -152,13 +149,12 @@ func startupDialog(screen string) string {
 
 // unseen judges a turn under way by the records alone.
 func (s *session) unseen(p *harness.Pass, c *chat) harness.Verdict {
-	if p.StaysSilent(s.TTY, p.Now) {
+	if s.IsStill(p) {
 		if c.errors > 0 {
 			return c.failed()
 		}
 		return harness.Unknown("It has gone quiet in a turn, and perch can read neither a state in its title nor its screen")
 	}
-	p.AgainBy(p.Now.Add(screenPace))
 	if len(c.Calls) > 0 {
 		return harness.Unknown("Only its title or its screen would say whether it asks or runs " + c.Calls[0].Detail)
 	}
