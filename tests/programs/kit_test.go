@@ -5,6 +5,7 @@ package programs_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"perch/core/agent"
 	"perch/tests/rig"
@@ -64,8 +65,9 @@ func pending(on agent.PendingOn) rig.Match {
 func TestQwenCodeThroughItsStates(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		w.UseQwen()
+		w.Setenv("QWEN_CODE_ENABLE_AGENT_TEAM", "1")
 		w.Daemon()
-		s := start(w, w.Watch("--all"), "work", "qwen", "Type your message")
+		s := start(w, w.Watch("--all"), "work", "qwen --allowed-tools monitor,cron_create,team_create,agent", "Type your message")
 
 		s.say(`do:tool run_shell_command {"command":"touch a.txt"}`)
 		s.await(rig.Harness("qwen"), rig.Need(agent.NeedApproval), rig.Detail("touch a.txt"))
@@ -80,6 +82,22 @@ func TestQwenCodeThroughItsStates(t *testing.T) {
 		s.Type(rig.Enter)
 		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
 		s.read("Refused: run_shell_command: touch a.txt", "Which? → Green", model.AfterTool)
+
+		s.say(`do:tool monitor {"command":"until [ -e built ]; do sleep 0.1; done"}`)
+		s.await(pending(agent.OnTask), rig.Detail("monitor: until"))
+		w.WriteFile(rig.Home+"/api/built", "")
+		s.await(rig.State(agent.Done), rig.Detail(model.Greeting))
+
+		s.say(`do:tool team_create {"team_name":"crew"}`)
+		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
+		s.say(`do:tool agent {"name":"kid","description":"Survey","prompt":"do:slow do:say Surveyed"}`)
+		s.await(pending(agent.OnTask), rig.Detail("Teammate: kid"))
+		w.Eventually("the teammate's request", func() bool { return w.Model.Heard("Surveyed") > 1 })
+		w.Release("Surveyed")
+		s.await(rig.State(agent.Done))
+
+		s.say(`do:tool cron_create {"cron":"` + time.Now().Add(48*time.Hour).Format("4 15 2 1 *") + `","prompt":"Look again","recurring":false}`)
+		s.await(pending(agent.OnTask), rig.Detail("Timer: Look again"))
 
 		s.say("do:err")
 		s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
@@ -165,5 +183,34 @@ func TestClineThroughItsStates(t *testing.T) {
 		s.await(rig.State(agent.Working))
 		w.Release("do:err")
 		s.await(rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
+	})
+}
+
+func TestQwenCodeAndClineInAnEditor(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		w.UseQwen()
+		w.UseCline()
+		list := w.Watch()
+		editors := map[string]*rig.ACPClient{
+			"qwen":  w.StartACP(rig.Cmd{Argv: []string{"qwen", "--acp", "--approval-mode", "default"}, Dir: w.Project("api")}),
+			"cline": w.StartACP(rig.Cmd{Argv: []string{"cline", "--acp"}, Dir: w.Project("web")}),
+		}
+		editors["qwen"].Prompt(`do:tool run_shell_command {"command":"touch qwen.txt"}`)
+		editors["cline"].Prompt(`do:tool run_commands {"commands":["touch cline.txt"]}`)
+		for program, editor := range editors {
+			list.Await(rig.Harness(program), rig.Place(agent.PlaceApp), rig.Need(agent.NeedApproval), rig.Detail("touch "+program+".txt"))
+			editor.Allow()
+		}
+		for program, editor := range editors {
+			list.Await(rig.Harness(program), rig.State(agent.Done), rig.Detail(model.AfterTool))
+			editor.AwaitEnd()
+			editor.Prompt("do:err")
+		}
+		for program := range editors {
+			list.Await(rig.Harness(program), rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
+		}
+		if rows := list.Now().Agents; len(rows) != len(editors) {
+			t.Errorf("got %+v", rows)
+		}
 	})
 }

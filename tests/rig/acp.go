@@ -47,6 +47,9 @@ func (c *ACPClient) Prompt(text string) {
 	c.call("session/prompt", map[string]any{"sessionId": c.session, "prompt": []map[string]string{{"type": "text", "text": text}}})
 }
 
+// AwaitEnd returns once the agent has told of the end of a turn.
+func (c *ACPClient) AwaitEnd() { c.next(c.replies) }
+
 // Allow waits for a request for permission, and grants it once.
 func (c *ACPClient) Allow() {
 	request := c.next(c.requests)

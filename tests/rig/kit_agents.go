@@ -39,6 +39,9 @@ func (w *World) UseCline() {
 	w.Install("cline")
 	w.Setenv("CLINE_NO_AUTO_UPDATE", "1")
 	w.Setenv("CLINE_DISABLE_CLINE_PASS_NOTICE", "1")
+	// Under an editor it takes its provider from these.
+	w.Setenv("CLINE_PROVIDER", "openai-compatible")
+	w.Setenv("CLINE_API_KEY", madeUpKey)
 	w.Must("cline", "auth", "--provider", "openai-compatible", "--apikey", madeUpKey, "--modelid", "scripted", "--baseurl", w.modelURL+"/v1")
 	w.OnFailure("Cline's sessions", func() string {
 		return output("sh", "-c", `grep -E '"(status|pid|text)":' "$0"/.cline/data/sessions/*/* | cut -c-250`, Home)

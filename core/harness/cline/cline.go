@@ -30,7 +30,8 @@ var spec = harness.Spec{
 		Valued: "--auto-approve -c --cwd --thinking --compaction --id -P --provider -k --key -m --model -s --system --retries -t --timeout --config --data-dir --hooks-dir",
 		NoSession: "auth config plugin skill connect mcp doctor hook schedule hub update version kanban " +
 			"--cline-hub-daemon -z --zen --kanban --update -V --version -h --help",
-		Headless: "--json --acp",
+		Headless: "--json",
+		App:      "--acp",
 	},
 	Inspect:   inspect,
 	Home:      harness.Folder{Variable: "CLINE_DIR", Default: ".cline", Inside: "data"},

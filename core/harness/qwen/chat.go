@@ -3,8 +3,6 @@ package qwen
 import (
 	"cmp"
 	"net/http"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -44,12 +42,16 @@ type part struct {
 	Thought      bool
 	FunctionCall *struct {
 		ID, Name string
-		Args     struct {
-			harness.ToolInput
-			Questions []struct{ Question string }
-		}
+		Args     input
 	}
 	FunctionResponse struct{ Response struct{ Output string } }
+}
+
+type input struct {
+	harness.ToolInput
+	Questions []struct{ Question string }
+	// Prompt is a timer's, and To the teammate that a message is for.
+	Prompt, To string
 }
 
 func (r record) words() string {
@@ -62,11 +64,6 @@ func (r record) words() string {
 	return strings.TrimSpace(strings.Join(words, ""))
 }
 
-var (
-	taskLaunched = regexp.MustCompile(`^(?:Background agent launched successfully|Monitor started)\.\n(?:task_)?id: (\S+)`)
-	taskReported = regexp.MustCompile(`(?s)<task-id>(.*?)</task-id>.*?<status>(\w+)</status>`)
-)
-
 // chat implements harness.Decoder.
 type chat struct {
 	harness.Fold
@@ -76,8 +73,14 @@ type chat struct {
 	lastError string
 	// final is set when the last is of a kind that it does not try again after.
 	final bool
-	// tasks holds the calls that began a subagent or a monitor, under its id. Its end will begin a turn, and so will a goal.
-	tasks   []harness.ToolCall
+	// refused is set while the last record is a call that the person refused or cancelled.
+	refused bool
+	// reviewed is when its auto mode last had a first opinion on a call.
+	reviewed time.Time
+	// inputs holds the arguments of the open calls, by id.
+	inputs map[string]input
+	// tasks will each begin a turn, and so will a goal.
+	tasks   []task
 	hasGoal bool
 }
 
@@ -102,22 +105,23 @@ func (c *chat) Take(line []byte) {
 func (c *chat) takeMessage(r record) {
 	c.errors = 0
 	c.Calls = nil
+	c.refused = false
 	if r.Subtype == "" || r.Subtype == "mid_turn_user_message" {
 		c.Prompted(r.Timestamp, cmp.Or(r.SystemPayload.DisplayText, r.words()))
 	}
 	// A turn that it begins by itself is part of the work that the person asked for.
-	if r.Subtype == "" || r.Subtype == "cron" || c.Began.IsZero() {
+	awaited := c.takeReports(r)
+	if r.Subtype == "" || r.Subtype == "cron" && !awaited || c.Began.IsZero() {
 		c.TurnBegan(r.Timestamp)
 	}
 	c.TurnWentOn(r.Timestamp)
-	for _, task := range taskReported.FindAllStringSubmatch(r.words(), -1) {
-		c.tasks = slices.DeleteFunc(c.tasks, func(call harness.ToolCall) bool { return call.ID == task[1] && task[2] != "running" })
-	}
 }
 
 func (c *chat) takeReply(r record) {
 	c.errors = 0
 	c.Calls = nil
+	c.refused = false
+	c.inputs = map[string]input{}
 	c.TurnWentOn(r.Timestamp)
 	if words := r.words(); words != "" {
 		c.Replied(r.Timestamp, words)
@@ -135,6 +139,7 @@ func (c *chat) takeReply(r record) {
 			call.Detail = harness.Summary("", f.Args.Questions[0].Question)
 		}
 		c.CallBegan(call)
+		c.inputs[f.ID] = f.Args
 	}
 	if len(c.Calls) == 0 {
 		c.Finished(r.Timestamp)
@@ -146,6 +151,7 @@ func (c *chat) takeResult(r record) {
 	call := c.Call(result.CallID)
 	c.CallEnded(result.CallID)
 	c.TurnWentOn(r.Timestamp)
+	c.refused = result.Status == "cancelled"
 	for _, a := range result.ResultDisplay.Answers {
 		c.Remarked(r.Timestamp, a.Question+" → "+a.Answer)
 	}
@@ -155,11 +161,7 @@ func (c *chat) takeResult(r record) {
 		c.Remarked(r.Timestamp, "Interrupted")
 	}
 	for _, p := range r.Message.Parts {
-		if task := taskLaunched.FindStringSubmatch(p.FunctionResponse.Response.Output); task != nil {
-			call.ID = task[1]
-			call.At = r.Timestamp
-			c.tasks = append(c.tasks, call)
-		}
+		c.takeTask(r.Timestamp, call, p.FunctionResponse.Response.Output)
 	}
 }
 
@@ -175,6 +177,8 @@ func (c *chat) takeNote(r record) {
 		}
 	case r.Subtype == "rewind":
 		c.Dropped(r.Timestamp)
+	case strings.HasSuffix(event.Prompt, "permission_classifier_stage1"):
+		c.reviewed = r.Timestamp
 	// Only the turn's own requests have an id of this form. Others fetch such things as a title or a suggestion.
 	case event.Name == "qwen-code.api_error" && event.Subagent == "" && strings.Contains(event.Prompt, "########"):
 		c.errors++
@@ -198,16 +202,4 @@ func (c *chat) underWay() harness.Verdict {
 // failed is the verdict once it has given up after an error.
 func (c *chat) failed() harness.Verdict {
 	return harness.Verdict{State: agent.Failed, Detail: c.lastError, Since: c.Touched, Finished: c.Touched, Worked: c.Touched.Sub(cmp.Or(c.Began, c.Touched))}
-}
-
-// Judge implements harness.Decoder.
-func (c *chat) Judge(p *harness.Pass) harness.Verdict {
-	switch {
-	case !c.EndedIn(agent.Done):
-	case len(c.tasks) > 0:
-		return harness.GoesOn(agent.Pending{On: agent.OnTask}, c.tasks[0].Detail, c.Began)
-	case c.hasGoal:
-		return harness.GoesOn(agent.Pending{On: agent.OnTask}, "It goes on toward its goal", c.Began)
-	}
-	return c.Fold.Judge(p)
 }

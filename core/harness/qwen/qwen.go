@@ -25,9 +25,10 @@ var spec = harness.Spec{
 	Processes: append([]string{"qwen"}, harness.NodeNames()...),
 	OwnArgs:   harness.Script("qwen", "/qwen-code/"),
 	Args: harness.Syntax{
-		Valued:    "-p --prompt -i --prompt-interactive -m --model -r --resume",
-		NoSession: "auth board channel extensions hooks mcp review sandbox serve sessions update --acp --experimental-acp -v --version -h --help",
+		Valued:    "-p --prompt -i --prompt-interactive -m --model -r --resume --approval-mode",
+		NoSession: "auth board channel extensions hooks mcp review sandbox serve sessions update -v --version -h --help",
 		Headless:  "-p --prompt",
+		App:       "--acp --experimental-acp",
 	},
 	Home:       harness.Folder{Variable: "QWEN_HOME", Default: ".qwen"},
 	Variables:  []string{folderVariable},
@@ -88,17 +89,20 @@ func (s *session) sign(p *harness.Pass, c *chat) (sign, time.Time) {
 // Judge implements harness.JudgingFinder.
 func (s *session) Judge(p *harness.Pass, records harness.Decoder) harness.Verdict {
 	c, _ := records.(*chat)
+	c.tasks = slices.DeleteFunc(c.tasks, func(t task) bool { return t.began.Before(s.Started) })
+	if s.App {
+		return s.inEditor(p, c)
+	}
 	if s.Headless {
-		return harness.Verdict{State: agent.Working, Since: s.Began()}
+		return c.underWay()
 	}
 	hasTurns := c.Stage != harness.NoTurn
 	// Whatever is older than the process is no news, and nor is a turn in another terminal that has the same session.
 	if c.Touched.Before(s.Started) || proc.SilentSince(s.TTY, c.Began) {
 		c = &chat{}
 	}
-	c.tasks = slices.DeleteFunc(c.tasks, func(task harness.ToolCall) bool { return task.At.Before(s.Started) })
 	// The prompt of a subagent in the background is only a mark in the footer.
-	if len(c.tasks) > 0 && s.Look(p, screenPace, time.Time{}) && strings.Contains(s.Screen.Text, "⚠ needs approval") {
+	if slices.ContainsFunc(c.tasks, task.mayAsk) && s.Look(p, screenPace, time.Time{}) && strings.Contains(s.Screen.Text, "⚠ needs approval") {
 		return s.SeenWaiting(p, agent.NeedApproval, "A subagent needs approval", "subagent")
 	}
 	shown, at := s.sign(p, c)

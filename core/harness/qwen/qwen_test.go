@@ -1,6 +1,7 @@
 package qwen
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -82,6 +83,80 @@ func TestAMonitorAndAGoalArePending(t *testing.T) {
 		if got := s.Rows(spec); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
+	}
+}
+
+// turn is a message, a call with that output and a reply, a second after the start.
+func turn(subtype, message, args, output string) string {
+	const stamp = `"timestamp":"2026-12-30T04:07:13Z"`
+	return fmt.Sprintf(`{%s,"type":"user","subtype":%q,"message":{"parts":[{"text":%q}]}}
+{%[1]s,"type":"assistant","message":{"parts":[{"functionCall":{"id":"c","name":"tool","args":%[4]s}}]}}
+{%[1]s,"type":"tool_result","toolCallResult":{"callId":"c"},"message":{"parts":[{"functionResponse":{"response":{"output":%[5]q}}}]}}
+{%[1]s,"type":"assistant","message":{"parts":[{"text":"Set"}]}}
+`, stamp, subtype, message, args, output)
+}
+
+func TestATimerAndATeammateArePendingUntilTheyEnd(t *testing.T) {
+	due := started.Add(10 * time.Minute).Local().Format("4 15 2 1 *")
+	timer := turn("", "go", `{"prompt":"Check"}`, "Scheduled one-shot task a1 ("+due+"). Session-only (not written to disk)")
+	wakeup := func(at string) string {
+		return turn("", "go", `{}`, "Scheduled loop wakeup w1.\nScheduled for: "+at+" (in 60s).")
+	}
+	teammate := turn("", "go", `{}`, `Teammate "kid" is now running concurrently.`)
+	report := turn("notification", `<teammate_message from="kid">`, `{}`, "")
+	const done = "7 done Set"
+	for i, c := range []struct{ records, want string }{
+		{timer, "7 working task Timer: Check"},
+		{timer + turn("cron", "another timer", `{}`, ""), "7 working task Timer: Check"},
+		{timer + turn("", "stop", `{}`, "Cancelled job a1."), done},
+		{turn("", "go", `{}`, "Scheduled recurring job a1 (* * * * *)."), done},
+		{wakeup("2026-12-30T04:08:13Z"), "7 working task Wake-up"},
+		{wakeup("2026-12-30T04:08:13Z") + turn("cron", "tick", `{}`, ""), done},
+		{wakeup("2026-12-30T04:07:00Z"), done},
+		{wakeup("2026-12-30T09:00:00Z") + turn("", "more", `{}`, ""), done},
+		{teammate, "7 working task Teammate: kid"},
+		{teammate + report, done},
+		{teammate + report + turn("", "more", `{"to":"kid"}`, `Message sent to "kid".`), "7 working task Teammate: kid"},
+	} {
+		s := newScene(t, c.records, now)
+		s.Screens[7] = ">"
+		if got := s.Rows(spec); got != c.want {
+			t.Errorf("%d: got %q, want %q", i, got, c.want)
+		}
+	}
+}
+
+func TestInAnEditorTheRecordsAndTheProcessesGiveTheState(t *testing.T) {
+	for _, c := range []struct {
+		through string
+		runs    bool
+		want    string
+	}{
+		{"auto-memory", false, "7 done Hi there"},
+		{"functionCall", false, "7 waiting approval run_shell_command: touch a; sleep 3"},
+		{"functionCall", true, "7 working run_shell_command: touch a; sleep 3"},
+		{"not_started", false, "7 idle"},
+		{"400 the model", false, "7 failed 400 the model"},
+	} {
+		s := harnesstest.NewScene(t, now)
+		s.Run(6, 1, "node /usr/bin/qwen --acp", started, now)
+		s.Run(7, 6, "node /lib/qwen-code/cli.js --acp", started, now)
+		if c.runs {
+			s.Run(8, 7, "sleep 3", now, now)
+		}
+		s.Write(".qwen/projects/-api/chats/a.jsonl", harnesstest.LinesThrough(t, capture, c.through, 1), now)
+		if got := s.Rows(spec); !strings.HasPrefix(got, c.want) || strings.Count(got, "7 ") != 1 {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestAnEditorDoesNotTakeATerminalsChat(t *testing.T) {
+	s := newScene(t, harnesstest.LinesThrough(t, capture, "auto-memory", 1), now)
+	s.Run(20, 1, "node /usr/bin/qwen --acp", started, now)
+	s.Screens[7] = ">"
+	if got := s.Rows(spec); got != "7 done Hi there" {
+		t.Errorf("got %q", got)
 	}
 }
 

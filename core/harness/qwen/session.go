@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
@@ -30,6 +31,8 @@ type session struct {
 
 	marksTitle bool
 	lastBusy   time.Time
+	// ranAt is when a command was last seen running under an editor.
+	ranAt time.Time
 }
 
 var (
@@ -50,6 +53,10 @@ func (s *session) registration() string {
 
 // Crashed implements harness.CrashFinder.
 func (s *session) Crashed() bool {
+	// An editor may kill a server that it has done with.
+	if s.App {
+		return s.Verdict.State == agent.Working || s.Verdict.State == agent.Waiting
+	}
 	_, err := os.Stat(s.registration())
 	return err == nil
 }
@@ -68,6 +75,11 @@ func (s *session) Find(p *harness.Pass) harness.FoundLog {
 }
 
 func (s *session) search(p *harness.Pass) {
+	// With no terminal, it writes no status.
+	if s.Headless {
+		s.found.Among = harness.RecentFiles(s.chats, "*.jsonl", s.Started, 0)
+		return
+	}
 	// A second process on the same session writes over the file. This one's session is still the same.
 	if _, err := os.Stat(s.status); err != nil {
 		s.status = ""
