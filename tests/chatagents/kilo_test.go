@@ -17,9 +17,15 @@ func TestKilo(t *testing.T) {
 		w.Daemon()
 		list, dir := w.Watch(), plainFolder(w)
 		pane := w.Tmux().NewSession("api")
-		pane.Type("cd " + dir + "; kilo" + rig.Enter)
+		pane.Type("cd " + dir + "; kilo --agent plan" + rig.Enter)
 		w.AwaitScreen(pane, "Ask anything")
 		s := session{w, list, list.Await(rig.Harness("kilo"), rig.State(agent.Idle)).ID}
+
+		w.WriteFile(dir+"/.kilo/plans/a.md", "# The plan\n")
+		s.do("send", `do:tool plan_exit {"path":".kilo/plans/a.md"}`)
+		s.await(rig.Need(agent.NeedPlan), rig.Detail("Ready to implement?"))
+		s.answer("Ready to implement?", "2")
+		s.await(rig.State(agent.Done), rig.Detail(model.Greeting))
 
 		s.do("send", "do:two touch a.made ||| touch b.made")
 		w.AwaitHeard("touch a.made")

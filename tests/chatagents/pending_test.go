@@ -2,6 +2,8 @@ package chatagents
 
 import (
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"syscall"
 	"testing"
@@ -67,6 +69,7 @@ func TestOpenCodeGoesOnByItself(t *testing.T) {
 		w.UseOpenCode(rig.Home + "/.local/share")
 		w.Setenv("OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS", "true")
 		w.Setenv("OPENCODE_DB", "moved.db")
+		w.Setenv("OPENCODE_PERMISSION", `{"webfetch": "ask"}`)
 		s, pane, dir := startOpenCode(w, "opencode")
 
 		s.hold("Held reply")
@@ -87,6 +90,13 @@ func TestOpenCodeGoesOnByItself(t *testing.T) {
 		editor := startEditor(w, dir, s.await().SessionID)
 		editor.prompt("do:bash touch a.made")
 		app := s.list.Await(rig.Place(agent.PlaceApp), rig.Need(agent.NeedApproval), rig.Detail("touch a.made"))
+		editor.approve()
+		s.list.Await(rig.ID(app.ID), rig.State(agent.Done))
+		editor.next(editor.replies)
+		page := httptest.NewServer(http.NotFoundHandler())
+		defer page.Close()
+		editor.prompt(`do:tool webfetch {"url":"` + page.URL + `","format":"text","timeout":1}`)
+		s.list.Await(rig.ID(app.ID), rig.Need(agent.NeedApproval), rig.Detail(page.URL))
 		editor.approve()
 		s.list.Await(rig.ID(app.ID), rig.State(agent.Done))
 		w.Signal(app.PID, syscall.SIGKILL)

@@ -167,6 +167,7 @@ func TestWhatAnswersItselfCallsNobody(t *testing.T) {
 		{"acp", "08:52:40.500", bash("make"), agent.Working},
 		{"acp", "08:52:42", bash("make"), agent.Waiting},
 		{"acp", "08:53:00", fetch, agent.Unknown},
+		{"acp", "08:53:15", fetch, agent.Waiting},
 		{"--auto", "08:53:00", fetch, agent.Working},
 	} {
 		s, _ := waitingOn(t, c.call)

@@ -10,6 +10,9 @@ import (
 	"perch/core/harness"
 )
 
+// planQuestion is what Kilo asks once a plan is written.
+const planQuestion = "Ready to implement?"
+
 var (
 	// numbered is the first row of an option: its number, its box if it can be ticked, and its label.
 	numbered = regexp.MustCompile(`^(\d{1,3})\. (\[[ ✓]\] )?(.*?)( ✓)?$`)
@@ -65,6 +68,15 @@ func (p panel) question() harness.Page {
 	if first := &prompt.Options[0]; strings.HasPrefix(strings.ToLower(first.Description), "switch to build agent") {
 		prompt.Need = agent.NeedPlan
 		first.Effect = agent.Widens
+	}
+	// Kilo offers to do so in a new session, or in this one.
+	if strings.EqualFold(harness.Words(asked), planQuestion) {
+		prompt.Need = agent.NeedPlan
+		for i, o := range prompt.Options {
+			if harness.StartsWith(o.Description, "implement") {
+				prompt.Options[i].Effect = agent.Widens
+			}
+		}
 	}
 	prompt.Options = harness.Aimed(prompt.Options, harness.Up, harness.Down)
 	return prompt

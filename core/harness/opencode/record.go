@@ -77,21 +77,22 @@ type metadata struct {
 
 // input holds the arguments that say what a call does, across the built-in tools.
 type input struct {
-	Command     string `json:"command"`
-	FilePath    string `json:"filePath"`
-	URL         string `json:"url"`
-	Query       string `json:"query"`
-	Pattern     string `json:"pattern"`
-	Path        string `json:"path"`
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Content     string `json:"content"`
-	OldString   string `json:"oldString"`
-	NewString   string `json:"newString"`
-	ReplaceAll  bool   `json:"replaceAll"`
-	PatchText   string `json:"patchText"`
-	Prompt      string `json:"prompt"`
-	Cron        string `json:"cron"`
+	Command     string  `json:"command"`
+	FilePath    string  `json:"filePath"`
+	URL         string  `json:"url"`
+	Query       string  `json:"query"`
+	Pattern     string  `json:"pattern"`
+	Path        string  `json:"path"`
+	Name        string  `json:"name"`
+	Description string  `json:"description"`
+	Content     string  `json:"content"`
+	OldString   string  `json:"oldString"`
+	NewString   string  `json:"newString"`
+	ReplaceAll  bool    `json:"replaceAll"`
+	PatchText   string  `json:"patchText"`
+	Prompt      string  `json:"prompt"`
+	Cron        string  `json:"cron"`
+	Timeout     float64 `json:"timeout"`
 	Questions   []struct {
 		Question string `json:"question"`
 	} `json:"questions"`

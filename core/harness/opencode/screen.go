@@ -42,6 +42,12 @@ func fullView(d harness.Display, rows []row) harness.View {
 	if slices.ContainsFunc(rows, isMenuTitle) {
 		return harness.View{}
 	}
+	// Kilo 7.7 draws a stray brace in the margin of its question about a plan.
+	for _, r := range rows {
+		if r.at(0).char == "}" && r.at(1).blank() && r.at(2).char == bar {
+			r[0].char = " "
+		}
+	}
 	end := len(rows)
 	for end > 0 && rows[end-1].first().char != bar {
 		end--

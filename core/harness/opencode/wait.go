@@ -90,6 +90,13 @@ func (c call) brief() bool {
 	return slices.Contains([]string{"glob", "grep", "skill", "todowrite"}, c.Tool)
 }
 
+// outlastsFetch is true of a fetch that would have timed out by now, had it been let run as it asked.
+func (c call) outlastsFetch(p *harness.Pass) bool {
+	const usual, longest = 30, 120 // seconds
+	limit := time.Duration(min(cmp.Or(c.State.Input.Timeout, usual), longest)) * time.Second
+	return c.Tool == "webfetch" && !p.Within(limit+scriptGrace, c.lastAsk().at)
+}
+
 // lastAsk is zero for a call whose request has not reached the log.
 func (c call) lastAsk() ask {
 	if len(c.asks) == 0 {
@@ -277,7 +284,7 @@ func (pr *process) standingByTerminal(p *harness.Pass, c call) standing {
 	switch {
 	case approvesAll(pr.Args) || pr.Args.Has("run"):
 		return notAsking
-	case c.brief():
+	case c.brief(), c.outlastsFetch(p):
 		return asking
 	case pr.Headless || servesEditor(pr.Args):
 		return mayBeAsking
@@ -300,7 +307,7 @@ func (s *session) planFollowUp(p *harness.Pass) (v harness.Verdict, asks bool) {
 		p.Unsettled = true
 		return v, false
 	}
-	return harness.Verdict{State: agent.Waiting, Need: agent.NeedPlan, Detail: "Ready to implement?", Since: completed, Wait: s.step.id}, true
+	return harness.Verdict{State: agent.Waiting, Need: agent.NeedPlan, Detail: planQuestion, Since: completed, Wait: s.step.id}, true
 }
 
 // showsAsking goes by the screen for a call whose request may not have reached the log yet.
