@@ -59,6 +59,9 @@ const Contained = "It runs in a container, where perch cannot read its files"
 // NoSession is why the state of a process that has left no record is unknown.
 const NoSession = "It keeps no session that perch can find"
 
+// StandsStill is why the state is unknown of a program that draws as it works, when a turn is under way and its terminal is still.
+const StandsStill = "It has stopped drawing in a turn, as at a dialog, and perch cannot read its screen"
+
 // StillStarting is why the state of a process that has yet to show one is unknown.
 const StillStarting = "Starting"
 

@@ -66,6 +66,9 @@ func TestGeminiAndCopilotInAnEditor(t *testing.T) {
 		for program := range editors {
 			list.Await(rig.Harness(program), rig.State(agent.Done), rig.Detail(model.AfterTool))
 		}
+		editors["gemini"].AwaitEnd()
+		editors["gemini"].Prompt("do:err")
+		list.Await(rig.Harness("gemini"), rig.State(agent.Failed), rig.Detail(model.ErrorMessage))
 		if rows := list.Now().Agents; len(rows) != len(editors) {
 			w.T.Errorf("got %+v", rows)
 		}

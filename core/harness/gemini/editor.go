@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"time"
 
@@ -75,7 +76,7 @@ func (s *session) inEditor(p *harness.Pass) harness.Verdict {
 	case turn.Stage != harness.MidTurn:
 		return cmp.Or(turn.Outcome, harness.Verdict{State: agent.Idle, Since: s.Began()})
 	case chat.withdrawn:
-		return harness.Verdict{State: agent.Unknown, Detail: "Its turn has failed or was cancelled; only the editor is told which", Since: turn.last.at}
+		return s.afterRollback(p, turn)
 	case turn.last.mayEnd && s.schedulesCalls():
 		return s.afterWords(p, turn)
 	case turn.last.mayEnd:
@@ -87,6 +88,51 @@ func (s *session) inEditor(p *harness.Pass) harness.Verdict {
 		return s.atCall(p, turn)
 	}
 	return turn.Working()
+}
+
+// rollback is what has been learnt of a turn that the program took back.
+type rollback struct {
+	step    string
+	seen    time.Time
+	verdict harness.Verdict
+}
+
+// afterRollback tells a failure by the report of it that 0.72 writes to the temporary folder, just after the chat.
+func (s *session) afterRollback(p *harness.Pass, turn progress) harness.Verdict {
+	const pace = 300 * time.Millisecond
+	if s.rollback.step != turn.last.id {
+		s.rollback = rollback{step: turn.last.id, seen: p.Now}
+	}
+	if s.rollback.verdict.State != "" {
+		return s.rollback.verdict
+	}
+	if report, at := s.errorReport(turn); report != "" {
+		failure := harness.ReadJSON[struct{ Error struct{ Message string } }](report)
+		turn.Failed(at, reason(cmp.Or(failure.Error.Message, "The request failed")))
+		s.rollback.verdict = turn.Outcome
+		return turn.Outcome
+	}
+	if p.Within(callGrace, s.rollback.seen) {
+		p.AgainBy(p.Now.Add(pace))
+		return harness.Undecided()
+	}
+	s.rollback.verdict = harness.Verdict{State: agent.Unknown, Detail: "Its turn was cancelled, or has failed with no report", Since: turn.last.at}
+	return s.rollback.verdict
+}
+
+func (s *session) errorReport(turn progress) (path string, at time.Time) {
+	chat, err := os.Stat(s.log.Path)
+	if err != nil {
+		return "", at
+	}
+	folder := cmp.Or(s.Env["TMPDIR"], s.Env["TMP"], s.Env["TEMP"], "/tmp")
+	for _, path := range harness.RecentFiles(folder, "gemini-client-error-Turn.run-*.json", turn.last.at, 0) {
+		report, err := os.Stat(path)
+		if err == nil && report.ModTime().Sub(chat.ModTime()).Abs() < callGrace {
+			return path, report.ModTime()
+		}
+	}
+	return "", at
 }
 
 // atCall tells a call that runs from one that asks. For an editor, 0.72 takes the calls of a reply one at a time.

@@ -21,8 +21,7 @@ const relaunched = "GEMINI_CLI_NO_RELAUNCH"
 func spec() harness.Spec {
 	return harness.Spec{
 		Name: "gemini", Title: title,
-		// Node 24 names its main thread, and so the process.
-		Processes: []string{"gemini", "node", "nodejs", "bun", "MainThread", "node-MainThread"},
+		Processes: append([]string{"gemini"}, harness.NodeNames()...),
 		OwnArgs:   ownArgs,
 		Args: harness.Syntax{
 			Valued: "-p --prompt -i --prompt-interactive -m --model -r --resume --session-id --approval-mode",
@@ -31,8 +30,9 @@ func spec() harness.Spec {
 			Headless: "-p --prompt",
 			App:      "--acp --experimental-acp",
 		},
-		Inspect: inspect,
-		Home:    harness.Folder{Variable: "GEMINI_CLI_HOME", Inside: ".gemini"},
+		Variables: []string{"TMPDIR", "TMP", "TEMP"},
+		Inspect:   inspect,
+		Home:      harness.Folder{Variable: "GEMINI_CLI_HOME", Inside: ".gemini"},
 		// It is given no --session-id: 0.72 restarts itself with the same arguments, as after the
 		// trust dialog, and then exits because that id is taken.
 		Launch: harness.Launch{

@@ -65,6 +65,8 @@ type session struct {
 	foreign time.Time
 	// ranAt is when a command of its was last seen running.
 	ranAt time.Time
+	// rollback is the last one under an editor.
+	rollback rollback
 }
 
 func newSession(pr harness.Process) *session {
@@ -224,6 +226,9 @@ func (s *session) working(p *harness.Pass, turn progress) harness.Verdict {
 		return turn.Working()
 	}
 	if !s.Screen.Readable && s.Screen.At.After(turn.Began) {
+		if s.IsStill(p) {
+			return harness.Unknown(harness.StandsStill)
+		}
 		return turn.Working()
 	}
 	if !s.Look(p, slowStep, turn.last.at.Add(slowStep)) {

@@ -109,7 +109,7 @@ func TestInAnEditorACallWaitsUntilItsCommandRuns(t *testing.T) {
 	s := newScene(t)
 	server := proc.Process{Ref: proc.Ref{PID: 11}, Name: "node", Started: s.now}
 	s.started = append(s.started, s.table.Add(proctest.Entry{
-		Process: server, Args: []string{"node", "/bin/gemini", "--acp"}, Env: map[string]string{relaunched: "true"}, Cwd: "/api",
+		Process: server, Args: []string{"node", "/bin/gemini", "--acp"}, Env: map[string]string{relaunched: "true", "TMPDIR": s.dir}, Cwd: "/api",
 	}))
 	s.begin("empty")
 	s.now = s.now.Add(10 * time.Minute)
@@ -125,5 +125,9 @@ func TestInAnEditorACallWaitsUntilItsCommandRuns(t *testing.T) {
 	s.expect(11, agent.Done, "Built.")
 	s.record("a", "user", "again")
 	s.write("chats/a.jsonl", `{"$patch":{"removeIds":["again"]}}`)
-	s.expect(11, agent.Unknown, "failed or was cancelled")
+	s.expect(11, agent.Unknown, "cancelled")
+	s.record("a", "user", "once more")
+	s.write("chats/a.jsonl", `{"$patch":{"removeIds":["once more"]}}`)
+	s.write("gemini-client-error-Turn.run-sendMessageStream-1.json", `{"error":{"message":"Overloaded"}}`)
+	s.expect(11, agent.Failed, "Overloaded")
 }

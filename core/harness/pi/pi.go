@@ -96,8 +96,8 @@ func (s *session) Judge(p *harness.Pass, records harness.Decoder) harness.Verdic
 	// A cancelled retry leaves no record. While one is awaited, the spinner turns.
 	case c.isRetrying() && drawn && !busy:
 		return harness.Verdict{State: agent.Idle, Since: c.Touched}
-	case c.isRetrying() && !s.Screen.Readable && !s.Headless && s.IsStill(p):
-		return harness.Unknown("It no longer shows a retry, and has recorded no outcome")
+	case v.State == agent.Working && !s.Screen.Readable && !s.Headless && s.IsStill(p):
+		return harness.Unknown(harness.StandsStill)
 	}
 	return v
 }

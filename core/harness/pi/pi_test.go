@@ -59,6 +59,15 @@ func TestTheRecordsAndTheScreenGiveTheState(t *testing.T) {
 	}
 }
 
+func TestATurnWithNoScreenIsUnknownOnceNothingIsDrawn(t *testing.T) {
+	s := harnesstest.NewScene(t, now)
+	s.Run(7, 1, "pi", started, now.Add(-time.Minute))
+	s.Write(path, harnesstest.LinesThrough(t, capture, `"toolUse"`, 1), now)
+	if got := s.Rows(spec); got != "7 unknown "+harness.StandsStill {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAFileGoesToTheProcessThatWroteIt(t *testing.T) {
 	const doubt = "unknown Several run in its folder"
 	long := started.Add(-time.Hour)
