@@ -26,6 +26,9 @@ func TestKilo(t *testing.T) {
 		s.await(rig.Need(agent.NeedPlan), rig.Detail("Ready to implement?"))
 		s.answer("Ready to implement?", "2")
 		s.await(rig.State(agent.Done), rig.Detail(model.Greeting))
+		// Its input box stays with the agent that plans.
+		pane.Type("\t")
+		w.AwaitScreen(pane, "Code  · scripted rig")
 
 		s.do("send", "do:two touch a.made ||| touch b.made")
 		w.AwaitHeard("touch a.made")

@@ -42,9 +42,9 @@ func fullView(d harness.Display, rows []row) harness.View {
 	if slices.ContainsFunc(rows, isMenuTitle) {
 		return harness.View{}
 	}
-	// Kilo 7.7 draws a stray brace in the margin of its question about a plan.
+	// Kilo 7.7 draws a stray brace in the margin once it has asked about a plan.
 	for _, r := range rows {
-		if r.at(0).char == "}" && r.at(1).blank() && r.at(2).char == bar {
+		if r.at(0).char == "}" && r.at(1).blank() {
 			r[0].char = " "
 		}
 	}
