@@ -16,6 +16,8 @@ import (
 
 const (
 	folderVariable = "QWEN_RUNTIME_DIR"
+	// resumable is how many earlier chats are watched, in case an editor carries on with one.
+	resumable = 4
 	// statusSuffix ends the name of the file, beside a chat, in which Qwen Code tells other tools whose session that is.
 	statusSuffix = ".runtime.json"
 )
@@ -77,7 +79,7 @@ func (s *session) Find(p *harness.Pass) harness.FoundLog {
 func (s *session) search(p *harness.Pass) {
 	// With no terminal, it writes no status.
 	if s.Headless {
-		s.found.Among = harness.RecentFiles(s.chats, "*.jsonl", s.Started, 0)
+		s.found.Among = harness.RecentFiles(s.chats, "*.jsonl", s.Started, resumable)
 		return
 	}
 	// A second process on the same session writes over the file. This one's session is still the same.
