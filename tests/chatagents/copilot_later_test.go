@@ -13,10 +13,14 @@ func TestCopilotGoesOnByItselfBesideASecondTerminal(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		command := w.UseAgent("copilot")
 		list := w.Watch()
-		a := w.StartAgent(w.Tmux().NewSession("api"), rig.Cmd{Argv: []string{"copilot", "--allow-tool", "shell"}, Dir: command.Dir})
+		a := w.StartAgent(w.Tmux().NewSession("api"), rig.Cmd{Argv: []string{"copilot", "--allow-tool", "shell", "--max-ai-credits", "30"}, Dir: command.Dir})
 		a.List = list
 		pendingOn := func(on agent.PendingOn) rig.Match {
 			return rig.Match{Words: "pending on " + string(on), Holds: func(row agent.Agent) bool { return row.Pending.On == on }}
+		}
+
+		after := func(before agent.Agent) rig.Match {
+			return rig.Match{Words: "a later turn", Holds: func(row agent.Agent) bool { return row.Since.After(before.Since) }}
 		}
 
 		untrusted := w.OnPty(rig.Cmd{Argv: command.Argv, Dir: w.Project("web")})
@@ -38,7 +42,21 @@ func TestCopilotGoesOnByItselfBesideASecondTerminal(t *testing.T) {
 		a.Perch("send", `do:tool bash {"command":"sh build.sh","description":"Build","mode":"async"}`)
 		a.Await(pendingOn(agent.OnTask), rig.Detail("sh build.sh"))
 		w.WriteFile(filepath.Join(a.Dir, "built"), "")
-		a.Await(rig.State(agent.Done))
+		built := a.Await(rig.State(agent.Done))
+
+		w.WriteFile(filepath.Join(a.Dir, "serve"), "until [ -e stopped ]; do sleep 0.1; done")
+		a.Perch("send", `do:tool bash {"command":"sh serve","description":"Serve","mode":"async"}`)
+		serving := a.Await(rig.State(agent.Done), after(built))
+		w.WriteFile(filepath.Join(a.Dir, "stopped"), "")
+		a.Await(rig.State(agent.Done), after(serving))
+
+		a.Perch("send", "do:say "+model.Costly)
+		a.Await(rig.State(agent.Done), rig.Detail(model.Costly))
+		a.Perch("send", "do:say Within its means")
+		a.Await(rig.Need(agent.NeedDialog), rig.Detail("limit of AI credits"))
+		w.AwaitScreen(a, "4. Remove session limit")
+		a.Type("4")
+		a.Await(rig.State(agent.Done), rig.Detail("Within its means"))
 
 		a.Perch("send", "do:err 429")
 		a.Await(pendingOn(agent.OnRetry), rig.Detail("attempt"))

@@ -207,9 +207,12 @@ func (h *history) takeWait(e event) {
 // Judge implements harness.Decoder.
 func (h *history) Judge(p *harness.Pass) harness.Verdict {
 	pending, goesOn := h.pending(p)
+	limit, held := h.atLimit(p)
 	switch {
 	case len(h.Waits) > 0:
 		return h.asking(h.Fold.Judge(p))
+	case held:
+		return limit
 	case goesOn:
 		return pending
 	case h.Stage == harness.MidTurn && h.betweenSteps && !p.Within(stepGrace, h.Touched):

@@ -142,10 +142,22 @@ func (l list) view() harness.View {
 			prompt.Options[0].Effect = agent.Trusts
 		}
 		return harness.View{Shows: harness.ShowsDialog, Prompt: prompt}
+	case !refuses && limitQuestion(l.block[0]) != "":
+		prompt.Need = agent.NeedDialog
+		prompt.Summary = limitQuestion(l.block[0])
+		return harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}
 	case refuses, strings.HasSuffix(harness.Plain(question...), "?") && prompt.Options[0].Effect == agent.Allows:
 		return harness.View{Shows: harness.ShowsPrompt, Prompt: prompt}
 	}
 	return harness.View{}
+}
+
+// limitQuestion returns what a dialog of that title asks, if it is one that stops a turn at a limit.
+func limitQuestion(title string) string {
+	return harness.FindDialog(title, []harness.Dialog{
+		{Phrase: "Switch to auto mode?", Question: "Its model is rate limited. Switch to auto mode?"},
+		{Phrase: "Session limit reached", Question: "It has reached its session's limit of AI credits"},
+	})
 }
 
 func (l list) plan() harness.View {

@@ -215,3 +215,34 @@ func (h *history) retrying(p *harness.Pass) (v harness.Verdict, retries bool) {
 	}
 	return harness.GoesOn(agent.Pending{On: agent.OnRetry}, fmt.Sprintf("Retrying, attempt %d", len(failures)+1), h.Began), true
 }
+
+// atLimit gives the verdict on a request that a dialog holds up. No event tells of one, so the screen is read while a request is slow.
+func (h *history) atLimit(p *harness.Pass) (v harness.Verdict, held bool) {
+	const slow = 3 * time.Second
+	pr := h.process
+	if pr == nil || pr.Headless || h.Stage != harness.MidTurn || len(h.Calls)+len(h.Waits) > 0 || p.Within(slow, h.Touched) {
+		return v, false
+	}
+	if !pr.Screen.Readable && pr.Screen.At.After(h.Touched) {
+		return harness.Unknown(harness.StandsStill), pr.IsStill(p)
+	}
+	if !pr.Look(p, slow, h.Touched) {
+		p.Unsettled = true
+		return v, false
+	}
+	question := limitOn(pr.Screen.Display())
+	v = harness.Verdict{State: agent.Waiting, Need: agent.NeedDialog, Detail: question, Since: h.Touched, Wait: question + h.Touched.String()}
+	return v, question != ""
+}
+
+// limitOn also knows the dialog's second page, which is a field with no options.
+func limitOn(d harness.Display) string {
+	if view := (driver{}).View(d); view.Shows == harness.ShowsPrompt && view.Prompt.Need == agent.NeedDialog {
+		return view.Prompt.Summary
+	}
+	_, frame, _ := harness.CutLast(readScreen(d.Grid).lines, isFrameTop)
+	if len(frame) == 0 || !isFrameBottom(frame[len(frame)-1]) {
+		return ""
+	}
+	return limitQuestion(frame[0])
+}

@@ -31,7 +31,8 @@ func (r chatRequest) lastPrompt() string {
 		}
 		for _, b := range slices.Backward(message.Content) {
 			text := strings.TrimSpace(b.Text)
-			if message.Role == "user" && !strings.HasPrefix(text, "<system") && !strings.HasPrefix(text, "<environment_details>") {
+			isNote := func(tag string) bool { return strings.HasPrefix(text, tag) }
+			if message.Role == "user" && !slices.ContainsFunc([]string{"<system", "<environment_details>", "<session_limits_status>"}, isNote) {
 				return b.Text
 			}
 		}
@@ -75,7 +76,11 @@ func (s *Server) chatCompletions(w http.ResponseWriter, req *http.Request) {
 	id := "chat_" + rand.Text()
 	body := func(choice object) object {
 		choice["index"] = 0
-		return object{"id": id, "model": request.Model, "choices": []object{choice}, "usage": object{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}}
+		chunk := object{"id": id, "model": request.Model, "choices": []object{choice}, "usage": object{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}}
+		if r.text == Costly {
+			chunk["copilot_usage"] = object{"total_nano_aiu": 40e9, "token_details": []object{}}
+		}
+		return chunk
 	}
 	if !request.Stream {
 		writeJSON(w, http.StatusOK, body(object{"message": message, "finish_reason": finish}))

@@ -15,6 +15,8 @@ const (
 	AfterTool    = "The tool has run."
 	Question     = "Which colour should the button be?"
 	ErrorMessage = "the model was told to fail"
+	// Costly is a reply that Copilot CLI is charged 40 AI credits for.
+	Costly = "That was costly."
 )
 
 // reply is what the model does next, whatever the API.
