@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -58,6 +59,8 @@ type app struct {
 	jumper   *launchers.Jumper
 	actor    act.Actor
 	log      *logfile.File
+	// historyChanged holds a signal while the menu's part of the history may be out of date.
+	historyChanged chan struct{}
 	// crashNews is what a tray has to tell of a crash since the last start.
 	crashNews string
 	// inherited is the last list of the tray that this perch took over from.
@@ -84,6 +87,7 @@ func newApp(cmd *cobra.Command) (*app, error) {
 		selfTests: selfTests{ready: make(chan struct{})},
 		home:      home, address: socket.AddressFor(home, os.Getenv("XDG_RUNTIME_DIR")),
 	}
+	a.historyChanged = make(chan struct{}, 1)
 	a.ctx, a.cancel = context.WithCancel(cmd.Context())
 	if err := a.openSettings(stateDir); err != nil {
 		return nil, err
@@ -102,13 +106,14 @@ func newApp(cmd *cobra.Command) (*app, error) {
 	a.actor = act.Actor{
 		Local: a.thisMachine(), Remote: remotes, Jumper: a.jumper, Feed: a.feed(scope{}), RemoveTraces: a.removeTraces, Caller: os.Getpid(),
 	}
+	a.actor.Answered = a.noteAnswers(cmd.Name())
 	a.settings.Names = a.settingNames()
 	return a, nil
 }
 
 func (a *app) removeTraces(id agent.ID) error {
 	a.leftovers().Of(id)
-	return a.log.Drop(string(id))
+	return errors.Join(a.log.Drop(string(id)), a.history().Forget(id))
 }
 
 func (a *app) thisMachine() act.Local {

@@ -65,7 +65,9 @@ func mcpCommand() *cobra.Command {
 }
 
 func (a *app) mcpService() mcp.Service {
-	return mcp.Service{Version: version(), Actor: a.actor, ReadOnly: a.mcpIsReadOnly}
+	actor := a.actor
+	actor.Answered = a.noteAnswers("mcp")
+	return mcp.Service{Version: version(), Actor: actor, ReadOnly: a.mcpIsReadOnly}
 }
 
 // mcpIsReadOnly reads the settings afresh, since a server can outlive many saves and may have nothing that watches them.

@@ -59,6 +59,7 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 	a.running.Go(a.leftovers().Sweep)
 	watcher := a.startWatcher(a.ctx, parts)
 	a.running.Go(func() { a.serveMCPAsSet(watcher) })
+	a.running.Go(func() { a.recordHistory(watcher) })
 	// Whatever happens after a client has had a list is news to on_event.
 	started := make(chan struct{})
 	subscribe := func(ctx context.Context) <-chan agent.Snapshot {

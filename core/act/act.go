@@ -28,6 +28,8 @@ type Actor struct {
 	Feed Feed
 	// RemoveTraces removes perch's own files and log entries about an agent that has been forgotten.
 	RemoveTraces func(agent.ID) error
+	// Answered, if set, is told of each answer that an agent took.
+	Answered func(agent.Agent, action.Request, action.Result)
 	// Caller is the pid that asks. It is zero for a person's click, and where it cannot be known.
 	Caller int
 }
@@ -41,6 +43,9 @@ func (x Actor) Do(ctx context.Context, list agent.Snapshot, a agent.Agent, r act
 		return result, err
 	}
 	result, err = x.machineOf(a).Do(ctx, a, r)
+	if err == nil && x.Answered != nil && (r.Op == action.Answer || r.Op == action.Decide) {
+		x.Answered(a, r, result)
+	}
 	if err == nil && r.Op == action.Forget {
 		err = x.RemoveTraces(a.ID)
 		// The entry about this request must be no new trace.

@@ -57,7 +57,7 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 		done, err := l.Gate.Answer(ctx, a, steer.Answer{
 			Fingerprint: r.Fingerprint, Numbers: r.Numbers, Text: string(r.Text), Dialogs: r.Dialogs, Barred: r.Barred,
 		})
-		return action.Result{Labels: done.Labels, Prompt: done.Next}, err
+		return action.Result{Labels: done.Labels, Denied: done.Denied, Prompt: done.Next}, err
 	case action.Decide:
 		err = l.Gate.Decide(ctx, a, agent.Ask{Agent: a.ID, WaitID: r.WaitID, Call: r.Call}, r.Allow)
 	case action.Send:

@@ -285,3 +285,10 @@ func Refused(call, reason string) string {
 
 // IsRefusal tells such a turn from a message.
 func IsRefusal(turn agent.Turn) bool { return strings.HasPrefix(turn.Text, refusedMark) }
+
+// RefusedCall returns the call of such a turn.
+func RefusedCall(turn agent.Turn) (call string, refused bool) {
+	line, _, _ := strings.Cut(turn.Text, "\n")
+	call, refused = strings.CutPrefix(line, refusedMark)
+	return call, refused && turn.Role == agent.User
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"perch/core/agent"
 	"perch/core/store/config"
 	"perch/core/sys/doctor"
 	"perch/core/sys/files"
@@ -34,6 +35,9 @@ type Spec struct {
 	// StartupQuestion says what a dialog asks that comes before the first prompt. With none, the Driver's dialogs count.
 	StartupQuestion func(d Display) string
 
+	// Allow, if set, words the rule that lets a command run unasked.
+	Allow func(Approval) (agent.AllowRule, bool)
+
 	// Decode returns a decoder for the log at that path. It gives `perch read` its turns.
 	Decode func(path string) Decoder
 	// FindLog is for a program whose log tells its state. The kit does the rest.
@@ -54,6 +58,7 @@ func (s Spec) Program(k Kit) Program {
 	observer := s.Observer(k.Table, k.UserHome)
 	observer.patience = folderPatience
 	program := Program{Observer: observer, Steering: Steering{Driver: s.Driver}, TakesFolders: len(s.Folders) > 0}
+	program.AllowRules = AllowRules{Home: s.Home, word: s.Allow}
 	if s.Connects {
 		program.Observer = &listeningObserver{SpecObserver: observer}
 	}
@@ -101,6 +106,8 @@ type Program struct {
 	NestingVariable string
 	// TakesFolders is set when its observer watches the config folders that the settings name.
 	TakesFolders bool
+	// AllowRules is what `perch log` suggests for the approvals that cost most.
+	AllowRules AllowRules
 	// Check adds lines to `perch doctor`.
 	Check doctor.Check
 }

@@ -30,6 +30,8 @@ type Answer struct {
 type Answered struct {
 	// Labels are those of the chosen options, or the start of a free answer.
 	Labels []string
+	// Denied is set when the choice refuses what was asked.
+	Denied bool
 	// Next is the following question of the same set, if there is one.
 	Next *agent.Prompt
 	// message is the part of the answer that has yet to go through the input box.
@@ -184,6 +186,7 @@ func (w *writer) answer(ctx context.Context, reply string, pick func(harness.Vie
 		}
 		done.Labels = append(done.Labels, text.Line(o.Label))
 	}
+	done.Denied = chosen[0].Effect == agent.Denies
 	if chosen[0].TextFollows {
 		done.message = typed
 	}

@@ -88,6 +88,8 @@ type Result struct {
 	Prompt *agent.Prompt `json:"-"`
 	// Labels are those of the chosen options, or the start of a free answer.
 	Labels []string `json:"labels,omitempty"`
+	// Denied says that the chosen option refuses what was asked.
+	Denied bool `json:"denied,omitempty"`
 	// Queued says that a turn was under way.
 	Queued  bool        `json:"queued,omitempty"`
 	Forced  bool        `json:"forced,omitempty"`

@@ -22,6 +22,7 @@ type Settings struct {
 	Open     Open
 	Notify   Notify
 	OnEvent  OnEvent
+	History  History
 	// Hide and Mute each apply to an agent that any of their rules matches.
 	Hide, Mute Rules
 	// Programs describes agent programs that perch does not know by itself.
@@ -62,6 +63,22 @@ type Notify struct {
 	Remind time.Duration
 }
 
+// History is whether what agents did is recorded, and for how long it is kept.
+type History struct {
+	Enabled bool
+	Keep    time.Duration
+}
+
+const day = 24 * time.Hour
+
+func (h *History) read(t *tomlfile.Table) {
+	tomlfile.Set(t, "enabled", &h.Enabled, tomlfile.Bool)
+	tomlfile.Set(t, "keep_days", &h.Keep, func(v tomlfile.Value) (time.Duration, error) {
+		n, err := tomlfile.Number(1, 365)(v)
+		return time.Duration(n * float64(day)), err
+	})
+}
+
 // Names holds the words that other parts of perch define, and the file may use.
 type Names struct {
 	Terminals []string
@@ -78,8 +95,9 @@ type Names struct {
 // Defaults returns the settings of someone with no file.
 func Defaults() Settings {
 	return Settings{
-		Open:   OpenReuse,
-		Notify: Notify{Events: events(), Sound: true},
+		Open:    OpenReuse,
+		History: History{Enabled: true, Keep: 30 * day},
+		Notify:  Notify{Events: events(), Sound: true},
 	}
 }
 
@@ -104,6 +122,7 @@ func (s *Settings) read(t *tomlfile.Table, names Names) {
 	s.Mute = tomlfile.Each(t, "mute", names.rule)
 	t.Table("config_folders", func(t *tomlfile.Table) { s.Folders = names.folders(t) })
 	s.Remotes = remotes(t)
+	t.Table("history", s.History.read)
 	t.Table("mcp", s.MCP.read)
 	t.Table("connect", func(t *tomlfile.Table) { s.Connect = names.connect(t) })
 	t.Table("paths", func(t *tomlfile.Table) { s.Paths = programPaths(t) })

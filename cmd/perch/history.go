@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+
+	"perch/core/agent"
+	"perch/core/agent/action"
+	"perch/core/harness"
+	"perch/core/store/config"
+	"perch/core/store/history"
+	"perch/core/sys/proc"
+	"perch/core/watch"
+)
+
+func (a *app) history() history.Store {
+	return history.Store{Dir: a.state.Dir, Settings: func() config.History { return a.settings.Current().History }}
+}
+
+func (a *app) recordHistory(watcher *watch.Watcher) {
+	recorder := history.Recorder{
+		Store: a.history(), Refusals: a.refusals, Wrote: a.noteHistoryChange,
+		Home: func(of agent.Agent) string {
+			home, err := a.allowRules()[of.Harness].Home.Of(a.table, of.PID, a.home)
+			if err != nil {
+				return ""
+			}
+			return home
+		},
+		Alive: func(pid int, start uint64) bool {
+			_, err := proc.Find(a.table, proc.Ref{PID: pid, Start: start})
+			return err == nil
+		},
+		Report: func(err error) { watcher.SetProblem("history", err) },
+	}
+	recorder.Serve(a.ctx, watcher.Subscribe(a.ctx))
+}
+
+func (a *app) refusals(ctx context.Context, of agent.Agent) (refusals []history.Refusal, err error) {
+	// The more turns, the more of a long log is read.
+	const recentTurns = 8
+	result, err := a.actor.Local.Do(ctx, of, action.Request{Op: action.Read, Turns: recentTurns})
+	if err == nil && len(result.Turns) == 0 {
+		err = errors.New("it has no records")
+	}
+	for _, turn := range result.Turns {
+		if call, refused := harness.RefusedCall(turn); refused {
+			refusals = append(refusals, history.Refusal{At: turn.At, Call: call})
+		}
+	}
+	return refusals, err
+}
+
+// noteAnswers returns what records the answers that are given through one of perch's commands.
+func (a *app) noteAnswers(command string) func(agent.Agent, action.Request, action.Result) {
+	return func(to agent.Agent, r action.Request, result action.Result) {
+		answer := strings.Join(result.Labels, ", ")
+		via := command
+		if r.Op == action.Decide {
+			answer = map[bool]string{true: "Allow", false: "Deny"}[r.Allow]
+			result.Denied = !r.Allow
+		}
+		// With no command, perch is the tray.
+		if command == "perch" {
+			via = map[action.Op]string{action.Answer: "menu", action.Decide: "notification"}[r.Op]
+		}
+		// A server can outlive many saves, and may have nothing that watches them.
+		if command != "perch" {
+			a.settings.Reload()
+		}
+		if err := a.history().NoteAnswer(to, answer, via, result.Denied); err != nil {
+			slog.Warn("cannot record an answer", "error", err)
+			a.say("It took the answer, which is missing from the history: " + err.Error())
+		}
+	}
+}
+
+// noteHistoryChange has the menu's part of the history read again.
+func (a *app) noteHistoryChange() {
+	select {
+	case a.historyChanged <- struct{}{}:
+	default:
+	}
+}
+
+func (a *app) allowRules() map[string]harness.AllowRules {
+	rules := map[string]harness.AllowRules{}
+	for _, p := range a.programs {
+		rules[p.Observer.Name()] = p.AllowRules
+	}
+	return rules
+}

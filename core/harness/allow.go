@@ -1,0 +1,28 @@
+package harness
+
+import (
+	"regexp"
+
+	"perch/core/agent"
+)
+
+// Approval is a command that a program asked about, with the folder that it worked in and its config folder, if that is known.
+type Approval struct{ Command, Dir, Home string }
+
+// AllowRules words a program's rules. The zero value has none.
+type AllowRules struct {
+	Home Folder
+	word func(Approval) (agent.AllowRule, bool)
+}
+
+// plainCommand is one program and its arguments, with nothing that a shell, a pattern or a quoted string gives a meaning to.
+// Each program takes other commands apart in its own way, so a rule for one might match more, or never.
+var plainCommand = regexp.MustCompile(`^[\w./][\w./+-]*( [\w./:=@,+%-]+)*$`)
+
+// For returns the narrowest rule for a command, if the program's syntax has a narrow one.
+func (r AllowRules) For(a Approval) (agent.AllowRule, bool) {
+	if r.word == nil || a.Dir == "" || !plainCommand.MatchString(a.Command) {
+		return agent.AllowRule{}, false
+	}
+	return r.word(a)
+}
