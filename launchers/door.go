@@ -11,9 +11,9 @@ import (
 
 	"perch/core/agent"
 	"perch/core/desktop"
+	"perch/core/desktop/neovim"
 	"perch/core/harness"
 	"perch/core/mux"
-	"perch/core/mux/neovim"
 	"perch/core/store/config"
 	"perch/core/sys/proc"
 )

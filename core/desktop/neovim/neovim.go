@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"perch/core/agent"
-	"perch/core/mux"
 	"perch/core/sys/proc"
 )
 
@@ -41,7 +40,7 @@ type Buffer struct {
 }
 
 // Is reports whether a process is Neovim.
-func Is(p proc.Process) bool { return mux.Named(p, "nvim") }
+func Is(p proc.Process) bool { return proc.BareName(p.Name) == "nvim" }
 
 // BufferOf returns the buffer whose terminal a process is on, or nil. It asks Neovim nothing.
 func BufferOf(t proc.Table, inside proc.Process) *Buffer {
@@ -49,7 +48,8 @@ func BufferOf(t proc.Table, inside proc.Process) *Buffer {
 	if !held || !Is(holder) {
 		return nil
 	}
-	socket := mux.PaneEnv(t, inside, "NVIM")["NVIM"]
+	env, _ := t.Env(inside.PID, "NVIM")
+	socket := env["NVIM"]
 	if socket == "" {
 		return nil
 	}
