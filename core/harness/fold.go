@@ -44,6 +44,8 @@ type Fold struct {
 	Outcome Verdict
 	// FirstPrompt and Reply are first lines: of the conversation, and of the agent's latest message.
 	FirstPrompt, Reply string
+	// LastSaid is that message, whole, which may end in a question.
+	LastSaid string
 	// Name is one that the person gave the conversation.
 	Name   string
 	Header Header
@@ -128,6 +130,7 @@ func (f *Fold) Remarked(at time.Time, message string) {
 func (f *Fold) TurnBegan(at time.Time) {
 	f.Began = at
 	f.Reply = ""
+	f.LastSaid = ""
 	f.TurnWentOn(at)
 }
 
@@ -140,6 +143,7 @@ func (f *Fold) TurnWentOn(at time.Time) {
 // Replied is a message of the agent's.
 func (f *Fold) Replied(at time.Time, message string) {
 	f.Reply = FirstLine(message)
+	f.LastSaid = message
 	f.AddToTurn(at, message)
 }
 
@@ -195,7 +199,10 @@ func (f *Fold) Used(u Usage) {
 }
 
 // Finished ends the turn with the latest reply.
-func (f *Fold) Finished(at time.Time) { f.end(at, agent.Done, f.Reply) }
+func (f *Fold) Finished(at time.Time) {
+	f.end(at, agent.Done, f.Reply)
+	f.Outcome.Asks = ClosingQuestion(f.LastSaid)
+}
 
 // Failed ends the turn in an error.
 func (f *Fold) Failed(at time.Time, reason string) {

@@ -19,6 +19,8 @@ type Verdict struct {
 	Since  time.Time
 	// Pending goes only with Working.
 	Pending agent.Pending
+	// Asks goes only with Done.
+	Asks string
 	// Delay goes only with Unknown.
 	Delay agent.Delay
 	// Wait tells this wait from the agent's others.
@@ -88,6 +90,7 @@ func (v Verdict) ApplyTo(s *Sighting) {
 	s.Detail = v.Detail
 	s.Since = v.Since
 	s.Pending = v.Pending
+	s.Asks = v.Asks
 	s.WaitID = ""
 	s.Local.Delay = v.Delay
 	s.Local.Finished = v.Finished

@@ -150,6 +150,7 @@ func (m machine) admit(r Row) agent.Agent {
 		Files: max(r.Receipt.Files, 0), Added: max(r.Receipt.Added, 0), Removed: max(r.Receipt.Removed, 0),
 		FailedCommands: max(r.Receipt.FailedCommands, 0), PullRequest: line(r.Receipt.PullRequest, nameWidth), Partial: r.Receipt.Partial,
 	}
+	a.Asks = line(r.Asks, detailWidth)
 	a.Overlaps = m.admitOverlaps(r.Overlaps)
 	if isWord(string(r.Parent)) {
 		a.Parent = m.qualify(r.Parent)
@@ -212,6 +213,7 @@ func (v view) cutOff(name string, why error, now time.Time) view {
 			a.WaitID = ""
 			a.Pending = agent.Pending{}
 			a.AcceptsInput = false
+			a.Asks = ""
 			a.Overlaps = nil
 			a.Detail = "no link to " + name
 			a.Since = utc(now)

@@ -66,6 +66,7 @@ func masked(s agent.Snapshot) agent.Snapshot {
 		a.Name = text.Mask(a.Name)
 		a.Title = text.Mask(a.Title)
 		a.Detail = text.Mask(a.Detail)
+		a.Asks = text.Mask(a.Asks)
 	}
 	s.Problems = slices.Clone(s.Problems)
 	for i, p := range s.Problems {

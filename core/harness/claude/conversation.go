@@ -365,6 +365,7 @@ func (c *conversation) takeAssistant(r record) {
 	if m.ID != c.messageID {
 		c.messageID = m.ID
 		c.Reply = ""
+		c.LastSaid = ""
 		c.Calls = nil
 	}
 	c.TurnWentOn(at)
@@ -391,6 +392,7 @@ func (c *conversation) takeAssistant(r record) {
 	c.Used(harness.Usage{Model: m.Model, ContextTokens: m.Usage.Input + m.Usage.CacheWritten + m.Usage.CacheRead})
 	c.AddToTurn(at, words)
 	c.Reply = cmp.Or(c.Reply, harness.FirstLine(words))
+	c.LastSaid = cmp.Or(words, c.LastSaid)
 	if len(c.Calls) == 0 && m.StopReason != "tool_use" && (m.StopReason != "" || c.Reply != "") {
 		c.Finished(at)
 		c.countEarlierTurns()

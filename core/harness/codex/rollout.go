@@ -287,6 +287,7 @@ func (r *rollout) takeEnd(rec record) {
 		r.Failed(rec.At, in.Error.words())
 	default:
 		r.Reply = cmp.Or(harness.FirstLine(in.Reply), r.plan)
+		r.LastSaid = in.Reply
 		r.Finished(rec.At)
 	}
 	if !r.EndedIn(agent.Idle) {

@@ -104,6 +104,7 @@ func (h *history) takeTurn(e event) {
 	case "session.task_complete":
 		if e.Data.Success == nil || *e.Data.Success {
 			h.Reply = cmp.Or(harness.FirstLine(e.Data.Summary), h.Reply)
+			h.LastSaid = cmp.Or(e.Data.Summary, h.LastSaid)
 			h.final = true
 			h.piloting = false
 		}

@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,9 +40,10 @@ type content struct {
 	prompted, began time.Time
 	// answered is when the model last began to send something in it.
 	answered time.Time
-	reply    string
-	calls    []part
-	errands  []errand
+	// reply is the first line of its words, and asks the question that they end in.
+	reply, asks string
+	calls       []part
+	errands     []errand
 }
 
 func (s *session) load(db store, v variant, now time.Time) (err error) {
@@ -87,8 +89,9 @@ func (s *session) loadStep(db store, before *session) error {
 	for _, p := range parts {
 		if p.isCall() {
 			s.calls = append(s.calls, p)
-		} else if p.said() && s.reply == "" {
-			s.reply = harness.FirstLine(p.Text)
+		} else if p.said() && p.Text != "" {
+			s.reply = cmp.Or(s.reply, harness.FirstLine(p.Text))
+			s.asks = harness.ClosingQuestion(p.Text)
 		}
 	}
 	s.answered, err = db.lastPartAt(s.step.id)
@@ -152,7 +155,7 @@ func (s *session) judge(p *harness.Pass, v variant) harness.Verdict {
 		return harness.Unknown("This version of " + v.title + " keeps records that perch does not know")
 	case created.After(born) && completed.IsZero() && s.suggestion() != nil && queued.IsZero():
 		at := s.suggestion().State.Time.Start.Time()
-		return harness.Verdict{State: agent.Done, Detail: s.reply, Since: at, Finished: at, Worked: at.Sub(s.began)}
+		return harness.Verdict{State: agent.Done, Detail: s.reply, Asks: s.asks, Since: at, Finished: at, Worked: at.Sub(s.began)}
 	case created.After(born) && completed.IsZero() && s.retries.last.After(created) && s.retries.last.After(s.answered):
 		return s.retries.verdict(s.began)
 	case created.After(born) && completed.IsZero():
@@ -182,6 +185,7 @@ func (s *session) judge(p *harness.Pass, v variant) harness.Verdict {
 	}
 	ended.State = agent.Done
 	ended.Detail = s.reply
+	ended.Asks = s.asks
 	return ended
 }
 

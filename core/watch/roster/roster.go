@@ -90,6 +90,7 @@ func (r *row) end(now time.Time, how harness.Ending) {
 	r.Need = ""
 	r.WaitID = ""
 	r.Detail = ""
+	r.Asks = ""
 	r.Pending = agent.Pending{}
 	r.PID = 0
 	r.AcceptsInput = false
@@ -155,6 +156,7 @@ func clean(a agent.Agent) agent.Agent {
 	}
 	a.Name = cmp.Or(a.Name, string(a.ID))
 	a.Detail = text.Fit(a.Detail, detailWidth)
+	a.Asks = text.Fit(a.Asks, detailWidth)
 	a.Cwd = text.Inert(a.Cwd)
 	a.Receipt.PullRequest = text.Fit(a.Receipt.PullRequest, nameWidth)
 	// UTC also drops the monotonic reading, so that equal rows compare equal.
