@@ -24,7 +24,7 @@ import (
 
 func lookCommands() commandGroup {
 	return commandGroup{"See what your agents are doing", []*cobra.Command{
-		lsCommand(), watchCommand(), peekCommand(), readCommand(), waitCommand(),
+		lsCommand(), watchCommand(), peekCommand(), readCommand(), diffCommand(), waitCommand(),
 	}}
 }
 

@@ -50,6 +50,8 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 		result.Screen = screen.Styled()
 	case action.Read:
 		result.Turns, err = l.read(ctx, a, max(r.Turns, 1))
+	case action.Diff:
+		return l.diff(ctx, a, r.All)
 	case action.Prompt:
 		prompt, err := l.Gate.Prompt(ctx, a)
 		return action.Result{Prompt: &prompt}, err

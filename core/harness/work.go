@@ -38,7 +38,7 @@ type Edit struct {
 	// Patch is a unified diff, with or without headers. Loose is set if it may have lost some of the file's indentation.
 	Patch string
 	Loose bool
-	// Old is text that New replaced, at a place that the records do not give.
+	// Old is text that New replaced, at a place that the records do not give. Beside a Loose patch, it shows the indentation.
 	Old, New string
 	// Opaque is set when the records do not have its lines.
 	Opaque bool
@@ -54,6 +54,10 @@ func (e Edit) change() diff.Change {
 	case e.Patch != "":
 		c = diff.Patched(e.Patch)
 		c.Loose = e.Loose
+		// The replaced text may begin within a line.
+		if _, wholeLines, several := strings.Cut(e.Old, "\n"); e.Loose && several {
+			c.Spelled = slices.Collect(strings.Lines(wholeLines + "\n"))
+		}
 	case e.Old != e.New:
 		c = diff.Replaced(e.Old, e.New)
 	}

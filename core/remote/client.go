@@ -18,6 +18,7 @@ import (
 
 const (
 	longestReply = 2 << 20
+	longestDiff  = 48 << 20
 	// callLimit covers the slowest action, which is waiting for a resumed agent to start.
 	callLimit = 90 * time.Second
 	// storeTimeout is how long a machine gets to store what was seen, muted or forgotten.
@@ -116,6 +117,9 @@ func (m machine) exchange(ctx context.Context, runner Runner, r Request) (reply 
 		return reply, err
 	}
 	stdout := &capped{limit: longestReply}
+	if r.Op == action.Diff {
+		stdout.limit = longestDiff
+	}
 	cmd.Stdin = bytes.NewReader(request)
 	cmd.Stdout = stdout
 	ended := cmd.Run()

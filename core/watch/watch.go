@@ -86,6 +86,7 @@ type Watcher struct {
 	// opaque asks the multiplexers whether their panes are in the process table.
 	opaque    reader
 	reporters map[proc.Ref]*reporter
+	overlaps  overlaps
 	titles    titles
 	prompts   prompts
 	screens   screens
@@ -220,6 +221,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.watchExits(ctx, found.processes)
 
 	sightings := w.place(ctx, now, w.linkParents(found.sightings))
+	w.markOverlaps(sightings)
 	w.roster.Update(now, sightings, found.endings)
 	w.roster.Hide = w.settings.Hide
 	w.roster.Mute = w.settings.Mute

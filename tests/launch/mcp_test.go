@@ -17,6 +17,7 @@ var (
 	readingTools = []string{
 		"check_claude_session_status(session) reads",
 		"list_claude_sessions(all) reads",
+		"read_claude_diff(all session) reads",
 		"read_claude_prompt(session) reads",
 		"read_claude_session(screen session turns) reads",
 		"smoke_test_tmux() reads",
@@ -102,6 +103,7 @@ func assistantStory(w *rig.World, c client) {
 	if turns := c.call("read_claude_session", args{"session": "api", "turns": 2}, "api last said: Grüße aus Köln.").Data.Turns; len(turns) != 2 {
 		t.Errorf("the last two turns are %+v", turns)
 	}
+	c.call("read_claude_diff", args{"session": "api", "all": true}, "api has no edits to show.")
 	if screen := c.call("read_claude_session", args{"session": "api", "screen": true}, "api").Data.Screen; !strings.Contains(screen, rig.InputBox) {
 		t.Errorf("the screen is %q", screen)
 	}

@@ -25,6 +25,7 @@ type Op string
 const (
 	Peek      Op = "peek"      // gives Screen
 	Read      Op = "read"      // takes Turns; gives Turns, oldest first
+	Diff      Op = "diff"      // takes All; gives Patch, and in Text a line for each thing that it leaves out
 	Prompt    Op = "prompt"    // gives Prompt
 	Answer    Op = "answer"    // takes Fingerprint, Numbers, Text, Dialogs, Barred; gives Labels, and Prompt if a question follows
 	Decide    Op = "decide"    // takes WaitID, Call, Allow
@@ -46,7 +47,7 @@ func (o Op) Steers() bool { return slices.Contains([]Op{Answer, Decide, Send, In
 func (o Op) OnlyStores() bool { return slices.Contains([]Op{See, Mute, Forget}, o) }
 
 // Looks reports whether the operation changes nothing.
-func (o Op) Looks() bool { return slices.Contains([]Op{Peek, Read, Prompt, Viewers}, o) }
+func (o Op) Looks() bool { return slices.Contains([]Op{Peek, Read, Diff, Prompt, Viewers}, o) }
 
 // Request is one action on one agent. Its JSON is a contract between machines.
 type Request struct {
@@ -58,6 +59,7 @@ type Request struct {
 	// Patience bounds the wait for an agent to take a message. Zero is no bound. Another machine sets its own.
 	Patience    time.Duration `json:"-"`
 	Turns       int           `json:"turns,omitempty"`
+	All         bool          `json:"all,omitempty"`
 	Fingerprint string        `json:"fingerprint,omitempty"`
 	Numbers     []int         `json:"numbers,omitempty"`
 	// Dialogs lets an answer go to the program's own dialogs too, such as folder trust.
@@ -86,6 +88,8 @@ type Result struct {
 	Screen string        `json:"screen,omitempty"`
 	Turns  []agent.Turn  `json:"turns,omitempty"`
 	Prompt *agent.Prompt `json:"-"`
+	// Patch is exact, for git, and so alone is not safe to print.
+	Patch []byte `json:"patch,omitempty"`
 	// Labels are those of the chosen options, or the start of a free answer.
 	Labels []string `json:"labels,omitempty"`
 	// Denied says that the chosen option refuses what was asked.

@@ -21,6 +21,8 @@ const (
 	// defaultWait, in seconds, is under the minute that most clients give a call.
 	defaultWait = 45
 	longestWait = 3600
+	// longestDiff is about as much as clients pass on to a model.
+	longestDiff = 64 << 10
 )
 
 type health struct {
@@ -111,6 +113,35 @@ func (s Service) read(ctx context.Context, in readParams) (out reading, err erro
 	}
 	out.Turns, err = s.Actor.Read(ctx, out.Agent, cmp.Or(in.Turns, defaultTurns))
 	out.Summary = sayTurns(out.Agent, out.Turns)
+	return out, err
+}
+
+type diffParams struct {
+	target
+	All bool `json:"all,omitempty" jsonschema:"Cover its whole session"`
+}
+
+type edits struct {
+	summary
+	Diff  string   `json:"diff"`
+	Notes []string `json:"notes,omitempty"`
+}
+
+func (s Service) diff(ctx context.Context, in diffParams) (out edits, err error) {
+	_, a, err := s.find(ctx, in.target, act.Resolve)
+	if err != nil {
+		return out, err
+	}
+	patch, notes, err := s.Actor.Diff(ctx, a, in.All)
+	if len(patch) > longestDiff {
+		patch = patch[:strings.LastIndexByte(patch[:longestDiff], '\n')+1]
+		notes = append(notes, fmt.Sprintf("The diff is cut at %d KB; `perch diff %s` prints all of it.", longestDiff>>10, a.ID))
+	}
+	out = edits{summary{a.Name + " has no edits to show."}, text.Block(patch), notes}
+	if patch != "" {
+		out.Summary = "These are the edits of " + a.Name + "."
+	}
+	out.Summary = strings.Join(append([]string{out.Summary}, notes...), " ")
 	return out, err
 }
 

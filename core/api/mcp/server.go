@@ -175,6 +175,9 @@ func (s Service) server(serving context.Context) *sdk.Server {
 	add(r, tool{"read_claude_session", "Read an agent's conversation",
 		"Read an agent's latest turns, oldest first: what it was asked, what it replied, and the tools that it used. " +
 			"With screen, read what its terminal shows instead.", reads}, s.read)
+	add(r, tool{"read_claude_diff", "Read an agent's edits",
+		"Read what an agent has changed since the person's last message, or with all in its whole session, as a unified diff. " +
+			"It holds only that agent's own edits. The notes say what it leaves out, such as what shell commands changed.", reads}, s.diff)
 	add(r, tool{"read_claude_prompt", "Read what an agent asks",
 		"Read the approval, question or plan that a waiting agent shows: its whole text, its numbered options, " +
 			"and the fingerprint that answer_claude_prompt needs.", reads}, s.prompt)

@@ -15,7 +15,9 @@ type Change struct {
 	Opaque bool
 	// Loose is set when its lines may not be indented as they are in the file.
 	Loose bool
-	Hunks []Hunk
+	// Spelled holds any of those lines that are known as they were.
+	Spelled []string
+	Hunks   []Hunk
 	// whole is set when its one hunk is all of the file.
 	whole bool
 	// before and after are digests of the file, or zero.
@@ -62,11 +64,13 @@ func (c Change) Narrowed() Change {
 // Size is about the bytes that it holds.
 func (c Change) Size() (size int) {
 	const eachLine = 16
+	sides := [][]string{c.Spelled}
 	for _, h := range c.Hunks {
-		for _, side := range [][]string{h.Old, h.New} {
-			for _, line := range side {
-				size += len(line) + eachLine
-			}
+		sides = append(sides, h.Old, h.New)
+	}
+	for _, side := range sides {
+		for _, line := range side {
+			size += len(line) + eachLine
 		}
 	}
 	return size
@@ -158,7 +162,8 @@ func (c Change) plus(next Change) (sum Change, fits bool) {
 			return c, false
 		}
 	}
-	return sum, true
+	// A whole file that is shorter than the earlier hunks has lost lines to somebody else.
+	return sum, !next.whole || len(sum.Hunks) == 1 && len(sum.Hunks[0].New) == len(next.Hunks[0].New)
 }
 
 // apply joins a hunk with those that it overlaps, and reports whether they agree on those lines.
@@ -183,6 +188,11 @@ func (c *Change) apply(h Hunk, whole, sure bool) bool {
 		from, to := max(known.At, h.At), min(known.end(), end)
 		said = append(said, h.Old[from-h.At:to-h.At]...)
 		actual = append(actual, known.New[from-known.At:to-known.At]...)
+	}
+	// A program may record the carriage returns of a file that it writes, and none when it edits that.
+	if usesCRLF(actual) && !h.hasCRLF() {
+		h = h.mapped(withCRLF)
+		said = Hunk{Old: said}.mapped(withCRLF).Old
 	}
 	if !alike(said, actual, c.Loose) || whole && len(said) < len(h.Old) || whole && first == last {
 		return false

@@ -18,6 +18,8 @@ type Info struct {
 	Detached bool
 	// Head is the file that says which.
 	Head string
+	// Top is the top folder of the checkout.
+	Top string
 }
 
 // Find looks in dir and above it. It takes as long as that folder takes to answer.
@@ -37,7 +39,7 @@ func Find(dir string) Info {
 }
 
 func describe(top, gitDir string, isDir bool) Info {
-	info := Info{Name: filepath.Base(top)}
+	info := Info{Name: filepath.Base(top), Top: top}
 	if !isDir {
 		gitDir = resolve(top, strings.TrimPrefix(firstLine(gitDir), "gitdir: "))
 		// A submodule has no commondir, and keeps its own name.

@@ -19,8 +19,8 @@ func TestAWorktreeGoesByItsRepositorysName(t *testing.T) {
 		fuzztest.Write(t, filepath.Join(root, path), content)
 	}
 	for dir, want := range map[string]Info{
-		"api/deep/inside": {Name: "api", Branch: "main", Head: filepath.Join(root, "api/.git/HEAD")},
-		"elsewhere":       {Name: "api", Branch: "fix/login", Head: filepath.Join(root, "api/.git/worktrees/elsewhere/HEAD")},
+		"api/deep/inside": {Name: "api", Branch: "main", Head: filepath.Join(root, "api/.git/HEAD"), Top: filepath.Join(root, "api")},
+		"elsewhere":       {Name: "api", Branch: "fix/login", Head: filepath.Join(root, "api/.git/worktrees/elsewhere/HEAD"), Top: filepath.Join(root, "elsewhere")},
 		".":               {},
 	} {
 		if got := Find(filepath.Join(root, dir)); got != want {

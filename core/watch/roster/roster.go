@@ -94,6 +94,7 @@ func (r *row) end(now time.Time, how harness.Ending) {
 	r.Pending = agent.Pending{}
 	r.PID = 0
 	r.AcceptsInput = false
+	r.Overlaps = nil
 	r.Local.Call = agent.Call{}
 	r.Local.Question = nil
 	if how == harness.Vanished {
