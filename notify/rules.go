@@ -119,7 +119,7 @@ func (r *rules) track(s agent.Snapshot, now time.Time) []agent.Agent {
 	needs := map[agent.ID]*need{}
 	for _, row := range s.Agents {
 		n := r.needs[row.ID]
-		if n != nil && n.kind == kindWait && row.State == agent.Unknown && !row.Local.Remote.Stale && !row.Muted {
+		if n != nil && n.kind == kindWait && row.State == agent.Unknown && !row.Local.Remote.Stale && !row.SetAside() {
 			n.unknownAt = cmp.Or(n.unknownAt, now)
 			if !n.announced.IsZero() && !paused && now.Sub(n.unknownAt) < unknownGrace {
 				needs[row.ID] = n
@@ -180,7 +180,7 @@ func (r *rules) trackPending(s agent.Snapshot, now time.Time) {
 func alertKeyOf(row agent.Agent) (alertKey, bool) {
 	// The outcome of an agent that another runs directly goes to that parent. A prompt in its own terminal is still the person's.
 	nested := row.Parent != "" && !row.Owned && row.State != agent.Waiting
-	if row.Hidden || row.Muted || nested || row.Place.Kind == agent.PlaceHeadless || !row.WantsAttention() {
+	if nested || row.Place.Kind == agent.PlaceHeadless || !row.Outstanding() || row.Local.Looked {
 		return alertKey{}, false
 	}
 	switch row.State {
@@ -188,9 +188,10 @@ func alertKeyOf(row agent.Agent) (alertKey, bool) {
 		return alertKey{kind: kindWait, waitID: cmp.Or(row.Local.AlertKey, row.WaitID)}, true
 	case agent.Failed:
 		return alertKey{kind: kindFailure, finished: row.Local.Finished.UnixMilli()}, true
-	default:
+	case agent.Done:
 		return alertKey{kind: kindFinish, finished: row.Local.Finished.UnixMilli()}, true
 	}
+	return alertKey{}, false
 }
 
 // announce marks the needs that the person is told of now, and returns their agents.

@@ -55,8 +55,8 @@ func (l labeller) label(a agent.Agent) string {
 	if !a.Since.IsZero() {
 		label += dot + age(a.Group, l.now.Sub(a.Since))
 	}
-	if a.Muted {
-		label += dot + "muted"
+	if marks := a.Marks(l.now); marks != "" {
+		label += dot + marks
 	}
 	if d := detail(a, l.now); d != "" {
 		label += " — " + text.Fit(d, max(rowWidth-ansi.StringWidth(label), minDetailWidth))

@@ -57,6 +57,7 @@ var headings = [...]struct {
 	{agent.GroupFinished, "Finished"},
 	{agent.GroupWorking, "Working"},
 	{agent.GroupIdle, "Idle"},
+	{agent.GroupAside, "Snoozed or muted"},
 }
 
 func liveRows(s agent.Snapshot) []agent.Agent {
@@ -78,7 +79,7 @@ func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) pic
 		rows = []entry{{label: emptyListHint}}
 	}
 	seen := entry{label: "Mark all seen"}
-	if slices.ContainsFunc(live, func(a agent.Agent) bool { return a.WantsAttention() && a.State != agent.Waiting }) {
+	if slices.ContainsFunc(live, func(a agent.Agent) bool { return a.Outstanding() && !a.AtPrompt() && !a.Kept }) {
 		seen.does.verb = verbMarkAllSeen
 	}
 	pause, resume := pauseEntries(s)
@@ -114,8 +115,8 @@ func (l labeller) entries(rows []agent.Agent) []entry {
 	var group agent.Group
 	for _, m := range families(rows) {
 		var heading entry
-		if m.Twig == "" && m.Group != group {
-			group = m.Group
+		if m.Twig == "" && m.Heading() != group {
+			group = m.Heading()
 			if at := headingOf(group); at >= 0 {
 				heading.label = headings[at].label
 			}
@@ -132,7 +133,7 @@ func families(rows []agent.Agent) []agent.Member {
 	byID := agent.Index(rows)
 	rows = slices.Clone(rows)
 	for i, a := range rows {
-		if parent, listed := byID[a.Parent]; listed && headingOf(a.Group) < headingOf(parent.Group) {
+		if parent, listed := byID[a.Parent]; listed && headingOf(a.Heading()) < headingOf(parent.Heading()) {
 			rows[i].Parent = ""
 			rows[i].Name = text.Fit(parent.Label(), whereWidth) + " › " + a.Label()
 			rows[i].Named = true
@@ -228,18 +229,17 @@ func summarise(s agent.Snapshot) string {
 		switch n := s.Count(h.group); {
 		case n > 1 && h.group == agent.GroupNeedsYou:
 			parts = append(parts, fmt.Sprintf("%d need you", n))
-		case n > 0:
+		case n > 0 && h.group != agent.GroupAside:
 			parts = append(parts, fmt.Sprintf("%d %s", n, strings.ToLower(h.label)))
 		}
 	}
-	summary := cmp.Or(strings.Join(parts, dot), "No agents running")
+	if len(liveRows(s)) == 0 {
+		parts = []string{"No agents running"}
+	}
 	if len(s.Problems) > 0 {
-		summary += dot + text.Count(len(s.Problems), "problem")
+		parts = append(parts, text.Count(len(s.Problems), "problem"))
 	}
-	if s.Paused {
-		summary += dot + "notifications paused"
-	}
-	return summary
+	return strings.Join(append(parts, s.Asides()...), dot)
 }
 
 func iconFor(s agent.Snapshot) assets.Icon {
@@ -251,7 +251,7 @@ func iconFor(s agent.Snapshot) assets.Icon {
 		icon.Mood = assets.Finished
 	case s.Count(agent.GroupWorking) > 0:
 		icon.Mood = assets.Working
-	case s.Count(agent.GroupIdle) > 0:
+	case s.Count(agent.GroupIdle) > 0, s.Count(agent.GroupAside) > 0:
 		icon.Mood = assets.Idle
 	}
 	return icon

@@ -153,7 +153,7 @@ func uiCommand() *cobra.Command {
 				In: os.Stdin, Out: os.Stdout, TrueColour: colours == "truecolor" || colours == "24bit", NoColour: os.Getenv("NO_COLOR") != "",
 			}
 			return ui.Run(a.ctx, terminal, a.home, a.actor.Feed(a.ctx), ui.Actions{
-				Peek: a.actor.Peek, Read: a.actor.Read, Open: a.panelDoor, Seen: a.actor.Dismiss, Prepare: a.runner.Prepare,
+				Peek: a.actor.Peek, Read: a.actor.Read, Open: a.panelDoor, Seen: a.actor.Look, Prepare: a.runner.Prepare,
 				Adopt: a.actor.Adopt,
 				PlanAdoption: func(ctx context.Context, list agent.Snapshot, target agent.Agent) (act.Adoption, error) {
 					return a.actor.PlanAdoption(ctx, list, target, hostPlace)
@@ -176,7 +176,7 @@ func (a *app) panelDoor(ctx context.Context, list agent.Snapshot, target agent.A
 	} else {
 		door.Command, err = a.paneView(ctx, target)
 		if err == nil {
-			_ = a.actor.Dismiss(target) // a failure is logged, and the view works all the same
+			_ = a.actor.Look(target) // a failure is logged, and the view works all the same
 		}
 	}
 	// What the panel cannot show is brought forward in its own terminal.

@@ -45,12 +45,7 @@ func tableColumns(now time.Time) []column {
 		{"AGE", 5, false, func(a agent.Agent) string { return text.Age(now.Sub(a.Since)) }},
 		{"NAME", 22, false, func(a agent.Agent) string { return a.Name }},
 		{"MACHINE", 16, true, func(a agent.Agent) string { return a.Machine }},
-		{"ALERTS", 6, false, func(a agent.Agent) string {
-			if a.Muted {
-				return "muted"
-			}
-			return ""
-		}},
+		{"ALERTS", 20, false, func(a agent.Agent) string { return a.Marks(now) }},
 		{"ACCOUNT", 12, true, func(a agent.Agent) string { return a.Account }},
 		{"PLACE", 22, true, func(a agent.Agent) string { return a.Place.String() }},
 		{"TASK", 30, true, func(a agent.Agent) string { return a.Title }},
@@ -74,8 +69,8 @@ func renderTable(list agent.Snapshot, now time.Time, d display) string {
 	} else {
 		list.Agents = underParents(list.Agents)
 		for i, line := range tableLines(list.Agents, now, d.width) {
-			if i > 0 && d.colour && groupColours[list.Agents[i-1].Group] != "" {
-				line = groupColours[list.Agents[i-1].Group] + line + "\x1b[m"
+			if i > 0 && d.colour && groupColours[list.Agents[i-1].Heading()] != "" {
+				line = groupColours[list.Agents[i-1].Heading()] + line + "\x1b[m"
 			}
 			out.WriteString(line + "\n")
 		}

@@ -55,6 +55,9 @@ func (x Actor) Do(ctx context.Context, list agent.Snapshot, a agent.Agent, r act
 }
 
 func (x Actor) machineOf(a agent.Agent) action.Machine {
+	if a.Local.Remote.Older {
+		return olderMachine{there: x.Remote, here: x.Local}
+	}
 	if a.Remote() {
 		return x.Remote
 	}
@@ -119,17 +122,17 @@ func (x Actor) Prompt(ctx context.Context, a agent.Agent) (agent.Prompt, error) 
 	return *result.Prompt, nil
 }
 
-// Dismiss marks an agent as seen, which also takes an ended one off the list. It finishes even if perch is quitting.
+// Dismiss clears what an agent has left to deal with, and takes an ended one off the list. It finishes even if perch is quitting.
 func (x Actor) Dismiss(a agent.Agent) error {
 	_, err := x.Do(context.Background(), agent.Snapshot{}, a, action.Request{Op: action.See, Since: a.Since})
 	return err
 }
 
-// MarkAllSeen marks every outcome as seen. An agent at a prompt goes on waiting.
+// MarkAllSeen dismisses all that is outstanding and not kept. An agent at a prompt goes on waiting.
 func (x Actor) MarkAllSeen(list agent.Snapshot) error {
 	byMachine := map[string][]agent.Agent{}
 	for _, a := range list.Agents {
-		if a.WantsAttention() {
+		if a.Outstanding() && !a.Kept {
 			byMachine[a.Machine] = append(byMachine[a.Machine], a)
 		}
 	}

@@ -21,7 +21,7 @@ var ErrNobody = errors.New("no agent needs you")
 
 // Next opens the most urgent agent that this round of jumps has not visited.
 func (x Actor) Next(ctx context.Context, list agent.Snapshot) (a agent.Agent, note string, err error) {
-	calling := list.Visible().Where(func(a agent.Agent) bool { return a.WantsAttention() && !a.Muted })
+	calling := list.Outstanding()
 	if len(calling) == 0 {
 		return a, "", ErrNobody
 	}
@@ -55,7 +55,7 @@ type Jumper interface {
 	Attach(ctx context.Context, a agent.Agent) (run.Command, error)
 }
 
-// Open goes to an agent, which counts as seeing it.
+// Open goes to an agent, which counts as a look.
 func (x Actor) Open(ctx context.Context, list agent.Snapshot, a agent.Agent) (note string, err error) {
 	return x.jump(ctx, list, a, setLastJump)
 }
@@ -72,8 +72,8 @@ func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, rec
 	}
 	// After a miss the agent is still unseen, but there may be a way back.
 	x.remember(func(s *state.State) {
-		if err == nil {
-			markSeen(s, clicked, a)
+		if err == nil && !a.Remote() {
+			s.Look(seenAt(a, clicked), a.ID)
 		}
 		if made.Moved() {
 			record(made, s)
@@ -83,7 +83,7 @@ func (x Actor) jump(ctx context.Context, list agent.Snapshot, a agent.Agent, rec
 		return "", err
 	}
 	if a.Remote() && a.WantsAttention() {
-		if err := x.Dismiss(a); err != nil {
+		if err := x.Look(a); err != nil {
 			note = strings.TrimSpace(note + " It was not marked as seen: " + err.Error())
 		}
 	}
@@ -99,17 +99,21 @@ func (x Actor) Attach(ctx context.Context, a agent.Agent) (run.Command, error) {
 	if err != nil {
 		return run.Command{}, err
 	}
-	// The perch that it runs on another machine marks it there.
-	if !a.Remote() {
-		x.remember(func(s *state.State) { markSeen(s, time.Now(), a) })
+	// The perch that it runs on another machine marks it there, and an older one would clear a failure.
+	if !a.Remote() || a.Local.Remote.Older && a.State == agent.Failed && a.WantsAttention() {
+		x.remember(func(s *state.State) { s.Look(seenAt(a, time.Now()), a.ID) })
 	}
 	return command, nil
 }
 
 // remember changes the state file where a failure to do so must not fail the jump.
 func (x Actor) remember(change func(*state.State)) {
-	if err := x.Local.State.Update(change); err != nil {
-		slog.Warn("cannot remember a jump", "error", err)
+	logUnsaved(x.Local.State.Update(change))
+}
+
+func logUnsaved(err error) {
+	if err != nil {
+		slog.Warn("cannot remember what was done", "error", err)
 	}
 }
 
@@ -128,6 +132,8 @@ func (x Actor) Back(ctx context.Context) (note string, err error) {
 	err = x.Local.State.Update(func(s *state.State) {
 		made = s.Jump
 		setLastJump(state.Jump{}, s)
+		// The round is over, and the next starts from the most urgent.
+		s.Round.Visited = nil
 	})
 	switch {
 	case err != nil:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"perch/core/act/start"
 	"perch/core/act/steer"
@@ -59,11 +58,20 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 		done, err := l.Gate.Answer(ctx, a, steer.Answer{
 			Fingerprint: r.Fingerprint, Numbers: r.Numbers, Text: string(r.Text), Dialogs: r.Dialogs, Barred: r.Barred,
 		})
+		if done.Uninstructed {
+			l.noteRefusal(a)
+		}
 		return action.Result{Labels: done.Labels, Denied: done.Denied, Prompt: done.Next}, err
 	case action.Decide:
 		err = l.Gate.Decide(ctx, a, agent.Ask{Agent: a.ID, WaitID: r.WaitID, Call: r.Call}, r.Allow)
+		if err == nil && !r.Allow {
+			l.noteRefusal(a)
+		}
 	case action.Send:
 		result.Queued, err = l.Gate.Send(ctx, a, steer.Message{Text: string(r.Text), Raw: r.Raw, Patience: r.Patience})
+		if err == nil {
+			l.noteInstruction(a)
+		}
 	case action.Interrupt:
 		result.Text, err = l.Gate.Interrupt(ctx, a)
 	case action.Stop:
@@ -73,6 +81,8 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 		if a.Since.Equal(r.Since) {
 			err = l.see(a)
 		}
+	case action.Look, action.Keep, action.Snooze, action.Unsnooze:
+		err = l.mark(a, r)
 	case action.Mute:
 		err = l.State.Update(func(s *state.State) { s.Mute(a.ID, r.Muted) })
 	case action.Forget:
@@ -161,27 +171,6 @@ func (l Local) replay(ctx context.Context, a agent.Agent) (*grid.Grid, error) {
 	screen := grid.New(recording.Columns, recording.Rows)
 	_, err = screen.Write(recording.Output)
 	return screen, err
-}
-
-// see marks agents as seen, which also takes ended ones off the list.
-func (l Local) see(agents ...agent.Agent) error {
-	now := time.Now()
-	return l.State.Update(func(s *state.State) { markSeen(s, now, agents...) })
-}
-
-// markSeen passes over remote rows, which their own machine remembers.
-func markSeen(s *state.State, at time.Time, agents ...agent.Agent) {
-	for _, a := range agents {
-		if a.Remote() {
-			continue
-		}
-		// After the clock is set back, what was seen can lie in the future.
-		if a.Since.After(at) {
-			s.See(a.Since, a.ID)
-		} else {
-			s.See(at, a.ID)
-		}
-	}
 }
 
 // forget drops all that perch keeps of an agent that has ended. The note says why a row stays all the same.

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
 	"path/filepath"
@@ -64,7 +65,7 @@ type Agent struct {
 
 	// Hidden rows are listed by `ls --all` only.
 	Hidden bool `json:"hidden,omitempty"`
-	// Muted rows are listed, but never alert, and `next` skips them.
+	// Muted rows are listed, but never alert, and are out of the counts and of `next`.
 	Muted bool `json:"muted,omitempty"`
 	// SnoozedUntil is set while the person has put the row off.
 	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
@@ -111,6 +112,10 @@ type Local struct {
 	Version string `json:"version,omitempty"`
 	// Transcript is the file that holds its conversation.
 	Transcript string `json:"transcript,omitempty"`
+	// Crashed is set on a lost agent that was at work, or had something left to deal with.
+	Crashed bool `json:"crashed,omitempty"`
+	// Looked is set when the person has had its outcome in front of them, and it stays all the same.
+	Looked bool `json:"looked,omitempty"`
 	// Focus is kept only while the row needs the person.
 	Focus Focus `json:"gaze,omitempty"`
 	// Remote is set for a remote row.
@@ -190,18 +195,13 @@ func (a Agent) Folder() string {
 	return filepath.Base(a.Cwd)
 }
 
-// Status is the detail as a list shows it, after what is pending.
+// Status is the detail as a list shows it, after what is pending or why it has stalled.
 func (a Agent) Status(now time.Time) string {
-	pending := a.Pending.Describe(now)
+	pending := cmp.Or(a.Pending.Describe(now), a.Stalled.Describe())
 	if pending == "" || a.Detail == "" {
 		return pending + a.Detail
 	}
 	return pending + " · " + a.Detail
-}
-
-// WantsAttention reports whether the row is worth a visit: it waits, or has an outcome nobody has seen.
-func (a Agent) WantsAttention() bool {
-	return a.Group == GroupNeedsYou || a.Group == GroupFinished
 }
 
 // ID names a row for as long as it lasts. It is safe in a shell and the same in every perch process.
@@ -255,6 +255,8 @@ type Remote struct {
 	Dormant bool `json:"dormant,omitempty"`
 	// OffPath is set where perch is not on the PATH that the machine's command gives.
 	OffPath bool `json:"off_path,omitempty"`
+	// Older is set where the perch there cannot keep or snooze a row, and takes a look for a dismissal.
+	Older bool `json:"older,omitempty"`
 }
 
 // Remote reports whether the row is another machine's.

@@ -18,6 +18,8 @@ type Snapshot struct {
 	Paused bool `json:"paused,omitempty"`
 	// PausedUntil is zero for a pause that lasts until it is lifted.
 	PausedUntil time.Time `json:"paused_until,omitzero"`
+	// NoTray is set while no tray runs, and so nothing alerts.
+	NoTray bool `json:"no_tray,omitempty"`
 	// AtLogin is set while perch starts at login. Only the tray in the same process hears of it.
 	AtLogin bool `json:"-"`
 	// Folders holds those that agents have lately worked in. It too is for the tray alone.
@@ -71,9 +73,9 @@ func (s Snapshot) Find(id ID) (Agent, bool) {
 	return Agent{}, false
 }
 
-// In returns the visible rows of a group.
+// In returns the visible rows under a heading.
 func (s Snapshot) In(group Group) []Agent {
-	return s.Where(func(a Agent) bool { return a.Group == group && !a.Hidden })
+	return s.Where(func(a Agent) bool { return a.Heading() == group && !a.Hidden })
 }
 
 // Count is the number of rows that In returns.

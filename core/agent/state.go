@@ -46,20 +46,22 @@ const (
 	NeedDialog   Need = "dialog"
 )
 
-// Group is the heading that a row stands under. Counts, alerts and `next` go by it.
+// Group says how much a row asks of the person. Agent.Heading and Agent.Outstanding build on it.
 type Group string
 
 const (
-	// GroupNeedsYou holds the waiting and the unseen failures.
+	// GroupNeedsYou holds waits, failures, crashes, the refused and the kept.
 	GroupNeedsYou Group = "needs_you"
-	// GroupFinished holds unseen finished turns, and unseen failed background jobs.
+	// GroupFinished holds finished turns that are unseen, kept or ask something, and failed background jobs.
 	GroupFinished Group = "finished"
 	// GroupWorking holds turns under way.
 	GroupWorking Group = "working"
-	// GroupIdle holds the idle, the unknown and failures that were seen.
+	// GroupIdle holds the idle, the unknown and failures that were dismissed.
 	GroupIdle Group = "idle"
 	// GroupEarlier holds what has ended, and is outside every count.
 	GroupEarlier Group = "earlier"
+	// GroupAside is the heading of muted and snoozed rows. Each keeps its own group in JSON.
+	GroupAside Group = "aside"
 )
 
 // Pending is what an agent waits for before it goes on by itself. Its state is Working, so it calls nobody.
@@ -87,14 +89,13 @@ func (p Pending) Describe(now time.Time) string {
 		return ""
 	}
 	what := cmp.Or(map[PendingOn]string{OnLimit: "limit", OnRetry: "retry"}[p.On], "task")
-	until := p.Until.In(now.Location())
-	switch left := until.Sub(now); {
+	switch left := p.Until.Sub(now); {
 	case left <= 0:
 		return what + ", goes on by itself"
 	case left < 24*time.Hour:
-		return what + ", goes on at " + until.Format("15:04")
+		return what + ", goes on at " + Clock(p.Until, now)
 	}
-	return what + ", goes on " + until.Format("Jan 2 at 15:04")
+	return what + ", goes on " + Clock(p.Until, now)
 }
 
 // Stall is why an agent has come to a halt without saying so. It is no state.
@@ -108,3 +109,16 @@ const (
 	// StallSilent is a turn that has been silent unusually long.
 	StallSilent Stall = "silent"
 )
+
+// Describe words it for a row. It is empty for no stall, and for one that this perch does not know.
+func (s Stall) Describe() string {
+	switch s {
+	case StallRefused:
+		return "refused, awaits an instruction"
+	case StallDraft:
+		return "message not sent"
+	case StallSilent:
+		return "silent unusually long"
+	}
+	return ""
+}

@@ -299,7 +299,7 @@ func (h *host) watchAgents() {
 		show := func(s agent.Snapshot) {
 			h.locked("the list of agents", func() {
 				if ctx.Err() == nil {
-					h.waiting = slices.DeleteFunc(s.Visible().Agents, func(a agent.Agent) bool { return a.State != agent.Waiting || a.Muted })
+					h.waiting = slices.DeleteFunc(s.Visible().Agents, func(a agent.Agent) bool { return a.State != agent.Waiting || a.SetAside() })
 					h.refreshStatus()
 				}
 			})

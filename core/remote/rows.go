@@ -24,6 +24,8 @@ const (
 type Listing struct {
 	agent.Snapshot
 	Agents []Row `json:"agents"`
+	// KeepsMarks is unset in releases that cannot keep or snooze a row.
+	KeepsMarks bool `json:"keeps_marks"`
 }
 
 // Row is an agent with the facts that another machine's alerts and buttons need.
@@ -37,16 +39,17 @@ type Row struct {
 	AsksInWords bool   `json:"asks_in_words,omitempty"`
 	// AlertKey is new for each prompt of a queue, where WaitID may not be.
 	AlertKey string `json:"alert_key,omitempty"`
+	Looked   bool   `json:"looked,omitempty"`
 }
 
 // Publish returns this machine's part of a snapshot.
 func Publish(s agent.Snapshot) Listing {
-	l := Listing{Snapshot: s.Here(), Agents: []Row{}}
+	l := Listing{Snapshot: s.Here(), Agents: []Row{}, KeepsMarks: true}
 	for _, a := range l.Snapshot.Agents {
 		call := PublicCall(a.Local.Call)
 		l.Agents = append(l.Agents, Row{
 			Agent: a, FinishedAt: a.Local.Finished, WorkedSeconds: int32(a.Local.Worked.Seconds()),
-			CallID: call.ID, Command: call.Text, AsksInWords: a.Local.AsksInWords, AlertKey: a.Local.AlertKey,
+			CallID: call.ID, Command: call.Text, AsksInWords: a.Local.AsksInWords, AlertKey: a.Local.AlertKey, Looked: a.Local.Looked,
 		})
 	}
 	return l
@@ -97,9 +100,10 @@ var errGarbled = errors.New("it sent something that is not perch's list; check w
 func (m machine) parse(data []byte) (v view, err error) {
 	// The lists are counted before they are decoded, since a row takes far more memory than "{}".
 	var sent struct {
-		Version  int               `json:"version"`
-		Agents   []json.RawMessage `json:"agents"`
-		Problems []json.RawMessage `json:"problems"`
+		Version    int               `json:"version"`
+		Agents     []json.RawMessage `json:"agents"`
+		Problems   []json.RawMessage `json:"problems"`
+		KeepsMarks bool              `json:"keeps_marks"`
 	}
 	switch err := json.Unmarshal(data, &sent); {
 	case sent.Version > agent.SnapshotVersion:
@@ -118,7 +122,9 @@ func (m machine) parse(data []byte) (v view, err error) {
 		// A third machine's rows are not passed on, so that no ring of machines can loop.
 		if !r.Remote() && isWord(string(r.ID)) && !listed[r.ID] {
 			listed[r.ID] = true
-			v.rows = append(v.rows, m.admit(r))
+			a := m.admit(r)
+			a.Local.Remote.Older = !sent.KeepsMarks
+			v.rows = append(v.rows, a)
 		}
 	}
 	for _, raw := range sent.Problems[:min(len(sent.Problems), mostProblems)] {
@@ -139,10 +145,10 @@ func (m machine) admit(r Row) agent.Agent {
 		SessionID: line(r.SessionID, nameWidth), Cwd: line(r.Cwd, 1024), Repo: line(r.Repo, nameWidth),
 		Branch: line(r.Branch, nameWidth), Account: line(r.Account, nameWidth),
 		Place:        cleanPlace(r.Place),
-		AcceptsInput: r.AcceptsInput, Owned: r.Owned, Hidden: r.Hidden, Muted: r.Muted,
+		AcceptsInput: r.AcceptsInput, Owned: r.Owned, Hidden: r.Hidden, Muted: r.Muted, Kept: r.Kept, SnoozedUntil: utc(r.SnoozedUntil),
 		Local: agent.Local{
 			Finished: utc(r.FinishedAt), Worked: time.Duration(r.WorkedSeconds) * time.Second,
-			Call: PublicCall(agent.Call{ID: r.CallID, Text: r.Command, Command: true}), AsksInWords: r.AsksInWords,
+			Call: PublicCall(agent.Call{ID: r.CallID, Text: r.Command, Command: true}), AsksInWords: r.AsksInWords, Looked: r.Looked,
 			Remote: agent.Remote{ID: r.ID, Dormant: r.Place.Kind == agent.PlaceBackground && r.PID == 0, OffPath: m.offPath},
 		},
 	}
@@ -152,6 +158,9 @@ func (m machine) admit(r Row) agent.Agent {
 	}
 	a.Asks = line(r.Asks, detailWidth)
 	a.Overlaps = m.admitOverlaps(r.Overlaps)
+	if r.Stalled.Describe() != "" {
+		a.Stalled = r.Stalled
+	}
 	if isWord(string(r.Parent)) {
 		a.Parent = m.qualify(r.Parent)
 	}
@@ -212,6 +221,8 @@ func (v view) cutOff(name string, why error, now time.Time) view {
 			a.Need = ""
 			a.WaitID = ""
 			a.Pending = agent.Pending{}
+			a.Stalled = ""
+			a.SnoozedUntil = time.Time{}
 			a.AcceptsInput = false
 			a.Asks = ""
 			a.Overlaps = nil

@@ -33,7 +33,7 @@ type focus struct {
 }
 
 func canBeLookedAt(a agent.Agent) bool {
-	return a.WantsAttention() && !a.Hidden && (a.Local.Job == nil || len(a.Local.Job.Viewers) > 0)
+	return a.WantsAttention() && !a.Hidden && !a.State.Ended() && (a.Local.Job == nil || len(a.Local.Job.Viewers) > 0)
 }
 
 // applyFocus sets each row's focus, asks about new alerts, and returns when the wait for an answer ends.
@@ -96,12 +96,16 @@ func (w *Watcher) askFocus(ctx context.Context, rows []agent.Agent) {
 				default:
 					f.answers[key] = agent.FocusOn
 				}
-				if looking[a.ID] && a.State != agent.Waiting {
+				if looking[a.ID] && (a.State == agent.Done || a.State == agent.Failed) && !a.Local.Looked {
 					seen = append(seen, a.ID)
 				}
 			}
 			if len(seen) > 0 {
-				w.save(func(stored *state.State) { stored.See(askedAt, seen...) })
+				w.save(func(stored *state.State) {
+					for _, id := range seen {
+						stored.Look(askedAt, id)
+					}
+				})
 			}
 		})
 	}()

@@ -7,9 +7,11 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"perch/core/agent"
+	"perch/core/remote"
 	"perch/core/sys/text"
 	"perch/core/watch/roster"
 )
@@ -72,12 +74,27 @@ type remoteRows struct {
 	problems []agent.Problem
 	// due is zero once each has answered, failed or had its time.
 	due time.Time
+	// snoozeEnds is the first end of a snooze that this machine keeps for another.
+	snoozeEnds time.Time
 }
 
 func (w *Watcher) followRemotes(ctx context.Context, now time.Time) (remotes remoteRows) {
 	w.links.Follow(ctx, w.settings.Remotes)
 	remotes.rows, remotes.problems, remotes.due = w.links.List(now)
+	for i, a := range remotes.rows {
+		if a.Local.Remote.Older {
+			remotes.rows[i] = roster.JudgeForOlder(a, now, w.stateFile.current.Marks[a.ID])
+			remotes.snoozeEnds = agent.Earliest(remotes.snoozeEnds, remotes.rows[i].SnoozedUntil)
+		}
+	}
 	return remotes
+}
+
+// mayHave reports whether an id is that of another machine's row, or of a machine that has not answered.
+func (remotes remoteRows) mayHave(id agent.ID) bool {
+	_, machine, qualified := strings.Cut(string(id), "@")
+	cutOff := slices.ContainsFunc(remotes.problems, func(p agent.Problem) bool { return p.Source == remote.Source(machine) })
+	return qualified && (cutOff || !remotes.due.IsZero() || slices.ContainsFunc(remotes.rows, func(a agent.Agent) bool { return a.ID == id }))
 }
 
 // join is the last step of a snapshot, so that nothing that looks at this machine ever meets a remote row.

@@ -148,11 +148,12 @@ func (w *Watcher) flush() {
 }
 
 // sweep drops what is stored of agents that have left. While rows are held back, it cannot tell which have.
-func (w *Watcher) sweep() {
+func (w *Watcher) sweep(remotes remoteRows) {
 	if !w.Resident || w.placing {
 		return
 	}
-	if left := slices.DeleteFunc(w.stateFile.current.Agents(), w.roster.Has); len(left) > 0 {
+	remains := func(id agent.ID) bool { return w.roster.Has(id) || remotes.mayHave(id) }
+	if left := slices.DeleteFunc(w.stateFile.current.Agents(), remains); len(left) > 0 {
 		w.save(func(stored *state.State) { stored.Forget(left...) })
 	}
 }
@@ -168,6 +169,14 @@ func (w *Watcher) rewindSeen(now time.Time, list []agent.Agent) (changed bool) {
 	firstRunAhead := ahead(current.FirstRun, now)
 	for _, a := range list {
 		id, since, seen := a.ID, a.Since, current.Seen[a.ID]
+		if looked := current.Marks[id].Looked; ahead(looked, now) && w.movedOn(a, now) {
+			changed = true
+			w.save(func(stored *state.State) {
+				if stored.Marks[id].Looked.Equal(looked) {
+					stored.Look(time.Time{}, id)
+				}
+			})
+		}
 		if !firstRunAhead && !ahead(seen, now) {
 			continue
 		}

@@ -240,7 +240,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	}
 	w.explain(list)
 	if len(found.reading) == 0 {
-		w.sweep()
+		w.sweep(remotes)
 	}
 	for _, s := range w.sources {
 		due = agent.Earliest(due, w.rememberHomes(now, s))
@@ -252,7 +252,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 		next.PausedUntil = w.stateFile.current.Pause.Until
 	}
 	w.publish(remotes.join(next))
-	return agent.Earliest(due, next.PausedUntil)
+	return agent.Earliest(due, next.PausedUntil, remotes.snoozeEnds)
 }
 
 // stepDelay is the pause after a step. A step costs in proportion to the rows, and so does their rate of change:

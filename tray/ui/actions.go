@@ -20,7 +20,7 @@ type Actions struct {
 	Read func(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error)
 	// Open returns the way to show an agent in the panel, or else brings its own pane forward.
 	Open func(context.Context, agent.Snapshot, agent.Agent) (Door, error)
-	// Seen marks what an agent has done so far as seen.
+	// Seen notes a look at an agent, which clears only a plain finish.
 	Seen         func(agent.Agent) error
 	PlanAdoption func(context.Context, agent.Snapshot, agent.Agent) (act.Adoption, error)
 	Adopt        func(context.Context, act.Adoption) (agent.Agent, error)

@@ -62,7 +62,7 @@ func (m *model) rowLines(r row, l layout, nameWidth int, now time.Time) []string
 	if folder == r.Label() {
 		folder = ""
 	}
-	about := theme.paint(cmp.Or(joined(r.Machine, folder, muted(r.Agent), cmp.Or(r.Status(now), string(r.Need))), r.Place.String()), faint)
+	about := theme.paint(cmp.Or(joined(r.Machine, folder, r.Marks(now), cmp.Or(r.Status(now), string(r.Need))), r.Place.String()), faint)
 	room := l.list.Width - ansi.StringWidth(status)
 	if l.rowHeight == 2 {
 		return []string{theme.fit(name, room) + status, theme.fit(edge+theme.paint(r.Stem+"  ", faint)+about, l.list.Width-1) + theme.paint(" ")}
@@ -83,13 +83,6 @@ func age(since, now time.Time) string {
 		return "now"
 	}
 	return text.Age(now.Sub(since))
-}
-
-func muted(a agent.Agent) string {
-	if a.Muted {
-		return "muted"
-	}
-	return ""
 }
 
 func joined(parts ...string) string {

@@ -32,6 +32,8 @@ type Answered struct {
 	Labels []string
 	// Denied is set when the choice refuses what was asked.
 	Denied bool
+	// Uninstructed is set, also beside an error, when the agent took a No and nothing else.
+	Uninstructed bool
 	// Next is the following question of the same set, if there is one.
 	Next *agent.Prompt
 	// message is the part of the answer that has yet to go through the input box.
@@ -46,9 +48,11 @@ func (g Gate) Answer(ctx context.Context, a agent.Agent, answer Answer) (done An
 		done, err = w.answer(ctx, answer.Text, func(v harness.View) ([]harness.Option, error) { return w.pick(v, answer) })
 		return err
 	})
+	denied := err == nil && done.Denied
 	if err == nil && done.message != "" {
 		err = w.sendRest(ctx, done.message)
 	}
+	done.Uninstructed = denied && (answer.Text == "" || err != nil)
 	return done, w.asRefusal(ctx, err)
 }
 

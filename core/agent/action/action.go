@@ -32,19 +32,31 @@ const (
 	Send      Op = "send"      // takes Text, Raw, Patience; gives Queued
 	Interrupt Op = "interrupt" // gives Text, if the message that began the turn was withdrawn
 	Stop      Op = "stop"      // takes Grace; gives Forced
-	See       Op = "see"       // takes Since
-	Mute      Op = "mute"      // takes Muted
-	Forget    Op = "forget"    // gives Text, if the row stays all the same
-	Resume    Op = "resume"    // takes Place; gives Place, Row
-	Viewers   Op = "viewers"   // gives Viewers
-	Show      Op = "show"      // takes Viewer
+	See       Op = "see"       // takes Since; it dismisses
+	Look      Op = "look"      // takes Since
+	Keep      Op = "keep"
+	Snooze    Op = "snooze" // takes For
+	Unsnooze  Op = "unsnooze"
+	Mute      Op = "mute"    // takes Muted
+	Forget    Op = "forget"  // gives Text, if the row stays all the same
+	Resume    Op = "resume"  // takes Place; gives Place, Row
+	Viewers   Op = "viewers" // gives Viewers
+	Show      Op = "show"    // takes Viewer
+)
+
+// The lengths of a snooze.
+const (
+	DefaultSnooze = 10 * time.Minute
+	LongestSnooze = 30 * 24 * time.Hour
 )
 
 // Steers reports whether the operation types into an agent or stops it.
 func (o Op) Steers() bool { return slices.Contains([]Op{Answer, Decide, Send, Interrupt, Stop}, o) }
 
 // OnlyStores reports whether the operation only changes what perch remembers of an agent.
-func (o Op) OnlyStores() bool { return slices.Contains([]Op{See, Mute, Forget}, o) }
+func (o Op) OnlyStores() bool {
+	return slices.Contains([]Op{See, Look, Keep, Snooze, Unsnooze, Mute, Forget}, o)
+}
 
 // Looks reports whether the operation changes nothing.
 func (o Op) Looks() bool { return slices.Contains([]Op{Peek, Read, Diff, Prompt, Viewers}, o) }
@@ -77,6 +89,8 @@ type Request struct {
 	// Env holds the variables of a resume, which go to no other machine. Anyway lets it go on without those that are missing.
 	Env    []string `json:"-"`
 	Anyway bool     `json:"anyway,omitempty"`
+	// For is how long a snooze lasts.
+	For time.Duration `json:"for,omitempty"`
 	// Since is that of the state which was seen, by the clock of the agent's machine.
 	Since time.Time `json:"since,omitzero"`
 }

@@ -85,7 +85,7 @@ func sayList(list agent.Snapshot, now time.Time) string {
 	if len(agents) == 0 {
 		return "No agents are running." + sayProblems(list)
 	}
-	needy := len(list.Where(func(a agent.Agent) bool { return a.Group == agent.GroupNeedsYou }))
+	needy := list.Count(agent.GroupNeedsYou)
 	need := cmp.Or(map[int]string{0: "none needs you", 1: "1 needs you"}[needy], fmt.Sprintf("%d need you", needy))
 	sentences := []string{text.Count(len(agents), "agent") + ", and " + need + "."}
 	for _, a := range agents[:min(len(agents), mostSpoken)] {

@@ -15,10 +15,11 @@ type State struct {
 	Version int `json:"version"`
 	// FirstRun is when perch first ran. Work that ended before it counts as seen.
 	FirstRun time.Time `json:"first_run"`
-	// Seen is when the person last opened, looked at or dismissed each agent.
+	// Seen is when the person last dismissed each agent. Earlier releases also put a look here.
 	Seen map[agent.ID]time.Time `json:"seen,omitempty"`
 	// Muted holds the agents that the person muted or, as false, unmuted.
-	Muted map[agent.ID]bool `json:"muted,omitempty"`
+	Muted map[agent.ID]bool  `json:"muted,omitempty"`
+	Marks map[agent.ID]Marks `json:"marks,omitempty"`
 	// Homes holds the config folders in use, by harness.
 	Homes map[string][]string `json:"homes,omitempty"`
 	Pause *Pause              `json:"pause,omitempty"`
@@ -50,6 +51,7 @@ func (s *State) Clone() State {
 	c := *s
 	c.Seen = maps.Clone(s.Seen)
 	c.Muted = maps.Clone(s.Muted)
+	c.Marks = maps.Clone(s.Marks)
 	c.Homes = maps.Clone(s.Homes)
 	c.Owned = maps.Clone(s.Owned)
 	c.Reports = maps.Clone(s.Reports)
@@ -93,9 +95,9 @@ func (s *State) Paused(now time.Time) bool {
 	return s.Pause != nil && (s.Pause.Until.IsZero() || now.Before(s.Pause.Until))
 }
 
-// Agents returns every agent that was seen, muted or visited, some more than once.
+// Agents returns every agent that was seen, muted, marked or visited, some more than once.
 func (s *State) Agents() []agent.ID {
-	return slices.Concat(s.Round.Visited, slices.Collect(maps.Keys(s.Seen)), slices.Collect(maps.Keys(s.Muted)))
+	return slices.Concat(s.Round.Visited, slices.Collect(maps.Keys(s.Seen)), slices.Collect(maps.Keys(s.Muted)), slices.Collect(maps.Keys(s.Marks)))
 }
 
 // Forget drops all that is kept of these agents.
@@ -103,6 +105,7 @@ func (s *State) Forget(ids ...agent.ID) {
 	for _, id := range ids {
 		delete(s.Seen, id)
 		delete(s.Muted, id)
+		delete(s.Marks, id)
 	}
 	s.Round.Visited = slices.DeleteFunc(s.Round.Visited, func(id agent.ID) bool { return slices.Contains(ids, id) })
 }
@@ -222,6 +225,7 @@ func (s *State) Restore(remembered State) bool {
 	s.FirstRun = remembered.FirstRun.UTC()
 	s.Seen = union(remembered.Seen, s.Seen)
 	s.Muted = union(remembered.Muted, s.Muted)
+	s.Marks = union(remembered.Marks, s.Marks)
 	s.Owned = union(remembered.Owned, s.Owned)
 	s.Reports = union(remembered.Reports, s.Reports)
 	s.Pause = cmp.Or(s.Pause, remembered.Pause)

@@ -20,7 +20,7 @@ const (
 	probation = 10 * time.Second
 	// keepEndedFor is how long an ended agent stays.
 	keepEndedFor = time.Minute
-	// keepUnseenJobFor is when a job with no process moves to Earlier unseen.
+	// keepUnseenJobFor is when a job with no process and only a plain finish moves to Earlier unseen.
 	keepUnseenJobFor = 24 * time.Hour
 
 	nameWidth   = 200
@@ -40,6 +40,8 @@ type row struct {
 	admitted bool
 	// ended is when it was first missing from the sightings.
 	ended time.Time
+	// wanted is set if it wanted attention in the last list. An ended row stays for as long as it does.
+	wanted bool
 	// rules names those that shaped it in the last list.
 	rules []string
 }
@@ -69,7 +71,7 @@ func (r *Roster) Update(now time.Time, sightings []harness.Sighting, endings map
 			}
 			before.end(now, endings[id])
 		}
-		if now.Sub(before.ended) < keepEndedFor {
+		if now.Sub(before.ended) < keepEndedFor || before.wanted {
 			next[id] = before
 		}
 	}
@@ -83,6 +85,7 @@ func admits(s harness.Sighting, now time.Time) bool {
 }
 
 func (r *row) end(now time.Time, how harness.Ending) {
+	r.Local.Crashed = how == harness.Vanished && (r.State == agent.Working || r.wanted)
 	r.ended = now
 	r.Since = now
 	r.State = agent.Stopped
@@ -92,6 +95,7 @@ func (r *row) end(now time.Time, how harness.Ending) {
 	r.Detail = ""
 	r.Asks = ""
 	r.Pending = agent.Pending{}
+	r.Stalled = ""
 	r.PID = 0
 	r.AcceptsInput = false
 	r.Overlaps = nil
@@ -118,12 +122,19 @@ func (r *Roster) List(now time.Time, stored *state.State) (list []agent.Agent, n
 	for _, row := range r.rows {
 		dismissed := !row.ended.IsZero() && stored.Seen[row.ID].After(row.ended)
 		if dismissed {
+			row.wanted = false
 			continue
 		}
 		a := clean(row.Agent)
 		a.Hidden = !row.admitted || r.Hide.Match(a)
 		a.Muted = stored.IsMuted(a.ID, r.Mute.Match(a))
-		a.State, a.Group, row.rules = judge(a, now, stored)
+		a, row.rules = judge(a, now, stored)
+		row.wanted = a.WantsAttention() && !a.Hidden
+		// A row that was held past its time leaves at once when nothing holds it.
+		if !row.ended.IsZero() && !row.wanted && now.Sub(row.ended) >= keepEndedFor {
+			continue
+		}
+		next = agent.Earliest(next, a.SnoozedUntil)
 		if !row.admitted {
 			row.rules = append(row.rules, "hidden until it has run for ten seconds")
 		} else if a.Hidden {
@@ -170,62 +181,56 @@ func clean(a agent.Agent) agent.Agent {
 	return a
 }
 
-// dormant is a background job with no process.
-func dormant(a agent.Agent) bool { return a.Place.Kind == agent.PlaceBackground && a.PID == 0 }
+// tier is a stretch of the list. They stand in this order.
+type tier int
 
-// judge applies what the person has seen, and names the rules that made a difference.
-func judge(a agent.Agent, now time.Time, stored *state.State) (shown agent.State, group agent.Group, rules []string) {
-	seen := stored.HasSeen(a.ID, a.Since)
-	shelved := dormant(a) && a.State != agent.Working && (seen || now.Sub(a.Since) >= keepUnseenJobFor)
-	if seen && (shelved || a.State == agent.Done || a.State == agent.Failed) {
-		rules = append(rules, "you have seen it, or it is older than perch's first run")
+const (
+	tierWaiting tier = iota
+	tierFailed
+	tierOtherNeed
+	tierAsks
+	tierFinished
+	tierWorking
+	tierIdle
+	tierUnknown
+	tierAside
+	tierOver
+	tierLost
+)
+
+func tierOf(a agent.Agent) tier {
+	switch heading := a.Heading(); {
+	case heading == agent.GroupNeedsYou && a.State == agent.Waiting:
+		return tierWaiting
+	case heading == agent.GroupNeedsYou && (a.State == agent.Failed || a.State == agent.Lost):
+		return tierFailed
+	case heading == agent.GroupNeedsYou:
+		return tierOtherNeed
+	case heading == agent.GroupFinished && a.Asks != "":
+		return tierAsks
+	case heading == agent.GroupAside:
+		return tierAside
+	case a.State == agent.Lost:
+		return tierLost
+	case heading == agent.GroupEarlier, a.State == agent.Failed:
+		return tierOver
+	case heading == agent.GroupFinished:
+		return tierFinished
+	case heading == agent.GroupWorking:
+		return tierWorking
+	case a.State == agent.Unknown:
+		return tierUnknown
 	}
-	if shelved {
-		rules = append(rules, "a job with no process moves to Earlier once seen, or after a day")
-	}
-	shown = a.State
-	if shown == agent.Done && (seen || shelved) {
-		shown = agent.Idle
-	}
-	switch {
-	case shelved || shown.Ended():
-		group = agent.GroupEarlier
-	case shown == agent.Working:
-		group = agent.GroupWorking
-	case a.Place.Kind == agent.PlaceHeadless:
-		// With no door, there is nothing that the person could do for it.
-		group = agent.GroupIdle
-		rules = append(rules, "with no terminal of its own it needs nobody")
-	case a.Parent != "" && !a.Owned && (shown == agent.Done || shown == agent.Failed):
-		group = agent.GroupIdle
-		rules = append(rules, "its outcome goes to the agent that runs it")
-	case shown == agent.Waiting, shown == agent.Failed && !seen && (a.Owned || a.Place.Kind != agent.PlaceBackground):
-		group = agent.GroupNeedsYou
-	case shown == agent.Done, shown == agent.Failed && !seen:
-		group = agent.GroupFinished
-	default:
-		group = agent.GroupIdle
-	}
-	return shown, group, rules
+	return tierIdle
 }
 
-var stateOrder = agent.States()
-
-func rank(a agent.Agent) int {
-	sortsAs := a.State
-	if a.State == agent.Failed && a.Group != agent.GroupNeedsYou || a.Group == agent.GroupEarlier && a.State != agent.Lost {
-		sortsAs = agent.Stopped
-	}
-	return slices.Index(stateOrder, sortsAs)
-}
-
-// Sort puts the longest in each state first, but of what is over, the latest.
+// Sort puts the longest in each tier first, but of what is over, the latest.
 func Sort(list []agent.Agent) {
 	slices.SortFunc(list, func(a, b agent.Agent) int {
 		age := a.Since.Compare(b.Since)
-		if rank(a) >= slices.Index(stateOrder, agent.Stopped) {
+		if tierOf(a) >= tierOver {
 			age = -age
 		}
-		return cmp.Or(rank(a)-rank(b), age, cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(tierOf(a), tierOf(b)), age, cmp.Compare(a.ID, b.ID))
 	})
 }

@@ -110,13 +110,13 @@ func TestOldJobsMakeNoGraveyard(t *testing.T) {
 	s := newStage(t)
 	s.stored.See(noon, "seen", "seen-but-alive")
 	s.sight(
-		job("fresh", agent.Done, time.Hour, 0), job("asks", agent.Waiting, time.Hour, 0), job("seen", agent.Done, time.Hour, 0),
-		job("day-old", agent.Waiting, 25*time.Hour, 0), job("before-perch", agent.Done, 49*time.Hour, 7),
+		job("fresh", agent.Done, time.Hour, 0), job("asks", agent.Waiting, 25*time.Hour, 0), job("seen", agent.Done, time.Hour, 0),
+		job("day-old", agent.Done, 25*time.Hour, 0), job("before-perch", agent.Done, 49*time.Hour, 7),
 		job("seen-but-alive", agent.Waiting, 2*time.Hour, 7),
 	)
 	s.expect(
-		"seen-but-alive waiting needs_you", "asks waiting needs_you", "fresh done finished", "before-perch idle idle",
-		"seen idle earlier", "day-old waiting earlier",
+		"asks waiting needs_you", "seen-but-alive waiting needs_you", "fresh done finished", "before-perch idle idle",
+		"seen idle earlier", "day-old idle earlier",
 	)
 }
 
@@ -170,7 +170,7 @@ func TestAnyOrderOfEventsGivesOneRowForEachLiveAgent(t *testing.T) {
 			rows := map[agent.ID]bool{}
 			for _, a := range list {
 				sighting, alive := live[a.ID]
-				overstayed := s.now.Sub(lastSighted[a.ID]) > keepEndedFor
+				overstayed := s.now.Sub(lastSighted[a.ID]) > keepEndedFor && !a.Outstanding()
 				muffled := sighting.State == agent.Waiting && (a.Hidden || a.Group != agent.GroupNeedsYou)
 				stale := alive && a.State != sighting.State && (sighting.State != agent.Done || a.State != agent.Idle)
 				if rows[a.ID] || alive == a.State.Ended() || overstayed || muffled || stale {
