@@ -94,6 +94,7 @@ func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) pic
 		{room: problemRows, entries: problemEntries(s.Problems)},
 		{submenu: "Answer", entries: l.answerEntries(s.In(agent.GroupNeedsYou), prompts)},
 		{submenu: "New agent", entries: folderEntries(s.Folders)},
+		{submenu: historyLabel},
 		{room: 1, entries: []entry{seen}},
 		{submenu: "Pause notifications", entries: pause},
 		{room: 1, entries: resume},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/store/history"
 )
 
 // Actions is what the menu asks of the rest of the program.
@@ -34,6 +35,8 @@ type Actions struct {
 	Say func(message string)
 	// Tell shows a message as a notification.
 	Tell func(title, body string)
+	// History gives the latest entries whenever they change.
+	History <-chan []history.Entry
 	// Report is told why the icon and the notifications have gone, and nil when that is over.
 	Report func(error)
 }
@@ -52,18 +55,19 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 		view    = newView(ctx, s)
 		prompts = newPrompts(actions.Prompt)
 		latest  agent.Snapshot
+		recent  []history.Entry
 		// incoming is nil between a redraw and the end of the gap that follows it.
 		incoming          = snapshots
 		gapOver, ageTimer <-chan time.Time
 		answered          = make(chan agent.ID)
-		// promptUnshown is set while a prompt that has been read waits for the next redraw of a long menu.
-		promptUnshown bool
+		// unshown is set while a prompt that has been read, or the history, waits for the next redraw of a long menu.
+		unshown bool
 	)
 	draw := func() (reworded int) {
 		now := time.Now()
 		prompts.follow(ctx, latest)
-		reworded = view.draw(render(latest, prompts.known, now), now)
-		promptUnshown = false
+		reworded = view.draw(render(latest, prompts.known, now).withHistory(recent, now), now)
+		unshown = false
 		ageTimer = nil
 		if len(latest.Agents) > 0 {
 			ageTimer = time.After(ageStep(len(latest.Agents)))
@@ -90,7 +94,7 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 			}
 		case <-gapOver:
 			incoming = snapshots
-			if promptUnshown && len(snapshots) == 0 {
+			if unshown && len(snapshots) == 0 {
 				draw()
 			}
 		case <-ageTimer:
@@ -98,8 +102,14 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 			draw()
 		case r := <-prompts.arrived:
 			prompts.known[r.wait] = &r.prompt
-			promptUnshown = true
+			unshown = true
 			if incoming != nil || !agent.IsCrowd(len(latest.Agents)) {
+				draw()
+			}
+		case recent = <-actions.History:
+			// It waits for the gap to end, and for the first snapshot.
+			unshown = true
+			if incoming != nil && latest.Version > 0 && !agent.IsCrowd(len(latest.Agents)) {
 				draw()
 			}
 		case id := <-answered:

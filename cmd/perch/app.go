@@ -113,6 +113,7 @@ func newApp(cmd *cobra.Command) (*app, error) {
 
 func (a *app) removeTraces(id agent.ID) error {
 	a.leftovers().Of(id)
+	defer a.refreshHistoryMenu()
 	return errors.Join(a.log.Drop(string(id)), a.history().Forget(id))
 }
 

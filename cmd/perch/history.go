@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"reflect"
 	"strings"
 
 	"perch/core/agent"
@@ -13,6 +14,7 @@ import (
 	"perch/core/store/history"
 	"perch/core/sys/proc"
 	"perch/core/watch"
+	"perch/tray"
 )
 
 func (a *app) history() history.Store {
@@ -91,4 +93,32 @@ func (a *app) allowRules() map[string]harness.AllowRules {
 		rules[p.Observer.Name()] = p.AllowRules
 	}
 	return rules
+}
+
+// refreshHistoryMenu has a running tray read the history again, which it does whenever a client asks for its list.
+func (a *app) refreshHistoryMenu() { a.olderList() }
+
+// followHistory returns a channel that gets the latest entries whenever they change.
+func (a *app) followHistory() <-chan []history.Entry {
+	latest := make(chan []history.Entry)
+	go func() {
+		var shown []history.Entry
+		for {
+			// The recorder shows a failure to read as a problem.
+			recent, _ := a.history().Recent(tray.HistoryRows)
+			if !reflect.DeepEqual(recent, shown) {
+				shown = recent
+				select {
+				case latest <- recent:
+				case <-a.ctx.Done():
+				}
+			}
+			select {
+			case <-a.historyChanged:
+			case <-a.ctx.Done():
+				return
+			}
+		}
+	}()
+	return latest
 }

@@ -24,7 +24,7 @@ import (
 
 func lookCommands() commandGroup {
 	return commandGroup{"See what your agents are doing", []*cobra.Command{
-		lsCommand(), watchCommand(), peekCommand(), readCommand(), diffCommand(), waitCommand(),
+		lsCommand(), watchCommand(), peekCommand(), readCommand(), diffCommand(), waitCommand(), logCommand(),
 	}}
 }
 

@@ -67,7 +67,7 @@ func mcpCommand() *cobra.Command {
 func (a *app) mcpService() mcp.Service {
 	actor := a.actor
 	actor.Answered = a.noteAnswers("mcp")
-	return mcp.Service{Version: version(), Actor: actor, ReadOnly: a.mcpIsReadOnly}
+	return mcp.Service{Version: version(), Actor: actor, History: a.historyReport, ReadOnly: a.mcpIsReadOnly}
 }
 
 // mcpIsReadOnly reads the settings afresh, since a server can outlive many saves and may have nothing that watches them.

@@ -67,6 +67,8 @@ func (a *app) reside(withTray bool, front func(*watch.Watcher) error) error {
 		case <-started:
 		case <-ctx.Done():
 		}
+		// The client may have cleared the history.
+		a.noteHistoryChange()
 		return watcher.Subscribe(ctx)
 	}
 	go control.Serve(a.ctx, server, control.Service{Version: version(), Tray: withTray, Subscribe: subscribe, Quit: a.cancel, SelfTest: a.selfTests.run})

@@ -49,6 +49,7 @@ func runTray(a *app, _ []string) error {
 		}
 		return tray.Run(a.ctx, watcher.Subscribe(a.ctx), tray.Actions{
 			Open:        d.open,
+			History:     a.followHistory(),
 			KeepToken:   a.jumper.Desktop.KeepToken,
 			Prompt:      d.prompt,
 			Answer:      d.answer,

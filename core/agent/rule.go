@@ -7,4 +7,6 @@ type AllowRule struct {
 	File string `json:"file"`
 	// Note says what else the rule does, if anything.
 	Note string `json:"note,omitempty"`
+	// Start is set when it allows all that begins with these words, which may be fewer than the command has.
+	Start string `json:"-"`
 }

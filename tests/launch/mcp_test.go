@@ -20,6 +20,7 @@ var (
 		"read_claude_diff(all session) reads",
 		"read_claude_prompt(session) reads",
 		"read_claude_session(screen session turns) reads",
+		"read_history(limit since) reads",
 		"smoke_test_tmux() reads",
 		"wait_for_claude_session(session states timeout_seconds) reads",
 	}

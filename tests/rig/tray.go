@@ -116,7 +116,17 @@ type menuNode struct {
 }
 
 // Menu lists the items from top to bottom, each submenu's after its parent. It is empty while the menu cannot be read.
+// It leaves out History, whose lines repeat what rows once said.
 func (t *Tray) Menu() []MenuItem {
+	return slices.DeleteFunc(t.wholeMenu(), func(item MenuItem) bool { return item.Label == "History" || item.Under == "History" })
+}
+
+// History lists the items of that submenu.
+func (t *Tray) History() []MenuItem {
+	return slices.DeleteFunc(t.wholeMenu(), func(item MenuItem) bool { return item.Under != "History" })
+}
+
+func (t *Tray) wholeMenu() []MenuItem {
 	var revision uint32
 	var root menuNode
 	// The library's first answer after a start has only one level.

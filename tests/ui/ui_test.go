@@ -172,7 +172,8 @@ func TestTheUIPreviewsOpensAndAdopts(t *testing.T) {
 		if result := ui.Wait(); result.Code != 0 || !rig.Alive(worker.PID) || !rig.Alive(hosted.PID) {
 			t.Errorf("quitting: exit %d, or an agent went with it", result.Code)
 		}
-		if found := traces(job); len(found) > 0 {
+		// The history has its session, whose id begins with the job's.
+		if found := slices.DeleteFunc(traces(job), func(path string) bool { return path == stateDir+"/history.jsonl" }); len(found) > 0 {
 			t.Errorf("the view left %v", found)
 		}
 

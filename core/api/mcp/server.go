@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,6 +15,7 @@ import (
 	"perch/core/act"
 	"perch/core/agent"
 	"perch/core/agent/action"
+	"perch/core/store/history"
 	"perch/core/sys/text"
 )
 
@@ -23,6 +25,8 @@ type Service struct {
 	// ReadOnly, while it is true, refuses every tool that changes anything. If it is true at the start, they are left out.
 	ReadOnly func() bool
 	Actor    act.Actor
+	// History reports what has happened since a time.
+	History func(since time.Time) (history.Report, error)
 }
 
 const instructions = `perch knows every coding agent on this machine. The tools say "claude", and serve every kind of agent.
@@ -184,6 +188,9 @@ func (s Service) server(serving context.Context) *sdk.Server {
 	add(r, tool{"wait_for_claude_session", "Wait for an agent",
 		"Wait until an agent is in one of some states; by default, until it has finished, failed or needs the person. " +
 			"Use it after a send or a launch, in place of polling. If reached is false and the agent is still working, call it again.", reads}, s.wait)
+	add(r, tool{"read_history", "Read what happened",
+		"Say what agents started, waited for, finished or failed, newest first, how long they sat waiting, and which approvals cost most. " +
+			`Use it for "what did I miss?". A suggested allow rule is for the person to add, never for you.`, reads}, s.history)
 
 	add(r, tool{"open_claude_session", "Show an agent",
 		"Bring an agent's terminal to the front of the person's screen, opening one if need be. Types nothing.", changes}, s.open)

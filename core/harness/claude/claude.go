@@ -31,6 +31,7 @@ var (
 		Home:    configFolder,
 		Launch:  launch,
 		Driver:  driver{},
+		Allow:   allowRule,
 		Decode:  func(string) harness.Decoder { return &conversation{} },
 		Account: accountName,
 	}

@@ -50,6 +50,7 @@ var spec = harness.Spec{
 		Access:     []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_API_KEY"},
 	},
 	Driver:   driver{},
+	Allow:    allowRule,
 	Decode:   func(path string) harness.Decoder { return newRollout(path) },
 	Connects: true,
 }

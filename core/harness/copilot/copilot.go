@@ -29,6 +29,7 @@ var spec = harness.Spec{
 		Access:     []string{"COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "COPILOT_PROVIDER_BASE_URL"},
 	},
 	Driver:  driver{},
+	Allow:   allowRule,
 	Decode:  func(path string) harness.Decoder { return newHistory(path) },
 	FindLog: newFinder,
 }

@@ -43,6 +43,7 @@ func spec() harness.Spec {
 			Access:     []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_USE_VERTEXAI"},
 		},
 		Driver:          driver{},
+		Allow:           allowRule,
 		StartupQuestion: startupQuestion,
 		Decode:          func(path string) harness.Decoder { return newChat(path) },
 		Watch:           newHome,

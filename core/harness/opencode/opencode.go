@@ -49,6 +49,7 @@ var spec = harness.Spec{
 		Access:     []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENCODE_CONFIG"},
 	},
 	Driver: driver{openCode},
+	Allow:  allowRule,
 	Watch:  func(dir string) harness.Home { return newHome(openCode, dir) },
 }
 

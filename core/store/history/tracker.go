@@ -203,7 +203,12 @@ func waitEntry(kind Kind, at time.Time, a agent.Agent) Entry {
 func (t *tracker) followWait(known *tracked, a agent.Agent, now time.Time) {
 	waits := a.State == agent.Waiting
 	if known.wait.Kind != "" && (!waits || a.WaitID != known.wait.WaitID) {
-		t.endWait(known, now, !a.State.Ended())
+		end := now
+		// What follows a wait may have begun before this snapshot.
+		if !waits && a.Since.After(known.wait.At) && a.Since.Before(now) {
+			end = a.Since
+		}
+		t.endWait(known, end, !a.State.Ended())
 	}
 	if !waits {
 		return
