@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -83,11 +84,17 @@ func patchOf(work harness.Work, cwd string) (patch string, notes []string) {
 	return whole.String(), notes
 }
 
+// secretFile matches those that perch never opens, even if an agent has edited them.
+var secretFile = regexp.MustCompile(`/\.(ssh|aws|gnupg)/|/(\.env[^/]*|\.netrc|\.npmrc|\.?credentials(\.json)?|auth\.json|[^/]*\.(env|pem|key))$`)
+
 // boundedReader reads files until it has read as much as a diff may hold in memory.
 func boundedReader() func(path string) string {
 	const largestFile = 8 << 20
 	room := int64(64 << 20)
 	return func(path string) string {
+		if secretFile.MatchString(filepath.ToSlash(path)) {
+			return ""
+		}
 		content, _ := files.Read(path, min(room, largestFile)) // the records alone will do
 		room -= int64(len(content))
 		return string(content)

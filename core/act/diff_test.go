@@ -234,6 +234,16 @@ func TestAPatchHoldsNothingOfAnotherEditor(t *testing.T) {
 	}
 }
 
+func TestADiffOpensNoSecretFile(t *testing.T) {
+	c := newCheckout(t)
+	for name, want := range map[string]string{".env.local": "", ".ssh/config": "", "tls/server.key": "", "env.go": "x"} {
+		c.write(c.dir, name, "x")
+		if got := boundedReader()(filepath.Join(c.dir, name)); got != want {
+			t.Errorf("it read %q of %s", got, name)
+		}
+	}
+}
+
 func TestWhatAPatchLeavesOutIsNamed(t *testing.T) {
 	c := newCheckout(t)
 	var fold harness.Fold

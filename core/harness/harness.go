@@ -135,7 +135,7 @@ type Sighting struct {
 	// Started is when the session began.
 	Started time.Time
 	// Changed holds the files that it has edited, as its records name them. Nobody writes to it.
-	Changed []string
+	Changed []ChangedFile
 	// Launcher is the pid of an agent that is known to have started this one, or zero.
 	Launcher int
 	// Why names the evidence for its state, for the debug log. It holds none of the agent's text.

@@ -96,7 +96,7 @@ type work struct {
 	latest map[string]*diff.Change
 	seen   map[string]bool
 	// changed holds the files of the whole conversation, the latest last. It is replaced rather than written to.
-	changed []string
+	changed []ChangedFile
 
 	// forDiff gives more room, and all keeps the deeds from before the last message.
 	forDiff, all bool
@@ -165,7 +165,7 @@ func (f *Fold) FileEdited(e Edit) {
 	if e.ID != "" {
 		d.key = e.ID + " " + c.Path
 	}
-	w.noteChanged(c.From, c.Path)
+	w.noteChanged(ChangedFile{c.From, e.ID, e.At}, ChangedFile{c.Path, e.ID, e.At})
 	if !w.add(d) {
 		return
 	}
@@ -183,10 +183,21 @@ func (f *Fold) FileEdited(e Edit) {
 	w.latest[c.Path] = &c
 }
 
-func (w *work) noteChanged(paths ...string) {
-	for _, path := range paths {
-		if path != "" && !slices.Contains(w.changed, path) {
-			w.changed = slices.Concat(w.changed[max(len(w.changed)-mostChanged+1, 0):], []string{path})
+// ChangedFile is a file that a conversation has edited, with the ID and the time of its latest Edit.
+type ChangedFile struct {
+	Path, ID string
+	At       time.Time
+}
+
+func (w *work) noteChanged(edited ...ChangedFile) {
+	for _, file := range edited {
+		i := slices.IndexFunc(w.changed, func(known ChangedFile) bool { return known.Path == file.Path })
+		switch {
+		case file.Path == "":
+		case i < 0:
+			w.changed = slices.Concat(w.changed[max(len(w.changed)-mostChanged+1, 0):], []ChangedFile{file})
+		case file.At.After(w.changed[i].At):
+			w.changed = slices.Concat(w.changed[:i], w.changed[i+1:], []ChangedFile{file})
 		}
 	}
 }

@@ -14,19 +14,21 @@ import (
 // so each worktree has its own.
 type overlaps struct {
 	// changed holds each live agent's files as its records name them, and resolved each of those with its links followed.
-	changed  map[agent.ID][]string
+	changed  map[agent.ID][]harness.ChangedFile
 	resolved map[string]string
 	reader   reader
 	// found is nil when it must be worked out again.
 	found map[agent.ID][]agent.Overlap
 }
 
-// markOverlaps fills in those of the sightings. It does more than compare only when some agent has changed a further file, or has left.
+// markOverlaps fills in those of the sightings. It does more than compare only when some agent has made an edit, or has left.
 func (w *Watcher) markOverlaps(sightings []harness.Sighting) {
 	o := &w.overlaps
-	changed := map[agent.ID][]string{}
+	changed := map[agent.ID][]harness.ChangedFile{}
 	for _, s := range sightings {
-		if len(s.Changed) > 0 && s.PID != 0 && !s.State.Ended() {
+		// A server may run a background agent that has no process of its own.
+		live := s.PID != 0 && !s.State.Ended() || s.State == agent.Working || s.State == agent.Waiting
+		if live && len(s.Changed) > 0 {
 			changed[s.ID] = s.Changed
 		}
 	}
@@ -54,13 +56,13 @@ func (w *Watcher) markOverlaps(sightings []harness.Sighting) {
 	}
 }
 
-func resolveAll(changed map[agent.ID][]string, known map[string]string) map[string]string {
+func resolveAll(changed map[agent.ID][]harness.ChangedFile, known map[string]string) map[string]string {
 	resolved := map[string]string{}
-	for _, paths := range changed {
-		for _, path := range paths {
-			resolved[path] = known[path]
-			if known[path] == "" {
-				resolved[path] = files.Resolve(path)
+	for _, edited := range changed {
+		for _, file := range edited {
+			resolved[file.Path] = known[file.Path]
+			if known[file.Path] == "" {
+				resolved[file.Path] = files.Resolve(file.Path)
 			}
 		}
 	}
@@ -68,21 +70,26 @@ func resolveAll(changed map[agent.ID][]string, known map[string]string) map[stri
 }
 
 func (o *overlaps) find() map[agent.ID][]agent.Overlap {
-	editors := map[string][]agent.ID{}
-	for id, paths := range o.changed {
-		for _, path := range paths {
-			if file := o.resolved[path]; file != "" && !slices.Contains(editors[file], id) {
-				editors[file] = append(editors[file], id)
+	editors := map[string]map[agent.ID]harness.ChangedFile{}
+	for id, edited := range o.changed {
+		for _, file := range edited {
+			path := o.resolved[file.Path]
+			if editors[path] == nil {
+				editors[path] = map[agent.ID]harness.ChangedFile{}
 			}
+			editors[path][id] = file
 		}
 	}
+	// Those have yet to be resolved.
+	delete(editors, "")
 	found := map[agent.ID][]agent.Overlap{}
-	for _, file := range slices.Sorted(maps.Keys(editors)) {
-		ids := slices.Sorted(slices.Values(editors[file]))
-		for _, id := range ids {
-			for _, other := range ids {
-				if other != id {
-					found[id] = withOverlap(found[id], other, text.Inert(file))
+	for _, path := range slices.Sorted(maps.Keys(editors)) {
+		edits := editors[path]
+		for _, other := range slices.Sorted(maps.Keys(edits)) {
+			for id, edit := range edits {
+				// A conversation that was forked, or is open twice, has the very same edit in two agents' records.
+				if id != other && (edit != edits[other] || edit.ID == "") {
+					found[id] = withOverlap(found[id], other, text.Inert(path))
 				}
 			}
 		}

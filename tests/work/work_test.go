@@ -79,7 +79,7 @@ func TestClaudeCodesReceiptDiffAndOverlap(t *testing.T) {
 			fmt.Fprintf(&large, "\tline %d of many\n", i)
 		}
 		for name, content := range map[string]string{
-			"large": large.String(), "dos": "a\r\n\tb\r\nc", "sub": "\ta\n\tb\n", "whole": "a\nb\n",
+			"large": large.String(), "dos": "a\r\n\tb\r\nc", "sub": "\ta\r\n\tb\r\n", "whole": "a\nb\n",
 			"n.ipynb": `{"cells":[{"cell_type":"code","id":"c","metadata":{},"source":"x","outputs":[]}],"metadata":{},"nbformat":4,"nbformat_minor":5}`,
 		} {
 			w.WriteFile(filepath.Join(dir, name), content)
@@ -110,10 +110,11 @@ func TestClaudeCodesReceiptDiffAndOverlap(t *testing.T) {
 			write("new file", "one\ntwo"), tool("NotebookEdit", "notebook_path", dir+"/n.ipynb", "cell_id", "c", "new_source", "y"),
 			tool("Bash", "command", "gh pr create"), tool("Bash", "command", "exit 3"),
 			tool("Agent", "description", "help", "prompt", tools(
-				read("sub"), read("whole"), edit("sub", "b", "b\n\tc"), write("whole", "a\nz\n"), write("third", "3\n"), tool("Bash", "command", "exit 4"),
+				read("sub"), read("whole"), edit("sub", "b", "b \n\tc"), write("whole", "a\nz \n"), write("third", "3\n"), tool("Bash", "command", "exit 4"),
+				`Read {"file_path":"`+dir+`/large","offset":800,"limit":9}`, edit("large", "line 803 of", "line 803, one of"),
 			)),
 		))
-		const words = "7 files  +25 −5 · 2 failed commands · PR 42"
+		const words = "7 files  +26 −6 · 2 failed commands · PR 42"
 		first := list.Await(here, rig.State(agent.Done), receipt(words))
 		if counted := gitsReceipt(w, dir); !strings.HasPrefix(words, counted+" ·") {
 			t.Errorf("git counts %s", counted)
