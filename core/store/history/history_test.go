@@ -235,7 +235,11 @@ func TestEachThingIsRecordedOnceAcrossARestart(t *testing.T) {
 
 		second := startRun(t, s)
 		second.show(done, asks)
-		second.show(row("api", agent.Failed, "Overloaded"), row("web", agent.Lost, ""), slow)
+		crashed := row("web", agent.Lost, "")
+		crashed.Group = agent.GroupNeedsYou
+		failed := row("api", agent.Failed, "Overloaded")
+		second.show(failed, crashed, slow)
+		second.show(failed, crashed, slow)
 		wantStory(t, s,
 			"api started (claude)", "api waited 10s: make", "api finished · "+done.Receipt.String()+": Built.",
 			"web started (claude)", "slow started (claude)", "job started (claude)",

@@ -152,7 +152,7 @@ func (t *tracker) follow(a agent.Agent, now time.Time) {
 		t.endWait(known, now, false)
 		return
 	}
-	if !known.introduced && a.Group == agent.GroupEarlier {
+	if !known.introduced && (a.Group == agent.GroupEarlier || a.State.Ended()) {
 		known.last = Entry{Kind: Started}
 		return
 	}
