@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/core/api/control"
+	"perch/core/sys/files"
 )
 
 // awaitTrayCommand is for the macOS installer, since `open` succeeds whatever becomes of the app.
@@ -54,8 +54,8 @@ func (a *app) awaitTray(patience time.Duration) error {
 
 // lastRun returns the log from a little before its last entry. A trace may follow that, and its first lines name the cause.
 func lastRun(path string) string {
-	const before, after = 20, 80
-	content, _ := os.ReadFile(path) // a log that is not there has nothing to add
+	const before, after, longestLog = 20, 80, 64 << 20
+	content, _ := files.Read(path, longestLog) // a log that is not there has nothing to add
 	lines := slices.Collect(strings.Lines(string(content)))
 	last := 0
 	for i, line := range lines {

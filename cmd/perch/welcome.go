@@ -10,6 +10,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/sys/doctor"
+	"perch/core/sys/files"
 	"perch/core/sys/text"
 	"perch/notify"
 	"perch/tray"
@@ -22,7 +23,10 @@ func (d *desk) welcome() {
 		return
 	}
 	list, err := d.list()
-	if err != nil || os.WriteFile(marker, nil, 0o600) != nil || d.inherited.Version != 0 {
+	if err == nil {
+		err = files.Write(marker, nil)
+	}
+	if err != nil || d.inherited.Version != 0 {
 		return
 	}
 	d.notifier.Tell(welcomeText(list, runtime.GOOS, tray.Examine(d.ctx)[0].Status == doctor.OK))

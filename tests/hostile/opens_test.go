@@ -22,7 +22,6 @@ var excused = map[string]string{
 	"core/sys/proc/":                 "the kernel's files",
 	"core/host/cmd_buffer.go":        "a file that the person names, which may be a pipe",
 	"core/harness/opencode/store.go": "looked at first",
-	"cmd/perch/tray.go":              "written only where nothing is",
 	"launchers/mac_terminals.go":     "written in a new private folder",
 }
 

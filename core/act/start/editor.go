@@ -9,7 +9,9 @@ import (
 	"regexp"
 	"strings"
 
+	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/files"
 	"perch/core/sys/run"
 )
 
@@ -46,21 +48,21 @@ func Edit(escapedOffer string, editor []string, become func(run.Command) error) 
 	if err != nil {
 		return err
 	}
-	text, err := os.ReadFile(offer)
+	text, err := files.Read(offer, agent.MaxText)
 	if errors.Is(err, fs.ErrNotExist) {
 		return become(run.Command{Argv: editor})
 	} else if err != nil {
 		return err
 	}
 	file := editor[len(editor)-1]
-	if draft, _ := os.ReadFile(file); strings.TrimSpace(string(draft)) != "" {
+	if draft, err := files.Read(file, agent.MaxText); strings.TrimSpace(string(draft)) != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return errors.New("it has text of its own, which the first prompt does not replace")
 	}
 	// The program has made the file, perhaps for every user to read.
 	if err := os.Chmod(file, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := os.WriteFile(file, text, 0o600); err != nil {
+	if err := files.Write(file, text); err != nil {
 		return err
 	}
 	// This tells the gate that the box has the text.

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"perch/core/agent"
@@ -140,7 +141,7 @@ func (s Store) addInPlace(added []byte) (fits bool, err error) {
 	if _, err := file.ReadAt(last[:], info.Size()-1); err != nil || last[0] != '\n' {
 		added = append([]byte{'\n'}, added...)
 	}
-	out, err := os.OpenFile(s.Path(), os.O_WRONLY|os.O_APPEND, 0)
+	out, err := os.OpenFile(s.Path(), os.O_WRONLY|os.O_APPEND|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return false, err
 	}

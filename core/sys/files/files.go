@@ -44,6 +44,16 @@ func Read(path string, limit int64) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, limit))
 }
 
+// Write is os.WriteFile for a private file. A FIFO in its place is an error, not a hang.
+func Write(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}
+
 // Replace leaves the file wholly old or wholly new, whenever the process dies.
 // Callers that can race hold a lock: the temporary name is fixed, so that a crash leaves one at most.
 func Replace(path string, content []byte, mode fs.FileMode) error {

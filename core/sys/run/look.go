@@ -16,6 +16,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"perch/core/sys/files"
 )
 
 // Look implements Runner. A login item's PATH is bare, so it also tries the folders
@@ -75,7 +77,7 @@ func Surviving(r Runner, self string) string {
 
 // interpreterPath returns the PATH for a script whose first line has env find a program that perch's own PATH lacks, and otherwise nothing.
 func (s System) interpreterPath(script string) string {
-	file, err := os.Open(script)
+	file, _, err := files.Open(script)
 	if err != nil {
 		return ""
 	}

@@ -107,7 +107,7 @@ func (p Processes) tryExit(ctx context.Context, ref proc.Ref, child Child) docto
 func TryFileEvents(ctx context.Context, dir string) doctor.Finding {
 	const name = "file events"
 	path := filepath.Join(dir, "watched")
-	write := func() error { return os.WriteFile(path, []byte("perch"), 0o600) }
+	write := func() error { return files.Write(path, []byte("perch")) }
 	replace := func() error { return files.Replace(path, []byte("perch"), 0o600) }
 	if err := write(); err != nil {
 		return doctor.Fail(name, "cannot write in "+dir, "Free some space there.", err)
