@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/agent/action"
 )
 
 // command is what a click means.
@@ -17,6 +18,10 @@ type command struct {
 	fingerprint string
 	option      int
 	dir         string
+	// op, since and muted are as in an action.Request.
+	op    action.Op
+	since time.Time
+	muted bool
 }
 
 // verb is spelled out for the log.
@@ -28,6 +33,7 @@ const (
 	verbAnswer      verb = "answer"
 	verbNew         verb = "new"
 	verbMarkAllSeen verb = "mark all seen"
+	verbMark        verb = "mark"
 	verbPause       verb = "pause"
 	verbUnpause     verb = "resume"
 	verbLoginOn     verb = "login on"
@@ -51,6 +57,8 @@ func (a Actions) perform(c command) {
 		a.New(c.dir)
 	case verbMarkAllSeen:
 		a.MarkAllSeen()
+	case verbMark:
+		a.Mark(c.agent, c.request())
 	case verbPause:
 		a.Pause(c.pause)
 	case verbUnpause:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/agent/action"
 	"perch/core/store/history"
 )
 
@@ -21,6 +22,8 @@ type Actions struct {
 	Answer      func(id agent.ID, fingerprint string, option int)
 	New         func(dir string)
 	MarkAllSeen func()
+	// Mark snoozes, keeps, dismisses or mutes an agent.
+	Mark func(agent.ID, action.Request)
 	// Pause takes zero for a pause that lasts until Resume.
 	Pause    func(time.Duration)
 	Resume   func()

@@ -75,7 +75,7 @@ func (a *app) sections(all agent.Snapshot) []doctor.Section {
 		muxes = append(muxes, doctor.Part(a.runner, string(m.Kind()), m, inUse))
 	}
 	return []doctor.Section{
-		{Name: "perch", Checks: []doctor.Check{a.examineInstance, a.examineLog, a.examineSettings, a.examineLogin, a.examineShell, examineProblems(list)}},
+		{Name: "perch", Checks: []doctor.Check{a.examineInstance, a.examineLog, a.examineSettings, a.examineLogin, a.examineShell, examineProblems(list), examineQuiet(all)}},
 		{Name: "Agent programs", Checks: programs},
 		{Name: "Multiplexers", Checks: muxes},
 		{Name: "Other machines", Checks: []doctor.Check{a.examineRemotes(all)}},
@@ -124,6 +124,19 @@ func (a *app) examineInstance(context.Context) []doctor.Finding {
 		return running(doctor.Problem, detail, "It is older than this perch. Run `perch`, which takes over.")
 	}
 	return running(doctor.OK, detail, "")
+}
+
+// examineQuiet names no agent, since the report may be published.
+func examineQuiet(list agent.Snapshot) doctor.Check {
+	return func(context.Context) (findings []doctor.Finding) {
+		if list.Paused {
+			findings = finding("pause", doctor.Note, "notifications are paused", "Run `perch unpause`.")
+		}
+		if snoozed := len(list.Snoozed()); snoozed > 0 {
+			findings = append(findings, finding("snoozed", doctor.Note, text.Count(snoozed, "agent"), "`perch ls` shows which, and `perch unsnooze` ends it.")...)
+		}
+		return findings
+	}
 }
 
 // recentCrash is how long a crash is reported.

@@ -47,8 +47,26 @@ func (f *listFormat) print(out io.Writer, list agent.Snapshot, d display) error 
 		}
 		return printJSON(out, list)
 	}
-	_, err := io.WriteString(out, renderTable(list, time.Now(), d))
+	page := renderTable(list, time.Now(), d)
+	if d.width > 0 {
+		for _, notice := range list.Notices(time.Now()) {
+			page += ansi.Wrap(notice, d.width, "") + "\n"
+		}
+	}
+	_, err := io.WriteString(out, page)
 	return err
+}
+
+// sayNotices gives standard error what print leaves out of a table that a script may be reading.
+func (f *listFormat) sayNotices(a *app, list agent.Snapshot) {
+	if f.json || screenOf(a.out).width > 0 {
+		return
+	}
+	// To do without the tray is nothing unusual for a script.
+	list.NoTray = list.NoTray && screenOf(a.errOut).width > 0
+	for _, notice := range list.Notices(time.Now()) {
+		a.say(notice)
+	}
 }
 
 func lsCommand() *cobra.Command {
@@ -61,6 +79,7 @@ func lsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer format.sayNotices(a, list)
 			return format.print(a.out, list, screenOf(a.out))
 		}),
 	}
@@ -113,6 +132,7 @@ func runWatch(a *app, format listFormat, heartbeat bool) error {
 		if _, err := page.WriteTo(a.out); err != nil {
 			return err
 		}
+		format.sayNotices(a, list)
 		if heartbeat {
 			time.Sleep(remote.Pace(len(printed)))
 		}

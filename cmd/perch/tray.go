@@ -55,6 +55,7 @@ func runTray(a *app, _ []string) error {
 			Answer:      d.answer,
 			New:         d.newAgent,
 			MarkAllSeen: d.markAllSeen,
+			Mark:        d.mark,
 			Pause:       func(length time.Duration) { d.logAndReport("Cannot pause notifications", a.actor.Pause(length)) },
 			Resume:      func() { d.logAndReport("Cannot resume notifications", a.actor.Unpause()) },
 			SetLogin:    d.launchAtLogin,
@@ -97,6 +98,16 @@ func (d *desk) open(id agent.ID) {
 	if note != "" {
 		d.notifier.Tell(target.Label(), note)
 	}
+}
+
+func (d *desk) mark(id agent.ID, r action.Request) {
+	list := d.watcher.Latest()
+	target, listed := list.Find(id)
+	if !listed {
+		return
+	}
+	_, err := d.actor.Do(d.ctx, list, target, r)
+	d.report("Cannot mark "+target.Label(), err)
 }
 
 func (d *desk) markAllSeen() {

@@ -68,13 +68,14 @@ func Clock(t, now time.Time) string {
 	return t.In(now.Location()).Format("Jan 2 at 15:04")
 }
 
-func (s Snapshot) snoozed() []Agent {
+// Snoozed returns the visible rows that are put off.
+func (s Snapshot) Snoozed() []Agent {
 	return slices.DeleteFunc(s.In(GroupAside), func(a Agent) bool { return a.SnoozedUntil.IsZero() })
 }
 
 // Asides says why a count may be low or an alert may not come, in a few words each, for a summary line.
 func (s Snapshot) Asides() (asides []string) {
-	snoozed := len(s.snoozed())
+	snoozed := len(s.Snoozed())
 	if snoozed > 0 {
 		asides = append(asides, fmt.Sprintf("%d snoozed", snoozed))
 	}
@@ -92,7 +93,7 @@ func (s Snapshot) Asides() (asides []string) {
 
 // Notices says in whole sentences why an alert may not come.
 func (s Snapshot) Notices(now time.Time) (notices []string) {
-	for _, a := range s.snoozed() {
+	for _, a := range s.Snoozed() {
 		notices = append(notices, a.Name+" is snoozed until "+Clock(a.SnoozedUntil, now)+".")
 	}
 	if s.Paused && s.PausedUntil.IsZero() {

@@ -18,8 +18,8 @@ type Snapshot struct {
 	Paused bool `json:"paused,omitempty"`
 	// PausedUntil is zero for a pause that lasts until it is lifted.
 	PausedUntil time.Time `json:"paused_until,omitzero"`
-	// NoTray is set while no tray runs, and so nothing alerts.
-	NoTray bool `json:"no_tray,omitempty"`
+	// NoTray is set while no tray runs, and so nothing alerts. The process that follows the list sets it.
+	NoTray bool `json:"-"`
 	// AtLogin is set while perch starts at login. Only the tray in the same process hears of it.
 	AtLogin bool `json:"-"`
 	// Folders holds those that agents have lately worked in. It too is for the tray alone.

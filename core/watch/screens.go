@@ -51,6 +51,9 @@ type sighted struct {
 	look     harness.Look
 	// busySince is zero unless the box says that a turn is under way.
 	busySince time.Time
+	// draft is what has lain in the box since draftSince.
+	draft      string
+	draftSince time.Time
 	// prompt is nil unless one is up, as it has been since promptSince. It stands once it counts as a wait.
 	prompt      *harness.Page
 	promptSince time.Time
@@ -90,6 +93,7 @@ func (w *Watcher) followScreens(ctx context.Context, now time.Time, found *findi
 		spared := crowded && w.Once && s.PID != w.Subject && s.State != agent.Unknown && s.State != agent.Working
 		if room && !spared {
 			w.followTerminal(pass, row, s, crowded)
+			row.noteDraft(pass, s)
 		}
 		row.alertKey = cmp.Or(s.Local.AlertKey, s.WaitID)
 	}
@@ -228,7 +232,14 @@ func (s *sighted) take(view harness.View) {
 	atStart := view.Shows == harness.ShowsDialog && view.Prompt.Need == agent.NeedDialog && s.recorded == agent.Unknown
 	if view.Shows != harness.ShowsPrompt && !atStart {
 		busySince := cmp.Or(s.busySince, s.look.At)
-		*s = sighted{recorded: s.recorded, look: s.look}
+		draftSince := s.draftSince
+		if view.Box.Draft != s.draft {
+			draftSince = s.look.At
+		}
+		*s = sighted{recorded: s.recorded, look: s.look, draftSince: draftSince}
+		if view.Shows == harness.ShowsBox && !view.Box.Littered && strings.TrimSpace(view.Box.Draft) != "" {
+			s.draft = view.Box.Draft
+		}
 		if view.Box.Busy {
 			s.busySince = busySince
 		}

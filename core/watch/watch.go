@@ -90,6 +90,7 @@ type Watcher struct {
 	titles    titles
 	prompts   prompts
 	screens   screens
+	silences  map[agent.ID]*silence
 	relays    relays
 	focus     focus
 	stateFile stateFile
@@ -217,6 +218,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.followScreens(ctx, now, &found)
 	w.own(now, &found)
 	w.applyReports(now, &found)
+	w.noteSilences(now, changed, &found)
 	w.files.Watch(slices.Concat(found.paths, followed, []string{w.State.Dir, w.State.Path()}))
 	w.watchExits(ctx, found.processes)
 
@@ -229,6 +231,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	if w.rewindSeen(now, list) {
 		list, listDue = w.roster.List(now, &w.stateFile.current)
 	}
+	w.endRefusals(list)
 	focusDue := w.applyFocus(ctx, now, list)
 	due := agent.Earliest(found.again, listDue, focusDue, w.followTitles(ctx, now), w.settings.due, remotes.due)
 

@@ -49,7 +49,7 @@ type content struct {
 func (f Format) Render(s agent.Snapshot, now time.Time, self string) string {
 	s = masked(s)
 	c := content{Outline: tray.OutlineOf(s, now), problems: len(s.Problems) > 0, self: self}
-	if c.Mood != assets.Empty || c.problems {
+	if c.Mood != assets.Empty || c.problems || s.Paused {
 		c.headline = c.Summary
 	}
 	if waiting := s.In(agent.GroupNeedsYou); len(waiting) == 1 {

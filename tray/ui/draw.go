@@ -52,6 +52,9 @@ func (m *model) drawHeader(f *frame.Frame) {
 			line += part
 		}
 	}
+	for _, aside := range m.list.Asides() {
+		line += "   " + m.theme.paint(aside, faint)
+	}
 	for _, p := range m.list.Problems {
 		line += "   " + m.theme.paint(text.Line("! "+p.Source+": "+p.Message), red)
 	}

@@ -165,6 +165,7 @@ func Follow(ctx context.Context, address socket.Address, own func(context.Contex
 			// Only a snapshot shows that it works, and so only then does the spare stop.
 			err = client.Watch(answering, func(s agent.Snapshot) {
 				spare.stop()
+				s.NoTray = !client.Tray
 				each(s)
 			})
 			stop()
@@ -225,6 +226,7 @@ func (b *standby) start(ctx context.Context) {
 		for {
 			select {
 			case s := <-snapshots:
+				s.NoTray = true
 				b.each(s)
 			case <-ctx.Done():
 				return

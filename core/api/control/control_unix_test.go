@@ -109,14 +109,16 @@ func TestAFollowerJoinsAPerchThatStartsLaterAndOutlivesIt(t *testing.T) {
 	}
 	lists := make(chan agent.Snapshot)
 	go Follow(t.Context(), address, own, func(s agent.Snapshot) { lists <- s })
-	if got := <-lists; !got.Paused {
+	if got := <-lists; !got.Paused || !got.NoTray {
 		t.Fatalf("with no perch running, got %+v", got)
 	}
 
 	serving, quit := context.WithCancel(t.Context())
 	defer quit()
 	server := serveUntil(serving, t, address)
-	if got := <-lists; !reflect.DeepEqual(got, sample) {
+	fromDaemon := sample
+	fromDaemon.NoTray = true
+	if got := <-lists; !reflect.DeepEqual(got, fromDaemon) {
 		t.Fatalf("with a perch running, got %+v", got)
 	}
 	if (<-ownRuns).Err() == nil {

@@ -47,7 +47,7 @@ func (s Service) smokeTest(ctx context.Context, _ struct{}) (health, error) {
 			h.Summary += fmt.Sprintf(" %s is not available.", place.Kind)
 		}
 	}
-	h.Summary += sayProblems(list)
+	h.Summary += sayProblems(list) + sayNotices(list, time.Now())
 	return h, nil
 }
 

@@ -62,6 +62,9 @@ func sayState(a agent.Agent, now time.Time) string {
 		doing = " is in an unknown state"
 	}
 	doing += sayPending(a.Pending, now)
+	if stall := a.Stalled.Describe(); stall != "" {
+		doing += " (" + stall + ")"
+	}
 	if a.Detail == "" {
 		return a.Name + doing + "."
 	}
@@ -83,7 +86,7 @@ func sayPending(p agent.Pending, now time.Time) string {
 func sayList(list agent.Snapshot, now time.Time) string {
 	agents := list.Current()
 	if len(agents) == 0 {
-		return "No agents are running." + sayProblems(list)
+		return "No agents are running." + sayProblems(list) + sayNotices(list, now)
 	}
 	needy := list.Count(agent.GroupNeedsYou)
 	need := cmp.Or(map[int]string{0: "none needs you", 1: "1 needs you"}[needy], fmt.Sprintf("%d need you", needy))
@@ -97,7 +100,14 @@ func sayList(list agent.Snapshot, now time.Time) string {
 	if more := len(agents) - mostSpoken; more > 0 {
 		sentences = append(sentences, fmt.Sprintf("And %d more.", more))
 	}
-	return strings.Join(sentences, " ") + sayProblems(list)
+	return strings.Join(sentences, " ") + sayProblems(list) + sayNotices(list, now)
+}
+
+func sayNotices(list agent.Snapshot, now time.Time) (sentences string) {
+	for _, notice := range list.Notices(now) {
+		sentences += " " + strings.ReplaceAll(notice, "`", "")
+	}
+	return sentences
 }
 
 func sayProblems(list agent.Snapshot) string {

@@ -85,7 +85,6 @@ func admits(s harness.Sighting, now time.Time) bool {
 }
 
 func (r *row) end(now time.Time, how harness.Ending) {
-	r.Local.Crashed = how == harness.Vanished && (r.State == agent.Working || r.wanted)
 	r.ended = now
 	r.Since = now
 	r.State = agent.Stopped
@@ -126,6 +125,8 @@ func (r *Roster) List(now time.Time, stored *state.State) (list []agent.Agent, n
 			continue
 		}
 		a := clean(row.Agent)
+		// A perch that starts afresh must not hide a young agent that the person has dealt with.
+		row.admitted = row.admitted || stored.Marks[a.ID] != state.Marks{}
 		a.Hidden = !row.admitted || r.Hide.Match(a)
 		a.Muted = stored.IsMuted(a.ID, r.Mute.Match(a))
 		a, row.rules = judge(a, now, stored)
