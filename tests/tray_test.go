@@ -54,7 +54,7 @@ func TestTheMenuSortsAgentsAndAClickOpensOne(t *testing.T) {
 			"Working", "· web ·",
 			"Answer", "api asks:", "touch a_b.txt", "Yes", "No", "Open it to answer…",
 			"New agent", "api ·", "docs ·", "web ·",
-			"Mark all seen", "Pause notifications", "For an hour", "Until resumed",
+			"History", "Mark all seen", "Pause notifications", "For an hour", "Until resumed",
 			"Launch at login", "Settings…", "Run a self-test", "About perch", "Quit (agents keep running)")
 		if row := tray.Await("fix_login · api"); len(row.Icon) == 0 {
 			t.Error("a row has no state mark")
@@ -67,7 +67,7 @@ func TestTheMenuSortsAgentsAndAClickOpensOne(t *testing.T) {
 		tray.Await("1 needs you · 1 working · 1 idle")
 
 		w.Signal(web.PID, syscall.SIGKILL)
-		tray.Await("Earlier > ", "web", "lost")
+		tray.Await("web", "lost")
 
 		choose(w, tray, "Quit")
 		if result := tray.Wait(); result.Code != 0 {

@@ -30,6 +30,10 @@ func (p picture) withHistory(recent []history.Entry, now time.Time) picture {
 			does:  command{verb: verbTell, title: e.Who() + " at " + at.Format(layout), body: text.Sentence(e.Describe())},
 		})
 	}
+	// The submenu is always there, so that its first entry moves no line under the pointer.
+	if len(recent) == 0 {
+		submenu.entries = []entry{{label: "Nothing has been recorded"}}
+	}
 	if len(recent) == HistoryRows {
 		submenu.entries = append(submenu.entries, entry{label: "and more: see perch log"})
 	}

@@ -37,14 +37,9 @@ func ofKind(r history.Report, kind history.Kind) []history.Entry {
 	return slices.DeleteFunc(slices.Clone(r.Entries), func(e history.Entry) bool { return e.Kind != kind })
 }
 
-// awaitEntries returns the report once it has so many entries of that kind.
-func awaitEntries(w *rig.World, kind history.Kind, n int) (r history.Report) {
+func awaitEntries(w *rig.World, kind history.Kind, n int) {
 	w.T.Helper()
-	w.Eventually("the log to have "+string(kind), func() bool {
-		r = report(w)
-		return len(ofKind(r, kind)) == n
-	})
-	return r
+	w.Eventually("the log to have "+string(kind), func() bool { return len(ofKind(report(w), kind)) == n })
 }
 
 func costOf(r history.Report, command string) (found history.Cost) {
@@ -146,9 +141,12 @@ func TestTheHistoryOutlivesAKillAndCanBeClearedAndTurnedOff(t *testing.T) {
 		if strings.Contains(string(stored), "hunter2") || costOf(r, "--token=••••").Times != 1 || costOf(r, "••••").Rule.Text != "" {
 			t.Errorf("the secret is stored, or has a rule: %s", stored)
 		}
-		w.Eventually("the finish in the menu", func() bool {
-			return slices.ContainsFunc(tray.History(), func(item rig.MenuItem) bool { return strings.Contains(item.Label, "Deployed.") })
-		})
+		awaitInMenu := func(text string) {
+			w.Eventually(text+" in the menu", func() bool {
+				return slices.ContainsFunc(tray.History(), func(item rig.MenuItem) bool { return strings.Contains(item.Label, text) })
+			})
+		}
+		awaitInMenu("api · finished")
 		narrow := w.OnPty(rig.Command("sh", "-c", "stty cols 40; perch log")).Wait().Stdout
 		for line := range strings.Lines(narrow) {
 			if ansi.StringWidth(strings.TrimSpace(line)) > 40 {
@@ -160,7 +158,7 @@ func TestTheHistoryOutlivesAKillAndCanBeClearedAndTurnedOff(t *testing.T) {
 		}
 
 		w.MustPerch("log", "--clear")
-		w.Eventually("an empty submenu", func() bool { return len(tray.History()) == 0 })
+		awaitInMenu("Nothing has been recorded")
 		w.WriteFile(rig.Home+"/.config/perch/config.toml", "[history]\nenabled = false\n[[mute]]\nprogram = 'claude'\n")
 		w.Eventually("the tray to read its settings", func() bool { return w.AwaitRow(rig.PID(api.PID)).Muted })
 		api.Finish("Made.")

@@ -116,9 +116,9 @@ type menuNode struct {
 }
 
 // Menu lists the items from top to bottom, each submenu's after its parent. It is empty while the menu cannot be read.
-// It leaves out History, whose lines repeat what rows once said.
+// It leaves out those under History, which repeat what rows once said.
 func (t *Tray) Menu() []MenuItem {
-	return slices.DeleteFunc(t.wholeMenu(), func(item MenuItem) bool { return item.Label == "History" || item.Under == "History" })
+	return slices.DeleteFunc(t.wholeMenu(), func(item MenuItem) bool { return item.Under == "History" })
 }
 
 // History lists the items of that submenu.

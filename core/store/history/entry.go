@@ -15,10 +15,12 @@ import (
 // Kind is what happened.
 type Kind string
 
+// The kinds.
 const (
-	// Started is a new agent, and Found one that was running before perch looked.
+	// Started is a new agent.
 	Started Kind = "started"
-	Found   Kind = "found"
+	// Found was running before perch looked.
+	Found Kind = "found"
 	// Waiting is the start of a wait. Waited is its end, and stands for both in a report.
 	Waiting Kind = "waiting"
 	Waited  Kind = "waited"

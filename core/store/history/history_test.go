@@ -28,9 +28,9 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func reportOf(t testing.TB, s Store, running bool) Report {
+func reportOf(t testing.TB, s Store) Report {
 	t.Helper()
-	r, err := s.Report(Query{Now: time.Now(), Running: running, Rule: func(e Entry) (agent.AllowRule, bool) {
+	r, err := s.Report(Query{Now: time.Now(), Running: true, Rule: func(e Entry) (agent.AllowRule, bool) {
 		return agent.AllowRule{Text: e.Command, Start: map[string]string{"git push upstream": "git push"}[e.Command]}, true
 	}})
 	must(t, err)
@@ -41,7 +41,7 @@ func reportOf(t testing.TB, s Store, running bool) Report {
 func wantStory(t *testing.T, s Store, want ...string) {
 	t.Helper()
 	var got []string
-	for _, e := range slices.Backward(reportOf(t, s, true).Entries) {
+	for _, e := range slices.Backward(reportOf(t, s).Entries) {
 		got = append(got, strings.TrimSpace(e.Name+" "+e.Describe()))
 	}
 	if !slices.Equal(got, want) {
@@ -94,7 +94,7 @@ func TestWritersAtOnceLoseNothing(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	if r := reportOf(t, s, true); r.Waits != 4 || r.WaitedSeconds != 40 {
+	if r := reportOf(t, s); r.Waits != 4 || r.WaitedSeconds != 40 {
 		t.Errorf("%+v", r)
 	}
 }
@@ -133,7 +133,7 @@ func BenchmarkReportAtTheSizeLimit(b *testing.B) {
 	s := newStore(b)
 	fill(b, s)
 	for b.Loop() {
-		reportOf(b, s, true)
+		reportOf(b, s)
 	}
 }
 
@@ -155,7 +155,7 @@ func TestWhichCommandsGetARule(t *testing.T) {
 		must(t, s.NoteAnswer(refused, "No", "menu", true))
 		must(t, s.Clear())
 		must(t, s.Append(approval(command)))
-		if cost := reportOf(t, s, true).Approvals[0]; (cost.Rule.Text != "") != wanted || strings.Contains(cost.Detail, "hunter2") {
+		if cost := reportOf(t, s).Approvals[0]; (cost.Rule.Text != "") != wanted || strings.Contains(cost.Detail, "hunter2") {
 			t.Errorf("%q: %+v", command, cost)
 		}
 	}
@@ -269,7 +269,7 @@ func TestAnApprovalThatWasOrMayHaveBeenRefusedGetsNoRule(t *testing.T) {
 			r.readErr = c.readErr
 			r.show(row("api", agent.Waiting, "make"))
 			r.show(row("api", c.next, ""))
-			if cost := reportOf(t, s, true).Approvals[0]; (cost.Rule.Text == "make") != c.wanted || cost.Seconds != 10 {
+			if cost := reportOf(t, s).Approvals[0]; (cost.Rule.Text == "make") != c.wanted || cost.Seconds != 10 {
 				t.Errorf("%s: %+v", name, cost)
 			}
 		})
