@@ -71,11 +71,14 @@ type item struct {
 	Status    string                  `json:"status"`
 	Command   []string                `json:"command"`
 	ExitCode  int                     `json:"exit_code"`
-	Changes   map[string]struct {
-		Type    string `json:"type"`
-		Content string `json:"content"`
-		Diff    string `json:"unified_diff"`
-	} `json:"changes"`
+	Output    string                  `json:"aggregated_output"`
+	// Source says who ran a command.
+	Source  string            `json:"source"`
+	Changes map[string]change `json:"changes"`
+	Stdout  string            `json:"stdout"`
+	// Subagent and Receivers are the threads that it has given work to.
+	Subagent  string   `json:"agent_thread_id"`
+	Receivers []string `json:"receiver_thread_ids"`
 }
 
 // summary names a command or an edit.
@@ -107,6 +110,8 @@ func (r record) words() string {
 // rollout decodes a thread's file.
 type rollout struct {
 	harness.Fold
+	// sessions is the folder that has the rollouts of every day.
+	sessions string
 	// cwd is the thread's folder now, and firstCwd the one that it was made in.
 	cwd, firstCwd string
 	// side is set for a conversation that /side opened beside another.
@@ -139,13 +144,14 @@ type rollout struct {
 
 var _ harness.Decoder = (*rollout)(nil)
 
-func newRollout(string) *rollout { return &rollout{} }
+func newRollout(path string) *rollout { return &rollout{sessions: sessionsOf(path)} }
 
 // Take implements harness.Decoder.
 func (r *rollout) Take(line []byte) {
 	var rec record
 	if harness.Decode(line, &rec) != nil || rec.Type == "" {
 		r.UnknownFormat = true
+		r.RecordLost()
 		return
 	}
 	r.Touched = rec.At
@@ -343,8 +349,6 @@ func (r *rollout) takeEvent(rec record) {
 		r.Replied(rec.At, rec.words())
 	case "CommandExecution":
 		r.takeCommand(rec.At, item)
-	case "FileChange":
-		r.takeChanges(item)
 	}
 	if item.Status == "declined" && !r.reviewed {
 		r.Remarked(rec.At, harness.Refused(item.summary(), ""))
@@ -356,6 +360,7 @@ func (r *rollout) takeEvent(rec record) {
 	if rec.Payload.Type == "item_completed" {
 		// Of several calls at once, one may be completed before the results are written.
 		r.CallEnded(item.ID)
+		r.takeWork(rec.At, item)
 	}
 }
 
@@ -389,9 +394,6 @@ func (r *rollout) takePrompt(at time.Time, message string) {
 // takeCommand reads the end of one, which may be a script's.
 func (r *rollout) takeCommand(at time.Time, ended item) {
 	r.batch.ended++
-	if ended.Status != "declined" {
-		r.CommandRan(r.Touched, ended.ID, ended.ExitCode != 0)
-	}
 	if !strings.HasPrefix(ended.ID, scriptTool+"-") || len(ended.Command) == 0 {
 		return
 	}
@@ -407,22 +409,6 @@ func (r *rollout) takeCommand(at time.Time, ended item) {
 			call.Steps[i].Ended = true
 			return
 		}
-	}
-}
-
-func (r *rollout) takeChanges(edit item) {
-	if edit.Status != "completed" {
-		return
-	}
-	for path, change := range edit.Changes {
-		// A file that is added or deleted comes whole.
-		e := harness.Edit{At: r.Touched, Path: path, Patch: change.Diff, Created: change.Type == "add", Deleted: change.Type == "delete"}
-		if e.Created {
-			e.After = change.Content
-		} else {
-			e.Before = change.Content
-		}
-		r.FileEdited(e)
 	}
 }
 

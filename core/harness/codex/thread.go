@@ -174,6 +174,7 @@ func (t *thread) describe(s *harness.Sighting) {
 	s.Cwd = cmp.Or(t.cwd(), s.Cwd)
 	s.Title = cmp.Or(t.name, t.log.FirstPrompt())
 	s.Local.Transcript = t.log.Path
+	t.log.Records.Report(s)
 	s.Local.Version = cmp.Or(s.Local.Version, t.log.Opening.version)
 	s.Why = fmt.Sprintf("its server says %.40s; %s", cmp.Or(t.served.status, "nothing"), t.log.Records.Why())
 }
@@ -219,9 +220,8 @@ func (t *thread) findRollout(p *harness.Pass) string {
 	if _, err := os.Stat(t.served.path); err == nil {
 		return t.served.path
 	}
-	const farthestZone = 14 * time.Hour
-	for _, offset := range []time.Duration{0, -farthestZone, farthestZone} {
-		dir := filepath.Join(t.home.dir, "sessions", filepath.FromSlash(t.made.UTC().Add(offset).Format("2006/01/02")))
+	for _, day := range daysOf(t.made) {
+		dir := filepath.Join(t.home.dir, "sessions", filepath.FromSlash(day))
 		entries, err := os.ReadDir(dir)
 		for _, entry := range entries {
 			if strings.HasSuffix(entry.Name(), t.id+rolloutSuffix) {

@@ -41,14 +41,17 @@ type event struct {
 		Description string `json:"agentDescription"`
 		Cancelled   bool   `json:"cancelled"`
 		Notice      struct {
-			Type  string `json:"type"`
-			Shell string `json:"shellId"`
+			Type     string `json:"type"`
+			Shell    string `json:"shellId"`
+			ExitCode *int   `json:"exitCode"`
 		} `json:"kind"`
 		schedule
 
-		CallID    string    `json:"toolCallId"`
-		Tool      string    `json:"toolName"`
-		Arguments arguments `json:"arguments"`
+		CallID    string                  `json:"toolCallId"`
+		Tool      string                  `json:"toolName"`
+		Arguments arguments               `json:"arguments"`
+		Edits     []fileEdit              `json:"fileEdits"`
+		Execution struct{ ExitCode *int } `json:"shellExecution"`
 
 		RequestID  string     `json:"requestId"`
 		Permission permission `json:"permissionRequest"`
@@ -61,6 +64,7 @@ type event struct {
 // result is that of a call, or of a request for permission.
 type result struct {
 	Content  string `json:"content"`
+	Diff     string `json:"detailedContent"`
 	Kind     string `json:"kind"`
 	Feedback string `json:"feedback"`
 }
@@ -83,16 +87,17 @@ func parseEvent(line []byte) (event, bool) {
 
 // arguments holds those that say what a call does, across the built-in tools.
 type arguments struct {
-	Command     string `json:"command"`
-	Path        string `json:"path"`
-	URL         string `json:"url"`
-	Pattern     string `json:"pattern"`
-	Query       string `json:"query"`
-	Description string `json:"description"`
-	Message     string `json:"message"`
-	Question    string `json:"question"`
-	Summary     string `json:"summary"`
-	Shell       string `json:"shellId"`
+	Command     string  `json:"command"`
+	Path        string  `json:"path"`
+	URL         string  `json:"url"`
+	Pattern     string  `json:"pattern"`
+	Query       string  `json:"query"`
+	Description string  `json:"description"`
+	Message     string  `json:"message"`
+	Question    string  `json:"question"`
+	Summary     string  `json:"summary"`
+	Shell       string  `json:"shellId"`
+	FileText    *string `json:"file_text"`
 	Form        struct {
 		// Pages has an entry for each question.
 		Pages map[string]struct{} `json:"properties"`

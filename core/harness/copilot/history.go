@@ -38,6 +38,9 @@ type history struct {
 	listingAt time.Time
 	// stepBegan is when the model was last called, with all that had happened by then.
 	stepBegan time.Time
+	// dir is the session's own folder.
+	dir string
+	ongoing
 	later
 	chains
 	// process is nil for a history that is only read.
@@ -46,12 +49,14 @@ type history struct {
 
 func newHistory(path string) *history {
 	h := &history{subagents: map[string]string{}, halfCleared: map[string]bool{}, later: later{commands: map[string]arguments{}}}
+	h.ongoing = ongoing{started: map[string]arguments{}, shells: map[[2]string]string{}}
 	if path == "" {
 		return h
 	}
 	dir := filepath.Dir(path)
 	h.openSessions = filepath.Join(dir, "..", "..", "open-sessions-state.json")
 	h.id = filepath.Base(dir)
+	h.dir = dir
 	if session := h.listed(); session.Working {
 		h.resumed = session.RefreshedAt
 	}
@@ -73,12 +78,16 @@ func (h *history) Take(line []byte) {
 		h.understood = ok
 		h.UnknownFormat = !ok
 	}
+	if !ok {
+		h.RecordLost()
+	}
 	if !ok || h.process != nil && h.isForeign(e) {
 		return
 	}
 	h.takeDecision(e)
 	h.takeLater(e)
 	h.takeWait(e)
+	h.takeWork(e)
 	if e.Subagent == "" {
 		h.takeTurn(e)
 	}

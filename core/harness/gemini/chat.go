@@ -34,6 +34,8 @@ type toolCall struct {
 			Response struct{ Output, Error string }
 		} `json:"functionResponse"`
 	} `json:"result"`
+	Display  fileDisplay `json:"resultDisplay"`
+	Subagent string      `json:"agentId"`
 }
 
 // The tools that perch knows by name.
@@ -150,6 +152,7 @@ type progress struct {
 // shows only by its replies, which are lists, and by the patch of the messages that ends it.
 type chat struct {
 	progress
+	path string
 	// beforePrompts is set while the latest records are prompts, which may turn out to be copies.
 	beforePrompts        *progress
 	copying, afterCancel bool
@@ -179,7 +182,7 @@ type chat struct {
 
 var _ harness.LineStarter = (*chat)(nil)
 
-func newChat(string) *chat { return &chat{} }
+func newChat(path string) *chat { return &chat{path: path} }
 
 // Enough implements harness.Decoder.
 func (c *chat) Enough() bool { return c.sure && c.Fold.Enough() }
@@ -203,6 +206,8 @@ func (c *chat) TakeStart(start []byte) {
 		}
 		c.forgetCancel()
 		c.rollbackDue = false
+	case bytes.Contains(start, []byte(`"type":"gemini"`)) && !c.copying:
+		c.RecordLost()
 	}
 }
 
@@ -242,6 +247,7 @@ func (c *chat) Take(line []byte) {
 	var r record
 	if harness.Decode(line, &r) != nil || !r.known() {
 		c.UnknownFormat = true
+		c.RecordLost()
 		return
 	}
 	switch said := r.Content.text; {
@@ -313,6 +319,7 @@ func (c *chat) takeReply(r record) {
 	// The calls that an interrupt ends are recorded after it, with the time of their reply.
 	case r.Timestamp.Before(c.cancelledAt):
 		c.takeDecisions(r)
+		c.takeWork(r)
 		return
 	}
 	c.forgetCancel()
@@ -329,6 +336,7 @@ func (c *chat) takeReply(r record) {
 		c.AddToTurn(r.Timestamp, "", r.ToolCalls[c.listedCalls].summary())
 	}
 	c.takeDecisions(r)
+	c.takeWork(r)
 	c.schedules = c.schedules || len(c.open) > 0
 	c.unreported = len(r.ToolCalls) > 0 && len(c.open) == 0
 	for _, call := range r.ToolCalls {

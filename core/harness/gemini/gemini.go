@@ -55,19 +55,26 @@ const title = "Gemini CLI"
 // Program returns all that perch can do with Gemini CLI.
 func Program(k harness.Kit) harness.Program {
 	program := spec().Program(k)
-	program.Reader = reader{program.Reader}
+	program.Reader = reader{spec().Decode}
 	return program
 }
 
 // reader tells a session whose chat is not known from one that has had no turn.
-type reader struct{ harness.Reader }
+type reader struct{ harness.LogReader }
 
 // Turns implements harness.Reader.
 func (r reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
-	if a.Local.Transcript == "" && !a.State.Ended() {
-		return nil, errors.New("perch cannot tell which of Gemini CLI's chat files is this session's")
+	if err := findsChat(a); err != nil {
+		return nil, err
 	}
-	return r.Reader.Turns(ctx, a, n)
+	return r.LogReader.Turns(ctx, a, n)
+}
+
+func findsChat(a agent.Agent) error {
+	if a.Local.Transcript == "" && !a.State.Ended() {
+		return errors.New("perch cannot tell which of Gemini CLI's chat files is this session's")
+	}
+	return nil
 }
 
 // ownArgs returns the arguments after the program, if that is Gemini CLI.

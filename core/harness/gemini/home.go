@@ -121,6 +121,7 @@ func (h *home) rowOf(p *harness.Pass, s, leader *session) row {
 	s.Settle(p, s.judge(p)).ApplyTo(&sighting)
 	sighting.Title = s.log.FirstPrompt()
 	sighting.SessionID = s.chatID
+	s.log.Records.Report(&sighting)
 	sighting.Local.Transcript = s.log.Path
 	sighting.Why = fmt.Sprintf("%s; its title says %s", s.log.Records.Why(), titleSign(s.Title))
 	return row{Sighting: sighting}

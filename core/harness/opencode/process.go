@@ -88,6 +88,9 @@ func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 		row.SessionID = shown.session
 		row.Title = shown.task()
 		row.Why += "; " + shown.why()
+		if shown.work != nil {
+			shown.work.Report(&row)
+		}
 		// An editor starts its server anywhere, and names a folder for each session.
 		if servesEditor(pr.Args) && shown.directory != "" {
 			row.Cwd = shown.directory

@@ -17,21 +17,30 @@ type reader struct{ variant }
 
 var _ harness.Reader = reader{}
 
+// read does nothing for a row that has no session yet.
+func (r reader) read(ctx context.Context, a agent.Agent, body func(store) error) error {
+	if a.SessionID == "" || a.Local.Transcript == "" {
+		return nil
+	}
+	err := read(ctx, a.Local.Transcript, body)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("perch opens %[1]s's database only while %[1]s runs; start it, or resume this session", r.title)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read its database: %w", err)
+	}
+	return nil
+}
+
 // Turns implements harness.Reader.
 func (r reader) Turns(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
-	if a.SessionID == "" || a.Local.Transcript == "" {
-		return nil, nil
-	}
 	var recent []entry
-	err := read(ctx, a.Local.Transcript, func(db store) (err error) {
+	err := r.read(ctx, a, func(db store) (err error) {
 		recent, err = lastMessages(db, a.SessionID, n)
 		return err
 	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("perch opens %[1]s's database only while %[1]s runs; start it, or resume this session", r.title)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read its database: %w", err)
+		return nil, err
 	}
 	var fold harness.Fold
 	fold.KeepTurns()

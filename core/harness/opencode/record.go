@@ -57,6 +57,7 @@ type part struct {
 		Status string `json:"status"`
 		Input  input  `json:"input"`
 		Error  string `json:"error"`
+		Output string `json:"output"`
 		// Metadata appears once a tool that reports progress has been let run.
 		Metadata *metadata `json:"metadata"`
 		Time     struct {
@@ -68,6 +69,7 @@ type part struct {
 
 // metadata holds what the built-in tools report.
 type metadata struct {
+	outcome
 	Answers    [][]string     `json:"answers"`
 	Background bool           `json:"background"`
 	SessionID  string         `json:"sessionId"`

@@ -32,6 +32,8 @@ type session struct {
 	// step is the agent's newest message, and queued the person's if that is newer still.
 	step, queued message
 	content
+	// work is nil for a subagent, whose parent has it.
+	work *work
 }
 
 // content is what goes with a session's newest step.
@@ -75,6 +77,9 @@ func (s *session) load(db store, v variant, now time.Time) (err error) {
 	if next.step == s.step && s.step.Time.Completed != 0 {
 		next.content = s.content
 	} else if err := next.loadStep(db, s); err != nil {
+		return err
+	}
+	if err := next.loadWork(db, s); err != nil {
 		return err
 	}
 	*s = next
