@@ -189,6 +189,9 @@ func (decode LogReader) includeSubagents(ctx context.Context, path string, paren
 func readWork(ctx context.Context, path string, window int64, records Decoder) (skipped bool, err error) {
 	const longestEdit = 16 << 20
 	file := files.Tail{Path: path, Longest: longestEdit, PassedOver: func(start []byte) { takeStart(records, start[:startOfLine]) }}
+	if document, is := records.(Document); is {
+		return false, loadWhole(document)
+	}
 	err = file.Read(window, func() {}, func(line []byte) {
 		if ctx.Err() == nil {
 			records.Take(line)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,6 +52,8 @@ type conversation struct {
 	harness.Fold
 	dir      string
 	manifest manifest
+	// asked holds the blocks of the last reply, whose calls the next results are of.
+	asked []block
 }
 
 var _ harness.Document = (*conversation)(nil)
@@ -99,11 +102,12 @@ type block struct {
 	Input                struct {
 		harness.ToolInput
 		Commands, Queries []string
+		OldText           string `json:"old_text"`
+		NewText           string `json:"new_text"`
 		Files             []struct{ Path string }
 	}
 	ToolUseID string `json:"tool_use_id"`
-	// Content is a result. Only one that is a string holds something that the person said.
-	Content string
+	Content   results
 }
 
 // wrapping is what Cline puts around the person's words.
@@ -135,6 +139,7 @@ func (c *conversation) Take(raw []byte) {
 func (c *conversation) takeReply(m message, words string) {
 	at := m.TS.Time()
 	c.Calls = nil
+	c.asked = m.Content.List
 	c.TurnWentOn(at)
 	if words != "" {
 		c.Replied(at, words)
@@ -165,12 +170,15 @@ func (c *conversation) takeReply(m message, words string) {
 func (c *conversation) takeResult(at time.Time, result block) {
 	call := c.Call(result.ToolUseID)
 	c.CallEnded(result.ToolUseID)
+	if i := slices.IndexFunc(c.asked, func(b block) bool { return b.ID == result.ToolUseID }); i >= 0 {
+		c.takeWork(at, c.asked[i], result)
+	}
 	c.TurnWentOn(at)
 	switch {
-	case strings.Contains(result.Content, "was rejected by the user"):
+	case strings.Contains(result.Content.words, "was rejected by the user"):
 		c.Remarked(at, harness.Refused(call.Detail, ""))
 	case call.Need == agent.NeedQuestion:
-		c.Remarked(at, call.Detail+" → "+result.Content)
+		c.Remarked(at, call.Detail+" → "+result.Content.words)
 	// This tool ends a run that has no person.
 	case result.Name == "submit_and_exit":
 		c.Finished(at)

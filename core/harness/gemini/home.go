@@ -121,7 +121,11 @@ func (h *home) rowOf(p *harness.Pass, s, leader *session) row {
 	s.Settle(p, s.judge(p)).ApplyTo(&sighting)
 	sighting.Title = s.log.FirstPrompt()
 	sighting.SessionID = s.chatID
-	s.log.Records.Report(&sighting)
+	if records := s.log.Records; !s.foreign.IsZero() && s.foreign.Equal(records.Began) {
+		s.own.Report(&sighting)
+	} else {
+		records.Report(&sighting)
+	}
 	sighting.Local.Transcript = s.log.Path
 	sighting.Why = fmt.Sprintf("%s; its title says %s", s.log.Records.Why(), titleSign(s.Title))
 	return row{Sighting: sighting}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"perch/core/agent"
@@ -148,6 +149,10 @@ func (w *work) takeCall(id string, p part) {
 	case p.Tool == "apply_patch":
 		for _, file := range out.Files {
 			edit = harness.Edit{At: at, ID: id, Path: file.FilePath, Patch: file.Patch, Opaque: file.Patch == ""}
+			// That of a bare rename has only headers.
+			if !strings.Contains(file.Patch, "\n@@") {
+				edit.Patch = ""
+			}
 			edit.Created = file.Type == "add"
 			edit.Deleted = file.Type == "delete"
 			edit.Loose = !edit.Deleted

@@ -10,12 +10,15 @@ import (
 
 // record is a line of a session file, as docs/session-format.md in Pi's package describes it.
 type record struct {
-	Type, ID, ParentID, TargetID, Name string
-	Timestamp                          time.Time
-	Message                            message
+	Type, ID, ParentID, TargetID, Name, Cwd string
+	Timestamp                               time.Time
+	Message                                 message
 }
 
 type message struct {
+	ToolName                                                   string
+	IsError                                                    bool
+	Details                                                    struct{ Patch string }
 	Role, StopReason, ErrorMessage, ToolCallID, Command, Model string
 	Content                                                    harness.Blocks[block]
 	Usage                                                      struct{ TotalTokens int }
@@ -34,6 +37,10 @@ func (m message) words() string {
 type conversation struct {
 	harness.Fold
 	tree harness.Tree
+	// path is that of its file, and cwd the folder that its header names.
+	path, cwd string
+	// inputs holds the arguments of the open calls, by id.
+	inputs map[string]harness.ToolInput
 	// failure is the record of the latest error, and retries counts those in a row that Pi tries again after.
 	failure string
 	retries int
@@ -45,6 +52,7 @@ func (c *conversation) Take(line []byte) {
 	c.UnknownFormat = harness.Decode(line, &r) != nil || r.Type == ""
 	if r.Type == "session" {
 		c.Header = harness.Header{ID: r.ID, Created: r.Timestamp}
+		c.cwd = r.Cwd
 		return
 	}
 	c.tree.Place(&c.Fold, r.ID, r.ParentID)
@@ -77,6 +85,7 @@ func (c *conversation) takeMessage(r record) {
 		c.Remarked(at, "!"+m.Command)
 	case "toolResult":
 		c.CallEnded(m.ToolCallID)
+		c.takeWork(at, m)
 		c.TurnWentOn(at)
 	case "assistant":
 		c.takeReply(r)
@@ -91,8 +100,10 @@ func (c *conversation) takeReply(r record) {
 		c.Replied(at, words)
 		c.Drew(words)
 	}
+	c.inputs = map[string]harness.ToolInput{}
 	for _, b := range m.Content.List {
 		if b.Type == "toolCall" {
+			c.inputs[b.ID] = b.Arguments
 			c.CallBegan(b.Arguments.Call(at, b.ID, b.Name))
 			c.Drew(b.Arguments.Command)
 		}

@@ -30,7 +30,7 @@ var spec = harness.Spec{
 	Inspect:   harness.NoChildOf("pi"),
 	Home:      harness.Folder{Variable: "PI_CODING_AGENT_DIR", Default: ".pi/agent"},
 	Variables: []string{folderVariable},
-	Decode:    func(string) harness.Decoder { return &conversation{} },
+	Decode:    func(path string) harness.Decoder { return &conversation{path: path} },
 	FindLog:   newSession,
 }
 

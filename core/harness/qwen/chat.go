@@ -18,9 +18,7 @@ type record struct {
 	Message                         struct{ Parts []part }
 	ToolCallResult                  struct {
 		CallID, Status, ExecutionStatus string
-		ResultDisplay                   struct {
-			Answers []struct{ Question, Answer string }
-		}
+		ResultDisplay                   display
 	}
 	SystemPayload struct {
 		DisplayText, CustomTitle, TitleSource, Cause string
@@ -150,6 +148,7 @@ func (c *chat) takeResult(r record) {
 	result := r.ToolCallResult
 	call := c.Call(result.CallID)
 	c.CallEnded(result.CallID)
+	c.takeWork(r.Timestamp, r)
 	c.TurnWentOn(r.Timestamp)
 	c.refused = result.Status == "cancelled"
 	for _, a := range result.ResultDisplay.Answers {
