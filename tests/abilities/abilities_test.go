@@ -31,7 +31,7 @@ var abilities = []struct {
 }{
 	{"send", (*desk).send}, {"wait", (*desk).wait}, {"alert", (*desk).alert}, {"click", (*desk).click}, {"approve", (*desk).approve},
 	{"queue", (*desk).queue}, {"deny", (*desk).deny}, {"question", (*desk).question}, {"read", (*desk).read},
-	{"interrupt", (*desk).interrupt}, {"narrow", (*desk).narrow},
+	{"interrupt", (*desk).interrupt}, {"receipt", (*desk).receipt}, {"narrow", (*desk).narrow},
 }
 
 func TestAbilities(t *testing.T) {
