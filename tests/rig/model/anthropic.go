@@ -88,10 +88,16 @@ func (s *Server) messages(w http.ResponseWriter, req *http.Request) {
 		return
 	}
 
+	r.setQuota(w.Header())
+	usage := object{"input_tokens": 1, "output_tokens": 1}
+	if cached := r.inputTokens() - 1; cached > 0 {
+		usage["cache_creation_input_tokens"] = cached
+		usage["cache_creation"] = object{"ephemeral_1h_input_tokens": cached, "ephemeral_5m_input_tokens": 0}
+	}
 	blocks, stop := r.blocks()
 	message := object{
 		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": request.Model,
-		"content": content{}, "usage": object{"input_tokens": 1, "output_tokens": 1},
+		"content": content{}, "usage": usage,
 	}
 	if request.Stream {
 		stream(w, message, blocks, stop)

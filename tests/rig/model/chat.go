@@ -73,10 +73,12 @@ func (s *Server) chatCompletions(w http.ResponseWriter, req *http.Request) {
 		calls = append(calls, object{"index": i, "id": "call_" + rand.Text(), "type": "function", "function": object{"name": c.tool, "arguments": encode(c.input)}})
 		message["tool_calls"], finish = calls, "tool_calls"
 	}
+	r.setQuota(w.Header())
+	usage := object{"prompt_tokens": r.inputTokens(), "completion_tokens": 1, "total_tokens": r.inputTokens() + 1}
 	id := "chat_" + rand.Text()
 	body := func(choice object) object {
 		choice["index"] = 0
-		chunk := object{"id": id, "model": request.Model, "choices": []object{choice}, "usage": object{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}}
+		chunk := object{"id": id, "model": request.Model, "choices": []object{choice}, "usage": usage}
 		if r.text == Costly {
 			chunk["copilot_usage"] = object{"total_nano_aiu": 40e9, "token_details": []object{}}
 		}

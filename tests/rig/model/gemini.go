@@ -64,7 +64,7 @@ func (s *Server) generateContent(w http.ResponseWriter, req *http.Request) {
 	}
 	body := object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
-		"usageMetadata": object{"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},
+		"usageMetadata": object{"promptTokenCount": r.inputTokens(), "candidatesTokenCount": 1, "totalTokenCount": r.inputTokens() + 1},
 	}
 	if !streamed {
 		writeJSON(w, http.StatusOK, body)

@@ -80,6 +80,7 @@ func (s *Server) responses(w http.ResponseWriter, req *http.Request) {
 		writeJSON(w, r.status, object{"error": object{"type": "invalid_request_error", "message": ErrorMessage}})
 		return
 	}
+	r.setQuota(w.Header())
 	w.Header().Set("Content-Type", "text/event-stream")
 	send := func(kind string, event object) {
 		event["type"] = kind
@@ -89,6 +90,9 @@ func (s *Server) responses(w http.ResponseWriter, req *http.Request) {
 	send("response.created", object{"response": response})
 	for _, item := range output(r, request.Model != Named) {
 		send("response.output_item.done", object{"item": item})
+	}
+	if r.text == Large {
+		response["usage"] = object{"input_tokens": LargeTokens, "output_tokens": 1, "total_tokens": LargeTokens + 1}
 	}
 	send("response.completed", object{"response": response})
 }

@@ -1,0 +1,41 @@
+package model
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+)
+
+const (
+	// Large is a reply that takes LargeTokens of context, and says that QuotaPercent of a limit is used.
+	Large        = "That was large."
+	LargeTokens  = 60000
+	QuotaPercent = 41
+)
+
+// inputTokens is the size of the request that the reply is to.
+func (r reply) inputTokens() int {
+	if r.text == Large {
+		return LargeTokens
+	}
+	return 1
+}
+
+// setQuota words the quota as each program's service does. It resets in two hours.
+func (r reply) setQuota(h http.Header) {
+	if r.text != Large {
+		return
+	}
+	reset := time.Now().Add(2 * time.Hour).UTC()
+	for name, value := range map[string]any{
+		"anthropic-ratelimit-unified-status":         "allowed",
+		"anthropic-ratelimit-unified-5h-utilization": QuotaPercent / 100.0,
+		"anthropic-ratelimit-unified-5h-reset":       reset.Unix(),
+		"x-codex-primary-used-percent":               QuotaPercent,
+		"x-codex-primary-window-minutes":             300,
+		"x-codex-primary-reset-at":                   reset.Unix(),
+		"x-quota-snapshot-premium_interactions":      fmt.Sprintf("ent=300&ov=0&ovPerm=false&rem=%d&rst=%s", 100-QuotaPercent, reset.Format(time.RFC3339)),
+	} {
+		h.Set(name, fmt.Sprint(value))
+	}
+}
