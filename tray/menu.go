@@ -91,6 +91,7 @@ func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) pic
 		{submenu: fmt.Sprintf("All %d by name", len(live)), entries: l.allByName(live)},
 		{submenu: "Earlier", entries: l.earlier(earlier)},
 		{separator: true},
+		{room: quotaRows, entries: quotaEntries(s, now)},
 		{room: problemRows, entries: problemEntries(s.Problems)},
 		{submenu: "Answer", entries: l.answerEntries(s.In(agent.GroupNeedsYou), prompts)},
 		{submenu: "New agent", entries: folderEntries(s.Folders)},

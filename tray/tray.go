@@ -72,7 +72,7 @@ func serve(ctx context.Context, s surface, snapshots <-chan agent.Snapshot, acti
 		reworded = view.draw(render(latest, prompts.known, now).withHistory(recent, now), now)
 		unshown = false
 		ageTimer = nil
-		if len(latest.Agents) > 0 {
+		if len(latest.Agents)+len(latest.Quotas) > 0 {
 			ageTimer = time.After(ageStep(len(latest.Agents)))
 		}
 		return reworded

@@ -27,7 +27,7 @@ import (
 
 // newPrograms is the one place where a program is wired in. The first is the default of `new`. Each call makes new observers.
 func (a *app) newPrograms() []harness.Program {
-	kit := harness.Kit{Table: a.table, Runner: a.runner, UserHome: a.home, Version: version(), Settings: a.settings}
+	kit := harness.Kit{Table: a.table, Runner: a.runner, UserHome: a.home, Version: version(), StateDir: a.state.Dir, Settings: a.settings}
 	return []harness.Program{
 		claude.Program(kit),
 		gemini.Program(kit),
@@ -41,6 +41,9 @@ func (a *app) newPrograms() []harness.Program {
 		other.Program(kit),
 	}
 }
+
+// statusLine is that of the one program that tells some figures to no file.
+func statusLine(stateDir string) claude.StatusLine { return claude.StatusLine{StateDir: stateDir} }
 
 // partsOf returns one part of each program that has it, in order.
 func partsOf[T comparable](programs []harness.Program, part func(harness.Program) T) (parts []T) {

@@ -22,7 +22,7 @@ import (
 
 func connectCommands() commandGroup {
 	return commandGroup{"Connect other programs", []*cobra.Command{
-		mcpCommand(), barCommand(), reportCommand(), relayCommand(),
+		mcpCommand(), barCommand(), reportCommand(), statusLineCommand(), relayCommand(),
 	}}
 }
 

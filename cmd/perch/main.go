@@ -54,6 +54,9 @@ func execute() int {
 	if err == nil {
 		return 0
 	}
+	if status, passedOn := errors.AsType[exitStatus](err); passedOn {
+		return int(status)
+	}
 	for line := range strings.Lines("perch: " + strings.TrimSpace(err.Error())) {
 		fmt.Fprintln(os.Stderr, strings.TrimRight(text.Inert(line), " "))
 	}

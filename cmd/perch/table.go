@@ -75,6 +75,9 @@ func renderTable(list agent.Snapshot, now time.Time, d display) string {
 			out.WriteString(line + "\n")
 		}
 	}
+	for _, q := range list.Quotas {
+		out.WriteString(q.Describe(now) + "\n")
+	}
 	for _, p := range list.Problems {
 		out.WriteString("Problem with " + p.Source + ": " + p.Message + "\n")
 	}

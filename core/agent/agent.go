@@ -33,6 +33,8 @@ type Agent struct {
 	Group Group     `json:"group"`
 	// Pending is set while a working agent only waits, and will go on by itself.
 	Pending Pending `json:"pending,omitzero"`
+	// LimitResets is set on a turn that failed at a usage limit, if the program says when that ends.
+	LimitResets time.Time `json:"limit_resets,omitzero"`
 	// Asks is the question that ends a finished reply.
 	Asks string `json:"asks,omitempty"`
 	// Stalled says why nothing moves, where the state does not.

@@ -51,10 +51,11 @@ func (s Snapshot) Visible() Snapshot {
 	return s
 }
 
-// Here returns the snapshot without other machines' rows and problems.
+// Here returns the snapshot without other machines' rows, problems and quotas.
 func (s Snapshot) Here() Snapshot {
 	s.Agents = slices.DeleteFunc(slices.Clone(s.Agents), Agent.Remote)
 	s.Problems = slices.DeleteFunc(slices.Clone(s.Problems), func(p Problem) bool { return p.Machine != "" })
+	s.Quotas = slices.DeleteFunc(slices.Clone(s.Quotas), func(q Quota) bool { return q.Machine != "" })
 	return s
 }
 

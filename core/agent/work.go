@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"time"
 )
 
 // Receipt is what an agent has done since the person's last message, by its own records.
@@ -55,25 +54,3 @@ type Overlap struct {
 
 // MostOverlaps bounds those of a row, and the files of each.
 const MostOverlaps = 20
-
-// Usage is what a conversation takes. A field is zero while its program does not say.
-type Usage struct {
-	Model         string `json:"model,omitempty"`
-	ContextTokens int    `json:"context_tokens,omitempty"`
-	ContextWindow int    `json:"context_window,omitempty"`
-	// CacheExpires is when a large prompt cache goes cold.
-	CacheExpires time.Time `json:"cache_expires,omitzero"`
-	CostUSD      float64   `json:"cost_usd,omitempty"`
-}
-
-// Quota is one reading of one of an account's usage limits.
-type Quota struct {
-	Harness string `json:"harness"`
-	// Account and Machine are as in a row.
-	Account       string    `json:"account,omitempty"`
-	Machine       string    `json:"machine,omitempty"`
-	WindowMinutes int       `json:"window_minutes,omitempty"`
-	UsedPercent   float64   `json:"used_percent"`
-	ResetsAt      time.Time `json:"resets_at,omitzero"`
-	AsOf          time.Time `json:"as_of"`
-}

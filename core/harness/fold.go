@@ -54,7 +54,11 @@ type Fold struct {
 	Waits []Wait
 
 	work  work
-	Usage Usage
+	Usage agent.Usage
+	// usedAt is when the context was last counted.
+	usedAt time.Time
+	// Quotas holds the latest readings of its account's limits.
+	Quotas []agent.Quota
 
 	// IsSubagent is set for a subagent's own records, in which no message is the person's.
 	IsSubagent bool
@@ -101,13 +105,6 @@ type Wait struct {
 	Rank int
 	// Subagent is the one that asks, if it is not the session itself.
 	Subagent string
-}
-
-// Usage is what the agent's last reply took. A field is zero while the records do not say.
-type Usage struct {
-	Model                        string
-	ContextTokens, ContextWindow int
-	CostUSD                      float64
 }
 
 // Prompted is a message of the person's.
@@ -186,16 +183,6 @@ func (f *Fold) Asked(w Wait) {
 // Answered closes the prompt whose verdict has that Wait.
 func (f *Fold) Answered(wait string) {
 	f.Waits = slices.DeleteFunc(f.Waits, func(w Wait) bool { return w.Wait == wait })
-}
-
-// Used is a record of usage. What it leaves out stays as it was.
-func (f *Fold) Used(u Usage) {
-	f.Usage = Usage{
-		Model:         cmp.Or(u.Model, f.Usage.Model),
-		ContextTokens: cmp.Or(u.ContextTokens, f.Usage.ContextTokens),
-		ContextWindow: cmp.Or(u.ContextWindow, f.Usage.ContextWindow),
-		CostUSD:       cmp.Or(u.CostUSD, f.Usage.CostUSD),
-	}
 }
 
 // Finished ends the turn with the latest reply.

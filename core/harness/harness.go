@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/store/state"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
 )
@@ -93,6 +94,8 @@ type Report struct {
 	// Endings explains sessions that are missing since the last report; any other has stopped cleanly.
 	Endings  map[agent.ID]Ending
 	Problems []string
+	// Quotas are readings of any age. The newest of each limit is remembered.
+	Quotas []state.Quota
 	// Homes are config folders to remember for later runs.
 	Homes []string
 
@@ -136,6 +139,8 @@ type Sighting struct {
 	Started time.Time
 	// Changed holds the files that it has edited, as its records name them. Nobody writes to it.
 	Changed []ChangedFile
+	// UsedAt is when its context was last counted.
+	UsedAt time.Time
 	// Launcher is the pid of an agent that is known to have started this one, or zero.
 	Launcher int
 	// Why names the evidence for its state, for the debug log. It holds none of the agent's text.

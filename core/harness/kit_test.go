@@ -65,7 +65,7 @@ func (d *wrenDecoder) Take(line []byte) {
 		d.FileEdited(Edit{Path: r.Text, Old: "old\n", New: strings.Repeat("new\n", r.Lines)})
 	case "reply":
 		d.Replied(r.At, r.Text)
-		d.Used(Usage{ContextTokens: r.Tokens})
+		d.Used(time.Time{}, agent.Usage{ContextTokens: r.Tokens})
 		d.Finished(r.At)
 	}
 }

@@ -179,6 +179,7 @@ func (h *logHome) sight(p *Pass, s *logSession) Sighting {
 	}
 	row.Why = fold.Why()
 	fold.Report(&row)
+	p.AddQuotas(fold.Quotas)
 	s.Settle(p, h.judge(p, s)).ApplyTo(&row)
 	return row
 }

@@ -145,6 +145,10 @@ func (o *SpecObserver) Observe(news News) Report {
 		}
 	}
 	o.addRows(p, rows)
+	if o.spec.Annotate != nil {
+		o.spec.Annotate(p)
+	}
+	o.nameQuotas(p)
 	return p.Report
 }
 
@@ -327,6 +331,10 @@ func (o *SpecObserver) observeHome(p *Pass, dir string, running []Process) []Sig
 	}
 	h.last = report
 	p.add(report.Report)
+	for _, q := range report.Quotas {
+		q.Home = dir
+		p.Quotas = append(p.Quotas, q)
+	}
 	if !h.unheard.empty() {
 		h.last.keep = true
 		p.Unsettled = true
@@ -360,8 +368,8 @@ func (o *SpecObserver) addRows(p *Pass, rows map[string][]Sighting) {
 	dirs := slices.Sorted(maps.Keys(rows))
 	for _, dir := range dirs {
 		account := ""
-		if o.spec.Account != nil && len(dirs) > 1 {
-			account = o.spec.Account(dir, dirs, o.named[o.spec.Folders[0]].target)
+		if o.spec.NamesAccounts && len(dirs) > 1 {
+			account = o.spec.accountName(dir, dirs, o.named[o.spec.Folders[0]].target)
 		}
 		for _, s := range rows[dir] {
 			s.Account = account

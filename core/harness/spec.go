@@ -49,8 +49,10 @@ type Spec struct {
 	// Folders, if any, are followed even while no process uses them, and so are those of News.Homes. The first is the usual one.
 	// Those of News.Remembered are then followed too, for as long as they hold something.
 	Folders []string
-	// Account, if set, names a folder while several have rows.
-	Account func(dir string, withRows []string, usual string) string
+	// NamesAccounts gives rows an account while several folders have some. It needs Folders.
+	NamesAccounts bool
+	// Annotate, if set, may add to each report once all the folders' rows are in it. It must not block.
+	Annotate func(p *Pass)
 }
 
 // Program returns the abilities that the description gives. A package may add more.
@@ -89,6 +91,8 @@ type Kit struct {
 	Runner run.Runner
 	// UserHome is the home folder, and Version perch's own.
 	UserHome, Version string
+	// StateDir is the folder of perch's own files.
+	StateDir string
 	// Settings must not be read while the Program is being made: the words that they may use come from it.
 	Settings *config.File
 }

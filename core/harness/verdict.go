@@ -21,6 +21,8 @@ type Verdict struct {
 	Pending agent.Pending
 	// Asks goes only with Done.
 	Asks string
+	// LimitResets goes only with Failed.
+	LimitResets time.Time
 	// Delay goes only with Unknown.
 	Delay agent.Delay
 	// Wait tells this wait from the agent's others.
@@ -90,6 +92,7 @@ func (v Verdict) ApplyTo(s *Sighting) {
 	s.Detail = v.Detail
 	s.Since = v.Since
 	s.Pending = v.Pending
+	s.LimitResets = v.LimitResets
 	s.Asks = v.Asks
 	s.WaitID = ""
 	s.Local.Delay = v.Delay

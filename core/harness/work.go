@@ -301,8 +301,10 @@ func (f *Fold) Receipt() agent.Receipt {
 	return w.receipt
 }
 
-// Report gives a row its receipt, and the files that its overlaps go by.
+// Report gives a row its receipt, its usage, and the files that its overlaps go by.
 func (f *Fold) Report(row *Sighting) {
+	row.Usage = f.Usage
+	row.UsedAt = f.usedAt
 	row.Receipt = f.Receipt()
 	row.Changed = f.work.changed
 }

@@ -110,6 +110,15 @@ func (ls *Links) List(now time.Time) (rows []agent.Agent, problems []agent.Probl
 	return rows, problems, due
 }
 
+// Quotas returns the other machines' readings that still hold.
+func (ls *Links) Quotas(now time.Time) (quotas []agent.Quota) {
+	for _, l := range ls.links {
+		v, _ := l.current()
+		quotas = append(quotas, v.quotas...)
+	}
+	return slices.DeleteFunc(quotas, func(q agent.Quota) bool { return !now.Before(q.Expires()) })
+}
+
 func (l *link) current() (v view, heard bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

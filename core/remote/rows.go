@@ -69,6 +69,8 @@ func PublicCall(c agent.Call) agent.Call {
 type view struct {
 	rows     []agent.Agent
 	problems []agent.Problem
+	// quotas stay while the link is down, since each says its age.
+	quotas []agent.Quota
 	// waits holds the waiting rows as they were last heard of, also while the link is down.
 	waits []agent.Agent
 }
@@ -103,6 +105,7 @@ func (m machine) parse(data []byte) (v view, err error) {
 		Version    int               `json:"version"`
 		Agents     []json.RawMessage `json:"agents"`
 		Problems   []json.RawMessage `json:"problems"`
+		Quotas     []json.RawMessage `json:"quotas"`
 		KeepsMarks bool              `json:"keeps_marks"`
 	}
 	switch err := json.Unmarshal(data, &sent); {
@@ -133,6 +136,13 @@ func (m machine) parse(data []byte) (v view, err error) {
 			v.problems = append(v.problems, agent.Problem{Source: line(p.Source, 40) + " on " + m.Name, Message: line(p.Message, detailWidth), Machine: m.Name})
 		}
 	}
+	for _, raw := range sent.Quotas[:min(len(sent.Quotas), agent.MostQuotas)] {
+		var q agent.Quota
+		if json.Unmarshal(raw, &q) == nil && q.Machine == "" {
+			q.Machine = m.Name
+			v.quotas = append(v.quotas, q.Cleaned(line))
+		}
+	}
 	return v, nil
 }
 
@@ -158,6 +168,10 @@ func (m machine) admit(r Row) agent.Agent {
 	}
 	a.Asks = line(r.Asks, detailWidth)
 	a.Overlaps = m.admitOverlaps(r.Overlaps)
+	a.Usage = r.Usage.Cleaned(line)
+	if a.State == agent.Failed {
+		a.LimitResets = utc(r.LimitResets)
+	}
 	if r.Stalled.Describe() != "" {
 		a.Stalled = r.Stalled
 	}
@@ -223,6 +237,7 @@ func (v view) cutOff(name string, why error, now time.Time) view {
 			a.Pending = agent.Pending{}
 			a.Stalled = ""
 			a.SnoozedUntil = time.Time{}
+			a.LimitResets = time.Time{}
 			a.AcceptsInput = false
 			a.Asks = ""
 			a.Overlaps = nil
@@ -232,7 +247,7 @@ func (v view) cutOff(name string, why error, now time.Time) view {
 			a.Local.Remote.Stale = true
 		}
 	}
-	return view{rows: rows, waits: v.waits, problems: []agent.Problem{{Source: Source(name), Message: line(why.Error(), detailWidth), Machine: name}}}
+	return view{rows: rows, waits: v.waits, quotas: v.quotas, problems: []agent.Problem{{Source: Source(name), Message: line(why.Error(), detailWidth), Machine: name}}}
 }
 
 // Source is that of the problem which says that a machine's link is down.

@@ -12,6 +12,7 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/mux"
+	"perch/core/store/state"
 	"perch/core/sys/proc"
 )
 
@@ -30,6 +31,7 @@ type findings struct {
 	sightings []harness.Sighting
 	endings   map[agent.ID]harness.Ending
 	problems  []agent.Problem
+	quotas    []state.Quota
 	paths     []string
 	processes []proc.Ref
 	again     time.Time
@@ -90,6 +92,7 @@ func (w *Watcher) observe(ctx context.Context, now time.Time, changed map[string
 		for _, message := range r.Problems {
 			found.problems = append(found.problems, agent.Problem{Source: name, Message: message})
 		}
+		found.quotas = append(found.quotas, r.Quotas...)
 		found.paths = append(found.paths, r.Paths...)
 		found.processes = append(found.processes, r.Processes...)
 		found.again = agent.Earliest(found.again, r.Again)

@@ -127,7 +127,7 @@ func (f folders) take(list []agent.Agent) []string {
 }
 
 func (w *Watcher) publish(next agent.Snapshot) {
-	if w.hasPublished() && reflect.DeepEqual(w.Latest(), next) && !w.settings.changed {
+	if w.hasPublished() && reflect.DeepEqual(withoutRunningUsage(w.Latest()), withoutRunningUsage(next)) && !w.settings.changed {
 		return
 	}
 	w.settings.changed = false

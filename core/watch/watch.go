@@ -249,13 +249,14 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 		due = agent.Earliest(due, w.rememberHomes(now, s))
 	}
 	next := agent.Snapshot{Version: agent.SnapshotVersion, Agents: list, Problems: w.problems(found.problems), AtLogin: w.settings.atLogin}
+	next.Quotas = slices.Concat(w.quotas(now, found.quotas, list), w.links.Quotas(now))
 	next.Folders = w.folders.take(list)
 	next.Paused = w.stateFile.current.Paused(now)
 	if next.Paused {
 		next.PausedUntil = w.stateFile.current.Pause.Until
 	}
 	w.publish(remotes.join(next))
-	return agent.Earliest(due, next.PausedUntil, remotes.snoozeEnds)
+	return agent.Earliest(due, firstReset(next.Quotas), next.PausedUntil, remotes.snoozeEnds)
 }
 
 // stepDelay is the pause after a step. A step costs in proportion to the rows, and so does their rate of change:

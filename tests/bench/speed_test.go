@@ -38,6 +38,12 @@ func speed(w *rig.World) {
 	row("Click to the pane on screen", clicks(tray, screen).String(), "", "median 100 ms")
 	row("`perch ls` with the tray up", timed(rounds, func() { w.Must(perch, "ls") }).String(), "", "20 ms")
 	row("`perch ls` without", lsAlone.String(), listing.String(), "60 ms")
+	const status = `{"session_id":"s","transcript_path":"/tmp/c/projects/p/s.jsonl","cost":{"total_api_duration_ms":%d},"rate_limits":{"five_hour":{"used_percentage":41}}}`
+	replies := 0
+	row("`perch statusline`", timed(rounds, func() {
+		replies++
+		w.Exits(rig.Cmd{Argv: []string{perch, "statusline"}, Stdin: fmt.Sprintf(status, replies)}, 0)
+	}).String(), "", "15 ms")
 	row("Memory after all that", meter{w, tray.PID}.memory(), "", "")
 }
 

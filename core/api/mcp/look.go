@@ -59,6 +59,7 @@ type listing struct {
 	summary
 	Agents   []agent.Agent   `json:"agents"`
 	Problems []agent.Problem `json:"problems"`
+	Quotas   []agent.Quota   `json:"quotas,omitempty" jsonschema:"How much of each account's usage limits is used"`
 	You      agent.ID        `json:"you,omitempty" jsonschema:"The id of the agent that made this call, if one did"`
 }
 
@@ -71,7 +72,7 @@ func (s Service) list(ctx context.Context, in listParams) (listing, error) {
 	if !in.All {
 		list = list.Visible()
 	}
-	return listing{summary{sayList(list, time.Now())}, list.Agents, list.Problems, you}, err
+	return listing{summary{sayList(list, time.Now())}, list.Agents, list.Problems, list.Quotas, you}, err
 }
 
 type status struct {

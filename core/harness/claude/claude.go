@@ -3,7 +3,6 @@
 package claude
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,12 +27,12 @@ var (
 			Valued:    "--agent-name --team-name --parent-session-id --permission-prompt-tool",
 			NoSession: "-h --help -v --version --desktop", Headless: "-p --print --bg --background",
 		},
-		Home:    configFolder,
-		Launch:  launch,
-		Driver:  driver{},
-		Allow:   allowRule,
-		Decode:  func(string) harness.Decoder { return &conversation{} },
-		Account: accountName,
+		Home:          configFolder,
+		Launch:        launch,
+		Driver:        driver{},
+		Allow:         allowRule,
+		Decode:        func(string) harness.Decoder { return &conversation{} },
+		NamesAccounts: true,
 	}
 )
 
@@ -44,11 +43,14 @@ func Program(k harness.Kit) harness.Program {
 	if dir := os.Getenv(configFolder.Variable); filepath.IsAbs(dir) {
 		spec.Folders = append(spec.Folders, dir)
 	}
+	line := StatusLine{StateDir: k.StateDir}
+	spec.Annotate = line.follow()
 	jobs := jobControl{k}
 	program := spec.Program(k)
 	program.Starter = starter{spec.Launcher(k.UserHome), jobs}
 	program.Steering = harness.Steering{Driver: spec.Driver, Reader: reader{}, Jobs: jobs, Stopper: jobs, Replayer: jobs}
 	program.JobDoor = jobs
+	program.Check = line.examine(k.Runner)
 	program.TerminalAdvice = "In Claude Code, the left arrow on an empty prompt moves the session to the background, where perch can open it"
 	program.NestingVariable = "CLAUDECODE"
 	return program
@@ -121,21 +123,6 @@ func attachedTo(args []string) string {
 		return args[i+1]
 	}
 	return ""
-}
-
-// accountName goes by the folder's name, since the login itself is in files that hold secrets.
-func accountName(dir string, all []string, usual string) string {
-	short := func(dir string) string {
-		if dir == usual {
-			return "default"
-		}
-		name := strings.Trim(strings.TrimPrefix(strings.TrimPrefix(filepath.Base(dir), "."), "claude"), "-_.")
-		return cmp.Or(name, strings.TrimPrefix(filepath.Base(filepath.Dir(dir)), "."))
-	}
-	if dir != usual && slices.ContainsFunc(all, func(other string) bool { return other != dir && short(other) == short(dir) }) {
-		return dir
-	}
-	return short(dir)
 }
 
 func exists(path string) bool {

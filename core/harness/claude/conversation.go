@@ -28,11 +28,7 @@ type record struct {
 		Model      string `json:"model"`
 		StopReason string `json:"stop_reason"`
 		Content    blocks `json:"content"`
-		Usage      struct {
-			Input        int `json:"input_tokens"`
-			CacheWritten int `json:"cache_creation_input_tokens"`
-			CacheRead    int `json:"cache_read_input_tokens"`
-		} `json:"usage"`
+		Usage      tokens `json:"usage"`
 	} `json:"message"`
 	Origin origin `json:"origin"`
 	// TurnOrigin is set on the record that begins a turn.
@@ -173,6 +169,8 @@ type conversation struct {
 	workBegan time.Time
 	// byPerson is set when the person began the latest turn, and byCommand while that is only a command that the program may run itself.
 	byPerson, byCommand bool
+	// cacheLasts is how long a prompt cache is kept, once a reply has said.
+	cacheLasts time.Duration
 	// hookDecides is set once a hook has answered a prompt.
 	hookDecides bool
 	// prompted is set once a message of the person's has been read, and taken counts the bytes.
@@ -206,13 +204,12 @@ func (c *conversation) Take(line []byte) {
 		return
 	}
 	c.takeWork(r, line)
+	c.takeUsage(r)
 	switch {
 	case r.Type == "custom-title":
 		c.customTitle = r.CustomTitle
 	case r.Type == "ai-title":
 		c.aiTitle = r.AITitle
-	case r.Type == "cost-state":
-		c.Used(harness.Usage{CostUSD: r.CostUSD})
 	case r.Type == "queue-operation":
 		c.takeQueue(r)
 	case r.Type == "system":
@@ -386,10 +383,10 @@ func (c *conversation) takeAssistant(r record) {
 	words := strings.Join(said, "\n\n")
 	if r.IsAPIError {
 		c.Failed(at, words)
-		c.tasks.resetsAt = harness.Millis(r.Quota.ResetsAt * 1000).Time()
+		c.tasks.resetsAt = unix(r.Quota.ResetsAt)
+		c.Outcome.LimitResets = c.tasks.resetsAt
 		return
 	}
-	c.Used(harness.Usage{Model: m.Model, ContextTokens: m.Usage.Input + m.Usage.CacheWritten + m.Usage.CacheRead})
 	c.AddToTurn(at, words)
 	c.Reply = cmp.Or(c.Reply, harness.FirstLine(words))
 	c.LastSaid = cmp.Or(words, c.LastSaid)

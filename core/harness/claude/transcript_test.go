@@ -74,7 +74,7 @@ func TestATranscriptGivesAReceiptAndUsage(t *testing.T) {
 	if want := (agent.Receipt{Files: 2, Added: 4, Removed: 2, FailedCommands: 1}); c.Receipt() != want {
 		t.Errorf("the receipt is %+v", c.Receipt())
 	}
-	if c.Usage != (harness.Usage{Model: "sonnet", ContextTokens: 321, CostUSD: 0.5}) {
+	if c.Usage != (agent.Usage{Model: "sonnet", ContextTokens: 321, CostUSD: 0.5}) {
 		t.Errorf("the usage is %+v", c.Usage)
 	}
 }

@@ -91,10 +91,11 @@ func (c *conversation) Load() error {
 }
 
 type message struct {
-	Role     string
-	TS       harness.Millis
-	Content  harness.Blocks[block]
-	Metadata struct{ DisplayRole string }
+	Role      string
+	TS        harness.Millis
+	Content   harness.Blocks[block]
+	Metadata  struct{ DisplayRole string }
+	ModelInfo struct{ ID string }
 }
 
 type block struct {
@@ -138,6 +139,7 @@ func (c *conversation) Take(raw []byte) {
 
 func (c *conversation) takeReply(m message, words string) {
 	at := m.TS.Time()
+	c.Used(at, agent.Usage{Model: m.ModelInfo.ID})
 	c.Calls = nil
 	c.asked = m.Content.List
 	c.TurnWentOn(at)

@@ -91,6 +91,7 @@ func (h *home) Observe(p *harness.Pass) (keep bool) {
 	h.keepLink(p)
 	for _, t := range h.loaded() {
 		t.refresh(p)
+		p.AddQuotas(t.log.Records.Quotas)
 	}
 	h.changed = false
 	h.childThreads = slices.DeleteFunc(h.loaded(), func(t *thread) bool { return !t.isChild() })

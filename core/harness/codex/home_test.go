@@ -230,7 +230,7 @@ func TestARolloutGivesAReceiptAndUsage(t *testing.T) {
 	if want := (agent.Receipt{Files: 1, Added: 2, FailedCommands: 1}); r.Receipt() != want {
 		t.Errorf("the receipt is %+v", r.Receipt())
 	}
-	if r.Usage != (harness.Usage{Model: "gpt", ContextTokens: 900, ContextWindow: 4000}) {
+	if r.Usage != (agent.Usage{Model: "gpt", ContextTokens: 900, ContextWindow: 4000}) {
 		t.Errorf("the usage is %+v", r.Usage)
 	}
 	if why := s.report.Sightings[0].Why; !strings.HasPrefix(why, "its server says active; its records have a turn under way") {

@@ -48,12 +48,8 @@ type record struct {
 
 		Message string `json:"message"`
 		Item    item   `json:"item"`
-		Info    struct {
-			Window int `json:"model_context_window"`
-			Last   struct {
-				Tokens int `json:"total_tokens"`
-			} `json:"last_token_usage"`
-		} `json:"info"`
+		tokenCount
+		Settings struct{ Model string } `json:"thread_settings"`
 
 		Reply      string `json:"last_agent_message"`
 		DurationMS int64  `json:"duration_ms"`
@@ -89,7 +85,10 @@ func (i item) summary() string {
 	return harness.Summary("Edit", strings.Join(slices.Sorted(maps.Keys(i.Changes)), ", "))
 }
 
-type fault struct{ Message string }
+type fault struct {
+	Message string
+	Kind    string `json:"codex_error_info"`
+}
 
 // words takes the message out of an API's error, which Codex passes on whole.
 func (f fault) words() string {
@@ -130,6 +129,8 @@ type rollout struct {
 	delegatedAt time.Time
 	// promptedAt holds the index in Turns of each message of the person's.
 	promptedAt []int
+	// totalTokens counts those of all its replies.
+	totalTokens int
 	// reviewed is set when a model, not the person, is asked for approvals.
 	reviewed bool
 	// plan is the heading of the one that the turn offers.
@@ -161,9 +162,13 @@ func (r *rollout) Take(line []byte) {
 	case "turn_context":
 		r.cwd = cmp.Or(in.Cwd, r.cwd)
 		r.reviewed = in.Reviewer != "" && in.Reviewer != "user"
-		r.Used(harness.Usage{Model: oneLine(in.Model)})
+		r.Used(rec.At, agent.Usage{Model: in.Model})
 	case "token_count":
-		r.Used(harness.Usage{ContextTokens: in.Info.Last.Tokens, ContextWindow: in.Info.Window})
+		r.takeTokenCount(rec.At, in.tokenCount)
+	case "thread_settings_applied":
+		r.Used(rec.At, agent.Usage{Model: in.Settings.Model})
+	case "compacted":
+		r.Compacted(0)
 	case "task_started":
 		r.takeStart(rec)
 	case "thread_goal_updated":
@@ -246,6 +251,7 @@ func (r *rollout) rollBack(at time.Time, count int) {
 		r.Turns = r.Turns[:r.promptedAt[kept]]
 		r.promptedAt = r.promptedAt[:kept]
 	}
+	r.Compacted(0)
 	r.Dropped(at)
 }
 
@@ -291,6 +297,9 @@ func (r *rollout) takeEnd(rec record) {
 		r.Dropped(rec.At)
 	case in.Error != nil:
 		r.Failed(rec.At, in.Error.words())
+		if in.Error.Kind == "usage_limit_exceeded" {
+			r.Outcome.LimitResets = r.limitResets(rec.At)
+		}
 	default:
 		r.Reply = cmp.Or(harness.FirstLine(in.Reply), r.plan)
 		r.LastSaid = in.Reply

@@ -46,6 +46,7 @@ type event struct {
 			ExitCode *int   `json:"exitCode"`
 		} `json:"kind"`
 		schedule
+		usageData
 
 		CallID    string                  `json:"toolCallId"`
 		Tool      string                  `json:"toolName"`

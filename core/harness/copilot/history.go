@@ -86,6 +86,7 @@ func (h *history) Take(line []byte) {
 	}
 	h.takeDecision(e)
 	h.takeLater(e)
+	h.takeUsage(e)
 	h.takeWait(e)
 	h.takeWork(e)
 	if e.Subagent == "" {

@@ -9,17 +9,20 @@ import (
 	"strings"
 	"time"
 
+	"perch/core/agent"
 	"perch/core/harness"
 )
 
 // record is one line of a chat file.
 type record struct {
-	SessionID string     `json:"sessionId"`
-	ID        string     `json:"id"`
-	Type      string     `json:"type"`
-	Timestamp time.Time  `json:"timestamp"`
-	Content   content    `json:"content"`
-	ToolCalls []toolCall `json:"toolCalls"`
+	SessionID string              `json:"sessionId"`
+	ID        string              `json:"id"`
+	Type      string              `json:"type"`
+	Timestamp time.Time           `json:"timestamp"`
+	Content   content             `json:"content"`
+	ToolCalls []toolCall          `json:"toolCalls"`
+	Model     string              `json:"model"`
+	Tokens    struct{ Input int } `json:"tokens"`
 }
 
 // toolCall is recorded as "scheduled" when the model makes it, and again once all the calls of its reply have ended.
@@ -230,6 +233,7 @@ func (c *chat) takeRewind(line []byte) {
 	c.beforePrompts = nil
 	c.rollbackDue = false
 	c.last.mayEnd = false
+	c.Compacted(0)
 	c.Dropped(c.last.at)
 }
 
@@ -315,6 +319,10 @@ func (c *chat) takeReply(r record) {
 	case r.Content.parts:
 		c.copying = true
 		c.undoPrompts()
+		// With no cancel before it, the copy is what a compression has left.
+		if !c.afterCancel {
+			c.Compacted(0)
+		}
 		return
 	// The calls that an interrupt ends are recorded after it, with the time of their reply.
 	case r.Timestamp.Before(c.cancelledAt):
@@ -325,6 +333,7 @@ func (c *chat) takeReply(r record) {
 	c.forgetCancel()
 	c.confirm(r)
 	c.last.mayEnd = len(r.ToolCalls) == 0
+	c.Used(r.Timestamp, agent.Usage{Model: r.Model, ContextTokens: r.Tokens.Input})
 	c.TurnWentOn(r.Timestamp)
 	if r.ID != c.replyID {
 		c.replyID = r.ID

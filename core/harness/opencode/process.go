@@ -91,6 +91,7 @@ func (pr *process) sight(p *harness.Pass, h *home) harness.Sighting {
 		if shown.work != nil {
 			shown.work.Report(&row)
 		}
+		row.Usage = shown.usage
 		// An editor starts its server anywhere, and names a folder for each session.
 		if servesEditor(pr.Args) && shown.directory != "" {
 			row.Cwd = shown.directory

@@ -29,6 +29,7 @@ type session struct {
 	restLoop, restPrompt time.Time
 
 	header
+	usage agent.Usage
 	// step is the agent's newest message, and queued the person's if that is newer still.
 	step, queued message
 	content
@@ -57,6 +58,7 @@ func (s *session) load(db store, v variant, now time.Time) (err error) {
 	if err != nil {
 		return err
 	}
+	next.usage = db.usage(s.session, next.header)
 	foreign := false
 	err = db.messages(s.session, func(m message) bool {
 		foreign = m.Time.Created == 0 || m.Role != agent.User && m.Role != agent.Assistant

@@ -10,9 +10,9 @@ import (
 
 // record is a line of a session file, as docs/session-format.md in Pi's package describes it.
 type record struct {
-	Type, ID, ParentID, TargetID, Name, Cwd string
-	Timestamp                               time.Time
-	Message                                 message
+	Type, ID, ParentID, TargetID, Name, Cwd, ModelID string
+	Timestamp                                        time.Time
+	Message                                          message
 }
 
 type message struct {
@@ -59,6 +59,10 @@ func (c *conversation) Take(line []byte) {
 	switch r.Type {
 	case "session_info":
 		c.Name = harness.FirstLine(r.Name)
+	case "model_change":
+		c.ModelChanged(r.ModelID)
+	case "compaction":
+		c.Compacted(0)
 	case "message":
 		c.takeMessage(r)
 	case "context_edit":
@@ -95,7 +99,7 @@ func (c *conversation) takeMessage(r record) {
 func (c *conversation) takeReply(r record) {
 	m, at := r.Message, r.Timestamp
 	c.TurnWentOn(at)
-	c.Used(harness.Usage{Model: m.Model, ContextTokens: m.Usage.TotalTokens})
+	c.Used(at, agent.Usage{Model: m.Model, ContextTokens: m.Usage.TotalTokens})
 	if words := m.words(); words != "" {
 		c.Replied(at, words)
 		c.Drew(words)

@@ -14,6 +14,8 @@ import (
 type record struct {
 	UUID, ParentUUID, Type, Subtype string
 	SessionID                       string
+	Model                           string
+	UsageMetadata                   struct{ PromptTokenCount int }
 	Timestamp                       time.Time
 	Message                         struct{ Parts []part }
 	ToolCallResult                  struct {
@@ -120,6 +122,7 @@ func (c *chat) takeReply(r record) {
 	c.Calls = nil
 	c.refused = false
 	c.inputs = map[string]input{}
+	c.Used(r.Timestamp, agent.Usage{Model: r.Model, ContextTokens: r.UsageMetadata.PromptTokenCount})
 	c.TurnWentOn(r.Timestamp)
 	if words := r.words(); words != "" {
 		c.Replied(r.Timestamp, words)
@@ -174,7 +177,10 @@ func (c *chat) takeNote(r record) {
 			c.Prompted(r.Timestamp, "/goal "+note.Snapshot.Goal.Objective)
 			c.TurnBegan(r.Timestamp)
 		}
+	case r.Subtype == "chat_compression":
+		c.Compacted(0)
 	case r.Subtype == "rewind":
+		c.Compacted(0)
 		c.Dropped(r.Timestamp)
 	case strings.HasSuffix(event.Prompt, "permission_classifier_stage1"):
 		c.reviewed = r.Timestamp

@@ -30,6 +30,8 @@ type State struct {
 	Owned map[agent.ID]Owned `json:"owned,omitempty"`
 	// Reports holds what running agents have said of themselves, by the id of their process.
 	Reports map[agent.ID]SelfReport `json:"reports,omitempty"`
+	// Quotas holds the newest reading of each limit. It is replaced, never changed.
+	Quotas []Quota `json:"quotas,omitempty"`
 }
 
 // Pause is a pause of notifications.
@@ -229,6 +231,7 @@ func (s *State) Restore(remembered State) bool {
 	s.Owned = union(remembered.Owned, s.Owned)
 	s.Reports = union(remembered.Reports, s.Reports)
 	s.Pause = cmp.Or(s.Pause, remembered.Pause)
+	s.Quotas = NewestQuotas(time.Now(), s.Quotas, remembered.Quotas)
 	for harness, dirs := range remembered.Homes {
 		s.AddHomes(harness, dirs)
 	}

@@ -57,6 +57,15 @@ func Write(path string, content []byte) error {
 // Replace leaves the file wholly old or wholly new, whenever the process dies.
 // Callers that can race hold a lock: the temporary name is fixed, so that a crash leaves one at most.
 func Replace(path string, content []byte, mode fs.FileMode) error {
+	return replace(path, content, mode, (*os.File).Sync)
+}
+
+// ReplaceUnsynced is Replace without the wait for the disk, for a file that a power cut may take.
+func ReplaceUnsynced(path string, content []byte, mode fs.FileMode) error {
+	return replace(path, content, mode, func(*os.File) error { return nil })
+}
+
+func replace(path string, content []byte, mode fs.FileMode, sync func(*os.File) error) error {
 	// People link their dotfiles, and a rename would replace the link.
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -66,7 +75,7 @@ func Replace(path string, content []byte, mode fs.FileMode) error {
 		return err
 	}
 	_, err = temp.Write(content)
-	err = errors.Join(err, temp.Sync(), temp.Close())
+	err = errors.Join(err, sync(temp), temp.Close())
 	if err == nil {
 		err = rename(temp.Name(), path)
 	}

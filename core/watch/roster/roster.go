@@ -172,6 +172,11 @@ func clean(a agent.Agent) agent.Agent {
 	a.Asks = text.Fit(a.Asks, detailWidth)
 	a.Cwd = text.Inert(a.Cwd)
 	a.Receipt.PullRequest = text.Fit(a.Receipt.PullRequest, nameWidth)
+	a.Usage = a.Usage.Cleaned(text.Fit)
+	a.LimitResets = agent.PrintableTime(a.LimitResets)
+	if a.State != agent.Failed {
+		a.LimitResets = time.Time{}
+	}
 	// UTC also drops the monotonic reading, so that equal rows compare equal.
 	a.Since = a.Since.UTC().Truncate(time.Millisecond)
 	a.Local.Finished = a.Local.Finished.UTC()
