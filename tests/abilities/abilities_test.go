@@ -31,7 +31,7 @@ var abilities = []struct {
 }{
 	{"send", (*desk).send}, {"wait", (*desk).wait}, {"alert", (*desk).alert}, {"click", (*desk).click}, {"approve", (*desk).approve},
 	{"queue", (*desk).queue}, {"deny", (*desk).deny}, {"question", (*desk).question}, {"read", (*desk).read},
-	{"interrupt", (*desk).interrupt}, {"receipt", (*desk).receipt}, {"narrow", (*desk).narrow},
+	{"usage", (*desk).usage}, {"interrupt", (*desk).interrupt}, {"receipt", (*desk).receipt}, {"narrow", (*desk).narrow},
 }
 
 func TestAbilities(t *testing.T) {
@@ -185,6 +185,17 @@ func (d *desk) read() {
 		conversation := d.agent.Perch("read", "-n", "30")
 		return strings.Contains(conversation, "привет, 世界") && strings.Contains(conversation, "touch allowed.txt") && strings.Contains(conversation, model.Question)
 	})
+}
+
+func (d *desk) usage() {
+	d.agent.Perch("send", "do:say "+model.Large)
+	d.agent.Await(rig.State(agent.Done), rig.Match{Words: "its model and context", Holds: func(a agent.Agent) bool {
+		// Some programs count the reply's own token too.
+		return a.Usage.Model != "" && (a.Usage.ContextTokens == model.LargeTokens || a.Usage.ContextTokens == model.LargeTokens+1)
+	}})
+	if d.agent.Program == "codex" {
+		d.tray.Await("Codex ▰▰▱▱▱ 41% · resets ")
+	}
 }
 
 func (d *desk) interrupt() {

@@ -125,7 +125,9 @@ func TestClaudeCallsNobodyWhileItWillGoOnByItself(t *testing.T) {
 			t.Error("a limit that it waits out called the person")
 		}
 		s.claude.Type(rig.Esc)
-		s.list.Await(s.row, rig.State(agent.Failed), rig.Detail("limit"))
+		if stopped := s.list.Await(s.row, rig.State(agent.Failed), rig.Detail("limit")); time.Until(stopped.LimitResets) < time.Hour {
+			t.Errorf("the limit that stopped it resets at %v", stopped.LimitResets)
+		}
 	})
 }
 
