@@ -30,8 +30,7 @@ func TestClaudesStatusLineTellsItsQuotaWindowAndCost(t *testing.T) {
 		claude := w.ClaudeIn(w.Tmux().NewSession("api"), rig.Launch{
 			Dir:  w.Project("api"),
 			Args: []string{"--settings", `{"statusLine":{"type":"command","command":"perch statusline -- 'grep -o context_window_size | tr a-z A-Z'"}}`},
-			// The reply to a suggestion has no quota, and Claude Code would then forget it.
-			Env: []string{"ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=made-up-token-for-the-rig", "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false"},
+			Env:  []string{"ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=made-up-token-for-the-rig"},
 		})
 		row := rig.PID(claude.PID)
 		claude.AwaitScreen("CONTEXT_WINDOW_SIZE")

@@ -88,7 +88,10 @@ func (s *Server) messages(w http.ResponseWriter, req *http.Request) {
 		return
 	}
 
-	r.setQuota(w.Header())
+	// Claude Code forgets the quota at any reply without one, such as that which gives a title.
+	if strings.Contains(fmt.Sprint(request.Messages), Large) {
+		setQuota(w.Header())
+	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
 	if cached := r.inputTokens() - 1; cached > 0 {
 		usage["cache_creation_input_tokens"] = cached

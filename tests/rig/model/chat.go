@@ -73,7 +73,6 @@ func (s *Server) chatCompletions(w http.ResponseWriter, req *http.Request) {
 		calls = append(calls, object{"index": i, "id": "call_" + rand.Text(), "type": "function", "function": object{"name": c.tool, "arguments": encode(c.input)}})
 		message["tool_calls"], finish = calls, "tool_calls"
 	}
-	r.setQuota(w.Header())
 	usage := object{"prompt_tokens": r.inputTokens(), "completion_tokens": 1, "total_tokens": r.inputTokens() + 1}
 	id := "chat_" + rand.Text()
 	body := func(choice object) object {

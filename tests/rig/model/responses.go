@@ -80,7 +80,9 @@ func (s *Server) responses(w http.ResponseWriter, req *http.Request) {
 		writeJSON(w, r.status, object{"error": object{"type": "invalid_request_error", "message": ErrorMessage}})
 		return
 	}
-	r.setQuota(w.Header())
+	if r.text == Large {
+		setQuota(w.Header())
+	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	send := func(kind string, event object) {
 		event["type"] = kind

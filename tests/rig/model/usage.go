@@ -22,10 +22,7 @@ func (r reply) inputTokens() int {
 }
 
 // setQuota words the quota as each program's service does. It resets in two hours.
-func (r reply) setQuota(h http.Header) {
-	if r.text != Large {
-		return
-	}
+func setQuota(h http.Header) {
 	reset := time.Now().Add(2 * time.Hour).UTC()
 	for name, value := range map[string]any{
 		"anthropic-ratelimit-unified-status":         "allowed",
@@ -34,7 +31,6 @@ func (r reply) setQuota(h http.Header) {
 		"x-codex-primary-used-percent":               QuotaPercent,
 		"x-codex-primary-window-minutes":             300,
 		"x-codex-primary-reset-at":                   reset.Unix(),
-		"x-quota-snapshot-premium_interactions":      fmt.Sprintf("ent=300&ov=0&ovPerm=false&rem=%d&rst=%s", 100-QuotaPercent, reset.Format(time.RFC3339)),
 	} {
 		h.Set(name, fmt.Sprint(value))
 	}
