@@ -23,8 +23,8 @@ import (
 const (
 	// statusInputLimit bounds what perch reads itself. A wrapped command gets the rest too.
 	statusInputLimit = 1 << 20
-	// notePatience is how long a status line waits for a slow disk.
-	notePatience = 200 * time.Millisecond
+	// notePatience is how long a status line waits for a slow disk. Figures that are lost come again only with the next reply.
+	notePatience = 2 * time.Second
 )
 
 // exitStatus is that of another program, which has said all that there is to say.
@@ -95,7 +95,7 @@ func runWrapped(ctx context.Context, words []string, input io.Reader) error {
 	// Claude Code ends a line that a newer one has overtaken.
 	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
 	// A process that it leaves behind may hold its input open.
-	child.WaitDelay = notePatience
+	child.WaitDelay = 200 * time.Millisecond
 	err := child.Run()
 	if child.ProcessState == nil {
 		return err
