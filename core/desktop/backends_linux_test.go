@@ -78,7 +78,7 @@ func TestHyprland(t *testing.T) {
 			t.Fatalf("%v, %v", windows, err)
 		}
 		must(t, system.Backend.Raise(t.Context(), windows[0]))
-		if system.Backend.Raise(t.Context(), windows[1]) == nil || !system.Away(t.Context()) {
+		if system.Backend.Raise(t.Context(), windows[1]) == nil || !system.Presence(t.Context()).Away() {
 			t.Error("a refusal or the lock went unnoticed")
 		}
 	}
@@ -134,7 +134,7 @@ func TestALockOrALongAbsenceIsAway(t *testing.T) {
 			map[string]any{"GetActive": func() (bool, *dbus.Error) { return want, nil }})
 		idle := fakeService(t, "org.gnome.Mutter.IdleMonitor", "/org/gnome/Mutter/IdleMonitor/Core", "org.gnome.Mutter.IdleMonitor",
 			map[string]any{"GetIdletime": func() (uint64, *dbus.Error) { return map[bool]uint64{true: 600_000, false: 20_000}[want], nil }})
-		if systemOf(lock).Away(t.Context()) != want || systemOf(idle).Away(t.Context()) != want {
+		if systemOf(lock).Presence(t.Context()).Away() != want || systemOf(idle).Presence(t.Context()).Away() != want {
 			t.Errorf("away is not %v", want)
 		}
 	}

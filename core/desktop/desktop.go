@@ -19,9 +19,6 @@ import (
 // callTimeout bounds each exchange with a window system or an emulator.
 const callTimeout = time.Second
 
-// longAway is how long without a key or a movement makes a focused window no proof that anyone reads it.
-const longAway = 3 * time.Minute
-
 // errNoDisplay means that no graphical session could be found.
 var errNoDisplay = errors.New("there is no graphical session")
 
@@ -51,8 +48,8 @@ type System struct {
 	Fallback Backend
 	// AppsOnly is set where each Window stands for a whole app, and has no title.
 	AppsOnly bool
-	// Away reports proof of a locked screen or of a long absence. It may be nil.
-	Away func(ctx context.Context) bool
+	// Presence may be nil.
+	Presence func(ctx context.Context) Presence
 }
 
 // Desktop is the way to the person's windows. It is safe for concurrent use.

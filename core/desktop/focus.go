@@ -46,11 +46,11 @@ func (s *Survey) Focus(ctx context.Context, e Emulator) Focus {
 // Away reports proof that nobody is at the emulator's screen.
 func (s *Survey) Away(ctx context.Context, e Emulator) bool {
 	sc := e.screen
-	if sc.Away == nil {
+	if sc.Presence == nil {
 		return false
 	}
 	if sc.away == nil {
-		sc.away = new(sc.Away(ctx))
+		sc.away = new(sc.Presence(ctx).Away())
 	}
 	return *sc.away
 }

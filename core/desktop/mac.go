@@ -25,7 +25,7 @@ type quartz interface {
 	activate(pid int)
 	// gestures counts the clicks and the presses of modifier keys so far.
 	gestures() uint32
-	away() bool
+	presence() Presence
 }
 
 type quartzWindow struct{ number, pid int }
@@ -57,7 +57,7 @@ var _ Backend = (*mac)(nil)
 
 func macSystem(q quartz, procs proc.Table, runner run.Runner) System {
 	m := &mac{quartz: q, procs: procs, runner: runner, obeying: map[proc.Ref]*answers{}}
-	return System{Backend: m, AppsOnly: true, Away: func(context.Context) bool { return q.away() }}
+	return System{Backend: m, AppsOnly: true, Presence: func(context.Context) Presence { return q.presence() }}
 }
 
 // front is the window that has the keyboard. An app with no window can be active, and then none has.

@@ -55,7 +55,7 @@ func (m *fakeMac) windows(onScreen bool) []quartzWindow {
 }
 func (m *fakeMac) isActive(pid int) bool { return pid == m.active }
 func (m *fakeMac) gestures() uint32      { return m.clicks }
-func (m *fakeMac) away() bool            { return false }
+func (m *fakeMac) presence() Presence    { return Presence{} }
 func (m *fakeMac) activate(pid int) {
 	if !m.ignores {
 		m.active = pid

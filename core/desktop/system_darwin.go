@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"sync"
+	"time"
 
 	"github.com/ebitengine/purego"
 	"github.com/ebitengine/purego/objc"
@@ -100,8 +101,8 @@ func (g *graphics) gestures() uint32 {
 	return g.eventCount(sessionEvents, eventLeftMouseUp) + g.eventCount(sessionEvents, eventFlagsChanged)
 }
 
-func (g *graphics) away() bool {
+func (g *graphics) presence() Presence {
 	defer macos.Pool()()
 	locked := numberIn(macos.Send(g.session(), "autorelease"), "CGSSessionScreenIsLocked") != 0
-	return locked || g.secondsSince(sessionEvents, eventAny) >= longAway.Seconds()
+	return Presence{Locked: locked, Idle: time.Duration(g.secondsSince(sessionEvents, eventAny) * float64(time.Second))}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"time"
 
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
@@ -34,9 +33,9 @@ func systemOf(s Session) System {
 	saver := screenSaver{s}
 	if !s.Wayland() {
 		x := x11{s}
-		return System{Backend: x, Away: func(ctx context.Context) bool { return x.idle(ctx) || saver.away(ctx) }}
+		return System{Backend: x, Presence: func(ctx context.Context) Presence { return x.presence(ctx).or(saver.presence(ctx)) }}
 	}
-	system := System{Away: saver.away}
+	system := System{Presence: saver.presence}
 	if s["DISPLAY"] != "" {
 		system.Fallback = x11{s}
 	}
@@ -49,7 +48,7 @@ func systemOf(s Session) System {
 	case s["HYPRLAND_INSTANCE_SIGNATURE"] != "" && !s.Is("sway"):
 		h := hyprlandOf(s)
 		system.Backend = h
-		system.Away = h.locked
+		system.Presence = func(ctx context.Context) Presence { return Presence{Locked: h.locked(ctx)} }
 	default:
 		if socket := swaySocket(s); socket != "" {
 			system.Backend = sway{socket}
@@ -58,34 +57,4 @@ func systemOf(s Session) System {
 		}
 	}
 	return system
-}
-
-// screenSaver asks the services that lock a desktop.
-type screenSaver struct{ session Session }
-
-func (s screenSaver) away(ctx context.Context) bool {
-	var away bool
-	_ = withBus(ctx, s.session, func(ctx context.Context, b bus) error { // no answer is no proof
-		away = locked(ctx, b) || idleInMutter(ctx, b)
-		return nil
-	})
-	return away
-}
-
-func locked(ctx context.Context, b bus) bool {
-	for _, owner := range []string{"freedesktop", "gnome", "xfce", "cinnamon", "mate"} {
-		var active bool
-		service := "org." + owner + ".ScreenSaver"
-		if b.call(ctx, service, "/org/"+owner+"/ScreenSaver", service+".GetActive").Store(&active) == nil && active {
-			return true
-		}
-	}
-	return false
-}
-
-func idleInMutter(ctx context.Context, b bus) bool {
-	const service = "org.gnome.Mutter.IdleMonitor"
-	var idle uint64
-	err := b.call(ctx, service, "/org/gnome/Mutter/IdleMonitor/Core", service+".GetIdletime").Store(&idle)
-	return err == nil && idle >= uint64(longAway/time.Millisecond)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"runtime"
 	"strconv"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -16,7 +15,7 @@ import (
 
 func systems(proc.Table, run.Runner) func(Session) System {
 	u := user32{windows.NewLazySystemDLL("user32.dll")}
-	return func(Session) System { return System{Backend: u, Away: u.idle} }
+	return func(Session) System { return System{Backend: u, Presence: u.presence} }
 }
 
 type user32 struct{ *windows.LazyDLL }
@@ -86,12 +85,4 @@ func (u user32) raiseAsForeground(handle uintptr) bool {
 	u.call("AttachThreadInput", ours, theirs, 1)
 	defer u.call("AttachThreadInput", ours, theirs, 0)
 	return u.call("SetForegroundWindow", handle) != 0
-}
-
-// idle needs no test for a locked screen, on which none of the person's windows is active.
-func (u user32) idle(context.Context) bool {
-	last := struct{ size, tick uint32 }{size: 8}
-	known, _, _ := u.NewProc("GetLastInputInfo").Call(uintptr(unsafe.Pointer(&last)))
-	now := uint32(windows.DurationSinceBoot().Milliseconds())
-	return known != 0 && time.Duration(int32(now-last.tick))*time.Millisecond >= longAway
 }

@@ -134,17 +134,17 @@ func (c *x11Conn) request(w xproto.Window, name string, value uint32) {
 	xproto.SendEvent(c.Conn, false, c.root, xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify, string(event.Bytes()))
 }
 
-// idle sends MIT-SCREEN-SAVER's QueryInfo by hand: the package for it in xgb 1.1.1 writes to unguarded globals.
-func (x x11) idle(ctx context.Context) bool {
+// presence sends MIT-SCREEN-SAVER's QueryInfo by hand: the package for it in xgb 1.1.1 writes to unguarded globals.
+func (x x11) presence(ctx context.Context) Presence {
 	const extension, queryInfo, saverOn = "MIT-SCREEN-SAVER", 1, 1
 	c, err := x.connect(ctx)
 	if err != nil {
-		return false
+		return Presence{}
 	}
 	defer c.Close()
 	found, err := xproto.QueryExtension(c.Conn, uint16(len(extension)), extension).Reply()
 	if err != nil || found == nil || !found.Present {
-		return false
+		return Presence{}
 	}
 	request := []byte{found.MajorOpcode, queryInfo, 2, 0, 0, 0, 0, 0}
 	xgb.Put32(request[4:], uint32(c.root))
@@ -152,9 +152,9 @@ func (x x11) idle(ctx context.Context) bool {
 	c.NewRequest(request, cookie)
 	info, err := cookie.Reply()
 	if err != nil || len(info) < 20 {
-		return false
+		return Presence{}
 	}
-	return info[1] == saverOn || time.Duration(xgb.Get32(info[16:]))*time.Millisecond >= longAway
+	return Presence{Locked: info[1] == saverOn, Idle: time.Duration(xgb.Get32(info[16:])) * time.Millisecond}
 }
 
 const cookieScheme = "MIT-MAGIC-COOKIE-1"

@@ -31,7 +31,7 @@ func (s *Screen) Desktop(procs proc.Table, runner run.Runner) *desktop.Desktop {
 	return &desktop.Desktop{
 		Procs: procs, Runner: runner, Own: desktop.Session{"DISPLAY": ":0"},
 		SystemOf: func(desktop.Session) desktop.System {
-			return desktop.System{Backend: s, Away: func(context.Context) bool { return s.Locked }}
+			return desktop.System{Backend: s, Presence: func(context.Context) desktop.Presence { return desktop.Presence{Locked: s.Locked} }}
 		},
 	}
 }
