@@ -4,32 +4,53 @@ package notify
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"strings"
 
 	"perch/core/agent"
-	"perch/core/sys/text"
+	"perch/core/store/config"
 )
 
 // tag names a notification. Showing the same tag again replaces it.
 type tag string
 
-// kind decides how insistent a notification is.
+// kind is what an alert tells of. Its numbers are stored.
 type kind int
 
 const (
 	kindWait kind = iota
 	kindFailure
 	kindFinish
-	// kindNote is a one-off message from perch itself.
+	// kindNote is a one-off message, which nothing withdraws.
 	kindNote
+	// kindQuestion is a finished reply that asks something.
+	kindQuestion
+	kindCrash
+	// kindRefusal is an agent that was refused through perch, and awaits an instruction.
+	kindRefusal
+	// kindKept is a row that is left to deal with only because the person keeps it.
+	kindKept
 )
 
-// state is that of the rows which an alert of this kind tells of. A note has none.
-func (k kind) state() agent.State {
-	return map[kind]agent.State{kindWait: agent.Waiting, kindFailure: agent.Failed, kindFinish: agent.Done}[k]
+var byUrgency = []kind{kindWait, kindFailure, kindCrash, kindRefusal, kindQuestion, kindKept, kindFinish}
+
+// kinds has the settings that each kind of need goes by, and its words: as a headline, and after a count.
+var kinds = map[kind]struct {
+	event                  agent.State
+	sound                  config.Alert
+	headline, one, several string
+}{
+	kindWait:     {agent.Waiting, config.AlertWaiting, "Needs you", "needs you", "need you"},
+	kindFailure:  {agent.Failed, config.AlertFailed, "Failed", "failed", "failed"},
+	kindCrash:    {agent.Failed, config.AlertLost, "Ended unexpectedly", "was lost", "were lost"},
+	kindRefusal:  {agent.Waiting, config.AlertWaiting, "Was refused, and awaits an instruction", "was refused", "were refused"},
+	kindQuestion: {agent.Done, config.AlertAsks, "Finished, and asks", "asks something", "ask something"},
+	kindKept:     {agent.Waiting, config.AlertReminder, "Kept", "is kept", "are kept"},
+	kindFinish:   {agent.Done, config.AlertDone, "Finished", "finished", "finished"},
 }
+
+// idSeparator is in no id.
+const idSeparator = "/"
 
 // alert is one notification. Its text is plain, and clean apart from the newlines of its body.
 type alert struct {
@@ -41,10 +62,12 @@ type alert struct {
 	opens agent.ID
 	// asks is the approval that its buttons answer, if it has any.
 	asks agent.Ask
+	// snoozes holds the ids that its Snooze button puts off, with idSeparator between, so that alerts can be compared.
+	snoozes string
 }
 
 // lasting reports whether the alert should stay on screen until it is withdrawn.
-func (a alert) lasting() bool { return a.kind == kindWait || a.kind == kindFailure }
+func (a alert) lasting() bool { return a.kind != kindFinish && a.kind != kindNote }
 
 // log names the alert in the log, with none of its text.
 func (a alert) log() *slog.Logger { return slog.With("tag", a.tag, "agent", a.opens) }
@@ -54,7 +77,7 @@ type post struct {
 	alert
 	// news is unset when only the wording changed, which must not bring back what the person closed.
 	news  bool
-	sound bool
+	sound config.Sound
 }
 
 // sender is one system's notifications. One goroutine calls it.
@@ -64,100 +87,8 @@ type sender interface {
 	withdraw(ctx context.Context, t tag) error
 }
 
-// Widths are in terminal cells.
-const (
-	labelWidth  = 48
-	folderWidth = 24
-	detailWidth = 280
-	// A shared alert names this many agents, and counts the rest.
-	listedAgents = 5
-)
-
-// compose words the alert for some rows. A click goes to the first, which has waited longest.
-func compose(t tag, kind kind, rows []agent.Agent) alert {
-	first := rows[0]
-	a := alert{tag: t, kind: kind, opens: first.ID}
-	switch {
-	case len(rows) == 1:
-		// A command is easier to read on a line of its own; the colon is for desktops that join lines.
-		a.title = who(first)
-		a.body = join(headline(first), ":\n", fit(first.Detail, detailWidth))
-		a.asks, _ = first.Ask()
-	case kind == kindWait:
-		a.title = fmt.Sprintf("%d agents need you", len(rows))
-		a.body = list(rows, withDetail)
-	case t == failuresTag:
-		a.title = fmt.Sprintf("%d more agents failed", len(rows))
-		a.body = list(rows, withDetail)
-	case kind == kindFailure:
-		a.title = fmt.Sprintf("%d agents failed", len(rows))
-		a.body = strings.TrimSpace(fit(first.Detail, detailWidth) + "\n" + list(rows, who))
-	default:
-		a.title = fmt.Sprintf("%d agents finished", len(rows))
-		a.body = list(rows, who)
-	}
-	return a
-}
-
-// fit is for text that may hold a secret, since a notification reaches the lock screen and stays in a history.
-func fit(s string, width int) string { return text.Cut(text.Mask(text.Line(s)), width) }
-
-func who(row agent.Agent) string {
-	name := fit(row.Label(), labelWidth)
-	if folder := text.Fit(row.Folder(), folderWidth); folder != "" && folder != name {
-		name += " · " + folder
-	}
-	if row.Account != "" {
-		name += " · " + text.Fit(row.Account, folderWidth)
-	}
-	if row.Remote() {
-		name += " · " + text.Fit(row.Machine, folderWidth)
-	}
-	return name
-}
-
-func withDetail(row agent.Agent) string {
-	return join(who(row), " — ", fit(row.Detail, labelWidth))
-}
-
-func headline(row agent.Agent) string {
-	switch {
-	case row.State == agent.Failed:
-		return "Failed"
-	case row.State != agent.Waiting:
-		return "Finished"
-	case row.Need == agent.NeedApproval:
-		return "Needs approval"
-	case row.Need == agent.NeedQuestion:
-		return "Has a question"
-	case row.Need == agent.NeedPlan:
-		return "Has a plan to review"
-	default:
-		return "Needs you"
-	}
-}
-
-func join(lead, separator, detail string) string {
-	if detail == "" {
-		return lead
-	}
-	return lead + separator + detail
-}
-
-func list(rows []agent.Agent, line func(agent.Agent) string) string {
-	var lines []string
-	for i, row := range rows {
-		if i == listedAgents {
-			lines = append(lines, fmt.Sprintf("and %d more", len(rows)-i))
-			break
-		}
-		lines = append(lines, "• "+line(row))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// laterAction only closes the alert.
-const laterAction = "later"
+// snoozeAction puts off the agents of an alert.
+const snoozeAction = "snooze"
 
 // button is a choice on an alert.
 type button struct {
@@ -167,13 +98,14 @@ type button struct {
 	action string
 }
 
-// buttons begins with one that does nothing. GNOME Shell 43 gives the first the keyboard while the pointer is on a banner, and
+// buttons begins with one that decides nothing. GNOME Shell 43 gives the first the keyboard while the pointer is on a banner, and
 // a space that was meant for a terminal presses it. Not even Open would do: the keys that follow would fall on the prompt.
+// GNOME has room for three.
 func (a alert) buttons() []button {
-	if a.kind != kindWait {
+	if a.snoozes == "" {
 		return nil
 	}
-	buttons := []button{{label: "Later", action: laterAction}}
+	buttons := []button{{label: "Snooze", action: snoozeAction}}
 	if a.asks == (agent.Ask{}) {
 		return buttons
 	}
@@ -195,6 +127,13 @@ func (a alert) command() string {
 
 func (a alert) token() string { return string(agent.NewID(a.asks.WaitID, a.asks.Call.ID)) }
 
+func splitIDs(joined string) (ids []agent.ID) {
+	for id := range strings.SplitSeq(joined, idSeparator) {
+		ids = append(ids, agent.ID(id))
+	}
+	return ids
+}
+
 // click carries out a click on the alert itself.
 func (a alert) click(open func(agent.ID)) {
 	a.log().Info("notification clicked")
@@ -202,9 +141,10 @@ func (a alert) click(open func(agent.ID)) {
 }
 
 // press carries out a click on one of the alert's buttons, and reports whether the action is one.
-func (a alert) press(action string, decide func(agent.Ask, bool)) bool {
-	if action == laterAction {
-		a.log().Info("notification button pressed", "button", "Later")
+func (a alert) press(action string, decide func(agent.Ask, bool), snooze func([]agent.ID)) bool {
+	if action == snoozeAction {
+		a.log().Info("notification button pressed", "button", "Snooze")
+		go snooze(splitIDs(a.snoozes))
 		return true
 	}
 	for _, b := range a.buttons() {

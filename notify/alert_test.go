@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,15 +21,17 @@ func TestWhichAlertsHaveButtons(t *testing.T) {
 		rows []agent.Agent
 		want string
 	}{
-		{[]agent.Agent{asking("1", "ls")}, "Later;Deny;Allow once;"},
-		{[]agent.Agent{asking("1", "ls\nrm x")}, "Later;Deny;"},
-		{[]agent.Agent{cut}, "Later;Deny;"},
-		{[]agent.Agent{unreachable}, "Later;"},
-		{[]agent.Agent{question}, "Later;"},
-		{[]agent.Agent{asking("1", "ls"), asking("2", "ls")}, "Later;"},
+		{[]agent.Agent{asking("1", "ls")}, "Snooze;Deny;Allow once;"},
+		{[]agent.Agent{asking("1", "ls\nrm x")}, "Snooze;Deny;"},
+		{[]agent.Agent{failed("api", "Overloaded")}, "Snooze;"},
+		{[]agent.Agent{done("api", longTurn)}, ""},
+		{[]agent.Agent{cut}, "Snooze;Deny;"},
+		{[]agent.Agent{unreachable}, "Snooze;"},
+		{[]agent.Agent{question}, "Snooze;"},
+		{[]agent.Agent{asking("1", "ls"), asking("2", "ls")}, "Snooze;"},
 	} {
 		got := ""
-		for _, b := range compose("k", kindWait, c.rows).buttons() {
+		for _, b := range compose("k", c.rows).buttons() {
 			got += b.label + ";"
 		}
 		if got != c.want {
@@ -38,16 +41,18 @@ func TestWhichAlertsHaveButtons(t *testing.T) {
 }
 
 func TestAButtonOfAnEarlierWaitAnswersNothing(t *testing.T) {
-	earlier, now := compose("k", kindWait, []agent.Agent{asking("1", "ls")}), compose("k", kindWait, []agent.Agent{asking("2", "ls")})
+	earlier, now := compose("k", []agent.Agent{asking("1", "ls")}), compose("k", []agent.Agent{asking("2", "ls")})
 	decided := make(chan agent.Ask, 2)
 	decide := func(ask agent.Ask, _ bool) { decided <- ask }
-	if !now.press(now.buttons()[0].action, decide) {
-		t.Error("the first button should close the alert, and decide nothing")
+	snoozed := make(chan []agent.ID, 1)
+	snooze := func(ids []agent.ID) { snoozed <- ids }
+	if !now.press(now.buttons()[0].action, decide, snooze) || !slices.Equal(<-snoozed, []agent.ID{now.opens}) {
+		t.Error("the first button should snooze the agent, and decide nothing")
 	}
-	if now.press(earlier.buttons()[1].action, decide) || <-decided != (agent.Ask{Agent: now.asks.Agent}) {
+	if now.press(earlier.buttons()[1].action, decide, snooze) || <-decided != (agent.Ask{Agent: now.asks.Agent}) {
 		t.Error("the earlier button should ask about no wait, and so be refused aloud")
 	}
-	if !now.press(now.buttons()[1].action, decide) || (<-decided).WaitID != "2" {
+	if !now.press(now.buttons()[1].action, decide, snooze) || (<-decided).WaitID != "2" {
 		t.Error("the present button should answer its own wait")
 	}
 }
@@ -55,8 +60,8 @@ func TestAButtonOfAnEarlierWaitAnswersNothing(t *testing.T) {
 func TestAlertsAreShortAndClean(t *testing.T) {
 	a := waiting("api", "Bash: echo \x1b[31m\xff\x00"+strings.Repeat("é", 2000))
 	a.Title, a.Account = "Fix\nthe login", "work"
-	got := compose("k", kindWait, []agent.Agent{a})
-	if got.title != "Fix the login · shop · work" {
+	got := compose("k", []agent.Agent{a})
+	if got.title != "api · shop · work · Fix the login" {
 		t.Errorf("title %q", got.title)
 	}
 	if !strings.HasPrefix(got.body, "Needs approval:\nBash: echo [31m\uFFFDéé") || !strings.HasSuffix(got.body, "é…") || len(got.body) > 700 {

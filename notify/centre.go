@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/store/config"
 	"perch/core/sys/doctor"
 )
 
@@ -181,8 +182,10 @@ func (c *centre) postHeldLocked(ctx context.Context) {
 		if h.kind == kindNote && time.Since(h.since) > noteLife {
 			continue
 		}
-		h.sound = h.sound && !sounded
-		sounded = sounded || h.sound
+		if sounded {
+			h.sound = config.NoSound
+		}
+		sounded = sounded || h.sound != config.NoSound
 		if err := c.postLocked(ctx, h.post, false); err != nil {
 			h.log().Warn("held notification failed", "error", err)
 		} else {
@@ -242,7 +245,7 @@ func (c *centre) respond(r response) {
 	c.mu.Unlock()
 	if !known || p.opens != r.opens {
 		// With no wait to its name, a button of such an alert is refused.
-		p.alert = alert{tag: r.tag, opens: r.opens, asks: agent.Ask{Agent: r.opens}}
+		p.alert = alert{tag: r.tag, opens: r.opens, asks: agent.Ask{Agent: r.opens}, snoozes: string(r.opens)}
 	}
 	switch r.action {
 	case clickAction:
@@ -251,9 +254,9 @@ func (c *centre) respond(r response) {
 		}
 	case dismissAction:
 		slog.Info("notification dismissed", "tag", r.tag)
-	case laterAction:
-		p.press(laterAction, c.options.Decide)
+	case snoozeAction:
+		p.press(snoozeAction, c.options.Decide, c.options.Snooze)
 	default:
-		p.press(r.action+"-"+r.token, c.options.Decide)
+		p.press(r.action+"-"+r.token, c.options.Decide, c.options.Snooze)
 	}
 }

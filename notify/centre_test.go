@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/store/config"
 	"perch/core/sys/doctor"
 )
 
@@ -63,7 +64,7 @@ func (m *fakeMac) settings(context.Context) (set centreSettings, err error) {
 }
 
 func (m *fakeMac) add(_ context.Context, p post, quiet bool) error {
-	m.note("add ", p.title, " sound=", p.sound, " quiet=", quiet)
+	m.note("add ", p.title, " sound=", p.sound != config.NoSound, " quiet=", quiet)
 	return m.addErr
 }
 
@@ -81,7 +82,11 @@ func (m *fakeMac) saw(parts ...string) {
 }
 
 func (m *fakeMac) post(t tag, title string, news bool) error {
-	return m.show(m.t.Context(), post{alert: alert{tag: t, title: title}, news: news, sound: news})
+	p := post{alert: alert{tag: t, title: title}, news: news}
+	if news {
+		p.sound = config.DefaultSound
+	}
+	return m.show(m.t.Context(), p)
 }
 
 func TestPostsAreHeldUntilMacOSHasItsAnswer(t *testing.T) {
@@ -161,7 +166,7 @@ func TestNewWordingKeepsAnAlertAndBringsBackNothing(t *testing.T) {
 func TestAResponseLandsAndDecidesOnlyWhatThisPerchShowed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := newFakeMac(t, centreSettings{consentGiven, styleAlerts})
-		a := compose("wait", kindWait, []agent.Agent{asking("7", "ls")})
+		a := compose("wait", []agent.Agent{asking("7", "ls")})
 		for _, c := range []struct {
 			shown               bool
 			action, token, want string

@@ -34,13 +34,10 @@ type handle struct {
 
 // toldNeed is a need that the person has been told of.
 type toldNeed struct {
-	Kind       kind      `json:"kind"`
-	WaitID     string    `json:"wait_id,omitempty"`
-	Finished   int64     `json:"finished,omitempty"`
-	Announced  time.Time `json:"announced"`
-	Summarised bool      `json:"summarised,omitempty"`
-	Reminded   bool      `json:"reminded,omitempty"`
-	Inherited  bool      `json:"inherited,omitempty"`
+	alertKey
+	Announced time.Time `json:"announced"`
+	Shared    tag       `json:"shared,omitempty"`
+	Withdrawn bool      `json:"inherited,omitempty"`
 }
 
 // ledgerPage has the JSON names that released versions wrote.
@@ -96,11 +93,8 @@ func (l *ledger) record(needs map[agent.ID]*need) {
 	}
 	page := ledgerPage{Handles: l.sender.handles(), Needs: map[agent.ID]toldNeed{}}
 	for id, n := range needs {
-		if !n.announced.IsZero() && n.kind != kindFinish {
-			page.Needs[id] = toldNeed{
-				Kind: n.kind, WaitID: n.waitID, Finished: n.finished, Announced: n.announced,
-				Summarised: n.summarised, Reminded: n.reminded, Inherited: n.inherited,
-			}
+		if !n.announced.IsZero() && stays(n.row) {
+			page.Needs[id] = toldNeed{alertKey: n.alertKey, Announced: n.announced, Shared: n.shared, Withdrawn: n.withdrawn}
 		}
 	}
 	switch {

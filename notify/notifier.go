@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/desktop"
 	"perch/core/store/config"
 	"perch/core/sys/doctor"
 	"perch/core/sys/run"
@@ -28,6 +29,10 @@ type Options struct {
 	KeepToken func(token string)
 	// Decide allows once or denies. Each click on a button calls it on a goroutine of its own.
 	Decide func(ask agent.Ask, allow bool)
+	// Snooze puts agents off. Each click on its button calls it on a goroutine of its own.
+	Snooze func([]agent.ID)
+	// Presence asks the system whether the person is there, on a goroutine of its own. With nil they always are.
+	Presence func(context.Context) desktop.Presence
 	// Say is told, once, that notifications cannot be shown.
 	Say func(message string)
 	// Report is told why macOS shows no notifications, and nil when that is over.
@@ -44,6 +49,8 @@ type Options struct {
 	Told agent.Snapshot
 	// Ledger is a file in which to note what is on screen, for the next start. Empty is none.
 	Ledger string
+	// Memory is a file for what must not be told again after a restart. Empty is none.
+	Memory string
 }
 
 // Notifier keeps the desktop's notifications in step with the list.
@@ -94,14 +101,32 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		latest       agent.Snapshot
 		due, gapOver <-chan time.Time
 		incoming     = snapshots
+		stepped      = time.Now()
+		// answer is nil unless the system is being asked whether the person is there.
+		answer <-chan desktop.Presence
 	)
 	ledger := openLedger(sending, n.options.Ledger, out, r)
+	remembered := &memoryFile{path: n.options.Memory}
+	r.memory = remembered.read()
 	step := func() {
+		now := time.Now()
+		if hasSlept(stepped, now) {
+			r.presence.slept(stepped)
+		}
+		stepped = now
+		// The gap may have left a newer one unread.
+		if incoming == nil && len(snapshots) > 0 {
+			latest = <-snapshots
+		}
 		r.settings = n.options.Settings.Current().Notify
-		posts, withdrawn := r.step(latest, time.Now())
+		posts, withdrawn := r.step(latest, now)
 		out.withdraw(sending, withdrawn...)
 		out.show(sending, posts...)
 		ledger.record(r.needs)
+		remembered.write(r.memory)
+		if r.presence.wanted && answer == nil {
+			answer = n.askPresence(ctx)
+		}
 		if len(posts) > 0 && agent.IsCrowd(len(latest.Agents)) {
 			incoming = nil
 			gapOver = time.After(crowdGap)
@@ -124,10 +149,10 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 		case <-gapOver:
 			incoming = snapshots
 		case <-due:
-			// The gap may have left a newer one unread.
-			if len(snapshots) > 0 {
-				latest = <-snapshots
-			}
+			step()
+		case presence := <-answer:
+			answer = nil
+			r.presence.hear(presence, time.Now())
 			step()
 		case note := <-n.notes:
 			out.show(sending, post{alert: note, news: true})
@@ -139,6 +164,19 @@ func (n *Notifier) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 			return
 		}
 	}
+}
+
+func (n *Notifier) askPresence(ctx context.Context) <-chan desktop.Presence {
+	answer := make(chan desktop.Presence, 1)
+	go func() {
+		var presence desktop.Presence
+		if n.options.Presence != nil {
+			presence = n.options.Presence(ctx)
+		}
+		slog.Debug("presence", "locked", presence.Locked, "idle", presence.Idle)
+		answer <- presence
+	}()
+	return answer
 }
 
 // outbox remembers what a sender was given, logs each outcome, and tells the person of the first failure.
@@ -163,9 +201,9 @@ func (o *outbox) show(ctx context.Context, posts ...post) {
 		case err != nil:
 			log.Warn("notification failed", "error", run.WithoutOutput(err))
 		case !replaces:
-			log.Info("notification posted", "sound", p.sound)
+			log.Info("notification posted", "sound", p.sound != config.NoSound)
 		case p.news || p.opens != before.opens:
-			log.Info("notification replaced", "sound", p.sound)
+			log.Info("notification replaced", "sound", p.sound != config.NoSound)
 		default:
 			log.Debug("notification reworded") // as often as an agent's detail changes
 		}

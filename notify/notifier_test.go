@@ -22,12 +22,12 @@ func TestTheLogHasEachOutcomeAndNoText(t *testing.T) {
 
 	row := asking("1", "private command")
 	row.Title = "private task"
-	a := compose("wait-1", kindWait, []agent.Agent{row})
+	a := compose("wait-1", []agent.Agent{row})
 	quoting := &run.ExitError{Program: "push", Code: 3, Message: a.body}
 	sender := &fakeSender{}
 	out := &outbox{sender: sender, say: func(string) {}, showing: map[tag]alert{}}
 	out.show(t.Context(), post{alert: a, news: true}, post{alert: a, news: true})
-	a.press(a.buttons()[1].action, func(agent.Ask, bool) {})
+	a.press(a.buttons()[1].action, func(agent.Ask, bool) {}, nil)
 	out.withdraw(t.Context(), a.tag)
 	sender.err = errors.Join(quoting)
 	out.show(t.Context(), post{alert: a, news: true})

@@ -30,6 +30,15 @@ type eventNeed struct {
 	told  bool
 }
 
+// eventKeyOf leaves out what the person knows of already. A turn ends once, though its question may be read a moment later.
+func eventKeyOf(row agent.Agent) (alertKey, bool) {
+	key, ok := alertKeyOf(row)
+	if key.Kind == kindQuestion {
+		key.Kind = kindFinish
+	}
+	return key, ok && key.Kind != kindRefusal && key.Kind != kindKept && !row.Local.Looked
+}
+
 // eventRules turns snapshots into events: one for each wait, failure and finished turn.
 type eventRules struct {
 	started time.Time
@@ -48,7 +57,7 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 	for _, row := range s.Agents {
 		// A need outlasts a spell of `unknown`, so that a dropped link repeats nothing.
 		n := r.needs[row.ID]
-		key, alerts := alertKeyOf(row)
+		key, alerts := eventKeyOf(row)
 		if alerts && n.alertKey != key {
 			n = eventNeed{alertKey: key, began: now}
 			// What fell due before this perch started was the last one's to tell.
@@ -67,7 +76,7 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 				sendAt = n.began.Add(detailGrace)
 			}
 			switch {
-			case len(wanted.Command) == 0, wanted.States != nil && !slices.Contains(wanted.States, row.State):
+			case len(wanted.Command) == 0, !wanted.Covers(row.State):
 				n.told = true
 			case now.Before(sendAt):
 				due = agent.Earliest(due, sendAt)
@@ -76,7 +85,7 @@ func (r *eventRules) step(s agent.Snapshot, settings config.Settings, now time.T
 			case s.Paused, wanted.After == 0 && row.Local.Focus != agent.FocusAway:
 			default:
 				n.told = true
-				message := who(row) + " — " + join(headline(row), ": ", fit(row.Detail, detailWidth))
+				message := withTask(row) + " — " + join(headline(row), ": ", fit(detail(row), detailWidth))
 				events = append(events, event{Version: 1, Event: row.State, Message: message, Agent: row})
 			}
 		}

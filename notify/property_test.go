@@ -100,7 +100,7 @@ func checkWaits(s *screen, rows []agent.Agent, posts []post, told map[string]boo
 		}
 	}
 	for _, p := range posts {
-		if p.kind == kindWait && (p.news || p.sound) && !slices.ContainsFunc(due, func(row agent.Agent) bool { return mentions(p.alert, row) }) {
+		if p.kind == kindWait && (p.news || p.sound != "") && !slices.ContainsFunc(due, func(row agent.Agent) bool { return mentions(p.alert, row) }) {
 			return fmt.Errorf("%q was repeated", p.title)
 		}
 	}

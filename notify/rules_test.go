@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/desktop"
 	"perch/core/store/config"
 )
 
@@ -15,16 +16,21 @@ var morning = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
 
 // screen runs the rules on a fake clock, and keeps what they leave showing.
 type screen struct {
-	t       *testing.T
-	rules   *rules
-	now     time.Time
-	paused  bool
-	showing map[tag]alert
+	t      *testing.T
+	rules  *rules
+	now    time.Time
+	paused bool
+	quotas []agent.Quota
+	// presence is the system's answer, and asked counts the questions.
+	presence desktop.Presence
+	asked    int
+	showing  map[tag]alert
 }
 
 func newScreen(t *testing.T) *screen {
 	s := &screen{t: t, rules: newRules(agent.Snapshot{}), now: morning, showing: map[tag]alert{}}
 	s.rules.settings = config.Defaults().Notify
+	s.rules.settings.Remind = 0
 	return s
 }
 
@@ -35,12 +41,19 @@ func startWith(t *testing.T, rows ...agent.Agent) (*screen, []post) {
 
 func (s *screen) after(d time.Duration, rows ...agent.Agent) []post {
 	s.now = s.now.Add(d)
-	posts, withdrawn := s.rules.step(agent.Snapshot{Agents: rows, Paused: s.paused}, s.now)
+	posts, withdrawn := s.rules.step(agent.Snapshot{Agents: rows, Paused: s.paused, Quotas: s.quotas}, s.now)
 	for _, k := range withdrawn {
 		delete(s.showing, k)
 	}
 	for _, p := range posts {
-		s.showing[p.tag] = p.alert
+		if p.kind != kindNote {
+			s.showing[p.tag] = p.alert
+		}
+	}
+	if s.rules.presence.wanted {
+		s.asked++
+		s.rules.presence.hear(s.presence, s.now)
+		return append(posts, s.after(0, rows...)...)
 	}
 	return posts
 }
@@ -65,7 +78,7 @@ func (s *screen) posted(posts []post, want ...string) {
 	s.t.Helper()
 	var got []string
 	for _, p := range posts {
-		got = append(got, map[[2]bool]string{{true, true}: "sound", {true, false}: "silent", {false, false}: "reworded"}[[2]bool{p.news, p.sound}])
+		got = append(got, map[[2]bool]string{{true, true}: "sound", {true, false}: "silent", {false, false}: "reworded"}[[2]bool{p.news, p.sound != config.NoSound}])
 	}
 	if !slices.Equal(got, want) {
 		s.t.Fatalf("posted %q (%+v), want %q", got, posts, want)
@@ -188,7 +201,7 @@ func TestABurstBecomesOneSummary(t *testing.T) {
 	sounds := 0
 	for i := range 7 {
 		rows = append(rows, waiting(fmt.Sprint("a", i), "ls"))
-		if s.after(100*time.Millisecond, rows...)[0].sound {
+		if s.after(100*time.Millisecond, rows...)[0].sound != "" {
 			sounds++
 		}
 	}
@@ -281,19 +294,6 @@ func TestQuietHoursHoldAWaitUntilTheyEnd(t *testing.T) {
 	}
 }
 
-func TestAWaitGetsOneReminderWhenThePersonIsAway(t *testing.T) {
-	s, _ := startWith(t)
-	s.rules.settings.Remind = 10 * time.Minute
-	api := waiting("api", "make")
-	watched := api
-	watched.Local.Focus = agent.FocusOn
-	s.posted(s.see(api), "sound")
-	s.posted(s.after(9*time.Minute, api))
-	s.posted(s.see(watched))
-	s.posted(s.see(api), "sound")
-	s.posted(s.after(time.Hour, api))
-}
-
 func TestATakeoverBringsAlertsBackSilentlyAndMissesNone(t *testing.T) {
 	told, answered := waiting("api", "make"), waiting("web", "make")
 	told.Since = morning
@@ -302,7 +302,7 @@ func TestATakeoverBringsAlertsBackSilentlyAndMissesNone(t *testing.T) {
 	s.rules.settings.Remind = 10 * time.Minute
 	answered.WaitID = "second"
 	posts := s.after(0, told, answered)
-	if len(posts) != 2 || posts[0].opens != told.ID || posts[0].sound || posts[1].opens != answered.ID || !posts[1].sound {
+	if len(posts) != 2 || posts[0].opens != told.ID || posts[0].sound != "" || posts[1].opens != answered.ID || posts[1].sound == "" {
 		t.Fatalf("posted %+v", posts)
 	}
 	s.posted(s.see(told))
@@ -412,7 +412,7 @@ func TestASecretIsMaskedAndItsCommandGetsNoAllow(t *testing.T) {
 	api.Title, api.AcceptsInput = "Use --password hunter2", true
 	api.Local.Call = agent.Call{ID: "call", Text: "TOKEN=hunter2 make", Command: true}
 	buttons := s.see(api)[0].buttons()
-	s.shows("Use --password •••• · shop: Needs approval:\nBash: TOKEN=•••• make")
+	s.shows("api · shop · Use --password ••••: Needs approval:\nBash: TOKEN=•••• make")
 	if len(buttons) != 2 || buttons[1].label != "Deny" {
 		t.Errorf("got %+v", buttons)
 	}

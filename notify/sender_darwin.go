@@ -17,6 +17,7 @@ import (
 
 	"perch/assets"
 	"perch/core/agent"
+	"perch/core/store/config"
 	"perch/core/sys/doctor"
 	"perch/core/sys/macos"
 	"perch/core/sys/run"
@@ -65,7 +66,7 @@ func (banner) show(_ context.Context, p post) error {
 	switch {
 	case !p.news:
 		return nil
-	case p.sound:
+	case p.sound != config.NoSound:
 		return beeep.Alert(p.title, p.body, assets.App())
 	default:
 		return beeep.Notify(p.title, p.body, assets.App())
@@ -87,6 +88,7 @@ const (
 // The system wants each set of buttons declared ahead, under fixed names. So the wait that they answer is sent beside them.
 const (
 	plainCategory       = "plain"
+	snoozeCategory      = "snooze"
 	denyCategory        = "deny"
 	allowOrDenyCategory = "allow-or-deny"
 
@@ -142,8 +144,8 @@ func (s systemCentre) declareCategories() {
 		return macos.Send(macos.Class("UNNotificationCategory"), "categoryWithIdentifier:actions:intentIdentifiers:options:",
 			macos.String(name), array(actions...), array(), reportsDismissal)
 	}
-	later, deny, allow := action(laterAction, "Later"), action("deny", "Deny"), action("allow", "Allow once")
-	categories := array(category(plainCategory), category(denyCategory, later, deny), category(allowOrDenyCategory, later, deny, allow))
+	snooze, deny, allow := action(snoozeAction, "Snooze"), action("deny", "Deny"), action("allow", "Allow once")
+	categories := array(category(plainCategory), category(snoozeCategory, snooze), category(denyCategory, snooze, deny), category(allowOrDenyCategory, snooze, deny, allow))
 	macos.Send(s.id, "setNotificationCategories:", macos.Send(macos.Class("NSSet"), "setWithArray:", categories))
 }
 
@@ -173,8 +175,12 @@ func (s systemCentre) add(ctx context.Context, p post, quiet bool) error {
 	macos.Send(content, "setCategoryIdentifier:", macos.String(categoryOf(p.alert)))
 	macos.Send(content, "setUserInfo:", macos.Send(macos.Class("NSDictionary"), "dictionaryWithObjects:forKeys:",
 		array(macos.String(p.token()), macos.String(string(p.opens))), array(macos.String(tokenKey), macos.String(opensKey))))
-	if p.sound {
-		macos.Send(content, "setSound:", macos.Send(macos.Class("UNNotificationSound"), "defaultSound"))
+	switch sounds := macos.Class("UNNotificationSound"); p.sound {
+	case config.NoSound:
+	case config.DefaultSound:
+		macos.Send(content, "setSound:", macos.Send(sounds, "defaultSound"))
+	default:
+		macos.Send(content, "setSound:", macos.Send(sounds, "soundNamed:", macos.String(string(p.sound))))
 	}
 	if quiet {
 		macos.Send(content, "setInterruptionLevel:", interruptionLevelPassive)
@@ -186,8 +192,10 @@ func (s systemCentre) add(ctx context.Context, p post, quiet bool) error {
 
 func categoryOf(a alert) string {
 	switch {
-	case a.asks == (agent.Ask{}):
+	case a.snoozes == "":
 		return plainCategory
+	case a.asks == (agent.Ask{}):
+		return snoozeCategory
 	case slices.ContainsFunc(a.buttons(), func(b button) bool { return b.allows }):
 		return allowOrDenyCategory
 	default:

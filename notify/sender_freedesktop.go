@@ -8,6 +8,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ import (
 
 	"perch/assets"
 	"perch/core/agent"
+	"perch/core/store/config"
 	bus "perch/core/sys/dbus"
 	"perch/core/sys/files"
 )
@@ -45,6 +47,7 @@ type freedesktop struct {
 	iconFile  string
 	open      func(agent.ID)
 	decide    func(agent.Ask, bool)
+	snooze    func([]agent.ID)
 	keepToken func(string)
 
 	mu sync.Mutex
@@ -85,7 +88,7 @@ var (
 )
 
 func newSender(ctx context.Context, options Options) sender {
-	f := &freedesktop{open: options.Open, decide: options.Decide, keepToken: options.KeepToken, iconFile: options.IconFile, live: map[tag]*notification{}}
+	f := &freedesktop{open: options.Open, decide: options.Decide, snooze: options.Snooze, keepToken: options.KeepToken, iconFile: options.IconFile, live: map[tag]*notification{}}
 	// The first alert should find a bus that is there. The tray reports one that is not.
 	var signals <-chan *dbus.Signal
 	if conn, err := bus.Connect(); err == nil {
@@ -208,7 +211,7 @@ func (f *freedesktop) sendLocked(ctx context.Context, n *notification) error {
 		n.unanswered = ctx.Err() != nil
 		return err
 	}
-	n.sound = false
+	n.sound = config.NoSound
 	n.pushedOut = false
 	return nil
 }
@@ -268,7 +271,7 @@ func (f *freedesktop) hear(ctx context.Context, signal *dbus.Signal) {
 			}
 			n.click(f.open)
 			fallthrough
-		case n.press(action, f.decide):
+		case n.press(action, f.decide, f.snooze):
 			n.closed = true
 			n.clicked = true
 			// dunst 1.9 leaves it on screen after `dunstctl action`.
@@ -405,10 +408,15 @@ func (f *freedesktop) notifyArguments(n *notification) []any {
 	if f.product == gnomeShell && (n.id != 0 || n.pushedOut) {
 		hints["urgency"] = dbus.MakeVariant(urgencyLow)
 	}
-	if n.sound {
-		hints["sound-name"] = dbus.MakeVariant("message-new-instant")
-	} else {
+	switch sound := string(n.sound); {
+	case n.sound == config.NoSound:
 		hints["suppress-sound"] = dbus.MakeVariant(true)
+	case n.sound == config.DefaultSound:
+		hints["sound-name"] = dbus.MakeVariant("message-new-instant")
+	case filepath.IsAbs(sound):
+		hints["sound-file"] = dbus.MakeVariant(sound)
+	default:
+		hints["sound-name"] = dbus.MakeVariant(sound)
 	}
 	if icon := iconAt(f.iconFile); icon != "" {
 		hints["image-path"] = dbus.MakeVariant(icon)

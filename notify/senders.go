@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"perch/core/agent"
+	"perch/core/store/config"
 	"perch/core/sys/run"
 )
 
@@ -73,8 +75,8 @@ func (t terminalNotifier) show(ctx context.Context, p post) error {
 	}
 	// It reads a value as a property list or an option, unless a backslash comes first.
 	args := []string{"-group", groupOf(p.tag), "-title", `\` + p.title, "-message", `\` + p.body}
-	if p.sound {
-		args = append(args, "-sound", "default")
+	if p.sound != config.NoSound {
+		args = append(args, "-sound", string(p.sound))
 	}
 	if p.opens != "" {
 		args = append(args, "-execute", "exec "+run.ShellLine(t.self)+" open "+run.ShellLine(string(p.opens)))
@@ -113,8 +115,15 @@ func toastXML(p post) string {
 	escaped(`<text>`, p.title, `</text>`)
 	escaped(`<text>`, p.body, `</text>`)
 	doc.WriteString(`</binding></visual>`)
-	if !p.sound {
+	if p.snoozes != "" {
+		escaped(`<actions><action content="Snooze" activationType="protocol" arguments="`, snoozeLink(p.snoozes), `"/></actions>`)
+	}
+	switch p.sound {
+	case config.NoSound:
 		doc.WriteString(`<audio silent="true"/>`)
+	case config.DefaultSound:
+	default:
+		escaped(`<audio src="ms-winsoundevent:Notification.`, string(p.sound), `"/>`)
 	}
 	doc.WriteString(`</toast>`)
 	return inASCII(doc.String())
@@ -134,7 +143,12 @@ func inASCII(doc string) string {
 	return ascii.String()
 }
 
-const linkPrefix = "perch://open/"
+const (
+	linkPrefix   = "perch://open/"
+	snoozePrefix = "perch://snooze/"
+	// longestLink is within what Windows hands to a program.
+	longestLink = 2000
+)
 
 func link(id agent.ID) string { return linkPrefix + string(id) }
 
@@ -143,8 +157,30 @@ func link(id agent.ID) string { return linkPrefix + string(id) }
 func ParseLink(address string) (agent.ID, bool) {
 	// Windows may add a slash.
 	id, ok := strings.CutPrefix(strings.TrimSuffix(address, "/"), linkPrefix)
-	if !ok || !regexp.MustCompile(`^[0-9a-z]{8,64}(@[A-Za-z0-9][A-Za-z0-9._-]{0,31})?$`).MatchString(id) {
+	if !ok || !wholeID(agent.ID(id)) {
 		return "", false
 	}
 	return agent.ID(id), true
+}
+
+func wholeID(id agent.ID) bool {
+	return regexp.MustCompile(`^[0-9a-z]{8,64}(@[A-Za-z0-9][A-Za-z0-9._-]{0,31})?$`).MatchString(string(id))
+}
+
+func snoozeLink(ids string) string {
+	address := snoozePrefix + ids
+	if len(address) > longestLink {
+		return address[:strings.LastIndex(address[:longestLink], idSeparator)]
+	}
+	return address
+}
+
+// ParseSnoozeLink reads the perch://snooze/<id>/<id> address of a toast's Snooze button, with the care of ParseLink.
+func ParseSnoozeLink(address string) ([]agent.ID, bool) {
+	joined, ok := strings.CutPrefix(strings.TrimSuffix(address, "/"), snoozePrefix)
+	ids := splitIDs(joined)
+	if !ok || slices.ContainsFunc(ids, func(id agent.ID) bool { return !wholeID(id) }) {
+		return nil, false
+	}
+	return ids, true
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 
 	"perch/core/agent"
+	"perch/core/store/config"
 	"perch/core/sys/fuzztest"
 	"perch/core/sys/run/runtest"
 )
@@ -35,6 +36,33 @@ func TestAToastKeepsTextAsText(t *testing.T) {
 	}
 	if id, ok := ParseLink(toast.Launch); !ok || id != p.opens {
 		t.Errorf("%q opens %q, want %q", toast.Launch, id, p.opens)
+	}
+}
+
+func TestAToastHasItsSoundAndASnoozeButton(t *testing.T) {
+	var toast struct {
+		Audio struct {
+			Source string `xml:"src,attr"`
+		} `xml:"audio"`
+		Action struct {
+			Address string `xml:"arguments,attr"`
+		} `xml:"actions>action"`
+	}
+	rows := []agent.Agent{waiting("api", "make"), failed("web", "Overloaded"), done("docs", longTurn)}
+	if err := xml.Unmarshal([]byte(toastXML(post{alert: compose(awayTag, rows), sound: "Mail"})), &toast); err != nil {
+		t.Fatal(err)
+	}
+	ids, _ := ParseSnoozeLink(toast.Action.Address)
+	if toast.Audio.Source != "ms-winsoundevent:Notification.Mail" || !slices.Equal(ids, []agent.ID{rows[0].ID, rows[1].ID}) {
+		t.Errorf("read back %+v", toast)
+	}
+	if _, ok := ParseSnoozeLink(snoozeLink(strings.Repeat("k3f9x2md/", 300) + "k3f9x2md")); !ok {
+		t.Error("a long link is cut in the middle of an id")
+	}
+	for _, address := range []string{"perch://snooze/", "perch://snooze/api", "perch://snooze/k3f9x2md/--all", "perch://open/k3f9x2md"} {
+		if ids, ok := ParseSnoozeLink(address); ok {
+			t.Errorf("%s gives %q", address, ids)
+		}
 	}
 }
 
@@ -65,7 +93,7 @@ func TestTerminalNotifierGetsTextAsArgumentsAndOnlyAnIDInItsShellLine(t *testing
 	a := alert{tag: "wait-1", title: "-remove", body: "[x] $(date)", opens: "k3f9x2md"}
 
 	err := errors.Join(
-		s.show(t.Context(), post{alert: a, news: true, sound: true}),
+		s.show(t.Context(), post{alert: a, news: true, sound: config.DefaultSound}),
 		s.show(t.Context(), post{alert: a}),
 		s.withdraw(t.Context(), a.tag),
 	)

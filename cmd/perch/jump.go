@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -14,6 +15,7 @@ import (
 
 	"perch/core/act"
 	"perch/core/agent"
+	"perch/core/agent/action"
 	"perch/core/mux"
 	"perch/core/remote"
 	"perch/core/sys/run"
@@ -57,6 +59,9 @@ func withLinks(open *cobra.Command) *cobra.Command {
 		if !strings.HasPrefix(strings.ToLower(args[0]), "perch:") {
 			return byName(cmd, args)
 		}
+		if ids, ok := notify.ParseSnoozeLink(args[0]); ok {
+			return withApp(func(a *app, _ []string) error { return a.snoozeListed(ids) })(cmd, args)
+		}
 		id, ok := notify.ParseLink(args[0])
 		if !ok {
 			return usageError{errors.New("the only address that perch opens is perch://open/ID")}
@@ -74,6 +79,20 @@ func withLinks(open *cobra.Command) *cobra.Command {
 		})(cmd, args)
 	}
 	return open
+}
+
+// snoozeListed carries out an alert's Snooze button. An agent that has gone since needs no snooze.
+func (a *app) snoozeListed(ids []agent.ID) error {
+	list, err := a.list()
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, target := range list.Where(func(row agent.Agent) bool { return slices.Contains(ids, row.ID) }) {
+		_, err := a.actor.Do(a.ctx, list, target, action.Request{Op: action.Snooze, For: action.DefaultSnooze})
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
 }
 
 func nextCommand() *cobra.Command {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -36,7 +37,8 @@ func runTray(a *app, _ []string) error {
 	return a.reside(true, func(watcher *watch.Watcher) error {
 		d := &desk{app: a, watcher: watcher}
 		d.notifier = notify.New(notify.Options{
-			Open: d.open, Decide: d.decide, KeepToken: a.jumper.Desktop.KeepToken, Say: a.say, Runner: a.runner, Settings: a.settings,
+			Open: d.open, Decide: d.decide, Snooze: d.snoozeAll, Presence: a.jumper.Desktop.Presence, Memory: filepath.Join(a.state.Dir, "alerts.json"),
+			KeepToken: a.jumper.Desktop.KeepToken, Say: a.say, Runner: a.runner, Settings: a.settings,
 			Told: a.inherited, Ledger: a.address.Socket + ".alerts", IconFile: a.address.Socket + ".png",
 			Report: func(err error) { watcher.SetProblem(notificationsSource, err) }, Responded: d.noteResponse,
 		})
@@ -150,6 +152,8 @@ func (d *desk) steer(id agent.ID, r action.Request) {
 func (d *desk) decide(ask agent.Ask, allow bool) {
 	d.steer(ask.Agent, action.Request{Op: action.Decide, WaitID: ask.WaitID, Call: ask.Call, Allow: allow})
 }
+
+func (d *desk) snoozeAll(ids []agent.ID) { d.report("Cannot snooze", d.snoozeListed(ids)) }
 
 func (d *desk) answer(id agent.ID, fingerprint string, option int) {
 	d.steer(id, action.Request{Op: action.Answer, Fingerprint: fingerprint, Numbers: []int{option}})

@@ -58,20 +58,20 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 		}
 
 		api.Say("do:bash touch yes.txt")
-		awaitButtons(w, d, "touch yes.txt", "Later", "Open", "Deny", "Allow once")
+		awaitButtons(w, d, "touch yes.txt", "Snooze", "Open", "Deny", "Allow once")
 		pressing("Allow once", probe+"1", func() { awaitFile(w, "yes.txt") })
 		api.AwaitStatus("idle")
 		d.AwaitNoNotification()
 
 		long := "touch " + strings.Repeat("n", 75)
 		api.Say("do:bash " + long)
-		awaitButtons(w, d, long, "Later", "Open", "Deny")
+		awaitButtons(w, d, long, "Snooze", "Open", "Deny")
 		pressing("Deny", probe+"4", func() { api.AwaitStatus("idle") })
 		d.AwaitNoNotification()
 
 		// A tray that is held up still shows the button of a prompt whose twin has taken its place.
 		api.Say("do:bash touch stale.txt")
-		awaitButtons(w, d, "touch stale.txt", "Later", "Open", "Deny", "Allow once")
+		awaitButtons(w, d, "touch stale.txt", "Snooze", "Open", "Deny", "Allow once")
 		stale, id := d.AwaitNotification("stale.txt").Actions, idOf(w, api)
 		refusal := answering(w, id, w.AwaitPrompt(id, "stale.txt"), "No")
 		w.Signal(tray.PID, syscall.SIGSTOP)
@@ -90,7 +90,7 @@ func TestTheButtonsOfAnAlert(t *testing.T) {
 
 		// The click is checked against the screen, where the person has begun a reason.
 		api.Say("do:bash touch no.txt")
-		awaitButtons(w, d, "touch no.txt", "Later", "Open", "Deny", "Allow once")
+		awaitButtons(w, d, "touch no.txt", "Snooze", "Open", "Deny", "Allow once")
 		api.AwaitPromptReady()
 		api.Type(rig.Tab)
 		api.AwaitScreen("Yes, and tell Claude")

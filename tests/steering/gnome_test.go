@@ -13,6 +13,7 @@ import (
 func TestKeysMeantForATerminalApproveNothingOnGNOME(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		d := w.GNOMEShell()
+		awaitIdleTime(w)
 		w.Serve(rig.PerchCommand())
 		list := w.Watch()
 		api := w.Claude("api")
@@ -29,9 +30,9 @@ func TestKeysMeantForATerminalApproveNothingOnGNOME(t *testing.T) {
 		d.Screenshot("hover.png")
 		d.Eval("['l', 's', 'space', 'minus', 'l'].forEach(rig.press)", nil)
 		w.Eventually("the space to press a button", func() bool { return len(d.Pressed()) > 0 })
-		if pressed := d.Pressed(); !slices.Equal(pressed, []string{"later"}) {
+		if pressed := d.Pressed(); !slices.Equal(pressed, []string{"snooze"}) {
 			t.Fatalf("the keys pressed %q", pressed)
 		}
-		list.Await(rig.PID(api.PID), rig.Need(agent.NeedApproval))
+		list.Await(rig.PID(api.PID), rig.Need(agent.NeedApproval), rig.Match{Words: "snoozed", Holds: func(row agent.Agent) bool { return !row.SnoozedUntil.IsZero() }})
 	})
 }

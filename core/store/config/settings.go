@@ -58,8 +58,10 @@ const (
 type Notify struct {
 	Events []agent.State
 	Sound  bool
+	// Sounds holds those that the person has chosen. Use SoundOf.
+	Sounds map[Alert]Sound
 	Quiet  Hours
-	// Remind is how long a wait may go unanswered before it is told again. Zero never does.
+	// Remind is how long a need may go unmet before its first reminder. Zero never reminds.
 	Remind time.Duration
 }
 
@@ -97,7 +99,7 @@ func Defaults() Settings {
 	return Settings{
 		Open:    OpenReuse,
 		History: History{Enabled: true, Keep: 30 * day},
-		Notify:  Notify{Events: events(), Sound: true},
+		Notify:  Notify{Events: events(), Sound: true, Remind: 5 * time.Minute},
 	}
 }
 
@@ -113,6 +115,7 @@ func (s *Settings) read(t *tomlfile.Table, names Names) {
 		tomlfile.Set(t, "quiet_hours", &s.Notify.Quiet, hours)
 		tomlfile.Set(t, "remind_minutes", &s.Notify.Remind, minutes)
 	})
+	t.Table("sounds", func(t *tomlfile.Table) { s.Notify.Sounds = sounds(t) })
 	s.Programs = tomlfile.Each(t, "program", names.program)
 	names.Described = slices.Clip(names.Described)
 	for _, p := range s.Programs {
@@ -194,16 +197,21 @@ func program(v tomlfile.Value) (string, error) {
 type OnEvent struct {
 	// Command is empty while there is none.
 	Command []string
-	// States is nil for all three.
+	// States is nil unless the person names some. Use Covers.
 	States []agent.State
 	// After is how long the need must last first.
 	After time.Duration
 }
 
+// Covers reports whether the command is for that state. Lost must be asked for: a command written for the other three would not expect it.
+func (o OnEvent) Covers(state agent.State) bool {
+	return slices.Contains(o.States, state) || o.States == nil && state != agent.Lost
+}
+
 func (o *OnEvent) read(t *tomlfile.Table) {
 	tomlfile.Set(t, "on_event", &o.Command, tomlfile.Command)
 	tomlfile.Set(t, "on_event_after_minutes", &o.After, minutes)
-	if tomlfile.Set(t, "on_event_states", &o.States, tomlfile.List(tomlfile.OneOf(events()...))) && len(o.States) == 0 {
+	if tomlfile.Set(t, "on_event_states", &o.States, tomlfile.List(tomlfile.OneOf(append(events(), agent.Lost)...))) && len(o.States) == 0 {
 		o.Command = nil
 	}
 }
