@@ -160,7 +160,7 @@ func TestOldJobsMakeNoGraveyard(t *testing.T) {
 	})
 }
 
-func TestAnUnseenJobMovesToEarlierAfterADay(t *testing.T) {
+func TestAJobThatAsksStaysUntilItIsDismissed(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		backdate := func(pattern, day string) {
 			paths, _ := filepath.Glob(filepath.Join(rig.Home, pattern))
@@ -180,12 +180,17 @@ func TestAnUnseenJobMovesToEarlierAfterADay(t *testing.T) {
 			t.Fatalf("on the day itself, the list is %+v", w.Ls())
 		}
 
-		// perch had first run before the job asked, so only age can put it away.
+		// perch had first run before the job asked, so only a dismissal can put it away.
 		backdate(".local/state/perch/*.json", "2020-01-01")
 		backdate(".claude/jobs/*/state.json", "2020-01-03")
 		backdate(".claude/projects/*/*.jsonl", "2020-01-03")
-		if rows := rig.Rows(w.Ls(), job, rig.Group(agent.GroupEarlier)); len(rows) != 1 {
-			t.Errorf("years later, the list is %+v", w.Ls())
+		rows := rig.Rows(w.Ls(), job, rig.Group(agent.GroupNeedsYou))
+		if len(rows) != 1 {
+			t.Fatalf("years later, the list is %+v", w.Ls())
+		}
+		w.MustPerch("dismiss", string(rows[0].ID))
+		if len(rig.Rows(w.Ls(), job, rig.Group(agent.GroupEarlier))) != 1 {
+			t.Errorf("once it is dismissed, the list is %+v", w.Ls())
 		}
 	})
 }
