@@ -88,6 +88,8 @@ func TestTheUIPreviewsOpensAndAdopts(t *testing.T) {
 		worker := list.Await(rig.Job(job), rig.Detail("the job spoke"))
 
 		sizes := sizeOf(w, worker.PID) + sizeOf(w, web.PID)
+		// Until the cockpit has the terminal, Ctrl-U would erase what was typed before it.
+		ui.sees("nightly")
 		ui.pick("nightly")
 		ui.sees("● the job spoke")
 		ui.loses("the pane spoke")
