@@ -166,11 +166,14 @@ func describeCrash(crash logfile.Crash, log *logfile.File) string {
 }
 
 func (a *app) launcher() start.Launcher {
-	return start.Launcher{
-		Starters: partsOf(a.programs, func(p harness.Program) harness.Starter { return p.Starter }),
-		Openers:  openersIn(a.muxes), MuxVariables: a.muxes.Variables(),
-		Table: a.table, Runner: a.runner, State: a.state, Self: run.Surviving(a.runner, a.self), Home: a.home, Environ: a.environ(), Warn: a.say,
-	}
+	l := a.plainLauncher()
+	l.Openers = openersIn(a.muxes)
+	l.MuxVariables = a.muxes.Variables()
+	l.Runner = a.runner
+	l.Self = run.Surviving(a.runner, a.self)
+	l.Environ = a.environ()
+	l.Warn = a.say
+	return l
 }
 
 // loginEnviron is what the resident perch launches from, since a login item's own environment is bare.

@@ -23,7 +23,7 @@ func (a *app) history() history.Store {
 
 func (a *app) recordHistory(watcher *watch.Watcher) {
 	recorder := history.Recorder{
-		Store: a.history(), Refusals: a.refusals, Wrote: a.noteHistoryChange,
+		Store: a.history(), Refusals: a.refusals, Resume: a.resumeRecord, Wrote: a.noteHistoryChange,
 		Home: func(of agent.Agent) string {
 			home, err := a.allowRules()[of.Harness].Home.Of(a.table, of.PID, a.home)
 			if err != nil {

@@ -42,7 +42,7 @@ func openAgent(a *app, list agent.Snapshot, target agent.Agent) error {
 	return cannot("open", target, err)
 }
 
-// click goes to an agent, and first resumes an owned one that has ended.
+// click goes to an agent, and first resumes one that has crashed, or an owned one that has ended.
 func (a *app) click(list agent.Snapshot, target agent.Agent) (note string, err error) {
 	list, target, err = a.actor.ResumeIfEnded(a.ctx, list, target)
 	if err != nil {

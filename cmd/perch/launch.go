@@ -20,7 +20,6 @@ import (
 	"perch/core/act"
 	"perch/core/act/start"
 	"perch/core/agent"
-	"perch/core/agent/action"
 	"perch/core/desktop"
 	"perch/core/host"
 	"perch/core/host/client"
@@ -125,27 +124,6 @@ func editorCommand() *cobra.Command {
 		Use: start.EditorCommand + " OFFER EDITOR... FILE", Hidden: true, Args: cobra.MinimumNArgs(3), DisableFlagParsing: true,
 		RunE: func(_ *cobra.Command, args []string) error { return start.Edit(args[0], args[1:], run.System{}.Become) },
 	}
-}
-
-func resumeCommand() *cobra.Command {
-	r := action.Request{Op: action.Resume}
-	cmd := writeCommand("resume", "Continue the conversation of an owned agent that has ended", func(a *app, list agent.Snapshot, target agent.Agent) error {
-		if target.Remote() && len(r.Env) > 0 {
-			return usageError{fmt.Errorf("variables go to no other machine; run `perch resume --env` on %s", target.Machine)}
-		}
-		result, err := a.actor.Do(a.ctx, list, target, r)
-		if _, invalid := errors.AsType[start.Invalid](err); invalid {
-			return usageError{err}
-		} else if err != nil {
-			return cannot("resume", target, err)
-		}
-		_, err = fmt.Fprintf(a.out, "Resumed %s in %s; `perch open %s` goes to it.\n", target.Name, result.Place, target.ID)
-		return err
-	})
-	cmd.Flags().StringVar((*string)(&r.Place), "in", "", "the `PLACE`: "+placeChoices()+" (default: where it last ran)")
-	cmd.Flags().StringArrayVar(&r.Env, "env", nil, "set `NAME=VALUE`, or pass on NAME; can be repeated")
-	cmd.Flags().BoolVar(&r.Anyway, "anyway", false, "go on without the variables and flags that are missing")
-	return cmd
 }
 
 func adoptCommand() *cobra.Command {

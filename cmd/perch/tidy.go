@@ -159,7 +159,7 @@ func forgetCommand() *cobra.Command {
 }
 
 func (a *app) forget(list agent.Snapshot, query string) error {
-	target, err := act.ResolveWhole(list, query)
+	target, err := a.resolveWithPast(list, query)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package act
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -28,6 +29,10 @@ func (x Actor) Next(ctx context.Context, list agent.Snapshot) (a agent.Agent, no
 	// The turn is taken before the jump, so that a door which fails does not block the rest.
 	a = calling[0]
 	x.remember(func(s *state.State) { a = advance(&s.Round, calling, time.Now()) })
+	// A key that moves on is no word to start anything.
+	if Resumable(a) {
+		return a, fmt.Sprintf("It has no terminal to go to; `perch resume %s` continues it, and `perch dismiss %[1]s` lets it go.", a.ID), nil
+	}
 	note, err = x.jump(ctx, list, a, extendRun)
 	return a, note, err
 }

@@ -71,7 +71,8 @@ const returnLimit = time.Minute
 
 // Resumable reports whether a click resumes an agent. A stopped job's own door does that.
 func Resumable(a agent.Agent) bool {
-	return a.Owned && a.State.Ended() && a.Local.Job == nil && !a.Local.Remote.Dormant
+	crashed := a.State == agent.Lost && a.Group == agent.GroupNeedsYou
+	return (a.Owned || crashed) && a.State.Ended() && a.Local.Job == nil && !a.Local.Remote.Dormant
 }
 
 // ResumeIfEnded is what a click does before it jumps. It returns the list and the agent as they then are.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"perch/core/act/start"
 	"perch/core/act/steer"
@@ -75,7 +76,7 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 	case action.Interrupt:
 		result.Text, err = l.Gate.Interrupt(ctx, a)
 	case action.Stop:
-		result.Forced, err = l.Gate.Stop(ctx, a, r.Grace)
+		result.Forced, err = l.stop(ctx, a, r.Grace)
 	case action.See:
 		// What has happened since the asker's last list has not been seen.
 		if a.Since.Equal(r.Since) {
@@ -88,7 +89,7 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 	case action.Forget:
 		result.Text, err = l.forget(a)
 	case action.Resume:
-		result.Row, err = l.resume(ctx, a, start.ResumeRequest{Place: r.Place, Env: r.Env, Anyway: r.Anyway})
+		result.Row, err = l.resume(ctx, a, start.ResumeRequest{Place: r.Place, Env: r.Env, Anyway: r.Anyway, Yes: r.Yes})
 		result.Place = result.Row.Place
 	case action.Viewers:
 		result.Viewers, err = l.Terminals.Viewers(ctx, a)
@@ -98,6 +99,21 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 		err = fmt.Errorf("the perch on its machine cannot %.20s; upgrade it", r.Op)
 	}
 	return result, err
+}
+
+// stop first says that the end was asked for, or one in mid-turn would pass for a crash.
+func (l Local) stop(ctx context.Context, a agent.Agent, grace time.Duration) (forced bool, err error) {
+	if a.PID == 0 || a.Local.Job != nil {
+		return l.Gate.Stop(ctx, a, grace)
+	}
+	asked := state.End{At: time.Now().UTC(), Cause: state.Asked}
+	// A full disk must not keep an agent from being stopped.
+	_ = l.State.Update(func(s *state.State) { s.NoteEnd(a.ID, asked) })
+	forced, err = l.Gate.Stop(ctx, a, grace)
+	if agent.Refused(err) {
+		_ = l.State.Update(func(s *state.State) { delete(s.Ends, a.ID) })
+	}
+	return forced, err
 }
 
 func (l Local) read(ctx context.Context, a agent.Agent, n int) ([]agent.Turn, error) {
@@ -187,5 +203,8 @@ func (l Local) forget(a agent.Agent) (note string, err error) {
 	if isJob {
 		note = fmt.Sprintf("%s stays under Earlier for as long as %s keeps the job %s.", a.Name, a.Harness, a.Local.Job.ID)
 	}
-	return note, l.see(a)
+	return note, l.State.Update(func(s *state.State) {
+		s.Dismiss(seenAt(a, time.Now()), a.ID)
+		delete(s.Ends, a.ID)
+	})
 }

@@ -114,7 +114,7 @@ type Local struct {
 	Version string `json:"version,omitempty"`
 	// Transcript is the file that holds its conversation.
 	Transcript string `json:"transcript,omitempty"`
-	// Crashed is set on a lost agent that was at work, or had something left to deal with.
+	// Crashed is set on a lost agent that died in the middle of a turn, and by nobody's wish.
 	Crashed bool `json:"crashed,omitempty"`
 	// Looked is set when the person has had its outcome in front of them, and it stays all the same.
 	Looked bool `json:"looked,omitempty"`

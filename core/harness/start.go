@@ -152,6 +152,8 @@ type Flags struct {
 	Switches, Valued, Lists string
 	// Named holds the flags whose values name something, such as a model or a mode, and so may be stored. It implies Valued.
 	Named string
+	// Unguarded holds those that skip permissions. FLAG=VALUE does so only with that value.
+	Unguarded string
 }
 
 // JobStopper is a program whose background jobs are ended by a command, since a killed one would be started again.

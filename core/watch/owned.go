@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -52,8 +51,11 @@ func (w *Watcher) own(now time.Time, found *findings) {
 			if run.Outcome == "" {
 				record.Run.Outcome = agent.Stopped
 				record.Run.Ended = now.UTC()
-				if (found.endings[run.Row] == harness.Vanished || found.endings[row] == harness.Vanished) && !w.rebootedSince(run.Began) {
+				if (found.endings[run.Row] == harness.Vanished || found.endings[row] == harness.Vanished) && !run.Rebooted(w.Table) {
 					record.Run.Outcome = agent.Lost
+				}
+				if !known && run.Began.Before(w.started) && run.WentDown(w.Table) {
+					w.saveEnd(id, state.End{At: now.UTC(), Cause: state.Restart, Session: record})
 				}
 			}
 			found.sightings = append(found.sightings, standIn(id, record, known))
@@ -172,18 +174,8 @@ func (w *Watcher) sightingOf(record state.Owned, sightings []harness.Sighting) i
 	return at
 }
 
-// rebootedSince tells an agent that went down with the machine, which is no fault of its own.
-func (w *Watcher) rebootedSince(t time.Time) bool {
-	first, err := w.Table.Get(1)
-	return err == nil && first.Started.After(t)
-}
-
 func (w *Watcher) alive(run state.Run) bool {
-	if run.PID == 0 {
-		return false
-	}
-	_, err := proc.Find(w.Table, proc.Ref{PID: run.PID, Start: run.Start})
-	return !errors.Is(err, proc.ErrGone)
+	return run.PID != 0 && !proc.Ended(w.Table, proc.Ref{PID: run.PID, Start: run.Start})
 }
 
 // underWay reports whether an unsighted run goes on, and if so arranges to hear of its end.
@@ -201,10 +193,10 @@ func (w *Watcher) underWay(now time.Time, run state.Run, sightedBefore bool, fou
 
 func standIn(id agent.ID, record state.Owned, sightedBefore bool) harness.Sighting {
 	run := record.Run
-	a := agent.Agent{
-		ID: id, Owned: true, Parent: record.Parent, Harness: record.Harness, Name: record.Name, Named: record.Named,
-		SessionID: record.SessionID, Cwd: record.Dir, Place: agent.Place{Kind: run.Place}, State: run.Outcome, Since: run.Ended,
-	}
+	a := record.Row(id)
+	a.Owned = true
+	a.State = run.Outcome
+	a.Since = run.Ended
 	if run.Outcome != "" {
 		return harness.Sighting{Agent: a, Started: run.Began, Why: "perch launched it, and its run is over"}
 	}

@@ -41,6 +41,9 @@ type Config struct {
 	// AwaitExit blocks until a process or ctx has ended, and reports whether the process has.
 	AwaitExit func(context.Context, proc.Ref) bool
 	Runner    run.Runner
+	// Hangups is as proc.Hangups, and Describe reads what a resume of a running session will need. Both may be nil.
+	Hangups  func(context.Context, func(tty string)) error
+	Describe func(agent.Agent) (state.Owned, error)
 	// FindRepo names a folder's repository. Nil is git.Find.
 	FindRepo func(dir string) git.Info
 	State    state.Store
@@ -92,6 +95,7 @@ type Watcher struct {
 	screens   screens
 	silences  map[agent.ID]*silence
 	relays    relays
+	lives     lives
 	focus     focus
 	stateFile stateFile
 	settings  settings
@@ -132,6 +136,7 @@ func New(c Config) *Watcher {
 		reported: map[string]error{}, folders: folders{}, lateReads: map[*reader]bool{},
 		focus: focus{answers: map[focusKey]agent.Focus{}}, titles: titles{busy: map[string]bool{}},
 		relays: relays{all: map[proc.Ref]*relay{}},
+		lives:  lives{all: map[agent.ID]*life{}, titles: map[agent.ID]string{}},
 	}
 	for _, o := range c.Observers {
 		w.sources = append(w.sources, &source{observer: o, due: true})
@@ -219,11 +224,13 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.own(now, &found)
 	w.applyReports(now, &found)
 	w.noteSilences(now, changed, &found)
+	w.settleEnds(now, &found)
 	w.files.Watch(slices.Concat(found.paths, followed, []string{w.State.Dir, w.State.Path()}))
 	w.watchExits(ctx, found.processes)
 
 	sightings := w.place(ctx, now, w.linkParents(found.sightings))
 	w.markOverlaps(sightings)
+	w.followLives(ctx, now, sightings, &found)
 	w.roster.Update(now, sightings, found.endings)
 	w.roster.Hide = w.settings.Hide
 	w.roster.Mute = w.settings.Mute

@@ -104,8 +104,9 @@ func (s session) walk(dir string) {
 func (s session) killAtAPrompt() {
 	s.do("send", "do:bash")
 	s.Signal(s.await(rig.Need(agent.NeedApproval)).PID, syscall.SIGKILL)
-	s.await(rig.State(agent.Lost))
+	crashed := s.await(rig.State(agent.Lost), rig.Group(agent.GroupNeedsYou))
 	s.Must("perch", "quit")
+	s.MustPerch("dismiss", string(crashed.ID))
 	if left := s.Ls("--all").Agents; len(left) > 0 {
 		s.T.Errorf("left over: %+v", left)
 	}

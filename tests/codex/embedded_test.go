@@ -61,7 +61,7 @@ func TestCodexWithAServerOfItsOwn(t *testing.T) {
 		s.send("do:bash touch killed")
 		killed := s.await(rig.Need(agent.NeedApproval), rig.Detail("touch killed"))
 		w.Signal(s.pid, syscall.SIGKILL)
-		list.Await(rig.ID(killed.ID), rig.State(agent.Lost))
+		list.Await(rig.ID(killed.ID), rig.State(agent.Lost), rig.Group(agent.GroupNeedsYou))
 		wantAlive(w, 0)
 
 		// The rollout still ends on that call.

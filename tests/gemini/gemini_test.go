@@ -134,7 +134,9 @@ func TestGeminiThroughEveryState(t *testing.T) {
 			t.Errorf("after /clear: %+v", list.Now())
 		}
 		w.Signal(last.PID, syscall.SIGKILL)
-		s.await(rig.State(agent.Lost))
+		s.await(rig.State(agent.Lost), rig.Group(agent.GroupNeedsYou))
+		w.AwaitRow(rig.ID(last.ID), rig.Group(agent.GroupNeedsYou))
+		s.do("dismiss")
 		if left := w.Ls("--all").Agents; len(left) != 0 {
 			t.Errorf("left over: %+v", left)
 		}

@@ -16,6 +16,7 @@ import (
 	"perch/core/agent"
 	"perch/core/harness"
 	"perch/core/mux"
+	"perch/core/store/history"
 	"perch/core/store/state"
 	"perch/core/sys/proc"
 	"perch/core/sys/run"
@@ -32,6 +33,8 @@ type Launcher struct {
 	Table        proc.Table
 	Runner       run.Runner
 	State        state.Store
+	// History, if set, reads the history.
+	History func() ([]history.Entry, error)
 	// Self is perch's own program, and Home the user's home folder.
 	Self, Home string
 	// Environ is the environment to start from.
@@ -194,7 +197,8 @@ func (l Launcher) openPane(ctx context.Context, opener mux.Opener, record state.
 		if err != nil {
 			return program{}, fmt.Errorf("the new pane: %w", err)
 		}
-		err = ready(state.Run{Row: harness.ProcessID(p.Ref), Place: opener.Kind(), PID: pid, Start: p.Start})
+		holder, _ := proc.Holder(l.Table, p)
+		err = ready(state.Run{Row: harness.ProcessID(p.Ref), Place: opener.Kind(), PID: pid, Start: p.Start, Holder: holder.Ref})
 		return programOf(record.Dir, argv, env, opener.PaneVariables()), err
 	})
 }

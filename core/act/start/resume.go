@@ -27,6 +27,8 @@ type ResumePlan struct {
 	how    harness.Resumption
 	// missing names the variables that the session had, and that this run would lack.
 	missing []string
+	// recalled is set for a session that has ended, and becomes owned by this resume.
+	recalled bool
 }
 
 // ResumeRequest is how to resume. All of it may be left out.
@@ -37,9 +39,11 @@ type ResumeRequest struct {
 	Env []string
 	// Anyway agrees to go on without the variables and flags that are missing.
 	Anyway bool
+	// Yes agrees to flags that skip permissions.
+	Yes bool
 }
 
-// Resume continues an owned agent's conversation under the same id. It refuses where it would run with less than it had.
+// Resume continues a conversation under the same id, as an owned agent. It refuses where it would run with less than it had.
 func (l Launcher) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent, request ResumeRequest) error {
 	stored, err := l.State.Load()
 	if err != nil {
@@ -47,12 +51,15 @@ func (l Launcher) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent
 	}
 	record, owned := stored.Owned[a.ID]
 	switch {
-	case a.PID != 0 || a.Local.Job == nil && !a.State.Ended():
+	case a.PID != 0 || a.Local.Job == nil && !a.State.Ended(), l.isUnderWay(record.Run):
 		return fmt.Errorf("it is still running; `perch open %s` goes to it", a.ID)
 	case a.Local.Job != nil:
 		return l.resumeJob(ctx, a, request)
 	case !owned:
-		return errors.New("perch only watched it, and resumes only the agents that it launched or adopted")
+		record, err = l.recall(&stored, a)
+		if err != nil {
+			return err
+		}
 	}
 	r, err := l.planResume(ctx, list, a.ID, record, record.Flags, request)
 	if err != nil {
@@ -65,8 +72,29 @@ func (l Launcher) Resume(ctx context.Context, list agent.Snapshot, a agent.Agent
 		}
 		return agent.Refuse("it ran with %s, and perch stores no value that may be a secret; %s", strings.Join(lacking, ", "), cure)
 	}
+	if flags := unguarded(record.Flags, r.how.Flags); record.Watched && len(flags) > 0 && !request.Yes {
+		return Unconfirmed{agent.Refuse("it ran with %s, which skips permissions; `perch resume --yes %s` agrees to that", strings.Join(flags, " "), a.ID), flags}
+	}
 	r.record.UnkeptFlags = nil
+	r.recalled = !owned
 	return l.ResumeAsPlanned(ctx, r, nil)
+}
+
+// isUnderWay is ahead of the list, which may not have heard of another command's resume.
+func (l Launcher) isUnderWay(run state.Run) bool {
+	return run.Outcome == "" && run.PID != 0 && !proc.Ended(l.Table, proc.Ref{PID: run.PID, Start: run.Start})
+}
+
+// mayHold reports whether a row that has yet to tell its session may be continuing that one.
+func (l Launcher) mayHold(a agent.Agent, record state.Owned) bool {
+	if a.SessionID != "" || a.Owned {
+		return false
+	}
+	args, _ := l.Table.Args(a.PID)
+	return slices.ContainsFunc(args, func(arg string) bool {
+		continues := a.Cwd == record.Dir && a.State == agent.Unknown && slices.Contains([]string{"--continue", "--last", "latest"}, arg)
+		return continues || strings.HasSuffix(arg, record.SessionID)
+	})
 }
 
 func (l Launcher) resumeJob(ctx context.Context, a agent.Agent, request ResumeRequest) error {
@@ -111,7 +139,7 @@ func (l Launcher) planResume(ctx context.Context, list agent.Snapshot, id agent.
 		return r, noConversation(record.Dir)
 	}
 	for _, other := range list.Agents {
-		if other.ID != id && other.PID != 0 && other.Harness == record.Harness && other.SessionID == c.ID {
+		if other.ID != id && other.PID != 0 && other.Harness == record.Harness && (other.SessionID == c.ID || l.mayHold(other, record)) {
 			return r, fmt.Errorf("its conversation is open in %s; `perch open %s` goes there", other.Name, other.ID)
 		}
 	}
@@ -185,10 +213,19 @@ func (l Launcher) ResumeAsPlanned(ctx context.Context, r ResumePlan, stop func()
 		// Of two clicks, only the first finds the run that it set out from.
 		overtaken := errors.New("it has just been resumed or forgotten")
 		err := l.State.Update(func(m *state.State) {
-			if stored, ok := m.Owned[r.id]; ok && stored.Run.Row == r.record.Run.Row {
-				m.Owned[r.id] = next
-				overtaken = nil
+			stored, owned := m.Owned[r.id]
+			if owned == r.recalled || owned && stored.Run.Row != r.record.Run.Row {
+				return
 			}
+			for id, other := range m.Owned {
+				if id != r.id && other.Harness == next.Harness && other.SessionID == next.SessionID && l.isUnderWay(other.Run) {
+					return
+				}
+			}
+			m.Own(r.id, next)
+			m.AddHomes(next.Harness, []string{next.Home})
+			delete(m.Ends, r.id)
+			overtaken = nil
 		})
 		if err != nil {
 			return err
@@ -238,13 +275,8 @@ func (l Launcher) PlanAdoption(ctx context.Context, list agent.Snapshot, a agent
 	if !owned {
 		record.Run = state.Run{Row: a.ID, Place: place, PID: a.PID, Start: a.Local.Start, Began: time.Now().UTC()}
 	}
-	record.Harness = a.Harness
-	record.Dir = a.Cwd
+	record.Take(a)
 	record.Home = starter.Plan(harness.Session{Dir: a.Cwd, Env: env}).Home
-	record.SessionID = a.SessionID
-	record.Name = a.Name
-	record.Named = a.Named
-	record.Parent = a.Parent
 	flags := carryFlags(args, how, env["PWD"], a.Cwd)
 	record.Flags = flags.kept
 	record.UnkeptFlags = flags.unkept

@@ -89,6 +89,8 @@ type Request struct {
 	// Env holds the variables of a resume, which go to no other machine. Anyway lets it go on without those that are missing.
 	Env    []string `json:"-"`
 	Anyway bool     `json:"anyway,omitempty"`
+	// Yes lets a resume repeat flags that skip permissions.
+	Yes bool `json:"yes,omitempty"`
 	// For is how long a snooze lasts.
 	For time.Duration `json:"for,omitempty"`
 	// Since is that of the state which was seen, by the clock of the agent's machine.

@@ -12,4 +12,5 @@ var launchFlags = harness.Flags{
 	Lists: "--add-dir --allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools --betas --mcp-config",
 	Named: `--agent --autocompact -d --debug --effort --fallback-model --model --permission-mode --prompt-suggestions --setting-sources
 		--system-prompt-snapshot --teammate-mode --allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools --betas`,
+	Unguarded: "--dangerously-skip-permissions --allow-dangerously-skip-permissions --permission-mode=bypassPermissions",
 }

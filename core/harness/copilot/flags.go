@@ -9,4 +9,5 @@ var launchFlags = harness.Flags{
 	Named: `--model --reasoning-effort --context --auto-tier --agent --log-level --stream --mode --mouse --bash-env
 		--max-autopilot-continues --max-ai-credits --disable-mcp-server --enable-mcp-server --add-github-mcp-tool
 		--add-github-mcp-toolset --dynamic-retrieval --allow-tool --deny-tool --available-tools --excluded-tools --secret-env-vars`,
+	Unguarded: "--allow-all --yolo --allow-all-tools --allow-all-paths --allow-all-urls",
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"perch/core/agent"
+	"perch/core/sys/proc"
 )
 
 // State is the content of the state file. Fields may be added; anything else needs a new version and a migration.
@@ -28,6 +29,8 @@ type State struct {
 	Jump Jump `json:"trip,omitzero"`
 	// Owned holds the agents that perch launched, until they are forgotten.
 	Owned map[agent.ID]Owned `json:"owned,omitempty"`
+	// Ends holds the ends that need the person, that a restart caused, or that have yet to be judged.
+	Ends map[agent.ID]End `json:"ends,omitempty"`
 	// Reports holds what running agents have said of themselves, by the id of their process.
 	Reports map[agent.ID]SelfReport `json:"reports,omitempty"`
 	// Quotas holds the newest reading of each limit. It is replaced, never changed.
@@ -56,6 +59,7 @@ func (s *State) Clone() State {
 	c.Marks = maps.Clone(s.Marks)
 	c.Homes = maps.Clone(s.Homes)
 	c.Owned = maps.Clone(s.Owned)
+	c.Ends = maps.Clone(s.Ends)
 	c.Reports = maps.Clone(s.Reports)
 	c.Round.Visited = slices.Clone(s.Round.Visited)
 	return c
@@ -155,9 +159,28 @@ type Owned struct {
 	Env         []string `json:"env,omitempty"`
 	Flags       []string `json:"flags,omitempty"`
 	UnkeptFlags []string `json:"unkept_flags,omitempty"`
+	// Watched is set if perch only read those flags, and was not told to use them. It then asks before it repeats one that skips permissions.
+	Watched bool `json:"watched,omitempty"`
 	// Parent is the agent that launched it.
 	Parent agent.ID `json:"parent,omitempty"`
 	Run    Run      `json:"run"`
+}
+
+// Take copies what a row says of its session.
+func (o *Owned) Take(a agent.Agent) {
+	o.Harness = a.Harness
+	o.Dir = a.Cwd
+	o.SessionID = a.SessionID
+	o.Name = a.Name
+	o.Named = a.Named
+	o.Parent = a.Parent
+}
+
+// Row is the other way round.
+func (o Owned) Row(id agent.ID) agent.Agent {
+	return agent.Agent{
+		ID: id, Parent: o.Parent, Harness: o.Harness, Name: o.Name, Named: o.Named, SessionID: o.SessionID, Cwd: o.Dir, Place: agent.Place{Kind: o.Run.Place},
+	}
 }
 
 // Run is the process or job that an owned agent lives in. A resume replaces it, and the agent keeps its id.
@@ -169,6 +192,8 @@ type Run struct {
 	PID   int       `json:"pid,omitempty"`
 	Start uint64    `json:"start,omitempty"`
 	Began time.Time `json:"began"`
+	// Holder is the multiplexer's server, or whatever else holds its terminal.
+	Holder proc.Ref `json:"holder,omitzero"`
 	// Prompted is set until the agent has been seen to take its first instruction.
 	Prompted bool `json:"prompted,omitempty"`
 	// Delivery is written by the launch and by its sender, and never by a watcher.
@@ -176,6 +201,18 @@ type Run struct {
 	// Outcome, stopped or lost, is set with Ended once the run is known to be over.
 	Outcome agent.State `json:"outcome,omitempty"`
 	Ended   time.Time   `json:"ended,omitzero"`
+}
+
+// Rebooted reports whether the machine has started since the run began.
+func (r Run) Rebooted(t proc.Table) bool {
+	first, err := t.Get(1)
+	return err == nil && first.Started.After(r.Began)
+}
+
+// WentDown reports whether a run in a terminal is over, and so is whatever held that.
+func (r Run) WentDown(t proc.Table) bool {
+	inTerminal := r.PID != 0 && r.Place != agent.PlaceHeadless && r.Place != agent.PlaceApp
+	return inTerminal && proc.Ended(t, proc.Ref{PID: r.PID, Start: r.Start}) && (proc.Ended(t, r.Holder) || r.Rebooted(t))
 }
 
 // Own records an agent that perch launched.
@@ -189,6 +226,7 @@ func (s *State) Own(id agent.ID, o Owned) {
 // Disown drops all that is kept of an agent that perch launched.
 func (s *State) Disown(id agent.ID) {
 	delete(s.Owned, id)
+	delete(s.Ends, id)
 	s.Forget(id)
 }
 
@@ -229,6 +267,7 @@ func (s *State) Restore(remembered State) bool {
 	s.Muted = union(remembered.Muted, s.Muted)
 	s.Marks = union(remembered.Marks, s.Marks)
 	s.Owned = union(remembered.Owned, s.Owned)
+	s.Ends = union(remembered.Ends, s.Ends)
 	s.Reports = union(remembered.Reports, s.Reports)
 	s.Pause = cmp.Or(s.Pause, remembered.Pause)
 	s.Quotas = NewestQuotas(time.Now(), s.Quotas, remembered.Quotas)

@@ -156,12 +156,20 @@ func (s *State) withPaths(convert func(string) string) State {
 		}
 	}
 	for id, o := range c.Owned {
-		for _, field := range []*string{&o.Program, &o.Dir, &o.Home, &o.Name} {
-			*field = convert(*field)
-		}
-		c.Owned[id] = o
+		c.Owned[id] = o.withPaths(convert)
+	}
+	for id, e := range c.Ends {
+		e.Session = e.Session.withPaths(convert)
+		c.Ends[id] = e
 	}
 	return c
+}
+
+func (o Owned) withPaths(convert func(string) string) Owned {
+	for _, field := range []*string{&o.Program, &o.Dir, &o.Home, &o.Name} {
+		*field = convert(*field)
+	}
+	return o
 }
 
 // quote spells bytes that are not UTF-8 as Go does: "/home/caf\xe9", quotation marks included.

@@ -17,9 +17,9 @@ var ErrGone = errors.New("the process has ended")
 
 // Ref names one process for good, since a pid alone is recycled.
 type Ref struct {
-	PID int
+	PID int `json:"pid"`
 	// Start is the system's start stamp, in its own unit.
-	Start uint64
+	Start uint64 `json:"start"`
 }
 
 // Process is one entry of the table.
@@ -76,6 +76,15 @@ func Find(t Table, ref Ref) (Process, error) {
 		return Process{}, ErrGone
 	}
 	return p, nil
+}
+
+// Ended reports whether a process is known to have ended. The zero Ref names none.
+func Ended(t Table, ref Ref) bool {
+	if ref.PID == 0 {
+		return false
+	}
+	_, err := Find(t, ref)
+	return errors.Is(err, ErrGone)
 }
 
 // Files is a table that can also tell what a process holds open. That of Windows cannot.
