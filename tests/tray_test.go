@@ -54,7 +54,9 @@ func TestTheMenuSortsAgentsAndAClickOpensOne(t *testing.T) {
 			"Working", "· web ·",
 			"Answer", "api asks:", "touch a_b.txt", "Yes", "No", "Open it to answer…",
 			"New agent", "api ·", "docs ·", "web ·",
-			"History", "Mark all seen", "Pause notifications", "For an hour", "Until resumed",
+			"History", "Mark all seen",
+			"Snooze or dismiss", "fix_login:", "Snooze for 10 minutes", "Keep", "Mute", "docs", "Snooze for 10 minutes", "Dismiss", "Mute",
+			"Pause notifications", "For an hour", "Until resumed",
 			"Launch at login", "Settings…", "Run a self-test", "About perch", "Quit (agents keep running)")
 		if row := tray.Await("fix_login · api"); len(row.Icon) == 0 {
 			t.Error("a row has no state mark")
@@ -64,6 +66,11 @@ func TestTheMenuSortsAgentsAndAClickOpensOne(t *testing.T) {
 		w.Eventually("a terminal on the pane of docs", func() bool {
 			return len(d.Windows()) == 1 && docs.Pane.Format("#{session_attached}") == "1"
 		})
+		tray.Await("1 needs you · 1 working · 1 idle")
+
+		choose(w, tray, "Snooze for 10 minutes")
+		tray.Await("1 working · 1 idle · 1 snoozed")
+		choose(w, tray, "End the snooze")
 		tray.Await("1 needs you · 1 working · 1 idle")
 
 		w.Signal(web.PID, syscall.SIGKILL)

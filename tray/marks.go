@@ -6,6 +6,23 @@ import (
 	"perch/core/sys/text"
 )
 
+// markedRows keeps the submenu short enough for GNOME, which opens it in place.
+const markedRows = 5
+
+// marksMenu has the lines of the most urgent rows, and then of those that are set aside.
+func marksMenu(live []agent.Agent) (entries []entry) {
+	rows := agent.Snapshot{Agents: live}.Where(func(a agent.Agent) bool { return a.WantsAttention() || a.SetAside() })
+	shown, rest := split(rows, markedRows)
+	for _, a := range shown {
+		entries = append(entries, entry{label: text.Fit(a.Name, taskWidth) + ":"})
+		for _, e := range markEntries(a) {
+			e.label = optionIndent + e.label
+			entries = append(entries, e)
+		}
+	}
+	return withRest(entries, len(rest))
+}
+
 // markEntries is what can be said of a row without going to it. Each has the same place in every row.
 func markEntries(a agent.Agent) []entry {
 	line := func(label string, op action.Op) entry {

@@ -97,6 +97,7 @@ func render(s agent.Snapshot, prompts map[wait]*agent.Prompt, now time.Time) pic
 		{submenu: "New agent", entries: folderEntries(s.Folders)},
 		{submenu: historyLabel},
 		{room: 1, entries: []entry{seen}},
+		{submenu: "Snooze or dismiss", entries: marksMenu(live)},
 		{submenu: "Pause notifications", entries: pause},
 		{room: 1, entries: resume},
 		{separator: true},

@@ -61,7 +61,7 @@ func TestEachItemDoesWhatItSays(t *testing.T) {
 		s.Problems = []agent.Problem{{Source: "tmux", Message: "hung"}}
 		d.show(s)
 		for label, want := range map[string]string{
-			"docs": "open docs", "a29": "open a29", "old": "open old", "hung": "Problem with tmux", "Mark all seen": "seen",
+			"docs · shop": "open docs", "a29": "open a29", "old": "open old", "hung": "Problem with tmux", "Mark all seen": "seen",
 			"For an hour": "pause 1h0m0s", "Until resumed": "pause 0s", "Quit": "quit", "Finished": "nothing", "Earlier": "nothing",
 		} {
 			d.click(d.find(label), want)
