@@ -42,7 +42,7 @@ func doctorFinds(w *rig.World, wanted ...string) string {
 func TestDoctorSaysWhatIsThereAndIsSafeToPaste(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		t.Log(doctorFinds(w, "note running: no", "ok settings: the defaults", "note launch at login: off", "ok claude: 2.1.",
-			"ok tmux: 3.", "ok screen: 4.", "note zellij: not found", "note tray: no session bus", "note windows: no graphical session"))
+			"note claude status line: not perch's", "ok tmux: 3.", "ok screen: 4.", "note zellij: not found", "note tray: no session bus", "note windows: no graphical session"))
 
 		d := w.Desktop()
 		w.Claude("secret-project").Say("do:bash echo secret")

@@ -34,23 +34,15 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // statusLineCommand makes no app: it runs after every reply, and must not depend on the settings or on a running perch.
 func statusLineCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "statusline [-- COMMAND]", Short: "As Claude Code's status line, note its quota, context window and cost",
-		Long: `Note Claude Code's quota, context window and cost, which it tells only to its status line.
-Print a short line, or run COMMAND with the same input and pass on its output and exit code.
-A COMMAND of one word is a shell line. In ~/.claude/settings.json:
-
-  "statusLine": {"type": "command", "command": "perch statusline"}`,
-		Example: "  perch statusline -- ~/.claude/statusline.sh\n  perch statusline -- 'jq -r .cwd | xargs basename'",
-		RunE:    runStatusLine,
-	}
+	cmd := &cobra.Command{Use: "statusline [-- COMMAND]", RunE: runStatusLine}
+	cmd.Short, cmd.Long, cmd.Example = statusLine("").Help()
 	cmd.Flags().SetInterspersed(false)
 	return cmd
 }
 
 func runStatusLine(cmd *cobra.Command, words []string) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
-		return usageError{errors.New("statusline is for Claude Code to run, and reads its JSON from standard input")}
+		return usageError{errors.New("statusline is for an agent program to run, and reads its JSON from standard input")}
 	}
 	// Whatever could be read is passed on.
 	input, _ := textOrInput(cmd.Context(), "-", os.Stdin, statusInputLimit)

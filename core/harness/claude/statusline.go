@@ -25,6 +25,7 @@ import (
 )
 
 const (
+	statusSetting = `"statusLine": {"type": "command", "command": "perch statusline"}`
 	// mostNotes bounds the sessions in the file.
 	mostNotes = 100
 	// noteGrace is how far the status line may trail a reply. Later than that, it is no longer perch's.
@@ -146,6 +147,18 @@ type StatusLine struct {
 // path is in a folder of its own, so that its writes are no change of the state folder's.
 func (s StatusLine) path() string { return filepath.Join(s.StateDir, "statusline", "claude.json") }
 
+// Help returns the words of the command's help.
+func (StatusLine) Help() (short, long, example string) {
+	short = "As Claude Code's status line, note its quota, context window and cost"
+	long = `Note Claude Code's quota, context window and cost, which it tells only to its status line.
+Print a short line, or run COMMAND with the same input and pass on its output and exit code.
+A COMMAND of one word is a shell line. In ~/.claude/settings.json:
+
+  ` + statusSetting
+	example = "  perch statusline -- ~/.claude/statusline.sh\n  perch statusline -- 'jq -r .cwd | xargs basename'"
+	return short, long, example
+}
+
 func parseStatus(input []byte) (in statusInput, err error) {
 	if harness.Decode(input, &in) != nil || !sessionIDForm.MatchString(in.SessionID) || len(in.SessionID) > 100 {
 		return in, errors.New("standard input is not what Claude Code gives its status line")
@@ -232,8 +245,8 @@ func (s StatusLine) examine(runner run.Runner) doctor.Check {
 		}
 		f := doctor.Finding{
 			Name: "claude status line", Status: doctor.Note, Detail: "not perch's, so Claude Code's quota and cost are not shown",
-			Cure: `In ~/.claude/settings.json set "statusLine": {"type": "command", "command": "perch statusline"}. ` +
-				`To keep the line that you have, use "perch statusline -- 'YOUR COMMAND'".`,
+			Cure: `In ~/.claude/settings.json set ` + statusSetting +
+				`. To keep the line that you have, use "perch statusline -- 'YOUR COMMAND'".`,
 		}
 		if sessions := harness.ReadJSON[notes](s.path()).Sessions; len(sessions) > 0 {
 			f.Status = doctor.OK
