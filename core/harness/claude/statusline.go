@@ -132,8 +132,8 @@ func (n *notes) take(in statusInput, now time.Time) bool {
 		return false
 	}
 	next.At = now
-	others := slices.DeleteFunc(n.Sessions, func(s note) bool { return s.SessionID == in.SessionID })
-	n.Sessions = append(others[max(len(others)-mostNotes+1, 0):], next)
+	n.Sessions = slices.DeleteFunc(n.Sessions, func(s note) bool { return s.SessionID == in.SessionID })
+	n.Sessions = append(n.Sessions[max(len(n.Sessions)-mostNotes+1, 0):], next)
 	n.Quotas = quotas
 	return true
 }

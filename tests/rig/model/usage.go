@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
+// Large is a reply that takes LargeTokens of context, and says that QuotaPercent of a limit is used.
 const (
-	// Large is a reply that takes LargeTokens of context, and says that QuotaPercent of a limit is used.
 	Large        = "That was large."
 	LargeTokens  = 60000
 	QuotaPercent = 41
