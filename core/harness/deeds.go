@@ -40,7 +40,8 @@ func (f *Fold) FileWritten(e Edit) {
 			earlier = append(earlier, *d.change)
 		}
 	}
-	if earlier = diff.Merge(earlier); len(earlier) > 0 {
+	earlier = diff.Merge(earlier)
+	if len(earlier) > 0 {
 		last := earlier[len(earlier)-1]
 		e.Created = last.Deleted || last.Path != path
 		e.Whole = last.Created && !last.Opaque && len(last.Hunks) == 1
