@@ -13,8 +13,12 @@ import (
 	"perch/core/sys/proc"
 )
 
-// stopTime is longer than `perch stop` takes to end an agent.
-const stopTime = 2 * time.Minute
+const (
+	// stopTime is longer than `perch stop` takes to end an agent.
+	stopTime = 2 * time.Minute
+	// atOnce is how far apart the terminals of a server that is killed may close.
+	atOnce = 100 * time.Millisecond
+)
 
 // lives follows the running agents, since what their ends will mean cannot be read once they have gone.
 type lives struct {
@@ -24,6 +28,8 @@ type lives struct {
 	// terminals holds the process on each terminal, by path, for the goroutine that hears of hangups.
 	terminals sync.Map
 	listening bool
+	// manyClosed is when several terminals last closed at once.
+	manyClosed time.Time
 }
 
 // life is one process of an agent.
@@ -87,8 +93,9 @@ func (w *Watcher) followLives(ctx context.Context, now time.Time, sightings []ha
 		if s.State != agent.Unknown {
 			l.end.Was = s.State
 		}
-		if s.Local.Job == nil {
-			l.end.Session.Run.Place = s.Place.Kind
+		// One that outlasts its multiplexer by a moment seems to be in a plain terminal.
+		if run := &l.end.Session.Run; s.Local.Job == nil && (run.Place == "" || s.Place.Kind != agent.PlaceTerminal) {
+			run.Place = s.Place.Kind
 		}
 	}
 	if len(w.lives.all) > 0 && !w.lives.listening && w.Hangups != nil {
@@ -147,7 +154,13 @@ func (w *Watcher) beginLife(ctx context.Context, s harness.Sighting) *life {
 
 // hearHangups tells a pane that was closed from one that closed because its agent had died.
 func (w *Watcher) hearHangups(ctx context.Context) {
+	var last time.Time
 	err := w.Hangups(ctx, func(tty string) {
+		now := time.Now()
+		if now.Sub(last) < atOnce {
+			go w.post(func() { w.lives.manyClosed = now })
+		}
+		last = now
 		ref, known := w.lives.terminals.LoadAndDelete(tty)
 		if !known || proc.Ended(w.Table, ref.(proc.Ref)) {
 			return
@@ -217,6 +230,11 @@ func (w *Watcher) settleEnds(now time.Time, found *findings) {
 		if due := e.At.Add(state.SettleTime); e.Cause == state.Unsettled && now.Before(due) && !ahead(e.At, now) {
 			found.again = agent.Earliest(found.again, due)
 			continue
+		}
+		// A program may die too fast for its own hangup to be heard first. Its server then had other panes to live for.
+		if e.Cause == state.Unsettled && !e.Sudden() && e.At.Sub(w.lives.manyClosed).Abs() < 3*state.SettleTime {
+			e.HungUp = true
+			w.amendEnd(id, e)
 		}
 		judged := e
 		judged.Cause = current.CauseOf(id, w.Table, w.started.After(e.At))
