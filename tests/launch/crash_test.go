@@ -54,6 +54,7 @@ func TestACrashStaysUntilItIsResumedAndARestartIsUndoneOnce(t *testing.T) {
 		asking := w.OnPty(rig.PerchCommand("resume", "--anyway", id))
 		w.AwaitScreen(asking, "[y/N]")
 		asking.Type("y" + rig.Enter)
+		w.AwaitScreen(asking, "Resumed")
 		after := list.Await(row, rig.State(agent.Idle))
 		args, _ := proc.System{}.Args(after.PID)
 		env, _ := proc.System{}.Env(after.PID, "CLAUDE_CONFIG_DIR")
