@@ -189,7 +189,7 @@ func TestAnEndedSessionStaysForAMinute(t *testing.T) {
 		quitter, list, stopped := listedSession(w)
 		victim := w.Claude("web")
 		victim.Say("do:bash")
-		lost := rig.ID(list.Await(rig.PID(victim.PID), rig.State(agent.Waiting)).ID)
+		lost := list.Await(rig.PID(victim.PID), rig.State(agent.Waiting)).ID
 
 		w.Check(os.Rename(quitter.EntryPath(), "/tmp/entry"))
 		list.Await(stopped, rig.State(agent.Unknown), rig.PID(quitter.PID))
@@ -201,9 +201,12 @@ func TestAnEndedSessionStaysForAMinute(t *testing.T) {
 		list.Await(stopped, rig.State(agent.Stopped), rig.Group(agent.GroupEarlier))
 		// Its file stays, and goes on saying that it waits.
 		w.Signal(victim.PID, syscall.SIGKILL)
-		list.Await(lost, rig.State(agent.Lost), rig.Group(agent.GroupEarlier))
+		list.Await(rig.ID(lost), rig.State(agent.Lost), rig.Group(agent.GroupNeedsYou))
 
 		w.Throughout(time.Until(ended.Add(40*time.Second)), "both rows stay", func() bool { return len(list.Now().Agents) == 2 })
+		list.AwaitNone(stopped)
+		// A crash outlasts the minute.
+		w.MustPerch("dismiss", string(lost))
 		list.AwaitNone()
 	})
 }
