@@ -45,7 +45,7 @@ func (c *conversation) takeWork(at time.Time, call, result block) {
 			c.CommandPrinted(at, o.Query, o.Result)
 		case !o.Success:
 		case result.Name == "editor" && file != nil:
-			e := harness.Edit{At: at, Path: file[2] + file[3] + file[4], Created: file[1] != "", After: call.Input.NewText, New: call.Input.NewText}
+			e := harness.Edit{At: at, ID: call.ID, Path: file[2] + file[3] + file[4], Created: file[1] != "", After: call.Input.NewText, New: call.Input.NewText}
 			if file[4] != "" {
 				e.New += "\n"
 			} else {

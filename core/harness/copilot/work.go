@@ -53,7 +53,7 @@ func (h *history) takeCommand(e event, called arguments) {
 		h.endShell(e, called.Shell, ended)
 		return
 	}
-	h.CommandRan(e.At, e.Data.CallID, ended != nil && *ended != 0)
+	h.CommandRan(e.At, "", ended != nil && *ended != 0)
 	h.CommandPrinted(e.At, called.Command, output)
 	if started := backgroundShell.FindStringSubmatch(output); started != nil && ended == nil {
 		h.shells[[2]string{e.Subagent, started[1] + started[2]}] = called.Command
@@ -114,6 +114,7 @@ func (h *history) takeEdits(e event, called arguments) {
 			edit = harness.Edit{Path: edit.Path, Created: true, After: *called.FileText}
 		}
 		edit.At = e.At
+		edit.ID = e.ID
 		if edit.Path != "" && !harness.IsWithin(h.dir, edit.Path) {
 			h.FileEdited(edit)
 		}

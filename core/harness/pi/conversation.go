@@ -89,7 +89,7 @@ func (c *conversation) takeMessage(r record) {
 		c.Remarked(at, "!"+m.Command)
 	case "toolResult":
 		c.CallEnded(m.ToolCallID)
-		c.takeWork(at, m)
+		c.takeWork(r)
 		c.TurnWentOn(at)
 	case "assistant":
 		c.takeReply(r)

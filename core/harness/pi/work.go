@@ -4,13 +4,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"perch/core/harness"
 )
 
 // takeWork reads the result of a call. Pi 1.11 records neither what a write replaces, nor whether it makes a new file.
-func (c *conversation) takeWork(at time.Time, result message) {
+func (c *conversation) takeWork(r record) {
+	at, result := r.Timestamp, r.Message
 	in := c.inputs[result.ToolCallID]
 	delete(c.inputs, result.ToolCallID)
 	switch {
@@ -18,7 +18,7 @@ func (c *conversation) takeWork(at time.Time, result message) {
 		c.CommandRan(at, "", result.IsError)
 		c.CommandPrinted(at, in.Command, result.words())
 	case !result.IsError && (result.ToolName == "edit" || result.ToolName == "write"):
-		c.FileEdited(harness.Edit{At: at, Path: c.abs(in.Path), Patch: result.Details.Patch, Opaque: result.Details.Patch == ""})
+		c.FileEdited(harness.Edit{At: at, ID: r.ID, Path: c.abs(in.Path), Patch: result.Details.Patch, Opaque: result.Details.Patch == ""})
 	}
 }
 

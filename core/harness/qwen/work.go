@@ -23,18 +23,18 @@ func (c *chat) takeWork(at time.Time, r record) {
 	result := r.ToolCallResult
 	switch shown := result.ResultDisplay; {
 	case shown.Type == "shell_result":
-		c.CommandRan(at, result.CallID, shown.ExitCode != 0)
+		c.CommandRan(at, "", shown.ExitCode != 0)
 		c.CommandPrinted(at, c.inputs[result.CallID].Command, shown.Output)
 	case shown.Type == "task_execution":
 		// A subagent's calls are not in this file.
 		c.RecordLost()
 	case shown.FilePath != "" && result.Status == "success":
-		e := harness.Edit{At: at, ID: result.CallID, Path: shown.FilePath, Whole: !shown.TruncatedForSession, Opaque: shown.FileDiffTruncated}
+		e := harness.Edit{At: at, ID: r.UUID, Path: shown.FilePath, Whole: !shown.TruncatedForSession, Opaque: shown.FileDiffTruncated}
 		e.Before = shown.OriginalContent
 		e.After = shown.NewContent
 		e.Patch = shown.FileDiff
 		for _, p := range r.Message.Parts {
-			e.Created = e.Created || harness.StartsWith(p.FunctionResponse.Response.Output, "Created new file", "Successfully created")
+			e.Created = e.Created || harness.StartsWith(p.FunctionResponse.Response.Output, "created new file", "successfully created")
 		}
 		c.FileEdited(e)
 	}
