@@ -45,6 +45,14 @@ func TestKilo(t *testing.T) {
 		wantFiles(s, dir, "a.made")
 		s.wantSaid("Refused: bash: touch b.made", "do:ask", model.Question+" Blue")
 
+		w.WriteFile(dir+"/old", "\ta\n\tb\n")
+		w.WriteFile(dir+"/whole", "a\nb\n")
+		before := w.Baseline(dir)
+		s.do("send", rig.Calls("edit", map[string]string{"filePath": "old", "oldString": "b", "newString": "c"},
+			"write", map[string]string{"filePath": "whole", "content": "a\nz\n"}, "write", map[string]string{"filePath": "new", "content": "x"}))
+		before.WantCounts(list.Await(rig.ID(s.id), rig.State(agent.Done), rig.Receipt("3 files  +3 −2")).Receipt)
+		before.WantPatch(w.Exits(rig.PerchCommand("diff", string(s.id)), 0).Stdout)
+
 		s.outlastASubagent()
 		s.interruptARetry()
 

@@ -51,6 +51,19 @@ func (s *session) read(parts ...string) {
 	s.w.WantIn(s.w.MustPerch("read", string(s.id), "-n", "50"), parts...)
 }
 
+// wantWork has it make some calls, and checks its receipt and its diff against git.
+func (s *session) wantWork(receipt string, approve func(), namesAndInputs ...any) {
+	s.w.T.Helper()
+	s.w.WriteFile(rig.Home+"/api/old", "a\n\tb\nc\n")
+	before := s.w.Baseline(rig.Home + "/api")
+	s.say(rig.Calls(namesAndInputs...))
+	approve()
+	before.WantCounts(s.await(rig.State(agent.Done), rig.Receipt(receipt)).Receipt)
+	before.WantPatch(s.w.Exits(rig.PerchCommand("diff", string(s.id)), 0).Stdout)
+}
+
+type input = map[string]any
+
 func (s *session) wantRows(count int) {
 	s.w.T.Helper()
 	if all := s.w.Ls("--all"); len(all.Agents) != count || len(all.Problems) > 0 {
@@ -67,7 +80,7 @@ func TestQwenCodeThroughItsStates(t *testing.T) {
 		w.UseQwen()
 		w.Setenv("QWEN_CODE_ENABLE_AGENT_TEAM", "1")
 		w.Daemon()
-		s := start(w, w.Watch("--all"), "work", "qwen --allowed-tools monitor,cron_create,team_create,agent", "Type your message")
+		s := start(w, w.Watch("--all"), "work", "qwen --allowed-tools monitor,cron_create,team_create,agent,edit,write_file,'run_shell_command(false)'", "Type your message")
 
 		s.say(`do:tool run_shell_command {"command":"touch a.txt"}`)
 		s.await(rig.Harness("qwen"), rig.Need(agent.NeedApproval), rig.Detail("touch a.txt"))
@@ -82,6 +95,10 @@ func TestQwenCodeThroughItsStates(t *testing.T) {
 		s.Type(rig.Enter)
 		s.await(rig.State(agent.Done), rig.Detail(model.AfterTool))
 		s.read("Refused: run_shell_command: touch a.txt", "Which? → Green", model.AfterTool)
+
+		s.wantWork("2 files  +2 −1 · 1 failed command", func() {},
+			"read_file", input{"file_path": rig.Home + "/api/old"}, "edit", input{"file_path": rig.Home + "/api/old", "old_string": "b", "new_string": "B"},
+			"write_file", input{"file_path": rig.Home + "/api/new", "content": "x\n"}, "run_shell_command", input{"command": "false"})
 
 		s.say(`do:tool monitor {"command":"until [ -e built ]; do sleep 0.1; done"}`)
 		s.await(pending(agent.OnTask), rig.Detail("monitor: until"))
@@ -117,7 +134,7 @@ func TestPiThroughItsStates(t *testing.T) {
 		w.WriteFile(rig.Home+"/.pi/agent/extensions/ask.js",
 			`export default (pi) => {
 				pi.on("session_start", (_, ctx) => ctx.ui.notify("It takes messages"))
-				pi.on("tool_call", async (call, ctx) => { await ctx.ui.confirm("Run it?", call.toolName) })
+				pi.on("tool_call", async (call, ctx) => { if (call.input.command?.startsWith("touch")) await ctx.ui.confirm("Run it?", call.toolName) })
 			}`)
 		w.Daemon()
 		list := w.Watch("--all")
@@ -134,6 +151,8 @@ func TestPiThroughItsStates(t *testing.T) {
 		second.await(rig.State(agent.Done), rig.Detail("The second has finished"))
 		s.read("do:bash touch a.txt", model.AfterTool)
 		s.wantRows(2)
+		s.wantWork("1 file  +1 −1 · 1 failed command", func() {},
+			"edit", input{"path": "old", "edits": []input{{"oldText": "b", "newText": "B"}}}, "bash", input{"command": "false"})
 
 		s.say("do:err 503")
 		s.await(pending(agent.OnRetry), rig.Detail("Retry 1"))
@@ -166,6 +185,8 @@ func TestClineThroughItsStates(t *testing.T) {
 		// The first has started a hub, which runs the second's session under its own pid.
 		w.Eventually("the hub", func() bool { return rig.Exists(rig.Home, ".cline/data/locks/hub/production.json") })
 		second := start(w, list, "two", command, ready)
+		// It loses an Enter while the hub makes its session.
+		second.await(rig.Match{Words: "a session", Holds: func(a agent.Agent) bool { return a.SessionID != "" }})
 		second.say(`do:tool ask_question {"question":"Which?","options":["Green","Blue"]}`)
 		second.await(rig.Need(agent.NeedQuestion), rig.Detail("Which?"))
 		s.wantRows(2)
@@ -178,6 +199,15 @@ func TestClineThroughItsStates(t *testing.T) {
 		second.Type(rig.Enter)
 		second.await(rig.State(agent.Done))
 		second.read("Which? → Green")
+		second.say(`do:tool run_commands {"commands":["false","true"]}`)
+		w.AwaitScreen(second, "[n] Deny")
+		second.Type("y")
+		second.await(rig.State(agent.Done), rig.Receipt("1 failed command"))
+
+		s.wantWork("1 file  +1 −1", func() {
+			w.AwaitScreen(s, "[n] Deny")
+			s.Type("y")
+		}, "editor", input{"path": rig.Home + "/api/old", "old_text": "b", "new_text": "B"})
 
 		s.say("do:slow do:err")
 		s.await(rig.State(agent.Working))
