@@ -100,7 +100,7 @@ func TestANewerPerchTakesOverAndBringsAlertsBackSilently(t *testing.T) {
 		api.Say("do:bash touch one.txt")
 		bot.Say("do:ask")
 		d.AwaitNotification("Bash: touch one.txt")
-		old.Await("2 need you")
+		old.Await("1 need", "1 muted")
 		w.Exits(rig.PerchCommand(), 0, "already running")
 
 		sent := len(d.Sent())
@@ -110,7 +110,7 @@ func TestANewerPerchTakesOverAndBringsAlertsBackSilently(t *testing.T) {
 			t.Errorf("the older perch: %v", ended)
 		}
 		tray.Await("bot", "muted")
-		tray.Await("2 need you")
+		tray.Await("1 need", "1 muted")
 		w.Eventually("the alert to come back", func() bool { return len(d.Sent()) > sent })
 		for _, n := range d.Sent()[sent:] {
 			if !strings.Contains(n.Body, "touch one.txt") || n.Hints["suppress-sound"].Value() != true {
