@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"perch/core/sys/run"
 )
 
 // OpenSSH 9 passes no -o to the ssh that it starts for a jump host, so BatchMode does not hold there. That one would open a dialog,
@@ -22,7 +24,7 @@ const (
 
 func askpassVariables() []string {
 	self, _ := os.Executable()
-	return []string{"SSH_ASKPASS=" + self, "SSH_ASKPASS_REQUIRE=force", askpassVariable + "=1"}
+	return []string{"SSH_ASKPASS=" + run.Surviving(run.System{}, self), "SSH_ASKPASS_REQUIRE=force", askpassVariable + "=1"}
 }
 
 // IsAskpass reports whether ssh started this perch to ask the person something. A question is one argument of several words.
