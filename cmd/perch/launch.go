@@ -32,7 +32,7 @@ import (
 
 func launchCommands() commandGroup {
 	return commandGroup{"Start agents", []*cobra.Command{
-		newCommand(), resumeCommand(), adoptCommand(), layoutCommand(), muxCommand(), paneCommand(), senderCommand(), editorCommand(), hostCommand(),
+		newCommand(), resumeCommand(), adoptCommand(), layoutCommand(), muxCommand(), paneCommand(), senderCommand(start.SenderCommand, act.Local.SendFirstPrompt), senderCommand(start.HeldSenderCommand, act.Local.SendHeld), editorCommand(), hostCommand(),
 	}}
 }
 
@@ -108,13 +108,13 @@ func paneCommand() *cobra.Command {
 	}
 }
 
-func senderCommand() *cobra.Command {
+func senderCommand(name string, send func(act.Local, context.Context, agent.ID) error) *cobra.Command {
 	return &cobra.Command{
-		Use: start.SenderCommand + " ID", Hidden: true, Args: takes("ID"),
+		Use: name + " ID", Hidden: true, Args: takes("ID"),
 		RunE: withApp(func(a *app, args []string) error {
 			// Under a name of its own, `pkill -x perch` meant for the tray drops no prompt. Only Linux allows it.
 			_ = os.WriteFile("/proc/self/comm", []byte("perch-prompt"), 0)
-			return a.actor.Local.SendFirstPrompt(a.ctx, agent.ID(args[0]))
+			return send(a.actor.Local, a.ctx, agent.ID(args[0]))
 		}),
 	}
 }

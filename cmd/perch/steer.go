@@ -115,15 +115,29 @@ func parseNumbers(list string) ([]int, error) {
 }
 
 func sendCommand() *cobra.Command {
-	var raw bool
+	var raw, whenDone, cancel bool
 	cmd := &cobra.Command{
 		Use: "send AGENT TEXT", Short: "Send an agent a message; TEXT may be - for standard input",
 		Example: `  perch send api "Run the tests again"
   perch send api - < review.md
-  perch send api --raw /compact`,
-		Args: takes("AGENT", "TEXT"), ValidArgsFunction: completeAgent,
+  perch send api --raw /compact
+  perch send api --when-done "Now open a pull request"
+  perch send --cancel api`,
+		ValidArgsFunction: completeAgent,
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case cancel && (raw || whenDone):
+				return errors.New("--cancel goes with no other flag")
+			case cancel:
+				return takes("AGENT")(cmd, args)
+			}
+			return takes("AGENT", "TEXT")(cmd, args)
+		},
 	}
 	cmd.RunE = withApp(func(a *app, args []string) error {
+		if cancel {
+			return a.cancelHeld(args[0])
+		}
 		message, err := textOrInput(a.ctx, args[1], cmd.InOrStdin(), agent.MaxText)
 		if err != nil {
 			return err
@@ -132,10 +146,16 @@ func sendCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result, err := a.actor.Steer(a.ctx, list, target, action.Request{Op: action.Send, Text: []byte(message), Raw: raw})
+		request := action.Request{Op: action.Send, Text: []byte(message), Raw: raw}
+		if whenDone {
+			request.Op = action.Hold
+		}
+		result, err := a.actor.Steer(a.ctx, list, target, request)
 		switch {
 		case err != nil:
 			return cannot("send to", target, err)
+		case result.Held:
+			fmt.Fprintf(a.out, "Held until %s has finished. `perch send --cancel %s` takes it back.\n", target.Name, target.ID)
 		case result.Queued:
 			fmt.Fprintf(a.out, "Queued for %s, which is working.\n", target.Name)
 		default:
@@ -144,7 +164,28 @@ func sendCommand() *cobra.Command {
 		return nil
 	})
 	cmd.Flags().BoolVar(&raw, "raw", false, "let the agent's program run it as a /command or a !command")
+	cmd.Flags().BoolVar(&whenDone, "when-done", false, "hold it until the turn has finished well")
+	cmd.Flags().BoolVar(&cancel, "cancel", false, "print the held message, and drop it")
 	return cmd
+}
+
+// cancelHeld prints only the text, so that it can be piped to another `perch send`.
+func (a *app) cancelHeld(query string) error {
+	list, target, err := a.resolve(query, act.ResolveWhole)
+	if err != nil {
+		// The message outlasts its agent's row.
+		former, unknown := act.ResolveWhole(a.actor.Local.Addressees(), query)
+		if _, listed := list.Find(former.ID); unknown != nil || listed {
+			return err
+		}
+		target = former
+	}
+	result, err := a.actor.Do(a.ctx, list, target, action.Request{Op: action.Cancel})
+	if err != nil {
+		return cannot("cancel a message to", target, err)
+	}
+	_, err = fmt.Fprintln(a.out, result.Text)
+	return err
 }
 
 func interruptCommand() *cobra.Command {

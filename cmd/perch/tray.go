@@ -43,6 +43,7 @@ func runTray(a *app, _ []string) error {
 			Report: func(err error) { watcher.SetProblem(notificationsSource, err) }, Responded: d.noteResponse,
 		})
 		a.running.Go(func() { d.notifier.Serve(a.ctx, watcher.Subscribe(a.ctx)) })
+		a.running.Go(func() { notify.HandedBack(a.ctx, watcher.Subscribe(a.ctx), d.notifier.Tell) })
 		go d.welcome()
 		a.selfTests.open(d)
 		defer a.selfTests.close()

@@ -70,6 +70,8 @@ func (x Actor) Steer(ctx context.Context, list agent.Snapshot, a agent.Agent, r 
 	switch {
 	// After a queued message, or between two questions of a set, the row stays as it is.
 	case err != nil, result.Queued, result.Prompt != nil:
+	case result.Held, r.Op == action.Cancel:
+		x.Feed.until(ctx, listLag, a, func(a agent.Agent) bool { return (a.HeldMessage != "") == result.Held })
 	case r.Op == action.Stop:
 		// A launcher, such as Gemini CLI's first process, holds the row for a moment after the agent has gone.
 		x.Feed.until(ctx, steer.DefaultGrace, a, func(a agent.Agent) bool { return a.PID == 0 && (!a.Remote() || a.Local.Remote.Dormant) })

@@ -16,12 +16,8 @@ import (
 	"perch/core/store/state"
 )
 
-const (
-	// firstPromptLimit is how long an agent may neither take its first prompt nor be at a dialog or at work.
-	firstPromptLimit = 2 * time.Minute
-	// steadyFor is how long it must have looked ready. Gemini CLI 0.72 draws its input box a moment before the trust dialog.
-	steadyFor = 500 * time.Millisecond
-)
+// firstPromptLimit is how long an agent may neither take its first prompt nor be at a dialog or at work.
+const firstPromptLimit = 2 * time.Minute
 
 // SendFirstPrompt types the prompt that an agent was launched with, once, as soon as the agent can take it.
 // If it cannot, the text stays in its file and the list says so.
@@ -42,7 +38,7 @@ func (l Local) SendFirstPrompt(ctx context.Context, id agent.ID) (err error) {
 			slog.Warn("cannot remove a first prompt's file", "error", err)
 		}
 	}}
-	failure := whenReady(ctx, l.Feed(ctx), id, func(a agent.Agent) (again bool, err error) {
+	failure := whenReady(ctx, l.Feed(ctx), id, firstPromptReadiness, func(a agent.Agent) (again bool, err error) {
 		tried := time.Now()
 		first.Offer = ""
 		// An editor that has failed once, as where its key is bound to something else, gives way to a paste.
@@ -103,46 +99,17 @@ func (l Local) becomeSender(id agent.ID) error {
 	return refusal
 }
 
-// whenReady calls send each time that the agent has looked ready for a moment, until send wants no other try.
-// A dialog or a turn may last for any time; anything else counts against the limit.
-func whenReady(ctx context.Context, snapshots <-chan agent.Snapshot, id agent.ID, send func(agent.Agent) (again bool, err error)) error {
-	var a agent.Agent
-	var steady <-chan time.Time
-	expired := time.After(firstPromptLimit)
-	obstacle := errors.New("it did not get as far as its input box")
-	for {
-		select {
-		case <-ctx.Done():
-			return errors.New("perch was ended while it waited")
-		case <-expired:
-			return obstacle
-		case <-steady:
-			again, err := send(a)
-			if !again {
-				return err
-			}
-			slog.Debug("the first prompt waits", "agent", id, "error", withoutText(action.Send, err))
-			obstacle = err
-			steady = time.After(2 * steadyFor)
-		case list := <-snapshots:
-			now, listed := list.Find(id)
-			if now.State.Ended() || !listed && a.ID != "" {
-				return agent.ErrEnded
-			}
-			a = now
-			switch {
-			case a.State == agent.Waiting || a.State == agent.Working:
-				expired = nil
-			case expired == nil:
-				expired = time.After(firstPromptLimit)
-			}
-			// A running perch of an older version says only that it is idle.
-			switch ready := a.Local.FirstPrompt == agent.FirstPromptDue || a.State == agent.Idle; {
-			case !ready:
-				steady = nil
-			case steady == nil:
-				steady = time.After(steadyFor)
-			}
-		}
+// firstPromptReadiness lets a dialog or a turn last for any time. Anything else counts against the limit.
+func firstPromptReadiness(a agent.Agent, gone bool) readiness {
+	switch {
+	case gone:
+		return readiness{obstacle: agent.ErrEnded}
+	case a.State == agent.Waiting, a.State == agent.Working:
+		return readiness{}
+	}
+	return readiness{
+		// A running perch of an older version says only that it is idle.
+		ready:    a.Local.FirstPrompt == agent.FirstPromptDue || a.State == agent.Idle,
+		obstacle: errors.New("it did not get as far as its input box"), limit: firstPromptLimit,
 	}
 }

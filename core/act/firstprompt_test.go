@@ -22,7 +22,7 @@ func TestAFirstPromptOutwaitsADialogButNotAScreenThatTakesNothing(t *testing.T) 
 			show(agent.Unknown, agent.FirstPromptDue, 0)
 		}()
 		began, draft := time.Now(), errors.New("a draft")
-		err := whenReady(t.Context(), snapshots, "a", func(agent.Agent) (bool, error) {
+		err := whenReady(t.Context(), snapshots, "a", firstPromptReadiness, func(agent.Agent) (bool, error) {
 			if time.Since(began) < time.Hour {
 				t.Fatal("it was tried before the dialog had gone")
 			}

@@ -59,6 +59,9 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 		done, err := l.Gate.Answer(ctx, a, steer.Answer{
 			Fingerprint: r.Fingerprint, Numbers: r.Numbers, Text: string(r.Text), Dialogs: r.Dialogs, Barred: r.Barred,
 		})
+		if done.Denied && !agent.Refused(err) {
+			l.handBack(a, errDenied)
+		}
 		if done.Uninstructed {
 			l.noteRefusal(a)
 		}
@@ -66,6 +69,7 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 	case action.Decide:
 		err = l.Gate.Decide(ctx, a, agent.Ask{Agent: a.ID, WaitID: r.WaitID, Call: r.Call}, r.Allow)
 		if err == nil && !r.Allow {
+			l.handBack(a, errDenied)
 			l.noteRefusal(a)
 		}
 	case action.Send:
@@ -73,8 +77,15 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 		if err == nil {
 			l.noteInstruction(a)
 		}
+	case action.Hold:
+		return l.hold(ctx, a, r)
+	case action.Cancel:
+		result.Text, err = l.cancelHeld(a.ID)
 	case action.Interrupt:
 		result.Text, err = l.Gate.Interrupt(ctx, a)
+		if err == nil {
+			l.handBack(a, errUnfinished)
+		}
 	case action.Stop:
 		result.Forced, err = l.stop(ctx, a, r.Grace)
 	case action.See:

@@ -108,6 +108,10 @@ type Local struct {
 	WorkOutlives bool `json:"work_outlives,omitempty"`
 	// FirstPrompt is set until the prompt that perch launched it with has gone in.
 	FirstPrompt FirstPrompt `json:"first_prompt,omitempty"`
+	// Reply is set on an idle row that was done until the person saw it.
+	Reply Reply `json:"reply,omitempty"`
+	// Followed is set while a perch stands by to send the held message.
+	Followed bool `json:"followed,omitempty"`
 	// Behind names the program, such as ssh or docker, whose screen is all that is known of the agent. The pid is that program's.
 	Behind string `json:"behind,omitempty"`
 	// Version is that of the agent's program, if its files say.
@@ -163,6 +167,29 @@ const (
 	// FirstPromptDue can be typed now.
 	FirstPromptDue FirstPrompt = "due"
 )
+
+// Reply is how a finished turn ended.
+type Reply string
+
+const (
+	// ReplyPlain asks nothing, so a held message may follow it.
+	ReplyPlain Reply = "plain"
+	// ReplyAsks ends in a question, which the next message would be taken to answer.
+	ReplyAsks Reply = "asks"
+)
+
+// Reply returns how the last turn ended, and nothing unless the agent is at rest after a reply.
+func (a Agent) Reply() Reply {
+	switch {
+	case a.State == Idle:
+		return a.Local.Reply
+	case a.State != Done:
+		return ""
+	case a.Asks != "":
+		return ReplyAsks
+	}
+	return ReplyPlain
+}
 
 // Focus says whether the person is looking at an agent.
 type Focus string

@@ -33,7 +33,7 @@ func (a Agent) Heading() Group {
 func (a Agent) OutlastsALook() bool {
 	asks := a.State == Done && a.Asks != ""
 	crashed := a.State == Lost && a.Local.Crashed
-	return a.State == Waiting || a.State == Failed || asks || crashed || a.Stalled == StallRefused || a.Kept
+	return a.State == Waiting || a.State == Failed || asks || crashed || a.Stalled == StallRefused || a.Stalled == StallHandedBack || a.Kept
 }
 
 // AtPrompt reports whether a process is blocked on the person, which no dismissal changes.

@@ -34,6 +34,9 @@ type Problem struct {
 	Machine string `json:"machine,omitempty"`
 }
 
+// HandedBack begins the Source of a problem that tells of a held message which could not be sent.
+const HandedBack = "held message"
+
 // Where returns the rows that match, in a slice of their own that is never nil.
 func (s Snapshot) Where(matches func(Agent) bool) []Agent {
 	rows := []Agent{}

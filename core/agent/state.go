@@ -108,6 +108,8 @@ const (
 	StallDraft Stall = "draft"
 	// StallSilent is a turn that has been silent unusually long.
 	StallSilent Stall = "silent"
+	// StallHandedBack had a held message, which could not be sent.
+	StallHandedBack Stall = "handed_back"
 )
 
 // Describe words it for a row. It is empty for no stall, and for one that this perch does not know.
@@ -117,6 +119,8 @@ func (s Stall) Describe() string {
 		return "refused, awaits an instruction"
 	case StallDraft:
 		return "message not sent"
+	case StallHandedBack:
+		return "held message not sent"
 	case StallSilent:
 		return "silent unusually long"
 	}

@@ -109,6 +109,12 @@ type Reserver interface {
 	Reserve(ctx context.Context) (release func(), err error)
 }
 
+// Restricted is a Typist that lets only some callers type.
+type Restricted interface {
+	// MayType returns the refusal that this caller's keys would meet. It types nothing.
+	MayType(ctx context.Context) error
+}
+
 // Attended is a Typist that cannot be reserved, and can say whether somebody could be typing in it.
 type Attended interface {
 	// Attended reports whether an attached terminal may have its keyboard on the pane.

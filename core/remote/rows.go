@@ -167,6 +167,7 @@ func (m machine) admit(r Row) agent.Agent {
 		FailedCommands: max(r.Receipt.FailedCommands, 0), PullRequest: line(r.Receipt.PullRequest, nameWidth), Partial: r.Receipt.Partial,
 	}
 	a.Asks = line(r.Asks, detailWidth)
+	a.HeldMessage = line(r.HeldMessage, nameWidth)
 	a.Overlaps = m.admitOverlaps(r.Overlaps)
 	a.Usage = r.Usage.Cleaned(line)
 	if a.State == agent.Failed {

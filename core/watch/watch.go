@@ -61,6 +61,8 @@ type Config struct {
 	WindowTitles func(context.Context, []proc.Process) map[proc.Ref]desktop.Title
 	// Resident is set in the one instance that stays running. Only it sweeps what is stored of agents that have left.
 	Resident bool
+	// StartSender starts a process that sends an agent's held message. It is called off the loop. Nil replaces no sender that has ended.
+	StartSender func(agent.ID)
 	// Once is set when only the first snapshot is wanted.
 	Once bool
 	// Subject, if set, is the pid of the agent that this snapshot is wanted for.
@@ -104,6 +106,8 @@ type Watcher struct {
 	folders   folders
 	// reported holds the failures of other parts of perch, by source.
 	reported map[string]error
+	// replaced holds when each sender of a held message that has ended was started again.
+	replaced map[proc.Ref]time.Time
 	// ownedRows holds the id under which an observer last reported each owned agent.
 	ownedRows map[agent.ID]agent.ID
 
@@ -225,6 +229,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	w.applyReports(now, &found)
 	w.noteSilences(now, changed, &found)
 	w.settleEnds(now, &found)
+	w.followHeld(now, &found)
 	w.files.Watch(slices.Concat(found.paths, followed, []string{w.State.Dir, w.State.Path()}))
 	w.watchExits(ctx, found.processes)
 

@@ -29,7 +29,7 @@ var (
 		"interrupt_claude_session(session) destroys",
 		"launch_claude_session(agent directory name place prompt) destroys",
 		"open_claude_session(session)",
-		"send_to_claude_session(message session) destroys",
+		"send_to_claude_session(cancel message session when_done) destroys",
 	}
 )
 
@@ -113,6 +113,8 @@ func assistantStory(w *rig.World, c client) {
 	if c.call("wait_for_claude_session", args{"session": "api", "timeout_seconds": 0.5}, "The time ran out. api is working").Data.Reached {
 		t.Error("a wait that timed out counts as reached")
 	}
+	c.call("send_to_claude_session", args{"session": "api", "message": "and then this", "when_done": true}, "held until api has finished")
+	c.call("send_to_claude_session", args{"session": "api", "message": "", "cancel": true}, "Dropped the message")
 	c.call("interrupt_claude_session", api, "Interrupted api.")
 	c.call("wait_for_claude_session", args{"session": "api", "states": []string{"Idle"}}, "api is idle")
 

@@ -43,6 +43,7 @@ func TestFromATuiosPanePerchHasThatPanesGrantsAndPassesNoneOn(t *testing.T) {
 		prompt := w.AwaitPrompt(string(row.ID), "notes.txt")
 		answer := "echo $(perch answer " + string(row.ID) + " 1 --fingerprint " + prompt.Fingerprint + " 2>&1; echo exit $?)"
 		w.WantIn(ask(w, own, answer), tuiostest.RespondCure, "exit 3")
+		w.WantIn(ask(w, own, "echo $(perch send --when-done "+string(row.ID)+" later 2>&1; echo exit $?)"), tuiostest.RespondCure, "exit 3")
 		equal(w, "the wait", rig.Rows(w.Ls("--all"), rig.PID(api.PID))[0].WaitID, row.WaitID)
 		own.call("set-pane-grants", tuiostest.Params{"grants": []string{"respond"}}, nil)
 		w.WantIn(ask(w, own, answer), "exit 0")

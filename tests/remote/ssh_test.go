@@ -63,6 +63,9 @@ func TestAnAgentOverSSH(t *testing.T) {
 		w.Check(json.Unmarshal([]byte(expect(w, 0, "first.txt", "prompt", id, "--json")), &prompt))
 		expect(w, 3, "", "answer", id, "1", "--fingerprint", "0123456789abcdef")
 		expect(w, 3, "", "send", id, "not while it asks")
+		expect(w, 0, "Held until", "send", id, "--when-done", "not yet")
+		list.Await(rig.Holding("not yet"))
+		expect(w, 0, "not yet", "send", "--cancel", id)
 		if existsOnFar(w, "first.txt") || len(d.Sent()) != alerts {
 			t.Fatalf("something was approved, or told twice: %v", d.Sent())
 		}

@@ -167,19 +167,22 @@ func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Pl
 		return "", err
 	}
 	if err == nil && prompt != "" {
-		l.startSender(id)
+		if err := l.StartSender(SenderCommand, id); err != nil {
+			l.warn(fmt.Sprintf("The prompt cannot be sent (%s). It is kept in %s.", err, l.State.PromptPath(id)))
+		}
 	}
 	return id, err
 }
 
-// SenderCommand is the hidden command that types a first prompt, with the agent's id as its argument.
-const SenderCommand = "first-prompt"
+// The hidden commands that type a first prompt and a held message, with the agent's id as their argument.
+const (
+	SenderCommand     = "first-prompt"
+	HeldSenderCommand = "held-message"
+)
 
-// startSender leaves the prompt to a process of its own, since a dialog may hold the agent up for long after the launch has returned.
-func (l Launcher) startSender(id agent.ID) {
-	if err := l.Runner.Start(run.Command{Argv: []string{l.Self, SenderCommand, string(id)}, Dir: l.State.Dir}); err != nil {
-		l.warn(fmt.Sprintf("The prompt cannot be sent (%s). It is kept in %s.", err, l.State.PromptPath(id)))
-	}
+// StartSender leaves a message to a process of its own, since the agent may not be ready for long after this one has ended.
+func (l Launcher) StartSender(command string, id agent.ID) error {
+	return l.Runner.Start(run.Command{Argv: []string{l.Self, command, string(id)}, Dir: l.State.Dir})
 }
 
 // openPane runs an agent in a new window. It calls ready once the pane is there, which may add to env, and only then starts the program.

@@ -13,6 +13,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/mux"
 	"perch/core/sys/proc"
 	"perch/core/sys/text"
 )
@@ -27,6 +28,9 @@ type Message struct {
 	Raw bool
 	// Patience bounds the wait for a prompt to be answered, or for the turn to rest. Zero is no bound.
 	Patience time.Duration
+	// AtRest, if set, keeps the message out of any turn. It is given the agent's present row before each attempt,
+	// until something has been typed, and its error is a refusal.
+	AtRest func(agent.Agent) error
 }
 
 const (
@@ -60,6 +64,8 @@ type delivery struct {
 	first      bool
 	submitting func()
 	offer      string
+	// atRest is as in a Message.
+	atRest func(agent.Agent) error
 	// begun is set once the agent has been found fit for a message. A prompt is then waited for, and no longer a reason to refuse.
 	begun bool
 	// pastedAt is when the text was first pasted, and before is the screen just then. Littered is as of its box.
@@ -76,7 +82,7 @@ type delivery struct {
 
 // Send submits a message, and returns once the agent has taken it. Queued says that a turn was under way.
 func (g Gate) Send(ctx context.Context, a agent.Agent, m Message) (queued bool, err error) {
-	d := delivery{writer: g.writerFor(a)}
+	d := delivery{writer: g.writerFor(a), atRest: m.AtRest}
 	defer d.close()
 	d.text, err = prepare(m.Text, d.keys, m.Raw)
 	if err == nil {
@@ -87,6 +93,32 @@ func (g Gate) Send(ctx context.Context, a agent.Agent, m Message) (queued bool, 
 		d.awaitRecord(ctx)
 	}
 	return d.queued, d.asRefusal(ctx, err)
+}
+
+// MaySend makes the checks of Send that do not depend on what the agent is doing, for a message that is to go later. It returns the present row.
+func (g Gate) MaySend(ctx context.Context, a agent.Agent, m Message) (agent.Agent, error) {
+	w := g.writerFor(a)
+	defer w.close()
+	_, err := prepare(m.Text, w.keys, m.Raw)
+	if err == nil {
+		err = w.refresh(ctx)
+	}
+	// To find a job's terminal would attach to it.
+	if err == nil && w.agent.Local.Job != nil {
+		return w.agent, w.asRefusal(ctx, w.requireTerminal())
+	}
+	if err == nil {
+		err = w.findTerminal(ctx)
+	}
+	if restricted, ok := w.terminal.(mux.Restricted); ok {
+		err = restricted.MayType(ctx)
+	}
+	return w.agent, w.asRefusal(ctx, err)
+}
+
+// InstructedSince reports whether an agent's records have a message of the person's since then.
+func (g Gate) InstructedSince(ctx context.Context, a agent.Agent, then time.Time) bool {
+	return len(g.writerFor(a).messagesSince(ctx, then)) > 0
 }
 
 // awaitRecord gives the records a moment to show the turn that has begun. Until they do, the reply before can pass for this one's.
@@ -110,6 +142,11 @@ func (d *delivery) complete(ctx context.Context, patience time.Duration) error {
 			}
 			if d.agent.Local.FirstPrompt != "" && !d.first && d.agent.State != agent.Waiting {
 				return firstPromptWaits
+			}
+			if d.atRest != nil && !d.typed {
+				if err := d.atRest(d.agent); err != nil {
+					return err
+				}
 			}
 			return d.attempt(ctx)
 		})
@@ -193,7 +230,7 @@ func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
 		return box, err
 	}
 	d.begun = true
-	if box.Submit == "" && (box.Busy || d.midTurn()) {
+	if (box.Submit == "" || d.atRest != nil && !d.typed) && (box.Busy || d.midTurn()) {
 		return box, turnUnderWay
 	}
 	return box, nil

@@ -233,3 +233,11 @@ func TestABoxCountsAsFilledByTheEditorOnlyOnceThatHasTakenTheOffer(t *testing.T)
 		})
 	}
 }
+
+func TestAMessageForAnAgentAtRestStaysOutOfATurnThatOnlyTheScreenShows(t *testing.T) {
+	stage(t, func(s *scene) {
+		s.view.Box.Busy = true
+		_, err := s.gate.Send(s.t.Context(), s.agent, Message{Text: "hello", Patience: time.Minute, AtRest: func(agent.Agent) error { return nil }})
+		s.came(err, "turn has to end")
+	})
+}

@@ -30,6 +30,8 @@ const (
 	Answer    Op = "answer"    // takes Fingerprint, Numbers, Text, Dialogs, Barred; gives Labels, and Prompt if a question follows
 	Decide    Op = "decide"    // takes WaitID, Call, Allow
 	Send      Op = "send"      // takes Text, Raw, Patience; gives Queued
+	Hold      Op = "hold"      // takes Text, Raw; gives Held, unless it was sent at once
+	Cancel    Op = "cancel"    // gives Text, which was held
 	Interrupt Op = "interrupt" // gives Text, if the message that began the turn was withdrawn
 	Stop      Op = "stop"      // takes Grace; gives Forced
 	See       Op = "see"       // takes Since; it dismisses
@@ -50,8 +52,10 @@ const (
 	LongestSnooze = 30 * 24 * time.Hour
 )
 
-// Steers reports whether the operation types into an agent or stops it.
-func (o Op) Steers() bool { return slices.Contains([]Op{Answer, Decide, Send, Interrupt, Stop}, o) }
+// Steers reports whether the operation types into an agent, decides what will be typed, or stops it.
+func (o Op) Steers() bool {
+	return slices.Contains([]Op{Answer, Decide, Send, Hold, Cancel, Interrupt, Stop}, o)
+}
 
 // OnlyStores reports whether the operation only changes what perch remembers of an agent.
 func (o Op) OnlyStores() bool {
@@ -110,6 +114,8 @@ type Result struct {
 	Labels []string `json:"labels,omitempty"`
 	// Denied says that the chosen option refuses what was asked.
 	Denied bool `json:"denied,omitempty"`
+	// Held says that the message waits for the turn to finish.
+	Held bool `json:"held,omitempty"`
 	// Queued says that a turn was under way.
 	Queued  bool        `json:"queued,omitempty"`
 	Forced  bool        `json:"forced,omitempty"`

@@ -36,21 +36,39 @@ func (s Service) open(ctx context.Context, in target) (done, error) {
 
 type sendParams struct {
 	target
-	Message string `json:"message" jsonschema:"The text, of up to 100 KB; it may have several lines"`
+	Message  string `json:"message" jsonschema:"The text, of up to 100 KB; it may have several lines"`
+	WhenDone bool   `json:"when_done,omitempty" jsonschema:"Hold it until the present turn has finished well, then send it once. It is handed back to the person if that turn fails or is interrupted"`
+	Cancel   bool   `json:"cancel,omitempty" jsonschema:"With an empty message: drop the message that is held or was handed back, and return it"`
 }
 
 type sent struct {
 	done
-	Queued bool `json:"queued" jsonschema:"The agent was working, and will come to the message"`
+	Queued    bool   `json:"queued" jsonschema:"The agent was working, and will come to the message"`
+	Held      bool   `json:"held,omitempty" jsonschema:"perch holds the message until the turn has finished"`
+	Cancelled string `json:"cancelled,omitempty" jsonschema:"The text that was dropped"`
 }
 
 func (s Service) send(ctx context.Context, in sendParams) (sent, error) {
-	a, result, err := s.steer(ctx, in.target, action.Request{Op: action.Send, Text: []byte(in.Message), Patience: steer.ServedPatience})
+	request := action.Request{Op: action.Send, Text: []byte(in.Message), Patience: steer.ServedPatience}
+	switch {
+	case in.Cancel && (in.WhenDone || in.Message != ""):
+		return sent{}, errors.New("cancel takes an empty message, and no when_done")
+	case in.Cancel:
+		request.Op = action.Cancel
+	case in.WhenDone:
+		request.Op = action.Hold
+	}
+	a, result, err := s.steer(ctx, in.target, request)
 	sentence := a.Name + " took the message."
-	if result.Queued {
+	switch {
+	case in.Cancel:
+		sentence = "Dropped the message that was held for " + a.Name + "."
+	case result.Held:
+		sentence = "The message is held until " + a.Name + " has finished."
+	case result.Queued:
 		sentence = a.Name + " is working, and has queued the message."
 	}
-	return sent{did(a, sentence), result.Queued}, err
+	return sent{did(a, sentence), result.Queued, result.Held, result.Text}, err
 }
 
 type answerParams struct {

@@ -149,6 +149,16 @@ func (p *pane) Type(ctx context.Context, input string) error {
 	return err
 }
 
+var _ mux.Restricted = (*pane)(nil)
+
+// MayType implements mux.Restricted. tuios weighs the caller's grants against the pane's also for no text.
+func (p *pane) MayType(ctx context.Context) error {
+	if !p.daemon.verbs["pane-grants"] {
+		return nil
+	}
+	return p.Type(ctx, "")
+}
+
 // Attended implements mux.Attended. tuios has no way to turn a pane's input off.
 func (p *pane) Attended(ctx context.Context) (bool, error) {
 	list, err := callOn[windowList](ctx, p, "list-windows", params{})

@@ -11,7 +11,7 @@ import (
 	"perch/core/sys/files"
 )
 
-// Delivery is how far a first prompt has got. It is zero with none.
+// Delivery is how far a first prompt or a held message has got. It is zero with none.
 type Delivery struct {
 	// Held is set while the prompt waits. PID and Start name the perch that will type it, once that runs.
 	Held  bool   `json:"held,omitempty"`

@@ -31,6 +31,8 @@ type State struct {
 	Owned map[agent.ID]Owned `json:"owned,omitempty"`
 	// Ends holds the ends that need the person, that a restart caused, or that have yet to be judged.
 	Ends map[agent.ID]End `json:"ends,omitempty"`
+	// Held holds a message for each agent, until it is sent or cancelled.
+	Held map[agent.ID]HeldMessage `json:"held,omitempty"`
 	// Reports holds what running agents have said of themselves, by the id of their process.
 	Reports map[agent.ID]SelfReport `json:"reports,omitempty"`
 	// Quotas holds the newest reading of each limit. It is replaced, never changed.
@@ -60,6 +62,7 @@ func (s *State) Clone() State {
 	c.Homes = maps.Clone(s.Homes)
 	c.Owned = maps.Clone(s.Owned)
 	c.Ends = maps.Clone(s.Ends)
+	c.Held = maps.Clone(s.Held)
 	c.Reports = maps.Clone(s.Reports)
 	c.Round.Visited = slices.Clone(s.Round.Visited)
 	return c
@@ -268,6 +271,7 @@ func (s *State) Restore(remembered State) bool {
 	s.Marks = union(remembered.Marks, s.Marks)
 	s.Owned = union(remembered.Owned, s.Owned)
 	s.Ends = union(remembered.Ends, s.Ends)
+	s.Held = union(remembered.Held, s.Held)
 	s.Reports = union(remembered.Reports, s.Reports)
 	s.Pause = cmp.Or(s.Pause, remembered.Pause)
 	s.Quotas = NewestQuotas(time.Now(), s.Quotas, remembered.Quotas)

@@ -7,6 +7,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/store/state"
+	"perch/core/sys/text"
 )
 
 // refusalLag is how long an agent may take to come to rest after a No. A later rest has another cause.
@@ -26,14 +27,28 @@ func withMarks(a agent.Agent, now time.Time, marks state.Marks) agent.Agent {
 	return a
 }
 
+// withHeld shows a held message or, until the agent has moved on or is dismissed, that it was handed back.
+func withHeld(a agent.Agent, stored *state.State) agent.Agent {
+	held := stored.Held[a.ID]
+	if held.Held {
+		a.HeldMessage = text.Fit(held.Opening, nameWidth)
+	}
+	movedOn := a.State == agent.Working || a.State == agent.Waiting || a.Since.After(held.Failed.Add(refusalLag))
+	if held.Failure != "" && !movedOn && a.Stalled != agent.StallRefused && !stored.HasSeen(a.ID, held.Failed) {
+		a.Stalled = agent.StallHandedBack
+	}
+	return a
+}
+
 // judge applies what the person has done, and names the rules that made a difference.
 func judge(a agent.Agent, now time.Time, stored *state.State) (judged agent.Agent, rules []string) {
 	marks := stored.Marks[a.ID]
 	a = withMarks(a, now, marks)
+	a = withHeld(a, stored)
 	dismissed := stored.HasSeen(a.ID, a.Since)
 	looked := dismissed || !a.Since.After(marks.Looked)
-	// A dismissal takes these two marks off, so they are newer than any.
-	marked := a.Kept || a.Stalled == agent.StallRefused
+	// A dismissal takes these marks off, so they are newer than any.
+	marked := a.Kept || a.Stalled == agent.StallRefused || a.Stalled == agent.StallHandedBack
 	lasting := a.OutlastsALook()
 	cleared := dismissed && !marked || looked && !lasting
 	outdated := !lasting && now.Sub(a.Since) >= keepUnseenJobFor
@@ -47,6 +62,7 @@ func judge(a agent.Agent, now time.Time, stored *state.State) (judged agent.Agen
 		rules = append(rules, "a job with no process moves to Earlier once seen, or after a day")
 	}
 	if a.State == agent.Done && (cleared || shelved) {
+		a.Local.Reply = a.Reply()
 		a.State = agent.Idle
 		a.Asks = ""
 	}
@@ -55,7 +71,7 @@ func judge(a agent.Agent, now time.Time, stored *state.State) (judged agent.Agen
 		a.Group = agent.GroupFinished
 	case marked:
 		a.Group = agent.GroupNeedsYou
-		rules = append(rules, "you have kept it, or refused it with no instruction")
+		rules = append(rules, "you have kept it, or refused it with no instruction, or its held message was not sent")
 	case crashed && a.Place.Kind != agent.PlaceHeadless && (a.Parent == "" || a.Owned):
 		a.Group = agent.GroupNeedsYou
 		rules = append(rules, "a crash stays until it is dismissed")
@@ -63,6 +79,9 @@ func judge(a agent.Agent, now time.Time, stored *state.State) (judged agent.Agen
 		a.Group = agent.GroupEarlier
 	case a.State == agent.Working:
 		a.Group = agent.GroupWorking
+	case a.Local.Followed && a.State == agent.Done && a.Asks == "":
+		a.Group = agent.GroupWorking
+		rules = append(rules, "a held message answers its finish")
 	case a.Place.Kind == agent.PlaceHeadless:
 		// With no door, there is nothing that the person could do for it.
 		a.Group = agent.GroupIdle
