@@ -98,6 +98,8 @@ type Local struct {
 	Queued bool `json:"queued,omitempty"`
 	// MayBeReplaced is set when an approval may take this prompt's place at any moment, unasked.
 	MayBeReplaced bool `json:"exposed,omitempty"`
+	// QueueStands is set in a turn after which its program would not come to a queued message, because of a command that has no end.
+	QueueStands bool `json:"queue_stands,omitempty"`
 	// AsksInWords is set for a wait that a message answers, with no prompt on the screen.
 	AsksInWords bool `json:"asks_in_words,omitempty"`
 	// Server is set when its process may hold other conversations, which have no rows.

@@ -37,6 +37,8 @@ type Verdict struct {
 	// Question is for a question that is folded away, or asked in words. Its Text and its options' Number, Label and NeedsText
 	// are as the screen would show them.
 	Question *agent.Prompt
+	// QueueStands is as in an agent.Local.
+	QueueStands bool
 	// InWords is set for a wait with no prompt.
 	InWords  bool
 	Finished time.Time
@@ -103,6 +105,7 @@ func (v Verdict) ApplyTo(s *Sighting) {
 	s.ByScreen = v.ByScreen
 	s.Local.Question = v.Question
 	s.Local.Queued = v.Queued
+	s.Local.QueueStands = v.QueueStands
 	s.Local.MayBeReplaced = v.MayBeReplaced
 	if v.State == agent.Waiting {
 		s.WaitID = string(agent.NewID(string(s.ID), v.Wait))

@@ -73,6 +73,8 @@ type Box struct {
 	Reveal Key
 	// Busy is set when the screen says that a turn is under way.
 	Busy bool
+	// Background is set when Submit would only queue the text until the commands in the background have ended.
+	Background bool
 	// Holding is set when a prompt is about to take the box's place.
 	Holding bool
 	// Interrupt, if set, stops the turn from this box in place of Keys.Interrupt.

@@ -47,6 +47,8 @@ func TestCopilotGoesOnByItselfBesideASecondTerminal(t *testing.T) {
 		w.WriteFile(filepath.Join(a.Dir, "serve"), "until [ -e stopped ]; do sleep 0.1; done")
 		a.Perch("send", `do:tool bash {"command":"sh serve","description":"Serve","mode":"async"}`)
 		serving := a.Await(rig.State(agent.Done), after(built))
+		w.AwaitScreen(a, "Waiting for background")
+		w.Refuses("in the background", "send", a.ID, "do:say Too early")
 		w.WriteFile(filepath.Join(a.Dir, "stopped"), "")
 		a.Await(rig.State(agent.Done), after(serving))
 

@@ -210,7 +210,7 @@ func (d *delivery) awaitRecovery(ctx context.Context) error {
 func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
 	view, _, err := d.await(ctx, drawWait, func(v harness.View) bool {
 		// Once the terminal may be reserved, a draft is the person's, and their keys must not be held up.
-		return isSettled(v) || d.stillInBox(v) || d.begun && known(v)
+		return isSettled(v) && !d.queueStands(v.Box) || d.stillInBox(v) || d.begun && known(v)
 	})
 	if err != nil {
 		return view.Box, err
@@ -229,11 +229,19 @@ func (d *delivery) freeBox(ctx context.Context) (harness.Box, error) {
 	if err := d.requireEmptyBox(view); err != nil {
 		return box, err
 	}
+	if d.queueStands(box) {
+		return box, ToOpen(d.agent, "it has a command running in the background, and would keep the message in its queue until that ends")
+	}
 	d.begun = true
 	if (box.Submit == "" || d.atRest != nil && !d.typed) && (box.Busy || d.midTurn()) {
 		return box, turnUnderWay
 	}
 	return box, nil
+}
+
+// queueStands reports whether a message would be queued behind work that may never end. Work that has an end keeps the agent working.
+func (w *writer) queueStands(box harness.Box) bool {
+	return w.agent.Local.QueueStands || box.Background && !w.midTurn()
 }
 
 // inBox judges the box just after a paste, while nobody else can have typed.

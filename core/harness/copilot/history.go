@@ -217,6 +217,12 @@ func (h *history) takeWait(e event) {
 
 // Judge implements harness.Decoder.
 func (h *history) Judge(p *harness.Pass) harness.Verdict {
+	v := h.judge(p)
+	v.QueueStands = v.State == agent.Working && h.serves()
+	return v
+}
+
+func (h *history) judge(p *harness.Pass) harness.Verdict {
 	pending, goesOn := h.pending(p)
 	limit, held := h.atLimit(p)
 	switch {

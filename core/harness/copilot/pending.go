@@ -44,6 +44,8 @@ func isEndless(command string) bool {
 type later struct {
 	// tasks are subagents and commands that are at work, and timers the prompts that will be sent once.
 	tasks, timers []task
+	// servers are the attached commands that have no end.
+	servers []task
 	// commands holds the arguments of the open calls, by id.
 	commands map[string]arguments
 	// piloting is set until autopilot has completed its task or given up.
@@ -53,14 +55,19 @@ type later struct {
 }
 
 type task struct {
-	id, detail string
-	until      time.Time
+	id, detail   string
+	began, until time.Time
 	// expires is when it stops counting, if it ever does.
 	expires time.Time
 }
 
 func without(tasks []task, id string) []task {
 	return slices.DeleteFunc(tasks, func(t task) bool { return t.id == id })
+}
+
+func (l *later) shellEnded(id string) {
+	l.tasks = without(l.tasks, id)
+	l.servers = without(l.servers, id)
 }
 
 func timerID(e event) string { return "schedule-" + strconv.Itoa(e.Data.Timer) }
@@ -93,12 +100,12 @@ func (h *history) takeLater(e event) {
 	case "tool.execution_start":
 		h.commands[e.Data.CallID] = e.Data.Arguments
 		if strings.HasPrefix(e.Data.Tool, "stop_") {
-			h.tasks = without(h.tasks, e.Data.Arguments.Shell)
+			h.shellEnded(e.Data.Arguments.Shell)
 		}
 	case "tool.execution_complete":
 		h.takeShell(e)
 	case "system.notification":
-		h.tasks = without(h.tasks, e.Data.Notice.Shell)
+		h.shellEnded(e.Data.Notice.Shell)
 		if harness.StartsWith(e.Data.Notice.Type, "shell_", "agent_", "workflow_") {
 			h.wokenAt = e.At
 		}
@@ -117,6 +124,7 @@ func (h *history) takeLater(e event) {
 	case "session.resume", "session.shutdown":
 		h.piloting = false
 		h.tasks = nil
+		h.servers = nil
 	}
 }
 
@@ -124,10 +132,14 @@ func (h *history) takeShell(e event) {
 	called := h.commands[e.Data.CallID]
 	delete(h.commands, e.Data.CallID)
 	if ended := endedShell.FindStringSubmatch(e.Data.Result.Content); ended != nil {
-		h.tasks = without(h.tasks, ended[1])
+		h.shellEnded(ended[1])
 	}
 	started := backgroundShell.FindStringSubmatch(e.Data.Result.Content)
-	if started != nil && called.Command != "" && !isEndless(called.Command) {
+	switch {
+	case started == nil, called.Command == "":
+	case isEndless(called.Command):
+		h.servers = append(h.servers, task{id: started[1] + started[2], began: e.At})
+	default:
 		detail := harness.Summary("In the background", called.Command)
 		h.tasks = append(h.tasks, task{id: started[1] + started[2], detail: detail, expires: e.At.Add(longestShell)})
 	}
@@ -202,6 +214,17 @@ func (h *history) rests(p *harness.Pass) bool {
 	h.tasks = nil
 	h.piloting = false
 	return true
+}
+
+// serves reports whether a server is still attached. The events do not tell of one that the person has stopped,
+// but the list of open sessions is then written anew, at the rest that follows.
+func (h *history) serves() bool {
+	if len(h.servers) == 0 {
+		return false
+	}
+	session := h.listed()
+	h.servers = slices.DeleteFunc(h.servers, func(t task) bool { return session.RefreshedAt.After(t.began) })
+	return len(h.servers) > 0
 }
 
 // retrying goes by the process's log, since neither the events nor the screen tell of a request that is made again.

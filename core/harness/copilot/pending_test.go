@@ -177,3 +177,20 @@ func TestWhatNeverEndsHidesNoFinishForLong(t *testing.T) {
 		t.Errorf("after a message, a far timer leaves it %s", got)
 	}
 }
+
+func TestAServerHoldsTheQueueUpInLaterTurnsUntilTheSessionRests(t *testing.T) {
+	s := newScene(t)
+	s.replay("background.jsonl")
+	s.events[6] = strings.Replace(s.events[6], "sleep 4", "npm run dev", 1)
+	now := s.upTo("tool.execution_complete", 1)
+	for refreshed, want := range map[time.Duration]bool{-time.Minute: true, time.Minute: false} {
+		s.write("open-sessions-state.json", fmt.Sprintf(`{"one":{"refreshedAt":%q,"working":true}}`, now.Add(refreshed).Format(time.RFC3339Nano)))
+		h := newHistory(filepath.Join(s.home, ".copilot/session-state/one/events.jsonl"))
+		for _, line := range s.events[:8] {
+			h.Take([]byte(line))
+		}
+		if v := h.Judge(&harness.Pass{News: harness.News{Now: now}}); v.QueueStands != want {
+			t.Errorf("refreshed after %s: got %+v", refreshed, v)
+		}
+	}
+}
