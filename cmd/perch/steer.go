@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,23 +39,7 @@ func promptCommand() *cobra.Command {
 }
 
 func printPrompt(out io.Writer, target agent.Agent, prompt agent.Prompt) {
-	if prompt.Partial {
-		fmt.Fprintln(out, "(Its pane is too small to show all of this.)")
-	}
-	fmt.Fprint(out, indented(prompt.Text), "\n")
-	for _, o := range prompt.Options {
-		label := o.Label
-		if o.Description != "" {
-			label += ": " + o.Description
-		}
-		switch {
-		case o.NeedsText:
-			label += " (needs --text)"
-		case o.TakesText:
-			label += " (--text gives a reason)"
-		}
-		fmt.Fprintf(out, "%d. %s\n", o.Number, label)
-	}
+	fmt.Fprint(out, promptBlock(prompt, "--text gives a reason", "needs --text"))
 	numbers := "NUMBER"
 	if prompt.Multiple {
 		numbers += "[,NUMBER]"
@@ -64,54 +47,27 @@ func printPrompt(out io.Writer, target agent.Agent, prompt agent.Prompt) {
 	fmt.Fprintf(out, "\nperch answer %s %s --fingerprint %s\n", target.ID, numbers, prompt.Fingerprint)
 }
 
-func answerCommand() *cobra.Command {
-	answer := action.Request{Op: action.Answer, Dialogs: true}
-	var text string
-	cmd := &cobra.Command{
-		Use: "answer AGENT NUMBER[,NUMBER] --fingerprint F", Short: "Choose an option of the prompt that `perch prompt` showed",
-		Example: `  perch answer api 1 --fingerprint 3f2a9c0d51e7b648
-  perch answer api 4 --text "Use a temporary folder" --fingerprint 3f2a9c0d51e7b648`,
-		Args: takes("AGENT", "NUMBER"), ValidArgsFunction: completeAgent,
-		RunE: withApp(func(a *app, args []string) (err error) {
-			answer.Text = []byte(text)
-			answer.Numbers, err = parseNumbers(args[1])
-			if err != nil {
-				return usageError{err}
-			}
-			if answer.Fingerprint == "" {
-				return usageError{errors.New("answer needs --fingerprint, which `perch prompt` prints")}
-			}
-			list, target, err := a.resolve(args[0], act.ResolveWhole)
-			if err != nil {
-				return err
-			}
-			done, err := a.actor.Steer(a.ctx, list, target, answer)
-			if err != nil {
-				return cannot("answer", target, err)
-			}
-			fmt.Fprintf(a.out, "Answered %s: %s\n", target.Name, strings.Join(done.Labels, ", "))
-			if done.Prompt != nil {
-				fmt.Fprint(a.out, "\nIts next question:\n")
-				printPrompt(a.out, target, *done.Prompt)
-			}
-			return nil
-		}),
+// promptBlock is a prompt and its options, with those notes on the ones that take text and that need it.
+func promptBlock(prompt agent.Prompt, takesText, needsText string) string {
+	var block strings.Builder
+	if prompt.Partial {
+		block.WriteString("(Its pane is too small to show all of this.)\n")
 	}
-	cmd.Flags().StringVar(&answer.Fingerprint, "fingerprint", "", "the one that 'perch prompt' printed")
-	cmd.Flags().StringVar(&text, "text", "", "a free answer, or the reason for a refusal")
-	return cmd
-}
-
-func parseNumbers(list string) ([]int, error) {
-	var numbers []int
-	for word := range strings.SplitSeq(list, ",") {
-		n, err := strconv.Atoi(strings.TrimSpace(word))
-		if err != nil || n < 1 {
-			return nil, fmt.Errorf("%q is not an option's number; write it like 2, or 1,3 for several", list)
+	block.WriteString(indented(prompt.Text) + "\n")
+	for _, o := range prompt.Options {
+		label := o.Label
+		if o.Description != "" {
+			label += ": " + o.Description
 		}
-		numbers = append(numbers, n)
+		switch {
+		case o.NeedsText:
+			label += " (" + needsText + ")"
+		case o.TakesText:
+			label += " (" + takesText + ")"
+		}
+		fmt.Fprintf(&block, "%d. %s\n", o.Number, label)
 	}
-	return numbers, nil
+	return block.String()
 }
 
 func sendCommand() *cobra.Command {

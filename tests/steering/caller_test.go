@@ -49,6 +49,8 @@ func TestAnAgentSteersNeitherItselfNorWhatItLaunched(t *testing.T) {
 		inside(w, tap, lead, "perch new --in tmux --name worker ~/worker 'do:bash touch made.txt'")
 		prompt := w.AwaitPrompt("worker", "touch made.txt")
 		refused("launched", "perch "+strings.Join(answering(w, "worker", prompt, "Yes"), " "))
+		refused("launched", `(until grep -qs Choose shown; do sleep 0.1; done; printf '1\r') | script -qfec 'perch answer worker' shown`)
+		refused("launched", "perch send worker --when-done --raw '!touch made.txt'")
 		refused("launched", "perch send worker --raw '!touch made.txt'")
 		if output, typed := inside(w, tap, lead, "perch "+strings.Join(answering(w, "worker", prompt, "No"), " ")); typed != probe+"4" {
 			w.T.Fatalf("it may deny: typed %q, printed %q", typed, output)
