@@ -26,7 +26,7 @@ func HandedBack(ctx context.Context, snapshots <-chan agent.Snapshot, tell func(
 				continue
 			}
 			if !told[p] {
-				tell("A "+p.Source+" is handed back", p.Message)
+				tell("A "+p.Source+" was not sent", p.Message)
 			}
 			standing[p] = true
 		}

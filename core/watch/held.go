@@ -31,7 +31,7 @@ func (w *Watcher) followHeld(now time.Time, found *findings) {
 		if failure := w.stateFile.current.Held[id].Failure; failure != "" {
 			news = "is handed back: " + failure
 		}
-		message := fmt.Sprintf("`perch send --cancel %s` prints the message for %s, which %s. It is in %s", id, held.Name, news, w.State.HeldPath(id))
+		message := fmt.Sprintf("the message for %s %s. `perch send --cancel %s` prints and drops it; it is in %s", held.Name, news, id, w.State.HeldPath(id))
 		found.problems = append(found.problems, agent.Problem{Source: agent.HandedBack, Message: message})
 	}
 	w.replaced = replaced

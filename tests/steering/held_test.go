@@ -51,7 +51,7 @@ func TestAHeldMessageGoesOnceAfterAGoodFinishOrIsHandedBack(t *testing.T) {
 			t.Error("the finish that the message answered called the person")
 		}
 
-		t.Log("it is not sent to a question, and comes back if the next turn fails")
+		t.Log("it goes at once to an agent that is free, never to a question, and comes back if the turn fails")
 		w.WantIn(w.MustPerch("send", id, "--when-done", "Third step"), "Held until")
 		w.Release("Second step")
 		w.AwaitHeard("Third step")
@@ -71,5 +71,22 @@ func TestAHeldMessageGoesOnceAfterAGoodFinishOrIsHandedBack(t *testing.T) {
 		if turns := w.MustPerch("read", id, "-n", "50"); strings.Count(turns, next) != 1 || strings.Contains(turns, "Never sent") {
 			t.Errorf("the conversation is:\n%s", turns)
 		}
+	})
+}
+
+func TestAHeldMessageComesBackWithAnAlertWhenItsAgentEnds(t *testing.T) {
+	rig.Run(t, func(w *rig.World) {
+		d := w.DesktopWithoutPanel()
+		w.Serve(rig.PerchCommand())
+		list := w.Watch()
+		api := w.StandInIn(w.Tmux().NewSession("api"), "api", rig.Launch{Dir: w.Project("api")})
+		api.Work()
+		id := string(list.Await(rig.State(agent.Working), accepts(true)).ID)
+		w.WantIn(w.MustPerch("send", id, "--when-done", "Now the tests"), "Held until")
+		api.End()
+		d.AwaitNotification("held message was not sent", "it has ended", "--cancel "+id)
+		list.Await(rig.HandedBack())
+		w.MustPerch("dismiss", id)
+		w.WantIn(w.MustPerch("send", "--cancel", id), "Now the tests")
 	})
 }
