@@ -177,7 +177,7 @@ func (s screen) box() harness.View {
 func (s screen) boxWith(draft harness.Field, footer string) harness.Box {
 	box := harness.Box{Field: draft, Submit: enqueue, Busy: busyHint.MatchString(footer)}
 	// In 1.0.102 only Enter sends at once then. It could fall on a prompt, as the end of such a command begins a turn.
-	box.Background = box.Busy && strings.Contains(footer, "waiting for")
+	box.Background = box.Busy && strings.Contains(footer, "waiting")
 	if draft.Draft != "" {
 		box.Interrupt = interruptKeepingDraft
 	}
