@@ -159,6 +159,10 @@ func (t *thread) busy() bool {
 	alive := t.loadedAt
 	if t.holder != nil {
 		alive = t.holder.Started
+		// A resume may add records to that turn, and may come within the slack. It takes the lock before any turn of its own.
+		if began := t.log.Records.Began; slices.Contains(t.holder.Argv, t.id) && !began.IsZero() && began.Before(t.loadedAt) {
+			return false
+		}
 	}
 	return t.log.Records.Stage == harness.MidTurn && t.log.Records.Touched.After(alive.Add(-startSlack))
 }
