@@ -30,7 +30,9 @@ func agreesWithTheListing(w *rig.World, sessions int) {
 			theirs = append(theirs, describe(row.SessionID, row.Name, row.Cwd, row.PID, row.Kind == "background"))
 		}
 		for _, a := range w.Ls("--all").Agents {
-			ours = append(ours, describe(a.SessionID, a.Name, a.Cwd, a.PID, a.Place.Kind == agent.PlaceBackground))
+			// Claude Code may give two sessions one name, and perch then tells them apart.
+			name := strings.TrimSuffix(a.Name, "-"+string(a.ID[:4]))
+			ours = append(ours, describe(a.SessionID, name, a.Cwd, a.PID, a.Place.Kind == agent.PlaceBackground))
 		}
 		slices.Sort(ours)
 		slices.Sort(theirs)

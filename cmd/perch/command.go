@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,17 +49,36 @@ func completeAgent(cmd *cobra.Command, args []string, _ string) (choices []cobra
 	}
 	_ = withApp(func(a *app, _ []string) error {
 		list, err := a.list()
-		for _, row := range list.Visible().Agents {
-			// Shells expand what is offered, and a name is an agent's text.
-			word := string(row.ID)
-			if strings.Trim(strings.ToLower(row.Name), "abcdefghijklmnopqrstuvwxyz0123456789-_.") == "" {
-				word = row.Name
-			}
-			choices = append(choices, cobra.CompletionWithDesc(word, string(row.State)))
-		}
+		choices = completions(list)
 		return err
 	})(cmd, args)
 	return choices, cobra.ShellCompDirectiveNoFileComp
+}
+
+// completions offers each agent by its name and its folder, where any command would take those for it, and otherwise by its id.
+// Shells expand what is offered, so an agent's text is offered only if it is a plain word.
+func completions(list agent.Snapshot) (choices []cobra.Completion) {
+	for _, row := range list.Visible().Agents {
+		means := func(word string) bool {
+			if agent.CheckName(strings.TrimSuffix(word, "@"+row.Machine)) != nil {
+				return false
+			}
+			found, err := act.ResolveWhole(list, word)
+			return err == nil && found.ID == row.ID
+		}
+		names := []string{row.Name, row.Name + "@" + row.Machine}
+		words := []string{string(row.ID)}
+		if i := slices.IndexFunc(names, means); i >= 0 {
+			words[0] = names[i]
+		}
+		if !row.NameSaysFolder() && means(row.Folder()) {
+			words = append(words, row.Folder())
+		}
+		for _, word := range words {
+			choices = append(choices, cobra.CompletionWithDesc(word, string(row.State)))
+		}
+	}
+	return choices
 }
 
 // cannot puts what was tried in front of the reason, if there is one.

@@ -61,7 +61,8 @@ a restart ended, and bring them back after one question.`,
 // resolveWithPast is act.ResolveWhole, and then the same among the sessions that have left the list.
 func (a *app) resolveWithPast(list agent.Snapshot, query string) (agent.Agent, error) {
 	target, err := act.ResolveWhole(list, query)
-	if err == nil {
+	// The name of a past session comes before the folder of a live one.
+	if err == nil && (!target.Live() || target.Holds(query) || string(target.ID) == query) {
 		return target, nil
 	}
 	past, unread := a.plainLauncher().Past(list)

@@ -15,7 +15,7 @@ import (
 func tidyCommands() commandGroup {
 	return commandGroup{"Keep the list in order", []*cobra.Command{
 		dismissCommand(), keepCommand(), snoozeCommand(), unsnoozeCommand(), muteCommand(), unmuteCommand(),
-		pauseCommand(), unpauseCommand(), forgetCommand(),
+		pauseCommand(), unpauseCommand(), renameCommand(), forgetCommand(),
 	}}
 }
 
@@ -138,6 +138,29 @@ func until(length time.Duration) string {
 	}
 	now := time.Now()
 	return "until " + agent.Clock(now.Add(length), now)
+}
+
+func renameCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "rename AGENT NAME", Short: "Give an agent a name of your own", Example: "  perch rename api-5b login",
+		Args: takes("AGENT", "NAME"), ValidArgsFunction: completeAgent,
+		RunE: withApp(func(a *app, args []string) error {
+			name := args[1]
+			if err := agent.CheckName(name); err != nil {
+				return usageError{err}
+			}
+			list, target, err := a.resolve(args[0], act.ResolveWhole)
+			if err != nil {
+				return err
+			}
+			if _, err := a.actor.Do(a.ctx, list, target, action.Request{Op: action.Rename, Text: []byte(name)}); err != nil {
+				return cannot("rename", target, err)
+			}
+			a.actor.AwaitName(a.ctx, target, name)
+			_, err = fmt.Fprintf(a.out, "%s is now %s.\n", target.Name, name)
+			return err
+		}),
+	}
 }
 
 func forgetCommand() *cobra.Command {

@@ -97,6 +97,8 @@ func (l Local) Do(ctx context.Context, a agent.Agent, r action.Request) (result 
 		err = l.mark(a, r)
 	case action.Mute:
 		err = l.State.Update(func(s *state.State) { s.Mute(a.ID, r.Muted) })
+	case action.Rename:
+		err = l.rename(ctx, a, string(r.Text))
 	case action.Forget:
 		result.Text, err = l.forget(a)
 	case action.Resume:
@@ -205,6 +207,9 @@ func (l Local) forget(a agent.Agent) (note string, err error) {
 	isJob := a.Local.Job != nil
 	if a.PID != 0 || !isJob && !a.State.Ended() || a.State == agent.Working {
 		return "", fmt.Errorf("it is still running; end it first with `perch stop %s`", a.ID)
+	}
+	if err := l.State.Update(func(s *state.State) { delete(s.Names, a.ID) }); err != nil {
+		return "", err
 	}
 	if a.Owned {
 		if err := errors.Join(l.State.Update(func(s *state.State) { s.Disown(a.ID) }), l.State.DropPrompt(a.ID)); err != nil || !isJob {

@@ -14,12 +14,15 @@ import (
 // Agent is one row of the list. Its JSON is a contract: fields may be added,
 // never removed or retyped. All its text is one clean line.
 type Agent struct {
-	ID   ID     `json:"id"`
+	ID ID `json:"id"`
+	// Name is what commands accept. No two live agents of a machine have the same.
 	Name string `json:"name"`
 	// Named is set when the person chose Name, rather than the program.
 	Named bool `json:"named,omitempty"`
-	// Title is the task: the session's title, else its first prompt.
-	Title   string `json:"title,omitempty"`
+	// Title is the session's title, else its first prompt.
+	Title string `json:"title,omitempty"`
+	// Request is the start of the person's latest message that says what to do, unless Title stands for that.
+	Request string `json:"request,omitempty"`
 	Harness string `json:"harness"`
 
 	State State `json:"state"`
@@ -58,6 +61,8 @@ type Agent struct {
 	Machine string `json:"machine,omitempty"`
 	Parent  ID     `json:"parent,omitempty"`
 	Place   Place  `json:"place"`
+	// Window is the name that its multiplexer's window was given.
+	Window string `json:"window,omitempty"`
 
 	// AcceptsInput is set when perch can reach its keyboard. A write is still checked when it is made.
 	AcceptsInput bool `json:"accepts_input"`
@@ -82,6 +87,9 @@ type Agent struct {
 type Local struct {
 	// Start is the process's start stamp; with the pid it names one process.
 	Start uint64 `json:"start,omitempty"`
+	// HeldNames are all that it has had, and NameInProgram the one that the person gave it in its own program.
+	HeldNames     []NameKey `json:"held_names,omitempty"`
+	NameInProgram NameKey   `json:"name_in_program,omitempty"`
 	// Job is set for a background job.
 	Job *Job `json:"job,omitempty"`
 	// Finished is when the last turn ended in a reply or an error, seen or not.
@@ -209,10 +217,10 @@ const (
 
 // Label is what a person knows the agent by: the name they gave it, else its task.
 func (a Agent) Label() string {
-	if a.Named || a.Title == "" {
+	if a.Named || a.Task() == "" {
 		return a.Name
 	}
-	return a.Title
+	return a.Task()
 }
 
 // Folder is the short name of where the agent works.

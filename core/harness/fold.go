@@ -46,6 +46,8 @@ type Fold struct {
 	FirstPrompt, Reply string
 	// LastSaid is that message, whole, which may end in a question.
 	LastSaid string
+	// Request is as in a row.
+	Request string
 	// Name is one that the person gave the conversation.
 	Name   string
 	Header Header
@@ -109,6 +111,10 @@ type Wait struct {
 
 // Prompted is a message of the person's.
 func (f *Fold) Prompted(at time.Time, message string) {
+	// A conversation's first message is left to its title, which the program may have worded better.
+	if f.FirstPrompt != "" || f.StartsMidFile {
+		f.Request = cmp.Or(RequestIn(message), f.Request)
+	}
 	if f.FirstPrompt == "" {
 		f.FirstPrompt = FirstLine(message)
 	}

@@ -179,6 +179,9 @@ func (h *logHome) sight(p *Pass, s *logSession) Sighting {
 	}
 	row.Why = fold.Why()
 	fold.Report(&row)
+	if row.Named {
+		row.Request = cmp.Or(row.Request, s.log.FirstPrompt())
+	}
 	p.AddQuotas(fold.Quotas)
 	s.Settle(p, h.judge(p, s)).ApplyTo(&row)
 	return row

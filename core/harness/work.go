@@ -305,6 +305,7 @@ func (f *Fold) Receipt() agent.Receipt {
 func (f *Fold) Report(row *Sighting) {
 	row.Usage = f.Usage
 	row.UsedAt = f.usedAt
+	row.Request = f.Request
 	row.Receipt = f.Receipt()
 	row.Changed = f.work.changed
 }

@@ -85,6 +85,13 @@ type Viewer interface {
 	View(ctx context.Context) (run.Command, error)
 }
 
+// Windowed is a pane in a window that can be given a name.
+type Windowed interface {
+	Pane
+	// WindowName is as of when the pane was located. It is empty for a window that is only named after what it runs.
+	WindowName() string
+}
+
 // Titled is a pane whose server tells the titles that programs have set.
 type Titled interface {
 	Pane

@@ -39,7 +39,9 @@ type Row struct {
 	AsksInWords bool   `json:"asks_in_words,omitempty"`
 	// AlertKey is new for each prompt of a queue, where WaitID may not be.
 	AlertKey string `json:"alert_key,omitempty"`
-	Looked   bool   `json:"looked,omitempty"`
+	// HeldNames lets a name that it has had go on meaning it.
+	HeldNames []agent.NameKey `json:"held_names,omitempty"`
+	Looked    bool            `json:"looked,omitempty"`
 }
 
 // Publish returns this machine's part of a snapshot.
@@ -50,6 +52,7 @@ func Publish(s agent.Snapshot) Listing {
 		l.Agents = append(l.Agents, Row{
 			Agent: a, FinishedAt: a.Local.Finished, WorkedSeconds: int32(a.Local.Worked.Seconds()),
 			CallID: call.ID, Command: call.Text, AsksInWords: a.Local.AsksInWords, AlertKey: a.Local.AlertKey, Looked: a.Local.Looked,
+			HeldNames: a.Local.HeldNames,
 		})
 	}
 	return l
@@ -150,7 +153,7 @@ func (m machine) parse(data []byte) (v view, err error) {
 func (m machine) admit(r Row) agent.Agent {
 	a := agent.Agent{
 		ID: m.qualify(r.ID), Machine: m.Name, Name: cmp.Or(line(r.Name, nameWidth), string(r.ID)), Named: r.Named,
-		Title: line(r.Title, nameWidth), Harness: line(r.Harness, 40),
+		Title: line(r.Title, nameWidth), Request: line(r.Request, nameWidth), Window: line(r.Window, nameWidth), Harness: line(r.Harness, 40),
 		State: r.State, Group: r.Group, Detail: line(r.Detail, detailWidth), Since: utc(r.Since),
 		SessionID: line(r.SessionID, nameWidth), Cwd: line(r.Cwd, 1024), Repo: line(r.Repo, nameWidth),
 		Branch: line(r.Branch, nameWidth), Account: line(r.Account, nameWidth),
@@ -175,6 +178,11 @@ func (m machine) admit(r Row) agent.Agent {
 	}
 	if r.Stalled.Describe() != "" {
 		a.Stalled = r.Stalled
+	}
+	for _, key := range r.HeldNames[:min(len(r.HeldNames), agent.MostNames)] {
+		if isWord(string(key)) {
+			a.Local.HeldNames = append(a.Local.HeldNames, key)
+		}
 	}
 	if isWord(string(r.Parent)) {
 		a.Parent = m.qualify(r.Parent)

@@ -99,6 +99,9 @@ func (w *Watcher) place(ctx context.Context, now time.Time, sightings []harness.
 			} else {
 				s.Place = pl.place
 			}
+			if pane, ok := pl.pane.(mux.Windowed); ok {
+				s.Window = pane.WindowName()
+			}
 		} else {
 			pl.askedFor = pl.latest
 			pl.stale = false

@@ -253,6 +253,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	if !w.hasPublished() && !remotes.due.IsZero() {
 		return due
 	}
+	w.name(list, &found)
 	w.explain(list)
 	if len(found.reading) == 0 {
 		w.sweep(remotes)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"perch/core/agent"
 	"perch/tests/rig"
@@ -62,6 +63,7 @@ func editing(program, dir string) (first, second string) {
 func (d *desk) receipt() {
 	d.agent.Perch("send", "do:say Nothing to change. **Shall I go on?**")
 	d.agent.Await(rig.State(agent.Done), rig.Match{Words: "its question", Holds: func(a agent.Agent) bool { return a.Asks == "Shall I go on?" }})
+	d.agent.Await(rig.Match{Words: "its latest request", Holds: func(a agent.Agent) bool { return strings.Contains(a.Request, "Nothing to change") }})
 	// Its edits have a story of their own.
 	if d.agent.Program == "claude" {
 		return

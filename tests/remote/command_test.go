@@ -40,6 +40,8 @@ func TestARemoteByCommandWithNoPerchRunning(t *testing.T) {
 			t.Errorf("--local lists %+v, or a command made a link beside the daemon's", here)
 		}
 		expect(w, 1, "matches 2 agents", "mute", here.Name)
+		expect(w, 0, "is now far", "rename", string(there.ID), "far")
+		list.Await(rig.ID(there.ID), rig.Match{Words: "the name far", Holds: func(a agent.Agent) bool { return a.Name == "far" }})
 		expect(w, 1, "`perch open "+string(there.ID)+"`", "peek", string(there.ID))
 		expect(w, 1, "no multiplexer on self", "open", string(there.ID))
 		expect(w, 3, "on self", "adopt", "--yes", string(there.ID))

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"perch/core/agent"
@@ -21,12 +20,11 @@ func checkName(name string, list agent.Snapshot) error {
 	if name == "" {
 		return nil
 	}
-	// A name is typed in a shell to pick the agent.
-	if !regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]*$`).MatchString(name) || len([]rune(name)) > 64 {
-		return Invalid(fmt.Sprintf("%.70q is not a name: use up to 64 letters, digits, dots, dashes and underscores, with a letter or digit first", name))
+	if err := agent.CheckName(name); err != nil {
+		return Invalid(err.Error())
 	}
 	for _, a := range list.Agents {
-		if a.Group != agent.GroupEarlier && !a.Remote() && (text.Fold(a.Name) == text.Fold(name) || string(a.ID) == name) {
+		if a.Live() && !a.Remote() && (a.Holds(name) || text.Fold(a.Name) == text.Fold(name) || string(a.ID) == name) {
 			return nameTaken(name, a.ID, a.Cwd)
 		}
 	}

@@ -40,6 +40,7 @@ const (
 	Snooze    Op = "snooze" // takes For
 	Unsnooze  Op = "unsnooze"
 	Mute      Op = "mute"    // takes Muted
+	Rename    Op = "rename"  // takes Text
 	Forget    Op = "forget"  // gives Text, if the row stays all the same
 	Resume    Op = "resume"  // takes Place; gives Place, Row
 	Viewers   Op = "viewers" // gives Viewers
@@ -59,7 +60,7 @@ func (o Op) Steers() bool {
 
 // OnlyStores reports whether the operation only changes what perch remembers of an agent.
 func (o Op) OnlyStores() bool {
-	return slices.Contains([]Op{See, Look, Keep, Snooze, Unsnooze, Mute, Forget}, o)
+	return slices.Contains([]Op{See, Look, Keep, Snooze, Unsnooze, Mute, Rename, Forget}, o)
 }
 
 // Looks reports whether the operation changes nothing.

@@ -138,7 +138,7 @@ func dropNulls(next sdk.MethodHandler) sdk.MethodHandler {
 
 // target is the parameter that names an agent.
 type target struct {
-	Session string `json:"session" jsonschema:"The agent's id or name, as list_claude_sessions gives it"`
+	Session string `json:"session" jsonschema:"The agent's id or name, as list_claude_sessions gives it, or a repository or folder that holds no other agent. To read, wait or open, words of its task will do"`
 }
 
 func (s Service) find(ctx context.Context, t target, resolve act.Resolver) (agent.Snapshot, agent.Agent, error) {

@@ -299,6 +299,10 @@ func (s *session) row(p *harness.Pass) harness.Sighting {
 	row.Title = s.transcript.title()
 	row.Branch = s.transcript.Records.branch
 	s.transcript.Records.Report(&row)
+	// Claude Code makes a session's name its title, which then says nothing of the task.
+	if row.Title == row.Name {
+		row.Request = cmp.Or(row.Request, s.transcript.firstWords())
+	}
 	row.Local.Transcript = s.transcript.found()
 	row.Why = s.why(s.transcript)
 	// A resumed conversation's last turn is no news.

@@ -83,8 +83,10 @@ func (t *transcript) givenUp(now time.Time) bool {
 }
 
 func (t *transcript) title() string {
-	return cmp.Or(t.Records.customTitle, t.Records.aiTitle, t.Opening.aiTitle, t.Opening.firstWords, t.Records.firstWords)
+	return cmp.Or(t.Records.customTitle, t.Records.aiTitle, t.Opening.aiTitle, t.firstWords())
 }
+
+func (t *transcript) firstWords() string { return cmp.Or(t.Opening.firstWords, t.Records.firstWords) }
 
 // usualTranscript is empty for a session that can have none.
 func usualTranscript(homeDir, cwd, sessionID string) string {

@@ -61,7 +61,11 @@ func (s *session) loadWork(db store, before *session) (err error) {
 	}
 	// A message is written before its parts.
 	if err == nil && (fresh || s.queued.id != "" || s.step.Prompt != before.step.Prompt) {
+		since := s.work.since
 		err = s.work.findPrompt(db, s.session, firstMessages)
+		if err == nil && s.work.since.After(since) {
+			err = s.work.findRequest(db, s.session)
+		}
 	}
 	if err != nil {
 		return err
@@ -98,6 +102,29 @@ func (w *work) findPrompt(db store, session string, most int) error {
 		w.StartsMidFile = true
 		w.earliest = earliest
 	}
+	return errors.Join(err, partsErr)
+}
+
+// findRequest goes back for the person's last message that says what to do. The session's first is left to its title.
+func (w *work) findRequest(db store, session string) error {
+	var request string
+	var partsErr error
+	most := firstMessages
+	err := db.messages(session, func(m message) bool {
+		most--
+		if request != "" {
+			w.Request = request
+			return false
+		}
+		if m.Role == agent.User && !m.Time.Created.Time().After(w.since) {
+			var parts []part
+			parts, partsErr = db.parts(m.id)
+			if i := slices.IndexFunc(parts, part.said); i >= 0 {
+				request = harness.RequestIn(parts[i].Text)
+			}
+		}
+		return most > 0 && partsErr == nil
+	})
 	return errors.Join(err, partsErr)
 }
 

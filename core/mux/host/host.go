@@ -28,6 +28,7 @@ var (
 	_ mux.Capturer     = (*pane)(nil)
 	_ mux.Movable      = (*pane)(nil)
 	_ mux.Tracker      = (*pane)(nil)
+	_ mux.Windowed     = (*pane)(nil)
 	_ mux.Titled       = (*pane)(nil)
 	_ mux.Viewer       = (*pane)(nil)
 	_ mux.Typist       = (*pane)(nil)
@@ -58,11 +59,14 @@ func (m Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 		return nil, mux.ErrOutside
 	}
 	p := &pane{Mux: m, server: mux.Server{Process: holder, Kind: kind, Table: m.Table}, socket: served}
-	out, err := p.ask(ctx, "list-panes", "-a", "-f", "#{==:#{pane_pid},"+strconv.Itoa(s.Process.Session)+"}", "-F", "#{pane_id} #{session_name}")
+	out, err := p.ask(ctx, "list-panes", "-a", "-f", "#{==:#{pane_pid},"+strconv.Itoa(s.Process.Session)+"}", "-F",
+		"#{pane_id} #{session_name}\n#{?automatic-rename,,#{window_name}}")
 	if err != nil {
 		return nil, err
 	}
-	p.id, p.session, ok = strings.Cut(strings.TrimSuffix(out, "\n"), " ")
+	place, window, _ := strings.Cut(out, "\n")
+	p.window = strings.TrimSpace(window)
+	p.id, p.session, ok = strings.Cut(place, " ")
 	if !ok {
 		return nil, mux.ErrOutside
 	}

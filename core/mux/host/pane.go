@@ -22,6 +22,7 @@ type pane struct {
 	server      mux.Server
 	socket      string
 	id, session string
+	window      string
 	reserved    atomic.Bool
 }
 
@@ -88,6 +89,9 @@ func (p *pane) Showing(ctx context.Context, c mux.Client) (int, error) {
 	}
 	return strconv.Atoi(strings.TrimSpace(out))
 }
+
+// WindowName implements mux.Windowed.
+func (p *pane) WindowName() string { return p.window }
 
 // TitleKey implements mux.Titled.
 func (p *pane) TitleKey() string { return p.id }

@@ -20,7 +20,7 @@ func FuzzListing(f *testing.F) {
 		if (err == nil) != (len(all.links) > 0) || !slices.IsSortedFunc(all.links, func(a, b link) int { return cmp.Compare(number(a.session), number(b.session)) }) {
 			t.Errorf("%+v, %v", all, err)
 		}
-		name := strings.ReplaceAll(out, "\n", `\n`)
+		name := strings.NewReplacer("\n", `\n`, ":", "_").Replace(out)
 		all, err = parseListing("pane 9 $1 @2 %3 20 0 0 " + name + "\n")
 		if want := []link{{session: "$1", window: "@2", pane: "%3", pid: 20, sessionName: name}}; err != nil || !slices.Equal(all.links, want) {
 			t.Errorf("a session's name gives %+v, %v", all, err)

@@ -14,18 +14,20 @@ import (
 // Free text comes last. tmux escapes a newline in a session's name.
 const (
 	linkFormat = "pane #{pid} #{session_id} #{window_id} #{pane_id} #{pane_pid} " +
-		"#{window_zoomed_flag} #{pane_in_mode} #{session_name}"
+		"#{window_zoomed_flag} #{pane_in_mode} #{session_name}" + betweenNames + "#{?automatic-rename,,#{window_name}}"
 	clientFormat = "client #{client_pid} #{session_id} #{pane_id} #{client_activity} " +
 		"#{client_control_mode} #{focus-events} #{client_flags} #{client_name}"
 	fieldsInLine = 9
+	// betweenNames is printable, since tmux replaces a tab for a client that is not in UTF-8.
+	betweenNames = " ::: "
 )
 
 // link is a pane as one session holds it. Grouped sessions and linked windows give a pane several.
 type link struct {
-	session, window, pane string
-	sessionName           string
-	pid                   int
-	zoomed                bool
+	session, window, pane   string
+	sessionName, windowName string
+	pid                     int
+	zoomed                  bool
 	// inMode is set while copy mode or a chooser covers the pane.
 	inMode bool
 }
@@ -57,9 +59,10 @@ func parseListing(out string) (listing, error) {
 		case len(f) < fieldsInLine: // a hook of the person's may print too
 		case f[0] == "pane":
 			all.serverPID = number(f[1])
+			sessionName, windowName, _ := strings.Cut(f[8], betweenNames)
 			all.links = append(all.links, link{
 				session: f[2], window: f[3], pane: f[4], pid: number(f[5]),
-				zoomed: f[6] == "1", inMode: number(f[7]) > 0, sessionName: f[8],
+				zoomed: f[6] == "1", inMode: number(f[7]) > 0, sessionName: sessionName, windowName: windowName,
 			})
 		case f[0] == "client":
 			all.clients = append(all.clients, client{

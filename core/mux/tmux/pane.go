@@ -26,6 +26,11 @@ func (p *pane) Place() agent.Place {
 	return agent.Place{Kind: kind, Target: p.home.sessionName + ":" + p.home.pane}
 }
 
+var _ mux.Windowed = (*pane)(nil)
+
+// WindowName implements mux.Windowed.
+func (p *pane) WindowName() string { return p.home.windowName }
+
 func (p *pane) Server() string { return p.server.process.Key() }
 
 // Activity goes by what the server reads, which is every key and all that panes print. A script's command may be neither, and shows

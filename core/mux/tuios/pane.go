@@ -20,6 +20,8 @@ type pane struct {
 	inside proc.Ref
 	// tty is the terminal that the process had when it was found.
 	tty string
+	// name is its window's, if that was given one.
+	name string
 }
 
 func (p *pane) Place() agent.Place {
@@ -112,6 +114,9 @@ func (p *pane) Capture(ctx context.Context) (string, error) {
 	screen, err := callOn[struct{ Content string }](ctx, p, "capture-pane", params{Window: p.Window, Styled: true})
 	return screen.Content, err
 }
+
+// WindowName implements mux.Windowed.
+func (p *pane) WindowName() string { return p.name }
 
 // TitleKey implements mux.Titled.
 func (p *pane) TitleKey() string { return p.Place().Target }

@@ -8,6 +8,7 @@ import (
 // windowRow is a window as list-windows gives it. Only later daemons tell which float or are zoomed.
 type windowRow struct {
 	ID                          string `json:"window_id"`
+	Name                        string `json:"custom_name"`
 	Title                       string
 	Workspace                   int
 	X, Y, Width, Height         int

@@ -37,6 +37,7 @@ var (
 	_ mux.LateFocuser  = (*pane)(nil)
 	_ mux.Tracker      = (*pane)(nil)
 	_ mux.IDTracker    = (*pane)(nil)
+	_ mux.Windowed     = (*pane)(nil)
 	_ mux.Titled       = (*pane)(nil)
 	_ mux.Viewer       = (*pane)(nil)
 	_ mux.Typist       = (*pane)(nil)
@@ -163,7 +164,14 @@ func (m *Mux) ask(ctx context.Context, socket string, s mux.Subject, holder proc
 			at, err = d.byWindow(ctx, given)
 		}
 	}
-	return &pane{Mux: m, daemon: d, address: at, inside: s.Process.Ref, tty: s.Process.TTY}, err
+	found := &pane{Mux: m, daemon: d, address: at, inside: s.Process.Ref, tty: s.Process.TTY}
+	if err == nil {
+		// A pane is found as well without its name.
+		list, _ := call[windowList](ctx, d.socket, "list-windows", params{Session: at.Session})
+		window, _ := list.find(at.Window)
+		found.name = window.Name
+	}
+	return found, err
 }
 
 // byRecord goes by what tuios's own hooks have told it.

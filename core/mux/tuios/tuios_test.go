@@ -195,3 +195,10 @@ func TestSelectingADaemon(t *testing.T) {
 		}
 	}
 }
+
+func TestAPaneHasTheNameThatItsWindowWasGiven(t *testing.T) {
+	m, _, s := world(newReplay(t), daemonPID, "tuios")
+	if name := mustLocate(t, m, s).(mux.Windowed).WindowName(); name != "agent" {
+		t.Errorf("got %q", name)
+	}
+}

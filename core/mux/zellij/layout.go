@@ -15,6 +15,8 @@ type layout struct {
 	// panes is keyed by full id.
 	panes      map[string]position
 	activeTabs map[int]bool
+	// tabNames leaves out those that zellij makes of a number.
+	tabNames map[int]string
 }
 
 type position struct {
@@ -29,6 +31,14 @@ func (l layout) mayHaveFocus(id string) bool {
 	return !listed || at.focused && l.activeTabs[at.tab]
 }
 
+func (l layout) tabName(id string) string {
+	at, listed := l.panes[id]
+	if !listed {
+		return ""
+	}
+	return l.tabNames[at.tab]
+}
+
 func (s session) layout() (layout, error) {
 	env, _ := s.table.Env(s.server.PID, "HOME", "XDG_CACHE_HOME")
 	cache := filepath.Join(cmp.Or(env["XDG_CACHE_HOME"], filepath.Join(env["HOME"], ".cache")), "zellij")
@@ -41,7 +51,7 @@ func (s session) layout() (layout, error) {
 
 // parseLayout reads KDL only as zellij writes it: one node a line, with newlines in titles escaped.
 func parseLayout(kdl string) layout {
-	l := layout{panes: map[string]position{}, activeTabs: map[int]bool{}}
+	l := layout{panes: map[string]position{}, activeTabs: map[int]bool{}, tabNames: map[int]string{}}
 	var block string
 	node := map[string]string{}
 	for line := range strings.Lines(kdl) {
@@ -65,6 +75,9 @@ func (l layout) add(block string, node map[string]string) {
 	case "tab":
 		tab, _ := strconv.Atoi(node["position"])
 		l.activeTabs[tab] = node["active"] == "true"
+		if name, err := strconv.Unquote(node["name"]); err == nil && !strings.HasPrefix(name, "Tab #") {
+			l.tabNames[tab] = name
+		}
 	case "pane":
 		prefix := terminalPrefix
 		if node["is_plugin"] == "true" {

@@ -18,12 +18,18 @@ const terminalPrefix = "terminal_"
 
 type pane struct {
 	session
-	id     string
-	inside proc.Ref
-	byID   bool
+	id      string
+	inside  proc.Ref
+	byID    bool
+	tabName string
 }
 
 func (p *pane) Place() agent.Place { return agent.Place{Kind: kind, Target: p.name() + ":" + p.id} }
+
+var _ mux.Windowed = (*pane)(nil)
+
+// WindowName implements mux.Windowed.
+func (p *pane) WindowName() string { return p.tabName }
 
 // fullID tells the pane from a plugin's, which has the same numbers.
 func (p *pane) fullID() string { return terminalPrefix + p.id }

@@ -71,6 +71,9 @@ func (m *Mux) Locate(ctx context.Context, s mux.Subject) (mux.Pane, error) {
 	// Renaming a session renames its socket, and changes no argument or variable.
 	in := session{Mux: m, server: server, socket: cmp.Or(server.Socket(), first)}
 	p := &pane{session: in, id: id, inside: s.Process.Ref, byID: in.takesIDs(ctx)}
+	// A pane is found as well without its tab's name.
+	tabs, _ := in.layout()
+	p.tabName = tabs.tabName(p.fullID())
 	if p.byID {
 		return readablePane{p}, nil
 	}

@@ -136,6 +136,7 @@ func TestParseLayout(t *testing.T) {
 tabs {
     tab {
         position 1
+        name "back end"
         active true
     }
 }
@@ -161,7 +162,8 @@ tab_history {
     }
 }`)
 	want := map[string]position{"terminal_3": {tab: 1, floating: true, focused: true}, "plugin_3": {focused: true}}
-	if !maps.Equal(l.panes, want) || !l.mayHaveFocus("terminal_3") || l.mayHaveFocus("plugin_3") || !l.mayHaveFocus("terminal_4") {
+	if !maps.Equal(l.panes, want) || !l.mayHaveFocus("terminal_3") || l.mayHaveFocus("plugin_3") ||
+		l.tabName("terminal_3") != "back end" || !l.mayHaveFocus("terminal_4") {
 		t.Errorf("got %+v", l)
 	}
 }

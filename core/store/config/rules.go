@@ -28,7 +28,7 @@ func (rules Rules) Match(a agent.Agent) bool {
 		return holds(r.Programs, func(program string) bool { return program == a.Harness }) &&
 			holds(r.Multiplexers, func(kind string) bool { return kind == string(a.Place.Kind) }) &&
 			holds(r.Folders, func(folder string) bool { return within(folder, a.Cwd) }) &&
-			holds(r.Names, func(name string) bool { return fits(name, a.Name) || fits(name, a.Label()) })
+			holds(r.Names, func(name string) bool { return fits(name, a.Name) || !a.Named && a.Title != "" && fits(name, a.Title) })
 	})
 }
 

@@ -19,8 +19,9 @@ type State struct {
 	// Seen is when the person last dismissed each agent. Earlier releases also put a look here.
 	Seen map[agent.ID]time.Time `json:"seen,omitempty"`
 	// Muted holds the agents that the person muted or, as false, unmuted.
-	Muted map[agent.ID]bool  `json:"muted,omitempty"`
-	Marks map[agent.ID]Marks `json:"marks,omitempty"`
+	Muted map[agent.ID]bool   `json:"muted,omitempty"`
+	Marks map[agent.ID]Marks  `json:"marks,omitempty"`
+	Names map[agent.ID]Naming `json:"names,omitempty"`
 	// Homes holds the config folders in use, by harness.
 	Homes map[string][]string `json:"homes,omitempty"`
 	Pause *Pause              `json:"pause,omitempty"`
@@ -59,6 +60,7 @@ func (s *State) Clone() State {
 	c.Seen = maps.Clone(s.Seen)
 	c.Muted = maps.Clone(s.Muted)
 	c.Marks = maps.Clone(s.Marks)
+	c.Names = maps.Clone(s.Names)
 	c.Homes = maps.Clone(s.Homes)
 	c.Owned = maps.Clone(s.Owned)
 	c.Ends = maps.Clone(s.Ends)
@@ -269,6 +271,7 @@ func (s *State) Restore(remembered State) bool {
 	s.Seen = union(remembered.Seen, s.Seen)
 	s.Muted = union(remembered.Muted, s.Muted)
 	s.Marks = union(remembered.Marks, s.Marks)
+	s.Names = union(remembered.Names, s.Names)
 	s.Owned = union(remembered.Owned, s.Owned)
 	s.Ends = union(remembered.Ends, s.Ends)
 	s.Held = union(remembered.Held, s.Held)

@@ -148,3 +148,8 @@ func Fold(s string) string {
 
 // Fit makes any text one inert line of at most that width.
 func Fit(s string, width int) string { return Cut(Line(s), width) }
+
+// Words returns the folded words of a text, without the marks between them.
+func Words(s string) []string {
+	return strings.FieldsFunc(Fold(s), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) })
+}

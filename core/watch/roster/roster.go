@@ -164,7 +164,7 @@ func (r *row) due() time.Time {
 
 // clean is the one place where an agent's text is made safe for every view.
 func clean(a agent.Agent) agent.Agent {
-	for _, field := range []*string{&a.Name, &a.Title, &a.SessionID, &a.Repo, &a.Branch, &a.Account, &a.Place.Target} {
+	for _, field := range []*string{&a.Name, &a.Title, &a.Request, &a.Window, &a.SessionID, &a.Repo, &a.Branch, &a.Account, &a.Place.Target} {
 		*field = text.Fit(*field, nameWidth)
 	}
 	a.Name = cmp.Or(a.Name, string(a.ID))
