@@ -41,7 +41,7 @@ func TestScreenshot(t *testing.T) {
 		w.Exec(rig.Command("display", "-size", "1280x800", "-window", "root", "gradient:#4a6497-#141e38"))
 		tray := d.Tray()
 
-		// The first prompt is the task that a row shows; the second tells the model what to do.
+		// The first prompt is the task that a row shows; the second tells the model what to do, after a tag that keeps it from being the next task.
 		start := func(dir, task string) *rig.Claude {
 			claude := w.ClaudeIn(w.Tmux().NewSession(filepath.Base(dir)), rig.Launch{Dir: dir})
 			claude.Say(task)
@@ -57,19 +57,19 @@ func TestScreenshot(t *testing.T) {
 		login := start(worktree, "Fix the flaky login test")
 		checkout := start(w.Project("shop"), "Redesign the checkout page")
 		upgrade := start(w.Project("admin"), "Upgrade to React 19")
-		deploy.Say("do:say It builds, migrates, then swaps the symlink.")
+		deploy.Say("<script> do:say It builds, migrates, then swaps the symlink.")
 		tray.Await("swaps the symlink")
 		choose(w, tray, "Mark all seen")
 
 		// The rows' ages are real, so the picture takes real minutes.
-		limits.Say("do:slow")
+		limits.Say("<script> do:slow")
 		time.Sleep(time.Minute)
-		guide.Say("do:say Done: docs/v2.md covers all nine changes.")
-		login.Say("do:bash go test -race ./auth/...")
+		guide.Say("<script> do:say Done: docs/v2.md covers all nine changes.")
+		login.Say("<script> do:bash go test -race ./auth/...")
 		time.Sleep(time.Minute)
-		upgrade.Say("do:slow")
+		upgrade.Say("<script> do:slow")
 		time.Sleep(time.Minute)
-		checkout.Say(`do:tool AskUserQuestion {"questions":[{"question":"Keep guest checkout?","header":"Guests","multiSelect":false,` +
+		checkout.Say(`<script> do:tool AskUserQuestion {"questions":[{"question":"Keep guest checkout?","header":"Guests","multiSelect":false,` +
 			`"options":[{"label":"Yes","description":"Keep it"},{"label":"No","description":"Require an account"}]}]}`)
 		d.AwaitNotification("Keep guest checkout?")
 		tray.Await("2 need you · 1 finished · 2 working · 1 idle")

@@ -51,7 +51,7 @@ func TestTheMenuSortsAgentsAndAClickOpensOne(t *testing.T) {
 			"1 needs you · 1 finished · 1 working",
 			"Needs you", "Bash: touch a_b.txt",
 			"Finished", "— The guide is written.",
-			"Working", "· web ·",
+			"Working", "web-",
 			"Answer", "api asks:", "touch a_b.txt", "Yes", "No", "Open it to answer…",
 			"New agent", "api ·", "docs ·", "web ·",
 			"History", "Mark all seen",

@@ -111,7 +111,7 @@ func (l labeller) answerEntries(rows []agent.Agent, known map[wait]*agent.Prompt
 		} else if !brief {
 			asks = text.Fit(a.Detail, rowWidth)
 		}
-		entries = append(entries, entry{label: l.identity(a) + " asks:"}, entry{label: optionIndent + asks})
+		entries = append(entries, entry{label: l.withoutTask(a) + " asks:"}, entry{label: optionIndent + asks})
 		for _, o := range prompt.Options {
 			oneClick := !o.NeedsText && (o.Effect == agent.Denies || !prompt.Multiple)
 			if oneClick && prompt.Offers(o.Effect, asks) {

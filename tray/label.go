@@ -15,10 +15,12 @@ import (
 
 // Widths are in terminal cells.
 const (
-	rowWidth       = 96
-	taskWidth      = 40
-	whereWidth     = 22
-	minDetailWidth = 28
+	rowWidth        = 96
+	nameWidth       = 40
+	whoAndTaskWidth = 48
+	parentWidth     = 40
+	whereWidth      = 22
+	minDetailWidth  = 28
 
 	dot = " · "
 )
@@ -29,13 +31,13 @@ type labeller struct {
 	// branched holds the folders whose rows are on different branches.
 	branched     map[string]bool
 	manyPrograms bool
-	// namesakes counts the rows that have each identity.
-	namesakes map[string]int
+	// list has the agents that a row may name.
+	list agent.Snapshot
 }
 
 func newLabeller(live, earlier []agent.Agent, now time.Time) labeller {
-	l := labeller{now: now, branched: map[string]bool{}, namesakes: map[string]int{}}
 	rows := slices.Concat(live, earlier)
+	l := labeller{now: now, branched: map[string]bool{}, list: agent.Snapshot{Agents: rows}}
 	branches := map[string]string{}
 	for _, a := range rows {
 		l.manyPrograms = l.manyPrograms || a.Harness != rows[0].Harness
@@ -44,57 +46,60 @@ func newLabeller(live, earlier []agent.Agent, now time.Time) labeller {
 			l.branched[a.Folder()] = l.branched[a.Folder()] || branches[a.Folder()] != a.Branch
 		}
 	}
-	for _, a := range live {
-		l.namesakes[l.identity(a)]++
-	}
 	return l
 }
 
 func (l labeller) label(a agent.Agent) string {
-	label := l.unique(a)
+	label := l.identity(a)
 	if !a.Since.IsZero() {
 		label += dot + age(a.Group, l.now.Sub(a.Since))
 	}
 	if marks := a.Marks(l.now); marks != "" {
 		label += dot + marks
 	}
-	if d := detail(a, l.now); d != "" {
-		label += " — " + text.Fit(d, max(rowWidth-ansi.StringWidth(label), minDetailWidth))
+	if d := l.detail(a); d != "" {
+		label += " — " + text.Cut(text.Inert(d), max(rowWidth-ansi.StringWidth(label), minDetailWidth))
 	}
 	return label
 }
 
-// unique adds the pane to an identity that several rows have.
-func (l labeller) unique(a agent.Agent) string {
-	identity := l.identity(a)
-	if l.namesakes[identity] > 1 {
-		return identity + dot + text.Fit(cmp.Or(a.Place.Target, string(a.ID)), whereWidth)
+// identity starts with a word that commands accept: the name or, if that is a long one that a program made of a prompt, the id.
+func (l labeller) identity(a agent.Agent) string {
+	who := text.Fit(a.Name, nameWidth)
+	if who != text.Line(a.Name) && !a.Named {
+		who = string(a.ID)
 	}
-	return identity
+	if !a.NameSaysFolder() {
+		who += dot + text.Fit(a.Folder(), whereWidth)
+	}
+	if l.branched[a.Folder()] && a.Branch != "" {
+		who += " (" + text.Fit(a.Branch, whereWidth) + ")"
+	}
+	var task, program string
+	if a.Task() != a.Name || !strings.HasPrefix(who, a.Name) {
+		task = text.Fit(a.Task(), max(whoAndTaskWidth-ansi.StringWidth(who), whereWidth))
+	}
+	if l.manyPrograms {
+		program = text.Fit(a.Harness, whereWidth)
+	}
+	return agent.Join(who, task, program, text.Fit(a.Account, whereWidth), text.Fit(a.Machine, whereWidth))
 }
 
-func (l labeller) identity(a agent.Agent) string {
-	where := text.Fit(a.Folder(), whereWidth)
-	if l.branched[a.Folder()] && a.Branch != "" {
-		where += " (" + text.Fit(a.Branch, whereWidth) + ")"
-	}
-	parts := []string{text.Fit(a.Label(), taskWidth), where}
-	if l.manyPrograms {
-		parts = append(parts, text.Fit(a.Harness, whereWidth))
-	}
-	parts = append(parts, text.Fit(a.Account, whereWidth), text.Fit(a.Machine, whereWidth))
-	return strings.Join(slices.DeleteFunc(slices.Compact(parts), func(p string) bool { return p == "" }), dot)
+// withoutTask is the identity where the agent's own row has the rest.
+func (l labeller) withoutTask(a agent.Agent) string {
+	a.Title = ""
+	a.Request = ""
+	return l.identity(a)
 }
 
 // detail spells out the states that no heading names, since some panels draw no marks.
-func detail(a agent.Agent, now time.Time) string {
+func (l labeller) detail(a agent.Agent) string {
+	summary := l.list.Summary(a, l.now)
 	switch a.State {
 	case agent.Failed, agent.Unknown, agent.Stopped, agent.Lost:
-		return strings.TrimSuffix(string(a.State)+": "+a.Detail, ": ")
-	case agent.Waiting:
-		return cmp.Or(a.Detail, string(a.Need))
+		return strings.TrimSuffix(string(a.State)+": "+summary, ": ")
 	default:
-		return a.Status(now)
+		return summary
 	}
 }
 
@@ -119,10 +124,10 @@ func folderEntries(folders []string) []entry {
 	var entries []entry
 	for _, dir := range folders {
 		parent := text.Line(filepath.Dir(dir))
-		if over := ansi.StringWidth(parent) - taskWidth; over > 0 {
+		if over := ansi.StringWidth(parent) - parentWidth; over > 0 {
 			parent = ansi.TruncateLeft(parent, over+1, "…")
 		}
-		entries = append(entries, entry{label: text.Fit(filepath.Base(dir), taskWidth) + dot + parent, does: command{verb: verbNew, dir: dir}})
+		entries = append(entries, entry{label: text.Fit(filepath.Base(dir), nameWidth) + dot + parent, does: command{verb: verbNew, dir: dir}})
 	}
 	return entries
 }

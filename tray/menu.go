@@ -138,7 +138,7 @@ func families(rows []agent.Agent) []agent.Member {
 	for i, a := range rows {
 		if parent, listed := byID[a.Parent]; listed && headingOf(a.Heading()) < headingOf(parent.Heading()) {
 			rows[i].Parent = ""
-			rows[i].Name = text.Fit(parent.Label(), whereWidth) + " › " + a.Label()
+			rows[i].Name = text.Fit(parent.Name, whereWidth) + " › " + a.Name
 			rows[i].Named = true
 		}
 	}
@@ -162,7 +162,7 @@ func (l labeller) allByName(rows []agent.Agent) []entry {
 	}
 	var entries []entry
 	for _, a := range rows {
-		entries = append(entries, entry{label: l.unique(a), mark: a.State, does: command{verb: verbOpen, agent: a.ID}})
+		entries = append(entries, entry{label: l.identity(a), mark: a.State, does: command{verb: verbOpen, agent: a.ID}})
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(strings.ToLower(a.label), strings.ToLower(b.label)), cmp.Compare(a.does.agent, b.does.agent))

@@ -61,7 +61,7 @@ func TestTheMenuListsAgentsUnderTheirHeadings(t *testing.T) {
 		"(2 need you · 1 finished · 1 working · 1 idle · 1 problem)",
 		"---",
 		"(Needs you)",
-		"[waiting] Fix the login test · shop · 3m — Bash: go test ./...",
+		"[waiting] api · shop · Fix the login test · 3m — Bash: go test ./...",
 		"[failed] broken · shop · now — failed: API Error: 529",
 		"(Finished)",
 		"[done] docs · shop",
@@ -146,15 +146,25 @@ func TestRowsSayWhatTellsThemApart(t *testing.T) {
 	sameLines(t, labels(a, b, c), "a · shop (main) · claude", "b · shop (fix/login) · claude", "c · blog · codex · work")
 
 	a, b = idle("a"), idle("b")
-	a.Title, b.Title, a.Place.Target = "Review", "Review", "work:%3"
-	sameLines(t, labels(a, b), "Review · shop · work:%3", "Review · shop · b")
+	a.Name, a.Title, a.Request = "shop-5b", "Review", "Now ship it"
+	b.Name = strings.Repeat("a prompt ", 9)
+	b.Title = b.Name
+	sameLines(t, labels(a, b), "shop-5b · Now ship it", "b · shop · a prompt a prompt a prompt a prompt a p…")
+}
+
+func TestARowSaysWhatWasDoneAndWhatIsAsked(t *testing.T) {
+	a, b := row("a", agent.Done, agent.GroupFinished), row("b", agent.Done, agent.GroupFinished)
+	a.Detail, a.Receipt = "Done.", agent.Receipt{Files: 4, Added: 120, Removed: 30}
+	a.Overlaps = []agent.Overlap{{Agent: b.ID, Files: []string{"/src/shop/auth.go"}}}
+	b.Detail, b.Asks, b.HeldMessage, b.Kept = "I fixed one.", "Fix the other two?", "commit", true
+	sameLines(t, labels(a, b), "a · shop — shares auth.go with b · 4 files  +120 −30 · Done.", "b · shop · kept — Fix the other two? · next: commit")
 }
 
 func TestARowIsOneShortCleanLine(t *testing.T) {
 	a := waiting("a")
 	a.Title, a.Detail = "x\xff\x00\n"+strings.Repeat("長", 200), strings.Repeat("y", 2000)
 	got := labels(a)[0]
-	if !strings.HasPrefix(got, "x\uFFFD 長") || !strings.HasSuffix(got, "y…") || ansi.StringWidth(got) > rowWidth+3 {
+	if !strings.HasPrefix(got, "a · shop · x\uFFFD 長") || !strings.HasSuffix(got, "y…") || ansi.StringWidth(got) > rowWidth+3 {
 		t.Errorf("label %q", got)
 	}
 }

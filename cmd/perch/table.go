@@ -30,26 +30,34 @@ func screenOf(out io.Writer) display {
 	return display{width: width, colour: err == nil && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
+// column is one of the table's. In a pipe each is whole, and in this order.
 type column struct {
 	heading string
-	// widest bounds it on a screen; a spare one gives way to the detail on a narrow screen.
-	widest int
-	spare  bool
-	value  func(agent.Agent) string
+	value   func(agent.Agent) string
+	// On a screen, the columns get room by rank, the lowest first, and are from least to widest cells wide.
+	rank, least, widest int
+	// optional is set for one that is left out where it has no room. Any other then goes on a line under its row.
+	optional bool
+	// whole is the width of its widest cell, and width what it gets: zero for no room.
+	whole, width int
 }
 
-func tableColumns(now time.Time) []column {
+func tableColumns(now time.Time, width int) []column {
+	nameWidth := max(width/3, 26)
 	return []column{
-		{"ID", 48, false, func(a agent.Agent) string { return string(a.ID) }},
-		{"STATE", 8, false, func(a agent.Agent) string { return string(a.State) }},
-		{"AGE", 5, false, func(a agent.Agent) string { return text.Age(now.Sub(a.Since)) }},
-		{"NAME", 22, false, func(a agent.Agent) string { return a.Name }},
-		{"MACHINE", 16, true, func(a agent.Agent) string { return a.Machine }},
-		{"ALERTS", 20, false, func(a agent.Agent) string { return a.Marks(now) }},
-		{"ACCOUNT", 12, true, func(a agent.Agent) string { return a.Account }},
-		{"PLACE", 22, true, func(a agent.Agent) string { return a.Place.String() }},
-		{"TASK", 30, true, func(a agent.Agent) string { return a.Title }},
-		{"FOLDER", 16, true, agent.Agent.Folder},
+		{heading: "ID", rank: 10, least: 48, widest: 48, optional: true, value: func(a agent.Agent) string { return string(a.ID) }},
+		{heading: "STATE", rank: 1, least: 8, widest: 8, value: func(a agent.Agent) string { return string(a.State) }},
+		{heading: "AGE", rank: 2, least: 5, widest: 5, value: func(a agent.Agent) string { return text.Age(now.Sub(a.Since)) }},
+		{heading: "NAME", least: nameWidth, widest: nameWidth, value: func(a agent.Agent) string { return a.Name }},
+		{heading: "MACHINE", rank: 4, least: 12, widest: 32, value: func(a agent.Agent) string { return a.Machine }},
+		{heading: "ALERTS", rank: 8, least: 36, widest: 36, value: func(a agent.Agent) string { return a.Marks(now) }},
+		{heading: "ACCOUNT", rank: 9, least: 12, widest: 16, value: func(a agent.Agent) string { return a.Account }},
+		{heading: "PLACE", rank: 11, least: 22, widest: 22, optional: true, value: func(a agent.Agent) string { return a.Place.String() }},
+		{heading: "TASK", rank: 5, least: 24, widest: 40, value: agent.Agent.Task},
+		{heading: "FOLDER", rank: 3, least: 12, widest: 24, value: agent.Agent.Folder},
+		{heading: "BRANCH", rank: 6, least: 12, widest: 24, value: func(a agent.Agent) string { return a.Branch }},
+		{heading: "WINDOW", rank: 7, least: 10, widest: 20, value: func(a agent.Agent) string { return a.Window }},
+		{heading: "USAGE", rank: 12, least: 72, widest: 72, optional: true, value: func(a agent.Agent) string { return a.Usage.Describe(now) }},
 	}
 }
 
@@ -59,7 +67,9 @@ var groupColours = map[agent.Group]string{
 
 const (
 	gutter      = 2
-	leastDetail = 28
+	leastDetail = 40
+	// under starts a line that belongs to the row above it.
+	under = "  "
 )
 
 func renderTable(list agent.Snapshot, now time.Time, d display) string {
@@ -67,12 +77,16 @@ func renderTable(list agent.Snapshot, now time.Time, d display) string {
 	if len(list.Agents) == 0 {
 		out.WriteString("No agents are running.\n")
 	} else {
-		list.Agents = underParents(list.Agents)
-		for i, line := range tableLines(list.Agents, now, d.width) {
-			if i > 0 && d.colour && groupColours[list.Agents[i-1].Heading()] != "" {
-				line = groupColours[list.Agents[i-1].Heading()] + line + "\x1b[m"
+		rows := underParents(list.Agents)
+		t := newTable(list, rows, now, d.width)
+		out.WriteString(t.headings() + "\n")
+		for _, a := range rows {
+			for _, line := range t.lines(a) {
+				if d.colour && groupColours[a.Heading()] != "" {
+					line = groupColours[a.Heading()] + line + "\x1b[m"
+				}
+				out.WriteString(line + "\n")
 			}
-			out.WriteString(line + "\n")
 		}
 	}
 	for _, q := range list.Quotas {
@@ -87,8 +101,9 @@ func renderTable(list agent.Snapshot, now time.Time, d display) string {
 // underParents orders the agents by family, and draws the tree before their names.
 func underParents(agents []agent.Agent) (ordered []agent.Agent) {
 	for _, m := range agent.Families(agents) {
-		if m.Title == m.Name {
+		if m.Task() == m.Name {
 			m.Title = ""
+			m.Request = ""
 		}
 		m.Name = m.Twig + m.Name
 		ordered = append(ordered, m.Agent)
@@ -96,36 +111,119 @@ func underParents(agents []agent.Agent) (ordered []agent.Agent) {
 	return ordered
 }
 
-// tableLines returns the headings, then a line for each agent. A column with nothing in it is left out.
-func tableLines(agents []agent.Agent, now time.Time, width int) []string {
-	lines := make([]string, len(agents)+1)
-	used := 0
-	for _, c := range tableColumns(now) {
-		cells := []string{c.heading}
-		for _, a := range agents {
-			cell := c.value(a)
-			if width > 0 {
-				cell = text.Cut(cell, c.widest)
-			}
-			cells = append(cells, cell)
+// table is the layout of a list for one width, which is zero for a pipe.
+type table struct {
+	list    agent.Snapshot
+	now     time.Time
+	width   int
+	columns []column
+	// detailBeside is set when the detail has room in the row's own line.
+	detailBeside bool
+}
+
+// newTable leaves out a column with nothing in it.
+func newTable(list agent.Snapshot, rows []agent.Agent, now time.Time, width int) table {
+	t := table{list: list, now: now, width: width, detailBeside: true}
+	for _, c := range tableColumns(now, width) {
+		for _, a := range rows {
+			c.whole = max(c.whole, ansi.StringWidth(c.value(a)))
 		}
-		span := gutter + ansi.StringWidth(slices.MaxFunc(cells, func(a, b string) int { return ansi.StringWidth(a) - ansi.StringWidth(b) }))
-		if strings.Join(cells[1:], "") == "" || c.spare && width > 0 && used+span+leastDetail > width {
+		if c.whole > 0 {
+			c.whole = max(c.whole, len(c.heading))
+			c.width = c.whole
+			t.columns = append(t.columns, c)
+		}
+	}
+	if width > 0 {
+		t.fit()
+	}
+	return t
+}
+
+// fit shares out the screen. The detail stands beside the columns only if that cuts none of them short.
+func (t *table) fit() {
+	var ranked []*column
+	wanted := leastDetail
+	for i := range t.columns {
+		c := &t.columns[i]
+		ranked = append(ranked, c)
+		c.widest = min(c.widest, c.whole)
+		c.least = min(c.least, c.widest)
+		c.width = 0
+		if !c.optional {
+			wanted += c.widest + gutter
+		}
+	}
+	slices.SortFunc(ranked, func(a, b *column) int { return a.rank - b.rank })
+	t.detailBeside = wanted <= t.width
+	room := t.width + gutter
+	if t.detailBeside {
+		room = t.width - leastDetail
+	}
+	for _, optional := range []bool{false, true} {
+		for _, c := range ranked {
+			if c.optional == optional && c.least+gutter <= room {
+				c.width = c.least
+				room -= c.least + gutter
+			}
+		}
+		for _, c := range ranked {
+			if c.width > 0 {
+				more := min(c.widest-c.width, room)
+				c.width += more
+				room -= more
+			}
+		}
+	}
+}
+
+func (t table) headings() string {
+	return t.line(func(c column) string { return c.heading }, "DETAIL")
+}
+
+// lines returns an agent's row, and under it what has no room there.
+func (t table) lines(a agent.Agent) []string {
+	detail := t.list.Summary(a, t.now)
+	lines := []string{t.line(func(c column) string { return c.value(a) }, detail)}
+	var rest []string
+	for _, c := range t.columns {
+		cell := c.value(a)
+		if c.width > 0 || c.optional || cell == "" {
 			continue
 		}
-		used += span
-		for i, cell := range cells {
-			lines[i] += cell + strings.Repeat(" ", span-ansi.StringWidth(cell))
+		if last := len(rest) - 1; last >= 0 && ansi.StringWidth(under+agent.Join(rest[last], cell)) <= t.width {
+			rest[last] = agent.Join(rest[last], cell)
+		} else {
+			rest = append(rest, cell)
 		}
 	}
-	lines[0] += "DETAIL"
-	for i, a := range agents {
-		lines[i+1] = strings.TrimRight(lines[i+1]+a.Status(now), " ")
+	if !t.detailBeside && detail != "" {
+		rest = append(rest, detail)
 	}
-	for i := range lines {
-		if width > 0 {
-			lines[i] = text.Cut(lines[i], width)
-		}
+	for _, line := range rest {
+		lines = append(lines, text.Cut(under+line, t.width))
 	}
 	return lines
+}
+
+func (t table) line(cellOf func(column) string, detail string) string {
+	var line strings.Builder
+	for _, c := range t.columns {
+		if c.width == 0 {
+			continue
+		}
+		cell := cellOf(c)
+		if t.width > 0 {
+			cell = text.Cut(cell, c.width)
+		}
+		line.WriteString(cell + strings.Repeat(" ", max(c.width-ansi.StringWidth(cell), 0)+gutter))
+	}
+	if t.detailBeside {
+		line.WriteString(detail)
+	}
+	whole := strings.TrimRight(line.String(), " ")
+	if t.width == 0 {
+		return whole
+	}
+	return text.Cut(whole, t.width)
 }

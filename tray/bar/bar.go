@@ -65,8 +65,10 @@ func masked(s agent.Snapshot) agent.Snapshot {
 		a := &s.Agents[i]
 		a.Name = text.Mask(a.Name)
 		a.Title = text.Mask(a.Title)
+		a.Request = text.Mask(a.Request)
 		a.Detail = text.Mask(a.Detail)
 		a.Asks = text.Mask(a.Asks)
+		a.HeldMessage = text.Mask(a.HeldMessage)
 	}
 	s.Problems = slices.Clone(s.Problems)
 	for i, p := range s.Problems {

@@ -22,7 +22,7 @@ func (m *model) draw(f *frame.Frame, now time.Time) {
 	f.Mouse = grid.Clicks
 	f.Title = "perch"
 	m.drawList(f, l, now)
-	m.drawPanel(f, l)
+	m.drawPanel(f, l, now)
 	m.drawHeader(f)
 	m.drawFooter(f)
 }

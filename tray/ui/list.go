@@ -3,8 +3,6 @@ package ui
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -28,7 +26,7 @@ func (m *model) drawList(f *frame.Frame, l layout, now time.Time) {
 	}
 	nameWidth := 0
 	for _, r := range m.rows {
-		nameWidth = max(nameWidth, ansi.StringWidth(r.Twig+r.Label()))
+		nameWidth = max(nameWidth, ansi.StringWidth(r.Twig+r.Name))
 	}
 	shown := m.rows[m.top:min(m.top+l.room(), len(m.rows))]
 	for i, r := range shown {
@@ -56,13 +54,20 @@ func (m *model) rowLines(r row, l layout, nameWidth int, now time.Time) []string
 	}
 	sign, colour := mark(r.State)
 	edge = theme.paint(edge, accent)
-	name := edge + theme.paint(r.Twig, faint) + theme.paint(sign+" ", colour) + theme.paint(r.Label(), weight)
+	name := edge + theme.paint(r.Twig, faint) + theme.paint(sign+" ", colour) + theme.paint(r.Name, weight)
 	status := theme.paint(fmt.Sprintf(" %7s", r.State), colour) + theme.paint(fmt.Sprintf(" %3s ", age(r.Since, now)), faint)
-	folder := r.Folder()
-	if folder == r.Label() {
-		folder = ""
+	var folder, task string
+	if !r.NameSaysFolder() {
+		folder = r.Folder()
 	}
-	about := theme.paint(cmp.Or(joined(r.Machine, folder, r.Marks(now), cmp.Or(r.Status(now), string(r.Need))), r.Place.String()), faint)
+	summary := m.list.Summary(r.Agent, now)
+	if r.Task() != r.Name {
+		task = r.Task()
+	}
+	if summary != "" {
+		task = text.Cut(task, l.list.Width/4)
+	}
+	about := theme.paint(cmp.Or(agent.Join(r.Machine, folder, task, r.Marks(now), summary), r.Place.String()), faint)
 	room := l.list.Width - ansi.StringWidth(status)
 	if l.rowHeight == 2 {
 		return []string{theme.fit(name, room) + status, theme.fit(edge+theme.paint(r.Stem+"  ", faint)+about, l.list.Width-1) + theme.paint(" ")}
@@ -83,8 +88,4 @@ func age(since, now time.Time) string {
 		return "now"
 	}
 	return text.Age(now.Sub(since))
-}
-
-func joined(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), dot)
 }

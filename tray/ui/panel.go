@@ -1,9 +1,11 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -14,7 +16,7 @@ import (
 	"perch/core/term/grid"
 )
 
-func (m *model) drawPanel(f *frame.Frame, l layout) {
+func (m *model) drawPanel(f *frame.Frame, l layout, now time.Time) {
 	edge := faint
 	if m.mode == inside {
 		edge = accent
@@ -34,7 +36,8 @@ func (m *model) drawPanel(f *frame.Frame, l layout) {
 		f.Mouse = max(f.Mouse, m.screen.Modes().Mouse)
 		return
 	}
-	lines := m.panelLines(l.content.Width, l.content.Height)
+	lines := m.facts(l.content.Width, l.content.Height, now)
+	lines = append(lines, m.panelLines(l.content.Width, l.content.Height-len(lines))...)
 	for y, line := range lines[:min(len(lines), l.content.Height)] {
 		f.Text(l.content.X, l.content.Y+y, l.content.Width, line)
 	}
@@ -54,7 +57,30 @@ func (m *model) title() string {
 	if rest, within := strings.CutPrefix(folder+"/", m.home+"/"); within && m.home != "" {
 		folder = strings.TrimSuffix("~/"+rest, "/")
 	}
-	return m.theme.paint(a.Name, bold) + m.theme.paint(dot+joined(a.Harness, a.Place.String(), folder, a.Branch, a.Account, a.Machine), faint)
+	return m.theme.paint(a.Name, bold) + m.theme.paint(dot+agent.Join(a.Harness, a.Place.String(), a.Window, folder, a.Branch, a.Account, a.Machine), faint)
+}
+
+// facts are those that a row has no room for. They take a quarter of the panel at most, and none of a preview on the full screen.
+func (m *model) facts(width, height int, now time.Time) (lines []string) {
+	a, listed := m.current()
+	if !listed || m.zoomed || m.mode != browsing && m.mode != filtering {
+		return nil
+	}
+	add := func(fact, colour string) {
+		if fact != "" && len(lines) < height/4 {
+			lines = append(lines, m.theme.paint(text.Cut(fact, width), colour))
+		}
+	}
+	for _, o := range a.Overlaps {
+		other, _ := m.list.Find(o.Agent)
+		files := strings.ReplaceAll(strings.Join(o.Files, ", "), a.Cwd+"/", "")
+		add(cmp.Or(other.Name, string(o.Agent))+" also changed "+files, yellow)
+	}
+	if a.HeldMessage != "" {
+		add("Held until it finishes: "+a.HeldMessage, plain)
+	}
+	add(agent.Join(a.Receipt.String(), a.Usage.Describe(now)), plain)
+	return lines
 }
 
 func (m *model) panelLines(width, height int) []string {

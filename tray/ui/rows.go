@@ -43,7 +43,7 @@ func arrange(agents []agent.Agent, filter string, root agent.ID) []row {
 // matches leaves out the detail, so that a row does not come and go as its agent talks.
 func matches(a agent.Agent, words []string) bool {
 	about := strings.ToLower(strings.Join([]string{
-		string(a.ID), a.Name, a.Title, a.Harness, string(a.State), string(a.Need), a.Cwd, a.Repo, a.Branch, a.Account, a.Machine, a.Place.String(),
+		string(a.ID), a.Name, a.Title, a.Request, a.Window, a.Harness, string(a.State), string(a.Need), a.Cwd, a.Repo, a.Branch, a.Account, a.Machine, a.Place.String(),
 	}, " "))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(about, word) })
 }

@@ -81,8 +81,8 @@ type status struct {
 }
 
 func (s Service) status(ctx context.Context, in target) (status, error) {
-	_, a, err := s.find(ctx, in, act.Resolve)
-	return status{summary{sayState(a, time.Now())}, a}, err
+	list, a, err := s.find(ctx, in, act.Resolve)
+	return status{summary{sayStatus(list, a, time.Now())}, a}, err
 }
 
 type readParams struct {
@@ -197,7 +197,7 @@ func (s Service) wait(ctx context.Context, in waitParams) (waited, error) {
 	limited, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(in.Seconds, defaultWait)*float64(time.Second)))
 	defer cancel()
 	a, err = act.Await(limited, s.Actor.Feed(limited), a, in.States)
-	out := waited{status{summary{sayState(a, time.Now())}, a}, err == nil}
+	out := waited{status{summary{sayRow(list, a, time.Now())}, a}, err == nil}
 	if errors.Is(err, context.DeadlineExceeded) {
 		out.Summary = "The time ran out. " + out.Summary
 	}

@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -65,10 +66,63 @@ func sayState(a agent.Agent, now time.Time) string {
 	if stall := a.Stalled.Describe(); stall != "" {
 		doing += " (" + stall + ")"
 	}
-	if a.Detail == "" {
+	switch {
+	case a.Question() != "":
+		return a.Name + doing + ", and asks: " + spoken(a.Question(), detailWidth)
+	case a.Detail == "":
 		return a.Name + doing + "."
 	}
 	return a.Name + doing + ": " + spoken(a.Detail, detailWidth)
+}
+
+// sayRow adds to the state what the agent has done, and what the person has said of it.
+func sayRow(list agent.Snapshot, a agent.Agent, now time.Time) string {
+	sentences := []string{sayState(a, now), sayReceipt(a.Receipt)}
+	if len(a.Overlaps) > 0 {
+		sentences = append(sentences, "It "+spoken(list.DescribeOverlaps(a, mostSpoken), detailWidth))
+	}
+	if a.HeldMessage != "" {
+		sentences = append(sentences, "When it finishes, it will be sent: "+spoken(a.HeldMessage, detailWidth))
+	}
+	if marks := a.Marks(now); marks != "" {
+		sentences = append(sentences, "It is "+strings.ReplaceAll(marks, " · ", " and ")+".")
+	}
+	return text.Line(strings.Join(sentences, " "))
+}
+
+func sayReceipt(r agent.Receipt) string {
+	var deeds []string
+	if r.Files > 0 {
+		deeds = append(deeds, "changed "+text.Count(r.Files, "file"))
+	}
+	if r.Added+r.Removed > 0 {
+		deeds = append(deeds, fmt.Sprintf("added %s and removed %d", text.Count(r.Added, "line"), r.Removed))
+	}
+	if r.FailedCommands > 0 {
+		deeds = append(deeds, "ran "+text.Count(r.FailedCommands, "command")+" that failed")
+	}
+	if r.PullRequest != "" {
+		deeds = append(deeds, "opened pull request "+path.Base(r.PullRequest))
+	}
+	if len(deeds) == 0 {
+		return ""
+	}
+	if r.Partial {
+		deeds = append(deeds, "and may have done more")
+	}
+	return "It " + strings.Join(deeds, ", ") + "."
+}
+
+// sayStatus is all that is known of one agent.
+func sayStatus(list agent.Snapshot, a agent.Agent, now time.Time) string {
+	sentence := sayRow(list, a, now)
+	if a.Task() != "" {
+		sentence += " Its task: " + spoken(a.Task(), detailWidth)
+	}
+	if usage := a.Usage.Describe(now); usage != "" {
+		sentence += " Its usage: " + spoken(strings.ReplaceAll(usage, " · ", ", "), detailWidth)
+	}
+	return sentence
 }
 
 func sayPending(p agent.Pending, now time.Time) string {
@@ -95,7 +149,10 @@ func sayList(list agent.Snapshot, now time.Time) string {
 		if a.Group != agent.GroupNeedsYou {
 			a.Detail = ""
 		}
-		sentences = append(sentences, sayState(a, now))
+		if a.Group != agent.GroupFinished {
+			a.Receipt = agent.Receipt{}
+		}
+		sentences = append(sentences, sayRow(list, a, now))
 	}
 	if more := len(agents) - mostSpoken; more > 0 {
 		sentences = append(sentences, fmt.Sprintf("And %d more.", more))

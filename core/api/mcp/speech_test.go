@@ -42,3 +42,17 @@ func TestASpokenPromptSaysWhenItIsCutShort(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAStatusSaysAllThatIsKnown(t *testing.T) {
+	a := agent.Agent{
+		Name: "api", Title: "Fix the login", State: agent.Done, Detail: "I fixed one.", Asks: "Fix the others?", HeldMessage: "commit", Kept: true,
+		Receipt:  agent.Receipt{Files: 2, Added: 5, Removed: 1, FailedCommands: 1, PullRequest: "https://example.com/pull/42"},
+		Overlaps: []agent.Overlap{{Agent: "b", Files: []string{"/src/auth.go"}}}, Usage: agent.Usage{Model: "opus"},
+	}
+	const want = "api has finished, and asks: Fix the others? " +
+		"It changed 2 files, added 5 lines and removed 1, ran 1 command that failed, opened pull request 42. It shares auth.go with web. " +
+		"When it finishes, it will be sent: commit. It is kept. Its task: Fix the login. Its usage: opus."
+	if got := sayStatus(agent.Snapshot{Agents: []agent.Agent{{ID: "b", Name: "web"}}}, a, time.Now()); got != want {
+		t.Errorf("got %q", got)
+	}
+}
