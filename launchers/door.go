@@ -256,7 +256,7 @@ func (op *operation) rank(ctx context.Context, d door) []int64 {
 		inner = d.hops[0].client
 	}
 	return []int64{
-		weight(op.isOwn(ctx, d)), int64(d.emulator.Reach),
+		weight(d.moves(op.Caller)), weight(op.isOwn(ctx, d)), int64(d.emulator.Reach),
 		weight(d.showing()), weight(inner.OnPane), weight(inner.OnSession),
 		int64(op.survey.Focus(ctx, d.emulator)), inner.LastInput.UnixMilli(),
 	}
@@ -283,7 +283,12 @@ func (op *operation) beatsNewTerminal(ctx context.Context, d door, a agent.Agent
 func (op *operation) isOwn(ctx context.Context, d door) bool {
 	own := op.ownDoor(ctx)
 	return d.emulator.Tab.PID != 0 && own.emulator.Tab.Ref == d.emulator.Tab.Ref ||
-		slices.ContainsFunc(d.hops, own.uses)
+		slices.ContainsFunc(d.hops, own.uses) || d.moves(op.Caller)
+}
+
+// moves reports whether a door goes through the multiplexer client with that pid.
+func (d door) moves(client int) bool {
+	return client != 0 && slices.ContainsFunc(d.hops, func(h hop) bool { return h.client.PID == client })
 }
 
 func (d door) uses(other hop) bool {

@@ -41,6 +41,7 @@ type Jumper struct {
 	// Self is the absolute path of perch, which new terminals run.
 	Self string
 	// Caller is the pid of a command that the person typed, whose own multiplexer client is the one to move.
+	// For a command that a multiplexer's key runs, it is the pid of that client.
 	// It is zero in the tray, which says nothing of where they are even if a pane started it.
 	Caller int
 	// Shell is set in the tray, whose own PATH is too bare for a new terminal.

@@ -167,8 +167,8 @@ func mayImportSideways(file, folder string) bool {
 var mayName = map[string]string{
 	// The MCP tools are named after it, help gives it as the default, and tuios has an id of its own for it.
 	"claude": `core/api/mcp|cmd/perch/(mcp|launch).go|core/mux/tuios/tuios.go`,
-	// Help compares the host with it and suggests it, an MCP tool is named after it, and it has a status bar.
-	"tmux":  `core/api/mcp|cmd/perch/(connect|launch).go|tray/bar|launchers/remote.go`,
+	// Help compares the host with it and suggests it, an MCP tool is named after it, and it has a status bar and keys.
+	"tmux":  `core/api/mcp|cmd/perch/(connect|launch|tmux).go|tray/bar|launchers/remote.go`,
 	"tuios": `core/api/mcp/drive.go`,
 }
 

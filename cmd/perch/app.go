@@ -66,6 +66,7 @@ type app struct {
 	// inherited is the last list of the tray that this perch took over from.
 	inherited agent.Snapshot
 	selfTests selfTests
+	key       keyPress
 }
 
 func newApp(cmd *cobra.Command) (*app, error) {

@@ -26,6 +26,9 @@ func withApp(body func(*app, []string) error) func(*cobra.Command, []string) err
 			return err
 		}
 		defer a.close()
+		if client, err := cmd.Flags().GetInt(clientFlag); err == nil {
+			return a.onKey(client, func() error { return body(a, args) })
+		}
 		return body(a, args)
 	}
 }

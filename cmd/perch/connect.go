@@ -32,10 +32,10 @@ func barCommand() *cobra.Command {
 		names = append(names, f.Name)
 	}
 	var name string
-	var once bool
+	var once, mark bool
 	cmd := &cobra.Command{
 		Use: "bar --format " + strings.Join(names, "|"), Short: "Print the list's summary for a status bar", Args: takes(),
-		Long:    "For Waybar, Polybar and i3blocks it keeps running and prints a line at each change.\nFor tmux and SwiftBar it prints once.",
+		Long:    "For Waybar, Polybar and i3blocks it keeps running and prints a line at each change.\nFor the others it prints once.",
 		Example: "  perch bar --format waybar",
 		RunE: withApp(func(a *app, _ []string) error {
 			i := slices.Index(names, strings.ToLower(name))
@@ -43,6 +43,9 @@ func barCommand() *cobra.Command {
 				return usageError{fmt.Errorf("bar needs --format with one of %s", strings.Join(names, ", "))}
 			}
 			format := bar.Formats()[i]
+			if mark && format.Name != "tmux" {
+				return usageError{errors.New("--mark goes with --format tmux only")}
+			}
 			if format.Streams && !once {
 				return streamBar(a, format)
 			}
@@ -50,11 +53,15 @@ func barCommand() *cobra.Command {
 			if err == nil {
 				_, err = io.WriteString(a.out, format.Render(list, time.Now(), a.self))
 			}
+			if err == nil && mark {
+				err = a.markWindows(list)
+			}
 			return err
 		}),
 	}
 	cmd.Flags().StringVar(&name, "format", "", "the bar: "+strings.Join(names, ", "))
 	cmd.Flags().BoolVar(&once, "once", false, "print once and exit, whatever the format")
+	cmd.Flags().BoolVar(&mark, "mark", false, "also set tmux's option @perch_needs, by which your format can mark windows")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

@@ -26,7 +26,7 @@ import (
 
 func jumpCommands() commandGroup {
 	return commandGroup{"Go to an agent", []*cobra.Command{
-		openCommand(), nextCommand(), backCommand(), attachCommand(), uiCommand(),
+		forKeys(openCommand()), forKeys(nextCommand()), forKeys(backCommand()), attachCommand(), uiCommand(),
 	}}
 }
 
@@ -106,7 +106,7 @@ func nextCommand() *cobra.Command {
 			target, note, err := a.actor.Next(a.ctx, list)
 			switch {
 			case errors.Is(err, act.ErrNobody):
-				fmt.Fprintln(a.out, "No agent needs you.")
+				a.conclude("No agent needs you.")
 			case err != nil:
 				return cannot("open", target, err)
 			default:
@@ -122,7 +122,7 @@ func backCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "back", Short: "Return to the pane or window that the last jump left", Args: takes(),
 		RunE: withApp(func(a *app, _ []string) error {
-			note, err := a.actor.Back(a.ctx)
+			note, err := a.actor.Back(a.ctx, a.key.otherClients...)
 			a.say(note)
 			return err
 		}),

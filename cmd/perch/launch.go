@@ -25,6 +25,7 @@ import (
 	"perch/core/host/client"
 	"perch/core/host/script"
 	"perch/core/host/wire"
+	"perch/core/mux"
 	"perch/core/sys/files"
 	"perch/core/sys/run"
 	"perch/core/sys/socket"
@@ -38,7 +39,7 @@ func launchCommands() commandGroup {
 
 func newCommand() *cobra.Command {
 	var r start.Request
-	var asJSON bool
+	var asJSON, here bool
 	cmd := &cobra.Command{
 		Use: "new DIR [PROMPT]", Short: "Start an agent in a folder, and print its id",
 		Long: `Start an agent in a folder, in a window of its own that takes nobody's focus, and
@@ -54,6 +55,11 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 	}
 	cmd.RunE = withApp(func(a *app, args []string) error {
 		r.Dir = args[0]
+		if here {
+			if err := a.placeHere(&r); err != nil {
+				return fmt.Errorf("cannot launch here: %w", err)
+			}
+		}
 		if len(args) > 1 {
 			prompt, err := textOrInput(a.ctx, args[1], cmd.InOrStdin(), start.MaxPrompt)
 			if err != nil {
@@ -80,6 +86,8 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 	})
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&r.Place), "in", "", "the `PLACE`: "+placeChoices(string(agent.PlaceBackground))+" (default: tmux if it is installed, else host)")
+	flags.BoolVar(&here, "here", false, "open its window in the session that this is typed in")
+	cmd.MarkFlagsMutuallyExclusive("in", "here")
 	flags.StringVar(&r.Name, "name", "", "the `NAME` to know it by")
 	flags.StringVar(&r.Harness, "agent", "", "the agent `PROGRAM` (default: claude)")
 	flags.StringArrayVar(&r.Env, "env", nil, "set `NAME=VALUE`, or pass on NAME; can be repeated")
@@ -87,6 +95,20 @@ print its id. PROMPT is its first instruction; - reads that from standard input.
 	flags.BoolVar(&r.Confirm, "confirm", false, "accept the folder-trust dialog, if it shows")
 	flags.BoolVar(&asJSON, "json", false, "print its row as JSON")
 	return cmd
+}
+
+// placeHere aims a launch at the session that perch runs in.
+func (a *app) placeHere(r *start.Request) error {
+	self, err := a.table.Get(os.Getpid())
+	if err != nil {
+		return err
+	}
+	r.Place, r.Session, err = a.muxes.SessionOf(a.ctx, a.table, self)
+	opens := slices.ContainsFunc(openersIn(a.muxes), func(o mux.Opener) bool { return o.Kind() == r.Place })
+	if opens || err != nil && !errors.Is(err, mux.ErrOutside) {
+		return err
+	}
+	return fmt.Errorf("this is no pane of %s; leave out --here", placeChoices())
 }
 
 // hideArgument blanks one of perch's own arguments where `ps` reads it. Go's os.Args are that very memory.

@@ -64,6 +64,10 @@ func execute() int {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
 	}
+	return exitCodeOf(err)
+}
+
+func exitCodeOf(err error) int {
 	if agent.Refused(err) {
 		return exitRefused
 	}

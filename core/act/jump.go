@@ -132,11 +132,13 @@ func reachable(a agent.Agent) error {
 }
 
 // Back returns to the pane or window that the last jump, or the last run of Next, left.
-func (x Actor) Back(ctx context.Context) (note string, err error) {
+// The multiplexer clients with the spared pids stay where they are, and keep their way back.
+func (x Actor) Back(ctx context.Context, spared ...int) (note string, err error) {
 	var made state.Jump
 	err = x.Local.State.Update(func(s *state.State) {
-		made = s.Jump
-		setLastJump(state.Jump{}, s)
+		var rest state.Jump
+		made, rest = splitJump(s.Jump, spared)
+		setLastJump(rest, s)
 		// The round is over, and the next starts from the most urgent.
 		s.Round.Visited = nil
 	})
@@ -149,6 +151,26 @@ func (x Actor) Back(ctx context.Context) (note string, err error) {
 		return "", errors.New("cannot go back: the desktop did not say which window the last jump left")
 	}
 	return x.Jumper.Return(ctx, made)
+}
+
+// splitJump takes the moves of some clients out of a jump. The window goes with the client that moved first.
+func splitJump(whole state.Jump, clients []int) (made, theirs state.Jump) {
+	isTheirs := func(v state.View) bool { return slices.Contains(clients, v.Client.PID) }
+	first := slices.IndexFunc(whole.From.Views, isTheirs)
+	switch {
+	case first < 0:
+		return whole, theirs
+	case first == 0:
+		theirs = whole
+	default:
+		made = whole
+	}
+	split := func(views []state.View) (own, others []state.View) {
+		return slices.DeleteFunc(slices.Clone(views), isTheirs), slices.DeleteFunc(slices.Clone(views), func(v state.View) bool { return !isTheirs(v) })
+	}
+	made.From.Views, theirs.From.Views = split(whole.From.Views)
+	made.To.Views, theirs.To.Views = split(whole.To.Views)
+	return made, theirs
 }
 
 func setLastJump(made state.Jump, s *state.State) {

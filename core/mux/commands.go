@@ -52,6 +52,8 @@ type Windows struct {
 	NotRunning func(error) bool
 	// SessionOption is the name and the value of an option for perch's own session, if it needs one.
 	SessionOption []string
+	// Session, if set, is the target of an existing session that takes the windows in place of perch's own.
+	Session string
 }
 
 // Open returns the id of the new window's pane.
@@ -67,6 +69,9 @@ func (w Windows) Open(ctx context.Context, title string, argv []string) (string,
 
 func (w Windows) open(ctx context.Context, name string, argv []string) (string, error) {
 	window := append([]string{"-n", name}, paneArgs(argv)...)
+	if w.Session != "" {
+		return w.paneIn(w.Run(ctx, append([]string{"new-window", "-t", w.Session}, window...)...))
+	}
 	add := append([]string{"new-window", "-t", "=" + ownSession + ":"}, window...)
 	create := slices.Concat([]string{"new-session", "-s", ownSession, "-x", ownColumns, "-y", ownRows}, window)
 	if w.SessionOption != nil {

@@ -39,7 +39,7 @@ func TestWaybarAndTmuxShowAWaitAndAClickGoesToIt(t *testing.T) {
 		client := tmux.Attach("elsewhere")
 
 		api.Say("do:bash touch notes.txt")
-		w.AwaitScreen(client, markupName+" needs you")
+		w.AwaitScreen(client, markupName+" (")
 		w.Eventually("Waybar shows the wait", showsWait)
 		w.Must("grim", "-g", "0,0 500x40", w.Artifact("waybar.png"))
 		if said := waybar.Stderr(); strings.Contains(said, "markup") {

@@ -9,13 +9,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"perch/assets"
 	"perch/core/agent"
 	"perch/core/sys/text"
 	"perch/tray"
 )
 
-const labelWidth = 28
+const (
+	labelWidth = 28
+	// namesWidth is where a status line stops naming agents.
+	namesWidth = 40
+)
 
 // Format is one kind of bar.
 type Format struct {
@@ -33,6 +39,7 @@ func Formats() []Format {
 		{"i3blocks", true, i3blocks},
 		{"tmux", false, tmux},
 		{"swiftbar", false, swiftbar},
+		{"text", false, func(c content) string { return c.named }},
 	}
 }
 
@@ -41,6 +48,8 @@ type content struct {
 	tray.Outline
 	// headline is empty while no agent runs and nothing is wrong, so that the bar takes no room.
 	headline string
+	// named is the headline of a bar with no menu or tooltip to say who waits.
+	named    string
 	problems bool
 	self     string
 }
@@ -52,10 +61,31 @@ func (f Format) Render(s agent.Snapshot, now time.Time, self string) string {
 	if c.Mood != assets.Empty || c.problems || s.Paused {
 		c.headline = c.Summary
 	}
-	if waiting := s.In(agent.GroupNeedsYou); len(waiting) == 1 {
+	c.named = c.headline
+	waiting := s.In(agent.GroupNeedsYou)
+	if len(waiting) > 0 {
+		c.named = namesAndAges(waiting, now) + strings.TrimLeft(c.Summary, "0123456789")
+	}
+	if len(waiting) == 1 {
 		c.headline = text.Fit(waiting[0].Label(), labelWidth) + strings.TrimPrefix(c.Summary, "1")
 	}
 	return f.render(c) + "\n"
+}
+
+// namesAndAges is like "api (3m), shop (20s) and 2 more".
+func namesAndAges(waiting []agent.Agent, now time.Time) string {
+	var names []string
+	for i, a := range waiting {
+		name := text.Line(a.Name)
+		if !a.Since.IsZero() {
+			name += " (" + text.Age(now.Sub(a.Since)) + ")"
+		}
+		names = append(names, name)
+		if i > 0 && ansi.StringWidth(strings.Join(names, ", ")) > namesWidth {
+			return fmt.Sprintf("%s and %d more", strings.Join(names[:i], ", "), len(waiting)-i)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 // masked hides secrets, since a bar is on show all day.
@@ -121,7 +151,7 @@ func i3blocks(c content) string {
 }
 
 func tmux(c content) string {
-	return c.coloured("#[fg=black,bg=%s] %s #[default]", strings.ReplaceAll(c.headline, "#", "##"))
+	return c.coloured("#[fg=black,bg=%s] %s #[default]", strings.ReplaceAll(c.named, "#", "##"))
 }
 
 func swiftbar(c content) string {

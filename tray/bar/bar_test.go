@@ -46,6 +46,17 @@ func TestAnAgentsTextStaysTextInEveryBar(t *testing.T) {
 	}
 }
 
+func TestAStatusLineNamesWhoWaitsAndForHowLong(t *testing.T) {
+	var rows []agent.Agent
+	for _, name := range []string{"api", "snoozed", "shop-2", "a-name-that-finds-no-room", "web"} {
+		rows = append(rows, agent.Agent{Name: name, Title: "A task", State: agent.Waiting, Group: agent.GroupNeedsYou, Since: time.Now().Add(-3 * time.Minute)})
+	}
+	rows[1].SnoozedUntil = time.Now().Add(time.Hour)
+	if got := renderAll(rows...)["text"]; got != "api (3m), shop-2 (3m) and 2 more need you · 1 snoozed\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestWithNoAgentsABarTakesNoRoom(t *testing.T) {
 	got := renderAll(agent.Agent{Name: "young", Group: agent.GroupIdle, Hidden: true})
 	if got["tmux"] != "\n" || got["waybar"] != `{"text":"","tooltip":"No agents running","class":"empty"}`+"\n" {

@@ -72,6 +72,9 @@ func (l Launcher) Launch(ctx context.Context, list agent.Snapshot, r Request) (a
 	if err != nil {
 		return "", err
 	}
+	if r.Session != nil {
+		opener = inSession{opener, r.Session}
+	}
 	var paneVariables []string
 	if opener != nil {
 		paneVariables = opener.PaneVariables()
@@ -234,6 +237,18 @@ type Request struct {
 	Confirm bool
 	// Parent is the agent that asks, if one does.
 	Parent agent.ID
+	// Session, if set, is the one in Place that takes the window.
+	Session mux.Session
+}
+
+// inSession is an opener whose windows go to one session.
+type inSession struct {
+	mux.Opener
+	session mux.Session
+}
+
+func (s inSession) Open(ctx context.Context, _ map[string]string, title string, argv []string) error {
+	return s.session.OpenWindow(ctx, title, argv)
 }
 
 // Invalid is a request that no machine could carry out.

@@ -30,6 +30,7 @@ var (
 	_ mux.Tracker      = (*pane)(nil)
 	_ mux.Windowed     = (*pane)(nil)
 	_ mux.Titled       = (*pane)(nil)
+	_ mux.Session      = (*pane)(nil)
 	_ mux.Viewer       = (*pane)(nil)
 	_ mux.Typist       = (*pane)(nil)
 	_ mux.Reserver     = (*pane)(nil)

@@ -59,10 +59,6 @@ func (m Mux) start(ctx context.Context, env map[string]string) (*client.Conn, er
 }
 
 func (m Mux) windows(env map[string]string) mux.Windows {
-	refused := func(err error) bool {
-		_, is := errors.AsType[client.CommandError](err)
-		return is
-	}
 	run := func(ctx context.Context, args ...string) (string, error) {
 		conn, err := client.Dial(ctx, m.Address)
 		if err != nil {
@@ -76,4 +72,15 @@ func (m Mux) windows(env map[string]string) mux.Windows {
 		return out.String(), err
 	}
 	return mux.Windows{Kind: kind, Run: run, Refused: refused, NotRunning: func(err error) bool { return errors.Is(err, client.ErrNotRunning) }}
+}
+
+func refused(err error) bool {
+	_, is := errors.AsType[client.CommandError](err)
+	return is
+}
+
+// OpenWindow implements mux.Session.
+func (p *pane) OpenWindow(ctx context.Context, title string, argv []string) error {
+	_, err := mux.Windows{Kind: kind, Run: p.ask, Refused: refused, Session: "=" + p.session + ":"}.Open(ctx, title, argv)
+	return err
 }
