@@ -191,16 +191,16 @@ func (r *relay) hasRouteOf(p *harness.Pass, remotes []config.Remote) bool {
 // routeOf asks ssh once, which connects to nothing. It returns nil until the answer is there.
 func (r *relay) routeOf(p *harness.Pass, words []string) *route {
 	key := strings.Join(words, " ")
-	if output, answered := p.News.Outputs[key]; answered {
+	if output, answered := p.Outputs[key]; answered {
 		r.routes[key] = parseRoute(string(output.Stdout))
 	}
 	known, asked := r.routes[key]
 	if !asked {
 		r.routes[key] = nil
-		if p.Report.Commands == nil {
-			p.Report.Commands = map[string]run.Command{}
+		if p.Commands == nil {
+			p.Commands = map[string]run.Command{}
 		}
-		p.Report.Commands[key] = run.Command{Argv: append([]string{"ssh", "-G"}, words...)}
+		p.Commands[key] = run.Command{Argv: append([]string{"ssh", "-G"}, words...)}
 	}
 	p.Unsettled = p.Unsettled || known == nil
 	return known

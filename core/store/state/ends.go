@@ -21,9 +21,10 @@ const (
 type Cause string
 
 const (
-	// Unsettled has yet to be judged, and Ordinary is not kept: the person quit it or closed it, or it was at rest.
+	// Unsettled has yet to be judged.
 	Unsettled Cause = ""
-	Ordinary  Cause = "ordinary"
+	// Ordinary is not kept: the person quit it or closed it, or it was at rest.
+	Ordinary Cause = "ordinary"
 	// Asked is written by `perch stop`, before the end.
 	Asked Cause = "asked"
 	// Crash is a death in the middle of a turn. It needs the person.
