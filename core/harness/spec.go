@@ -79,10 +79,7 @@ func (s Spec) Launcher(userHome string) Launcher { return Launcher{spec: s, user
 // Runs reports whether the name of a process, or the path of a program, may be this one's.
 func (s Spec) Runs(program string) bool {
 	name := strings.TrimSuffix(proc.Unwrapped(filepath.Base(program)), ".exe")
-	return slices.ContainsFunc(s.Processes, func(pattern string) bool {
-		prefix, open := strings.CutSuffix(pattern, "*")
-		return name == pattern || open && strings.HasPrefix(name, prefix)
-	})
+	return run.Matches(s.Processes, name)
 }
 
 // Kit is what a program's package is given to make its Program.

@@ -89,7 +89,7 @@ func SubjectOf(t proc.Table, a agent.Agent) (Subject, error) {
 
 // Variables is a multiplexer's part of the environment.
 type Variables struct {
-	// Markers tell a program that it runs in a pane, and would mislead one in any other terminal.
+	// Markers tell a program that it runs in a pane, and would mislead one in any other terminal. A name may end in *.
 	Markers []string
 	// Prefixes begin the names of further variables, which perch's host drops when it is started inside a pane.
 	Prefixes []string

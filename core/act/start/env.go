@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"perch/core/mux"
+	"perch/core/sys/run"
 )
 
 const notVariableName = "is not a variable's name: use letters, digits and _, with no digit first"
@@ -53,7 +54,7 @@ func isAllowed(name string) bool {
 func (l Launcher) serverEnv(opener mux.Opener, clean bool) map[string]string {
 	env := l.BaseEnv()
 	maps.DeleteFunc(env, func(name, _ string) bool {
-		findsServer := slices.Contains(l.MuxVariables.Locators, name) || slices.Contains(opener.PaneVariables(), name)
+		findsServer := slices.Contains(l.MuxVariables.Locators, name) || run.Matches(opener.PaneVariables(), name)
 		return clean && !isAllowed(name) && !findsServer
 	})
 	return env
@@ -66,7 +67,7 @@ func (l Launcher) programEnv(dir string, clean bool, entries, paneVariables []st
 	for _, opener := range l.Openers {
 		foreign = append(foreign, opener.PaneVariables()...)
 	}
-	maps.DeleteFunc(env, func(name, _ string) bool { return clean && !isAllowed(name) || slices.Contains(foreign, name) })
+	maps.DeleteFunc(env, func(name, _ string) bool { return clean && !isAllowed(name) || run.Matches(foreign, name) })
 	env["PWD"] = dir
 	own := Variables(l.Environ)
 	for _, entry := range entries {
@@ -82,7 +83,7 @@ func (l Launcher) programEnv(dir string, clean bool, entries, paneVariables []st
 			return nil, Invalid(fmt.Sprintf("%s is not set here, so it cannot be passed on; give it as %[1]s=VALUE", name))
 		case strings.ContainsRune(value, 0):
 			return nil, Invalid(fmt.Sprintf("the value of %s holds a NUL, which no variable can", name))
-		case slices.Contains(paneVariables, name):
+		case run.Matches(paneVariables, name):
 			return nil, Invalid(fmt.Sprintf("%s describes the new pane, and is set by its multiplexer; leave it out", name))
 		}
 		env[name] = value

@@ -10,7 +10,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"perch/core/sys/run"
@@ -132,7 +131,7 @@ func Become(socket string, become func(run.Command) error) error {
 		return errors.New("the launch was called off")
 	}
 	env := Variables(os.Environ())
-	maps.DeleteFunc(env, func(name, _ string) bool { return !slices.Contains(p.Keep, name) })
+	maps.DeleteFunc(env, func(name, _ string) bool { return !run.Matches(p.Keep, name) })
 	maps.Copy(env, Variables(texts(p.Env)))
 	err = become(run.Command{Argv: texts(p.Argv), Dir: string(p.Dir)}.WithOnly(env))
 	if err != nil {

@@ -81,3 +81,10 @@ func TestANameIsTakenBeforeTheListShowsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAMarkerMayBeAPattern(t *testing.T) {
+	l := Launcher{MuxVariables: mux.Variables{Markers: []string{"HERDR_*"}}, Environ: []string{"HERDR_NEW=1", "HERDRY=2"}}
+	if got, err := l.programEnv("/d", false, nil, nil); !maps.Equal(got, map[string]string{"HERDRY": "2", "PWD": "/d"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

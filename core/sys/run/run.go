@@ -36,7 +36,7 @@ type Command struct {
 	Dir  string
 	// Env holds NAME=value entries that go on top of perch's own environment.
 	Env []string
-	// Unset names variables that the program must not inherit.
+	// Unset names variables that the program must not inherit. A name may end in *.
 	Unset []string
 	Stdin []byte
 	// Input is a pipe to read in place of Stdin. Keep is a file that the program holds open until it ends.
@@ -47,6 +47,14 @@ type Command struct {
 	Outlives bool
 	// Timeout applies to Output; zero is DefaultTimeout.
 	Timeout time.Duration
+}
+
+// Matches reports whether a name is among some patterns, each a name or a prefix that ends in *.
+func Matches(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		prefix, open := strings.CutSuffix(pattern, "*")
+		return name == pattern || open && strings.HasPrefix(name, prefix)
+	})
 }
 
 // WithOnly returns the command with these variables as the whole of its environment.
@@ -137,7 +145,7 @@ func (s System) Prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 	}
 	cmd.Env = append(slices.DeleteFunc(environ, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(c.Unset, name)
+		return Matches(c.Unset, name)
 	}), c.Env...)
 	return cmd, nil
 }
