@@ -10,12 +10,18 @@ import (
 // environment: it says which server is meant, and is given to one that has to be started.
 type Opener interface {
 	Kind() agent.PlaceKind
-	// PaneVariables names what a server sets to describe a pane to its program.
+	// PaneVariables names what a server sets to describe a pane to its program. A name may end in *.
 	PaneVariables() []string
 	// Ready says why no window can be opened, if none can.
 	Ready(ctx context.Context, env map[string]string) error
 	// Open runs argv, with no shell, in a new window that takes nobody's focus.
 	Open(ctx context.Context, env map[string]string, title string, argv []string) error
+}
+
+// UnreservedOpener is an Opener whose panes are no Reservers.
+type UnreservedOpener interface {
+	Opener
+	CannotReserve()
 }
 
 // Tiler is an Opener that can open several panes side by side.

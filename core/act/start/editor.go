@@ -11,6 +11,7 @@ import (
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/mux"
 	"perch/core/sys/files"
 	"perch/core/sys/run"
 )
@@ -28,9 +29,14 @@ var plainPath = regexp.MustCompile(`^[\w./+@-]+$`)
 var waitingEditors = map[string]string{"code": "code --wait", "subl": "subl --wait"}
 
 // standInAsEditor makes perch the editor in env, for the text that will be offered in a file.
-func (l Launcher) standInAsEditor(env map[string]string, editor harness.Editor, offer string) {
+func (l Launcher) standInAsEditor(opener mux.Opener, env map[string]string, editor harness.Editor, offer string) {
+	const pasted = "The prompt is pasted, which may change its tabs or mark it as pasted, since "
+	if _, unreserved := opener.(mux.UnreservedOpener); unreserved {
+		l.warn(pasted + string(opener.Kind()) + " cannot hold back other keys while an editor fills the box.")
+		return
+	}
 	if !plainPath.MatchString(l.Self) {
-		l.warn("The prompt is pasted, which may change its tabs or mark it as pasted, since perch's own path has a space or the like in it.")
+		l.warn(pasted + "perch's own path has a space or the like in it.")
 		return
 	}
 	own := cmp.Or(env[editor.Variable], env["VISUAL"], env["EDITOR"], "vi")
@@ -53,6 +59,10 @@ func Edit(escapedOffer string, editor []string, become func(run.Command) error) 
 		return become(run.Command{Argv: editor})
 	} else if err != nil {
 		return err
+	}
+	// The sender has given up waiting for this editor, which nobody else asked for.
+	if len(text) == 0 {
+		return os.Remove(offer)
 	}
 	file := editor[len(editor)-1]
 	if draft, err := files.Read(file, agent.MaxText); strings.TrimSpace(string(draft)) != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {

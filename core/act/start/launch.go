@@ -159,7 +159,7 @@ func (l Launcher) inPane(ctx context.Context, opener mux.Opener, plan harness.Pl
 			return err
 		}
 		if plan.Editor.Needed(prompt) {
-			l.standInAsEditor(env, plan.Editor, l.State.OfferPath(id))
+			l.standInAsEditor(opener, env, plan.Editor, l.State.OfferPath(id))
 		}
 		return l.State.KeepPrompt(id, prompt)
 	})

@@ -55,12 +55,13 @@ func (d *delivery) editorFilled(v harness.View) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// enter presses the keys that put the text in the box. An offer stands until withdraw.
+// enter presses the keys that put the text in the box. An offer stands until withdraw empties it.
 func (d *delivery) enter(ctx context.Context) (withdraw func(), err error) {
 	if !d.byEditor() {
 		return func() {}, d.press(ctx, paste(d.text, d.keys))
 	}
-	withdraw = func() { _ = os.Remove(d.offer) } // one that stays goes with the prompt's own file
+	// An editor that starts late must find an offer, or it would run the person's own. One that stays goes with the prompt's own file.
+	withdraw = func() { _ = os.Truncate(d.offer, 0) }
 	if err := files.Replace(d.offer, []byte(d.text), 0o600); err != nil {
 		return withdraw, err
 	}

@@ -230,6 +230,9 @@ func TestABoxCountsAsFilledByTheEditorOnlyOnceThatHasTakenTheOffer(t *testing.T)
 			} else {
 				s.came(err, "does not show the text", string(harness.CtrlG))
 			}
+			if left, err := os.ReadFile(offer); len(left) > 0 || (err != nil) != taken {
+				t.Errorf("the offer has %q, %v", left, err)
+			}
 		})
 	}
 }

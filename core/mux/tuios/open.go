@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// CannotReserve implements mux.UnreservedOpener.
+func (*Mux) CannotReserve() {}
+
 // PaneVariables implements mux.Opener.
 func (*Mux) PaneVariables() []string {
 	return append([]string{"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TUIOS_SERVER"}, markers...)

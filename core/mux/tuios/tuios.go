@@ -24,24 +24,24 @@ const paneVariable = "TUIOS_WINDOW_ID"
 var markers = []string{
 	"TUIOS_ENV", "TUIOS_SOCKET", "TUIOS_SESSION", "TUIOS_PANE_ID", paneVariable,
 	"TUIOS_PANE_TOKEN", "TUIOS_PANE_GRANTS", "TUIOS_PANE_TTY", "TUIOS_HOST", "TUIOS_WINDOW_NAME",
-	"HERDR_ENV", "HERDR_SESSION", "HERDR_SOCKET_PATH", "HERDR_BIN_PATH", "HERDR_PANE_ID", "HERDR_TAB_ID", "HERDR_WORKSPACE_ID",
+	"HERDR_*",
 }
 
 var (
-	_ mux.Mux          = (*Mux)(nil)
-	_ mux.HasVariables = (*Mux)(nil)
-	_ mux.Opener       = (*Mux)(nil)
-	_ mux.Recorder     = (*Mux)(nil)
-	_ mux.Capturer     = (*pane)(nil)
-	_ mux.Confirmer    = (*pane)(nil)
-	_ mux.LateFocuser  = (*pane)(nil)
-	_ mux.Tracker      = (*pane)(nil)
-	_ mux.IDTracker    = (*pane)(nil)
-	_ mux.Windowed     = (*pane)(nil)
-	_ mux.Titled       = (*pane)(nil)
-	_ mux.Viewer       = (*pane)(nil)
-	_ mux.Typist       = (*pane)(nil)
-	_ mux.Attended     = (*pane)(nil)
+	_ mux.Mux              = (*Mux)(nil)
+	_ mux.HasVariables     = (*Mux)(nil)
+	_ mux.UnreservedOpener = (*Mux)(nil)
+	_ mux.Recorder         = (*Mux)(nil)
+	_ mux.Capturer         = (*pane)(nil)
+	_ mux.Confirmer        = (*pane)(nil)
+	_ mux.LateFocuser      = (*pane)(nil)
+	_ mux.Tracker          = (*pane)(nil)
+	_ mux.IDTracker        = (*pane)(nil)
+	_ mux.Windowed         = (*pane)(nil)
+	_ mux.Titled           = (*pane)(nil)
+	_ mux.Viewer           = (*pane)(nil)
+	_ mux.Typist           = (*pane)(nil)
+	_ mux.Attended         = (*pane)(nil)
 )
 
 // Mux implements mux.Mux.
@@ -69,7 +69,7 @@ func (*Mux) Kind() agent.PlaceKind { return kind }
 
 // Variables implements mux.HasVariables.
 func (*Mux) Variables() mux.Variables {
-	return mux.Variables{Markers: slices.Clone(markers), Prefixes: []string{"TUIOS_", "HERDR_"}}
+	return mux.Variables{Markers: slices.Clone(markers), Prefixes: []string{"TUIOS_"}}
 }
 
 // address is a pane. A window's id means something only within its session.
