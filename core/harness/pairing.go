@@ -19,6 +19,8 @@ const (
 	// firstSession is how long after its start a process may make its first session.
 	firstSession = 20 * time.Second
 	pairingPace  = time.Second
+	// drawLag is how far a screen may trail a record.
+	drawLag = 300 * time.Millisecond
 	// tellingLetters are too many to be on a screen by chance.
 	tellingLetters = 12
 )
@@ -52,6 +54,8 @@ type candidate struct {
 	// owner may have ended. LastTurn is when the latest turn began that it was chosen for.
 	owner    *logSession
 	lastTurn time.Time
+	// doubtful holds those that may own it, while none is known to.
+	doubtful []*logSession
 }
 
 func (c *candidate) fold() *Fold { return c.Records.Folded() }
@@ -71,7 +75,8 @@ func (g *pairing) pair(p *Pass, sessions []*logSession, decode func(path string)
 	}
 	var doubtful []*logSession
 	for _, c := range unnamed {
-		doubtful = append(doubtful, c.findOwner(seekers)...)
+		c.doubtful = c.findOwner(p, seekers)
+		doubtful = append(doubtful, c.doubtful...)
 		s := c.owner
 		if !slices.Contains(seekers, s) {
 			continue
@@ -85,6 +90,9 @@ func (g *pairing) pair(p *Pass, sessions []*logSession, decode func(path string)
 	for _, s := range seekers {
 		if !s.hasLog() && slices.Contains(doubtful, s) {
 			s.found.Doubt = "Several run in its folder, and nothing tells whose session is whose"
+			if len(seekers) == 1 {
+				s.found.Doubt = "Nothing tells whether the latest session in its folder is its own"
+			}
 		}
 		s.findResumed(unnamed)
 		if s.hasLog() && s.log.Records.Folded().Touched.Before(s.found.Cleared) {
@@ -118,7 +126,7 @@ func (g *pairing) follow(p *Pass, sessions []*logSession, decode func(path strin
 }
 
 // findOwner keeps the owner for as long as that can have begun the latest turn. What an ended one left is nobody's.
-func (c *candidate) findOwner(seekers []*logSession) (doubtful []*logSession) {
+func (c *candidate) findOwner(p *Pass, seekers []*logSession) (doubtful []*logSession) {
 	fold := c.fold()
 	able := Without(seekers, func(s *logSession) bool {
 		return !slices.Contains(s.found.Among, c.Path) || s.Started.After(fold.Touched) || !s.Headless && proc.SilentSince(s.TTY, fold.Began)
@@ -130,30 +138,53 @@ func (c *candidate) findOwner(seekers []*logSession) (doubtful []*logSession) {
 	if slices.Contains(able, c.owner) {
 		return nil
 	}
-	showing := Without(able, func(s *logSession) bool { return !s.shows(fold) })
-	blind := Without(able, func(s *logSession) bool { return s.couldShow(fold) })
+	c.owner = nil
 	bornWith := Without(able, func(s *logSession) bool {
 		age := c.created().Sub(s.Started)
-		return s.hasLog() || age < 0 || age > firstSession || len(showing) > 0 && !slices.Contains(showing, s)
+		return s.hasLog() || age < 0 || age > firstSession
 	})
-	c.owner = nil
+	if len(able) == 1 && len(bornWith) == 1 {
+		c.owner = able[0]
+		return nil
+	}
+	if !screensAreFresh(p, able, fold) {
+		return c.doubtful
+	}
+	showing := Without(able, func(s *logSession) bool { return !s.shows(fold) })
+	fitting := Without(able, func(s *logSession) bool { return s.lacks(fold) })
+	if len(showing) > 0 {
+		able = fitting
+		bornWith = Without(bornWith, func(s *logSession) bool { return !slices.Contains(showing, s) })
+	}
 	switch {
 	case len(showing) == 1:
 		c.owner = showing[0]
-	case len(bornWith) == 1 && (slices.Contains(blind, bornWith[0]) || len(able) == 1):
+	case len(bornWith) == 1 && slices.Contains(fitting, bornWith[0]):
 		c.owner = bornWith[0]
-	case len(able) == 1 && len(blind) == 1:
+	case len(able) == 1 && len(fitting) == 1:
 		c.owner = able[0]
 	default:
-		return blind
+		// The words may have left the screen of the one that drew them.
+		return Without(able, func(s *logSession) bool { return fold.Touched.Before(s.found.Cleared) })
 	}
 	return nil
+}
+
+// screensAreFresh reports whether each screen that could show the last words was read after they were drawn. It asks for those that were not.
+func screensAreFresh(p *Pass, sessions []*logSession, f *Fold) bool {
+	fresh := true
+	for _, s := range sessions {
+		if s.couldShow(f) && (p.Within(drawLag, f.Touched) || !s.Look(p, pairingPace, f.Touched.Add(drawLag))) {
+			fresh = false
+		}
+	}
+	return fresh
 }
 
 // findResumed is for a session that has had no message since it was resumed, and so no record.
 func (s *logSession) findResumed(all []*candidate) {
 	for _, c := range all {
-		if c.fold().Touched.Before(s.Started) && len(c.fold().lastWords) >= tellingLetters && s.shows(c.fold()) {
+		if c.fold().Touched.Before(s.Started) && s.shows(c.fold()) {
 			s.resumed = c
 		}
 	}
@@ -167,14 +198,22 @@ func (s *logSession) couldShow(f *Fold) bool {
 	return f.lastWords != "" && !s.Headless && (s.Screen.At.IsZero() || s.Screen.Readable)
 }
 
-func (s *logSession) shows(f *Fold) bool {
-	return f.lastWords != "" && strings.Contains(squeezed(s.Screen.Text), f.lastWords)
+// lacks reports whether its screen speaks against that conversation. A few letters can do that, though they prove nothing for it.
+func (s *logSession) lacks(f *Fold) bool {
+	return s.couldShow(f) && !strings.Contains(squeezed(s.Screen.Text), f.lastWords)
 }
 
-// Drew is text that the program has put on its screen. The end of the latest tells whose log this is.
+func (s *logSession) shows(f *Fold) bool {
+	return len(f.lastWords) >= tellingLetters && strings.Contains(squeezed(s.Screen.Text), f.lastWords)
+}
+
+// Drew is text that the program has put on its screen. The end of the latest that is long enough tells whose log this is.
 func (f *Fold) Drew(text string) {
 	const enough = 60
-	f.lastWords = cmp.Or(strings.Clone(squeezed(text[max(len(text)-enough, 0):])), f.lastWords)
+	words := squeezed(text[max(len(text)-enough, 0):])
+	if len(words) >= min(tellingLetters, len(f.lastWords)) {
+		f.lastWords = strings.Clone(words)
+	}
 }
 
 // squeezed is text without all that wrapping and Markdown may change.

@@ -102,6 +102,11 @@ func (s *session) underWay(p *harness.Pass, c *conversation) harness.Verdict {
 	case len(fold.Calls) == 1 && fold.Calls[0].Need != "", onScreen("Cline is asking a question"):
 		v.Need = agent.NeedQuestion
 		return v
+	case !s.Headless && !s.Screen.Readable && slices.ContainsFunc(fold.Calls, func(call harness.ToolCall) bool { return call.Delegates }):
+		return harness.Unknown("A subagent may be asking something, and perch cannot read its screen")
 	}
 	return fold.Working()
 }
+
+// delegates reports whether a tool runs a subagent.
+func delegates(tool string) bool { return tool == "spawn_agent" || tool == "team_run_task" }

@@ -2,6 +2,8 @@ package cline
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -45,6 +47,18 @@ func TestTheStatusAndTheMessagesGiveTheState(t *testing.T) {
 		if got := s.Rows(spec); got != "7 "+c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
+	}
+}
+
+func TestASubagentWithNoScreenIsUnknown(t *testing.T) {
+	s := harnesstest.NewScene(t, now)
+	s.Run(7, 1, "cline", started, now)
+	write(t, s, 7, started.Add(time.Second), "running", "tool_use")
+	const name = ".cline/data/sessions/a/a.messages.json"
+	messages, _ := os.ReadFile(filepath.Join(s.Home, name))
+	s.Write(name, strings.ReplaceAll(string(messages), "run_commands", "spawn_agent"), now.Add(-10*time.Second))
+	if got := s.Rows(spec); !strings.HasPrefix(got, "7 unknown A subagent") {
+		t.Errorf("got %q", got)
 	}
 }
 

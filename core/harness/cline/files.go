@@ -161,6 +161,7 @@ func (c *conversation) takeReply(m message, words string) {
 			call.Need = agent.NeedQuestion
 			call.Detail = harness.Summary("", in.Question)
 		}
+		call.Delegates = delegates(b.Name)
 		c.CallBegan(call)
 		c.Drew(cmp.Or(in.Command, in.Question))
 	}

@@ -57,7 +57,7 @@ func (c *conversation) takeWork(at time.Time, call, result block) {
 		}
 	}
 	// A subagent's calls are not in this file.
-	if result.Name == "spawn_agent" || result.Name == "team_run_task" {
+	if delegates(result.Name) {
 		c.RecordLost()
 	}
 }

@@ -1,6 +1,7 @@
 package harnesstest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,7 +18,9 @@ import (
 // Scene is a home folder, some processes in /api and their terminals, for a Spec to observe on a clock that stands still.
 type Scene struct {
 	Home string
-	Now  time.Time
+	// Cwd, if set, takes the place of /api.
+	Cwd string
+	Now time.Time
 	// Screens and Titles are by pid. One that is missing cannot be read.
 	Screens, Titles map[int]string
 
@@ -36,7 +39,7 @@ func (s *Scene) Run(pid, parent int, command string, started, drawn time.Time) {
 	argv := strings.Fields(command)
 	tty, _ := Terminal(s.t, drawn)
 	p := proc.Process{Ref: proc.Ref{PID: pid, Start: uint64(pid)}, Parent: parent, Name: argv[0], TTY: tty, Started: started}
-	s.started = append(s.started, s.table.Add(proctest.Entry{Process: p, Args: argv, Cwd: "/api"}))
+	s.started = append(s.started, s.table.Add(proctest.Entry{Process: p, Args: argv, Cwd: cmp.Or(s.Cwd, "/api")}))
 }
 
 // Write makes a file in the home folder, as written then.

@@ -3,13 +3,17 @@ package pi
 
 import (
 	"cmp"
+	"encoding/json"
+	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"perch/core/agent"
 	"perch/core/harness"
+	"perch/core/sys/files"
 )
 
 const (
@@ -18,6 +22,7 @@ const (
 	drawDelay = 2 * time.Second
 	// resumable is how many sessions from before its start its screen is searched for.
 	resumable      = 8
+	trustLimit     = 1 << 20
 	folderVariable = "PI_CODING_AGENT_SESSION_DIR"
 )
 
@@ -91,6 +96,8 @@ func (s *session) Judge(p *harness.Pass, records harness.Decoder) harness.Verdic
 	switch {
 	case drawn && busy && (!ran || v.State != agent.Working):
 		return harness.Verdict{State: agent.Working}
+	case !ran && !s.Headless && !s.Screen.Readable && s.mayAskForTrust(p):
+		return harness.Unknown("It may be asking whether to trust its folder, and perch cannot read its screen")
 	case !ran:
 		return s.Unprompted()
 	// A cancelled retry leaves no record. While one is awaited, the spinner turns.
@@ -107,4 +114,27 @@ func (s *session) waiting(p *harness.Pass, c *conversation, question string) har
 		return s.SeenWaiting(p, agent.NeedApproval, question+" · "+calls[0].Detail, question+calls[0].ID)
 	}
 	return s.SeenWaiting(p, agent.NeedDialog, question, question)
+}
+
+// needTrust are the files in a project's .pi folder for which Pi asks for trust.
+var needTrust = []string{"settings.json", "mcp.json", "extensions", "skills", "prompts", "themes", "SYSTEM.md", "APPEND_SYSTEM.md"}
+
+// mayAskForTrust reports whether its folder has one of those, with no answer saved for it or a folder above.
+func (s *session) mayAskForTrust(p *harness.Pass) bool {
+	if !slices.ContainsFunc(needTrust, func(name string) bool {
+		_, err := os.Stat(filepath.Join(s.Cwd, ".pi", name))
+		return err == nil
+	}) {
+		return false
+	}
+	path := filepath.Join(s.Home, "trust.json")
+	p.Watch(path)
+	var answers map[string]*bool
+	content, _ := files.Read(path, trustLimit)
+	_ = json.Unmarshal(content, &answers) // with no file, nothing has been answered
+	dir := s.Cwd
+	for answers[dir] == nil && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	return answers[dir] == nil
 }

@@ -69,6 +69,7 @@ func TestATurnWithNoScreenIsUnknownOnceNothingIsDrawn(t *testing.T) {
 }
 
 func TestAFileGoesToTheProcessThatWroteIt(t *testing.T) {
+	const prompt = " do:say Hi there\n do:bash sleep 2"
 	const doubt = "unknown Several run in its folder"
 	long := started.Add(-time.Hour)
 	for name, c := range map[string]struct {
@@ -77,9 +78,11 @@ func TestAFileGoesToTheProcessThatWroteIt(t *testing.T) {
 		first, second                           string
 	}{
 		"made at its start":       {long, started, now, nil, "idle", "done"},
-		"on its screen":           {long, started, now, map[int]string{7: " Hi\n there", 8: atRest}, "done", "idle"},
+		"on its screen":           {long, started, now, map[int]string{7: prompt, 8: atRest}, "done", "idle"},
 		"the other one was still": {long, long, long, nil, "idle", "done"},
-		"a run that has ended":    {long, long, long, map[int]string{8: atRest}, "idle", "idle"},
+		"off its screen":          {long, long, long, map[int]string{8: atRest}, "idle", doubt},
+		"a few letters":           {long, long, now, map[int]string{7: " Hi there", 8: atRest}, doubt, doubt},
+		"on both screens":         {long, long, now, map[int]string{7: prompt, 8: prompt}, doubt, doubt},
 		"nothing tells":           {long, long, now, nil, doubt, doubt},
 	} {
 		s := harnesstest.NewScene(t, now)
@@ -89,6 +92,37 @@ func TestAFileGoesToTheProcessThatWroteIt(t *testing.T) {
 		s.Write(path, harnesstest.LinesThrough(t, capture, `"stop"`, 1), now)
 		if got := s.Rows(spec); !strings.HasPrefix(got, "7 "+c.first) || !strings.Contains(got, "; 8 "+c.second) {
 			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestAScreenFromBeforeTheWordsWereDrawnDecidesNothing(t *testing.T) {
+	s := harnesstest.NewScene(t, now)
+	s.Run(7, 1, "pi", started.Add(-time.Hour), now)
+	s.Run(8, 1, "pi", started.Add(-time.Hour), now)
+	s.Screens = map[int]string{7: "run the tests again", 8: atRest}
+	again := `{"type":"message","id":"x","timestamp":"` + now.Format(time.RFC3339) + `","message":{"role":"user","content":"run the tests again"}}` + "\n"
+	s.Write(path, harnesstest.LinesThrough(t, capture, `"stop"`, 1)+again, now)
+	for later, want := range map[time.Duration]string{0: "7 idle; 8 idle", time.Second: "7 working; 8 idle"} {
+		s.Now = now.Add(later)
+		if got := s.Rows(spec); got != want {
+			t.Errorf("after %v: got %q", later, got)
+		}
+	}
+}
+
+func TestWithNoScreenAFolderThatAwaitsTrustIsUnknown(t *testing.T) {
+	s := harnesstest.NewScene(t, now)
+	s.Cwd = s.Home + "/src/api"
+	s.Run(7, 1, "pi", started, now)
+	for _, step := range []struct{ file, content, want string }{
+		{"src/api/README", "", "7 idle"},
+		{"src/api/.pi/settings.json", "{}", "7 unknown"},
+		{".pi/agent/trust.json", `{"` + s.Home + `/src": true}`, "7 idle"},
+	} {
+		s.Write(step.file, step.content, now)
+		if got := s.Rows(spec); !strings.HasPrefix(got, step.want) {
+			t.Errorf("with %s: got %q", step.file, got)
 		}
 	}
 }
