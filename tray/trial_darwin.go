@@ -14,11 +14,7 @@ import (
 // TryIcon asks AppKit, on the main thread, about the window that holds the status item.
 func TryIcon(ctx context.Context) doctor.Finding {
 	answer := make(chan doctor.Finding, 1)
-	block := objc.NewBlock(func(objc.Block) { answer <- examineStatusItem() })
-	defer block.Release()
-	drain := macos.Pool()
-	macos.Send(macos.Send(macos.Class("NSOperationQueue"), "mainQueue"), "addOperationWithBlock:", block)
-	drain()
+	macos.OnMainThread(func() { answer <- examineStatusItem() })
 	select {
 	case finding := <-answer:
 		return finding

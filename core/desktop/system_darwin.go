@@ -63,7 +63,7 @@ func openGraphics() (*graphics, error) {
 
 // numberIn gives zero for a missing key, as any message to nil does.
 func numberIn(dictionary objc.ID, key string) int {
-	value := macos.Send(dictionary, "objectForKey:", macos.Send(macos.Class("NSString"), "stringWithUTF8String:", key))
+	value := macos.Send(dictionary, "objectForKey:", macos.String(key))
 	return int(macos.Send(value, "integerValue"))
 }
 
