@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"perch/core/desktop/neovim"
 	"perch/core/mux"
 	"perch/core/store/state"
 	"perch/core/sys/proc"
@@ -73,6 +74,22 @@ func (op *operation) view(clientPID, panePID int) []state.View {
 	return []state.View{{Client: state.Process(client.Ref), Pane: state.Process(pane.Ref)}}
 }
 
+// neovimViews returns the window of each Neovim on the way before and after its buffer was selected.
+func (d door) neovimViews() (from, to []state.View) {
+	for _, w := range d.wrappers {
+		if w.buffer == nil || w.buffer.Left == 0 {
+			continue
+		}
+		editor := state.Process(w.buffer.Editor.Ref)
+		view := func(id int) state.View {
+			return state.View{Client: editor, Pane: editor, Neovim: state.NeovimWindow{Socket: w.buffer.Socket, ID: id}}
+		}
+		from = append(from, view(w.buffer.Left))
+		to = append(to, view(w.buffer.Reached))
+	}
+	return from, to
+}
+
 // Return undoes a jump. It restores all that is still there, and the note names what is not.
 func (j *Jumper) Return(ctx context.Context, jump state.Jump) (note string, err error) {
 	note, err = j.operation().goBack(ctx, jump)
@@ -106,6 +123,9 @@ func (op *operation) restore(ctx context.Context, view state.View) error {
 	first, err := proc.Find(op.Procs, proc.Ref(view.Pane))
 	if err != nil {
 		return errors.New("the pane has closed")
+	}
+	if view.Neovim.ID != 0 {
+		return neovim.Return(ctx, view.Neovim.Socket, view.Neovim.ID)
 	}
 	pane, err := op.Muxes.Locate(ctx, mux.Subject{Process: first, PaneID: view.PaneID})
 	if err != nil {

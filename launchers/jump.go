@@ -62,7 +62,7 @@ func (j *Jumper) Jump(ctx context.Context, a agent.Agent, all []agent.Agent) (ju
 	op := j.operation()
 	began := time.Now()
 	jump, note, err = op.jump(ctx, a, all)
-	logOutcome("jump", note, err, "agent", a.ID, "door", cmp.Or(op.chosen, "none"), "took", time.Since(began).Round(time.Millisecond))
+	logOutcome("jump", cmp.Or(note, op.unsaid), err, "agent", a.ID, "door", cmp.Or(op.chosen, "none"), "took", time.Since(began).Round(time.Millisecond))
 	return jump, note, err
 }
 
@@ -106,6 +106,9 @@ func (op *operation) jump(ctx context.Context, a agent.Agent, all []agent.Agent)
 	}
 	jump.To = result.at
 	doubt, err := op.land(ctx, best, result)
+	left, reached := best.neovimViews()
+	jump.From.Views = append(jump.From.Views, left...)
+	jump.To.Views = append(jump.To.Views, reached...)
 	if err != nil {
 		return jump, "", err
 	}
@@ -166,6 +169,8 @@ type operation struct {
 	own *door
 	// chosen names the door that a jump took, for the log.
 	chosen string
+	// unsaid is a note that the person has had before, and that only the log gets.
+	unsaid string
 }
 
 func (j *Jumper) operation() *operation { return &operation{Jumper: j, survey: j.Desktop.Survey()} }
@@ -176,6 +181,8 @@ type outcome struct {
 	at state.Position
 	// raiseErr is why the window did not come up.
 	raiseErr error
+	// opened is set for a new terminal, which may come to the front by itself.
+	opened bool
 }
 
 // enter goes through a door: it switches every multiplexer on the way, and raises the window.

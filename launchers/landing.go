@@ -3,10 +3,12 @@ package launchers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"perch/core/agent"
+	"perch/core/desktop"
 	"perch/core/mux"
 )
 
@@ -27,17 +29,43 @@ func (op *operation) land(ctx context.Context, d door, result outcome) (note str
 		answers = append(answers, settle(ctx, paneWait, func() error { return mux.Confirm(ctx, h.pane, h.client) }))
 	}
 	if !op.typedThere(ctx, d) {
-		answers = append(answers, settle(ctx, windowWait, func() error { return op.survey.Confirm(ctx, d.emulator, result.Raised) }))
+		answers = append(answers, op.confirmWindow(ctx, d, result))
 	}
 	for _, answer := range answers {
 		if agent.Missed(answer) {
 			return "", answer
 		}
 	}
-	if doubt := cmp.Or(answers...); doubt != nil {
-		return fmt.Sprintf("It may not be on the screen: %v.", doubt), nil
+	return op.noteOf(cmp.Or(answers...)), nil
+}
+
+// noteOf words what could not be checked. What holds for every click on a desktop is told only once.
+func (op *operation) noteOf(doubt error) string {
+	if doubt == nil {
+		return ""
 	}
-	return "", nil
+	note := fmt.Sprintf("It may not be on the screen: %v.", doubt)
+	if !errors.Is(doubt, desktop.ErrUnchecked) {
+		return note
+	}
+	if op.create("unchecked-raise-told") != nil {
+		op.unsaid = note
+		return ""
+	}
+	return note + " From now on only the log says so."
+}
+
+// confirmWindow does not wait for a window whose raise has failed, and gives that failure as the reason of a miss.
+func (op *operation) confirmWindow(ctx context.Context, d door, result outcome) error {
+	limit := windowWait
+	if result.raiseErr != nil && !result.opened {
+		limit = 0
+	}
+	err := settle(ctx, limit, func() error { return op.survey.Confirm(ctx, d.emulator, result.Raised) })
+	if agent.Missed(err) && result.raiseErr != nil {
+		return fmt.Errorf("%w: %w", err, result.raiseErr)
+	}
+	return err
 }
 
 // typedThere reports whether a door only switches panes in the terminal that the person has just typed in.
@@ -49,7 +77,7 @@ func (op *operation) typedThere(ctx context.Context, d door) bool {
 func settle(ctx context.Context, limit time.Duration, check func() error) error {
 	for deadline := time.Now().Add(limit); ; {
 		err := check()
-		if !agent.Missed(err) || time.Now().After(deadline) {
+		if !agent.Missed(err) || !time.Now().Before(deadline) {
 			return err
 		}
 		select {

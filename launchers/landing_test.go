@@ -1,11 +1,14 @@
 package launchers
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"perch/core/agent"
+	"perch/core/desktop"
 	"perch/core/sys/proc/proctest"
 )
 
@@ -67,5 +70,43 @@ func TestOnlyAClientThatShowsItsPaneHereIsADoor(t *testing.T) {
 				t.Errorf("started %v, error %v", m.started, err)
 			}
 		})
+	}
+}
+
+func TestAFailedRaiseIsAMissAtOnceAndKeepsItsReason(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t)
+		d.browser()
+		d.screen.Stuck = true
+		d.screen.Refusal = errors.New("the window manager refused")
+		began := time.Now()
+		if _, _, err := d.Jump(t.Context(), d.agent, nil); !agent.Missed(err) || !errors.Is(err, d.screen.Refusal) || time.Since(began) > 0 {
+			t.Errorf("error %v after %v", err, time.Since(began))
+		}
+	})
+}
+
+func TestANewTerminalKeepsTheNoteOfItsRaise(t *testing.T) {
+	m := newMachine(t)
+	pane := m.shell(m.daemon("tmux"))
+	m.onStart = func() error {
+		app := m.daemon("xfce4-terminal")
+		m.shell(app)
+		m.attach(m.window(app), pane)
+		return nil
+	}
+	if _, note, err := m.Jump(t.Context(), m.agentIn(pane), nil); err != nil || !strings.Contains(note, "cannot choose the tab") {
+		t.Errorf("note %q, error %v", note, err)
+	}
+}
+
+func TestAnUncheckedRaiseIsToldOnceAndLoggedAfterThat(t *testing.T) {
+	m := newMachine(t)
+	first, second := m.operation(), m.operation()
+	if note := first.noteOf(desktop.ErrUnchecked); !strings.Contains(note, "cannot see") {
+		t.Errorf("the first note is %q", note)
+	}
+	if note := second.noteOf(desktop.ErrUnchecked); note != "" || !strings.Contains(second.unsaid, "cannot see") {
+		t.Errorf("the second note is %q, and the log gets %q", note, second.unsaid)
 	}
 }

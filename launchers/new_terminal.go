@@ -52,10 +52,13 @@ func (op *operation) openTerminal(ctx context.Context, dest destination, all []a
 			release()
 			// A new window comes to the front by itself, so it is no news that perch cannot raise it.
 			result, err := fresh.enter(ctx, d)
-			if err == nil {
-				note, err = fresh.land(ctx, d, result)
+			if err != nil {
+				return result.at, "", err
 			}
-			return result.at, note, err
+			result.opened = true
+			doubt, err := fresh.land(ctx, d, result)
+			op.unsaid = fresh.unsaid
+			return result.at, strings.TrimSpace(result.Note + " " + doubt), err
 		}
 		select {
 		case <-ctx.Done():

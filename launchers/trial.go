@@ -110,7 +110,7 @@ func (w WindowTrial) tryRaise(ctx context.Context, older, newer proc.Process) []
 	if window.Status != doctor.Passed {
 		return []doctor.Finding{window, doctor.Skip("tab", "it needs a raised window")}
 	}
-	return []doctor.Finding{window, w.Desktop.TryTab(ctx, older)}
+	return []doctor.Finding{window, w.Desktop.TryTab(ctx, newer, older)}
 }
 
 // closeAll ends the terminals and returns to the window that had the focus, also once ctx has ended.

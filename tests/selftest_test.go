@@ -117,7 +117,7 @@ func TestTheSelfTestRaisesWindowsOnWayland(t *testing.T) {
 			w.KWin()
 			w.Setenv("QT_QPA_PLATFORM", "wayland")
 			w.Serve(rig.PerchCommand())
-			selfTestFinds(w, 1, "passed terminal: konsole", "passed window", "passed tab: konsole selected one")
+			selfTestFinds(w, 1, "passed terminal: konsole", "passed window", "not_tried tab: konsole gave each")
 		})
 	})
 }

@@ -22,6 +22,8 @@ type Raised struct {
 	Note string
 	// TabChosen is set when the emulator switched to the tab, even if its window could not be raised.
 	TabChosen bool
+	// byToken is set when the emulator has taken an activation token, to raise its window itself.
+	byToken bool
 }
 
 // Raise brings the emulator's window to the front, on its tab where the emulator allows that.
@@ -32,6 +34,7 @@ func (s *Survey) Raise(ctx context.Context, e Emulator) (Raised, error) {
 	}
 	var tokenErr error
 	raised.TabChosen, tokenErr = s.raiseByToken(ctx, e)
+	raised.byToken = tokenErr == nil
 	exact := raised.TabChosen || s.alone(e)
 	var refusal error
 	if tab := s.tabOf(e); tab != nil && !exact {
@@ -55,6 +58,9 @@ func (s *Survey) Raise(ctx context.Context, e Emulator) (Raised, error) {
 			certain = true
 			exact = true // only the front tab names a window
 		}
+	}
+	if !certain && raised.byToken && raised.TabChosen {
+		return raised, nil // a guess could cover the window that the emulator has raised
 	}
 	if !certain {
 		window, certain = s.guess(e)

@@ -1,13 +1,17 @@
 package desktop_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"perch/core/agent"
 	"perch/core/desktop"
 	"perch/core/desktop/desktoptest"
+	"perch/core/sys/doctor"
 	"perch/core/sys/proc"
 	"perch/core/sys/proc/proctest"
 	"perch/core/sys/run/runtest"
@@ -113,6 +117,22 @@ func TestXwaylandRaisesWhatTheCompositorWillNot(t *testing.T) {
 	}
 }
 
+func TestARaiseThroughXwaylandIsChecked(t *testing.T) {
+	a := newApp(t, "xterm", "")
+	a.SystemOf = func(desktop.Session) desktop.System {
+		return desktop.System{Lack: desktop.ErrNoWindowCalls, Fallback: &a.screen}
+	}
+	s := a.Survey()
+	e, _ := s.Trace(t.Context(), a.tab(appPID, "", nil))
+	raised, _ := s.Raise(t.Context(), e)
+	for active, missed := range map[string]bool{"1": false, "": true} {
+		a.screen.Activate(active)
+		if err := s.Confirm(t.Context(), e, raised); agent.Missed(err) != missed {
+			t.Errorf("with %q in front: %v", active, err)
+		}
+	}
+}
+
 func TestWezTermPanes(t *testing.T) {
 	a := newApp(t, "wezterm-gui", "")
 	in := func(id string) proc.Process {
@@ -170,5 +190,32 @@ func TestATitleIsToldOnlyForATerminalThatHasItsWindowToItself(t *testing.T) {
 	got := a.Titles(t.Context(), []proc.Process{alone, shared})
 	if got[alone.Ref].Text != "alone" || got[shared.Ref].Err == nil || got[shared.Ref].Text != "" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheSelfTestOfTabsNeedsTwoThatChangePlaces(t *testing.T) {
+	for name, c := range map[string]struct {
+		secondSocket string
+		fronts       []string
+		want         doctor.Status
+	}{
+		"both come forward": {"/run/a", []string{"0", "3"}, doctor.Passed},
+		"the first stays":   {"/run/a", []string{"0", "0"}, doctor.Failed},
+		"each is alone":     {"/run/b", nil, doctor.NotTried},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			a := newApp(t, "wezterm-gui", "")
+			first := a.tab(appPID, "", map[string]string{"WEZTERM_PANE": "0", "WEZTERM_UNIX_SOCKET": "/run/a"})
+			second := a.tab(appPID, "", map[string]string{"WEZTERM_PANE": "3", "WEZTERM_UNIX_SOCKET": c.secondSocket})
+			for i, front := range c.fronts {
+				a.runner.Expect("wezterm", "cli", "--no-auto-start", "activate-pane", "--pane-id", []string{"0", "3"}[i])
+				a.runner.Expect("wezterm", "cli", "--no-auto-start", "list-clients", "--format", "json").Prints(`[{"focused_pane_id": ` + front + `}]`)
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond) // time for one look at each
+			defer cancel()
+			if got := a.TryTab(ctx, first, second); got.Status != c.want {
+				t.Errorf("%s: %+v", name, got)
+			}
+		})
 	}
 }

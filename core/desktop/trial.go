@@ -3,6 +3,7 @@ package desktop
 // This file is the desktop's part of the self-test. It acts only on terminals that the test opened.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,33 +65,38 @@ func (d *Desktop) TryRaise(ctx context.Context, processes ...proc.Process) docto
 	return doctor.Pass(name, "one of "+e.appName()+" was raised over another, and got the focus")
 }
 
-// TryTab has the emulator select the terminal of a process, and asks it which one is in front.
-func (d *Desktop) TryTab(ctx context.Context, p proc.Process) doctor.Finding {
+// TryTab has the emulator select the terminal of each process in turn, and asks it which one is in front. Of two, one at least was behind.
+func (d *Desktop) TryTab(ctx context.Context, first, second proc.Process) doctor.Finding {
 	const name = "tab"
-	s, e := d.look(ctx, p)
-	t := s.tabOf(e)
-	if t == nil {
+	s, e := d.look(ctx, first)
+	other, _ := s.Trace(ctx, second)
+	one, two := s.tabOf(e), s.tabOf(other)
+	switch {
+	case one == nil || two == nil:
 		return doctor.Finding{Name: name, Status: doctor.NotTried, Detail: "perch cannot choose tabs in " + e.appName(), Cure: specOf(e.App.Name).tabAdvice}
+	case one.identity().group != two.identity().group:
+		return doctor.Skip(name, e.appName()+" gave each new terminal a window with no other tab to choose")
 	}
-	if err := t.choose(ctx); err != nil {
-		cure := doctor.ReportIt
-		if advice := tabAdvice(e, err); advice != "" {
-			cure = advice
+	for _, t := range []tab{one, two} {
+		if err := t.choose(ctx); err != nil {
+			return doctor.Fail(name, e.appName()+" did not select a tab", cmp.Or(tabAdvice(e, err), doctor.ReportIt), err)
 		}
-		return doctor.Fail(name, e.appName()+" did not select a tab", cure, err)
+		var front string
+		doctor.Await(ctx, settleWait, func() bool {
+			if scripted, remembers := t.(rememberingTab); remembers {
+				scripted.forgetFront()
+			}
+			front, _ = t.front(ctx)
+			return front == "" || front == t.identity().id
+		})
+		if front == "" {
+			return doctor.Skip(name, e.appName()+" agreed to select one, but does not say which is in front")
+		}
+		if front != t.identity().id {
+			return doctor.Fail(name, e.appName()+" has another tab in front than the one chosen", doctor.ReportIt, nil)
+		}
 	}
-	var front string
-	doctor.Await(ctx, settleWait, func() bool {
-		front, _ = t.front(ctx)
-		return front == "" || front == t.identity().id
-	})
-	switch front {
-	case "":
-		return doctor.Pass(name, e.appName()+" agreed to select one, but does not say which is in front")
-	case t.identity().id:
-		return doctor.Pass(name, e.appName()+" selected one, and says that it is in front")
-	}
-	return doctor.Fail(name, e.appName()+" has another tab in front than the one chosen", doctor.ReportIt, nil)
+	return doctor.Pass(name, e.appName()+" selected each of two, and says that it came to the front")
 }
 
 // ConsentFunc is macos.ConsentFor, or a stand-in.

@@ -88,6 +88,12 @@ func TestAHiddenNeovimBufferIsUnseenAndIsSelected(t *testing.T) {
 		w.AwaitScreen(person, "landed")
 		w.AwaitScreen(person, "-- TERMINAL --")
 
+		w.Must("perch", "back")
+		w.AwaitScreen(person, "my notes")
+		person.Type("Ay" + rig.Esc)
+		w.AwaitScreen(person, "my notesxy")
+		exactlyButForTheWindow(w, row)
+
 		api.Work()
 		list.Await(rig.PID(api.PID), rig.State(agent.Working))
 		api.Finish("Done again")
@@ -102,7 +108,7 @@ func TestAHiddenNeovimBufferIsUnseenAndIsSelected(t *testing.T) {
 		person.Type(toNormalMode + ":wall | luafile float.lua" + rig.Enter)
 		w.AwaitScreen(person, "afloat")
 		w.Fails(open(row), 1, "a floating window")
-		if notes, _ := os.ReadFile(rig.Home + "/notes.txt"); string(notes) != "my notesx\n" {
+		if notes, _ := os.ReadFile(rig.Home + "/notes.txt"); string(notes) != "my notesxy\n" {
 			t.Errorf("the file has %q", notes)
 		}
 	})

@@ -14,6 +14,8 @@ import (
 func TestOnGNOMEAClickRaisesTheTerminalsTabByItsToken(t *testing.T) {
 	rig.Run(t, func(w *rig.World) {
 		g := w.GNOMEShell()
+		// The one note that a raise cannot be checked would compete with the banners below.
+		w.WriteFile(rig.Home+"/.local/state/perch/doors/unchecked-raise-told", "")
 		tray := g.TrayOf(w.Serve(rig.PerchCommand()))
 		list := w.Watch()
 		g.StartGNOMETerminal()

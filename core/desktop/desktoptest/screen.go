@@ -18,6 +18,8 @@ type Screen struct {
 	Locked bool
 	// Stuck makes it ignore a raise without a word.
 	Stuck bool
+	// Refusal is what a raise returns.
+	Refusal error
 
 	mu      sync.Mutex
 	windows []desktop.Window
@@ -95,5 +97,5 @@ func (s *Screen) Raise(_ context.Context, w desktop.Window) error {
 	if !s.Stuck {
 		s.Activate(w.ID)
 	}
-	return nil
+	return s.Refusal
 }

@@ -1,6 +1,12 @@
--- Takes the pid of a terminal's first process, and whether to select its buffer. Returns one of the answers in neovim.go.
+-- Takes the pid of a terminal's first process, and whether to select its buffer.
+-- Returns one of the answers in neovim.go, and the current window before and after.
 local pid, selecting = ...
 local api = vim.api
+local before = api.nvim_get_current_win()
+
+local function reply(answer)
+  return string.format('%d %d %d', answer, before, api.nvim_get_current_win())
+end
 
 local buffer
 for _, each in ipairs(api.nvim_list_bufs()) do
@@ -10,7 +16,7 @@ for _, each in ipairs(api.nvim_list_bufs()) do
   end
 end
 if not buffer then
-  return 1
+  return reply(1)
 end
 
 if selecting then
@@ -30,7 +36,7 @@ if selecting then
   end
 end
 if api.nvim_get_current_buf() ~= buffer then
-  return 2
+  return reply(2)
 end
 
 -- A notice in a corner hides nothing that matters, so only the middle counts.
@@ -43,7 +49,7 @@ for _, window in ipairs(api.nvim_tabpage_list_wins(0)) do
   if (config.zindex or 0) > layer and not config.hide
       and y <= row and row < y + api.nvim_win_get_height(window)
       and x <= column and column < x + api.nvim_win_get_width(window) then
-    return 3
+    return reply(3)
   end
 end
-return api.nvim_get_mode().mode == 't' and 0 or 4
+return reply(api.nvim_get_mode().mode == 't' and 0 or 4)

@@ -4,6 +4,7 @@ package neovim
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/binary"
@@ -20,10 +21,14 @@ import (
 // callTimeout is all spent on a Neovim that waits for Enter after a message, since it then answers nothing.
 const callTimeout = 2 * time.Second
 
-//go:embed buffer.lua
-var script string
+var (
+	//go:embed buffer.lua
+	bufferScript string
+	//go:embed back.lua
+	backScript string
+)
 
-// The script's answers.
+// The buffer script's answers.
 const (
 	hasKeyboard byte = iota
 	noSuchBuffer
@@ -34,7 +39,10 @@ const (
 
 // Buffer is a terminal buffer.
 type Buffer struct {
-	socket string
+	Editor proc.Process
+	Socket string
+	// Left and Reached are the ids of the window that Select first found current, and of the one that it ended in. They are zero until it has an answer.
+	Left, Reached int
 	// first is the pid of the terminal's first process.
 	first int
 }
@@ -53,7 +61,7 @@ func BufferOf(t proc.Table, inside proc.Process) *Buffer {
 	if socket == "" {
 		return nil
 	}
-	return &Buffer{socket: socket, first: inside.Session}
+	return &Buffer{Editor: holder, Socket: socket, first: inside.Session}
 }
 
 // Shown reports proof that the buffer is the current one, with nothing over it. It changes nothing.
@@ -79,33 +87,62 @@ func (b *Buffer) Select(ctx context.Context) error {
 	return agent.Miss("Neovim did not give its buffer the keyboard")
 }
 
-// ask runs the script. One request of one shape needs no MessagePack library.
-func (b *Buffer) ask(ctx context.Context, selecting bool) (byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", b.socket)
+func (b *Buffer) ask(ctx context.Context, selecting bool) (answer byte, err error) {
+	reply, err := run(ctx, b.Socket, bufferScript, b.first, selecting)
 	if err != nil {
 		return 0, err
 	}
+	var before, after int
+	_, err = fmt.Sscan(reply, &answer, &before, &after)
+	if selecting {
+		b.Left = cmp.Or(b.Left, before)
+		b.Reached = after
+	}
+	return answer, err
+}
+
+// Return goes back to a window that Select has left.
+func Return(ctx context.Context, socket string, window int) error {
+	reply, err := run(ctx, socket, backScript, window, false)
+	switch {
+	case err != nil:
+		return fmt.Errorf("its Neovim did not change windows: %w", err)
+	case reply == "closed":
+		return errors.New("the window in Neovim has closed")
+	}
+	return nil
+}
+
+// run runs a script that returns fewer than 32 bytes of text. One request of one shape needs no MessagePack library.
+func run(ctx context.Context, socket, script string, number int, flag bool) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+	if err != nil {
+		return "", err
+	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 
-	// [request, id 1, "nvim_exec_lua", [script, [first, selecting]]]
+	// [request, id 1, "nvim_exec_lua", [script, [number, flag]]]
 	request := []byte("\x94\x00\x01\xadnvim_exec_lua\x92\xdb")
 	request = binary.BigEndian.AppendUint32(request, uint32(len(script))) //nolint:gosec // a few lines
 	request = append(request, script+"\x92\xce"...)
-	request = binary.BigEndian.AppendUint32(request, uint32(b.first)) //nolint:gosec // a pid
-	request = append(request, map[bool]byte{false: 0xc2, true: 0xc3}[selecting])
+	request = binary.BigEndian.AppendUint32(request, uint32(number)) //nolint:gosec // a pid or a window's id
+	request = append(request, map[bool]byte{false: 0xc2, true: 0xc3}[flag])
 	if _, err := conn.Write(request); err != nil {
-		return 0, err
+		return "", err
 	}
 
-	// [response, id 1, no error, answer]
+	// [response, id 1, no error, text]
 	reply := make([]byte, 5)
 	if _, err := io.ReadFull(conn, reply); err != nil {
-		return 0, errors.New("it does not answer")
+		return "", errors.New("it does not answer")
 	}
 	if !bytes.HasPrefix(reply, []byte("\x94\x01\x01\xc0")) {
-		return 0, errors.New("it reported an error")
+		return "", errors.New("it reported an error")
 	}
-	return reply[4], nil
+	const lengthBits = 0x1f
+	text := make([]byte, reply[4]&lengthBits)
+	_, err = io.ReadFull(conn, text)
+	return string(text), err
 }

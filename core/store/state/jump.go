@@ -24,6 +24,14 @@ type View struct {
 	Pane   Process `json:"pane"`
 	// PaneID is the multiplexer's id for the pane, where no process tells it. Pane then only leads to the server.
 	PaneID string `json:"pane_id,omitempty"`
+	// Neovim is set when Client and Pane are a Neovim, which shows one of its windows as a client shows a pane.
+	Neovim NeovimWindow `json:"neovim,omitzero"`
+}
+
+// NeovimWindow is a window of the Neovim that listens on a socket.
+type NeovimWindow struct {
+	Socket string `json:"socket"`
+	ID     int    `json:"id"`
 }
 
 // Process is a proc.Ref as it is stored.
@@ -53,7 +61,10 @@ func (p Position) agrees(other Position) bool {
 	if differ(p.Window, other.Window) || differ(p.Tab, other.Tab) {
 		return false
 	}
-	return !slices.ContainsFunc(p.Views, func(v View) bool { return differ(v.Pane, other.shownBy(v.Client)) })
+	return !slices.ContainsFunc(p.Views, func(v View) bool {
+		shown := other.viewOf(v.Client)
+		return differ(v.Pane, shown.Pane) || differ(v.Neovim, shown.Neovim)
+	})
 }
 
 func differ[T comparable](a, b T) bool {
@@ -61,20 +72,20 @@ func differ[T comparable](a, b T) bool {
 	return a != unknown && b != unknown && a != b
 }
 
-func (p Position) shownBy(client Process) Process {
+func (p Position) viewOf(client Process) View {
 	for _, v := range p.Views {
 		if v.Client == client {
-			return v.Pane
+			return v
 		}
 	}
-	return Process{}
+	return View{}
 }
 
 // with adds the views of clients that the position does not have yet.
 func (p Position) with(views []View) Position {
 	p.Views = slices.Clone(p.Views)
 	for _, v := range views {
-		if p.shownBy(v.Client) == (Process{}) {
+		if p.viewOf(v.Client) == (View{}) {
 			p.Views = append(p.Views, v)
 		}
 	}
