@@ -176,6 +176,8 @@ func (s *StandIn) WriteEntry() {
 
 func (s *StandIn) proceed() {
 	if s.call != "" {
+		// As in the real program, the status leaves the prompt before the call has a result.
+		s.setStatus("busy", "")
 		s.record("user", "", standInBlock{Type: "tool_result", ToolUseID: s.call})
 	} else if !s.turn {
 		s.record("user", "", standInBlock{Type: "text", Text: "Carry on"})
