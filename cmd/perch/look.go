@@ -39,6 +39,7 @@ func (f *listFormat) bind(cmd *cobra.Command) {
 
 func (f *listFormat) print(out io.Writer, list agent.Snapshot, d display) error {
 	if !f.all {
+		d.hidden = len(list.Current()) - len(list.Visible().Current())
 		list = list.Visible()
 	}
 	if f.json {

@@ -19,6 +19,8 @@ type display struct {
 	// width is zero when lines need no cutting.
 	width  int
 	colour bool
+	// hidden counts the live rows that are left out.
+	hidden int
 }
 
 func screenOf(out io.Writer) display {
@@ -62,7 +64,8 @@ func tableColumns(now time.Time, width int) []column {
 }
 
 var groupColours = map[agent.Group]string{
-	agent.GroupNeedsYou: "\x1b[1;33m", agent.GroupFinished: "\x1b[32m", agent.GroupEarlier: "\x1b[2m",
+	// Orange, since yellow cannot be read on a light terminal.
+	agent.GroupNeedsYou: "\x1b[1;38;5;166m", agent.GroupFinished: "\x1b[32m", agent.GroupEarlier: "\x1b[2m",
 }
 
 const (
@@ -74,9 +77,12 @@ const (
 
 func renderTable(list agent.Snapshot, now time.Time, d display) string {
 	var out strings.Builder
-	if len(list.Agents) == 0 {
+	switch {
+	case len(list.Agents) == 0 && d.hidden > 0:
+		out.WriteString("No agents to show. --all adds " + text.Count(d.hidden, "hidden one") + ", such as any under ten seconds old.\n")
+	case len(list.Agents) == 0:
 		out.WriteString("No agents are running.\n")
-	} else {
+	default:
 		rows := underParents(list.Agents)
 		t := newTable(list, rows, now, d.width)
 		out.WriteString(t.headings() + "\n")

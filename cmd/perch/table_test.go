@@ -80,3 +80,11 @@ func TestCompletionOffersOnlyWordsThatMeanTheAgent(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAListOfHiddenAgentsDoesNotSayThatNoneRuns(t *testing.T) {
+	var out strings.Builder
+	young := agent.Snapshot{Agents: []agent.Agent{{ID: "k3f9x2md", State: agent.Idle, Group: agent.GroupIdle, Hidden: true}}}
+	if err := new(listFormat).print(&out, young, display{}); err != nil || !strings.Contains(out.String(), "--all adds 1 hidden one") {
+		t.Errorf("%q: %v", out.String(), err)
+	}
+}

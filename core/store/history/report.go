@@ -196,7 +196,7 @@ func (s Store) Recent(n int) ([]Entry, error) {
 func (s Subject) Who() string {
 	who := cmp.Or(s.Name, string(s.Agent))
 	if folder := s.Folder(); !strings.HasPrefix(who, folder) {
-		who = folder + "/" + who
+		who += " · " + folder
 	}
 	if s.Machine != "" {
 		who += " on " + s.Machine
