@@ -128,9 +128,13 @@ func renderLog(r history.Report, most, width int) string {
 		case cost.Refused:
 			remark("No rule: it, or a command that begins so, was refused.")
 		case cost.Rule.Text == "":
-			remark("No rule: perch knows none that allows only this.")
+			remark("No rule: perch knows none that is narrow enough.")
 		default:
-			remark("To allow it, add to " + text.Inert(cost.Rule.File) + ":")
+			allowed := "it"
+			if cost.Rule.Start != "" {
+				allowed = "every command that begins with `" + text.Inert(cost.Rule.Start) + "`"
+			}
+			remark("To allow " + allowed + ", add to " + text.Inert(cost.Rule.File) + ":")
 			// It is to be pasted, so it is neither cut nor wrapped.
 			out.WriteString(indented(indented(indented(text.Block(cost.Rule.Text)))))
 			remark(cost.Rule.Note)

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"regexp"
+	"strings"
 
 	"perch/core/agent"
 )
@@ -25,4 +26,22 @@ func (r AllowRules) For(a Approval) (agent.AllowRule, bool) {
 		return agent.AllowRule{}, false
 	}
 	return r.word(a)
+}
+
+var narrowStart = regexp.MustCompile(`^(go (?:test|build|vet)|npm test|git (?:add|commit|fetch)|touch)(?: |$)|^(\./\S+)$`)
+
+// NarrowStart returns the command's first words if they say what it does, whatever follows.
+// Only such a command may get a rule that allows further arguments.
+func (a Approval) NarrowStart() string {
+	found := narrowStart.FindStringSubmatch(a.Command)
+	if found == nil {
+		return ""
+	}
+	return found[1] + found[2]
+}
+
+// RelativeProgram reports whether the command names its program by a path that is another program in another folder.
+func (a Approval) RelativeProgram() bool {
+	program, _, _ := strings.Cut(a.Command, " ")
+	return strings.Index(program, "/") > 0
 }

@@ -12,7 +12,7 @@ import (
 // allowRule matches the exact command. Gemini CLI 0.72 matches against the call's JSON, where a quotation mark ends the command,
 // and it ignores a project's own policies.
 func allowRule(a harness.Approval) (agent.AllowRule, bool) {
-	if a.Home == "" {
+	if a.Home == "" || a.RelativeProgram() {
 		return agent.AllowRule{}, false
 	}
 	const rule = "[[rule]]\ntoolName = \"run_shell_command\"\ncommandRegex = '%s\"'\ndecision = \"allow\"\npriority = 100"
