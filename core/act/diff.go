@@ -40,14 +40,22 @@ func (l Local) diff(ctx context.Context, a agent.Agent, all bool) (action.Result
 
 // patchOf writes the work as a patch for the top folder of its repository.
 func patchOf(work harness.Work, cwd string) (patch string, notes []string) {
-	for i := range work.Changes {
-		c := &work.Changes[i]
+	var open []diff.Change
+	var secret []string
+	for _, c := range work.Changes {
+		named := []string{c.Path, c.From}
 		c.Path = files.Resolve(c.Path)
 		if c.From != "" {
 			c.From = files.Resolve(c.From)
 		}
+		// The records have lines around an edit, which the agent never wrote. A file that is moved stays secret.
+		if slices.ContainsFunc(append(named, c.Path, c.From), func(path string) bool { return isSecret(path) || slices.Contains(secret, path) }) {
+			secret = append(secret, c.Path)
+			continue
+		}
+		open = append(open, c)
 	}
-	changes := diff.Merge(diff.Restore(work.Changes, boundedReader()))
+	changes := diff.Merge(diff.Restore(open, boundedReader()))
 	root := rootOf(changes, cwd)
 	var whole strings.Builder
 	var outside, unknown, unsure []string
@@ -77,6 +85,7 @@ func patchOf(work harness.Work, cwd string) (patch string, notes []string) {
 	}
 	note(whole.Len() > 0 && root != topOf(cwd), "The paths start from %s.", root)
 	note(outside != nil, "Left out, as not within %s: %s.", root, some(outside))
+	note(secret != nil, "Left out, as they may hold secrets: %s.", some(secret))
 	note(unknown != nil, "Left out, as binary, too large or not in its records: edits of %s.", some(unknown))
 	note(unsure != nil, "The indentation may be wrong, since its records lose that and the lines have changed again: %s.", some(unsure))
 	note(work.Partial, "Some of its records could not be read, so edits may be missing.")
@@ -84,15 +93,17 @@ func patchOf(work harness.Work, cwd string) (patch string, notes []string) {
 	return whole.String(), notes
 }
 
-// secretFile matches those that perch never opens, even if an agent has edited them.
+// secretFile matches those that perch never opens or shows, even if an agent has edited them.
 var secretFile = regexp.MustCompile(`/\.(ssh|aws|gnupg)/|/(\.env[^/]*|\.netrc|\.npmrc|\.?credentials(\.json)?|auth\.json|[^/]*\.(env|pem|key))$`)
+
+func isSecret(path string) bool { return secretFile.MatchString(filepath.ToSlash(path)) }
 
 // boundedReader reads files until it has read as much as a diff may hold in memory.
 func boundedReader() func(path string) string {
 	const largestFile = 8 << 20
 	room := int64(64 << 20)
 	return func(path string) string {
-		if secretFile.MatchString(filepath.ToSlash(path)) {
+		if isSecret(path) {
 			return ""
 		}
 		content, _ := files.Read(path, min(room, largestFile)) // the records alone will do

@@ -281,3 +281,14 @@ func TestWhatAPatchLeavesOutIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAPatchHasNoLineOfASecretFile(t *testing.T) {
+	c := newCheckout(t)
+	var fold harness.Fold
+	fold.FileEdited(harness.Edit{Path: filepath.Join(c.dir, ".env"), Patch: "@@ -1,2 +1,2 @@\n KEY=hunter2\n-PORT=1\n+PORT=2\n"})
+	fold.FileEdited(harness.Edit{Path: filepath.Join(c.dir, "env.go"), Created: true, After: "package env\n"})
+	patch, notes := c.patch(&fold)
+	if strings.Contains(patch, "hunter2") || !strings.Contains(patch, "+package env") || !strings.Contains(notes, ".env.") {
+		t.Errorf("the patch is\n%s\nwith the notes\n%s", patch, notes)
+	}
+}
