@@ -305,3 +305,17 @@ func TestEndedAgentsAreNotKeptInMemory(t *testing.T) {
 		t.Errorf("it holds %d agents", len(tr.agents))
 	}
 }
+
+func TestAHistoryThatIsOffStillAgesOut(t *testing.T) {
+	s := newStore(t)
+	must(t, s.Append(Entry{At: time.Now().Add(-48 * time.Hour), Kind: Failed}, Entry{At: time.Now(), Kind: Finished}))
+	s.Settings = func() config.History { return config.History{Keep: 24 * time.Hour} }
+	ended, end := context.WithCancel(t.Context())
+	end()
+	(&Recorder{Store: s}).Serve(ended, nil)
+	content, err := os.ReadFile(s.Path())
+	must(t, err)
+	if strings.Contains(string(content), string(Failed)) || !strings.Contains(string(content), string(Finished)) {
+		t.Errorf("the file has:\n%s", content)
+	}
+}

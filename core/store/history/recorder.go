@@ -63,6 +63,9 @@ func (f *findings) add(more findings) {
 // Serve records until ctx ends.
 func (r *Recorder) Serve(ctx context.Context, snapshots <-chan agent.Snapshot) {
 	r.reviewed = make(chan findings)
+	if err := r.Store.trim(); err != nil {
+		slog.Warn("old entries stay in the history", "error", err)
+	}
 	var latest agent.Snapshot
 	for {
 		var retry <-chan time.Time

@@ -187,6 +187,14 @@ func (s Store) Clear() error {
 	return s.remove(func(Entry) bool { return true })
 }
 
+// trim applies the limit on age while the history is off, since no Append does.
+func (s Store) trim() error {
+	if s.Settings().Enabled {
+		return nil
+	}
+	return s.remove(func(Entry) bool { return false })
+}
+
 func (s Store) remove(unwanted func(Entry) bool) error {
 	if _, err := os.Stat(s.Path()); errors.Is(err, fs.ErrNotExist) {
 		return nil
