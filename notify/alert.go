@@ -30,9 +30,11 @@ const (
 	kindRefusal
 	// kindKept is a row that is left to deal with only because the person keeps it.
 	kindKept
+	// kindHandedBack is an agent whose held message could not be sent.
+	kindHandedBack
 )
 
-var byUrgency = []kind{kindWait, kindFailure, kindCrash, kindRefusal, kindQuestion, kindKept, kindFinish}
+var byUrgency = []kind{kindWait, kindFailure, kindCrash, kindHandedBack, kindRefusal, kindQuestion, kindKept, kindFinish}
 
 // kinds has the settings that each kind of need goes by, and its words: as a headline, and after a count.
 var kinds = map[kind]struct {
@@ -40,13 +42,14 @@ var kinds = map[kind]struct {
 	sound                  config.Alert
 	headline, one, several string
 }{
-	kindWait:     {agent.Waiting, config.AlertWaiting, "Needs you", "needs you", "need you"},
-	kindFailure:  {agent.Failed, config.AlertFailed, "Failed", "failed", "failed"},
-	kindCrash:    {agent.Failed, config.AlertLost, "Ended unexpectedly", "was lost", "were lost"},
-	kindRefusal:  {agent.Waiting, config.AlertWaiting, "Was refused, and awaits an instruction", "was refused", "were refused"},
-	kindQuestion: {agent.Done, config.AlertAsks, "Finished, and asks", "asks something", "ask something"},
-	kindKept:     {agent.Waiting, config.AlertReminder, "Kept", "is kept", "are kept"},
-	kindFinish:   {agent.Done, config.AlertDone, "Finished", "finished", "finished"},
+	kindWait:       {agent.Waiting, config.AlertWaiting, "Needs you", "needs you", "need you"},
+	kindFailure:    {agent.Failed, config.AlertFailed, "Failed", "failed", "failed"},
+	kindCrash:      {agent.Failed, config.AlertLost, "Ended unexpectedly", "was lost", "were lost"},
+	kindRefusal:    {agent.Waiting, config.AlertWaiting, "Was refused, and awaits an instruction", "was refused", "were refused"},
+	kindQuestion:   {agent.Done, config.AlertAsks, "Finished, and asks", "asks something", "ask something"},
+	kindHandedBack: {agent.Failed, config.AlertFailed, "Its held message was not sent", "missed a held message", "missed a held message"},
+	kindKept:       {agent.Waiting, config.AlertReminder, "Kept", "is kept", "are kept"},
+	kindFinish:     {agent.Done, config.AlertDone, "Finished", "finished", "finished"},
 }
 
 // idSeparator is in no id.

@@ -14,6 +14,9 @@ import (
 const (
 	// answerLife is how long the system's answer holds, and so how often it is asked while the person is away.
 	answerLife = 5 * time.Second
+	// After longAbsence, it is asked only every slowAsking.
+	longAbsence = 10 * time.Minute
+	slowAsking  = 30 * time.Second
 	// Two absences with no more than this between them are one.
 	briefReturn = time.Minute
 )
@@ -104,8 +107,16 @@ func (r *rules) followAbsence(needs []*need, now time.Time) {
 	if !p.away {
 		r.watchForAbsence(needs, now)
 	} else if p.current(now) {
-		r.wakeAt(p.answered.Add(answerLife), now)
+		r.wakeAt(p.nextQuestion(), now)
 	}
+}
+
+// nextQuestion is when to ask whether the person is back.
+func (p *presence) nextQuestion() time.Time {
+	if p.answered.Sub(p.left) >= longAbsence {
+		return p.answered.Add(slowAsking)
+	}
+	return p.answered.Add(answerLife)
 }
 
 // summarise tells of what was missed, with the reminders that the absence held back.

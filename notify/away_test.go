@@ -89,3 +89,16 @@ func TestWhatOtherMachinesDidDuringASleepIsSummarised(t *testing.T) {
 	s.newsAt(s.idle(time.Minute, api, web), 0)
 	s.shows("While you were away: 1 needs you, 1 failed: • api · shop — Needs approval: make\n• web · shop — Failed: Overloaded")
 }
+
+func TestALongAbsenceIsSeldomAskedAbout(t *testing.T) {
+	s := reminding(t)
+	api := waiting("api", "make")
+	s.presence.Locked = true
+	s.see(api)
+	s.idle(time.Hour, api)
+	s.asked = 0
+	s.idle(time.Hour, api)
+	if s.asked != 120 {
+		t.Errorf("%d questions in the second hour", s.asked)
+	}
+}

@@ -35,7 +35,7 @@ type alertKey struct {
 func alertKeyOf(row agent.Agent) (alertKey, bool) {
 	// The outcome of an agent that another runs directly goes to that parent. A prompt in its own terminal is still the person's.
 	nested := row.Parent != "" && !row.Owned && (row.State == agent.Done || row.State == agent.Failed)
-	if !row.Outstanding() || row.Local.Remote.Stale || !row.Kept && (nested || row.Place.Kind == agent.PlaceHeadless) {
+	if !row.Outstanding() || row.Local.Remote.Stale || !row.Marked() && (nested || row.Place.Kind == agent.PlaceHeadless) {
 		return alertKey{}, false
 	}
 	key := alertKey{Kind: kindOf(row)}
@@ -56,12 +56,14 @@ func kindOf(row agent.Agent) kind {
 		return kindFailure
 	case row.State == agent.Lost:
 		return kindCrash
+	case row.Stalled == agent.StallHandedBack:
+		return kindHandedBack
+	case row.State == agent.Done && row.Asks != "":
+		return kindQuestion
 	case row.Stalled == agent.StallRefused:
 		return kindRefusal
 	case row.State != agent.Done:
 		return kindKept
-	case row.Asks != "":
-		return kindQuestion
 	}
 	return kindFinish
 }
@@ -226,7 +228,7 @@ func (r *rules) awaitsDetail(n *need, now time.Time) bool {
 	return true
 }
 
-// worthTelling reports whether a need alerts at once. Others still get their reminders.
+// worthTelling reports whether a need alerts at once. Others still get their reminders, unless they are dormant.
 func (r *rules) worthTelling(n *need) bool {
 	row := n.row
 	ended := row.Local.Finished
@@ -236,6 +238,8 @@ func (r *rules) worthTelling(n *need) bool {
 	switch {
 	case n.Kind == kindWait, n.woken:
 		return true
+	case row.Stalled == agent.StallHandedBack:
+		return !n.backlog
 	case n.backlog, n.Kind == kindRefusal, n.Kind == kindKept, row.Local.Looked:
 		return false
 	case n.Kind == kindFinish && n.awaited:

@@ -32,11 +32,13 @@ type eventNeed struct {
 
 // eventKeyOf leaves out what the person knows of already. A turn ends once, though its question may be read a moment later.
 func eventKeyOf(row agent.Agent) (alertKey, bool) {
+	// A refusal or a message that is handed back is no event, and hides none.
+	row.Stalled = ""
 	key, ok := alertKeyOf(row)
 	if key.Kind == kindQuestion {
 		key.Kind = kindFinish
 	}
-	return key, ok && key.Kind != kindRefusal && key.Kind != kindKept && !row.Local.Looked
+	return key, ok && key.Kind != kindKept && !row.Local.Looked
 }
 
 // eventRules turns snapshots into events: one for each wait, failure and finished turn.

@@ -35,7 +35,8 @@ func (r *rules) interval(count int) time.Duration {
 
 // reminderTimes returns when a need's reminder is due, and from when it may go with another's. Both are zero if it gets none.
 func (r *rules) reminderTimes(n *need) (earliest, due time.Time) {
-	if r.settings.Remind == 0 || !stays(n.row) {
+	stale := n.row.Dormant() && !n.row.Marked() && !r.worthTelling(n)
+	if r.settings.Remind == 0 || !stays(n.row) || stale {
 		return earliest, due
 	}
 	// By the wall clock, which goes on while the machine sleeps.

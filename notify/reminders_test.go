@@ -272,3 +272,14 @@ func TestNoNeedIsDroppedOrRemindedOfOutOfTurn(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldDormantJobGetsRemindersOnlyIfItIsKept(t *testing.T) {
+	job := questioning("job")
+	job.Place.Kind = agent.PlaceBackground
+	job.PID = 0
+	s := reminding(t, job)
+	s.newsAt(s.idle(time.Hour, job))
+	job.Kept = true
+	s = reminding(t, job)
+	s.newsAt(s.idle(6*time.Minute, job), 5)
+}

@@ -3,6 +3,7 @@
 package notify
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -118,10 +119,19 @@ func withHeadline(row agent.Agent) string {
 }
 
 func detail(row agent.Agent) string {
-	if kindOf(row) == kindQuestion {
+	switch kind := kindOf(row); {
+	case kind == kindQuestion:
 		return row.Asks
+	case kind == kindHandedBack:
+		return handedBack(row)
+	case row.Stalled == agent.StallHandedBack:
+		return join(kinds[kindHandedBack].headline+": "+handedBack(row), " · ", row.Detail)
 	}
 	return row.Detail
+}
+
+func handedBack(row agent.Agent) string {
+	return fmt.Sprintf("%s. `perch send --cancel %s` prints it", cmp.Or(row.Local.HandedBack, "`perch ls` says why"), row.ID)
 }
 
 func receipt(row agent.Agent) string { return fit(row.Receipt.String(), 2*labelWidth) }

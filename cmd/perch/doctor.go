@@ -132,6 +132,9 @@ func examineQuiet(list agent.Snapshot) doctor.Check {
 		if list.Paused {
 			findings = finding("pause", doctor.Note, "notifications are paused", "Run `perch unpause`.")
 		}
+		if !list.QuietUntil.IsZero() {
+			findings = append(findings, finding("quiet hours", doctor.Note, "until "+agent.Clock(list.QuietUntil, time.Now()), "See `quiet_hours` in the settings.")...)
+		}
 		if snoozed := len(list.Snoozed()); snoozed > 0 {
 			findings = append(findings, finding("snoozed", doctor.Note, text.Count(snoozed, "agent"), "`perch ls` shows which, and `perch unsnooze` ends it.")...)
 		}

@@ -71,7 +71,8 @@ func (l Local) noteRefusal(a agent.Agent) {
 
 // noteInstruction undoes that.
 func (l Local) noteInstruction(a agent.Agent) {
-	if a.Stalled == agent.StallRefused {
+	// The row does not show a refusal until the agent rests.
+	if stored, err := l.State.Load(); err == nil && !stored.Marks[a.ID].Refused.IsZero() {
 		logUnsaved(l.change(a, func(m *state.Marks) { m.Refused = time.Time{} }))
 	}
 }

@@ -122,6 +122,8 @@ type Local struct {
 	Reply Reply `json:"reply,omitempty"`
 	// Followed is set while a perch stands by to send the held message.
 	Followed bool `json:"followed,omitempty"`
+	// HandedBack says why the held message was not sent.
+	HandedBack string `json:"handed_back,omitempty"`
 	// Behind names the program, such as ssh or docker, whose screen is all that is known of the agent. The pid is that program's.
 	Behind string `json:"behind,omitempty"`
 	// Version is that of the agent's program, if its files say.

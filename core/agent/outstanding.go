@@ -33,16 +33,23 @@ func (a Agent) Heading() Group {
 func (a Agent) OutlastsALook() bool {
 	asks := a.State == Done && a.Asks != ""
 	crashed := a.State == Lost && a.Local.Crashed
-	return a.State == Waiting || a.State == Failed || asks || crashed || a.Stalled == StallRefused || a.Stalled == StallHandedBack || a.Kept
+	return a.State == Waiting || a.State == Failed || asks || crashed || a.Marked()
+}
+
+// Marked reports whether the row is left to deal with because of something that the person did, whatever its state and place.
+func (a Agent) Marked() bool {
+	return a.Kept || a.Stalled == StallRefused || a.Stalled == StallHandedBack
 }
 
 // AtPrompt reports whether a process is blocked on the person, which no dismissal changes.
-func (a Agent) AtPrompt() bool {
-	dormant := a.Place.Kind == PlaceBackground && a.PID == 0
+func (a Agent) AtPrompt() bool { return a.State == Waiting && !a.Dormant() }
+
+// Dormant reports whether the row is a background job with no process.
+func (a Agent) Dormant() bool {
 	if a.Remote() {
-		dormant = a.Local.Remote.Dormant
+		return a.Local.Remote.Dormant
 	}
-	return a.State == Waiting && !dormant
+	return a.Place.Kind == PlaceBackground && a.PID == 0
 }
 
 // Marks words what the person has said of the row, as in "snoozed until 17:40 · kept".
@@ -58,14 +65,6 @@ func (a Agent) Marks(now time.Time) string {
 		marks = append(marks, "kept")
 	}
 	return strings.Join(marks, " · ")
-}
-
-// Clock words a time to come, as "17:40" or "Jan 2 at 17:40".
-func Clock(t, now time.Time) string {
-	if t.Sub(now) < 24*time.Hour {
-		return t.In(now.Location()).Format("15:04")
-	}
-	return t.In(now.Location()).Format("Jan 2 at 15:04")
 }
 
 // Snoozed returns the visible rows that are put off.
@@ -85,6 +84,9 @@ func (s Snapshot) Asides() (asides []string) {
 	if s.Paused {
 		asides = append(asides, "notifications paused")
 	}
+	if !s.QuietUntil.IsZero() {
+		asides = append(asides, "quiet hours")
+	}
 	if s.NoTray {
 		asides = append(asides, "no tray")
 	}
@@ -100,6 +102,9 @@ func (s Snapshot) Notices(now time.Time) (notices []string) {
 		notices = append(notices, "Notifications are paused until you run `perch unpause`.")
 	} else if s.Paused {
 		notices = append(notices, "Notifications are paused until "+Clock(s.PausedUntil, now)+".")
+	}
+	if !s.QuietUntil.IsZero() {
+		notices = append(notices, "Quiet hours hold notifications back until "+Clock(s.QuietUntil, now)+".")
 	}
 	if s.NoTray {
 		notices = append(notices, "The tray is not running, so there are no notifications.")

@@ -18,6 +18,8 @@ type Snapshot struct {
 	Paused bool `json:"paused,omitempty"`
 	// PausedUntil is zero for a pause that lasts until it is lifted.
 	PausedUntil time.Time `json:"paused_until,omitzero"`
+	// QuietUntil is set during quiet hours.
+	QuietUntil time.Time `json:"quiet_until,omitzero"`
 	// NoTray is set while no tray runs, and so nothing alerts. The process that follows the list sets it.
 	NoTray bool `json:"-"`
 	// AtLogin is set while perch starts at login. Only the tray in the same process hears of it.

@@ -42,7 +42,7 @@ func (u Usage) Describe(now time.Time) string {
 		parts = append(parts, fmt.Sprintf("$%.2f", u.CostUSD))
 	}
 	if u.CacheExpires.After(now) {
-		parts = append(parts, "cache cold at "+clock(u.CacheExpires, now))
+		parts = append(parts, "cache cold at "+Clock(u.CacheExpires, now))
 	} else if !u.CacheExpires.IsZero() {
 		parts = append(parts, "cache cold")
 	}
@@ -62,8 +62,8 @@ func rounded(tokens int) string {
 
 const day = 24 * time.Hour
 
-// clock words a time to come, in the zone of now.
-func clock(t, now time.Time) string {
+// Clock words a time to come, in the zone of now: "17:40", "Fri 17:40" or "Jan 2".
+func Clock(t, now time.Time) string {
 	t = t.In(now.Location())
 	switch left := t.Sub(now); {
 	case left < day:
@@ -126,7 +126,7 @@ func (q Quota) Describe(now time.Time) string {
 		words += fmt.Sprintf(" of %d days", days)
 	}
 	if !q.ResetsAt.IsZero() {
-		words += " · resets " + clock(q.ResetsAt, now)
+		words += " · resets " + Clock(q.ResetsAt, now)
 	}
 	switch age := now.Sub(q.AsOf); {
 	case age >= 2*day:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"perch/core/agent"
@@ -13,6 +14,9 @@ import (
 // focusWait is the longest that an alert waits to hear whether the person is already looking.
 // The answer takes some 30 ms, and ten times that on a machine that agents keep busy.
 const focusWait = 750 * time.Millisecond
+
+// slowFocus is how often a row is asked about that has long been looked at or kept, and may stay so for days.
+const slowFocus = 30 * time.Second
 
 // focusKey is one thing that needs the person. An answer about one says nothing of the next.
 type focusKey struct {
@@ -30,10 +34,23 @@ type focus struct {
 	answers map[focusKey]agent.Focus
 	asking  bool
 	askedAt time.Time
+	// fullRound is when the last round took in every row.
+	fullRound time.Time
+}
+
+// round returns the rows to ask about again.
+func (f *focus) round(now time.Time) []agent.Agent {
+	if now.Sub(f.fullRound) >= slowFocus {
+		f.fullRound = now
+		return f.needy
+	}
+	return slices.DeleteFunc(slices.Clone(f.needy), func(a agent.Agent) bool {
+		return (a.Local.Looked || a.Kept) && a.State != agent.Waiting && now.Sub(f.began[focusKeyOf(a)]) >= slowFocus
+	})
 }
 
 func canBeLookedAt(a agent.Agent) bool {
-	return a.WantsAttention() && !a.Hidden && !a.State.Ended() && (a.Local.Job == nil || len(a.Local.Job.Viewers) > 0)
+	return a.Outstanding() && !a.State.Ended() && (a.Local.Job == nil || len(a.Local.Job.Viewers) > 0)
 }
 
 // applyFocus sets each row's focus, asks about new alerts, and returns when the wait for an answer ends.
@@ -48,6 +65,10 @@ func (w *Watcher) applyFocus(ctx context.Context, now time.Time, list []agent.Ag
 	// Asking may start a program, so in a crowd new alerts gather for longer than a step.
 	gap := 4 * w.stepDelay()
 	for i, a := range list {
+		if a.SetAside() {
+			// The answer will be stale by the time that the row is back.
+			delete(f.answers, focusKeyOf(a))
+		}
 		if !canBeLookedAt(a) {
 			continue
 		}

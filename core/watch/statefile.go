@@ -216,3 +216,10 @@ func (w *Watcher) noticeClock(now time.Time) {
 	}
 	w.stepped = now.Round(0)
 }
+
+// beginLasting notes the time from which jobs with no process no longer move to Earlier unseen.
+func (w *Watcher) beginLasting(now time.Time, list []agent.Agent) {
+	if w.stateFile.current.LastingSince.IsZero() && slices.ContainsFunc(list, agent.Agent.Dormant) {
+		w.save(func(stored *state.State) { stored.LastingSince = cmp.Or(stored.LastingSince, now.UTC()) })
+	}
+}

@@ -203,7 +203,7 @@ func (w *Watcher) poll(ctx context.Context) bool {
 	w.retrySave()
 	moved := false
 	if w.roundIsDue() {
-		w.askFocus(ctx, w.focus.needy)
+		w.askFocus(ctx, w.focus.round(time.Now()))
 		moved = w.checkPlacements()
 	}
 	written := w.checkSilence()
@@ -244,6 +244,7 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 		list, listDue = w.roster.List(now, &w.stateFile.current)
 	}
 	w.endRefusals(list)
+	w.beginLasting(now, list)
 	focusDue := w.applyFocus(ctx, now, list)
 	due := agent.Earliest(found.again, listDue, focusDue, w.followTitles(ctx, now), w.settings.due, remotes.due)
 
@@ -268,8 +269,12 @@ func (w *Watcher) step(ctx context.Context) time.Time {
 	if next.Paused {
 		next.PausedUntil = w.stateFile.current.Pause.Until
 	}
+	quietEdge := w.settings.Notify.Quiet.Next(now)
+	if w.settings.Notify.Quiet.Cover(now) {
+		next.QuietUntil = quietEdge.UTC()
+	}
 	w.publish(remotes.join(next))
-	return agent.Earliest(due, firstReset(next.Quotas), next.PausedUntil, remotes.snoozeEnds)
+	return agent.Earliest(due, firstReset(next.Quotas), next.PausedUntil, quietEdge, remotes.snoozeEnds)
 }
 
 // stepDelay is the pause after a step. A step costs in proportion to the rows, and so does their rate of change:

@@ -16,6 +16,9 @@ type State struct {
 	Version int `json:"version"`
 	// FirstRun is when perch first ran. Work that ended before it counts as seen.
 	FirstRun time.Time `json:"first_run"`
+	// LastingSince is when a perch that keeps a job's failure or question for over a day first met a job with no process.
+	// What an earlier release had moved to Earlier by then stays there.
+	LastingSince time.Time `json:"lasting_since,omitzero"`
 	// Seen is when the person last dismissed each agent. Earlier releases also put a look here.
 	Seen map[agent.ID]time.Time `json:"seen,omitempty"`
 	// Muted holds the agents that the person muted or, as false, unmuted.
@@ -268,6 +271,7 @@ func (s *State) Restore(remembered State) bool {
 		return false
 	}
 	s.FirstRun = remembered.FirstRun.UTC()
+	s.LastingSince = cmp.Or(remembered.LastingSince, s.LastingSince)
 	s.Seen = union(remembered.Seen, s.Seen)
 	s.Muted = union(remembered.Muted, s.Muted)
 	s.Marks = union(remembered.Marks, s.Marks)

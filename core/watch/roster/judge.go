@@ -3,6 +3,7 @@ package roster
 // This file decides what is left to deal with: each row's group, from its state and what the person has done about it.
 
 import (
+	"cmp"
 	"time"
 
 	"perch/core/agent"
@@ -13,15 +14,13 @@ import (
 // refusalLag is how long an agent may take to come to rest after a No. A later rest has another cause.
 const refusalLag = 30 * time.Second
 
-// dormant is a background job with no process.
-func dormant(a agent.Agent) bool { return a.Place.Kind == agent.PlaceBackground && a.PID == 0 }
-
 func withMarks(a agent.Agent, now time.Time, marks state.Marks) agent.Agent {
 	a.Kept = marks.Kept
 	if now.Before(marks.SnoozedUntil) {
 		a.SnoozedUntil = marks.SnoozedUntil
 	}
-	if a.State == agent.Idle && !marks.Refused.IsZero() && a.Since.Before(marks.Refused.Add(refusalLag)) {
+	rests := a.State == agent.Idle || a.State == agent.Done
+	if rests && !marks.Refused.IsZero() && a.Since.Before(marks.Refused.Add(refusalLag)) {
 		a.Stalled = agent.StallRefused
 	}
 	return a
@@ -36,6 +35,7 @@ func withHeld(a agent.Agent, stored *state.State) agent.Agent {
 	movedOn := a.State == agent.Working || a.State == agent.Waiting || a.Since.After(held.Failed.Add(refusalLag))
 	if held.Failure != "" && !movedOn && a.Stalled != agent.StallRefused && !stored.HasSeen(a.ID, held.Failed) {
 		a.Stalled = agent.StallHandedBack
+		a.Local.HandedBack = text.Fit(held.Failure, nameWidth)
 	}
 	return a
 }
@@ -48,11 +48,12 @@ func judge(a agent.Agent, now time.Time, stored *state.State) (judged agent.Agen
 	dismissed := stored.HasSeen(a.ID, a.Since)
 	looked := dismissed || !a.Since.After(marks.Looked)
 	// A dismissal takes these marks off, so they are newer than any.
-	marked := a.Kept || a.Stalled == agent.StallRefused || a.Stalled == agent.StallHandedBack
+	marked := a.Marked()
 	lasting := a.OutlastsALook()
 	cleared := dismissed && !marked || looked && !lasting
 	outdated := !lasting && now.Sub(a.Since) >= keepUnseenJobFor
-	shelved := dormant(a) && a.State != agent.Working && (cleared || outdated)
+	shelvedBefore := !marked && cmp.Or(stored.LastingSince, now).Sub(a.Since) >= keepUnseenJobFor
+	shelved := a.Dormant() && a.State != agent.Working && (cleared || outdated || shelvedBefore)
 	outcome := a.State == agent.Done || a.State == agent.Failed
 	crashed := a.State == agent.Lost && a.Local.Crashed && !cleared
 	if cleared && (shelved || outcome) {

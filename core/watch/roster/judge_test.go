@@ -53,3 +53,19 @@ func TestAnOlderRemotesFailureStaysAfterALookFromHere(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusedAgentIsHeldAlsoIfItRepliesAtOnce(t *testing.T) {
+	s := newStage(t)
+	for _, id := range []agent.ID{"replied", "went-on"} {
+		s.stored.Mark(id, func(m *state.Marks) { m.Refused = noon.Add(-time.Hour - time.Second) })
+	}
+	s.sight(session("replied", agent.Done, time.Hour), session("went-on", agent.Done, time.Minute))
+	s.expect("replied done needs_you", "went-on done finished")
+}
+
+func TestAJobThatAnEarlierReleaseShelvedStaysThere(t *testing.T) {
+	s := newStage(t)
+	s.stored.LastingSince = noon.Add(-10 * time.Hour)
+	s.sight(job("old", agent.Failed, 40*time.Hour, 0), job("newer", agent.Failed, 30*time.Hour, 0))
+	s.expect("newer failed finished", "old failed earlier")
+}

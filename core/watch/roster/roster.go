@@ -156,7 +156,7 @@ func (r *row) due() time.Time {
 		return r.ended.Add(keepEndedFor)
 	case !r.admitted:
 		return r.Started.Add(probation)
-	case dormant(r.Agent):
+	case r.Dormant():
 		return r.Since.Add(keepUnseenJobFor)
 	}
 	return time.Time{}

@@ -25,7 +25,7 @@ type stage struct {
 }
 
 func newStage(t *testing.T) *stage {
-	return &stage{T: t, stored: state.State{FirstRun: noon.Add(-48 * time.Hour)}, now: noon}
+	return &stage{T: t, stored: state.State{FirstRun: noon.Add(-48 * time.Hour), LastingSince: noon.Add(-48 * time.Hour)}, now: noon}
 }
 
 func session(id agent.ID, state agent.State, age time.Duration) harness.Sighting {
