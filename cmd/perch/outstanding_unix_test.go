@@ -99,9 +99,12 @@ func (d *day) changeState(id agent.ID) {
 	}
 	change := changes[d.random.IntN(len(changes))]
 	a := change.to
+	// Any other state follows an instruction, which ends a refusal.
+	var refused time.Time
 	if a.State == agent.Idle {
-		d.must(d.actor.Local.State.Update(func(s *state.State) { s.Mark(id, func(m *state.Marks) { m.Refused = time.Now() }) }))
+		refused = time.Now()
 	}
+	d.must(d.actor.Local.State.Update(func(s *state.State) { s.Mark(id, func(m *state.Marks) { m.Refused = refused }) }))
 	// The list tells times apart by the millisecond.
 	time.Sleep(2 * time.Millisecond)
 	a.ID = id
