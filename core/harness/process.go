@@ -23,6 +23,8 @@ const (
 	startupPace = 500 * time.Millisecond
 	// lookAnyway covers a system that does not stamp a terminal's writes.
 	lookAnyway = 5 * time.Minute
+	// lastLook has the last read come so long after the last write. Programs trust a screen only once it is that much newer than a record.
+	lastLook = 2 * time.Second
 	// inputPace is how often a terminal is checked for input. answeredElsewhere covers a prompt that another terminal shows too.
 	inputPace         = 1500 * time.Millisecond
 	answeredElsewhere = time.Minute
@@ -204,7 +206,7 @@ func FindDialog(screen string, dialogs []Dialog) string {
 
 // StaysSilent reports whether what a terminal showed then still holds, and if so asks for a call once it may not.
 func (p *Pass) StaysSilent(tty string, since time.Time) bool {
-	if !proc.SilentSince(tty, since) || !p.Within(lookAnyway, since) {
+	if !proc.SilentSince(tty, since.Add(-lastLook)) || !p.Within(lookAnyway, since) {
 		return false
 	}
 	if p.Silent == nil {
