@@ -139,12 +139,13 @@ func (r *rules) track(s agent.Snapshot, now time.Time) (open []*need) {
 			}
 			continue
 		}
-		if first || paused {
+		switch {
+		case first || paused:
 			n = &need{alertKey: key, backlog: true}
-		} else if n == nil || n.alertKey != key {
+		case n == nil || n.alertKey != key:
 			since, wasSnoozed := r.snoozed[row.ID]
 			n = &need{alertKey: key, began: now, woken: wasSnoozed && since.Equal(row.Since)}
-		} else if row.Local.Looked && (!n.row.Local.Looked || lookingAt(row) && !lookingAt(n.row)) {
+		case row.Local.Looked && (!n.row.Local.Looked || lookingAt(row) && !lookingAt(n.row)):
 			n.withdrawn = !n.announced.IsZero()
 		}
 		n.row = row

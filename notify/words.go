@@ -91,8 +91,8 @@ func fit(s string, width int) string { return text.Cut(text.Mask(text.Line(s)), 
 // who begins with the name that commands accept.
 func who(row agent.Agent) string {
 	name := fit(row.Name, labelWidth)
-	if folder := text.Fit(row.Folder(), folderWidth); folder != "" && folder != name {
-		name += " · " + folder
+	if !row.NameSaysFolder() {
+		name += " · " + text.Fit(row.Folder(), folderWidth)
 	}
 	if row.Account != "" {
 		name += " · " + text.Fit(row.Account, folderWidth)
@@ -104,10 +104,7 @@ func who(row agent.Agent) string {
 }
 
 func withTask(row agent.Agent) string {
-	if row.Label() == row.Name {
-		return who(row)
-	}
-	return who(row) + " · " + fit(row.Label(), labelWidth)
+	return join(who(row), " · ", fit(row.Task(), labelWidth))
 }
 
 func withDetail(row agent.Agent) string {

@@ -14,7 +14,11 @@ func marksMenu(live []agent.Agent) (entries []entry) {
 	rows := agent.Snapshot{Agents: live}.Where(func(a agent.Agent) bool { return a.WantsAttention() || a.SetAside() })
 	shown, rest := split(rows, markedRows)
 	for _, a := range shown {
-		entries = append(entries, entry{label: text.Fit(a.Name, nameWidth) + ":"})
+		name := a.Name
+		if a.Remote() {
+			name += "@" + a.Machine
+		}
+		entries = append(entries, entry{label: text.Fit(name, nameWidth) + ":"})
 		for _, e := range markEntries(a) {
 			e.label = optionIndent + e.label
 			entries = append(entries, e)

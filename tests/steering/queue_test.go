@@ -28,7 +28,7 @@ func TestEachQueuedPromptAlertsAfterAButtonHereAndFromARemote(t *testing.T) {
 			w.Eventually("an alert about the next command", func() bool {
 				for _, alert = range d.Showing() {
 					isNew := slices.Contains(alert.Actions, "Allow once") && !slices.Contains(answered, alert.Body)
-					if isNew && strings.HasSuffix(alert.Summary, "self") == remote {
+					if isNew && strings.Contains(alert.Summary, "· self") == remote {
 						return true
 					}
 				}
