@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"perch/core/act/steer"
 	"perch/core/agent"
 	"perch/core/agent/action"
+	"perch/core/harness"
 	"perch/core/store/state"
 	"perch/core/sys/proc"
 	"perch/core/sys/text"
@@ -169,8 +171,8 @@ type heldSender struct {
 	// unfinishedAt is set from when the turn may have ended badly, until it is seen to have a reply.
 	// A message since then began another turn, which the held one was not written for.
 	unfinishedAt time.Time
-	// instructedSince reports whether there is such a message.
-	instructedSince func(agent.Agent, time.Time) bool
+	// saidSince returns the person's turns since a time: messages, answers and refusals.
+	saidSince func(agent.Agent, time.Time) []agent.Turn
 	// pending is set if the agent was last seen at work waiting for something of its own.
 	pending bool
 }
@@ -180,7 +182,7 @@ type heldSender struct {
 func (l Local) SendHeld(ctx context.Context, id agent.ID) (err error) {
 	began := time.Now()
 	defer func() { logOutcome("held message", agent.Agent{ID: id}, began, err) }()
-	s := &heldSender{Local: l, id: id, instructedSince: func(a agent.Agent, then time.Time) bool { return l.Gate.InstructedSince(ctx, a, then) }}
+	s := &heldSender{Local: l, id: id, saidSince: func(a agent.Agent, then time.Time) []agent.Turn { return l.Gate.SaidSince(ctx, a, then) }}
 	if err := s.takeOn(); err != nil {
 		return err
 	}
@@ -256,14 +258,15 @@ func (s *heldSender) readiness(a agent.Agent, _ bool) readiness {
 			return readiness{obstacle: errNotHeld}
 		}
 	}
+	strayed := s.strayed(a)
 	switch {
 	// A row can be missing for a moment, as when the running perch is restarted.
 	case a.ID == "":
 		return readiness{obstacle: agent.ErrEnded, limit: wakeLimit}
 	case a.State.Ended():
 		return readiness{obstacle: agent.ErrEnded}
-	case s.strayed(a) != nil:
-		return readiness{obstacle: s.strayed(a)}
+	case strayed != nil:
+		return readiness{obstacle: strayed}
 	case a.Reply() != "":
 		s.unfinishedAt = time.Time{}
 		if a.Reply() == agent.ReplyAsks {
@@ -296,8 +299,11 @@ func (s *heldSender) strayed(a agent.Agent) error {
 		return nil
 	case s.held.SessionID != "" && a.SessionID != s.held.SessionID:
 		return errOtherTalk
-	case !s.unfinishedAt.IsZero() && s.instructedSince(a, s.unfinishedAt):
+	case !s.unfinishedAt.IsZero() && len(s.saidSince(a, s.unfinishedAt)) > 0:
 		return errOvertaken
+	// Only the records tell of a No in the agent's own terminal. A question can stand for hours, so they are not read until after it.
+	case a.Reply() == agent.ReplyPlain && slices.ContainsFunc(s.saidSince(a, s.held.Queued), harness.IsRefusal):
+		return errDenied
 	}
 	return nil
 }

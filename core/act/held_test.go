@@ -10,6 +10,7 @@ import (
 
 	"perch/core/act/steer"
 	"perch/core/agent"
+	"perch/core/harness"
 	"perch/core/store/state"
 	"perch/core/sys/proc"
 	"perch/core/sys/proc/proctest"
@@ -27,26 +28,32 @@ func TestAHeldMessageFollowsOnlyATurnThatFinishedWell(t *testing.T) {
 		lasts time.Duration
 	}
 	for name, c := range map[string]struct {
-		steps      []step
-		instructed bool
-		want       error
+		steps []step
+		said  string
+		want  error
 	}{
 		"a wait, a task and silence": {steps: []step{{waiting, time.Hour}, {pending, time.Hour}, {agent.Agent{State: agent.Unknown}, time.Hour}, {done, 0}}},
 		"a finish that was watched":  {steps: []step{{working, time.Hour}, {seen(agent.ReplyPlain), 0}}},
-		"a question, then its answer": {instructed: true, steps: []step{
+		"a question, then its answer": {said: "Go on", steps: []step{
 			{agent.Agent{State: agent.Done, Asks: "Which?"}, time.Hour}, {seen(agent.ReplyAsks), time.Hour}, {working, time.Hour}, {done, 0},
 		}},
 		"a reply that is late":      {steps: []step{{working, time.Hour}, {idle, time.Second}, {done, 0}}},
 		"a rest after a task":       {steps: []step{{pending, time.Hour}, {idle, 5 * time.Second}, {working, time.Hour}, {done, 0}}},
 		"an interrupt":              {steps: []step{{working, time.Hour}, {idle, 0}}, want: errUnfinished},
-		"an interrupt and new work": {steps: []step{{idle, time.Second}, {working, time.Hour}, {done, 0}}, instructed: true, want: errOvertaken},
+		"an interrupt and new work": {steps: []step{{idle, time.Second}, {working, time.Hour}, {done, 0}}, said: "Go on", want: errOvertaken},
+		"a No and then a reply":     {steps: []step{{waiting, time.Hour}, {working, time.Hour}, {done, 0}}, said: harness.Refused("Bash: make", "Not now"), want: errDenied},
 		"a failure":                 {steps: []step{{working, time.Hour}, {agent.Agent{State: agent.Failed}, 0}}, want: errFailed},
 		"another conversation":      {steps: []step{{agent.Agent{State: agent.Done, SessionID: "other"}, 0}}, want: errOtherTalk},
 		"an end":                    {steps: []step{{done, steadyFor / 2}, {agent.Agent{State: agent.Lost}, 0}}, want: agent.ErrEnded},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			s := heldSender{held: state.HeldMessage{SessionID: "s", Queued: time.Now()}}
-			s.instructedSince = func(agent.Agent, time.Time) bool { return c.instructed }
+			s.saidSince = func(agent.Agent, time.Time) []agent.Turn {
+				if c.said == "" {
+					return nil
+				}
+				return []agent.Turn{{Role: agent.User, Text: c.said}}
+			}
 			snapshots := make(chan agent.Snapshot, len(c.steps))
 			last := time.Now()
 			for _, step := range c.steps {

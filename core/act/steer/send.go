@@ -116,9 +116,9 @@ func (g Gate) MaySend(ctx context.Context, a agent.Agent, m Message) (agent.Agen
 	return w.agent, w.asRefusal(ctx, err)
 }
 
-// InstructedSince reports whether an agent's records have a message of the person's since then.
-func (g Gate) InstructedSince(ctx context.Context, a agent.Agent, then time.Time) bool {
-	return len(g.writerFor(a).messagesSince(ctx, then)) > 0
+// SaidSince returns the person's turns since then, of the last few in an agent's records.
+func (g Gate) SaidSince(ctx context.Context, a agent.Agent, then time.Time) []agent.Turn {
+	return g.writerFor(a).messagesSince(ctx, then)
 }
 
 // awaitRecord gives the records a moment to show the turn that has begun. Until they do, the reply before can pass for this one's.
