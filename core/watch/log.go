@@ -74,9 +74,9 @@ func (w *Watcher) logProblems(problems []agent.Problem) {
 	}
 }
 
-// loggable leaves out a message that may quote a script's output, a setting's value or another machine's text.
+// loggable leaves out a message that may quote a script's output, a setting's value, an agent's name or another machine's text.
 func loggable(p agent.Problem) string {
-	if p.Source == "on_event" || p.Source == "settings" || p.Machine != "" && p.Source != remote.Source(p.Machine) {
+	if p.Source == "on_event" || p.Source == "settings" || p.Source == agent.HandedBack || p.Machine != "" && p.Source != remote.Source(p.Machine) {
 		return "`perch ls` shows it"
 	}
 	return p.Message

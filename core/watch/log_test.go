@@ -67,6 +67,12 @@ func TestAProblemIsLoggedOnce(t *testing.T) {
 	}
 }
 
+func TestTheLogDoesNotNameTheAgentOfAHeldMessage(t *testing.T) {
+	if got := loggable(agent.Problem{Source: agent.HandedBack, Message: "the message for secret name is handed back"}); strings.Contains(got, "secret") {
+		t.Errorf("the log gets %q", got)
+	}
+}
+
 type hungDisk struct{ hang }
 
 func (d hungDisk) Write(p []byte) (int, error) {
