@@ -97,9 +97,9 @@ func (d *desk) open(id agent.ID) {
 		return
 	}
 	note, err := d.click(list, target)
-	d.report("Cannot open "+target.Label(), err)
+	d.report("Cannot open "+target.Name, err)
 	if note != "" {
-		d.notifier.Tell(target.Label(), note)
+		d.notifier.Tell(target.Name, note)
 	}
 }
 
@@ -110,7 +110,7 @@ func (d *desk) mark(id agent.ID, r action.Request) {
 		return
 	}
 	_, err := d.actor.Do(d.ctx, list, target, r)
-	d.report("Cannot mark "+target.Label(), err)
+	d.report("Cannot mark "+target.Name, err)
 }
 
 func (d *desk) markAllSeen() {
@@ -126,7 +126,7 @@ func (d *desk) newAgent(dir string) {
 	case err != nil:
 		d.report("Cannot start an agent", err)
 	case note != "":
-		d.notifier.Tell(row.Label(), note)
+		d.notifier.Tell(row.Name, note)
 	default:
 		d.open(row.ID)
 	}
@@ -147,7 +147,7 @@ func (d *desk) steer(id agent.ID, r action.Request) {
 		return
 	}
 	_, err = d.actor.Do(d.ctx, list, target, r)
-	d.report("Cannot answer "+target.Label(), err)
+	d.report("Cannot answer "+target.Name, err)
 }
 
 func (d *desk) decide(ask agent.Ask, allow bool) {

@@ -74,7 +74,7 @@ func (h *host) variable(name string) string {
 	case "agents_waiting":
 		var names []string
 		for _, a := range h.waiting {
-			names = append(names, text.Line(a.Label()))
+			names = append(names, text.Mask(text.Line(a.Name)))
 		}
 		return strings.Join(names, ", ")
 	}

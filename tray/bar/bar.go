@@ -67,7 +67,7 @@ func (f Format) Render(s agent.Snapshot, now time.Time, self string) string {
 		c.named = namesAndAges(waiting, now) + strings.TrimLeft(c.Summary, "0123456789")
 	}
 	if len(waiting) == 1 {
-		c.headline = text.Fit(waiting[0].Label(), labelWidth) + strings.TrimPrefix(c.Summary, "1")
+		c.headline = text.Fit(waiting[0].Name, labelWidth) + strings.TrimPrefix(c.Summary, "1")
 	}
 	return f.render(c) + "\n"
 }

@@ -57,6 +57,15 @@ func TestAStatusLineNamesWhoWaitsAndForHowLong(t *testing.T) {
 	}
 }
 
+func TestABarNamesTheOneWhoWaitsAsCommandsDo(t *testing.T) {
+	got := renderAll(agent.Agent{Name: "api-5b", Title: "A task", State: agent.Waiting, Group: agent.GroupNeedsYou})
+	for name, line := range got {
+		if !strings.Contains(line, "api-5b needs you") {
+			t.Errorf("%s: %s", name, line)
+		}
+	}
+}
+
 func TestWithNoAgentsABarTakesNoRoom(t *testing.T) {
 	got := renderAll(agent.Agent{Name: "young", Group: agent.GroupIdle, Hidden: true})
 	if got["tmux"] != "\n" || got["waybar"] != `{"text":"","tooltip":"No agents running","class":"empty"}`+"\n" {
