@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -167,7 +168,7 @@ type run struct {
 	stop      func()
 	refusals  []Refusal
 	readErr   error
-	problem   error
+	failing   atomic.Bool
 }
 
 func startRun(t *testing.T, s Store) *run {
@@ -180,7 +181,7 @@ func startRun(t *testing.T, s Store) *run {
 	recorder := Recorder{
 		Store: s, Alive: func(pid int, _ uint64) bool { return pid == slowPID }, Home: func(agent.Agent) string { return "" },
 		Refusals: func(context.Context, agent.Agent) ([]Refusal, error) { return r.refusals, r.readErr },
-		Wrote:    func() {}, Report: func(err error) { r.problem = err },
+		Wrote:    func() {}, Report: func(err error) { r.failing.Store(err != nil) },
 	}
 	serving.Go(func() { recorder.Serve(ctx, r.snapshots) })
 	t.Cleanup(r.stop)
@@ -282,14 +283,14 @@ func TestWhatCannotBeWrittenIsAProblemAndIsWrittenLater(t *testing.T) {
 		must(t, os.Mkdir(s.Path()+".tmp", 0o700))
 		r := startRun(t, s)
 		r.show(row("api", agent.Idle, ""))
-		if r.problem == nil {
+		if !r.failing.Load() {
 			t.Error("there is no problem")
 		}
 		must(t, os.Remove(s.Path()+".tmp"))
 		time.Sleep(2 * retryDelay)
 		synctest.Wait()
-		if r.problem != nil {
-			t.Error(r.problem)
+		if r.failing.Load() {
+			t.Error("the problem stays")
 		}
 		wantStory(t, s, "api was already running (claude)")
 	})
