@@ -78,7 +78,7 @@ func (a *app) resolveWithPast(list agent.Snapshot, query string) (agent.Agent, e
 	if at := slices.IndexFunc(past, func(p start.Past) bool { return slices.Contains(p.Earlier, agent.ID(query)) }); at >= 0 {
 		return past[at].Row, nil
 	}
-	target, err = act.ResolveWhole(agent.Snapshot{Agents: rows}, query)
+	target, err = act.ResolveToResume(agent.Snapshot{Agents: rows}, query)
 	if err != nil {
 		err = errors.Join(err, unread)
 	}

@@ -64,6 +64,20 @@ func ResolveWhole(list agent.Snapshot, query string) (agent.Agent, error) {
 	return a, nil
 }
 
+// ResolveToResume is ResolveWhole, but a folder means the agent that crashed there, if one did.
+func ResolveToResume(list agent.Snapshot, query string) (agent.Agent, error) {
+	crashed := list.Where(func(a agent.Agent) bool {
+		return a.State == agent.Lost && a.Outstanding() && onMachine(hasFolder)(a, query)
+	})
+	switch {
+	case len(crashed) == 0, len(firstMatches(list, query, wholeWays...)) > 0:
+		return ResolveWhole(list, query)
+	case len(crashed) > 1:
+		return agent.Agent{}, ambiguous(query, crashed)
+	}
+	return crashed[0], nil
+}
+
 // match is one way in which a query can mean an agent.
 type match func(a agent.Agent, query string) bool
 
@@ -106,8 +120,12 @@ func onMachine(matches match) match {
 }
 
 var worksIn = onMachine(func(a agent.Agent, folder string) bool {
-	return a.Live() && (a.Repo != "" && strings.EqualFold(a.Repo, folder) || a.Cwd != "" && strings.EqualFold(filepath.Base(a.Cwd), folder))
+	return a.Live() && hasFolder(a, folder)
 })
+
+func hasFolder(a agent.Agent, folder string) bool {
+	return a.Repo != "" && strings.EqualFold(a.Repo, folder) || a.Cwd != "" && strings.EqualFold(filepath.Base(a.Cwd), folder)
+}
 
 func startsName(a agent.Agent, query string) bool {
 	return strings.HasPrefix(strings.ToLower(a.Name), strings.ToLower(query))

@@ -77,3 +77,22 @@ func TestARenameTakesNoWordThatMeansAnotherAgent(t *testing.T) {
 		}
 	}
 }
+
+func TestAFolderResumesTheOneAgentThatCrashedThere(t *testing.T) {
+	crashed := func(name, cwd string) agent.Agent {
+		a := agent.Agent{ID: agent.ID("id-" + name), Name: name, Cwd: cwd, State: agent.Lost, Group: agent.GroupNeedsYou}
+		a.Local.Crashed = true
+		return a
+	}
+	list := agent.Snapshot{Agents: []agent.Agent{
+		crashed("heron", "/p/api"), crashed("wren", "/p/web"), crashed("kite", "/p/web"), crashed("owl", "/p/docs"),
+		{ID: "id-tern", Name: "tern", Cwd: "/p/api", State: agent.Working},
+		{ID: "id-rook", Name: "rook", Cwd: "/p/api", State: agent.Lost, Group: agent.GroupEarlier},
+		{ID: "id-docs", Name: "docs", Cwd: "/p/other", State: agent.Stopped, Group: agent.GroupEarlier},
+	}}
+	for query, want := range map[string]string{"api": "heron", "web": "", "docs": "docs"} {
+		if got, err := ResolveToResume(list, query); got.Name != want || (err != nil) != (want == "") {
+			t.Errorf("%s: got %q and %v, want %q", query, got.Name, err, want)
+		}
+	}
+}
