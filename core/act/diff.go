@@ -58,13 +58,20 @@ func patchOf(work harness.Work, cwd string) (patch string, notes []string) {
 	changes := diff.Merge(diff.Restore(open, boundedReader()))
 	root := rootOf(changes, cwd)
 	var whole strings.Builder
-	var outside, unknown, unsure []string
+	mayReplace := map[string]bool{}
+	for _, path := range work.MaybeReplaced {
+		mayReplace[files.Resolve(path)] = true
+	}
+	var outside, unknown, unsure, maybeNew []string
 	for _, c := range changes {
 		path, inside := within(root, c.Path)
 		from, fromInside := within(root, cmp.Or(c.From, c.Path))
 		if !inside || !fromInside {
 			outside = append(outside, c.Path)
 			continue
+		}
+		if c.Created && mayReplace[c.Path] {
+			maybeNew = append(maybeNew, path)
 		}
 		c.Path = path
 		if c.From != "" {
@@ -88,6 +95,7 @@ func patchOf(work harness.Work, cwd string) (patch string, notes []string) {
 	note(secret != nil, "Left out, as they may hold secrets: %s.", some(secret))
 	note(unknown != nil, "Left out, as binary, too large or not in its records: edits of %s.", some(unknown))
 	note(unsure != nil, "The indentation may be wrong, since its records lose that and the lines have changed again: %s.", some(unsure))
+	note(maybeNew != nil, "Shown as new, though its records do not say whether a file was there before: %s.", some(maybeNew))
 	note(work.Partial, "Some of its records could not be read, so edits may be missing.")
 	note(work.Commands > 0, "It also ran %s, which may have changed more.", text.Count(work.Commands, "shell command"))
 	return whole.String(), notes

@@ -292,3 +292,13 @@ func TestAPatchHasNoLineOfASecretFile(t *testing.T) {
 		t.Errorf("the patch is\n%s\nwith the notes\n%s", patch, notes)
 	}
 }
+
+func TestANewFileThatMayHaveReplacedAnotherIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	var fold harness.Fold
+	fold.FileWritten(harness.Edit{Path: filepath.Join(dir, "sure"), Created: true, After: "a\n"})
+	fold.FileWritten(harness.Edit{Path: filepath.Join(dir, "doubtful"), Created: true, MayReplace: true, After: "a\n"})
+	if _, notes := patchOf(fold.Work(), dir); len(notes) != 1 || !strings.HasSuffix(notes[0], "there before: doubtful.") {
+		t.Errorf("the notes are %q", notes)
+	}
+}

@@ -31,6 +31,8 @@ type Edit struct {
 	Path, From string
 	// Created goes with After and Deleted with Before, or either with a Patch.
 	Created, Deleted bool
+	// MayReplace is set where the records say Created also of a file that was there.
+	MayReplace bool
 
 	// Whole is set when Before and After are all of the file.
 	Whole         bool
@@ -81,6 +83,7 @@ type deed struct {
 	command, failed bool
 	pullRequest     string
 	lost            bool
+	mayReplace      bool
 }
 
 // work is the part of a fold that holds its deeds.
@@ -161,7 +164,7 @@ func (f *Fold) FileEdited(e Edit) {
 		return
 	}
 	c := e.change()
-	d := deed{at: e.At, change: &c}
+	d := deed{at: e.At, change: &c, mayReplace: e.Created && e.MayReplace}
 	if e.ID != "" {
 		d.key = e.ID + " " + c.Path
 	}
@@ -235,6 +238,8 @@ type Work struct {
 	Changes                  []diff.Change
 	Commands, FailedCommands int
 	PullRequest              string
+	// MaybeReplaced holds the files that count as new, and may have been there.
+	MaybeReplaced []string
 	// Partial is set when some records were not read.
 	Partial bool
 }
@@ -259,6 +264,9 @@ func (f *Fold) Work() Work {
 	for _, d := range deeds {
 		if d.change != nil {
 			done.Changes = append(done.Changes, *d.change)
+		}
+		if d.mayReplace {
+			done.MaybeReplaced = append(done.MaybeReplaced, d.change.Path)
 		}
 		if d.command {
 			done.Commands++

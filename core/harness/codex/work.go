@@ -47,6 +47,7 @@ func (r *rollout) takeChange(e harness.Edit, c change, report string) {
 	case "add":
 		// Codex 0.177 says "add" also where the file was there. Only a patch that deletes it first tells of that.
 		e.After = c.Content
+		e.MayReplace = true
 		e.Created = !slices.ContainsFunc(strings.Split(report, "\n"), func(line string) bool {
 			name, deleted := strings.CutPrefix(line, "D ")
 			return deleted && strings.HasSuffix(e.Path, name) && strings.Contains(report, "\nA "+name+"\n")

@@ -181,6 +181,7 @@ func (w *work) takeCall(id string, p part) {
 				edit.Patch = ""
 			}
 			edit.Created = file.Type == "add"
+			edit.MayReplace = true
 			edit.Deleted = file.Type == "delete"
 			edit.Loose = !edit.Deleted
 			if file.MovePath != "" {
