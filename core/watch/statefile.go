@@ -18,7 +18,8 @@ type stateFile struct {
 	current state.State
 	// unsaved are the loop's own changes that are not on disk yet, or could not be put there.
 	unsaved []func(*state.State)
-	saving  bool
+	// saving counts those of them that are being written.
+	saving int
 	// saves counts the writes that have ended well.
 	saves  int
 	reader reader
@@ -124,10 +125,10 @@ func (w *Watcher) save(change func(*state.State)) {
 
 func (w *Watcher) flush() {
 	f := &w.stateFile
-	if f.saving || len(f.unsaved) == 0 {
+	if f.saving > 0 || len(f.unsaved) == 0 {
 		return
 	}
-	f.saving = true
+	f.saving = len(f.unsaved)
 	batch, spare := slices.Clone(f.unsaved), f.current.Clone()
 	f.writers.Go(func() {
 		err := w.State.UpdateOrRestore(spare, func(stored *state.State) {
@@ -136,7 +137,7 @@ func (w *Watcher) flush() {
 			}
 		})
 		go w.post(func() {
-			f.saving = false
+			f.saving = 0
 			f.writeErr = err
 			if err == nil {
 				f.saves++
@@ -145,6 +146,19 @@ func (w *Watcher) flush() {
 			}
 		})
 	})
+}
+
+// finishSaving writes, as the loop ends, the changes that were made during the last write.
+func (w *Watcher) finishSaving() {
+	f := &w.stateFile
+	f.writers.Wait()
+	if f.saving == 0 {
+		return
+	}
+	f.unsaved = f.unsaved[f.saving:]
+	f.saving = 0
+	w.flush()
+	f.writers.Wait()
 }
 
 // sweep drops what is stored of agents that have left. While rows are held back, it cannot tell which have.

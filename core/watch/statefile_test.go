@@ -94,3 +94,15 @@ func TestFortyThrowawayConfigFoldersAreDropped(t *testing.T) {
 	})
 	l.eventually("the observer to follow only those", func() bool { return o.followed.Load() == 2 })
 }
+
+func TestAChangeMadeDuringTheLastWriteIsSavedToo(t *testing.T) {
+	store := state.Store{Dir: t.TempDir()}
+	w := New(Config{State: store})
+	defer close(w.done)
+	w.save(func(stored *state.State) { stored.Mute("first", true) })
+	w.save(func(stored *state.State) { stored.Mute("second", true) })
+	w.finishSaving()
+	if stored, err := store.Load(); err != nil || len(stored.Muted) != 2 {
+		t.Errorf("%v: %v", stored.Muted, err)
+	}
+}

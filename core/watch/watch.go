@@ -153,7 +153,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer close(w.done)
 	w.log = startLog(w.Log.Handler())
 	defer w.log.close()
-	defer w.stateFile.writers.Wait()
+	defer w.finishSaving()
 	defer w.links.Wait()
 	w.files = fswatch.New()
 	defer w.files.Close()
