@@ -146,7 +146,7 @@ func TestTheHistoryOutlivesAKillAndCanBeClearedAndTurnedOff(t *testing.T) {
 				return slices.ContainsFunc(tray.History(), func(item rig.MenuItem) bool { return strings.Contains(item.Label, text) })
 			})
 		}
-		awaitInMenu("api · finished")
+		awaitInMenu("api · user · finished")
 		narrow := w.OnPty(rig.Command("sh", "-c", "stty cols 40; perch log")).Wait().Stdout
 		for line := range strings.Lines(narrow) {
 			if ansi.StringWidth(strings.TrimSpace(line)) > 40 {
