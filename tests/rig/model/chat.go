@@ -62,6 +62,11 @@ func (s *Server) chatCompletions(w http.ResponseWriter, req *http.Request) {
 	} else if prompt != "" {
 		r = s.answer(req.Context(), prompt)
 	}
+	if r.limited {
+		w.Header().Set("Retry-After", "7200")
+		writeJSON(w, r.status, object{"error": object{"type": "rate_limit_error", "message": LimitMessage}})
+		return
+	}
 	if r.status != 0 {
 		writeJSON(w, r.status, object{"error": object{"type": "invalid_request_error", "message": ErrorMessage}})
 		return

@@ -15,6 +15,7 @@ const (
 	AfterTool    = "The tool has run."
 	Question     = "Which colour should the button be?"
 	ErrorMessage = "the model was told to fail"
+	LimitMessage = "Weekly usage limit reached"
 	// Costly is a reply that Copilot CLI is charged 40 AI credits for.
 	Costly = "That was costly."
 )
