@@ -53,7 +53,11 @@ func (s *Server) generateContent(w http.ResponseWriter, req *http.Request) {
 		r = s.answer(req.Context(), prompt)
 	}
 	if r.status != 0 {
-		writeJSON(w, r.status, object{"error": object{"code": r.status, "message": ErrorMessage}})
+		message := ErrorMessage
+		if r.limited {
+			message += ". Please retry in 7200s"
+		}
+		writeJSON(w, r.status, object{"error": object{"code": r.status, "message": message}})
 		return
 	}
 	// Words before a call make Gemini CLI's record of it look like a finished turn.

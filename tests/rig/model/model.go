@@ -11,7 +11,7 @@
 //	do:tool NAME JSON  call any tool
 //	do:tools A &&& B   make several such calls in one message
 //	do:err [STATUS]    fail with ErrorMessage and that HTTP status, by default 400
-//	do:limit           refuse a subscriber of Claude Code, or a Chat Completions client, for two hours
+//	do:limit           refuse a subscriber of Claude Code, Gemini CLI, or a Chat Completions client, for two hours
 //	do:slow ...        hold the reply until Release; a further do:word on the line picks it
 //
 // A tool's result is answered with AfterTool.
