@@ -16,6 +16,9 @@ const mostPrompts = 5
 // longestRetryDelay is the last delay between the tries to read a prompt.
 const longestRetryDelay = 8 * time.Second
 
+// settleTime is how long after a prompt is first read it is read once more.
+const settleTime = time.Second
+
 // optionIndent is not made of plain spaces, which some panels trim.
 const optionIndent = "\u2003"
 
@@ -37,7 +40,7 @@ type promptResult struct {
 	prompt agent.Prompt
 }
 
-// prompts reads the screen once for each wait. The goroutine that owns the menu owns it too.
+// prompts reads the screen as each wait begins. The goroutine that owns the menu owns it too.
 type prompts struct {
 	read func(agent.Agent) (agent.Prompt, error)
 	// known has nil while one is being read.
@@ -60,16 +63,35 @@ func (p *prompts) follow(ctx context.Context, s agent.Snapshot) {
 		prompt, asked := p.known[w]
 		current[w] = prompt
 		if !asked {
-			go func() {
-				prompt := p.readWithRetries(ctx, a)
-				select {
-				case p.arrived <- promptResult{w, prompt}:
-				case <-ctx.Done():
-				}
-			}()
+			go p.fetch(ctx, a, w)
 		}
 	}
 	p.known = current
+}
+
+// fetch hands over a prompt, and an approval of a command again if it has changed soon after. One that was read while
+// it was still being drawn has a fingerprint that the gate would refuse.
+func (p *prompts) fetch(ctx context.Context, a agent.Agent, w wait) {
+	hand := func(prompt agent.Prompt) {
+		select {
+		case p.arrived <- promptResult{w, prompt}:
+		case <-ctx.Done():
+		}
+	}
+	first := p.readWithRetries(ctx, a)
+	hand(first)
+	if first.Command == "" {
+		return
+	}
+	select {
+	case <-ctx.Done():
+		return
+	case <-time.After(settleTime):
+	}
+	// Another command of a queue must not take this one's place.
+	if later, err := p.read(a); err == nil && later.Fingerprint != first.Fingerprint && later.Command == first.Command {
+		hand(later)
+	}
 }
 
 // readWithRetries allows for a prompt that is drawn late. If it gives none, the row still opens the agent.

@@ -84,3 +84,26 @@ func TestAPromptThatIsDrawnLateIsReadAgain(t *testing.T) {
 		}
 	})
 }
+
+func TestAnApprovalThatWasStillBeingDrawnIsReadAgain(t *testing.T) {
+	for second, want := range map[string]string{"make": "whole", "rm a": "early"} {
+		synctest.Test(t, func(t *testing.T) {
+			reads := []agent.Prompt{{Command: "make", Fingerprint: "early"}, {Command: second, Fingerprint: "whole"}}
+			p := newPrompts(func(agent.Agent) (agent.Prompt, error) {
+				next := reads[0]
+				reads = reads[1:]
+				return next, nil
+			})
+			p.arrived = make(chan promptResult, 2)
+			p.fetch(t.Context(), agent.Agent{}, wait{})
+			close(p.arrived)
+			var last promptResult
+			for last = range p.arrived {
+				continue
+			}
+			if last.prompt.Fingerprint != want {
+				t.Errorf("with %q on the screen later, the menu has %+v", second, last.prompt)
+			}
+		})
+	}
+}
