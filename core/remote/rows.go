@@ -79,18 +79,21 @@ type view struct {
 }
 
 // after keeps a wait's alert key over a reconnect. A new perch there gives a wait that it knows only
-// by a pattern a new id and no start, so one that wants the same as before is taken for the same.
+// by a pattern a new id, so one with no session that wants the same as before is taken for the same.
 func (v view) after(last view) view {
 	if v.waits != nil {
 		return v
 	}
+	reconnected := slices.ContainsFunc(last.rows, func(a agent.Agent) bool { return a.Local.Remote.Stale })
 	for i := range v.rows {
 		a := &v.rows[i]
 		if a.State != agent.Waiting {
 			continue
 		}
+		byPattern := a.SessionID == "" && a.Local.AlertKey == ""
 		for _, old := range last.waits {
-			if old.ID == a.ID && a.Since.IsZero() && old.Need == a.Need && old.Detail == a.Detail {
+			wantsTheSame := old.ID == a.ID && old.Need == a.Need && old.Detail == a.Detail
+			if byPattern && wantsTheSame && (reconnected || old.WaitID == a.WaitID) {
 				a.Local.AlertKey = cmp.Or(old.Local.AlertKey, old.WaitID)
 			}
 		}

@@ -133,11 +133,15 @@ func TestAWaitKnownByAPatternIsNoNewsAfterAReconnect(t *testing.T) {
 	first := hear(`"wait_id":"seen","detail":"Go on?","since":"2026-01-02T03:04:05Z"`)
 	last = last.cutOff("box", errGarbled, time.Now()).after(last)
 	for range 2 {
-		if again := hear(`"wait_id":"found","detail":"Go on?"`); again != first {
+		if again := hear(`"wait_id":"found","detail":"Go on?","since":"2026-01-02T03:04:35Z"`); again != first {
 			t.Errorf("the same wait has the keys %q and %q", first, again)
 		}
 	}
 	if next := hear(`"wait_id":"next","detail":"Go on?","since":"2026-01-02T03:05:05Z"`); next == first {
 		t.Error("the next wait is no news")
+	}
+	last = last.cutOff("box", errGarbled, time.Now()).after(last)
+	if recorded := hear(`"wait_id":"recorded","detail":"Go on?","session_id":"s"`); recorded != "recorded" {
+		t.Errorf("a wait that its records tell apart has the key %q", recorded)
 	}
 }
